@@ -1,0 +1,3 @@
+from gitthreads.cli.main import main
+
+raise SystemExit(main())

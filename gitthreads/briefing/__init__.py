@@ -1,0 +1,1 @@
+"""Threads in, text out: resume, session start, the router and the handoff."""

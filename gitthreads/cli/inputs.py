@@ -1,0 +1,34 @@
+"""Text that comes from an argument, from standard input, or from a person at a terminal."""
+
+import sys
+
+from gitthreads.errors import UsageError
+
+_INPUT_LIMIT = 8 << 20
+
+
+def read_text(argument: str) -> str:
+    """The argument itself, or standard input when it is `-`."""
+    if argument != "-":
+        return argument
+    from gitthreads.formats.encoding import decode
+    from gitthreads.store.files import too_large
+
+    if sys.stdin is None:
+        raise UsageError("standard input is closed", hint="give the text in place of `-`")
+    data = sys.stdin.buffer.read(_INPUT_LIMIT + 1)
+    if len(data) > _INPUT_LIMIT:
+        raise too_large("standard input", _INPUT_LIMIT, "the text is")
+    return decode(data, "standard input").text
+
+
+def can_prompt() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+
+
+def prompt(question: str) -> str:
+    """Ask a person for one line. Anywhere but on a terminal the answer is empty."""
+    if not can_prompt():
+        return ""
+    print(question, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()

@@ -1,0 +1,58 @@
+"""The entry point: pick the command, run it, and turn errors into words and exit codes."""
+
+import os
+import sys
+
+from gitthreads.errors import GitthreadsError, UsageError
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    try:
+        status = _dispatch(words)
+    except GitthreadsError as error:
+        status = _report(error)
+    except OSError as error:
+        from gitthreads.store.files import failure
+
+        status = _report(failure("use", error.filename or "a file", error))
+    except KeyboardInterrupt:
+        status = 130
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    if "_ARGCOMPLETE" in os.environ:
+        from gitthreads.cli.completion import complete
+
+        return complete()
+    while words and words[0].startswith("-C"):
+        words = _change_folder(words)
+    # A hook runs before every prompt, and argparse would exit 2, which blocks that prompt.
+    if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
+        from gitthreads.agents.hooks import run_hook
+
+        return run_hook(words[1:])
+    from gitthreads.cli.parser import run_command
+
+    return run_command(words)
+
+
+def _change_folder(words: list[str]) -> list[str]:
+    if words == ["-C"]:
+        raise UsageError("-C needs a path", hint="for example `gitthreads -C ../app list`")
+    folder, rest = (words[1], words[2:]) if words[0] == "-C" else (words[0][2:], words[1:])
+    try:
+        os.chdir(folder or ".")
+    except OSError as error:
+        if rest[:1] == ["hook"]:
+            raise SystemExit(0) from None
+        raise UsageError(f"cannot change to {folder}: {error.strerror}") from error
+    return rest
+
+
+def _report(error: GitthreadsError) -> int:
+    from gitthreads.cli.output import print_error
+
+    print_error(error)
+    return error.exit_code

@@ -1,0 +1,85 @@
+"""Printing: results to standard output, remarks to standard error, control characters nowhere."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gitthreads.errors import FileError, GitthreadsError
+from gitthreads.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import TextIO
+
+    from rich.console import Console
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "hint": "36", "note": "2"}
+
+
+def say(text: str) -> None:
+    """Print a result."""
+    _write(sys.stdout, printable(text) + "\n")
+
+
+def say_json(fields: Mapping[str, object]) -> None:
+    """Print the one JSON object of a `--json` run."""
+    import json
+
+    text = json.dumps({"version": 1, **fields}, ensure_ascii=False)
+    if not text.isprintable():  # json leaves DEL, C1 controls and direction overrides as they are
+        text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+    _write(sys.stdout, text + "\n")
+
+
+def remark(text: str, label: str | None = None) -> None:
+    """Print a remark, perhaps labelled `error`, `warning`, `hint` or `note`."""
+    prefix = f"{label}: " if label else ""
+    if label and on_terminal(sys.stderr) and not os.environ.get("NO_COLOR"):
+        prefix = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m "
+    _write(sys.stderr, prefix + printable(text) + "\n")
+
+
+def warn(text: str) -> None:
+    remark(text, "warning")
+
+
+def print_error(error: GitthreadsError) -> None:
+    remark(str(error), "error")
+    if error.hint:
+        remark(error.hint, "hint")
+
+
+def on_terminal(stream: TextIO | None = None) -> bool:
+    """Whether a person is looking at the stream (standard output by default)."""
+    stream = stream or sys.stdout
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A rich console, for a terminal only. Users' text must go through `printable` first."""
+    from rich.console import Console
+
+    return Console(
+        stderr=stderr,
+        markup=False,
+        emoji=False,
+        highlight=False,
+        color_system=None if os.environ.get("NO_COLOR") else "auto",
+    )
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    try:
+        # UTF-8 whatever the locale: the files are, and an agent reads this through a pipe.
+        stream.flush()
+        stream.buffer.write(text.encode("utf-8", "backslashreplace"))
+        stream.buffer.flush()
+    except OSError as error:
+        # The flush at exit would fail again, with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise FileError(f"cannot write to standard output: {error.strerror}") from error

@@ -1,0 +1,124 @@
+"""Building the parser of the one command that was typed.
+
+A command's `declare` function adds its arguments, and calls `parser.runs(function, example)`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from gitthreads import __version__
+from gitthreads.cli.output import say
+from gitthreads.cli.registry import ALIASES, COMMANDS, SECTIONS
+from gitthreads.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, NoReturn
+
+Arguments = argparse.Namespace
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        # A fixed width also spares argparse from importing shutil on every run.
+        super().__init__(prog, max_help_position=28, width=79)
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a later release adds a flag.
+        super().__init__(formatter_class=_Formatter, allow_abbrev=False, **options)
+        self.subcommands: dict[str, Parser] = {}
+        self._group: argparse._SubParsersAction[Parser] | None = None
+
+    def runs(self, run: Callable[[Arguments], int], *examples: str, json: bool = True) -> None:
+        """Name the function that carries the command out, and give examples for `--help`."""
+        self.set_defaults(run=run)
+        self.show_examples(*examples)
+        if json:
+            self.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def show_examples(self, *examples: str) -> None:
+        title = "examples:" if len(examples) > 1 else "example:"
+        self.epilog = "\n  ".join([title, *(f"gitthreads {example}" for example in examples)])
+
+    def subcommand(self, name: str, summary: str, *aliases: str) -> Parser:
+        if self._group is None:
+            self._group = self.add_subparsers(metavar="COMMAND", required=True)
+        parser = self._group.add_parser(
+            name, help=summary, description=_sentence(summary), aliases=aliases
+        )
+        self.subcommands.update(dict.fromkeys((name, *aliases), parser))
+        return parser
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, hint=f"see `{self.prog} --help`")
+
+
+def build_parser(name: str) -> Parser:
+    module, function, summary = COMMANDS[name]
+    parser = Parser(prog=f"gitthreads {name}", description=_sentence(summary))
+    __import__(f"gitthreads.cli.{module}")
+    getattr(sys.modules[f"gitthreads.cli.{module}"], function)(parser)
+    return parser
+
+
+def run_command(words: list[str]) -> int:
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    if not words or words[0] in ("-h", "--help"):
+        say(_overview())
+        return 0
+    if words[0] in ("-V", "--version"):
+        say(f"gitthreads {__version__}")
+        return 0
+    name, rest = ALIASES.get(words[0], words[0]), words[1:]
+    if name not in COMMANDS:
+        raise _unknown(name, [*COMMANDS, *ALIASES], "gitthreads")
+    parser = build_parser(name)
+    if parser.subcommands and rest and not rest[0].startswith("-"):
+        if rest[0] not in parser.subcommands:
+            raise _unknown(rest[0], list(parser.subcommands), parser.prog)
+        parser, rest = parser.subcommands[rest[0]], rest[1:]
+    arguments = _parse(parser, rest)
+    status: int = arguments.run(arguments)
+    return status
+
+
+def _parse(parser: Parser, words: list[str]) -> Arguments:
+    arguments, left_over = parser.parse_known_args(words)
+    if not left_over:
+        return arguments
+    # `close a --learn b`: only the slower, intermixed parse takes positionals after a flag.
+    if parser.subcommands or any(word.startswith("--") for word in left_over):
+        return parser.parse_args(words)
+    try:
+        return parser.parse_intermixed_args(words)
+    except TypeError:  # it cannot handle a REMAINDER
+        return parser.parse_args(words)
+
+
+def _unknown(word: str, known: list[str], program: str) -> UsageError:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(word, known, n=1)
+    return UsageError(
+        f"no such command: {word}",
+        hint=f"did you mean `{program} {nearest[0]}`?" if nearest else f"see `{program} --help`",
+    )
+
+
+def _sentence(summary: str) -> str:
+    return f"{summary[0].upper()}{summary[1:]}."
+
+
+def _overview() -> str:
+    lines = ["usage: gitthreads [-C PATH] COMMAND [ARGUMENTS]"]
+    for section, commands in SECTIONS.items():
+        lines += ["", f"{section}:"]
+        lines += [f"  {name:<15}{summary}" for name, (_, _, summary) in commands.items()]
+    lines += ["", "`gitthreads COMMAND --help` gives a command's flags and an example."]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Bytes to model and back. Nothing here touches the disk."""

@@ -1,0 +1,85 @@
+"""Branches, commits and worktrees: where the repository stands."""
+
+import os
+
+from gitthreads.git.process import ask
+from gitthreads.git.repository import Repository
+from gitthreads.git.settings import get_config
+
+_USUAL_DEFAULTS = ("main", "master", "trunk")
+
+
+def resolve_commit(repository: Repository, revision: str) -> str | None:
+    """The full id of the commit that `revision` names, if it names one."""
+    answer = ask(
+        repository, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+    )
+    return answer.text if answer.ok else None
+
+
+def current_branch(repository: Repository) -> str | None:
+    """The checked-out branch, or None on a detached HEAD."""
+    answer = ask(repository, "symbolic-ref", "--quiet", "HEAD")
+    return answer.text.removeprefix("refs/heads/") if answer.ok else None
+
+
+def default_branch(repository: Repository) -> str | None:
+    """The full ref of the default branch: the local one, else the remote-tracking one."""
+    configured = get_config(repository, "init.defaultBranch")
+    names = [*_USUAL_DEFAULTS, *([configured] if configured else [])]
+    patterns = [f"refs/remotes/*/{name}" for name in ("HEAD", *names)]
+    patterns += [f"refs/heads/{name}" for name in names]
+    listing = ask(repository, "for-each-ref", "--format=%(refname) %(symref)", *patterns).checked()
+    targets = dict(line.split(" ") for line in listing.text.split("\n") if line)
+    remote_refs = sorted(
+        (ref for ref in targets if ref.startswith("refs/remotes/")),
+        key=lambda ref: not ref.startswith("refs/remotes/origin/"),
+    )
+    for ref in remote_refs:
+        if ref.endswith("/HEAD") and targets[ref].startswith(ref.removesuffix("HEAD")):
+            local = "refs/heads/" + targets[ref].removeprefix(ref.removesuffix("HEAD"))
+            return local if local in targets or resolve_commit(repository, local) else targets[ref]
+    for name in names:
+        for ref in (f"refs/heads/{name}", *remote_refs):
+            if ref in targets and ref.endswith(f"/{name}"):
+                return ref
+    return None
+
+
+def short_ref(ref: str) -> str:
+    return ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+
+
+def read_at(repository: Repository, revision: str, path: str) -> bytes | None:
+    """A file's bytes in a commit, or None when that commit has no such file."""
+    listed = ask(repository, "ls-tree", "-z", "--end-of-options", revision, path).checked().fields
+    if not listed or listed[0].split()[1] != "blob":
+        return None
+    return ask(repository, "cat-file", "blob", listed[0].split()[2]).checked().output
+
+
+def other_worktrees(repository: Repository) -> list[Repository]:
+    """The clone's other checkouts that are still on disk."""
+    if not os.path.isdir(os.path.join(repository.common_dir, "worktrees")):
+        return []
+    found = []
+    for field in ask(repository, "worktree", "list", "--porcelain", "-z").checked().fields:
+        root = field.removeprefix("worktree ")
+        if root != field and os.path.lexists(os.path.join(root, ".git")):
+            found.append(Repository.discover(root))
+    return [other for other in found if other.root != repository.root]
+
+
+def operation_in_progress(repository: Repository) -> str | None:
+    """`merge`, `rebase`, `cherry-pick` or `revert` while one is unfinished."""
+    markers = {
+        "rebase-merge": "rebase",
+        "rebase-apply": "rebase",
+        "MERGE_HEAD": "merge",
+        "CHERRY_PICK_HEAD": "cherry-pick",
+        "REVERT_HEAD": "revert",
+    }
+    for marker, operation in markers.items():
+        if os.path.exists(os.path.join(repository.git_dir, marker)):
+            return operation
+    return None

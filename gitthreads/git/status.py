@@ -1,0 +1,37 @@
+"""What git makes of the files in the work tree: changed, ignored or left out."""
+
+import os
+
+from gitthreads.git.process import ask, literal
+from gitthreads.git.repository import Repository
+
+
+def changed_paths(repository: Repository, *under: str, ignored: bool = False) -> dict[str, str]:
+    """Each uncommitted path with its two-letter status: `??` is untracked, `!!` ignored."""
+    arguments = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
+    if ignored:
+        arguments.append("--ignored")
+    answer = ask(repository, *arguments, "--", *map(literal, under)).checked()
+    return {record[3:]: record[:2] for record in answer.fields}
+
+
+def ignoring_rule(repository: Repository, path: str) -> tuple[str, int, str] | None:
+    """The file, line and pattern that keep a new file at `path` out of git."""
+    check = ("-c", "core.quotePath=false", "check-ignore", "--no-index")
+    # -v also succeeds for a `!` rule, so it can only explain, not decide.
+    if not ask(repository, *check, "-q", "--", path).ok:
+        return None
+    import re
+
+    explained = ask(repository, *check, "-v", "--", path).checked().text
+    source, line, pattern = re.split(r":(\d+):", explained.rpartition("\t")[0], maxsplit=1)
+    return source, int(line), pattern
+
+
+def sparse_paths(repository: Repository, *under: str) -> list[str]:
+    """Tracked files that a sparse checkout keeps out of the work tree."""
+    if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
+        return []
+    records = ask(repository, "ls-files", "-t", "-z", "--", *map(literal, under)).checked().fields
+    skipped = (record[2:] for record in records if record.startswith("S "))
+    return [path for path in skipped if not os.path.lexists(repository.path(path))]

@@ -1,0 +1,1 @@
+"""Threads on disk: finding, reading and writing them."""

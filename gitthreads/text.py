@@ -1,0 +1,47 @@
+"""Making users' text safe and short enough to show."""
+
+# Direction overrides can make a line read as something it is not.
+_BIDI_CONTROLS = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_VISIBLE = {
+    **{code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))},
+    **{code: f"\\u{code:04x}" for code in (*_BIDI_CONTROLS, 0x2028, 0x2029)},
+    ord("\n"): "\n",
+    ord("\t"): "\t",
+}
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that none reaches a terminal."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    spelled = text.replace("\r\n", "\n").translate(_VISIBLE)
+    return spelled.encode("utf-8", "backslashreplace").decode()
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """The text on one printable line, cut to `limit` characters with an ellipsis."""
+    line = printable(" ".join(text.split()))
+    if limit is None or len(line) <= limit:
+        return line
+    cut = line[: limit - 1]
+    last_space = cut.rfind(" ")
+    return (cut[:last_space] if last_space > limit * 0.7 else cut).rstrip() + "…"
+
+
+def first_line(text: str) -> str:
+    return text.strip().partition("\n")[0].strip()
+
+
+def plural(count: int, noun: str, nouns: str | None = None) -> str:
+    """`1 thread`, `2 threads`."""
+    return f"{count} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def shell_word(word: str) -> str:
+    """The word as it must be typed in a suggested command."""
+    import shlex
+
+    # shlex quotes every letter outside ASCII, which no shell needs.
+    if word and all(char.isalnum() or char in "._/-" for char in word):
+        return word
+    return shlex.quote(word)

@@ -1,0 +1,58 @@
+import os
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.repo import SHARED, Repo
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "long", parent=settings.get_profile("quick"), derandomize=False, max_examples=20_000
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+_FOREIGN_PREFIXES = ("GIT", "GH_", "COGOS_", "ADB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "TMUX")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test, and every process it starts, gets an empty home and no outside settings."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(_FOREIGN_PREFIXES) or name in ("NO_COLOR", "FORCE_COLOR", "EMAIL"):
+            monkeypatch.delenv(name)
+    (folder / ".gitconfig").write_text(
+        "[user]\nname = tester\nemail = tester@example.invalid\n"
+        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.chdir(folder)
+    time.tzset()
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A real repository on `main`, with one commit."""
+    return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def shared():
+    """The folder of real files beside the checkout."""
+    if not SHARED.is_dir():
+        pytest.skip("../shared is absent")
+    return SHARED

@@ -1,0 +1,95 @@
+"""A real git repository, driven by real processes."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+SHARED = PROJECT.parent / "shared"
+GITTHREADS = str(Path(sys.executable).with_name("gitthreads"))
+
+
+class Repo:
+    def __init__(self, path):
+        self.path = Path(path).resolve()
+
+    @classmethod
+    def create(cls, path, *init_options, commit=True):
+        Path(path).mkdir(parents=True)
+        repo = cls(path)
+        repo.git("init", "--quiet", *init_options)
+        if commit:
+            repo.write("README.md", "# Sample\n\nA sample project.\n")
+            repo.commit_all("Start")
+        return repo
+
+    def clone(self, path):
+        self.git("clone", "--quiet", str(self.path), str(path))
+        return Repo(path)
+
+    def worktree(self, path, branch):
+        self.git("worktree", "add", "--quiet", "-b", branch, str(path))
+        return Repo(path)
+
+    def call(self, *command, status=0, stdin="", env=None):
+        """Run a program here. `status` is the exit code it must give, or None for any."""
+        result = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path,
+            input=stdin,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        said = f"{command} exited {result.returncode}\n{result.stdout}{result.stderr}"
+        assert "Traceback (most recent call last)" not in result.stderr, said
+        assert status is None or result.returncode == status, said
+        return result
+
+    def run(self, *arguments, **options):
+        """Run gitthreads."""
+        return self.call(GITTHREADS, *arguments, **options)
+
+    def json(self, *arguments, **options):
+        result = json.loads(self.run(*arguments, "--json", **options).stdout)
+        assert result["version"] == 1
+        return result
+
+    def start(self, *arguments, env=None):
+        """Start gitthreads without waiting for it."""
+        return subprocess.Popen(
+            [GITTHREADS, *map(str, arguments)],
+            cwd=self.path,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def git(self, *arguments, **options):
+        return self.call("git", *arguments, **options).stdout.rstrip("\n")
+
+    def commit_all(self, message="Change"):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+    def committed_files(self, revision="HEAD"):
+        return self.git("show", "--format=", "--name-only", "-z", revision).split("\0")[:-1]
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def hook(self, name, script):
+        """Install a git hook."""
+        self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
