@@ -1,0 +1,205 @@
+"""GraphQL and REST calls about one GitHub repository, with lists that prove themselves whole."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitthreads.errors import UsageError
+from gitthreads.github.failures import GitHubError, IncompleteRead
+from gitthreads.github.process import command_failure, malformed, read_response, run_gh
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_PAUSE_VARIABLE = "GITTHREADS_GITHUB_PAUSE"
+_READS_OF_A_CHANGING_LIST = 3
+
+
+class Project:
+    """A repository on a GitHub host."""
+
+    def __init__(self, host: str, owner: str, name: str) -> None:
+        self.host = host
+        self.owner = owner
+        self.name = name
+
+    @classmethod
+    def from_url(cls, url: str) -> Project | None:
+        """The repository of a web address or a git remote, in any of git's spellings."""
+        import re
+
+        found = re.match(
+            r"(?:[a-z+]+://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:]+):/?)"
+            r"([\w.-]+)/([\w.-]+?)(?:\.git)?(?:/|$)",
+            url,
+        )
+        return cls(found[1] or found[2], found[3], found[4]) if found else None
+
+    def __str__(self) -> str:
+        return f"{self.owner}/{self.name}"
+
+    def __repr__(self) -> str:
+        return f"Project({self.host!r}, {self.owner!r}, {self.name!r})"
+
+
+class GitHub:
+    """The repository that gh means in `folder`, or else `project`.
+
+    `timeout` bounds each call, in seconds. `deadline`, a `time.monotonic()` value, bounds them
+    all. Every failure is a `GitHubError`.
+    """
+
+    def __init__(
+        self,
+        folder: str,
+        project: Project | None = None,
+        *,
+        timeout: float = 60.0,
+        deadline: float | None = None,
+    ) -> None:
+        self.timeout = timeout
+        self.deadline = deadline
+        self._folder = folder
+        self._project = project
+        self._next_write = 0.0
+
+    @property
+    def project(self) -> Project:
+        """Asked of gh once, since `gh api` alone would not follow a remote to its host."""
+        if self._project is None:
+            import json
+
+            named = os.environ.get("GH_REPO")  # `gh repo view` ignores it
+            arguments = ["repo", "view", "--json", "url", *(["--", named] if named else [])]
+            done = run_gh(self._folder, arguments, b"", self._seconds_left())
+            if done.returncode != 0:
+                raise command_failure(done)
+            try:
+                self._project = Project.from_url(json.loads(done.stdout)["url"])
+            except (ValueError, LookupError, TypeError):
+                raise malformed() from None
+            if self._project is None:
+                raise malformed()
+        return self._project
+
+    def query(self, query: str, path: str, **variables: object) -> dict[str, Any]:
+        """The object at a dotted `path` of the answer, such as `repository.pullRequest`.
+
+        `$owner` and `$name` are filled in. An answer with any error is refused whole.
+        """
+        if "$owner" in query:
+            variables = {"owner": self.project.owner, "name": self.project.name, **variables}
+        found, _ = self._call("graphql", {"query": query, "variables": variables})
+        for key in ("data", *path.split(".")):
+            found = found.get(key) if isinstance(found, dict) else None
+        if not isinstance(found, dict):
+            raise malformed()
+        return found
+
+    def mutate(self, mutation: str, path: str, **variables: object) -> dict[str, Any]:
+        """Like `query`, but a second after the last write, as GitHub asks."""
+        pause = write_pause()
+        time.sleep(max(0.0, self._next_write - time.monotonic()))
+        try:
+            return self.query(mutation, path, **variables)
+        finally:
+            self._next_write = time.monotonic() + pause
+
+    def nodes(self, what: str, query: str, path: str, **variables: object) -> list[dict[str, Any]]:
+        """Every node of the connection at `path`, or `IncompleteRead` about `what`.
+
+        The query takes `$after`, and selects `totalCount`, `pageInfo { hasNextPage endCursor }`
+        and each node's `id`.
+        """
+        for _ in range(_READS_OF_A_CHANGING_LIST):
+            found = self._read_connection(what, query, path, variables)
+            if found is not None:
+                return found
+        raise IncompleteRead(what, "their number kept changing")
+
+    def items(self, what: str, path: str, **parameters: str) -> Iterator[dict[str, Any]]:
+        """The items of a REST list, such as `repos/o/r/activity`, fetched as they are needed."""
+        import re
+        from urllib.parse import urlencode, urlsplit
+
+        page = urlencode({**parameters, "per_page": 100})
+        pages: set[str] = set()
+        seen: set[object] = set()
+        while True:
+            pages.add(page)
+            body, headers = self._call(f"{path}?{page}")
+            if not isinstance(body, list):
+                raise malformed()
+            yield from _unseen(what, body, seen)
+            following = re.search(r'<([^>]*)>\s*;\s*rel="next"', headers.get("link", ""))
+            if not following:
+                return
+            page = urlsplit(following[1]).query  # the host and the path stay ours
+            if page in pages or not body:
+                raise IncompleteRead(what, "the next page is no further on")
+
+    def _read_connection(
+        self, what: str, query: str, path: str, variables: dict[str, object]
+    ) -> list[dict[str, Any]] | None:
+        """None when the list grew or shrank between two pages."""
+        found: list[dict[str, Any]] = []
+        seen: set[object] = set()
+        cursors: list[object] = [None]
+        total = None
+        while True:
+            page = self.query(query, path, **variables, after=cursors[-1])
+            count, info, nodes = page.get("totalCount"), page.get("pageInfo"), page.get("nodes")
+            if not (isinstance(count, int) and isinstance(info, dict) and isinstance(nodes, list)):
+                raise IncompleteRead(what, "a page came without its count, cursor or items")
+            if total not in (None, count):
+                return None
+            total = count
+            found += _unseen(what, nodes, seen)
+            if info.get("hasNextPage") is False or len(found) > total:
+                break
+            if info.get("endCursor") in cursors or not nodes:
+                raise IncompleteRead(what, f"the cursor stopped after {len(found)} of {total}")
+            cursors.append(info["endCursor"])
+        if len(found) != total:
+            raise IncompleteRead(what, f"GitHub counts {total} and sent {len(found)}")
+        return found
+
+    def _call(self, endpoint: str, body: object = None) -> tuple[Any, dict[str, str]]:
+        import json
+
+        arguments = ["api", "--include", "--hostname", self.project.host, endpoint]
+        if body is not None:
+            arguments += ["--input", "-"]
+        stdin = b"" if body is None else json.dumps(body).encode()
+        return read_response(run_gh(self._folder, arguments, stdin, self._seconds_left()))
+
+    def _seconds_left(self) -> float:
+        if self.deadline is None:
+            return self.timeout
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise GitHubError("time ran out while reading GitHub", hint="try again", passing=True)
+        return min(self.timeout, left)
+
+
+def write_pause() -> float:
+    """The seconds to leave between two writes."""
+    written = os.environ.get(_PAUSE_VARIABLE) or "1"
+    if not (written.replace(".", "", 1).isdecimal() and float(written) <= 3600):
+        raise UsageError(
+            f"{_PAUSE_VARIABLE} is {written!r}, and must be 0 to 3600 seconds", hint="unset it"
+        )
+    return float(written)
+
+
+def _unseen(what: str, page: list[Any], seen: set[object]) -> list[dict[str, Any]]:
+    for item in page:
+        if not isinstance(item, dict) or not isinstance(item.get("id"), str | int):
+            raise IncompleteRead(what, "one of them came back empty")
+        if item["id"] in seen:
+            raise IncompleteRead(what, "GitHub sent one of them twice")
+        seen.add(item["id"])
+    return page
