@@ -1,0 +1,156 @@
+"""When each rule arrived, read from the first-parent history of the ledger.
+
+First parents see a pull request as one step, whether it was merged or squashed.
+"""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitthreads.errors import FileError, GitError
+from gitthreads.formats.encoding import Source, decode
+from gitthreads.git.process import literal, run
+from gitthreads.git.refs import resolve_commit
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.entries import Retired
+from gitthreads.ledger.grammar import HITS_BEGIN, HITS_END, Document
+
+_BATCH_BYTES = 64 << 20
+
+
+class Version:
+    """The ledger in one commit, or in the work tree (`commit` is None)."""
+
+    def __init__(self, commit: str | None, date: str | None, threads: frozenset[str]) -> None:
+        self.commit = commit
+        self.date = date
+        self.threads = threads
+
+
+class Span(NamedTuple):
+    """The versions in which a rule arrived and left."""
+
+    start: Version
+    end: Version
+
+
+class RuleHistory:
+    """A rule keeps its start when it is reworded, and gets a new one when promoted again."""
+
+    def __init__(self, repository: Repository, path: str, current: Document) -> None:
+        self.starts: dict[str, Version] = {}
+        self._spans: dict[tuple[object, ...], Span] = {}
+        self._starts_by_wording: dict[tuple[str, str], Version] = {}
+        for commit, date, data in _committed_versions(repository, path):
+            # Hits are most of the file, and matter only in the few commits that change the rules.
+            outline = _without_hits(data)
+            if outline and not outline.problems and self._differs(outline):
+                self._advance(outline, Version(commit, date, _thread_ids(data)))
+        self.now = Version(None, None, frozenset(hit.thread for hit in current.hits))
+        self._advance(current, self.now)
+
+    def span_of(self, retired: Retired) -> Span:
+        return self._spans[_identity(retired)]
+
+    def _differs(self, document: Document) -> bool:
+        classes = {rule.class_name for rule in document.rules}
+        return classes != self.starts.keys() or any(
+            _identity(retired) not in self._spans for retired in document.retired
+        )
+
+    def _advance(self, document: Document, version: Version) -> None:
+        classes = {rule.class_name for rule in document.rules}
+        ended = set()
+        for retired in document.retired:
+            if _identity(retired) in self._spans:
+                continue
+            name, wording = retired.class_name, (retired.class_name, retired.text)
+            just_left = name in self.starts and name not in classes
+            # Otherwise a wording seen before is the same rule, retired on a second branch too.
+            if just_left or wording not in self._starts_by_wording:
+                self._starts_by_wording[wording] = self.starts.get(name, version)
+                ended.add(name)
+            self._spans[_identity(retired)] = Span(self._starts_by_wording[wording], version)
+        self.starts = {
+            name: version if name in ended else self.starts.get(name, version) for name in classes
+        }
+
+
+def shallow_commits(repository: Repository) -> set[str]:
+    """The commits of a shallow clone whose parents are missing."""
+    try:
+        with open(os.path.join(repository.common_dir, "shallow"), encoding="ascii") as file:
+            return set(file.read().split())
+    except FileNotFoundError:
+        return set()
+
+
+def _identity(retired: Retired) -> tuple[object, ...]:
+    return retired.class_name, retired.date, retired.threads
+
+
+def _committed_versions(repository: Repository, path: str) -> Iterator[tuple[str, str, bytes]]:
+    """Each commit that changed the file, oldest first, with its date and the file's bytes."""
+    if os.path.isabs(path) or not resolve_commit(repository, "HEAD"):
+        return
+    options = ("--first-parent", "-m", "--follow", "--root", "--raw", "--no-abbrev")
+    plain = ("--no-show-signature", "--no-color", "--format=%H %cs")
+    log = run(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
+    changes = []
+    commit = date = ""
+    for line in log.text.split("\n"):
+        if line.startswith(":"):
+            if (blob := line.split()[3]).strip("0"):
+                changes.append((commit, date, blob))
+        elif line:
+            commit, date = line.split()
+    changes.reverse()
+    size = os.path.getsize(repository.path(path))
+    step = max(1, _BATCH_BYTES // max(size, 1 << 16))
+    for first in range(0, len(changes), step):
+        batch = changes[first : first + step]
+        blobs = _read_blobs(repository, [blob for _, _, blob in batch])
+        for (commit, date, _), data in zip(batch, blobs, strict=True):
+            yield commit, date, data
+
+
+def _read_blobs(repository: Repository, ids: list[str]) -> Iterator[bytes]:
+    request = "".join(f"{blob}\n" for blob in ids).encode()
+    output = run(repository, "cat_file", "--batch", stdin=request).checked().output
+    position = 0
+    for blob in ids:
+        start = output.index(b"\n", position) + 1
+        size = output[position:start].split()[-1]
+        if not size.isdigit():
+            raise GitError(f"an old version of the ledger is not in this clone: {blob}")
+        position = start + int(size) + 1
+        yield output[start : position - 1]
+
+
+def _without_hits(data: bytes) -> Document | None:
+    try:
+        text = decode(data, "").text
+    except FileError:
+        return None
+    begin, end = _marker_at(text, HITS_BEGIN), _marker_at(text, HITS_END)
+    if not 0 <= begin < end:
+        return None
+    newline = "\n" if "\n" in text else "\r"
+    return Document(Source(f"{text[:begin]}{HITS_BEGIN}{newline}{text[end:]}"))
+
+
+def _marker_at(text: str, marker: str) -> int:
+    """Where the marker stands on a line of its own, or -1: prose and sites may mention it."""
+    position = text.find(marker)
+    while position >= 0:
+        after = position + len(marker)
+        before, behind = text[max(0, position - 80) : position], text[after : after + 80]
+        if before.rstrip(" \t")[-1:] in "\r\n" and behind.lstrip(" \t")[:1] in "\r\n":
+            break
+        position = text.find(marker, after)
+    return position
+
+
+def _thread_ids(data: bytes) -> frozenset[str]:
+    # An old version may have had a bad line. Its good lines still say which hits were there.
+    return frozenset(hit.thread for hit in Document(decode(data, "")).hits)

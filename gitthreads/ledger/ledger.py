@@ -1,0 +1,314 @@
+"""`Ledger`: everything that `gitthreads ledger` does."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitthreads import times
+from gitthreads.errors import CommitError, UsageError
+from gitthreads.git.refs import resolve_commit
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import sparse_paths
+from gitthreads.ledger import counting, entries, errors, grammar, storage
+from gitthreads.ledger.counting import ClassCount, Stats
+from gitthreads.ledger.entries import Hit, Retired, Rule, accepted
+from gitthreads.ledger.grammar import Document, Problem
+from gitthreads.ledger.location import ledger_path
+from gitthreads.ledger.lock import LedgerLock
+from gitthreads.ledger.settings import Threshold, read_threshold
+from gitthreads.text import plural, shell_word
+
+if TYPE_CHECKING:
+    from gitthreads.ledger.report import Report
+
+
+class Recorded(NamedTuple):
+    """`similar` are the known classes that a new class may be a misspelling of."""
+
+    hit: Hit
+    count_of_class: ClassCount
+    similar: list[str]
+
+
+class Promotion(NamedTuple):
+    rule: Rule
+    hits: list[Hit]
+    threshold: Threshold
+    commit: str | None
+
+
+class Retirement(NamedTuple):
+    retired: Retired
+    commit: str | None
+
+
+class Verification(NamedTuple):
+    """With `problems`, the counts are None. `stray_lines` read as hits, outside the markers."""
+
+    problems: list[Problem]
+    stray_lines: list[int]
+    hits: int | None
+    rules: int | None
+    checklist_bytes: int | None
+
+
+class Ledger:
+    """One repository's ledger. Each call reads the file afresh, and refuses a malformed one."""
+
+    def __init__(self, repository: Repository, path: str | os.PathLike[str] | None = None) -> None:
+        """`path` names another ledger file; a relative one counts from the repository's root."""
+        self.repository = repository
+        self.path = ledger_path(repository, path)
+
+    @classmethod
+    def discover(cls, path: str | os.PathLike[str] | None = None) -> Ledger:
+        """The ledger of the repository that holds the folder `path`, by default the current one."""
+        return cls(Repository.discover(path))
+
+    def threshold(self, value: int | None = None) -> Threshold:
+        return read_threshold(self.repository, value)
+
+    def hits(self) -> list[Hit]:
+        return self._document().hits
+
+    def retired(self) -> list[Retired]:
+        return self._document().retired
+
+    def classes(self) -> list[ClassCount]:
+        return counting.count_classes(self._document())
+
+    def due(self, *, threshold: int | None = None) -> list[ClassCount]:
+        """The classes that have earned a rule and have none."""
+        needed = self.threshold(threshold).value
+        return counting.count_due(self._document(), needed)
+
+    def checklist(self, *, base: str | None = None) -> list[Rule]:
+        """The rules in the work tree, or those in the commit `base`."""
+        if base is None:
+            return entries.within_budget(self._document().rules, self.path)
+        commit = resolve_commit(self.repository, base)
+        if commit is None:
+            raise UsageError(f"no such commit: {base}", hint="fetch it, or name another")
+        data = storage.read_ledger_at(self.repository, commit, self.path)
+        shown_as = f"{base}:{self.path}"
+        rules = [] if data is None else grammar.parse(data, shown_as).rules
+        return entries.within_budget(rules, shown_as)
+
+    def stats(self, *, pr: int | None = None, threshold: int | None = None) -> Stats:
+        if pr is not None and (cause := entries.fault("PR number", str(pr))):
+            raise UsageError(cause)
+        needed = self.threshold(threshold)
+        return counting.count_stats(self._read(), needed, pr)
+
+    def report(self, *, threshold: int | None = None) -> Report:
+        """Whether the rules work: hits before and after each, and the trend by pull request."""
+        from gitthreads.ledger.report import build_report
+
+        needed = self.threshold(threshold)
+        return build_report(self.repository, self.path, self._read(), needed)
+
+    def verify(self) -> Verification:
+        """Every bad line, where the other methods raise at the first."""
+        data = self._bytes()
+        if data is None:
+            hint = "`gitthreads ledger record` starts one"
+            raise errors.LedgerFileError("there is no ledger", path=self.path, hint=hint)
+        document = grammar.scan(data, self.path)
+        if document.problems:
+            return Verification(document.problems, [], None, None, None)
+        size = entries.checklist_size(document.rules)
+        return Verification([], document.stray_lines, len(document.hits), len(document.rules), size)
+
+    def record(
+        self,
+        class_name: str,
+        site: str,
+        pr: int,
+        *,
+        fix: str | None = None,
+        thread: str | None = None,
+        summary: str | None = None,
+        date: str | None = None,
+    ) -> Recorded:
+        """Add one hit, without committing. The fix defaults to HEAD, and the date to today."""
+        fix = self._head() if fix is None else fix
+        thread = _made_up_thread(class_name, site, fix) if thread is None else thread
+        date = _today() if date is None else date
+        hit = entries.accepted_hit(Hit(class_name, site, fix, thread, pr, date, summary))
+        document, added = self._add([hit])
+        if not added:
+            old = next(old for old in document.hits if old.thread == thread)
+            raise errors.AlreadyRecordedError(
+                f"thread {thread} is already recorded; nothing changed",
+                path=self.path,
+                line=document.line_of(old),
+            )
+        counts = {row.class_name: row for row in counting.count_classes(document)}
+        promoted = {rule.class_name for rule in document.rules}
+        before = counts.get(class_name, ClassCount(class_name, 0, 0, class_name in promoted))
+        after = before._replace(hits=before.hits + 1, new_hits=before.new_hits + 1)
+        known = counts.keys() | promoted
+        return Recorded(hit, after, [] if class_name in known else _similar(class_name, known))
+
+    def record_all(self, hits: Iterable[Hit]) -> list[Hit]:
+        """Add in one write the hits whose threads are new, and return those. No commit is made.
+
+        If one value is refused, nothing is written.
+        """
+        checked = [entries.accepted_hit(hit) for hit in hits]
+        return self._add(checked)[1] if checked else []
+
+    def promote(
+        self, class_name: str, rule: str, *, threshold: int | None = None, commit: bool = True
+    ) -> Promotion:
+        """Give a due class its rule, and commit the ledger alone."""
+        new = Rule(accepted("class", class_name), accepted("rule", rule))
+        needed = self.threshold(threshold)
+        _require_due(self._document(), new, needed)  # a refusal should leave no folder behind
+        with self._lock().held():
+            document = self._document()
+            _require_due(document, new, needed)
+            self._write(document.edited(rules=[*document.rules, new]))
+        hits = [hit for hit in document.hits if hit.class_name == class_name]
+        return Promotion(new, hits, needed, self.commit() if commit else None)
+
+    def retire(self, class_name: str, reason: str, *, commit: bool = True) -> Retirement:
+        """Move a rule to the Retired section, and commit the ledger alone."""
+        class_name, reason = accepted("class", class_name), accepted("reason", reason)
+        _rule_for(self._document(), class_name)
+        with self._lock().held():
+            document = self._document()
+            rule = _rule_for(document, class_name)
+            threads = sorted(hit.thread for hit in document.hits if hit.class_name == class_name)
+            retired = Retired(*rule, tuple(threads), _today(), reason)
+            rules = [other for other in document.rules if other != rule]
+            self._write(document.edited(rules=rules, retired=[*document.retired, retired]))
+        return Retirement(retired, self.commit() if commit else None)
+
+    def commit_message(self) -> str:
+        """What the ledger has gained since HEAD, with the evidence."""
+        from gitthreads.ledger.message import describe_change
+
+        head = resolve_commit(self.repository, "HEAD")
+        old = storage.read_ledger_at(self.repository, head, self.path) if head else None
+        return describe_change(grammar.scan(old or b"", self.path), self._document())
+
+    def commit(self, message: str | None = None) -> str | None:
+        """Commit the ledger and nothing else. None if it is unchanged, or outside the work tree."""
+        from gitthreads.git.commit import commit_paths
+
+        if os.path.isabs(self.path):
+            return None
+        described = self.commit_message()  # which also refuses a malformed ledger
+        try:
+            return commit_paths(self.repository, [self.path], message or described)
+        except CommitError as error:
+            if error.hint and self.path != ledger_path(self.repository):
+                command = f"`ADB_PATTERN_LEDGER={shell_word(self.path)} gitthreads commit`"
+                error.hint = error.hint.replace("`gitthreads commit`", command)
+            raise
+
+    def reclaim(self) -> bool:
+        """Remove an abandoned lock, and say whether there was one; or raise LockHeldError."""
+        return self._lock().reclaim()
+
+    def _add(self, hits: list[Hit]) -> tuple[Document, list[Hit]]:
+        with self._lock().held():
+            document = self._document()
+            known = {hit.thread for hit in document.hits}
+            new = []
+            for hit in hits:
+                if hit.thread not in known:
+                    known.add(hit.thread)
+                    new.append(hit)
+            if new:
+                self._write(document.edited(hits=[*document.hits, *new]))
+        return document, new
+
+    def _bytes(self) -> bytes | None:
+        data = storage.read_ledger(self.repository, self.path)
+        with storage.AsLedgerError():
+            may_be_hidden = data is None and not os.path.isabs(self.path)
+            if may_be_hidden and sparse_paths(self.repository, self.path):
+                folder = shell_word(os.path.dirname(self.path) or self.path)
+                raise errors.LedgerFileError(
+                    "a sparse checkout leaves the ledger out",
+                    path=self.path,
+                    hint=f"run `git sparse-checkout add {folder}`",
+                )
+        return data
+
+    def _read(self) -> Document | None:
+        data = self._bytes()
+        return None if data is None else grammar.parse(data, self.path)
+
+    def _document(self) -> Document:
+        return self._read() or grammar.parse(grammar.TEMPLATE, self.path)
+
+    def _write(self, data: bytes) -> None:
+        storage.write_ledger(self.repository, self.path, data)
+
+    def _lock(self) -> LedgerLock:
+        return LedgerLock(self.repository, self.path)
+
+    def _head(self) -> str:
+        if head := resolve_commit(self.repository, "HEAD"):
+            return head[:12]
+        raise UsageError("there is no commit yet", hint="commit the fix, or name it with --fix")
+
+
+def _require_due(document: Document, rule: Rule, needed: Threshold) -> None:
+    name = rule.class_name
+    if any(other.class_name == name for other in document.rules):
+        hint = "reword it in the file, or drop it with `gitthreads ledger retire`"
+        raise errors.AlreadyPromotedError(f"{name} already has a rule", hint=hint)
+    counts = {row.class_name: row for row in counting.count_classes(document)}
+    row = counts.get(name, ClassCount(name, 0, 0, promoted=False))
+    if row.new_hits < needed.value:
+        since = " since its rule was retired" if row.new_hits < row.hits else ""
+        raise errors.BelowThresholdError(
+            f"{name} has {plural(row.new_hits, 'hit')}{since}, "
+            f"and the threshold is {needed.value} (from {needed.source})",
+            hint=_did_you_mean(name, counts) or "`gitthreads ledger due` lists what is due",
+        )
+    if (size := entries.checklist_size([*document.rules, rule])) > entries.PROMPT_BUDGET:
+        raise errors.RefusedValueError(
+            f"this rule would take the checklist to {size:,} bytes, "
+            f"over the prompt budget of {entries.PROMPT_BUDGET:,}",
+            hint="shorten it, or drop another with `gitthreads ledger retire`",
+        )
+
+
+def _rule_for(document: Document, name: str) -> Rule:
+    rules = {rule.class_name: rule for rule in document.rules}
+    if name not in rules:
+        hint = _did_you_mean(name, rules) or "`gitthreads ledger checklist` lists the rules"
+        raise errors.RefusedValueError(f"{name} has no rule to retire", hint=hint)
+    return rules[name]
+
+
+def _did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    similar = [] if name in known else _similar(name, known)
+    return f"did you mean {similar[0]}?" if similar else None
+
+
+def _similar(name: str, known: Iterable[str]) -> list[str]:
+    from difflib import get_close_matches
+
+    names = sorted(known)
+    reordered = [other for other in names if sorted(other.split("-")) == sorted(name.split("-"))]
+    return reordered or get_close_matches(name, names, cutoff=0.8)
+
+
+def _made_up_thread(class_name: str, site: str, fix: str) -> str:
+    from hashlib import sha256
+
+    # Seven digits, so that a commit gives one id however it is abbreviated.
+    key = f"{class_name}\n{site}\n{fix[:7]}".encode("utf-8", "replace")
+    return f"local-{sha256(key).hexdigest()[:16]}"
+
+
+def _today() -> str:
+    return times.now().date().isoformat()

@@ -1,0 +1,21 @@
+"""Where the ledger is. Cheap to import."""
+
+import os
+
+from gitthreads.git.repository import Repository
+
+DEFAULT_PATH = ".ai-dev-baseline/patterns.md"
+
+
+def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = None) -> str:
+    """`chosen`, else ADB_PATTERN_LEDGER, else the default; a relative one counts from the root.
+
+    The result is root-relative, and absolute only when the user named a file outside the work tree.
+    """
+    named = os.fspath(chosen or os.environ.get("ADB_PATTERN_LEDGER") or DEFAULT_PATH)
+    root = os.path.join(repository.root, "")
+    written = os.path.normpath(repository.path(named))
+    real = os.path.realpath(written)
+    # A link that leads out keeps its own name, so that reading it is refused.
+    leads_out = written.startswith(root) and not real.startswith(root)
+    return (written if leads_out else real).removeprefix(root)

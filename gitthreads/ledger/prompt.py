@@ -1,0 +1,86 @@
+"""What the ledger puts before an agent: landed rules and class names, never a summary.
+
+Nothing here raises, and the grammar is imported only when there is a ledger to read.
+"""
+
+from __future__ import annotations
+
+from gitthreads.errors import GitthreadsError
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.location import ledger_path
+from gitthreads.ledger.storage import read_ledger, read_ledger_at
+from gitthreads.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.ledger.entries import Rule
+
+
+class PromptRules:
+    """`landed` alone may be quoted as instructions: it comes from the default branch."""
+
+    def __init__(
+        self,
+        landed: list[tuple[str, str]],
+        unlanded: int,
+        due: list[tuple[str, int]],
+        problem: str | None,
+    ) -> None:
+        self.landed = landed  # (class, rule)
+        self.unlanded = unlanded  # rules, or wordings of them, that are only in the work tree
+        self.due = due  # (class, hits)
+        self.problem = problem
+
+
+def for_prompt(repository: Repository) -> PromptRules:
+    """Damage in the work tree does not hide the landed rules, nor the other way round."""
+    own, due, own_problem = _in_work_tree(repository)
+    try:
+        landed = _landed(repository)
+    except (GitthreadsError, OSError) as error:
+        problem = _in_one_line(error)
+        return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
+    pairs = [(rule.class_name, rule.text) for rule in landed]
+    return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem)
+
+
+def due_classes(repository: Repository) -> tuple[list[tuple[str, int]], str | None]:
+    """The classes owed a rule, with their hits, and any problem. It starts no git process."""
+    return _in_work_tree(repository)[1:]
+
+
+def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, int]], str | None]:
+    rules: list[Rule] = []
+    try:
+        path = ledger_path(repository)
+        data = read_ledger(repository, path)
+        if data is None:
+            return [], [], None
+        from gitthreads.ledger.counting import count_due
+        from gitthreads.ledger.grammar import parse
+        from gitthreads.ledger.settings import read_threshold
+
+        document = parse(data, path)
+        rules = document.rules
+        due = count_due(document, read_threshold(repository).value)
+    except (GitthreadsError, OSError) as error:
+        return rules, [], _in_one_line(error)
+    return rules, [(row.class_name, row.hits) for row in due], None
+
+
+def _landed(repository: Repository) -> list[Rule]:
+    from gitthreads.git.refs import default_branch, short_ref
+
+    path = ledger_path(repository)
+    branch = default_branch(repository)
+    if branch is None or (data := read_ledger_at(repository, branch, path)) is None:
+        return []
+    from gitthreads.ledger.entries import within_budget
+    from gitthreads.ledger.grammar import parse
+
+    shown_as = f"{short_ref(branch)}:{path}"
+    return within_budget(parse(data, shown_as).rules, shown_as)
+
+
+def _in_one_line(error: Exception) -> str:
+    return one_line(str(error), 300)

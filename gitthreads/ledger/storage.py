@@ -1,0 +1,57 @@
+"""The ledger's bytes, in the work tree or in a commit. Cheap to import."""
+
+import os
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.errors import LedgerFileError, RefusedValueError
+from gitthreads.store.files import confined, read_file, too_large, write_file
+
+SIZE_LIMIT = 32 << 20
+
+
+class AsLedgerError:
+    """`with AsLedgerError(): ...` gives a failure of a file or of git the ledger's exit code."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, FileError):
+            raise LedgerFileError(
+                error.message, path=error.path, line=error.line, hint=error.hint
+            ) from error
+
+
+def location_of(repository: Repository, path: str) -> str:
+    with AsLedgerError():
+        return path if os.path.isabs(path) else confined(repository, path)
+
+
+def read_ledger(repository: Repository, path: str) -> bytes | None:
+    with AsLedgerError():
+        return read_file(location_of(repository, path), SIZE_LIMIT, path)
+
+
+def read_ledger_at(repository: Repository, revision: str, path: str) -> bytes | None:
+    from gitthreads.git.refs import read_at
+
+    if os.path.isabs(path):  # outside the work tree, so in no commit
+        return None
+    with AsLedgerError():
+        data = read_at(repository, revision, path)
+        if data and len(data) > SIZE_LIMIT:
+            raise too_large(f"{revision}:{path}", SIZE_LIMIT)
+        return data
+
+
+def write_ledger(repository: Repository, path: str, data: bytes) -> None:
+    """The caller holds the ledger's lock."""
+    if len(data) > SIZE_LIMIT:
+        raise RefusedValueError(
+            f"this would take the ledger over its limit of {SIZE_LIMIT >> 20} MiB",
+            path=path,
+            hint="move old hits to another file",
+        )
+    with AsLedgerError():
+        write_file(location_of(repository, path), data, path)
