@@ -15,8 +15,9 @@ if TYPE_CHECKING:
         RefusedValueError,
         SettingsError,
     )
-    from gitthreads.ledger.ledger import Ledger, Promotion, Recorded, Retirement, Verification
+    from gitthreads.ledger.ledger import Ledger
     from gitthreads.ledger.report import Report, RuleOutcome
+    from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
     from gitthreads.ledger.settings import Threshold
 
 __all__ = [

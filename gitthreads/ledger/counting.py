@@ -51,6 +51,11 @@ def count_classes(document: Document) -> list[ClassCount]:
     ]
 
 
+def count_class(document: Document, name: str) -> ClassCount:
+    unseen = ClassCount(name, 0, 0, any(rule.class_name == name for rule in document.rules))
+    return next((row for row in count_classes(document) if row.class_name == name), unseen)
+
+
 def count_due(document: Document, threshold: int) -> list[ClassCount]:
     return [
         row for row in count_classes(document) if row.new_hits >= threshold and not row.promoted

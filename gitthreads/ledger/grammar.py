@@ -7,7 +7,6 @@ To merge three ledgers, merge their `prose()` as text, parse the result, and giv
 sets with `edited()`.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,8 +14,17 @@ from typing import NamedTuple
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.lines import Lines
-from gitthreads.ledger.entries import FIELDS, RETIRED_TAG, Hit, Retired, Rule, fault, is_real_date
+from gitthreads.ledger.entries import RETIRED_TAG, Hit, Retired, Rule
 from gitthreads.ledger.errors import MalformedLedgerError
+from gitthreads.ledger.syntax import (
+    CONFLICT,
+    CONFLICT_EDGES,
+    BadLine,
+    looks_like_hit,
+    read_hit,
+    read_retired,
+    read_rule,
+)
 
 RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
 HITS_BEGIN, HITS_END = "<!-- adb:hits:begin -->", "<!-- adb:hits:end -->"
@@ -44,24 +52,12 @@ the lines of both sides.
 {HITS_END}
 """.encode()
 
-_HIT_FORM = "- `{}` `{}` `{}` `{}` PR #{} {}(?: — (.*))?"
-_HIT = re.compile(_HIT_FORM.format(*(f"({pattern})" for pattern, _ in FIELDS.values())))
-_HIT_SHAPE = _HIT_FORM.format(*["([^`]*)"] * 4, *["([^ ]*)"] * 2)
-_RULE_SHAPE = "- `([^`]*)` —(?: (.*))?"
-_RETIRED_END = r" \*\*Retired ([^ ]*):\*\* (.*)"
-_CONFLICT_EDGES = ("<<<<<<<", ">>>>>>>")
-_CONFLICT = "unresolved merge conflict"
-
 
 class Problem(NamedTuple):
     """A bad line. The message never quotes it, so it is safe to show to an agent."""
 
     line: int
     message: str
-
-
-class _BadLine(Exception):
-    pass
 
 
 class Document:
@@ -160,10 +156,10 @@ class Document:
         for row in self._rule_region:
             if line := self._lines[row]:
                 try:
-                    rule = _read_rule(line)
+                    rule = read_rule(line)
                     if (first := first_rows.setdefault(rule.class_name, row)) != row:
-                        raise _BadLine(f"the class already has a rule, on line {first + 1}")
-                except _BadLine as cause:
+                        raise BadLine(f"the class already has a rule, on line {first + 1}")
+                except BadLine as cause:
                     self._refuse(row, cause)
                 else:
                     self.rules.append(rule)
@@ -174,10 +170,10 @@ class Document:
         for row in self._hit_region:
             if line := self._lines[row]:
                 try:
-                    hit = _read_hit(line)
+                    hit = read_hit(line)
                     if (first := first_rows.setdefault(hit.thread, row)) != row:
-                        raise _BadLine(f"the thread id is repeated from line {first + 1}")
-                except _BadLine as cause:
+                        raise BadLine(f"the thread id is repeated from line {first + 1}")
+                except BadLine as cause:
                     self._refuse(row, cause)
                 else:
                     self.hits.append(hit)
@@ -195,17 +191,17 @@ class Document:
             line = self._lines[row]
             if line.startswith(("```", "~~~")):
                 in_example = not in_example
-            elif line.startswith("- `") and RETIRED_TAG in line and not _HIT.fullmatch(line):
+            elif line.startswith("- `") and RETIRED_TAG in line and not looks_like_hit(line):
                 try:
-                    self.retired.append(_read_retired(line))
+                    self.retired.append(read_retired(line))
                     self._retired_rows.append(row)
-                except _BadLine as cause:
+                except BadLine as cause:
                     self._refuse(row, cause)
             elif in_example:
                 continue
-            elif line.partition(" ")[0] in _CONFLICT_EDGES:
-                self._refuse(row, _CONFLICT)
-            elif _HIT.fullmatch(line):
+            elif line.partition(" ")[0] in CONFLICT_EDGES:
+                self._refuse(row, CONFLICT)
+            elif looks_like_hit(line):
                 self.stray_lines.append(row + 1)
 
     def _start_retired(self, lines: Lines, new: list[str]) -> None:
@@ -241,55 +237,12 @@ def scan(data: bytes, path: str) -> Document:
 
 def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
     # A conflict explains the repeats and lost markers that come with it.
-    first = next((problem for problem in problems if problem.message == _CONFLICT), problems[0])
-    if first.message == _CONFLICT:
+    first = next((problem for problem in problems if problem.message == CONFLICT), problems[0])
+    if first.message == CONFLICT:
         hint = "run `gitthreads reconcile`, or keep the lines of both sides by hand"
     else:
         hint = "mend it by hand; `gitthreads ledger verify` lists every bad line"
     return MalformedLedgerError(first.message, path=path, line=first.line, hint=hint)
-
-
-def _read_hit(line: str) -> Hit:
-    if found := _HIT.fullmatch(line):
-        class_name, site, fix, thread, pr, date, summary = found.groups()
-        if is_real_date(date) and not (summary and fault("summary", summary)):
-            return Hit(class_name, site, fix, thread, int(pr), date, summary)
-    if found := re.fullmatch(_HIT_SHAPE, line):
-        _require(*zip([*FIELDS, "summary"], found.groups(""), strict=True))
-    raise _misshapen(line, "hit", "- `class` `site` `fix` `thread` PR #1 YYYY-MM-DD — summary")
-
-
-def _read_rule(line: str) -> Rule:
-    found = re.fullmatch(_RULE_SHAPE, line)
-    if not found:
-        raise _misshapen(line, "rule", "- `class` — text")
-    rule = Rule(*found.groups(""))
-    _require(("class", rule.class_name), ("rule", rule.text))
-    return rule
-
-
-def _read_retired(line: str) -> Retired:
-    start, _, rest = line.partition(f" {RETIRED_TAG} ")
-    ids, _, end = rest.partition("-->")
-    found = re.fullmatch(_RETIRED_END, end)
-    if not found:
-        form = f"- `class` — text {RETIRED_TAG} ids --> **Retired YYYY-MM-DD:** reason"
-        raise _misshapen(line, "retired rule", form)
-    threads, (date, reason) = tuple(ids.split()), found.groups()
-    _require(("date", date), ("reason", reason), *(("thread id", thread) for thread in threads))
-    return Retired(*_read_rule(start), threads, date, reason)
-
-
-def _require(*fields: tuple[str, str]) -> None:
-    for field, value in fields:
-        if cause := fault(field, value):
-            raise _BadLine(cause)
-
-
-def _misshapen(line: str, kind: str, form: str) -> _BadLine:
-    if line.startswith((*_CONFLICT_EDGES, "=======", "|||||||")):
-        return _BadLine(_CONFLICT)
-    return _BadLine(f"not a {kind}, which reads: {form}")
 
 
 def _splice(

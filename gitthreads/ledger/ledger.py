@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 from gitthreads import times
 from gitthreads.errors import CommitError, UsageError
@@ -14,44 +14,15 @@ from gitthreads.git.status import sparse_paths
 from gitthreads.ledger import counting, entries, errors, grammar, storage
 from gitthreads.ledger.counting import ClassCount, Stats
 from gitthreads.ledger.entries import Hit, Retired, Rule, accepted
-from gitthreads.ledger.grammar import Document, Problem
+from gitthreads.ledger.grammar import Document
 from gitthreads.ledger.location import ledger_path
 from gitthreads.ledger.lock import LedgerLock
+from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
 from gitthreads.ledger.settings import Threshold, read_threshold
 from gitthreads.text import plural, shell_word
 
 if TYPE_CHECKING:
     from gitthreads.ledger.report import Report
-
-
-class Recorded(NamedTuple):
-    """`similar` are the known classes that a new class may be a misspelling of."""
-
-    hit: Hit
-    count_of_class: ClassCount
-    similar: list[str]
-
-
-class Promotion(NamedTuple):
-    rule: Rule
-    hits: list[Hit]
-    threshold: Threshold
-    commit: str | None
-
-
-class Retirement(NamedTuple):
-    retired: Retired
-    commit: str | None
-
-
-class Verification(NamedTuple):
-    """With `problems`, the counts are None. `stray_lines` read as hits, outside the markers."""
-
-    problems: list[Problem]
-    stray_lines: list[int]
-    hits: int | None
-    rules: int | None
-    checklist_bytes: int | None
 
 
 class Ledger:
@@ -145,12 +116,7 @@ class Ledger:
                 path=self.path,
                 line=document.line_of(old),
             )
-        counts = {row.class_name: row for row in counting.count_classes(document)}
-        promoted = {rule.class_name for rule in document.rules}
-        before = counts.get(class_name, ClassCount(class_name, 0, 0, class_name in promoted))
-        after = before._replace(hits=before.hits + 1, new_hits=before.new_hits + 1)
-        known = counts.keys() | promoted
-        return Recorded(hit, after, [] if class_name in known else _similar(class_name, known))
+        return self._receipt(hit, document)
 
     def record_all(self, hits: Iterable[Hit]) -> list[Hit]:
         """Add in one write the hits whose threads are new, and return those. No commit is made.
@@ -227,6 +193,20 @@ class Ledger:
                 self._write(document.edited(hits=[*document.hits, *new]))
         return document, new
 
+    def _receipt(self, hit: Hit, before: Document) -> Recorded:
+        name = hit.class_name
+        row = counting.count_class(before, name)
+        warnings = []
+        known = {old.class_name for old in before.hits} | {old.class_name for old in before.rules}
+        if guess := _did_you_mean(name, known):
+            warnings.append(f"{name} is a new class; {guess}")
+        try:
+            due = not row.promoted and row.new_hits + 1 >= self.threshold().value
+        except errors.SettingsError as error:  # no reason to lose the finding
+            due = False
+            warnings.append(f"cannot tell whether {name} is due: {error}")
+        return Recorded(hit, row.hits + 1, due, warnings)
+
     def _bytes(self) -> bytes | None:
         data = storage.read_ledger(self.repository, self.path)
         with storage.AsLedgerError():
@@ -261,17 +241,17 @@ class Ledger:
 
 def _require_due(document: Document, rule: Rule, needed: Threshold) -> None:
     name = rule.class_name
-    if any(other.class_name == name for other in document.rules):
+    row = counting.count_class(document, name)
+    if row.promoted:
         hint = "reword it in the file, or drop it with `gitthreads ledger retire`"
         raise errors.AlreadyPromotedError(f"{name} already has a rule", hint=hint)
-    counts = {row.class_name: row for row in counting.count_classes(document)}
-    row = counts.get(name, ClassCount(name, 0, 0, promoted=False))
     if row.new_hits < needed.value:
         since = " since its rule was retired" if row.new_hits < row.hits else ""
         raise errors.BelowThresholdError(
             f"{name} has {plural(row.new_hits, 'hit')}{since}, "
             f"and the threshold is {needed.value} (from {needed.source})",
-            hint=_did_you_mean(name, counts) or "`gitthreads ledger due` lists what is due",
+            hint=_did_you_mean(name, {hit.class_name for hit in document.hits})
+            or "`gitthreads ledger due` lists what is due",
         )
     if (size := entries.checklist_size([*document.rules, rule])) > entries.PROMPT_BUDGET:
         raise errors.RefusedValueError(
@@ -289,17 +269,15 @@ def _rule_for(document: Document, name: str) -> Rule:
     return rules[name]
 
 
-def _did_you_mean(name: str, known: Iterable[str]) -> str | None:
-    similar = [] if name in known else _similar(name, known)
-    return f"did you mean {similar[0]}?" if similar else None
-
-
-def _similar(name: str, known: Iterable[str]) -> list[str]:
+def _did_you_mean(name: str, known: Collection[str]) -> str | None:
+    if name in known or not known:
+        return None
     from difflib import get_close_matches
 
     names = sorted(known)
     reordered = [other for other in names if sorted(other.split("-")) == sorted(name.split("-"))]
-    return reordered or get_close_matches(name, names, cutoff=0.8)
+    similar = reordered or get_close_matches(name, names, cutoff=0.8)
+    return f"did you mean {' or '.join(similar)}?" if similar else None
 
 
 def _made_up_thread(class_name: str, site: str, fix: str) -> str:

@@ -84,7 +84,7 @@ class LedgerLock:
             raise LockHeldError(
                 f"the ledger is locked: {reason}",
                 path=self._shown_as,
-                hint="try again, or remove the lock by hand if you are sure that nothing is writing",
+                hint="try again, or remove the lock by hand if nothing is writing",
             )
         import shutil
 

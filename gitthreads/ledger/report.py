@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from gitthreads.git.repository import Repository
+from gitthreads.ledger import chart
 from gitthreads.ledger.counting import (
     ClassCount,
     PullRequestStats,
@@ -54,6 +55,12 @@ class Report(NamedTuple):
     rules: list[RuleOutcome]
     pull_requests: list[PullRequestStats]
     due: list[ClassCount]
+
+    def text(self) -> str:
+        return "\n".join("".join(piece for piece, _ in line) for line in chart.text_lines(self))
+
+    def markdown(self) -> str:
+        return chart.markdown(self)
 
 
 def build_report(

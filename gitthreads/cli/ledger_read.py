@@ -1,0 +1,151 @@
+"""The `gitthreads ledger` commands that only read."""
+
+from __future__ import annotations
+
+from gitthreads.cli import ledger_json
+from gitthreads.cli.output import console, on_terminal, remark, say, say_json, warn
+from gitthreads.errors import located
+from gitthreads.text import plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gitthreads.cli.parser import Arguments
+    from gitthreads.ledger import Ledger
+
+_NONE_DUE = 11
+
+
+def classes(ledger: Ledger, arguments: Arguments) -> int:
+    rows = ledger.classes()
+    if arguments.json:
+        say_json({"classes": [ledger_json.fields(row) for row in rows]})
+    elif on_terminal():
+        cells = [(row.hits, row.class_name, "yes" if row.promoted else "") for row in rows]
+        _table(cells, ("Hits", "Class", "Rule"), "no hits yet")
+    else:
+        _tabbed([(row.hits, row.class_name, int(row.promoted)) for row in rows])
+    return 0
+
+
+def due(ledger: Ledger, arguments: Arguments) -> int:
+    rows = ledger.due(threshold=arguments.threshold)
+    cells = [(row.class_name, row.hits) for row in rows]
+    if arguments.json:
+        needed = ledger_json.threshold(ledger.threshold(arguments.threshold))
+        say_json({"due": [ledger_json.fields(row) for row in rows], **needed})
+    elif on_terminal():
+        _table(cells, ("Class", "Hits"), "no class is due a rule")
+        if rows:
+            remark(
+                "write each one's rule: `gitthreads ledger promote --class C --rule TEXT`", "hint"
+            )
+    else:
+        _tabbed(cells)
+    return 0 if rows else _NONE_DUE
+
+
+def checklist(ledger: Ledger, arguments: Arguments) -> int:
+    rules = ledger.checklist(base=arguments.base)
+    if arguments.json:
+        say_json({"rules": [ledger_json.fields(rule) for rule in rules], "base": arguments.base})
+    elif not on_terminal():
+        _tabbed([(rule,) for rule in rules])
+    elif rules:
+        from rich.padding import Padding
+
+        from gitthreads.text import printable
+
+        screen = console()
+        for rule in rules:
+            screen.print(rule.class_name, style="bold")
+            screen.print(Padding(printable(rule.text), (0, 0, 0, 2), expand=False))
+    else:
+        remark("no rules yet")
+    return 0
+
+
+def stats(ledger: Ledger, arguments: Arguments) -> int:
+    figures = ledger_json.stats(ledger.stats(pr=arguments.pr, threshold=arguments.threshold))
+    rows = [(key.replace("_", "-"), value) for key, value in figures.items()]
+    if arguments.json:
+        say_json(figures)
+    elif on_terminal():
+        say("\n".join(f"{key:<18}{value}" for key, value in rows))
+    else:
+        _tabbed(rows)
+    return 0
+
+
+def report(ledger: Ledger, arguments: Arguments) -> int:
+    result = ledger.report(threshold=arguments.threshold)
+    if arguments.json:
+        say_json(ledger_json.report(result))
+    elif arguments.format == "markdown":
+        say(result.markdown())
+    elif on_terminal():
+        from rich.text import Text
+
+        from gitthreads.ledger.chart import text_lines
+
+        console().print(*(Text.assemble(*line) for line in text_lines(result)), sep="\n")
+    else:
+        say(result.text())
+    return 0
+
+
+def verify(ledger: Ledger, arguments: Arguments) -> int:
+    from gitthreads.ledger.entries import PROMPT_BUDGET
+    from gitthreads.ledger.errors import MalformedLedgerError
+
+    found = ledger.verify()
+    if arguments.json:
+        problems = [problem._asdict() for problem in found.problems]
+        say_json({"path": ledger.path, **found._asdict(), "problems": problems})
+    else:
+        _tabbed([(located(message, ledger.path, line),) for line, message in found.problems])
+    for line in found.stray_lines:
+        warn(located("this hit is outside the markers, so it is not counted", ledger.path, line))
+    if found.problems:
+        raise MalformedLedgerError(
+            f"nothing is counted until {plural(len(found.problems), 'problem')} "
+            f"{'is' if len(found.problems) == 1 else 'are'} mended",
+            path=ledger.path,
+            line=found.problems[0].line,
+            hint="edit the file, or after a merge run `gitthreads reconcile`",
+        )
+    if (found.checklist_bytes or 0) > PROMPT_BUDGET:
+        ledger.checklist()  # raises the error that says so
+    if not arguments.json:
+        counts = f"{plural(found.hits or 0, 'hit')}, {plural(found.rules or 0, 'rule')}"
+        say(f"ok {counts} in {ledger.path} ({found.checklist_bytes} of {PROMPT_BUDGET} bytes)")
+    return 0
+
+
+def threshold(ledger: Ledger, arguments: Arguments) -> int:
+    needed = ledger.threshold(arguments.threshold)
+    if arguments.json:
+        say_json(ledger_json.threshold(needed))
+    else:
+        say(f"{needed.value} {needed.source}")
+    return 0
+
+
+def _tabbed(rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        say("\n".join("\t".join(map(str, row)) for row in rows))
+
+
+def _table(rows: Sequence[Sequence[object]], titles: Sequence[str], when_empty: str) -> None:
+    if not rows:
+        remark(when_empty)
+        return
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for title, sample in zip(titles, rows[0], strict=True):
+        table.add_column(title, justify="right" if isinstance(sample, int) else "left")
+    for row in rows:
+        table.add_row(*map(str, row))
+    console().print(table)

@@ -1,0 +1,38 @@
+"""What the ledger's operations hand back."""
+
+from typing import NamedTuple
+
+from gitthreads.ledger.entries import Hit, Retired, Rule
+from gitthreads.ledger.grammar import Problem
+from gitthreads.ledger.settings import Threshold
+
+
+class Recorded(NamedTuple):
+    """`hits` and `due` describe the hit's class, now that it has this hit."""
+
+    hit: Hit
+    hits: int
+    due: bool
+    warnings: list[str]
+
+
+class Promotion(NamedTuple):
+    rule: Rule
+    hits: list[Hit]
+    threshold: Threshold
+    commit: str | None
+
+
+class Retirement(NamedTuple):
+    retired: Retired
+    commit: str | None
+
+
+class Verification(NamedTuple):
+    """With `problems`, the counts are None. `stray_lines` read as hits, outside the markers."""
+
+    problems: list[Problem]
+    stray_lines: list[int]
+    hits: int | None
+    rules: int | None
+    checklist_bytes: int | None
