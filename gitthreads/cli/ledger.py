@@ -19,12 +19,12 @@ def declare(parser: Parser) -> None:
     from gitthreads.cli import ledger_write as write
 
     parser.show_examples(
-        "ledger record --class unclosed-file --site src/export.py:88 --pr 12",
-        'ledger promote --class unclosed-file --rule "Open files in a with block."',
+        "ledger record --class file-leak --site src/export.py:88 --pr 12",
+        'ledger promote --class file-leak --rule "Use a with block."',
         "ledger report",
     )
 
-    example = '--class unclosed-file --site src/export.py:88 --pr 12 --summary "Left open on error"'
+    example = "--class file-leak --site src/export.py:88 --pr 12"
     record = _command(
         parser, "record", "add one review finding that was fixed", write.record, example
     )
@@ -41,7 +41,7 @@ def declare(parser: Parser) -> None:
     _command(parser, "classes", "count the hits in each class", read.classes)
     _threshold_flag(_command(parser, "due", "list the classes that are owed a rule", read.due))
 
-    example = '--class unclosed-file --rule "Open files in a with block."'
+    example = '--class file-leak --rule "Use a with block."'
     promote = _command(
         parser, "promote", "give a class its rule, and commit", write.promote, example
     )
@@ -50,7 +50,7 @@ def declare(parser: Parser) -> None:
     _threshold_flag(promote)
     _commit_flag(promote)
 
-    example = '--class unclosed-file --reason "The linter checks it now"'
+    example = '--class file-leak --reason "A linter checks it"'
     retire = _command(parser, "retire", "withdraw a rule, and commit", write.retire, example)
     _class_flag(retire)
     retire.add_argument("--reason", required=True, metavar="TEXT", help="why; one line")

@@ -119,7 +119,7 @@ def verify(ledger: Ledger, arguments: Arguments) -> int:
         ledger.checklist()  # raises the error that says so
     if not arguments.json:
         counts = f"{plural(found.hits or 0, 'hit')}, {plural(found.rules or 0, 'rule')}"
-        say(f"ok {counts} in {ledger.path} ({found.checklist_bytes} of {PROMPT_BUDGET} bytes)")
+        say(f"ok {counts}; the checklist takes {found.checklist_bytes} of {PROMPT_BUDGET} bytes")
     return 0
 
 

@@ -24,6 +24,7 @@ from gitthreads.ledger.syntax import (
     read_hit,
     read_retired,
     read_rule,
+    unseen_character,
 )
 
 RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
@@ -125,7 +126,9 @@ class Document:
                 self._refuse(row, f"{line} is repeated from line {rows[line] + 1}")
         for marker in markers:
             if marker not in rows:
-                self._refuse(self._place_of_lost(marker, rows), f"{marker} is missing")
+                row = self._place_of_lost(marker, rows)
+                odd = unseen_character(self._lines[row]) if self._lines else ""
+                self._refuse(row, f"{marker} is missing{odd}")
         if self.problems:
             return False
         order = sorted(rows, key=rows.__getitem__)
@@ -140,7 +143,11 @@ class Document:
         return True
 
     def _place_of_lost(self, marker: str, rows: dict[str, int]) -> int:
-        """The row at the far end of the entries that the marker's partner stands next to."""
+        """What is left of the marker, else the far end of the entries next to its partner."""
+        name = marker.split()[1]
+        for row, line in enumerate(self._lines):
+            if name in line and not line.startswith("- `"):
+                return row
         step = -1 if "begin" in marker else 1
         partner = marker.replace("begin", "end") if step < 0 else marker.replace("end", "begin")
         row = place = rows.get(partner, 0)

@@ -18,13 +18,12 @@ from gitthreads.ledger.grammar import HITS_BEGIN, HITS_END, Document
 _BATCH_BYTES = 64 << 20
 
 
-class Version:
+class Version(NamedTuple):
     """The ledger in one commit, or in the work tree (`commit` is None)."""
 
-    def __init__(self, commit: str | None, date: str | None, threads: frozenset[str]) -> None:
-        self.commit = commit
-        self.date = date
-        self.threads = threads
+    commit: str | None
+    date: str | None
+    threads: frozenset[str]
 
 
 class Span(NamedTuple):
@@ -93,8 +92,8 @@ def _committed_versions(repository: Repository, path: str) -> Iterator[tuple[str
     """Each commit that changed the file, oldest first, with its date and the file's bytes."""
     if os.path.isabs(path) or not resolve_commit(repository, "HEAD"):
         return
-    options = ("--first-parent", "-m", "--follow", "--root", "--raw", "--no-abbrev")
-    plain = ("--no-show-signature", "--no-color", "--format=%H %cs")
+    options = ("--first-parent", "--diff-merges=first-parent", "--follow", "--root", "--raw")
+    plain = ("--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
     log = run(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
     changes = []
     commit = date = ""

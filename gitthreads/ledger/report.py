@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from gitthreads.git.repository import Repository
@@ -16,7 +17,7 @@ from gitthreads.ledger.counting import (
 )
 from gitthreads.ledger.entries import Hit, Retired, Rule
 from gitthreads.ledger.grammar import Document
-from gitthreads.ledger.history import RuleHistory, Span, shallow_commits
+from gitthreads.ledger.history import RuleHistory, Span, Version, shallow_commits
 from gitthreads.ledger.settings import Threshold
 from gitthreads.ledger.storage import AsLedgerError
 
@@ -24,8 +25,8 @@ from gitthreads.ledger.storage import AsLedgerError
 class RuleOutcome(NamedTuple):
     """`commit` and `date` say when the rule arrived, and are None until it is committed.
 
-    `later_prs` counts the pull requests with a hit of any class while the rule stood. It and the
-    hit counts are None when the history that would tell is missing, as in a shallow clone.
+    `later_prs` counts the pull requests whose first hit, of any class, came while the rule stood.
+    It and the hit counts are None when the history is missing, as in a shallow clone.
     """
 
     rule: Rule
@@ -82,7 +83,10 @@ def _outcomes(repository: Repository, path: str, document: Document) -> list[Rul
     by_class: dict[str, list[Hit]] = defaultdict(list)
     for hit in document.hits:
         by_class[hit.class_name].append(hit)
-    pr_of = {hit.thread: hit.pr for hit in document.hits}
+
+    @cache
+    def pull_requests(version: Version) -> set[int]:
+        return {hit.pr for hit in document.hits if hit.thread in version.threads}
 
     def outcome(rule: Rule, span: Span, retired: Retired | None = None) -> RuleOutcome:
         start, end = span
@@ -92,7 +96,7 @@ def _outcomes(repository: Repository, path: str, document: Document) -> list[Rul
         if retired:
             threads &= set(retired.threads)
         before = len(threads & start.threads)
-        later = {pr_of[thread] for thread in end.threads - start.threads if thread in pr_of}
+        later = pull_requests(end) - pull_requests(start)
         after = len(threads) - before
         return RuleOutcome(rule, start.commit, start.date, before, after, len(later), retired)
 

@@ -44,6 +44,8 @@ class SettingsFile:
             cause, _, place = str(error).partition(" (at ")
             found = re.match(r"line (\d+)", place)
             line = int(found[1]) if found else self._text.rstrip().count("\n") + 1
+            if "\xa0" in self._text.split("\n")[line - 1]:
+                cause += " (the line holds a no-break space)"
             raise SettingsError(
                 "not valid TOML", path=path, line=line, hint=f"mend it: {cause}"
             ) from error

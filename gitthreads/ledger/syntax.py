@@ -33,6 +33,12 @@ def looks_like_hit(line: str) -> bool:
     return line.startswith("- `") and re.fullmatch(_HIT_SHAPE, line) is not None
 
 
+def unseen_character(line: str) -> str:
+    """Words to end a message with, if the line looks right but holds, say, a no-break space."""
+    odd = next((char for char in line if not char.isprintable()), None)
+    return f" (the line holds the invisible character U+{ord(odd):04X})" if odd else ""
+
+
 def read_hit(line: str) -> Hit:
     if found := _HIT.fullmatch(line):
         class_name, site, fix, thread, pr, date, summary, unusual = found.groups()
@@ -73,4 +79,4 @@ def _require(*fields: tuple[str, str | None]) -> None:
 def _misshapen(line: str, kind: str, form: str) -> BadLine:
     if line.startswith((*CONFLICT_EDGES, "=======", "|||||||")):
         return BadLine(CONFLICT)
-    return BadLine(f"not a {kind}, which reads: {form}")
+    return BadLine(f"not a {kind}, which reads: {form}{unseen_character(line)}")

@@ -44,7 +44,7 @@ def test_piped_output_from_a_finding_to_a_retired_rule(run):
     assert run("checklist").out == "- `race` — Lock.\n"
     assert run("checklist --base main").out.count("\n") == 2
     assert run("threshold").out == "2 built-in\n"
-    assert run("verify").out.startswith("ok 4 hits, 1 rule in")
+    assert run("verify").out.startswith("ok 4 hits, 1 rule;")
     assert "```mermaid" in run("report --format markdown").out
 
 

@@ -56,6 +56,8 @@ def test_reads_entries_with_their_lines(sample):
         (f"{HITS_END}\n", "", 14, "hits:end --> is missing"),
         (f"{HITS_BEGIN}\n", "", 11, "hits:begin --> is missing"),
         (f"{RULES_END}\n", "", 6, "checklist:end --> is missing"),
+        (HITS_END, HITS_END.replace(" ", "\xa0"), 15, "U+00A0"),
+        (" PR #7", "\xa0PR #7", 12, "U+00A0"),
         ("## Hits", HITS_BEGIN, 11, "repeated from line 9"),
         ("- `race`", "=======\n- `race`", 14, "merge conflict"),
         ("## Hits", "<<<<<<< HEAD\nA\n=======\nB\n>>>>>>> b", 9, "merge conflict"),
