@@ -1,3 +1,37 @@
 """Investigations, waits and review lessons that outlive a conversation, kept in git."""
 
 __version__ = "0.1.0"
+__all__ = [
+    "CommitError",
+    "Entry",
+    "FileError",
+    "GitthreadsError",
+    "Listing",
+    "Problem",
+    "Status",
+    "Store",
+    "Summary",
+    "Thread",
+    "ThreadError",
+    "UsageError",
+    "Wait",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.api import Store
+    from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
+    from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
+    from gitthreads.store.listing import Listing
+else:
+
+    def __getattr__(name: str) -> object:
+        # Resolved on first use: the prompt hook imports this package, and needs none of them.
+        if name not in __all__:
+            raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
+        homes = {"Store": "api", "Listing": "store.listing"}
+        home = homes.get(name, "errors" if name.endswith("Error") else "model")
+        return getattr(__import__(f"gitthreads.{home}", fromlist=[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

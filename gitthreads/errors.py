@@ -47,9 +47,10 @@ class GitError(FileError):
 
 
 class CommitError(GitthreadsError):
-    """The change is written, but not committed."""
+    """The change is written, but not committed. `threads` holds the threads that were written."""
 
     exit_code = 7
+    threads: tuple[object, ...] = ()
 
 
 def located(message: str, path: str | None, line: int | None) -> str:

@@ -38,15 +38,36 @@ def find_date(text: str | None) -> str | None:
             return date.fromisoformat(text[:10]).isoformat()
         except ValueError:
             pass
+    found = locate_date(text)
+    return found[0] if found else None
+
+
+def locate_date(text: str) -> tuple[str, int, int] | None:
+    """A date in the text as YYYY-MM-DD, with where its spelling starts and ends."""
+    if not any(char.isdigit() for char in text[:200]):
+        return None
     for spelling in _DATE_SPELLINGS:
-        if found := re.search(rf"(?<!\d){spelling}(?!\d)", text[:200].lower()):
-            month = found["month"]
+        if found := re.search(rf"(?ai)(?<!\d){spelling}(?!\d)", text[:200]):
+            month = found["month"].lower()
             number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
             try:
-                return date(int(found["year"]), number, int(found["day"])).isoformat()
+                return date(
+                    int(found["year"]), number, int(found["day"])
+                ).isoformat(), *found.span()
             except ValueError:
                 continue
     return None
+
+
+def latest(*written: str | None) -> str | None:
+    """The latest of some dates and timestamps, as it was written."""
+    dated = [(find_date(text) or "", instant(text), text) for text in written if text]
+    if not dated:
+        return None
+    last_day = max(dated)
+    # A bare date has no hour to compare, so it wins only by naming a later day.
+    day, _, text = max(dated, key=lambda row: row[1]) if ":" in last_day[2] else last_day
+    return text if day else None
 
 
 def parse_timestamp(text: str) -> datetime | None:

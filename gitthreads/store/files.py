@@ -113,7 +113,7 @@ def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
     _sync_folder(folder)
 
 
-def too_large(path: str, limit: int, subject: str = "the file is") -> FileError:
+def too_large(path: str | None, limit: int, subject: str = "the file is") -> FileError:
     size = f"{limit >> 20} MiB" if limit >= 1 << 20 else f"{limit >> 10} KiB"
     return FileError(
         f"{subject} over the limit of {size}",

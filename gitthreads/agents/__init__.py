@@ -1,0 +1,1 @@
+"""What coding agents call: hooks, the installer, skills and the MCP server."""

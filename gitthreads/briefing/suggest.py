@@ -1,0 +1,27 @@
+"""Threads that the end of a phase has settled."""
+
+import re
+
+from gitthreads.errors import UsageError
+from gitthreads.model import Summary
+from gitthreads.store.listing import Listing
+from gitthreads.store.store import ThreadStore
+
+
+def settled_by(store: ThreadStore, phase: str) -> Listing:
+    number = phase.strip().lower().removeprefix("phase:")
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)*", number):
+        raise UsageError(f"a phase is a number such as 3 or 2.1, not {phase!r}")
+    related = store.list(ref=f"phase:{number}")
+    settled = [thread for thread in related if _is_settled(store, thread)]
+    return Listing(settled, related.problems, hidden=len(related) - len(settled))
+
+
+def _is_settled(store: ThreadStore, thread: Summary) -> bool:
+    if store.get(thread.path).open_questions:
+        return False
+    if thread.wait is None:
+        return True
+    from gitthreads.waits import Waits
+
+    return all(check.verdict == "met" for check in Waits(store).check(thread.path))

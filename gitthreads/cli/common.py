@@ -1,0 +1,81 @@
+"""What the thread commands share: the store, the writers' flags, and reporting a write."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from gitthreads.api import Store
+from gitthreads.cli.output import on_terminal, print_error, say_json, warn
+from gitthreads.errors import CommitError, FileError
+from gitthreads.model import Thread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from gitthreads.cli.parser import Arguments, Parser
+    from gitthreads.model import Problem
+
+_SLOW_SCAN_FILES = 500
+
+
+def open_store() -> Store:
+    store = Store.discover(notify=warn)
+    store.progress = _scan_progress
+    return store
+
+
+def add_ref(parser: Parser, nargs: str | None = None) -> None:
+    options = {"nargs": nargs} if nargs else {}
+    name = "refs" if nargs == "+" else "ref"
+    about = "an id, the start of one, or part of a title"
+    parser.add_argument(name, metavar="REF", help=about, **options)  # type: ignore[arg-type]
+
+
+def add_writer_flags(parser: Parser) -> None:
+    parser.add_argument("--author", metavar="NAME", help="default: GITTHREADS_AUTHOR, else git's")
+    parser.add_argument(
+        "--commit",
+        action=argparse.BooleanOptionalAction,
+        help="commit the change (default: gitthreads.autoCommit)",
+    )
+
+
+def report_write(
+    arguments: Arguments, write: Callable[[], Sequence[Thread]], show: Callable[[Thread], None]
+) -> int:
+    """Do a write and print its result, which stands even when the commit then fails."""
+    failure = None
+    try:
+        threads = write()
+    except CommitError as error:
+        threads, failure = [each for each in error.threads if isinstance(each, Thread)], error
+    if arguments.json:
+        every = {"threads": [each.to_json() for each in threads]} if len(threads) > 1 else {}
+        say_json({"thread": threads[0].to_json(), **every})
+    else:
+        for thread in threads:
+            show(thread)
+    if failure:
+        raise failure
+    return 0
+
+
+def report_problems(problems: Sequence[Problem]) -> int:
+    """Name each file that could not be read, and give the exit code."""
+    for problem in problems:
+        print_error(
+            FileError(problem.cause, path=problem.path, line=problem.line, hint=problem.hint)
+        )
+    return FileError.exit_code if problems else 0
+
+
+def _scan_progress(paths: list[str]) -> Iterable[str]:
+    if len(paths) < _SLOW_SCAN_FILES or not on_terminal(sys.stderr):
+        return paths
+    from rich.progress import track
+
+    from gitthreads.cli.output import console
+
+    return track(paths, "Reading threads", console=console(stderr=True), transient=True)

@@ -1,0 +1,60 @@
+"""An entry as markdown: `- **type** (timestamp, author, key value): content`."""
+
+from __future__ import annotations
+
+import re
+
+from gitthreads.model import Entry
+
+_HEAD = re.compile(
+    r"[-*+] \*\*([A-Za-z_-]+)\*\* \(([0-9]{4}-[0-9]{2}-[0-9][^,()]*), ([^()]*)\):(?: |$)"
+)
+
+
+def starts_entry(line: str) -> bool:
+    return _HEAD.match(line) is not None
+
+
+def parse_entry(lines: list[str], number: int) -> Entry:
+    """The entry on these lines, the first of which `starts_entry`."""
+    head = _HEAD.match(lines[0])
+    assert head is not None
+    author, *pairs = head[3].split(", ")
+    attributes: dict[str, object] = {}
+    for pair in pairs:
+        key, _, value = pair.partition(" ")
+        attributes[_unescape(key)] = _unescape(value)
+    further = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
+    return Entry(
+        timestamp=head[2],
+        author=_unescape(author),
+        type=head[1],
+        content="\n".join([lines[0][head.end() :], *further]).strip(),
+        attributes=attributes,
+        number=number,
+    )
+
+
+def render_entry(entry: Entry) -> list[str]:
+    links = "".join(f", {key} {_escape(str(value))}" for key, value in entry.attributes.items())
+    first, *further = entry.content.split("\n")
+    head = f"- **{entry.type}** ({entry.timestamp}, {_escape(entry.author)}{links}): {first}"
+    # Indented, no text can pose as a heading, a fence, a conflict marker or another entry.
+    return [head, *(f"  {line}" if line else "" for line in further)]
+
+
+def _escape(text: str) -> str:
+    return "".join(
+        "".join(f"%{byte:02X}" for byte in char.encode())
+        if char in "%,()" or not char.isprintable()
+        else char
+        for char in text
+    )
+
+
+def _unescape(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
+    return unquote(text)

@@ -1,0 +1,87 @@
+"""`Status: open` and its kin: labelled values under a title, however they are decorated."""
+
+from __future__ import annotations
+
+import re
+
+from gitthreads import times
+from gitthreads.model import Status
+
+_LABEL = re.compile(
+    r"(?:^[\s>#]*+(?:[-*+] ++)?+|(?<= [·|•] ))[*_]{0,2}([A-Za-z][A-Za-z _-]{0,19}?)[*_]{0,2} ?[:：]"
+    r"(?:[*_]{1,2}(?=\s|$))?\s*+"
+)
+_STATUSES = {
+    "open": Status.OPEN,
+    **dict.fromkeys(("in_progress", "in progress", "in-progress", "active"), Status.IN_PROGRESS),
+    **dict.fromkeys(
+        ("resolved", "closed", "done", "complete", "shipped", "superseded"), Status.RESOLVED
+    ),
+}
+_EARLIER = "; was "
+
+
+class Labelled:
+    """A value at columns `start` to `end` of line `at`."""
+
+    def __init__(self, at: int, line: str, start: int, end: int) -> None:
+        self.at = at
+        self.start = start
+        self.value = line[start:end].removesuffix("\\").rstrip()
+        self.end = start + len(self.value)
+
+
+def labelled_values(at: int, line: str) -> list[tuple[str, Labelled]]:
+    """Each `Label: value` on the line, by its label in lower case."""
+    if " · " in line or " | " in line or " • " in line:
+        labels = list(_LABEL.finditer(line))
+    else:
+        labels = [label] if (label := _LABEL.match(line)) else []
+    ends = [*(label.start() - 3 for label in labels[1:]), len(line)]
+    return [
+        (label[1].lower().replace("_", " ").strip(), Labelled(at, line, label.end(), end))
+        for label, end in zip(labels, ends, strict=False)
+    ]
+
+
+def known_status(written: str | None) -> Status | None:
+    """What the first word says, if it is a word for a status."""
+    if written is None or written in _STATUSES:
+        return _STATUSES.get(written or "")
+    word = _first_word(written)
+    return _STATUSES.get(word[1].lower()) if word else None
+
+
+def with_status(written: str, status: Status) -> str:
+    """The status to write in place of `written`. Prose is kept, behind the new word."""
+    word = _first_word(written)
+    if word and word[1].lower() in _STATUSES:
+        before, after = written[: word.start(1)], written[word.end(1) :]
+        if after.startswith(_EARLIER) or not any(char.isalnum() for char in after):
+            return before + _in_case_of(word[1], status.value) + after
+    return f"{status.value}{_EARLIER}{written}" if written.strip("*_ ") else status.value + written
+
+
+def with_date(written: str, timestamp: str) -> str:
+    """The date to write in place of `written`. It never moves back, and a comment is kept."""
+    today = timestamp[:10]
+    found = times.locate_date(written)
+    if found is None:
+        return f"{today} {written}".rstrip()
+    day, start, end = found
+    if day > today:
+        return written
+    clock = re.match(r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", written[end:])
+    if clock:
+        return written[:start] + timestamp + written[end + clock.end() :]
+    return written if day == today else written[:start] + today + written[end:]
+
+
+def _first_word(written: str) -> re.Match[str] | None:
+    return re.match(r"(?i)[\W_]*+(in[ _-]progress|[^\W_]++(?:[-_][^\W_]++)*+)", written)
+
+
+def _in_case_of(old: str, new: str) -> str:
+    if old.isupper():
+        return new.upper()
+    return new.capitalize().replace("_", " ") if old[0].isupper() else new

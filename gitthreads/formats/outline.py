@@ -1,0 +1,126 @@
+"""The structure of a markdown file: its headings and entries, code fences aside."""
+
+from __future__ import annotations
+
+from gitthreads.formats.document import conflict_error, is_conflict_marker
+from gitthreads.formats.entry_lines import starts_entry
+
+
+class Heading:
+    """A heading on line `at`, which governs the lines up to `end`."""
+
+    def __init__(self, at: int, level: int, text: str, end: int) -> None:
+        self.at = at
+        self.level = level
+        self.text = text
+        self.end = end
+        # For matching: lower case, without decoration or numbering.
+        self.name = text.lower().replace("*", "").strip("#_: ")
+        if not self.name[:1].isalpha():
+            self.name = _from_first_letter(self.name)
+
+
+class Outline:
+    """`entries` maps each entry's first line to the line after its last."""
+
+    def __init__(self, lines: list[str], skipped: range, path: str) -> None:
+        self.lines = lines
+        self.skipped = skipped
+        self.headings: list[Heading] = []
+        self.entries: dict[int, int] = {}
+        self.fenced: set[int] = set()
+        self.has_unclosed_fence = False
+        self._never_closed: dict[str, int] = {}
+        self._scan(0, skipped.start, path)
+        self._scan(skipped.stop, len(lines), path)
+        self._close_headings()
+
+    def last_text(self, start: int, end: int) -> int:
+        """The line after the last one in the range that is not blank."""
+        while end > start and not self.lines[end - 1].strip():
+            end -= 1
+        return end
+
+    def prose(self, start: int, end: int) -> list[str]:
+        """The lines in the range that are neither entries nor front matter."""
+        kept = []
+        while start < end:
+            if start in self.entries:
+                start = self.entries[start]
+                continue
+            if start not in self.skipped:
+                kept.append(self.lines[start])
+            start += 1
+        return kept
+
+    def _scan(self, at: int, stop: int, path: str) -> None:
+        lines = self.lines
+        while at < stop:
+            line = lines[at]
+            first = line[:1]
+            if not first or first not in "#-*+`~<>=":
+                pass
+            elif first == "#":
+                self._note_heading(at)
+            elif first in "-*+":
+                if starts_entry(line):
+                    self.entries[at] = self._entry_end(at, stop)
+                    at = self.entries[at] - 1
+            elif first in "`~":
+                at = self._skip_fence(at, stop)
+            elif is_conflict_marker(line):
+                raise conflict_error(path, at + 1)
+            elif not self.headings and self._underlines_title(at):
+                self.headings.append(Heading(at, 1, lines[at - 1].strip(), len(lines)))
+            at += 1
+
+    def _note_heading(self, at: int) -> None:
+        line = self.lines[at]
+        text = line.lstrip("#")
+        level = len(line) - len(text)
+        if level <= 6 and text[:1] in (" ", "\t", "\xa0") and text.strip():
+            self.headings.append(Heading(at, level, text.strip(), len(self.lines)))
+
+    def _underlines_title(self, at: int) -> bool:
+        line = self.lines[at].rstrip()
+        above = self.lines[at - 1] if at and at - 1 not in self.skipped else ""
+        return line.startswith("===") and not line.strip("=") and bool(above.strip())
+
+    def _entry_end(self, at: int, stop: int) -> int:
+        end = at + 1
+        while end < stop and ((line := self.lines[end]).startswith(("  ", "\t")) or line in " "):
+            end += 1
+        return self.last_text(at, end)
+
+    def _skip_fence(self, at: int, stop: int) -> int:
+        """The line that closes a fence. One that never closes is text, so it hides nothing."""
+        line = self.lines[at]
+        mark = line[0]
+        width = len(line) - len(line.lstrip(mark))
+        if width < 3 or (mark == "`" and mark in line[width:]):
+            return at
+        # Remembering failures keeps a file of unclosed fences from taking quadratic time.
+        if width <= self._never_closed.get(mark, width):
+            widest = 0
+            for end in range(at + 1, stop):
+                closer = self.lines[end]
+                if closer[:1] == mark and not (closer := closer.rstrip()).strip(mark):
+                    if len(closer) >= width:
+                        self.fenced.update(range(at, end + 1))
+                        return end
+                    widest = max(widest, len(closer))
+            if stop == len(self.lines):
+                self._never_closed[mark] = widest
+        self.has_unclosed_fence = True
+        return at
+
+    def _close_headings(self) -> None:
+        unclosed: list[Heading] = []
+        for heading in self.headings:
+            while unclosed and unclosed[-1].level >= heading.level:
+                unclosed.pop().end = heading.at
+            unclosed.append(heading)
+
+
+def _from_first_letter(text: str) -> str:
+    return next((text[at:] for at, char in enumerate(text) if char.isalpha()), "")

@@ -1,0 +1,192 @@
+"""What a thread is, whichever file it came from. No I/O."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from gitthreads import times
+from gitthreads.errors import located
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import datetime
+
+ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
+WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
+CLOSING_FIELDS = ("closed_at", "closed_reason")
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    IN_PROGRESS = "in_progress"
+    RESOLVED = "resolved"
+
+
+def short_hash(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One thing said in a thread. `prose` marks free text typed under a Session heading."""
+
+    timestamp: str | None
+    author: str
+    type: str
+    content: str
+    attributes: dict[str, object] = field(default_factory=dict, hash=False)
+    number: int = field(default=0, compare=False)
+    prose: bool = False
+
+    @cached_property
+    def id(self) -> str:
+        """The name that files use for the entry, since its number shifts when branches merge."""
+        content = self.content.replace("\r\n", "\n")
+        parts = [self.timestamp, self.author, self.type, content, sorted(self.attributes.items())]
+        return short_hash(json.dumps(parts, ensure_ascii=False, separators=(",", ":")))
+
+    @property
+    def date(self) -> str | None:
+        return times.find_date(self.timestamp)
+
+    def to_json(self) -> dict[str, object]:
+        names = ("number", "id", "timestamp", "author", "type", "content", "attributes")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wait:
+    """What a thread waits for, as declared. `problem` says why its predicate cannot be read."""
+
+    id: str | None = None
+    what: str | None = None
+    why: str | None = None
+    predicate: str | None = None
+    opened_at: str | None = None
+    expected_by: str | None = None
+    owner: str | None = None
+    closed_at: str | None = None
+    closed_reason: str | None = None
+    problem: str | None = None
+
+    @property
+    def deadline(self) -> datetime | None:
+        """None when it cannot be worked out, which counts as overdue."""
+        return times.deadline(self.expected_by, self.opened_at)
+
+    @property
+    def overdue(self) -> bool:
+        deadline = self.deadline
+        return deadline is None or deadline <= times.now()
+
+    def to_json(self) -> dict[str, object]:
+        names = [*WAIT_FIELDS, *(name for name in CLOSING_FIELDS if getattr(self, name))]
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """A thread as listings show it. `created` and `updated` are dates."""
+
+    id: str
+    title: str
+    format: str
+    status: Status
+    tags: tuple[str, ...]
+    created: str | None
+    updated: str | None
+    last_activity: str | None
+    entry_count: int
+    path: str
+    wait: Wait | None
+    resolution: str | None
+    references: tuple[str, ...]
+
+    @property
+    def active(self) -> bool:
+        return self.status != Status.RESOLVED
+
+    @property
+    def last_active_on(self) -> str | None:
+        return self.updated or self.created
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "format": self.format,
+            "status": self.status.value,
+            "tags": list(self.tags),
+            "created": self.created,
+            "updated": self.updated,
+            "entry_count": self.entry_count,
+            "path": self.path,
+            "wait": self.wait.to_json() if self.wait else None,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thread(Summary):
+    """A whole thread. `sections` holds (name, text) for the parts typed by hand."""
+
+    opened: str | None
+    context: str
+    entries: tuple[Entry, ...]
+    open_questions: tuple[str, ...]
+    status_as_written: str | None
+    next_steps: str = ""
+    sections: tuple[tuple[str, str], ...] = ()
+
+    def linked_by(self, attribute: str) -> dict[str, Entry]:
+        """For each entry id that `attribute` names, the last entry that names it."""
+        links = ((entry.attributes.get(attribute), entry) for entry in self.entries)
+        return {target: entry for target, entry in links if isinstance(target, str)}
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            **super().to_json(),
+            "status_as_written": self.status_as_written,
+            "context": self.context,
+            "open_questions": list(self.open_questions),
+            "resolution": self.resolution,
+            "references": list(self.references),
+            "entries": [entry.to_json() for entry in self.entries],
+            "next_steps": self.next_steps,
+            "sections": [{"name": name, "text": text} for name, text in self.sections],
+        }
+
+
+class Problem:
+    """A file that could not be read."""
+
+    def __init__(self, path: str, line: int | None, cause: str, hint: str | None) -> None:
+        self.path = path
+        self.line = line
+        self.cause = cause
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return located(self.cause, self.path, self.line)
+
+    def __repr__(self) -> str:
+        return f"Problem({str(self)!r})"
+
+    def to_json(self) -> dict[str, object]:
+        return {"path": self.path, "line": self.line, "message": str(self)}
+
+
+def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry]:
+    """The resolution entries that nothing reopens."""
+    reopened = {
+        target
+        for entry in entries
+        if "reopens" in entry.attributes
+        for target in str(entry.attributes["reopens"]).split()
+    }
+    resolutions = [entry for entry in entries if entry.type == "resolution"]
+    return [entry for entry in resolutions if not reopened or entry.id not in reopened]

@@ -1,0 +1,1 @@
+"""Preparing a repository: folders, ignore rules and the merge driver."""

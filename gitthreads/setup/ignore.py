@@ -1,0 +1,58 @@
+"""Mending an ignore rule that would keep threads out of git, for the threads folder alone."""
+
+import os
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import ignoring_rule
+from gitthreads.setup.config_lines import append_lines
+from gitthreads.store import paths
+from gitthreads.store.files import confined
+
+_ROUNDS = 8
+
+
+def ignored_by(repository: Repository, folder: str) -> tuple[str, int, str] | None:
+    """The file, line and pattern that would keep a new thread in this folder out of git."""
+    return ignoring_rule(repository, _sample(folder))
+
+
+def unignore(repository: Repository, folder: str) -> list[str]:
+    """Let the folder's threads into git, and say what changed. The folder must exist."""
+    changes: list[str] = []
+    # One rule can hide another, so ask git again after each.
+    for _ in range(_ROUNDS):
+        rule = ignored_by(repository, folder)
+        if rule is None:
+            return changes
+        source, line, pattern = rule
+        if os.path.basename(source) == ".gitignore" and not os.path.isabs(source):
+            location, base = confined(repository, source), os.path.dirname(source)
+        else:  # a private rule gets a private exception
+            location, base = os.path.join(repository.common_dir, "info", "exclude"), ""
+        added = _exceptions(repository, folder, base)
+        append_lines(location, added)
+        changes.append(
+            f"{os.path.relpath(location, repository.root)}: added {' '.join(added)}, "
+            f"because `{pattern}` ignored {folder}"
+        )
+    cause = f"`{pattern}` still keeps {folder} out of git"
+    raise FileError(cause, path=source, line=line, hint="remove that rule")
+
+
+def _sample(folder: str) -> str:
+    return paths.path_of("KT-001" if folder == paths.KT_FOLDER else "a", folder == paths.KT_FOLDER)
+
+
+def _exceptions(repository: Repository, folder: str, base: str) -> list[str]:
+    """git never looks inside an ignored folder, so each level is let in and its rest shut out."""
+    parts = folder.removeprefix(base).strip("/").split("/") if folder != base else []
+    levels = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+    while levels and not ignoring_rule(repository, os.path.join(base, levels[0])):
+        del levels[0]
+    if not levels:  # the rule names the files, not a folder
+        inside = "".join(f"/{part}" for part in parts)
+        names = ["KT-*.json"] if folder == paths.KT_FOLDER else ["**/", "**/*.md"]
+        return [f"!{inside}/{name}" for name in (*names, paths.INDEX_NAME)]
+    opened = [line for level in levels[:-1] for line in (f"!/{level}/", f"/{level}/*")]
+    return [*opened, f"!/{levels[-1]}/"]

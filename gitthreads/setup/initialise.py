@@ -1,0 +1,46 @@
+"""`init`, and taking it back. Each returns what it changed, in words."""
+
+import os
+
+from gitthreads.git.repository import Repository
+from gitthreads.git.settings import get_config, set_config
+from gitthreads.setup.driver import install_driver, remove_driver
+from gitthreads.setup.ignore import unignore
+from gitthreads.store import paths
+from gitthreads.store.files import WriteLock, confined, failure
+
+_AUTO_COMMIT = "gitthreads.autoCommit"
+
+
+def initialise(repository: Repository, *, auto_commit: bool = False) -> list[str]:
+    changes = []
+    with WriteLock(repository.root):
+        for folder in paths.FOLDERS:
+            if not os.path.isdir(location := confined(repository, folder)):
+                try:
+                    os.makedirs(location)
+                except OSError as error:
+                    raise failure("create", folder, error) from error
+                changes.append(f"{folder}/: created")
+            changes += unignore(repository, folder)
+        changes += install_driver(repository)
+    if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":
+        set_config(repository, _AUTO_COMMIT, "true")
+        changes.append(f"git config: {_AUTO_COMMIT} is on, so every write is committed")
+    return changes
+
+
+def undo(repository: Repository) -> list[str]:
+    """Threads stay, and so do the ignore exceptions that keep them in git."""
+    with WriteLock(repository.root):
+        changes = remove_driver(repository)
+        for folder in paths.FOLDERS:
+            location = repository.path(folder)
+            if (
+                os.path.isdir(location)
+                and not os.path.islink(location)
+                and not os.listdir(location)
+            ):
+                os.removedirs(location)
+                changes.append(f"{folder}/: removed, since it was empty")
+    return changes

@@ -1,0 +1,72 @@
+"""A disposable file of named, checksummed sections, replaced whole so that writers cannot clash."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_fingerprint: list[int] = []
+
+
+def code_fingerprint() -> int:
+    """Changes with the code that derives cached values, so no release reads another's."""
+    if not _fingerprint:
+        sources = [f"{_PACKAGE}/{name}.py" for name in ("model", "times", "text", "store/views")]
+        sources += [entry.path for entry in os.scandir(f"{_PACKAGE}/formats") if entry.is_file()]
+        stats = map(os.stat, sorted(sources))
+        versions = [(info.st_size, info.st_mtime_ns) for info in stats]
+        _fingerprint.append(hash((sys.hexversion, *versions)))
+    return _fingerprint[0]
+
+
+def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
+    """The named sections, or None when the file is missing, damaged or another release's."""
+    try:
+        with open(location, "rb", buffering=0) as file:
+            size, checksum = (int.from_bytes(file.read(4)) for _ in range(2))
+            header = file.read(min(size, 4096))
+            if not header or crc32(header) != checksum:
+                return None
+            fingerprint, places = marshal.loads(header)
+            if fingerprint != code_fingerprint():
+                return None
+            sections = {}
+            for name in names:
+                offset, length, checksum = places[name]
+                data = os.pread(file.fileno(), length, 8 + size + offset)
+                if len(data) != length or crc32(data) != checksum:
+                    return None
+                sections[name] = marshal.loads(data)
+            return sections
+    except (OSError, EOFError, ValueError, TypeError, KeyError):
+        return None
+
+
+def write_sections(location: str, sections: Mapping[str, Any]) -> None:
+    """Save the sections if the folder allows it; a cache that cannot be written is skipped."""
+    places, bodies, offset = {}, [], 0
+    for name, value in sections.items():
+        bodies.append(body := marshal.dumps(value))
+        places[name] = (offset, len(body), crc32(body))
+        offset += len(body)
+    header = marshal.dumps((code_fingerprint(), places))
+    # One name for all writers leaves no litter after a kill; the checksums catch a mixed file.
+    temporary = f"{location}.tmp"
+    try:
+        os.makedirs(os.path.dirname(location), exist_ok=True)
+        with open(temporary, "wb") as file:
+            file.writelines([len(header).to_bytes(4), crc32(header).to_bytes(4), header, *bodies])
+        os.replace(temporary, location)
+    except OSError:
+        try:
+            os.unlink(temporary)
+        except OSError:
+            return

@@ -1,0 +1,36 @@
+"""Committing everything of ours that has changed, and nothing of anyone else's."""
+
+import os
+
+from gitthreads.errors import CommitError
+from gitthreads.git.commit import commit_paths
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import changed_paths
+from gitthreads.store import paths
+from gitthreads.store.learnings import learnings_path, only_ours_changed
+from gitthreads.text import one_line, plural
+
+
+def commit_changes(repository: Repository, ledger: str, message: str | None) -> str | None:
+    learnings = learnings_path(repository)
+    others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
+    changed = changed_paths(repository, *paths.FOLDERS, *others, ignored=True)
+    threads = sorted(filter(paths.is_thread_path, changed))
+    ours = [*threads, *(path for path in changed if paths.is_index_path(path) or path == ledger)]
+    if changed.get(learnings, "!!") != "!!" and only_ours_changed(repository):
+        ours.append(learnings)
+    if conflicted := next((path for path in ours if "U" in changed[path]), None):
+        raise CommitError(
+            "not committed: it has a merge conflict",
+            path=conflicted,
+            hint="run `gitthreads reconcile`",
+        )
+    return commit_paths(repository, ours, message or _subject(threads, ledger in ours))
+
+
+def _subject(threads: list[str], with_ledger: bool) -> str:
+    names = [paths.id_of(path) for path in threads]
+    if len(", ".join(names)) > 60:
+        names = [plural(len(names), "thread")]
+    names += ["the ledger"] if with_ledger else []
+    return one_line(f"threads: update {', '.join(names) or 'the index'}")

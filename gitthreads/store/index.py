@@ -1,0 +1,58 @@
+"""Keeping index.json current. Callers hold the write lock."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.errors import FileError
+from gitthreads.formats.index import render_index
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.catalog import read_views
+from gitthreads.store.files import confined, read_file, write_file
+from gitthreads.store.sparse import hidden_threads, show_hidden
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.store.catalog import Views
+
+_INDEX_BYTES = 1 << 30
+
+
+def is_kept_current(repository: Repository, folder: str) -> bool:
+    return folder == paths.KT_FOLDER or os.path.lexists(repository.path(paths.index_path(folder)))
+
+
+def stale_indexes(
+    repository: Repository, *folders: str, views: Views | None = None
+) -> dict[str, bytes]:
+    """What each of these folders' indexes should hold, for those that hold something else."""
+    rows = (views or read_views(repository, "index"))["index"]
+    hidden = hidden_threads(repository)
+    stale = {}
+    for folder in folders:
+        path = paths.index_path(folder)
+        if any(paths.folder_of(thread) == folder for thread in hidden):
+            cause = "cannot be rebuilt while the sparse checkout leaves threads out"
+            raise FileError(cause, path=path, hint=show_hidden(hidden))
+        listed = sorted(
+            (thread for thread in rows if thread.startswith(folder)),
+            key=lambda thread: paths.id_order(paths.id_of(thread)),
+        )
+        current = read_file(confined(repository, path), _INDEX_BYTES, path)
+        if current is None and not listed:
+            continue
+        wanted = render_index([rows[thread] for thread in listed])
+        if current and b"\r\n" in current[:8]:  # as git checks it out with core.autocrlf
+            wanted = wanted.replace(b"\n", b"\r\n")
+        if current != wanted:
+            stale[path] = wanted
+    return stale
+
+
+def write_indexes(repository: Repository, *folders: str, views: Views | None = None) -> list[str]:
+    """Bring these folders' indexes up to date, and return the paths that changed."""
+    stale = stale_indexes(repository, *folders, views=views)
+    for path, data in stale.items():
+        write_file(confined(repository, path), data, path)
+    return list(stale)

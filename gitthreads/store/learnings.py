@@ -1,0 +1,90 @@
+"""LEARNINGS.md: what closed threads decided and found."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from gitthreads.errors import FileError
+from gitthreads.formats import limits
+from gitthreads.formats.encoding import Source, decode
+from gitthreads.formats.lines import Lines
+from gitthreads.git.refs import read_at, resolve_commit
+from gitthreads.git.repository import Repository
+from gitthreads.model import Thread, short_hash
+from gitthreads.store.files import confined, read_file, too_large, write_file
+from gitthreads.text import one_line
+
+_PLACES = ("LEARNINGS.md", ".planning/LEARNINGS.md")
+_TITLE = "# Learnings"
+_BEGIN = "<!-- gitthreads:learned "
+_END = "<!-- gitthreads:end -->"
+
+
+def learnings_path(repository: Repository) -> str:
+    return next((path for path in _PLACES if os.path.lexists(repository.path(path))), _PLACES[0])
+
+
+def read_learnings(repository: Repository) -> Source:
+    path = learnings_path(repository)
+    return decode(read_file(confined(repository, path), limits.THREAD_BYTES, path) or b"", path)
+
+
+def record_learnings(repository: Repository, threads: list[Thread]) -> int:
+    """Append what the file lacks of these threads, and count it. The caller holds the lock."""
+    lines = Lines(read_learnings(repository))
+    recorded = {key for line in lines.lines if line.startswith(_BEGIN) for key in line.split()}
+    added: list[str] = []
+    count = 0
+    for thread in threads:
+        lessons = {key: text for key, text in _lessons(thread).items() if key not in recorded}
+        if lessons:
+            count += len(lessons)
+            added += _block(thread, lessons)
+    if added:
+        lines.insert(len(lines.lines), added if lines.lines else [_TITLE, *added])
+        path, data = learnings_path(repository), lines.encode()
+        if len(data) > limits.THREAD_BYTES:
+            raise too_large(path, limits.THREAD_BYTES, "the file would be")
+        write_file(confined(repository, path), data, path)
+    return count
+
+
+def only_ours_changed(repository: Repository) -> bool:
+    """Whether LEARNINGS.md can be committed without sweeping in someone's own edits."""
+    path = learnings_path(repository)
+    try:
+        current = read_learnings(repository).text
+        committed = read_at(repository, "HEAD", path) if resolve_commit(repository, "HEAD") else b""
+        before = decode(committed or b"", path).text
+    except FileError:
+        return False
+    return _BEGIN in current and _typed_words(current) == _typed_words(before)
+
+
+def _lessons(thread: Thread) -> dict[str, str]:
+    corrected = thread.linked_by("corrects")
+    kinds = {entry.id: entry.type for entry in thread.entries}
+    lessons = {}
+    for entry in thread.entries:
+        # A note that corrects a decision is the decision now.
+        kind = kinds.get(str(entry.attributes.get("corrects"))) if entry.type == "note" else None
+        kinds[entry.id] = kind = kind or entry.type
+        if kind in ("decision", "finding") and entry.id not in corrected:
+            lessons[entry.id] = f"**{kind.capitalize()}:** {entry.content}"
+    lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
+    return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
+
+
+def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
+    bullets = []
+    for text in (f"**Resolution:** {thread.resolution}", *lessons.values()):
+        first, *further = text.split("\n")
+        bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
+    heading = f"## {one_line(thread.title)} ({thread.id}, {thread.updated})"
+    return ["", f"{_BEGIN}{' '.join(lessons)} -->", heading, "", *bullets, _END]
+
+
+def _typed_words(text: str) -> list[str]:
+    typed = re.sub(rf"(?ms)^{_BEGIN}.*?(?:^{_END}|\Z)", "", text)
+    return typed.removeprefix(_TITLE).split()

@@ -1,0 +1,84 @@
+"""Choosing the id of a new thread."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.errors import ThreadError, UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import sparse_paths
+from gitthreads.model import short_hash
+from gitthreads.store import paths
+from gitthreads.store.scan import thread_paths
+from gitthreads.text import one_line, shell_word
+
+_SLUG_CHARACTERS = 60
+_NAME_BYTES = 240  # file systems allow 255, with the extension
+
+
+def slug_of(title: str, limit: int = _SLUG_CHARACTERS) -> str:
+    """The title in kebab case, with letters of any script kept."""
+    letters = paths.composed(title.lower()).replace("'", "").replace("’", "")
+    words = "".join(char if _is_letter(char) else " " for char in letters).split()
+    slug = "-".join(words)
+    if len(slug) > limit:
+        cut = slug.rfind("-", 0, limit + 1)
+        slug = slug[: cut if cut > limit // 2 else limit].rstrip("-")
+    if not any(char.isalnum() for char in slug):
+        return f"thread-{short_hash(title)}"
+    is_reserved = not paths.is_thread_name(f"{slug}.md", kt=False) or looks_like_kt(slug)
+    return paths.composed(f"{slug}-thread" if is_reserved else slug)
+
+
+def looks_like_kt(thread_id: str) -> bool:
+    return thread_id.upper().startswith("KT-") and paths.kt_number(thread_id) is not None
+
+
+def checked_id(thread_id: str, kt: bool) -> str:
+    """An id that someone chose, once it is known to name a thread file and nothing else."""
+    if kt:
+        if not looks_like_kt(thread_id) or "/" in thread_id:
+            raise UsageError(
+                f"a KT thread's id is KT- and a number, not {thread_id!r}",
+                hint="leave out --id, or use --format silver",
+            )
+        return paths.kt_id(paths.kt_number(thread_id) or 0)
+    thread_id = paths.composed(thread_id)
+    parts = thread_id.split("/")
+    if (
+        not thread_id.isprintable()
+        or any(char in '\\:*?"<>|' for char in thread_id)  # Windows could not check it out
+        or any(part != part.strip() or part.startswith("-") for part in parts)
+        or len(thread_id.encode()) > _NAME_BYTES
+        or not paths.is_thread_path(paths.path_of(thread_id, kt=False))
+    ):
+        raise UsageError(
+            f"{one_line(thread_id, 80)!r} cannot be a thread's id",
+            hint="use letters, digits and dashes, and not README, INDEX or TEMPLATE",
+        )
+    return thread_id
+
+
+def refuse_if_taken(repository: Repository, thread_id: str) -> None:
+    """Letter case is ignored, since it is on the usual macOS and Windows file systems."""
+    wanted = {paths.folded(paths.path_of(thread_id, kt)) for kt in (False, True)}
+    folders = paths.FOLDERS if looks_like_kt(thread_id) else (paths.SILVER_FOLDER,)
+    for path in thread_paths(repository, *folders) + sparse_paths(repository, *folders):
+        if (path.lower() if path.isascii() else paths.folded(path)) in wanted:
+            name = shell_word(paths.id_of(path))
+            raise ThreadError(
+                f"the thread {name} already exists ({path})",
+                hint=f"run `gitthreads resume {name}`, or choose another title or an --id",
+            )
+    for kt in (False, True):
+        if os.path.lexists(repository.path(path := paths.path_of(thread_id, kt))):
+            raise ThreadError(f"{path} already exists", hint="choose another title or an --id")
+
+
+def _is_letter(char: str) -> bool:
+    if char.isalnum() or char.isascii():
+        return char.isalnum()
+    import unicodedata
+
+    # Vowel signs are part of a word in many scripts; an emoji's variation selector is not.
+    return unicodedata.category(char) in ("Mn", "Mc") and not "\ufe00" <= char <= "\ufe0f"

@@ -1,0 +1,95 @@
+"""Which files are threads, and what each is called."""
+
+SILVER_FOLDER = ".planning/threads"
+KT_FOLDER = ".aether/data/threads"
+FOLDERS = (SILVER_FOLDER, KT_FOLDER)
+INDEX_NAME = "index.json"
+
+_NOT_THREADS = {
+    "readme.md",
+    "index.md",
+    "template.md",
+    "_template.md",
+    "thread-template.md",
+    "thread_template.md",
+}
+
+
+def is_thread_name(name: str, kt: bool) -> bool:
+    lower = name.lower()
+    if kt:
+        return lower.startswith("kt-") and lower.endswith(".json")
+    # Not every `…-template.md`: a thread may well be about one.
+    return (
+        lower.endswith(".md")
+        and name[0] != "."
+        and lower not in _NOT_THREADS
+        and not name.endswith((".template.md", "TEMPLATE.md"))
+    )
+
+
+def is_searched_folder(name: str) -> bool:
+    return name[:1] not in ("", ".") and name.lower() not in ("templates", "_templates")
+
+
+def is_kt(path: str) -> bool:
+    return path.startswith(KT_FOLDER + "/")
+
+
+def folder_of(path: str) -> str:
+    return KT_FOLDER if is_kt(path) else SILVER_FOLDER
+
+
+def is_thread_path(path: str) -> bool:
+    """Whether a root-relative path names a thread."""
+    inside = path.removeprefix(folder_of(path) + "/")
+    *folders, name = inside.split("/")
+    return (
+        inside != path
+        and is_thread_name(name, is_kt(path))
+        and all(map(is_searched_folder, folders))
+    )
+
+
+def index_path(folder: str) -> str:
+    return f"{folder}/{INDEX_NAME}"
+
+
+def is_index_path(path: str) -> bool:
+    return path == index_path(folder_of(path))
+
+
+def id_of(path: str) -> str:
+    return composed(path[len(folder_of(path)) + 1 : path.rindex(".")])
+
+
+def path_of(thread_id: str, kt: bool) -> str:
+    return f"{KT_FOLDER}/{thread_id}.json" if kt else f"{SILVER_FOLDER}/{thread_id}.md"
+
+
+def composed(name: str) -> str:
+    """The name with its accents composed, as it is typed; macOS stores them apart."""
+    if name.isascii():
+        return name
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name)
+
+
+def folded(name: str) -> str:
+    return composed(name).casefold()
+
+
+def kt_number(name: str) -> int | None:
+    """7 for `KT-007` or `KT-007.json`."""
+    digits = name.rpartition("/")[2].upper().removesuffix(".JSON").partition("KT-")[2]
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+
+
+def kt_id(number: int) -> str:
+    return f"KT-{number:03d}"
+
+
+def id_order(thread_id: str) -> tuple[int, str]:
+    """A sort key under which KT-999 comes before KT-1000."""
+    return (kt_number(thread_id) or 0 if thread_id.startswith("KT-") else 0, thread_id)

@@ -1,0 +1,100 @@
+"""Walking the threads folders. This runs before every prompt, so it imports next to nothing."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.files import confined, failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# The stamp of a file that must be read whatever the cache says.
+UNSETTLED = 0
+# A second edit within the file system's tick leaves the same times. FAT's tick is 2 s.
+_SETTLE_NANOSECONDS = 2_100_000_000
+
+
+class Scan:
+    """`stamps` has a number for each thread file that changes whenever the file does."""
+
+    def __init__(self, repository: Repository, *folders: str) -> None:
+        self.stamps: dict[str, int] = {}
+        self.errors: list[FileError] = []
+        settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+        for prefix, entries in _walk(repository, folders or paths.FOLDERS, self.errors):
+            for entry in entries:
+                stamp = UNSETTLED
+                try:
+                    info = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                except OSError:
+                    pass  # reading it will say why
+                else:
+                    # ctime catches an edit that puts mtime back; a link's target may change.
+                    changed = info.st_ctime_ns
+                    if changed < settled_before and not entry.is_symlink():
+                        stamp = hash((info.st_size, info.st_mtime_ns, changed, info.st_ino))
+                self.stamps[prefix + entry.name] = stamp
+
+
+def thread_paths(repository: Repository, *folders: str) -> list[str]:
+    """The root-relative path of each thread file that can be seen."""
+    walk = _walk(repository, folders or paths.FOLDERS, [])
+    return [prefix + entry.name for prefix, entries in walk for entry in entries]
+
+
+def _walk(
+    repository: Repository, folders: tuple[str, ...], errors: list[FileError]
+) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+    pending = list(reversed(folders))
+    visited = set()
+    while pending:
+        folder = pending.pop()
+        try:
+            location = confined(repository, folder)
+            if location in visited:
+                continue
+            visited.add(location)
+            # With a descriptor, each stat looks up one name rather than the whole path.
+            descriptor = os.open(location, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                files, subfolders = _list(descriptor, paths.is_kt(folder + "/"))
+                pending += [f"{folder}/{name}" for name in subfolders]
+                yield folder + "/", files
+            finally:
+                os.close(descriptor)
+        except FileError as error:
+            errors.append(error)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            errors.append(failure("read", folder, error))
+
+
+def _list(descriptor: int, kt: bool) -> tuple[list[os.DirEntry[str]], list[str]]:
+    files, subfolders = [], []
+    is_thread_name = paths.is_thread_name
+    with os.scandir(descriptor) as entries:
+        for entry in entries:
+            if _is_folder(entry):
+                if paths.is_searched_folder(entry.name):
+                    subfolders.append(entry)
+            elif is_thread_name(entry.name, kt):
+                files.append(entry)
+    # Real folders are taken first, so that a link to one does not rename its threads.
+    subfolders.sort(key=lambda entry: (not entry.is_symlink(), entry.name))
+    return files, [entry.name for entry in subfolders]
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that loops
+        return False

@@ -1,0 +1,22 @@
+"""Threads that a sparse checkout keeps out of the work tree."""
+
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import sparse_paths
+from gitthreads.store import paths
+from gitthreads.text import plural
+
+
+def hidden_threads(repository: Repository) -> list[str]:
+    return list(filter(paths.is_thread_path, sparse_paths(repository, *paths.FOLDERS)))
+
+
+def show_hidden(hidden: list[str]) -> str:
+    folders = sorted({paths.folder_of(path) for path in hidden})
+    return f"run `git sparse-checkout add {' '.join(folders)}`"
+
+
+def hidden_notice(repository: Repository) -> str | None:
+    hidden = hidden_threads(repository)
+    if not hidden:
+        return None
+    return f"the sparse checkout leaves out {plural(len(hidden), 'thread')}; {show_hidden(hidden)}"

@@ -1,0 +1,209 @@
+"""The two writes that everything else is made of: creating a thread, and adding to threads."""
+
+from __future__ import annotations
+
+import os
+from datetime import timedelta
+from functools import cached_property
+
+from gitthreads import times
+from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
+from gitthreads.formats import limits
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.parse import render_new
+from gitthreads.git.repository import Repository
+from gitthreads.git.settings import Settings
+from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
+from gitthreads.store import paths
+from gitthreads.store.files import WriteLock, confined, too_large, write_file
+from gitthreads.store.reading import load_named, parse_thread
+from gitthreads.store.values import clean_text
+from gitthreads.text import one_line, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    Plan = Callable[[Document], Edit | None]
+
+
+class Writer:
+    """One write by one author. `commit=None` leaves the choice to `gitthreads.autoCommit`."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        notify: Callable[[str], None],
+        *,
+        author: str | None = None,
+        commit: bool | None = None,
+    ) -> None:
+        self.repository = repository
+        self.notify = notify
+        # Both are settled now, so that a wrong setting is found before anything is written.
+        self.author = clean_text(author or self.settings.author, "the author")
+        self.commits = self.settings.auto_commit if commit is None else commit
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.repository)
+
+    def entry(self, thread: Thread, type: str, content: str, **attributes: object) -> Entry:
+        """A new entry for the thread, moved on by a second while its id is taken."""
+        taken = {entry.id for entry in thread.entries}
+        moment = times.now()
+        while True:
+            entry = Entry(
+                timestamp=times.format_timestamp(moment),
+                author=self.author,
+                type=type,
+                content=content,
+                attributes=attributes,
+            )
+            if entry.id not in taken:
+                return entry
+            moment += timedelta(seconds=1)
+
+    def uses_kt(self, format: str | None, thread_id: str | None) -> bool:
+        """Whether a new thread is KT: as asked, as its id says, as set, or as the others are."""
+        from gitthreads.store.naming import looks_like_kt
+        from gitthreads.store.scan import thread_paths
+
+        if format not in (None, "silver", "kt"):
+            raise UsageError(f"no such format: {format}", hint="use silver or kt")
+        if format is None and thread_id is not None:
+            return looks_like_kt(thread_id)
+        if chosen := format or self.settings.format:
+            return chosen == "kt"
+        has_kt = bool(thread_paths(self.repository, paths.KT_FOLDER))
+        return has_kt and not thread_paths(self.repository, paths.SILVER_FOLDER)
+
+    def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
+        """Write a new thread. It is not committed until `finish`."""
+        from gitthreads.git.status import ignoring_rule
+        from gitthreads.store import naming
+
+        with WriteLock(self.repository.root):
+            if thread_id is not None:
+                thread_id = naming.checked_id(thread_id, kt)
+            elif kt:
+                from gitthreads.store.numbering import next_kt_number
+
+                thread_id = paths.kt_id(next_kt_number(self.repository))
+            else:
+                thread_id = naming.slug_of(draft.title)
+            naming.refuse_if_taken(self.repository, thread_id)
+            path = paths.path_of(thread_id, kt)
+            data = render_new(draft, path, thread_id)
+            thread = self._reread(path, data).thread
+            write_file(confined(self.repository, path), data, path)
+            self._update_indexes([path])
+        if rule := ignoring_rule(self.repository, path):
+            source, line, pattern = rule
+            self.notify(
+                f"git ignores {path} (`{pattern}` in {source}:{line}), so it would never be "
+                "committed; run `gitthreads init`"
+            )
+        return thread
+
+    def change(self, refs: Iterable[str], plan: Plan) -> list[Thread]:
+        """Make the edit that `plan` gives for each thread (None for no edit), under the lock.
+
+        Nothing is written until every thread has been read and its edit checked.
+        """
+        with WriteLock(self.repository.root):
+            named = (load_named(self.repository, ref) for ref in refs)
+            documents = {document.thread.path: document for document in named}
+            edited = {}
+            for path, document in documents.items():
+                if edit := plan(document):
+                    edited[path], documents[path] = self._edited(document, edit)
+            try:
+                for path, data in edited.items():
+                    write_file(confined(self.repository, path), data, path)
+            finally:
+                self._update_indexes(edited)
+        return [document.thread for document in documents.values()]
+
+    def finish(self, action: str, threads: Sequence[Thread], *more_paths: str) -> None:
+        """Commit the threads and their index, if this write commits."""
+        if not self.commits:
+            return
+        from gitthreads.git.commit import commit_paths
+
+        written = [thread.path for thread in threads]
+        indexes = [paths.index_path(paths.folder_of(path)) for path in written]
+        subject = one_line(f"threads: {action} {', '.join(thread.id for thread in threads)}", 100)
+        try:
+            commit_paths(self.repository, [*written, *indexes, *more_paths], subject)
+        except CommitError as error:
+            error.threads = tuple(threads)
+            raise
+
+    def _edited(self, document: Document, edit: Edit) -> tuple[bytes, Document]:
+        before = document.thread
+        data = document.apply(edit)
+        result = self._reread(before.path, data)
+        after = result.thread
+        kept = [entry for entry in before.entries if not entry.prose]
+        if (
+            [entry for entry in after.entries if not entry.prose] != [*kept, edit.entry]
+            or not {*before.tags, *edit.tags} <= set(after.tags)
+            or (edit.status and after.active == (edit.status == "resolved"))
+        ):
+            raise FileError(
+                "this change would not read back as written, so nothing was written",
+                path=before.path,
+                hint="look for unusual front matter or an unclosed code fence",
+            )
+        if result.source.encoding != document.source.encoding and not data.isascii():
+            self.notify(f"{before.path} is now UTF-8: Windows-1252 cannot hold the new text")
+        return data, result
+
+    def _reread(self, path: str, data: bytes) -> Document:
+        """gitthreads never makes a file that it cannot read."""
+        if len(data) > limits.THREAD_BYTES:
+            raise too_large(path, limits.THREAD_BYTES, "nothing was written: the file would be")
+        try:
+            return parse_thread(self.repository, path, data)
+        except FileError as error:
+            cause = f"nothing was written: after this change {error.message}"
+            raise FileError(cause, path=path, hint=error.hint) from error
+
+    def _update_indexes(self, written: Iterable[str]) -> None:
+        for folder in {paths.folder_of(path) for path in written}:
+            index = self.repository.path(paths.index_path(folder))
+            if folder != paths.KT_FOLDER and not os.path.lexists(index):
+                continue
+            from gitthreads.store.index import write_indexes
+
+            try:
+                write_indexes(self.repository, folder)
+            except FileError as error:
+                # The thread is written. Failing now would invite a retry, and a doubled entry.
+                self.notify(f"{error}; {error.hint or 'mend that'}, then `gitthreads index`")
+
+
+def require_active(thread: Thread) -> None:
+    if not thread.active:
+        raise ThreadError(
+            f"{thread.id} is resolved",
+            hint=f"to carry on, run `gitthreads reopen {shell_word(thread.id)} --reason TEXT`",
+        )
+
+
+def check_entry_type(type: str) -> None:
+    if type == "resolution":  # a merge takes such an entry to mean that the thread was closed
+        raise UsageError(
+            "a resolution is written by closing the thread",
+            hint="run `gitthreads close REF --resolution TEXT`",
+        )
+    if type not in ENTRY_TYPES:
+        raise UsageError(f"no such type: {type}", hint="use note, decision, finding or question")
+
+
+def append_edit(thread: Thread, entry: Entry, tags: Sequence[str] = ()) -> Edit:
+    """The ordinary append: to an active thread, which is in progress from then on."""
+    require_active(thread)
+    status = Status.IN_PROGRESS if thread.status == Status.OPEN else None
+    return Edit(entry, status=status, tags=[tag for tag in tags if tag not in thread.tags])
