@@ -1,0 +1,1 @@
+"""Supervising the agents that own threads: cards, seats, heartbeats and the tick."""

@@ -1,0 +1,90 @@
+"""The small JSON files that one machine keeps under the common git dir."""
+
+from __future__ import annotations
+
+import json
+import os
+from zlib import crc32
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.store.files import WriteLock, failure, read_file, write_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    Record = dict[str, Any]
+
+_LIMIT = 8 << 20
+
+
+class Records:
+    """One kind of record, a file for each name. `shape` gives each field's type."""
+
+    def __init__(
+        self, repository: Repository, folder: str, kind: str, shape: Mapping[str, type]
+    ) -> None:
+        self.folder = os.path.join(repository.shared_state_dir, folder)
+        self._kind = kind
+        self._shape = shape
+
+    def path(self, name: str, kind: str | None = None) -> str:
+        # The checksum keeps apart names that differ only in letter case or punctuation.
+        stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in name[:40])
+        checksum = crc32(name.encode("utf-8", "surrogatepass"))
+        return os.path.join(self.folder, f"{stem}-{checksum:08x}.{kind or self._kind}")
+
+    def lock(self, seconds: float = 30.0) -> WriteLock:
+        """What a writer holds. It covers every kind of record in the folder."""
+        try:
+            os.makedirs(self.folder, exist_ok=True)
+        except OSError as error:
+            raise failure("create", self.folder, error) from error
+        return WriteLock(self.folder, seconds)
+
+    def read(self, name: str) -> Record | None:
+        return self._load(self.path(name))
+
+    def salvage(self, name: str) -> Record | None:
+        """For a writer that replaces the record anyway: a damaged one is as good as none."""
+        try:
+            return self.read(name)
+        except FileError:
+            return None
+
+    def read_all(self, errors: list[FileError]) -> list[Record]:
+        found = []
+        for entry in sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else ():
+            try:
+                if entry.endswith(f".{self._kind}"):
+                    found.append(self._load(os.path.join(self.folder, entry)))
+            except FileError as error:
+                errors.append(error)
+        return [record for record in found if record]
+
+    def write(self, name: str, record: Record) -> None:
+        write_file(self.path(name), json.dumps(record).encode() + b"\n")
+
+    def remove(self, name: str, *other_kinds: str) -> None:
+        for path in (self.path(name, kind) for kind in (self._kind, *other_kinds)):
+            if os.path.lexists(path):
+                os.unlink(path)
+
+    def _load(self, path: str) -> Record | None:
+        data = read_file(path, _LIMIT)
+        if data is None:
+            return None
+        try:
+            record = json.loads(data)
+            return {key: _typed(record[key], kind) for key, kind in self._shape.items()}
+        except (ValueError, KeyError, TypeError, RecursionError):
+            cause = f"a damaged {self._kind} record"
+            raise FileError(cause, path=path, hint="delete the file") from None
+
+
+def _typed(value: object, kind: type) -> object:
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
