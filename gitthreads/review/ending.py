@@ -1,0 +1,100 @@
+"""Ending a run: the way back comes first, and a figure that cannot be read stops nothing."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from gitthreads.errors import GitthreadsError
+from gitthreads.git.refs import current_branch, default_branch, resolve_commit, short_ref
+from gitthreads.git.repository import Repository
+from gitthreads.github import GitHub
+from gitthreads.ledger.ledger import Ledger
+from gitthreads.review import verdict
+from gitthreads.review.branch import require_clean, switch
+from gitthreads.review.errors import CheckoutError, NoReviewersError, NotOpenError
+from gitthreads.review.receipts import Receipts
+from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
+from gitthreads.review.summary import Summary, last_dispositions, rows_of
+from gitthreads.review.threads import Remaining, read_threads
+
+_Figure = TypeVar("_Figure")
+
+
+def end_run(
+    github: GitHub, ledger: Ledger, receipts: Receipts, number: int, reason: str | None
+) -> Summary:
+    repository, run = ledger.repository, receipts.read(number)
+    problems: list[str] = []
+    failures: list[GitthreadsError] = []
+
+    def attempt(read: Callable[[], _Figure]) -> _Figure | None:
+        try:
+            with as_review_settings():
+                return read()
+        except GitthreadsError as error:
+            failures.append(error)
+            return None
+
+    # Both are read from the pull request's branch, before it is left.
+    stats = attempt(lambda: ledger.stats(pr=number))
+    reviewers = attempt(lambda: read_reviewers(repository))
+    is_back = not run or not run.start or _go_back(repository, run.start, run.base, problems)
+    remaining, ended = None, None
+    if reviewers:
+        remaining = attempt(lambda: Remaining.among(read_threads(github, number, reviewers)))
+    stopped = run.stopped if run else None
+    if reviewers and remaining and not reason:
+        ended = attempt(lambda: _why_it_ended(github, number, reviewers, stopped))
+    if run and is_back:
+        receipts.discard()
+    rounds = run.rounds if run else []
+    return Summary(
+        number,
+        rows_of(rounds),
+        *last_dispositions(rounds),
+        remaining,
+        stats,
+        reason or ended or stopped or "unknown",
+        current_branch(repository),
+        problems + list(dict.fromkeys(map(str, failures))),
+        failures[0].exit_code if failures else 0,
+    )
+
+
+def _why_it_ended(github: GitHub, number: int, reviewers: Reviewers, stopped: str | None) -> str:
+    """Clean is never remembered: it is said only of a fresh look."""
+    try:
+        now = verdict.observe(github, number, reviewers)
+    except (NotOpenError, NoReviewersError) as error:
+        return error.message
+    if now.state == "clean":
+        return f"clean at {now.head[:7]}"
+    return stopped or f"stopped at {now.head[:7]}: {now.reason}"
+
+
+def _go_back(repository: Repository, start: str, base: str, problems: list[str]) -> bool:
+    here = current_branch(repository)
+    if start == (f"refs/heads/{here}" if here else resolve_commit(repository, "HEAD")):
+        return True
+    try:
+        require_clean(repository)
+    except CheckoutError as error:
+        problems.append(f"stayed on {here or 'this commit'}, because {error}")
+        return False
+    started_on = short_ref(start)
+    ways = [(started_on,) if start.startswith("refs/") else ("--detach", start)]
+    ways.append(("--", base))
+    if default := default_branch(repository):
+        name = short_ref(default)
+        ways.append((name if default.startswith("refs/heads/") else name.partition("/")[2],))
+    refusals = []
+    for way in ways:
+        try:
+            switch(repository, *way)
+        except CheckoutError as error:
+            refusals.append(error.message)
+        else:
+            if refusals:
+                problems.append(f"went to {way[-1]}, not {started_on}: {refusals[0]}")
+            return True
+    problems.append(f"stayed on {here or 'this commit'}: {refusals[0]}")
+    return False

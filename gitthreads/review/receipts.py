@@ -1,0 +1,126 @@
+"""What this worktree remembers of a run: where it began, and each round's receipts.
+
+Nothing that guards a reply, a hit or a request is kept here. Those are read from GitHub and the
+ledger, so losing this file loses only the way back and the summary's rows.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.review.pulls import PullRequest
+from gitthreads.store.files import WriteLock, failure, read_file, write_file
+
+_SIZE_LIMIT = 32 << 20
+
+
+@dataclass
+class Round:
+    """From the head `reviewed` to the one `pushed`; `closed` once the next review has begun."""
+
+    reviewed: str
+    pushed: str | None = None
+    dispositions: dict[str, str] = field(default_factory=dict)
+    reported: dict[str, str] = field(default_factory=dict)
+    hits: list[str] = field(default_factory=list)
+    rules: list[str] = field(default_factory=list)
+    recurring: int = 0
+    new: int = 0
+    finished: bool = False
+    closed: bool = False
+
+
+@dataclass
+class Run:
+    """`start` is the starting branch's full ref, or a commit if HEAD was detached."""
+
+    pr: int
+    base: str
+    head: str
+    start: str | None = None
+    rounds: list[Round] = field(default_factory=list)
+    stopped: str | None = None
+
+    def round_for(self, threads: set[str]) -> Round:
+        """The last round, if a plan for these threads repeats or completes it; else a new one."""
+        last = self.rounds[-1] if self.rounds else None
+        if last is None or last.closed or (last.finished and threads - last.dispositions.keys()):
+            last = Round(self.head)
+            self.rounds.append(last)
+        return last
+
+    def close_round(self) -> None:
+        if self.rounds and self.rounds[-1].finished:
+            self.rounds[-1].closed = True
+
+
+class Receipts:
+    def __init__(self, repository: Repository) -> None:
+        self._folder = os.path.join(repository.cache_dir, "review")
+        self._path = os.path.join(self._folder, "run.json")
+
+    def read(self, pr: int | None = None) -> Run | None:
+        """The run in progress, unless it is about another pull request than `pr`."""
+        data = read_file(self._path, _SIZE_LIMIT)
+        if data is None:
+            return None
+        try:
+            fields = json.loads(data)
+            run = Run(**{**fields, "rounds": [Round(**one) for one in fields["rounds"]]})
+        except (ValueError, LookupError, TypeError):
+            raise FileError(
+                "the record of this review run is damaged",
+                path=self._path,
+                hint="delete it, which loses only the starting branch and the summary's rows",
+            ) from None
+        return run if pr in (None, run.pr) else None
+
+    def run_for(self, pull: PullRequest) -> Run:
+        """The run in progress, or a new one that keeps an unended run's way back."""
+        old = self.read()
+        if old and old.pr == pull.number:
+            return old
+        return Run(pull.number, pull.base, pull.head, old.start if old else None)
+
+    def write(self, run: Run) -> None:
+        """The caller holds the lock."""
+        write_file(self._path, json.dumps(asdict(run)).encode())
+
+    def restore(self, old: Run | None) -> None:
+        if old:
+            self.write(old)
+        else:
+            self.discard()
+
+    def discard(self) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(self._path)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writing step at a time, or two at once would both post the same reply."""
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+        except OSError as error:
+            raise failure("write", self._folder, error) from error
+        with WriteLock(self._folder):
+            yield
+
+    def note_verdict(self, pr: int, head: str) -> None:
+        """A review of `head` has arrived. Looking works where this cannot be written down."""
+        with suppress(FileError), WriteLock(self._folder, seconds=1):
+            if run := self.read(pr):
+                run.head, run.stopped = head, None
+                run.close_round()
+                self.write(run)
+
+    def note_stop(self, pr: int, why: str) -> None:
+        """Keep a reason for the summary, in case the loop ends here."""
+        with suppress(FileError), WriteLock(self._folder, seconds=1):
+            if run := self.read(pr):
+                run.stopped = why
+                self.write(run)

@@ -1,0 +1,136 @@
+"""Who reviews, how each is asked, and how often: `[reviewers]` in agents.toml."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from gitthreads.git.refs import default_branch, read_at, resolve_commit, short_ref
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.errors import SettingsError
+from gitthreads.ledger.settings import FILE_NAME, SettingsFile, settings_files, user_file
+from gitthreads.review.errors import NoReviewersError, ReviewSettingsError
+
+USUAL_BOTS = (
+    "chatgpt-codex-connector",
+    "gemini-code-assist",
+    "gemini-code-assist[bot]",
+    "copilot-pull-request-reviewer[bot]",
+    "copilot[bot]",
+    "github-actions[bot]",
+    "claude[bot]",
+    "claude-code[bot]",
+)
+DEFAULT_MAX_ROUNDS = 6
+_TRIGGERS = {"chatgpt-codex-connector": "@codex review"}
+_TABLE = "reviewers"
+_APP = "[bot]"
+
+
+class Author(NamedTuple):
+    login: str
+    is_app: bool
+
+    @classmethod
+    def read(cls, account: dict[str, Any] | None) -> "Author | None":
+        """From GraphQL's or REST's spelling. A deleted account is None."""
+        if not account:
+            return None
+        login = account["login"]
+        return cls(login, login.endswith(_APP) or account.get("__typename") == "Bot")
+
+    def is_named(self, declared: str) -> bool:
+        """`foo` names a person or an app, and `foo[bot]` only an app."""
+        wants_app = declared.lower().endswith(_APP)
+        return _bare(self.login) == _bare(declared) and (self.is_app or not wants_app)
+
+
+class Reviewers(NamedTuple):
+    """`declared` is None when no file sets `bots`, and `source` is the file that does."""
+
+    declared: tuple[str, ...] | None
+    source: str | None
+    max_rounds: int
+    triggers: dict[str, str]
+
+    @property
+    def bots(self) -> tuple[str, ...]:
+        """Whose threads may be resolved."""
+        return USUAL_BOTS if self.declared is None else self.declared
+
+    def require_declared(self) -> tuple[str, ...]:
+        if self.declared is None:
+            raise NoReviewersError(
+                "no reviewers are declared",
+                hint=f'add `bots = ["LOGIN"]` under `[reviewers]` in {FILE_NAME}',
+            )
+        return self.declared
+
+    def lists(self, author: Author | None) -> bool:
+        return author is not None and any(map(author.is_named, self.bots))
+
+    def trigger(self, reviewer: str) -> str | None:
+        return self.triggers.get(_bare(reviewer))
+
+
+def read_reviewers(repository: Repository) -> Reviewers:
+    declared, source, max_rounds, triggers = None, None, DEFAULT_MAX_ROUNDS, dict(_TRIGGERS)
+    with as_review_settings():
+        for file in reversed(_files(repository)):
+            for key in (file.table(_TABLE) or {}).keys() & {"bot", "max-rounds", "trigger"}:
+                raise file.malformed(_TABLE, key, "spelled bots, max_rounds or triggers")
+            if (bots := _bots(file)) is not None:
+                declared, source = bots, file.path
+            if (rounds := file.whole_number(_TABLE, "max_rounds", minimum=0)) is not None:
+                max_rounds = rounds
+            triggers |= _triggers(file)
+    return Reviewers(declared, source, max_rounds, triggers)
+
+
+@contextmanager
+def as_review_settings() -> Iterator[None]:
+    """A bad setting is a usage error to the ledger, and has an exit code of its own here."""
+    try:
+        yield
+    except SettingsError as error:
+        raise ReviewSettingsError(
+            error.message, hint=error.hint, path=error.path, line=error.line
+        ) from error
+
+
+def _files(repository: Repository) -> list[SettingsFile]:
+    """Strongest first. A table on the default branch hides the pull request's own altogether."""
+    if default := default_branch(repository):
+        name = short_ref(default)
+        # The local branch may be behind the remote one.
+        for revision, shown_as in ((default, name), (f"{name}@{{upstream}}",) * 2):
+            commit = resolve_commit(repository, revision)
+            if commit and (data := read_at(repository, commit, FILE_NAME)):
+                landed = SettingsFile(data, f"{shown_as}:{FILE_NAME}")
+                if landed.table(_TABLE) is not None:
+                    return [landed, *filter(None, [user_file()])]
+    return list(settings_files(repository))
+
+
+def _bots(file: SettingsFile) -> tuple[str, ...] | None:
+    logins = file.strings(_TABLE, "bots")
+    if logins is None:
+        return None
+    if not all(re.fullmatch(r"(?ai)[\w.-]+(\[bot\])?", login) for login in logins):
+        raise file.malformed(_TABLE, "bots", 'a list of exact logins, such as ["one", "two[bot]"]')
+    return tuple(dict.fromkeys(logins))
+
+
+def _triggers(file: SettingsFile) -> dict[str, str]:
+    table = file.value(_TABLE, "triggers")
+    if table is None:
+        return {}
+    if not isinstance(table, dict) or not all(
+        isinstance(text, str) and text.strip() and text.isprintable() for text in table.values()
+    ):
+        raise file.malformed(_TABLE, "triggers", 'a table such as { some-login = "/review" }')
+    return {_bare(login): text.strip() for login, text in table.items()}
+
+
+def _bare(login: str) -> str:
+    return login.lower().removesuffix(_APP)

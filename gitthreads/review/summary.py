@@ -1,0 +1,120 @@
+"""The account of a run that `end` gives."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from gitthreads.ledger.counting import Stats
+from gitthreads.review.plan import DISPOSITIONS
+from gitthreads.review.receipts import Round
+from gitthreads.review.threads import Remaining
+from gitthreads.text import plural
+
+
+class RoundRow(NamedTuple):
+    """`findings` are the hits that the round recorded."""
+
+    round: int
+    findings: int
+    recurring: int
+    new: int
+    promoted: int
+    finished: bool
+
+    def __str__(self) -> str:
+        state = "" if self.finished else " (unfinished)"
+        return (
+            f"round {self.round}: {plural(self.findings, 'finding')} · {self.recurring} recurring"
+            f" · {self.new} new · {self.promoted} promoted{state}"
+        )
+
+
+class Summary(NamedTuple):
+    """`str()` gives the text. A figure that could not be read is None, and `problems` says why."""
+
+    pr: int
+    rounds: list[RoundRow]
+    dispositions: dict[str, int]
+    reported: list[str]
+    remaining: Remaining | None
+    ledger: Stats | None
+    ended: str
+    branch: str | None
+    problems: list[str]
+    exit_code: int
+
+    def lines(self) -> list[tuple[str, str]]:
+        """Everything below the rounds, as label and text."""
+        totals = " · ".join(f"{count} {name}" for name, count in self.dispositions.items())
+        return [
+            *([("threads", totals)] if self.rounds else [("rounds", "none")]),
+            *(("reported", report) for report in self.reported),
+            ("remaining", describe_remaining(self.remaining) if self.remaining else "unknown"),
+            *self._ledger_lines(),
+            ("ended", self.ended),
+            ("branch", self.branch or "none (HEAD is detached)"),
+        ]
+
+    def __str__(self) -> str:
+        rest = (f"{label}: {text}" for label, text in self.lines())
+        return "\n".join([f"Review of #{self.pr}", *map(str, self.rounds), *rest])
+
+    def to_json(self) -> dict[str, object]:
+        unknown = dict.fromkeys(Remaining(0, 0, 0).to_json())
+        stats = self.ledger
+        ledger = stats and {
+            **{key: value for key, value in stats._asdict().items() if key != "pr"},
+            "threshold": stats.threshold.value,
+            "pr_hits": stats.pr and stats.pr.hits,
+            "pr_recurring": stats.pr and stats.pr.recurring,
+            "pr_new_classes": stats.pr and stats.pr.new_classes,
+        }
+        return {
+            "pr": self.pr,
+            "rounds": [row._asdict() for row in self.rounds],
+            "dispositions": self.dispositions,
+            "reported": self.reported,
+            **(self.remaining.to_json() if self.remaining else unknown),
+            "ledger": ledger,
+            "ended": self.ended,
+            "branch": self.branch,
+            "problems": self.problems,
+        }
+
+    def _ledger_lines(self) -> list[tuple[str, str]]:
+        stats = self.ledger
+        if stats is None or stats.pr is None or not stats.present:
+            return [("ledger", "absent" if stats else "unknown")]
+        ours = (
+            f"{plural(stats.pr.hits, 'hit')} · {stats.pr.recurring} recurring"
+            f" · {plural(stats.pr.new_classes, 'new class', 'new classes')}"
+        )
+        whole = (
+            f"{plural(stats.hits, 'hit')} · {plural(stats.classes, 'class', 'classes')}"
+            f" · {stats.recurring} recurring · {stats.promoted} promoted"
+        )
+        return [("pull request", ours), ("ledger", whole)]
+
+
+def rows_of(rounds: list[Round]) -> list[RoundRow]:
+    return [
+        RoundRow(number, len(one.hits), one.recurring, one.new, len(one.rules), one.finished)
+        for number, one in enumerate(rounds, 1)
+    ]
+
+
+def last_dispositions(rounds: list[Round]) -> tuple[dict[str, int], list[str]]:
+    """The totals, and the skipped threads' reasons. A thread counts once, as it last stood."""
+    last = {thread: one for one in rounds for thread in one.dispositions}
+    totals = Counter(one.dispositions[thread] for thread, one in last.items())
+    reasons = {thread: reason for one in rounds for thread, reason in one.reported.items()}
+    skipped = [text for key, text in reasons.items() if last[key].dispositions[key] == "skip"]
+    return {name: totals[name] for name in DISPOSITIONS}, skipped
+
+
+def describe_remaining(remaining: Remaining) -> str:
+    parts = [plural(remaining.bots, "bot thread")]
+    if remaining.others:
+        parts.append(f"{remaining.others} by others")
+    if remaining.deleted:
+        parts.append(f"{remaining.deleted} by deleted accounts")
+    return " · ".join(parts)

@@ -1,0 +1,135 @@
+"""What the reviewers make of the current head, once or until they have said."""
+
+import time
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from gitthreads.github import GitHub, GitHubError
+from gitthreads.review import pulls
+from gitthreads.review.pulls import PullRequest, moment
+from gitthreads.review.reviewers import Author, Reviewers
+
+State = Literal["clean", "findings", "pending"]
+_EXIT_CODES = {"clean": 0, "findings": 10, "pending": 11}
+_LOOKS_AT_A_MOVING_HEAD = 3
+
+
+class Verdict(NamedTuple):
+    """`reviewers` holds each declared reviewer's own state, and `reason` explains the whole."""
+
+    state: State
+    pr: int
+    head: str
+    reviewers: dict[str, State]
+    reason: str
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.state]
+
+    def to_json(self) -> dict[str, object]:
+        fields = self._asdict()
+        return {"verdict": fields.pop("state"), **fields}
+
+
+def observe(github: GitHub, number: int, reviewers: Reviewers) -> Verdict:
+    declared = reviewers.require_declared()
+    pull = pulls.read_pull(github, number).require_open()
+    if not declared:
+        return Verdict("clean", number, pull.head, {}, f"{reviewers.source} has `bots = []`")
+    for _ in range(_LOOKS_AT_A_MOVING_HEAD):
+        verdict = _judge(github, pull, declared)
+        pull = pulls.read_pull(github, number).require_open()
+        if pull.head == verdict.head:
+            return verdict
+    states: dict[str, State] = dict.fromkeys(declared, "pending")
+    return Verdict("pending", number, pull.head, states, "the head keeps moving")
+
+
+def wait(
+    look: Callable[[], Verdict],
+    interval: float,
+    deadline: float,
+    progress: Callable[[str], None],
+) -> Verdict:
+    """Look until there is a verdict. At the deadline, the last look that ran its course stands."""
+    last: Verdict | GitHubError | None = None
+    while True:
+        started = time.monotonic()
+        try:
+            last = look()
+            if last.state != "pending":
+                return last
+            progress(last.reason)
+        except GitHubError as error:
+            if not error.passing:
+                raise
+            if last is None or time.monotonic() < deadline:
+                last = error
+            progress(error.message)
+            if error.retry_after is not None:
+                pause = max(1.0, error.retry_after)
+                if time.monotonic() + pause >= deadline:
+                    raise
+                time.sleep(pause)
+                continue
+        now = time.monotonic()
+        spare = deadline - now - min(2 * (now - started), interval)  # room for one last look
+        if spare <= 0:
+            if isinstance(last, GitHubError):
+                raise last
+            return last
+        time.sleep(min(interval, spare))
+
+
+def _judge(github: GitHub, pull: PullRequest, declared: tuple[str, ...]) -> Verdict:
+    def named(author: Author | None) -> list[str]:
+        return [name for name in declared if author and author.is_named(name)]
+
+    # A +1 is read first, so that no finding posted before it can be missed.
+    approvals = [one for one in pulls.read_approvals(github, pull.number) if named(one.author)]
+    objecting: set[str] = set()
+    content: set[str] = set()
+    for review in pulls.read_reviews(github, pull.number):
+        if review.commit == pull.head and review.state in ("CHANGES_REQUESTED", "COMMENTED"):
+            objecting.update(named(review.comment.author))
+        elif review.commit == pull.head and review.state == "APPROVED":
+            content.update(named(review.comment.author))
+
+    # Comments and reactions name no commit, so they count by their time.
+    comments = [one for one in pulls.read_comments(github, pull.number) if named(one.author)]
+    arrival = pulls.head_arrival(github, pull) if comments or approvals else None
+    undated = bool(comments or approvals) and arrival is None
+    if arrival is None:
+        content -= {name for comment in comments for name in named(comment.author)}
+    else:
+        # Times are whole seconds, and a tie never makes for clean.
+        for comment in comments:
+            if moment(comment.created_at) >= arrival:
+                objecting.update(named(comment.author))
+        for approval in approvals:
+            if moment(approval.created_at) > arrival:
+                content.update(named(approval.author))
+
+    states: dict[str, State] = {
+        name: "findings" if name in objecting else "clean" if name in content else "pending"
+        for name in declared
+    }
+    state: State
+    if objecting:
+        state, reason = "findings", f"findings from {_those(states, 'findings')}"
+    elif "pending" not in states.values():
+        state, reason = "clean", f"passed by {_those(states, 'clean')}"
+    elif undated:
+        state = "pending"
+        reason = (
+            f"GitHub has no record of when {pull.branch} became {pull.head[:7]}, "
+            "so comments and reactions cannot be dated"
+        )
+    else:
+        state, reason = "pending", f"nothing on this head from {_those(states, 'pending')}"
+    return Verdict(state, pull.number, pull.head, states, reason)
+
+
+def _those(states: dict[str, State], wanted: State) -> str:
+    return ", ".join(name for name, state in states.items() if state == wanted)
