@@ -6,6 +6,8 @@ __all__ = [
     "Entry",
     "FileError",
     "GitthreadsError",
+    "Hit",
+    "Hits",
     "Listing",
     "Problem",
     "Status",
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
     from gitthreads.store.listing import Listing
+    from gitthreads.store.search import Hit, Hits
 else:
 
     def __getattr__(name: str) -> object:
@@ -30,6 +33,7 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
         homes = {"Store": "api", "Listing": "store.listing"}
+        homes |= dict.fromkeys(("Hit", "Hits"), "store.search")
         home = homes.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{home}", fromlist=[name]), name)
 

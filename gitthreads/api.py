@@ -6,13 +6,35 @@ from gitthreads.store.store import ThreadStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from gitthreads.briefing.handoff import Handoff
     from gitthreads.briefing.surface import Surface
     from gitthreads.store.listing import Listing
+    from gitthreads.store.search import Hits
 
 
 class Store(ThreadStore):
     """The threads of one worktree: `Store.discover()`."""
+
+    def search(
+        self,
+        query: str,
+        status: str = "all",
+        *,
+        tags: Iterable[str] = (),
+        ref: str | None = None,
+        owner: str | None = None,
+        stale: int | None = None,
+        limit: int | None = 20,
+    ) -> Hits:
+        """The threads that hold every word, the best first. A limit of None or 0 gives all."""
+        from gitthreads.store.listing import Filter
+        from gitthreads.store.search import search
+
+        wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
+        by_status_only = not tags and ref is None and owner is None and stale is None
+        return search(self, query, wanted, by_status_only=by_status_only, limit=limit)
 
     def resume(self, ref: str) -> str:
         """A short briefing on one thread. It writes nothing."""

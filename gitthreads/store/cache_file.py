@@ -7,6 +7,8 @@ import os
 import sys
 from zlib import crc32
 
+from gitthreads import __version__
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -19,11 +21,13 @@ _fingerprint: list[int] = []
 def code_fingerprint() -> int:
     """Changes with the code that derives cached values, so no release reads another's."""
     if not _fingerprint:
-        sources = [f"{_PACKAGE}/{name}.py" for name in ("model", "times", "text", "store/views")]
-        sources += [entry.path for entry in os.scandir(f"{_PACKAGE}/formats") if entry.is_file()]
+        sources = [f"{_PACKAGE}/{name}.py" for name in ("errors", "model", "times", "text")]
+        for room in ("formats", "store"):
+            sources += [entry.path for entry in os.scandir(f"{_PACKAGE}/{room}") if entry.is_file()]
         stats = map(os.stat, sorted(sources))
         versions = [(info.st_size, info.st_mtime_ns) for info in stats]
-        _fingerprint.append(hash((sys.hexversion, *versions)))
+        # Some installers give every file one fixed time, so the release is counted too.
+        _fingerprint.append(hash((sys.hexversion, crc32(__version__.encode()), *versions)))
     return _fingerprint[0]
 
 
@@ -48,6 +52,25 @@ def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
             return sections
     except (OSError, EOFError, ValueError, TypeError, KeyError):
         return None
+
+
+def discard(location: str) -> None:
+    """Remove whatever stands where a cache belongs."""
+    if os.path.isdir(location) and not os.path.islink(location):
+        import shutil
+
+        shutil.rmtree(location)
+    elif os.path.lexists(location):
+        os.unlink(location)
+
+
+def make_folder(folder: str) -> None:
+    """Make a cache's folder, even where a stray file has its name."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except FileExistsError:
+        os.unlink(folder)
+        os.mkdir(folder)
 
 
 def write_sections(location: str, sections: Mapping[str, Any]) -> None:
