@@ -69,7 +69,8 @@ class Store(ThreadStore):
 
     def commit(self, message: str | None = None) -> str | None:
         """Commit the changed thread, index and ledger files; return the commit's id, if any."""
-        from gitthreads.ledger.location import ledger_path
+        from gitthreads.ledger.ledger import Ledger
         from gitthreads.store.committing import commit_changes
 
-        return commit_changes(self.repository, ledger_path(self.repository), message)
+        ledger = Ledger(self.repository)
+        return commit_changes(self.repository, message, ledger.path, ledger.commit_message)

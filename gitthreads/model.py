@@ -81,8 +81,7 @@ class Wait:
 
     @property
     def overdue(self) -> bool:
-        deadline = self.deadline
-        return deadline is None or deadline <= times.now()
+        return times.is_overdue(self.expected_by, self.opened_at)
 
     def to_json(self) -> dict[str, object]:
         names = [*WAIT_FIELDS, *(name for name in CLOSING_FIELDS if getattr(self, name))]

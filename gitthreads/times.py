@@ -118,6 +118,12 @@ def deadline(expected_by: str | None, opened_at: str | None) -> datetime | None:
         return None
 
 
+def is_overdue(expected_by: str | None, opened_at: str | None) -> bool:
+    """A deadline that cannot be worked out is overdue, so that it is not forgotten."""
+    due = deadline(expected_by, opened_at)
+    return due is None or due <= now()
+
+
 def days_since(day: str) -> int:
     """Whole days from a YYYY-MM-DD date to today; never negative."""
     return max(0, (now().date() - date.fromisoformat(day)).days)

@@ -160,7 +160,7 @@ class _Builder:
         rules = self._rules
         lines = [f"- `{name}`: {text}" for name, text in rules.landed]
         if len("\n".join(lines)) > room:  # half a checklist would pass for the whole
-            lines = [f"{plural(len(lines), 'landed rule')}: run `gitthreads ledger checklist`."]
+            lines = [f"{plural(len(lines), 'landed rule')}: run `{rules.command}`."]
         if rules.unlanded:
             lines.append(f"{plural(rules.unlanded, 'rule')} on this branch, not landed yet.")
         if rules.problem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitthreads import times
+from gitthreads.branches.elsewhere import only_in_other_worktrees
 from gitthreads.briefing.digest import overdue_first, wait_state
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.status import changed_paths
@@ -98,7 +99,11 @@ class Surface:
         return [f"Uncommitted changes in {plural(len(states), 'thread')}. Run `gitthreads commit`."]
 
     def _elsewhere(self) -> list[str]:
-        return []
+        found = only_in_other_worktrees(self._repository)
+        if not found:
+            return []
+        names = _and_the_rest([one_line(name, 60) for name, _ in found[:2]], len(found))
+        return [f"Only in other worktrees: {names}. See `gitthreads list --everywhere`."]
 
 
 def _wait_lines(waits: list[Summary], count: int, why_length: int) -> list[str]:

@@ -22,8 +22,8 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
     },
     "Waits": {
         "add": ("waits", "declare_add", "open a thread that waits for something"),
-        "check": ("waits", "declare_check", "run the waits' predicates now"),
-        "wait": ("waits", "declare_wait", "block until a wait is met"),
+        "check": ("check", "declare_check", "run the waits' predicates now"),
+        "wait": ("check", "declare_wait", "block until a wait is met"),
         "snooze": ("waits", "declare_snooze", "move a wait's deadline"),
         "trust": ("trust", "declare", "read a predicate and approve it"),
         "is": ("waits", "declare_is", "answer a built-in predicate"),

@@ -23,7 +23,10 @@ _HIGHLIGHTS = {
     r"\[question\]": "yellow",
     r"\[resolution\]": "green",
     r"(?<=\] )\((?:\d{4}-|undated).*\)$|\(entry \d[^()]*\)": "dim",
-    r"corrected by entry \d+|past deadline|orphaned|^Unreadable": "red",
+    r"corrected by entry \d+|past deadline|orphaned|^Unreadable|^broken": "red",
+    r"^met\b": "green",
+    r"^waiting\b": "cyan",
+    r"^untrusted\b": "yellow",
     r"`gitthreads [^`]*`": "bold",
     **{rf"\[{status}\]$": style for status, style in _STATUS_STYLES.items()},
 }

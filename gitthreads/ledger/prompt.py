@@ -9,7 +9,7 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.location import ledger_path
 from gitthreads.ledger.storage import read_ledger, read_ledger_at
-from gitthreads.text import one_line
+from gitthreads.text import one_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,23 +25,26 @@ class PromptRules:
         unlanded: int,
         due: list[tuple[str, int]],
         problem: str | None,
+        base: str = "",
     ) -> None:
         self.landed = landed  # (class, rule)
         self.unlanded = unlanded  # rules, or wordings of them, that are only in the work tree
         self.due = due  # (class, hits)
         self.problem = problem
+        # Without --base it would also print the rules that have not landed.
+        self.command = f"gitthreads ledger checklist --base {shell_word(base)}"
 
 
 def for_prompt(repository: Repository) -> PromptRules:
     """Damage in the work tree does not hide the landed rules, nor the other way round."""
     own, due, own_problem = _in_work_tree(repository)
     try:
-        landed = _landed(repository)
+        base, landed = _landed(repository)
     except (GitthreadsError, OSError) as error:
         problem = _in_one_line(error)
         return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
     pairs = [(rule.class_name, rule.text) for rule in landed]
-    return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem)
+    return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem, base)
 
 
 def due_classes(repository: Repository) -> tuple[list[tuple[str, int]], str | None]:
@@ -68,18 +71,18 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
     return rules, [(row.class_name, row.hits) for row in due], None
 
 
-def _landed(repository: Repository) -> list[Rule]:
+def _landed(repository: Repository) -> tuple[str, list[Rule]]:
     from gitthreads.git.refs import default_branch, short_ref
 
     path = ledger_path(repository)
     branch = default_branch(repository)
     if branch is None or (data := read_ledger_at(repository, branch, path)) is None:
-        return []
+        return "", []
     from gitthreads.ledger.entries import within_budget
     from gitthreads.ledger.grammar import parse
 
     shown_as = f"{short_ref(branch)}:{path}"
-    return within_budget(parse(data, shown_as).rules, shown_as)
+    return short_ref(branch), within_budget(parse(data, shown_as).rules, shown_as)
 
 
 def _in_one_line(error: Exception) -> str:

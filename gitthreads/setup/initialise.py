@@ -4,8 +4,9 @@ import os
 
 from gitthreads.git.repository import Repository
 from gitthreads.git.settings import get_config, set_config
+from gitthreads.ledger.location import ledger_path
 from gitthreads.setup.driver import install_driver, remove_driver
-from gitthreads.setup.ignore import unignore
+from gitthreads.setup.ignore import unignore, unignore_file
 from gitthreads.store import paths
 from gitthreads.store.files import WriteLock, confined, failure
 
@@ -23,6 +24,9 @@ def initialise(repository: Repository, *, auto_commit: bool = False) -> list[str
                     raise failure("create", folder, error) from error
                 changes.append(f"{folder}/: created")
             changes += unignore(repository, folder)
+        ledger = ledger_path(repository)
+        if not os.path.isabs(ledger) and os.path.isfile(repository.path(ledger)):
+            changes += unignore_file(repository, ledger)
         changes += install_driver(repository)
     if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":
         set_config(repository, _AUTO_COMMIT, "true")

@@ -1,6 +1,7 @@
 """Committing everything of ours that has changed, and nothing of anyone else's."""
 
 import os
+from collections.abc import Callable
 
 from gitthreads.errors import CommitError
 from gitthreads.git.commit import commit_paths
@@ -11,7 +12,9 @@ from gitthreads.store.learnings import learnings_path, only_ours_changed
 from gitthreads.text import one_line, plural
 
 
-def commit_changes(repository: Repository, ledger: str, message: str | None) -> str | None:
+def commit_changes(
+    repository: Repository, message: str | None, ledger: str, describe_ledger: Callable[[], str]
+) -> str | None:
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
     changed = changed_paths(repository, *paths.FOLDERS, *others, ignored=True)
@@ -25,7 +28,11 @@ def commit_changes(repository: Repository, ledger: str, message: str | None) -> 
             path=conflicted,
             hint="run `gitthreads reconcile`",
         )
-    return commit_paths(repository, ours, message or _subject(threads, ledger in ours))
+    if not message:
+        evidence = [describe_ledger()] if changed.get(ledger, "D").strip() != "D" else []
+        subject = [_subject(threads, ledger in ours)] if threads or not evidence else []
+        message = "\n\n".join([*subject, *evidence])
+    return commit_paths(repository, ours, message)
 
 
 def _subject(threads: list[str], with_ledger: bool) -> str:

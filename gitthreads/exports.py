@@ -1,0 +1,17 @@
+"""Public names that are imported on first use, so that importing a package costs nothing."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def lazy_exports(package: str, **homes: str) -> "Callable[[str], object]":
+    """A module `__getattr__`. Each keyword is a module, with the names it holds (space apart)."""
+
+    def resolve(name: str) -> object:
+        for module, names in homes.items():
+            if name in names.split():
+                return getattr(__import__(f"{package}.{module}", fromlist=[name]), name)
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+    return resolve

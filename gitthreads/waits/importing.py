@@ -1,0 +1,112 @@
+"""Bringing in a CogOS registry."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, replace
+
+from gitthreads import times
+from gitthreads.errors import FileError, ThreadError, UsageError
+from gitthreads.formats import limits
+from gitthreads.formats.cogos import read_registry
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.model import Entry, Status, Thread, Wait, short_hash
+from gitthreads.store import naming, paths
+from gitthreads.store.files import read_file
+from gitthreads.store.reading import load
+from gitthreads.store.values import clean_text
+from gitthreads.store.writing import Writer
+
+REGISTRY = "~/.cog/status/threads.json"
+
+
+@dataclass(frozen=True)
+class Imported:
+    """The ids that were written, and those that were here already."""
+
+    imported: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+def import_registry(writer: Writer, file: str | os.PathLike[str] | None) -> Imported:
+    location = os.path.expanduser(file or REGISTRY)
+    data = read_file(location, limits.THREAD_BYTES)
+    if data is None:
+        raise FileError("no such file", path=location, hint="name the registry to import")
+    records = read_registry(data, location)
+    for wait, others in records:
+        for text in (*vars(wait).values(), others):
+            clean_text(text or "", f"text in {location}", required=False)
+    result, written = Imported(), []
+    for wait, others in records:
+        thread, is_new = _find_or_create(writer, wait, others)
+        # Closed there since the last import. One that was reopened here stays open.
+        closes = wait.closed_at and all(entry.type != "resolution" for entry in thread.entries)
+        if closes and thread.active:
+            thread, is_new = _close(writer, thread, wait), True
+        (result.imported if is_new else result.skipped).append(thread.id)
+        written += [thread] if is_new else []
+    writer.finish("import", written)
+    return result
+
+
+def _find_or_create(writer: Writer, wait: Wait, others: str) -> tuple[Thread, bool]:
+    title = (wait.what or "").strip() or (wait.id or "").strip()
+    try:
+        name = naming.checked_id(wait.id or "", kt=False)
+    except UsageError:
+        name = naming.slug_of(wait.id or title)
+    # Another thread may have the name; the suffix is the same on every import.
+    suffix = short_hash(f"{wait.id} {wait.what} {wait.opened_at}")
+    for thread_id in (name, f"{name}-{suffix}"):
+        document = load(writer.repository, paths.path_of(thread_id, kt=False))
+        known = document.thread.wait if document else None
+        if document and known and _identity(known) == _identity(wait):
+            return document.thread, False
+        if document is None:
+            try:
+                draft = _draft(writer, wait, title, others)
+                return writer.create(draft, kt=False, thread_id=thread_id), True
+            except ThreadError:
+                continue
+    raise ThreadError(f"the id {name} is taken", hint="rename that thread, and import again")
+
+
+def _identity(wait: Wait) -> tuple[str | None, ...]:
+    return (wait.id or wait.what, wait.opened_at or None)
+
+
+def _draft(writer: Writer, wait: Wait, title: str, others: str) -> Draft:
+    deadline = wait.deadline
+    return Draft(
+        title,
+        timestamp=_timestamp(wait.opened_at),
+        author=writer.author,
+        context=clean_text(f"{wait.why or ''}\n\n{others}", "the reason", required=False),
+        wait=replace(
+            wait,
+            expected_by=times.format_timestamp(deadline) if deadline else wait.expected_by,
+            closed_at=None,
+            closed_reason=None,
+        ),
+    )
+
+
+def _close(writer: Writer, thread: Thread, wait: Wait) -> Thread:
+    reason = clean_text(wait.closed_reason or "", "the reason", required=False)
+    entry = Entry(
+        timestamp=_timestamp(wait.closed_at),
+        author=(wait.owner or "").strip() or writer.author,
+        type="resolution",
+        content=reason or "Closed in CogOS",
+    )
+
+    def plan(_: Document) -> Edit:
+        fields = {"closed_at": wait.closed_at, "closed_reason": wait.closed_reason}
+        return Edit(entry, status=Status.RESOLVED, fields=fields)
+
+    return writer.change([thread.path], plan)[0]
+
+
+def _timestamp(written: str | None) -> str:
+    return times.format_timestamp(times.parse_timestamp(written or "") or times.now())

@@ -1,0 +1,131 @@
+"""From a wait to its verdict."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from typing import Literal
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.model import Problem, Wait
+from gitthreads.text import one_line, shell_word
+from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.runner import run_predicate
+from gitthreads.waits.trust import Approvals
+
+Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted"]
+SIDE_BY_SIDE = 16
+_CANNOT_RUN = {126: "cannot be run", 127: "command not found"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One wait's verdict. `output` is the end of what its predicate printed."""
+
+    id: str
+    verdict: Verdict
+    overdue: bool
+    detail: str
+    path: str
+    wait: Wait
+    output: str = ""
+    where: tuple[str, ...] = ()
+
+    @property
+    def why(self) -> str | None:
+        return self.wait.why
+
+    @property
+    def owner(self) -> str | None:
+        return self.wait.owner
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.overdue and self.verdict != "met"
+
+    def to_json(self) -> dict[str, object]:
+        names = ("id", "verdict", "overdue", "detail", "path")
+        fields = {**{name: getattr(self, name) for name in names}, "wait": self.wait.to_json()}
+        return {**fields, "where": list(self.where)} if self.where else fields
+
+
+class Checks(list[Check]):
+    """Verdicts, with the files that could not be read: a wait may be in one of them."""
+
+    def __init__(self, checks: Iterable[Check], problems: Iterable[Problem] = ()) -> None:
+        super().__init__(checks)
+        self.problems = list(problems)
+
+
+class Judge:
+    def __init__(self, repository: Repository, timeout: float, *, trust_all: bool = False) -> None:
+        self._repository = repository
+        self._timeout = timeout
+        self._approvals = None if trust_all else Approvals(repository)
+        self._stop = threading.Event()
+
+    def judge_all(
+        self,
+        threads: Sequence[tuple[str, str, Wait]],
+        *,
+        until: float | None = None,
+        on_done: Callable[[int, int], None] | None = None,
+    ) -> list[Check | None]:
+        """A verdict for each (id, path, wait); None for one that `until` (monotonic) cut short."""
+        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+            futures = [pool.submit(self._within, *thread, until) for thread in threads]
+            try:
+                for done, _ in enumerate(as_completed(futures), 1):
+                    if on_done:
+                        on_done(done, len(futures))
+            except BaseException:
+                self._stop.set()
+                raise
+        return [future.result() for future in futures]
+
+    def judge(self, wait: Wait, thread_id: str, path: str, seconds: float | None = None) -> Check:
+        verdict, detail, output = self._answer(wait, thread_id, seconds or self._timeout)
+        overdue = wait.overdue
+        return Check(
+            id=thread_id,
+            verdict="orphaned" if verdict == "waiting" and overdue else verdict,
+            overdue=overdue,
+            detail=detail,
+            path=path,
+            wait=wait,
+            output=output,
+        )
+
+    def _within(self, thread_id: str, path: str, wait: Wait, until: float | None) -> Check | None:
+        seconds = self._timeout if until is None else min(self._timeout, until - time.monotonic())
+        if seconds <= 0 or self._stop.is_set():
+            return None
+        check = self.judge(wait, thread_id, path, seconds)
+        out_of_time = until is not None and seconds < self._timeout and time.monotonic() >= until
+        return None if out_of_time and check.verdict == "broken" else check
+
+    def _answer(self, wait: Wait, thread_id: str, seconds: float) -> tuple[Verdict, str, str]:
+        predicate = wait.predicate or ""
+        if wait.problem or not predicate.strip():
+            return "broken", wait.problem or "the predicate is blank", ""
+        if builtin := Builtin.in_predicate(predicate):
+            try:
+                true, seen = builtin.answer(self._repository, seconds)
+            except FileError as error:
+                return "broken", "; ".join(filter(None, (error.message, error.hint))), ""
+            return "met" if true else "waiting", seen, ""
+        if self._approvals is not None and predicate not in self._approvals:
+            how = f"gitthreads trust {shell_word(thread_id)}"
+            return "untrusted", f"not run; read and approve it with `{how}`", ""
+        run = run_predicate(predicate, self._repository.root, seconds, self._stop)
+        if run.status is None:
+            return "broken", f"timed out after {seconds:.3g} s", run.output
+        last_line = one_line(run.output.rpartition("\n")[2], 160) or _CANNOT_RUN.get(run.status)
+        detail = f"exit {run.status}: {last_line}" if last_line else f"exit {run.status}"
+        if run.status in _CANNOT_RUN:
+            return "broken", detail, run.output
+        return "waiting" if run.status else "met", detail, run.output

@@ -1,0 +1,63 @@
+"""Predicates that look right and answer another question."""
+
+from __future__ import annotations
+
+import re
+
+from gitthreads.errors import UsageError
+from gitthreads.waits.shell_words import Command, Unreadable, simple_commands
+
+_GH_FORM = """[ "$(gh pr view 118 --json reviewDecision --jq .reviewDecision)" = "APPROVED" ]"""
+_JQ_FORM = """jq -e '.state == "passed"' result.json"""
+_PROCESS_WATCHERS = ("pgrep", "pidof", "ps")
+
+
+def refuse_always_true(predicate: str) -> None:
+    """Refuse the forms that print `false` and exit 0."""
+    for command in _commands(predicate):
+        # Piped or captured, its output is what counts, not its exit code.
+        if command.captured or command.ending in ("|", "|&"):
+            continue
+        if any(re.search(r"\b(halt_error|error)\s*(\(|end|$)", word) for word in command.arguments):
+            continue
+        if command.program == "gh" and _has_flag(command, "--jq|-q.*|--template|-t|--json"):
+            raise _always_true("gh prints the answer, and exits 0 even when it is false", _GH_FORM)
+        if command.program == "jq" and not _has_flag(command, "--exit-status|-[A-Za-z]*e[A-Za-z]*"):
+            raise _always_true("jq without -e prints `false` and exits 0", _JQ_FORM)
+
+
+def doubts(predicate: str) -> list[str]:
+    commands = _commands(predicate)
+    watches_process = any(
+        command.program in _PROCESS_WATCHERS
+        or (command.program == "kill" and "-0" in command.arguments)
+        for command in commands
+    )
+    watches_status = re.search(r"(?is)\bstatus\b.{0,80}?\bcompleted\b", predicate)
+    found = []
+    if watches_process or (watches_status and "conclusion" not in predicate):
+        found.append(
+            "this watches a process, not its outcome: a run that failed has also ended. "
+            "Test the result instead"
+        )
+    if any(c.program == "gh" and c.arguments[:2] == ["pr", "checks"] for c in commands):
+        found.append("`gh pr checks` can exit 0 on cancelled checks; use --until checks-pass:N")
+    return found
+
+
+def _commands(predicate: str) -> list[Command]:
+    try:
+        return simple_commands(predicate)
+    except Unreadable:
+        return []  # the probe reports what bash makes of it
+
+
+def _has_flag(command: Command, pattern: str) -> bool:
+    return any(re.fullmatch(pattern, word.partition("=")[0]) for word in command.arguments)
+
+
+def _always_true(cause: str, form: str) -> UsageError:
+    return UsageError(
+        f"this predicate would be met on a false answer: {cause}",
+        hint=f"write it like this, or add --force:\n  {form}",
+    )

@@ -1,0 +1,127 @@
+"""Splitting a shell script into its simple commands, without running any of it.
+
+shlex cannot do this: it knows neither here-documents nor a `$(...)` inside quotes.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+_OPERATOR = re.compile(r"&&|\|\||\|&|[;&|\n()]")
+_REDIRECTION = re.compile(r"[0-9]*(?:<<<|<<-?|>>|&>>?|[<>]&|>\||[<>])[ \t]*")
+_NOT_THE_PROGRAM = {
+    *("!", "{", "if", "then", "elif", "else", "while", "until", "do"),
+    *("env", "command", "exec", "time", "nohup", "sudo"),
+}
+_DEPTH = 32
+
+
+class Unreadable(Exception):
+    """The script has an unclosed quote or the like."""
+
+
+class Command:
+    """`captured` means inside `$(...)`; `ending` is the operator that follows, if any."""
+
+    def __init__(self, words: list[str], ending: str, captured: bool) -> None:
+        start = 0
+        while start < len(words) and (
+            words[start] in _NOT_THE_PROGRAM or re.match(r"[A-Za-z_]\w*=", words[start])
+        ):
+            start += 1
+        if words[start : start + 1] == ["timeout"]:
+            start += 2
+        self.program = os.path.basename(words[start]) if start < len(words) else ""
+        self.arguments = words[start + 1 :]
+        self.ending = ending
+        self.captured = captured
+
+
+def simple_commands(script: str) -> list[Command]:
+    splitter = _Splitter(script)
+    splitter.read_commands(None, 0)
+    return splitter.commands
+
+
+class _Splitter:
+    def __init__(self, script: str) -> None:
+        self.commands: list[Command] = []
+        self._script = script
+        self._at = 0
+        self._here_documents: list[str] = []
+
+    def read_commands(self, closer: str | None, depth: int) -> None:
+        if depth > _DEPTH:
+            raise Unreadable
+        script, parentheses = self._script, 0
+        words: list[str] = []
+        while self._at < len(script):
+            char = script[self._at]
+            if char == closer and not parentheses:
+                break
+            if char in " \t" or script.startswith("\\\n", self._at):
+                self._at += 2 if char == "\\" else 1
+            elif char == "#":
+                self._at = self._end_of_line()
+            elif redirection := _REDIRECTION.match(script, self._at):
+                self._at = redirection.end()
+                target = self._read_word(closer, depth)
+                if "<<" in redirection[0] and "<<<" not in redirection[0]:
+                    self._here_documents.append(target)
+            elif operator := _OPERATOR.match(script, self._at):
+                parentheses += {"(": 1, ")": -1}.get(char, 0)
+                self._at = operator.end()
+                self._end_command(words, operator[0], depth)
+                if char == "\n":
+                    self._skip_here_documents()
+            else:
+                words.append(self._read_word(closer, depth))
+        if closer and self._at >= len(script):
+            raise Unreadable
+        self._at += 1
+        self._end_command(words, "", depth)
+
+    def _end_command(self, words: list[str], ending: str, depth: int) -> None:
+        if words:
+            self.commands.append(Command(list(words), ending, depth > 0))
+        words.clear()
+
+    def _read_word(self, closer: str | None, depth: int) -> str:
+        script, parts, quoted = self._script, [], False
+        while self._at < len(script):
+            char = script[self._at]
+            if not quoted and (char in " \t\n;&|()<>" or char == closer):
+                break
+            self._at += 1
+            if char == '"':
+                quoted = not quoted
+            elif char == "\\":
+                parts.append(script[self._at : self._at + 1].strip("\n"))
+                self._at += 1
+            elif char == "'" and not quoted:
+                if (end := script.find("'", self._at)) < 0:
+                    raise Unreadable
+                parts.append(script[self._at : end])
+                self._at = end + 1
+            elif char == "`" or (char == "$" and script.startswith("(", self._at)):
+                self._at += char == "$"
+                self.read_commands("`" if char == "`" else ")", depth + 1)
+                parts.append("$(…)")
+            else:
+                parts.append(char)
+        if quoted:
+            raise Unreadable
+        return "".join(parts)
+
+    def _skip_here_documents(self) -> None:
+        for delimiter in self._here_documents:
+            while self._at < len(self._script):
+                start, self._at = self._at, self._end_of_line() + 1
+                if self._script[start : self._at].strip() == delimiter:
+                    break
+        self._here_documents.clear()
+
+    def _end_of_line(self) -> int:
+        end = self._script.find("\n", self._at)
+        return len(self._script) if end < 0 else end

@@ -1,0 +1,261 @@
+"""The waits of one worktree."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from gitthreads import times
+from gitthreads.errors import FileError, ThreadError, UsageError
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.model import Summary, Thread, Wait
+from gitthreads.store.naming import slug_of
+from gitthreads.store.store import ThreadStore
+from gitthreads.store.values import clean_tags, clean_text
+from gitthreads.store.writing import Writer, append_edit, require_active
+from gitthreads.text import shell_word
+from gitthreads.waits import lint
+from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.importing import Imported, import_registry
+from gitthreads.waits.judge import Check, Checks, Judge
+from gitthreads.waits.trust import Approvals
+
+TIMEOUT = 10.0
+
+
+class Waits:
+    """`Waits(Store.discover())`. A shell predicate runs only once this user has approved it."""
+
+    def __init__(self, store: ThreadStore) -> None:
+        self._store = store
+        self._repository = store.repository
+        self._approvals = Approvals(store.repository)
+
+    def add(
+        self,
+        what: str,
+        why: str,
+        *,
+        expected_by: str,
+        predicate: str | None = None,
+        until: str | None = None,
+        owner: str | None = None,
+        id: str | None = None,
+        format: str | None = None,
+        tags: Iterable[str] = (),
+        approve: bool = True,
+        probe: bool = True,
+        force: bool = False,
+        author: str | None = None,
+        commit: bool | None = None,
+    ) -> Thread:
+        """Open a thread that waits for a shell `predicate`, or for a built-in (`until`).
+
+        With `approve=False` a shell predicate is neither approved nor run.
+        """
+        command = self._command(predicate, until, force)
+        opened = times.now()
+        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        wait = Wait(
+            what=clean_text(what, "what is waited for"),
+            why=clean_text(why, "the reason"),
+            predicate=command,
+            opened_at=times.format_timestamp(opened),
+            expected_by=self._deadline(expected_by, opened),
+            owner=clean_text(owner or _default_owner(), "the owner"),
+        )
+        thread = self._create(writer, wait, clean_tags(tags), id, writer.uses_kt(format, id))
+        if approve or Builtin.in_predicate(command):
+            self._approve_own(command, thread)
+            if probe:
+                self._probe(thread)
+        for doubt in lint.doubts(command):
+            self._store.notify(doubt)
+        writer.finish("open", [thread])
+        return thread
+
+    def check(
+        self,
+        ref: str | None = None,
+        *,
+        timeout: float = TIMEOUT,
+        due_only: bool = False,
+        trust_all: bool = False,
+        on_done: Callable[[int, int], None] | None = None,
+    ) -> Checks:
+        """Run one active thread's predicate, or all of them side by side."""
+        listing = self._store.list() if ref is None else None
+        threads = [self._waiting(ref or "")] if listing is None else listing
+        due = [t for t in threads if t.wait and (t.wait.overdue or not due_only)]
+        checks = self.check_threads(due, timeout=timeout, trust_all=trust_all, on_done=on_done)
+        return Checks(checks, listing.problems if listing is not None else ())
+
+    def check_threads(
+        self,
+        threads: list[Summary],
+        *,
+        timeout: float = TIMEOUT,
+        trust_all: bool = False,
+        on_done: Callable[[int, int], None] | None = None,
+    ) -> list[Check]:
+        """The verdicts of threads that are already listed, in their order. Each must wait."""
+        judge = Judge(self._repository, _seconds(timeout, "the timeout"), trust_all=trust_all)
+        waits = [(thread.id, thread.path, _wait_of(thread)) for thread in threads]
+        return [check for check in judge.judge_all(waits, on_done=on_done) if check]
+
+    def wait(
+        self, ref: str, *, interval: float = 10, max_secs: float = 1800, timeout: float = TIMEOUT
+    ) -> Check:
+        """Check until the wait is met or the time is up, and return the last verdict."""
+        _seconds(interval, "the interval")
+        deadline = time.monotonic() + (max_secs and _seconds(max_secs, "the time limit"))
+        path = self._waiting(ref).path
+        while True:
+            left = max(deadline - time.monotonic(), 1)  # the last try gets a fair chance too
+            (check,) = self.check(path, timeout=min(timeout, left))
+            if check.verdict == "untrusted" or not (check.wait.predicate or "").strip():
+                raise ThreadError(f"{check.id} can never be met as it is: {check.detail}")
+            left = deadline - time.monotonic()
+            if check.verdict == "met" or left <= 0:
+                return check
+            time.sleep(min(interval, left))
+
+    def snooze(
+        self, ref: str, when: str, *, author: str | None = None, commit: bool | None = None
+    ) -> Thread:
+        """Move the deadline, with an entry that says so. A duration counts from now."""
+        deadline = self._deadline(when, times.now())
+        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+
+        def plan(document: Document) -> Edit:
+            thread = document.thread
+            before = _wait_of(thread).expected_by or "?"
+            text = f"Snoozed: the deadline moves from {before} to {deadline}."
+            edit = append_edit(thread, writer.entry(thread, "note", text))
+            edit.fields["expected_by"] = deadline
+            return edit
+
+        threads = writer.change([ref], plan)
+        writer.finish("snooze", threads)
+        return threads[0]
+
+    def answer(self, question: str, *, timeout: float = TIMEOUT) -> bool:
+        """A built-in such as `pr-merged:118`. FileError means that it could not be asked."""
+        return Builtin.parse(question).answer(self._repository, timeout)[0]
+
+    def is_trusted(self, predicate: str) -> bool:
+        return predicate in self._approvals
+
+    def trust(self, predicate: str) -> None:
+        """Approve this exact text, for this user and this repository."""
+        self._approvals.add(predicate)
+
+    def revoke(self, predicate: str | None = None) -> int:
+        """Withdraw one approval, or all of this repository's, and return how many there were."""
+        return self._approvals.remove(predicate)
+
+    def import_cogos(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        author: str | None = None,
+        commit: bool | None = None,
+    ) -> Imported:
+        """Bring in a CogOS registry. It is safe to repeat, and approves nothing."""
+        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        return import_registry(writer, file)
+
+    def _waiting(self, ref: str) -> Summary:
+        thread = self._store.get(ref)
+        _wait_of(thread)
+        require_active(thread)
+        return thread
+
+    def _command(self, predicate: str | None, until: str | None, force: bool) -> str:
+        if (predicate is None) == (until is None):
+            raise UsageError("a wait needs either a predicate or a built-in, and not both")
+        if predicate is None:
+            builtin = Builtin.parse(until or "")
+            if builtin.kind == "thread-resolved":
+                builtin = self._with_whole_id(builtin)
+            return builtin.predicate
+        clean_text(predicate, "the predicate")  # checked, but stored exactly as given
+        if not force:
+            lint.refuse_always_true(predicate)
+        return predicate
+
+    def _with_whole_id(self, builtin: Builtin) -> Builtin:
+        try:
+            return replace(builtin, argument=self._store.get(builtin.argument).id)
+        except (ThreadError, FileError):
+            return builtin  # it may be on another branch; the probe says that it is not here
+
+    def _deadline(self, when: str, start: datetime) -> str:
+        deadline = times.deadline(when, times.format_timestamp(start))
+        if deadline is None:
+            raise UsageError(
+                f"cannot read the deadline {when!r}",
+                hint="use 30s, 45m, 2h, 1d, 1w, or a time such as 2027-01-15T09:00",
+            )
+        if deadline <= start:
+            self._store.notify(f"the deadline {when} is already in the past")
+        return times.format_timestamp(deadline)
+
+    def _create(
+        self, writer: Writer, wait: Wait, tags: tuple[str, ...], chosen: str | None, kt: bool
+    ) -> Thread:
+        title, moment = wait.what or "", times.now()
+        for _ in range(100):
+            thread_id = chosen
+            if chosen is None and not kt:
+                thread_id = f"{slug_of(title, 40)}-{moment:%m%d-%H%M%S}"
+            draft = Draft(
+                title,
+                timestamp=wait.opened_at or "",
+                author=writer.author,
+                context=wait.why or "",
+                tags=tags,
+                wait=replace(wait, id=thread_id),
+            )
+            try:
+                return writer.create(draft, kt=kt, thread_id=thread_id)
+            except ThreadError:
+                if thread_id == chosen:
+                    raise
+                moment += timedelta(seconds=1)
+        raise ThreadError(f"too many waits are called {title!r}", hint="choose an --id")
+
+    def _approve_own(self, command: str, thread: Thread) -> None:
+        try:
+            self.trust(command)
+        except FileError as error:
+            later = f"gitthreads trust {shell_word(thread.id)}"
+            self._store.notify(f"{error}; the wait is saved, and is not watched until `{later}`")
+
+    def _probe(self, thread: Thread) -> None:
+        judge = Judge(self._repository, TIMEOUT, trust_all=True)
+        check = judge.judge(_wait_of(thread), thread.id, thread.path)
+        if check.verdict == "met":
+            self._store.notify("the predicate is already true; can it ever be false?")
+        elif check.verdict == "broken" or "bash: -c: line" in check.output:
+            self._store.notify(f"the predicate is broken: {check.detail}")
+
+
+def _wait_of(thread: Summary) -> Wait:
+    if thread.wait is None:
+        raise ThreadError(f"{thread.id} has no wait", hint="open one with `gitthreads add`")
+    return thread.wait
+
+
+def _default_owner() -> str:
+    names = (os.environ.get(name, "").strip() for name in ("COGOS_SESSION_ID", "GITTHREADS_AUTHOR"))
+    return next(filter(None, names), "unknown")
+
+
+def _seconds(value: float, subject: str) -> float:
+    if not 0 < value < 1e9:
+        raise UsageError(f"{subject} must be a positive number of seconds")
+    return value
