@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _SHELLS = {"sh", "ash", "bash", "dash", "fish", "ksh", "mksh", "zsh", "csh", "tcsh"}
 _LAUNCHERS = {"env", "git", "timeout", "uv", "uvx"}
+_GRACE_SECONDS = 2.0
 
 
 class Process:
@@ -55,6 +56,27 @@ def ancestors() -> Iterator[Process]:
     while pid and (process := find(pid)):
         yield process
         pid = process.parent
+
+
+def end_group(identity: str) -> None:
+    """End a process and its group, if the leader is still the one that was recorded."""
+    import contextlib
+    import signal
+    import time
+
+    if not is_alive(identity):
+        return
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        for signal_number in (signal.SIGTERM, signal.SIGKILL):
+            os.killpg(pid_of(identity), signal_number)
+            deadline = time.monotonic() + _GRACE_SECONDS
+            while is_alive(identity) and time.monotonic() < deadline:
+                time.sleep(0.01)
+
+
+def shell_status(returncode: int) -> int:
+    """A child's exit status as a shell gives it: 128 plus the signal that killed it."""
+    return returncode if returncode >= 0 else 128 - returncode
 
 
 def from_proc(pid: int) -> Process | None:

@@ -1,0 +1,107 @@
+"""The process of one heartbeat: `python -m gitthreads.watch.beat COMMON_DIR LABEL`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from gitthreads.git.repository import Repository
+from gitthreads.watch import processes
+from gitthreads.watch.records import Records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+    from gitthreads.watch.records import Record
+
+_SHAPE = {
+    "label": str,
+    "seat": str,
+    "command": list,
+    "folder": str,
+    "interval": float,
+    "expires": float,
+    "process": str,
+    "running": str,
+    "last_exit": int,  # negative until a run has ended
+}
+_POLL_SECONDS = 1.0
+_CANNOT_RUN = 127
+
+
+def heartbeat_records(repository: Repository) -> Records:
+    return Records(repository, "heartbeats", "heartbeat", _SHAPE)
+
+
+class _Beat:
+    def __init__(self, records: Records, label: str, identity: str) -> None:
+        self._records = records
+        self._label = label
+        self._identity = identity
+        self._child: Popen[bytes] | None = None
+        self._due = 0.0
+
+    def run(self) -> None:
+        # A deleted repository ends its heartbeats.
+        while os.path.isdir(self._records.folder):
+            # Starting a run and recording it are one step to whoever stops or replaces this.
+            with self._records.lock():
+                record = self._records.salvage(self._label)
+                if record is None or record["process"] != self._identity:
+                    return
+                if time.time() >= record["expires"]:
+                    processes.end_group(record["running"])
+                    self._records.remove(self._label, "log")
+                    return
+                self._step(record)
+            # Short sleeps against the wall clock, which goes on while a laptop is shut.
+            wake = min(self._due, record["expires"])
+            time.sleep(min(_POLL_SECONDS, max(0.0, wake - time.time())))
+
+    def _step(self, record: Record) -> None:
+        before, now = dict(record), time.time()
+        if self._child and (status := self._child.poll()) is not None:
+            record["last_exit"], self._child = processes.shell_status(status), None
+        if now >= self._due:
+            if self._due and not processes.is_alive(record["running"]):
+                self._start(record)
+            self._due = now + record["interval"]
+        if record != before:
+            self._records.write(self._label, record)
+
+    def _start(self, record: Record) -> None:
+        import subprocess
+
+        with open(self._records.path(self._label, "log"), "wb") as output:
+            try:
+                self._child = subprocess.Popen(
+                    record["command"],
+                    cwd=record["folder"],
+                    env={**os.environ, "GITTHREADS_AUTHOR": record["seat"]},
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                output.write(os.fsencode(f"{error}\n"))
+                record["last_exit"] = _CANNOT_RUN
+            else:
+                record["running"] = processes.identity_of(self._child.pid)
+
+
+def _main(common_dir: str, label: str) -> None:
+    if os.fork():  # the caller gets this exit at once, and has no child to reap
+        os._exit(0)
+    os.setsid()
+    identity = processes.identity_of(os.getpid())
+    print(identity, flush=True)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
+    _Beat(heartbeat_records(Repository(common_dir, common_dir)), label, identity).run()
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

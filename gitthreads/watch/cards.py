@@ -1,0 +1,135 @@
+"""Reading cards. Whether one is held or acknowledged is derived from the entries, never stored."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitthreads.errors import FileError, ThreadError
+from gitthreads.model import Entry, Problem, Thread
+from gitthreads.store.reading import load
+from gitthreads.text import one_line, shell_word
+from gitthreads.times import instant
+from gitthreads.watch.worktrees import Worktrees
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_SHORTEST_PREFIX = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """An entry addressed to a seat. `worktree` is the root of a checkout that holds it."""
+
+    id: str
+    thread: str
+    to: str
+    author: str
+    type: str
+    timestamp: str | None
+    content: str
+    buffered: bool
+    worktree: str
+
+    def to_json(self) -> dict[str, object]:
+        return dict(vars(self))
+
+
+class Inbox(list[Card]):
+    """Unread cards, with the files that could not be read and a count of the cards still held."""
+
+    def __init__(self, cards: Iterable[Card], problems: Iterable[Problem], held: int) -> None:
+        super().__init__(cards)
+        self.problems = list(problems)
+        self.held = held
+
+
+def card_of(entry: Entry, thread: Thread, root: str) -> Card:
+    return Card(
+        id=entry.id,
+        thread=thread.id,
+        to=str(entry.attributes["to"]),
+        author=entry.author,
+        type=entry.type,
+        timestamp=entry.timestamp,
+        content=entry.content,
+        buffered=str(entry.attributes.get("buffered")).lower() in ("true", "yes", "1"),
+        worktree=root,
+    )
+
+
+class Mail:
+    """Every card of the clone, oldest first. Copies of one entry share an id, and count once."""
+
+    def __init__(self, worktrees: Worktrees) -> None:
+        self.sources: dict[str, tuple[Entry, Thread]] = {}
+        self._acks: set[tuple[str, str]] = set()
+        found: list[Card] = []
+        for worktree, path, _ in worktrees.rows("cards"):
+            try:
+                if document := load(worktree, path):
+                    found += self._take(document.thread, worktree.root)
+            except FileError as error:
+                worktrees.report(worktree, error)
+        self.cards = sorted(found, key=lambda card: instant(card.timestamp))
+        self._last_sent = {card.author: instant(card.timestamp) for card in self.cards}
+        self._last_urgent = {
+            card.to: instant(card.timestamp) for card in self.cards if not card.buffered
+        }
+
+    def is_acknowledged(self, card: Card) -> bool:
+        return (card.to, card.id) in self._acks
+
+    def pending(self, name: str | None = None) -> list[Card]:
+        """The cards not yet acknowledged, held ones too; by default everyone's."""
+        addressed = (card for card in self.cards if name in (None, card.to))
+        return [card for card in addressed if not self.is_acknowledged(card)]
+
+    def unread(self, name: str) -> list[Card]:
+        return [card for card in self.pending(name) if not self._is_held(card)]
+
+    def held(self, name: str | None = None) -> list[Card]:
+        return list(filter(self._is_held, self.pending(name)))
+
+    def released(self) -> list[Card]:
+        """Buffered cards whose addressee has since sent one, and that no urgent card rang for."""
+        return [
+            card
+            for card in self.pending()
+            if card.buffered and not self._is_held(card) and not _since(self._last_urgent, card)
+        ]
+
+    def named(self, ref: str, name: str) -> Card:
+        """The card of NAME's that has this id, or one that starts so."""
+        start = ref.strip().lower()
+        found = [card for card in self.cards if card.id.startswith(start)]
+        hint = f"see the ids with `gitthreads inbox --as {shell_word(name)}`"
+        if not found or len(start) < _SHORTEST_PREFIX:
+            raise ThreadError(f"no such card: {one_line(ref, 40)}", hint=hint)
+        if len(found) > 1:
+            ids = ", ".join(card.id for card in found)
+            raise ThreadError(f"{start} matches {ids}", hint="name one of them in full")
+        if found[0].to != name:
+            raise ThreadError(f"card {found[0].id} is for {found[0].to}, not {name}", hint=hint)
+        return found[0]
+
+    def _is_held(self, card: Card) -> bool:
+        return card.buffered and not (
+            _since(self._last_sent, card) or _since(self._last_urgent, card)
+        )
+
+    def _take(self, thread: Thread, root: str) -> list[Card]:
+        new = []
+        for entry in thread.entries:
+            if acks := entry.attributes.get("acks"):
+                ids = acks if isinstance(acks, list) else str(acks).split()
+                self._acks.update((entry.author, str(card_id)) for card_id in ids)
+            if entry.attributes.get("to") and entry.id not in self.sources:
+                self.sources[entry.id] = entry, thread
+                new.append(card_of(entry, thread, root))
+        return new
+
+
+def _since(latest: dict[str, float], card: Card) -> bool:
+    return latest.get(card.to, float("-inf")) > instant(card.timestamp)

@@ -1,0 +1,159 @@
+"""Arming, listing and stopping heartbeats. beat.py is the process that each one runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from dataclasses import dataclass
+
+from gitthreads import times
+from gitthreads.errors import FileError, ThreadError, UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.text import shell_word
+from gitthreads.watch import processes
+from gitthreads.watch.beat import heartbeat_records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.watch.records import Record
+
+LONGEST_LIFE = 24 * 3600
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heartbeat:
+    """`armed` is false once its process is gone. `log` holds the last run's output."""
+
+    label: str
+    seat: str
+    command: tuple[str, ...]
+    interval_seconds: float
+    expires_at: str
+    pid: int
+    armed: bool
+    last_exit: int | None
+    log: str
+
+    def to_json(self) -> dict[str, object]:
+        return {**vars(self), "command": list(self.command)}
+
+
+class Heartbeats:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._records = heartbeat_records(repository)
+
+    def all(self, errors: list[FileError]) -> list[Heartbeat]:
+        return [self._described(record) for record in self._records.read_all(errors)]
+
+    def arm(
+        self, label: str, seat: str, command: list[str], interval: float, life: float
+    ) -> Heartbeat:
+        _check(command, interval, life)
+        with self._records.lock():
+            old = self._records.salvage(label)
+            if old and old["seat"] != seat and processes.is_alive(old["process"]):
+                raise ThreadError(
+                    f"the heartbeat {label} belongs to {old['seat']}",
+                    hint="choose another label, or run "
+                    f"`gitthreads heartbeat --stop {shell_word(label)}`",
+                )
+            record = {
+                "label": label,
+                "seat": seat,
+                "command": command,
+                "folder": os.getcwd(),
+                "interval": float(interval),
+                "expires": time.time() + life,
+                "process": self._start(label),
+                # A run in progress may be what is arming this, so it finishes, and is waited for.
+                "running": old["running"] if old else "",
+                "last_exit": -1,
+            }
+            self._records.write(label, record)
+            if old:
+                processes.end_group(old["process"])
+        return self._described(record)
+
+    def stop(self, label: str) -> Heartbeat:
+        """Returns the heartbeat as it was found."""
+        with self._records.lock():
+            record = self._records.read(label)
+            if record is None:
+                hint = "see them with `gitthreads heartbeat --list`"
+                raise ThreadError(f"no heartbeat is labelled {label}", hint=hint)
+            found = self._described(record)
+            self._records.remove(label, "log")
+            processes.end_group(record["process"])
+            if processes.pid_of(record["running"]) != os.getpgrp():  # a run may stop its own beat
+                processes.end_group(record["running"])
+        return found
+
+    def _start(self, label: str) -> str:
+        """The new process waits for the lock, and ends unless the record then names it."""
+        import subprocess
+
+        # -P keeps the repository's own files off the import path.
+        launch = [sys.executable, "-P", "-m", "gitthreads.watch.beat"]
+        started = subprocess.run(
+            [*launch, self._repository.common_dir, label],
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            start_new_session=True,
+        )
+        if not processes.is_alive(identity := started.stdout.strip().rpartition("\n")[2]):
+            cause = started.stderr.strip().rpartition("\n")[2]
+            raise FileError(f"the heartbeat's process did not start: {cause}")
+        return identity
+
+    def _described(self, record: Record) -> Heartbeat:
+        return Heartbeat(
+            label=record["label"],
+            seat=record["seat"],
+            command=tuple(record["command"]),
+            interval_seconds=record["interval"],
+            expires_at=utc_time(record["expires"]),
+            pid=processes.pid_of(record["process"]),
+            armed=processes.is_alive(record["process"]),
+            last_exit=None if record["last_exit"] < 0 else record["last_exit"],
+            log=self._records.path(record["label"], "log"),
+        )
+
+
+def utc_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def seconds_of(span: str | float, subject: str) -> float:
+    """A number of seconds, or a duration such as `10m`."""
+    if isinstance(span, str):
+        duration = times.parse_duration(span) or times.parse_duration(f"{span}s")
+        seconds = duration.total_seconds() if duration else 0.0
+    else:
+        seconds = span
+    if not seconds > 0:
+        raise UsageError(
+            f"{subject} cannot be {span!r}", hint="use a length such as 30s, 10m or 2h"
+        )
+    return seconds
+
+
+def _check(command: list[str], interval: float, life: float) -> None:
+    from shutil import which
+
+    if life > LONGEST_LIFE:
+        raise UsageError("a heartbeat lasts 24h at most", hint="arm it again before it expires")
+    if interval >= life:
+        raise UsageError(
+            "the heartbeat would expire before its first run", hint="use a shorter interval"
+        )
+    if not command:
+        raise UsageError("a heartbeat needs a command", hint="give it after `--`")
+    if not which(command[0]):
+        raise UsageError(
+            f"no such program: {command[0]}",
+            hint="the command runs without a shell; for one, give `-- sh -c 'COMMAND'`",
+        )

@@ -1,0 +1,32 @@
+"""The watch log, and what one tick remembers for the next."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.git.repository import Repository
+from gitthreads.store.files import failure, read_file
+from gitthreads.text import one_line
+from gitthreads.watch.records import Records
+
+_ROTATE_BYTES = 4 << 20
+
+
+class WatchLog:
+    def __init__(self, repository: Repository) -> None:
+        self.memory = Records(repository, "watch", "tick", {"seen": dict, "rung": list})
+        self._path = os.path.join(self.memory.folder, "watch.log")
+
+    def append(self, line: str) -> None:
+        """The caller holds `memory.lock()`."""
+        try:
+            if os.path.exists(self._path) and os.path.getsize(self._path) > _ROTATE_BYTES:
+                os.replace(self._path, self._path + ".1")
+            with open(self._path, "ab") as file:
+                file.write(one_line(line).encode() + b"\n")
+        except OSError as error:
+            raise failure("write", self._path, error) from error
+
+    def lines(self) -> list[str]:
+        data = read_file(self._path, 2 * _ROTATE_BYTES) or b""
+        return data.decode("utf-8", "replace").splitlines()

@@ -1,0 +1,100 @@
+"""Writing cards and acknowledgements, always into the current worktree."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from gitthreads import times
+from gitthreads.errors import ThreadError
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.model import Status, Thread
+from gitthreads.store.catalog import read_views
+from gitthreads.store.reading import load
+from gitthreads.store.views import summaries
+from gitthreads.store.writing import Writer, append_edit
+from gitthreads.text import plural, shell_word
+from gitthreads.watch.cards import Card, Mail, card_of
+
+_CLOCK_WAIT_SECONDS = 3
+
+
+def write_card(
+    writer: Writer, mail: Mail, ref: str, *, to: str, type: str, content: str, buffer: bool
+) -> tuple[Card, Thread]:
+    riders = [*mail.held(writer.author), *(() if buffer else mail.held(to))]
+    _wait_until_after(riders)
+    attributes = {"to": to, **({"buffered": "true"} if buffer else {})}
+    other_cards = tuple(entry for entry, _ in mail.sources.values())
+    written = []
+
+    def plan(document: Document) -> Edit:
+        thread = document.thread
+        # A card is known by its id alone, so no card of another thread may share it.
+        with_all_cards = replace(thread, entries=thread.entries + other_cards)
+        written.append(writer.entry(with_all_cards, type, content, **attributes))
+        return append_edit(thread, written[0])
+
+    try:
+        [thread] = writer.change([ref], plan)
+    except ThreadError as error:
+        holders = [card.worktree for card in mail.cards if card.thread == ref]
+        if not written and holders and writer.repository.root not in holders:
+            command = f"gitthreads -C {shell_word(holders[0])} send …"
+            error.hint = f"it is in another worktree: name a thread of this one, or run `{command}`"
+        raise
+    return card_of(written[0], thread, writer.repository.root), thread
+
+
+def write_acks(writer: Writer, mail: Mail, cards: list[Card]) -> list[Thread]:
+    """One entry in each thread concerned. Returns the threads that were written."""
+    by_path: dict[str, list[Card]] = {}
+    homeless = []
+    for card in cards:
+        source = mail.sources[card.id][1]
+        here = load(writer.repository, source.path)
+        if here and here.thread.title == source.title:
+            by_path.setdefault(source.path, []).append(card)
+        else:
+            homeless.append(card)
+    if homeless:
+        by_path.setdefault(_receipts_path(writer, homeless[0]), []).extend(homeless)
+
+    def plan(document: Document) -> Edit:
+        thread = document.thread
+        acked = by_path[thread.path]
+        names = (
+            f"{card.id} from {card.author}" + (f" in {card.thread}" if card in homeless else "")
+            for card in acked
+        )
+        content = f"Acknowledged {plural(len(acked), 'card')}: {', '.join(names)}"
+        entry = writer.entry(thread, "note", content, acks=" ".join(card.id for card in acked))
+        return append_edit(thread, entry) if thread.active else Edit(entry)
+
+    return writer.change(by_path, plan)
+
+
+def _receipts_path(writer: Writer, first: Card) -> str:
+    """A resolved thread for acknowledging cards whose own thread is only in another worktree.
+
+    Copying that thread here instead would make both branches add one file, which conflicts.
+    """
+    title = f"Cards acknowledged by {writer.author}"
+    for thread in summaries(read_views(writer.repository, "resolved")["resolved"]):
+        if thread.title == title:
+            return thread.path
+    draft = Draft(title, timestamp=times.format_timestamp(times.now()), author=writer.author)
+    kt = writer.uses_kt(None, None)
+    path = writer.create(draft, kt=kt, thread_id=None if kt else f"acks-{first.id}").path
+    reason = "Holds acknowledgements of cards whose threads are in another worktree."
+    writer.change(
+        [path],
+        lambda new: Edit(writer.entry(new.thread, "resolution", reason), status=Status.RESOLVED),
+    )
+    return path
+
+
+def _wait_until_after(riders: list[Card]) -> None:
+    """A card releases only those with an earlier timestamp, and timestamps are whole seconds."""
+    pauses = (times.instant(card.timestamp) + 1 - time.time() for card in riders)
+    time.sleep(max((pause for pause in pauses if 0 < pause <= _CLOCK_WAIT_SECONDS), default=0))

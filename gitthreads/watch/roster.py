@@ -1,0 +1,127 @@
+"""The roll call: who is working, who can be reached, and what each one holds."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gitthreads import times
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.model import Problem
+from gitthreads.watch import processes
+from gitthreads.watch.cards import Mail
+from gitthreads.watch.heartbeats import Heartbeats
+from gitthreads.watch.seats import Seats
+from gitthreads.watch.turns import turn_records
+from gitthreads.watch.worktrees import Worktrees, problem_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+class Liveness(StrEnum):
+    WORKING = "working"
+    BETWEEN_TICKS = "between_ticks"
+    UNREACHABLE = "unreachable"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeatState:
+    """One line of the roster. `threads`, `waits` and `heartbeats` hold ids and labels."""
+
+    name: str
+    liveness: Liveness
+    reason: str
+    turn_seconds: int | None
+    heartbeats: tuple[str, ...]
+    threads: tuple[str, ...]
+    waits: tuple[str, ...]
+    unread: int
+    buffered: int
+    last_entry: str | None
+    reopens: int
+
+    def to_json(self) -> dict[str, object]:
+        return {key: list(it) if isinstance(it, tuple) else it for key, it in vars(self).items()}
+
+
+class Roster(list[SeatState]):
+    """Seats by name, with the files that could not be read."""
+
+    def __init__(self, seats: Iterable[SeatState], problems: Iterable[Problem]) -> None:
+        super().__init__(seats)
+        self.problems = list(problems)
+
+
+class RollCall:
+    """One reading of the clone's threads and of this machine's records."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._errors: list[FileError] = []
+        self._turns = turn_records(repository)
+        self.worktrees = Worktrees(repository, "active", "resolved", "authors", "cards")
+        self.mail = Mail(self.worktrees)
+        self.threads = self.worktrees.active_threads()
+        self.seats = Seats(repository).all(self._errors)
+        self.armed = [beat for beat in Heartbeats(repository).all(self._errors) if beat.armed]
+        # For each author, the paths they wrote in and the time of their last entry.
+        self._written: dict[str, set[str]] = {}
+        self._last_entry: dict[str, str] = {}
+        for _, path, authors in self.worktrees.rows("authors"):
+            for author, timestamp in authors.items():
+                self._written.setdefault(author, set()).add(path)
+                if times.instant(timestamp) > times.instant(self._last_entry.get(author)):
+                    self._last_entry[author] = timestamp
+
+    def roster(self) -> Roster:
+        names = {
+            *self.seats,
+            *(thread.wait.owner for _, thread in self.threads if thread.wait and thread.wait.owner),
+            *(card.to for card in self.mail.pending()),
+        }
+        states = [self.state_of(name) for name in sorted(names)]
+        return Roster(states, [*self.worktrees.problems, *map(problem_of, self._errors)])
+
+    def state_of(self, name: str) -> SeatState:
+        labels = tuple(beat.label for beat in self.armed if beat.seat == name)
+        liveness, reason, turn_seconds = self._liveness(name, bool(labels))
+        owned = []
+        for _, thread in self.threads:
+            # Only a wait names its owner. Any other thread is held by those who wrote in it.
+            owner = thread.wait.owner if thread.wait else None
+            if owner == name or (not owner and thread.path in self._written.get(name, ())):
+                owned.append(thread)
+        return SeatState(
+            name=name,
+            liveness=liveness,
+            reason=reason,
+            turn_seconds=turn_seconds,
+            heartbeats=labels,
+            threads=tuple(thread.id for thread in owned),
+            waits=tuple(thread.id for thread in owned if thread.wait),
+            unread=len(self.mail.unread(name)),
+            buffered=len(self.mail.held(name)),
+            last_entry=self._last_entry.get(name),
+            reopens=self.seats[name].reopens if name in self.seats else 0,
+        )
+
+    def _liveness(self, name: str, armed: bool) -> tuple[Liveness, str, int | None]:
+        if name not in self.seats:
+            return Liveness.UNKNOWN, "no seat here", None
+        try:
+            turn = self._turns.read(name)
+        except FileError as error:
+            self._errors.append(error)
+            return Liveness.UNKNOWN, "turn unreadable", None
+        if turn is None and armed:
+            return Liveness.BETWEEN_TICKS, "heartbeat armed", None
+        if turn is None:
+            return Liveness.UNREACHABLE, "no heartbeat", None
+        if not processes.is_alive(turn["process"]):
+            return Liveness.UNREACHABLE, "died in a turn", None
+        seconds = max(0, int(time.time() - turn["since"]))
+        return Liveness.WORKING, f"for {times.format_span(seconds)}", seconds

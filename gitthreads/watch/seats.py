@@ -1,0 +1,189 @@
+"""Seats: how to wake an agent on this machine, and how to start it again."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from dataclasses import dataclass, replace
+
+from gitthreads.errors import FileError, ThreadError, UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.text import one_line, shell_word
+from gitthreads.watch import processes
+from gitthreads.watch.errors import StartError
+from gitthreads.watch.records import Records
+from gitthreads.watch.turns import turn_records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+REOPEN_CAP = 3
+RING_SECONDS = 10.0
+# A start command that is still running after this long is taken to be the agent itself.
+_START_SECONDS = 2.0
+_NAME_LIMIT = 200
+_SHAPE = {"name": str, "ring": str, "start": str, "worktree": str, "reopens": int}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seat:
+    """`ring` and `start` are shell commands, or empty. They run in `worktree`."""
+
+    name: str
+    ring: str
+    start: str
+    worktree: str
+    reopens: int
+
+    def to_json(self) -> dict[str, object]:
+        return {**vars(self), "ring": self.ring or None, "start": self.start or None}
+
+
+def checked_name(name: str, subject: str = "a seat's name") -> str:
+    name = name.strip()
+    if not name or not name.isprintable() or len(name) > _NAME_LIMIT:
+        raise UsageError(
+            f"{subject} must be one printable line of 1 to {_NAME_LIMIT} characters",
+            hint="use a short word, such as worker",
+        )
+    return name
+
+
+class Seats:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._records = Records(repository, "seats", "seat", _SHAPE)
+
+    def all(self, errors: list[FileError]) -> dict[str, Seat]:
+        return {record["name"]: Seat(**record) for record in self._records.read_all(errors)}
+
+    def find(self, name: str) -> Seat | None:
+        record = self._records.read(name)
+        return Seat(**record) if record else None
+
+    def get(self, name: str) -> Seat:
+        if seat := self.find(name):
+            return seat
+        raise ThreadError(
+            f"{name} has no seat on this machine",
+            hint=f"see `gitthreads roster`, or run `gitthreads seat register {shell_word(name)}`",
+        )
+
+    def register(self, name: str, ring: str | None, start: str | None) -> Seat:
+        with self._records.lock():
+            old = self._records.salvage(name) or {}
+            seat = Seat(
+                name=name,
+                ring=old.get("ring", "") if ring is None else ring.strip(),
+                start=old.get("start", "") if start is None else start.strip(),
+                worktree=self._repository.root,
+                # An agent that registers as it starts must not lift its own cap.
+                reopens=old.get("reopens", 0),
+            )
+            return self._save(seat)
+
+    def leave(self, name: str) -> Seat:
+        seat = self.get(name)
+        with self._records.lock():
+            self._records.remove(name, "turn", "log")
+            if not os.listdir(self._records.folder):  # its absence is what spares the hooks
+                os.rmdir(self._records.folder)
+        return seat
+
+    def reset(self, name: str) -> Seat:
+        self.get(name)
+        with self._records.lock():
+            return self._save(replace(self.get(name), reopens=0))
+
+    def ring(self, seat: Seat) -> str | None:
+        """Run the ring command, and say what went wrong, if anything. It is given no card text."""
+        import tempfile
+
+        try:
+            # A file, as a pipe would be held open by anything the command leaves running.
+            with tempfile.TemporaryFile() as output:
+                status, identity = self._run(seat, seat.ring, output.fileno(), RING_SECONDS)
+                if status is None:
+                    processes.end_group(identity)
+                    return f"the ring command did not end within {RING_SECONDS:g} s"
+                return _failure("ring", status, output.fileno()) if status else None
+        except OSError as error:
+            return f"the ring command could not run: {error.strerror}"
+
+    def reopen(self, name: str) -> Seat:
+        """Count a reopen, then run the start command."""
+        word = shell_word(name)
+        with self._records.lock():
+            seat = self.get(name)
+            if not seat.start:
+                hint = f"give one with `gitthreads seat register {word} --start CMD`"
+                raise ThreadError(f"{name} has no start command", hint=hint)
+            if seat.reopens >= REOPEN_CAP:
+                raise ThreadError(
+                    f"{name} has been reopened {seat.reopens} times, which is the cap",
+                    hint=f"a person finds the cause, then runs `gitthreads seat reset {word}`",
+                )
+            seat = self._save(replace(seat, reopens=seat.reopens + 1))
+        with open(self._records.path(name, "log"), "w+b") as output:
+            if status := self._run(seat, seat.start, output.fileno(), _START_SECONDS)[0]:
+                raise StartError(
+                    _failure("start", status, output.fileno()),
+                    hint=f"that was reopen {seat.reopens} of {REOPEN_CAP}; "
+                    f"change the command with `gitthreads seat register {word} --start CMD`",
+                )
+        return seat
+
+    @contextlib.contextmanager
+    def turn(self, name: str) -> Iterator[None]:
+        self.get(name)
+        turns = turn_records(self._repository)
+        own = {"process": processes.identity_of(os.getpid()), "since": time.time()}
+        with turns.lock():
+            held = turns.salvage(name)
+            if not (held and processes.is_alive(held["process"])):  # else this is part of that turn
+                turns.write(name, own)
+        finished = False
+        try:
+            yield
+            finished = True
+        finally:
+            with turns.lock():
+                if turns.salvage(name) == own:
+                    if finished:
+                        turns.remove(name)
+                    else:  # an exception counts as a death, even if this process lives on
+                        turns.write(name, own | {"process": ""})
+
+    def _save(self, seat: Seat) -> Seat:
+        self._records.write(seat.name, vars(seat))
+        return seat
+
+    def _run(self, seat: Seat, command: str, output: int, seconds: float) -> tuple[int | None, str]:
+        """The command's exit status, or None and its identity while it still runs."""
+        import subprocess
+        import threading
+
+        child = subprocess.Popen(
+            ["/bin/sh", "-c", command],
+            cwd=seat.worktree if os.path.isdir(seat.worktree) else self._repository.root,
+            # An agent that this starts must not take the caller's name.
+            env={**os.environ, "GITTHREADS_AUTHOR": seat.name},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        reaper = threading.Thread(target=child.wait, daemon=True)
+        reaper.start()
+        reaper.join(seconds)
+        if child.returncode is None:
+            return None, processes.identity_of(child.pid)
+        return processes.shell_status(child.returncode), ""
+
+
+def _failure(kind: str, status: int, output: int) -> str:
+    tail = os.pread(output, 1000, max(0, os.fstat(output).st_size - 1000))
+    last_line = one_line(tail.decode("utf-8", "replace").strip().rpartition("\n")[2], 200)
+    return f"the {kind} command exited {status}" + (f": {last_line}" if last_line else "")

@@ -1,0 +1,206 @@
+"""`Watch`: everything that the watch commands do."""
+
+from __future__ import annotations
+
+from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
+from gitthreads.store.store import ThreadStore
+from gitthreads.watch.cards import Card, Inbox, Mail
+from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, UncommittedError
+from gitthreads.watch.seats import Seat, Seats, checked_name
+from gitthreads.watch.worktrees import Worktrees
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from contextlib import AbstractContextManager
+
+    from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
+    from gitthreads.watch.roster import Roster
+    from gitthreads.watch.tick import Tick
+
+
+class Watch:
+    """The seats and cards of one clone: `Watch(Store.discover())`.
+
+    Where `name` is optional it defaults to the author: GITTHREADS_AUTHOR, else git's user.
+    """
+
+    def __init__(self, store: ThreadStore) -> None:
+        self._store = store
+        self._repository = store.repository
+        self._seats = Seats(store.repository)
+
+    def register(self, name: str, *, ring: str | None = None, start: str | None = None) -> Seat:
+        """Add or update a seat. A command left out is kept, and an empty one is removed."""
+        return self._seats.register(checked_name(name), ring, start)
+
+    def leave(self, name: str) -> Seat:
+        """Remove a seat and stop its heartbeats. Its cards stay."""
+        seat = self._seats.leave(checked_name(name))
+        for beat in self.heartbeats():
+            if beat.seat == seat.name:
+                self.stop(beat.label)
+        return seat
+
+    def turn(self, name: str) -> AbstractContextManager[None]:
+        """`with watch.turn(name):` holds the seat's turn lock for this process."""
+        return self._seats.turn(checked_name(name))
+
+    def reopen(self, name: str) -> Seat:
+        """Run an unreachable seat's start command, three times at most until `reset`."""
+        from gitthreads.watch.roster import Liveness, RollCall
+
+        name = self._seats.get(checked_name(name)).name
+        state = RollCall(self._repository).state_of(name)
+        if state.liveness != Liveness.UNREACHABLE:
+            raise ThreadError(
+                f"{name} is not unreachable: it is {state.liveness} ({state.reason})",
+                hint="starting it again would make two of it; send it a card",
+            )
+        return self._seats.reopen(name)
+
+    def reset(self, name: str) -> Seat:
+        """Give a seat its three reopens back."""
+        return self._seats.reset(checked_name(name))
+
+    def send(
+        self,
+        to: str,
+        text: str,
+        *,
+        thread: str,
+        type: str = "note",
+        buffer: bool = False,
+        author: str | None = None,
+        commit: bool | None = None,
+    ) -> Card:
+        """Store a card, then ring. After NoSeatError, RingError or CommitError it is stored."""
+        from gitthreads.store.values import clean_text
+        from gitthreads.store.writing import Writer, check_entry_type
+        from gitthreads.watch.posting import write_card
+
+        check_entry_type(type)
+        to, content = checked_name(to), clean_text(text, "the card")
+        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        mail = Mail(Worktrees(self._repository, "cards"))
+        card, written = write_card(
+            writer, mail, thread, to=to, type=type, content=content, buffer=buffer
+        )
+        try:
+            writer.finish(f"send {to} a card in", [written])
+        except CommitError as uncommitted:
+            try:
+                self._ring(card)
+            except NotRungError as error:
+                self._store.notify(str(error))
+            raise UncommittedError([card], uncommitted) from uncommitted
+        self._ring(card)
+        return card
+
+    def inbox(self, name: str | None = None) -> Inbox:
+        """The seat's cards that are neither acknowledged nor held, oldest first."""
+        name = self._name(name)
+        worktrees = Worktrees(self._repository, "cards")
+        mail = Mail(worktrees)
+        return Inbox(mail.unread(name), worktrees.problems, len(mail.held(name)))
+
+    def ack(
+        self, cards: str | Iterable[str], name: str | None = None, *, commit: bool | None = None
+    ) -> list[Card]:
+        """Acknowledge cards by id, all or none. Returns those not acknowledged before."""
+        from gitthreads.store.writing import Writer
+        from gitthreads.watch.posting import write_acks
+
+        name = self._name(name)
+        writer = Writer(self._repository, self._store.notify, author=name, commit=commit)
+        worktrees = Worktrees(self._repository, "cards")
+        mail = Mail(worktrees)
+        try:
+            refs = [cards] if isinstance(cards, str) else cards
+            named = dict.fromkeys(mail.named(ref, name) for ref in refs)
+        except ThreadError:
+            for problem in worktrees.problems:  # the card may be in there
+                self._store.notify(str(problem))
+            raise
+        new = [card for card in named if not mail.is_acknowledged(card)]
+        try:
+            if new:
+                writer.finish("acknowledge cards in", write_acks(writer, mail, new))
+        except CommitError as uncommitted:
+            raise UncommittedError(new, uncommitted) from uncommitted
+        return new
+
+    def arm(
+        self,
+        label: str,
+        command: Sequence[str],
+        *,
+        interval: str | float = "10m",
+        expires: str | float = "24h",
+        name: str | None = None,
+    ) -> Heartbeat:
+        """Run a program at each interval, in place of the seat's heartbeat with this label."""
+        from gitthreads.watch.heartbeats import seconds_of
+
+        if isinstance(command, str):
+            raise UsageError("the command must be a list of words", hint='try ["sh", "-c", TEXT]')
+        return self._heartbeats().arm(
+            checked_name(label, "a label"),
+            self._name(name),
+            list(command),
+            seconds_of(interval, "the interval"),
+            seconds_of(expires, "the expiry"),
+        )
+
+    def heartbeats(self) -> list[Heartbeat]:
+        errors: list[FileError] = []
+        found = self._heartbeats().all(errors)
+        for error in errors:
+            self._store.notify(f"{error}; {error.hint}")
+        return found
+
+    def stop(self, label: str) -> Heartbeat:
+        """End a heartbeat and any run in progress. Returns it as it was found."""
+        return self._heartbeats().stop(checked_name(label, "a label"))
+
+    def roster(self) -> Roster:
+        from gitthreads.watch.roster import RollCall
+
+        return RollCall(self._repository).roster()
+
+    def tick(self, name: str | None = None, *, max_turn: str | float = "30m") -> Tick:
+        """One wake cycle. It rings for released cards, and adds a line to the log."""
+        from gitthreads.watch.heartbeats import seconds_of
+        from gitthreads.watch.tick import run_tick
+
+        return run_tick(self._store, self._name(name), seconds_of(max_turn, "the longest turn"))
+
+    def log(self) -> list[str]:
+        """The watch log's lines, oldest first."""
+        from gitthreads.watch.log import WatchLog
+
+        return WatchLog(self._repository).lines()
+
+    def _ring(self, card: Card) -> None:
+        try:
+            seat = self._seats.find(card.to)
+        except FileError as error:
+            raise RingError(card, f"the seat cannot be read: {error}") from error
+        if seat is None:
+            raise NoSeatError(card, f"{card.to} has no seat on this machine")
+        if card.buffered:
+            return
+        if not seat.ring:
+            self._store.notify(f"{card.to} has no ring command, so the card waits in its inbox")
+        elif cause := self._seats.ring(seat):
+            raise RingError(card, cause)
+
+    def _heartbeats(self) -> Heartbeats:
+        from gitthreads.watch.heartbeats import Heartbeats
+
+        return Heartbeats(self._repository)
+
+    def _name(self, name: str | None) -> str:
+        from gitthreads.git.settings import Settings
+
+        return checked_name(Settings(self._repository).author if name is None else name)
