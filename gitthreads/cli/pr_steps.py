@@ -12,7 +12,7 @@ from gitthreads.review.replies import Outcome
 from gitthreads.review.settle import Settlement
 from gitthreads.review.summary import describe_remaining
 from gitthreads.review.verdict import Verdict
-from gitthreads.text import plural
+from gitthreads.text import plural, printable
 
 
 def infer(loop: ReviewLoop, arguments: Arguments) -> int:
@@ -61,7 +61,9 @@ def remaining(loop: ReviewLoop, arguments: Arguments) -> int:
 
 def plan(loop: ReviewLoop, arguments: Arguments) -> int:
     fields = loop.plan()
-    _print(arguments, fields, json.dumps(fields, indent=2))
+    text = json.dumps(fields, indent=2, ensure_ascii=False)
+    # `say` would spell a control character in a way that JSON cannot read.
+    _print(arguments, fields, text if printable(text) == text else json.dumps(fields, indent=2))
     return 0
 
 

@@ -36,7 +36,7 @@ def end_run(
 
     # Both are read from the pull request's branch, before it is left.
     stats = attempt(lambda: ledger.stats(pr=number))
-    reviewers = attempt(lambda: read_reviewers(repository))
+    reviewers = attempt(lambda: read_reviewers(repository, github))
     is_back = not run or not run.start or _go_back(repository, run.start, run.base, problems)
     remaining, ended = None, None
     if reviewers:

@@ -98,6 +98,13 @@ def require_committed(ledger: Ledger, plan: Plan, commit: str) -> None:
         )
 
 
+def unpushed_hits(ledger: Ledger, pr: int, head: str) -> list[str]:
+    """The pull request's hits that its head lacks, such as one recorded without a thread."""
+    data = storage.read_ledger_at(ledger.repository, head, ledger.path)
+    pushed = {hit.thread for hit in grammar.scan(data or grammar.TEMPLATE, ledger.path).hits}
+    return [hit.thread for hit in ledger.hits() if hit.pr == pr and hit.thread not in pushed]
+
+
 def count_round(ledger: Ledger, threads: list[str]) -> tuple[int, int]:
     """How many of these threads' hits are in a recurring class, and how many began a class."""
     threshold, hits, ours = ledger.threshold().value, ledger.hits(), set(threads)

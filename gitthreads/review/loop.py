@@ -21,7 +21,7 @@ from gitthreads.review.ending import end_run
 from gitthreads.review.plan import Plan, refuse, skeleton
 from gitthreads.review.receipts import Receipts
 from gitthreads.review.request import Request
-from gitthreads.review.reviewers import as_review_settings, read_reviewers
+from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
 from gitthreads.review.settle import CheckedRound, Settlement
 from gitthreads.review.summary import Summary
 from gitthreads.review.threads import Findings, Remaining, read_findings, read_threads
@@ -80,7 +80,7 @@ class ReviewLoop:
 
     def observe(self) -> Verdict:
         """The verdict on the current head, from one look."""
-        reviewers = read_reviewers(self._repository)
+        reviewers = self._reviewers()
         reviewers.require_declared()
         found = verdict.observe(self._github, self._pr(), reviewers)
         if found.state != "pending":
@@ -107,7 +107,7 @@ class ReviewLoop:
     def begin(self) -> Begun:
         """Remember where this worktree stands, once, and switch to the head branch."""
         repository, warnings = self._repository, []
-        read_reviewers(repository)
+        self._reviewers()  # bad settings should stop the run before it starts
         with as_review_settings():
             self._ledger.threshold()
         try:
@@ -136,17 +136,17 @@ class ReviewLoop:
 
     def threads(self, *, unresolved: bool = False) -> Findings:
         """Every review thread, or `IncompleteRead`."""
-        reviewers = read_reviewers(self._repository)
+        reviewers = self._reviewers()
         return read_findings(self._github, self._pr(), reviewers, unresolved)
 
     def remaining(self) -> Remaining:
         """The unresolved threads, counted from a fresh and complete read."""
-        reviewers = read_reviewers(self._repository)
+        reviewers = self._reviewers()
         return Remaining.among(read_threads(self._github, self._pr(), reviewers))
 
     def plan(self) -> dict[str, object]:
         """A plan file's JSON with the unresolved threads and the due classes, to be filled in."""
-        reviewers = read_reviewers(self._repository)
+        reviewers = self._reviewers()
         with as_review_settings():
             due = [row.class_name for row in self._ledger.due()]
         return skeleton(self._pr(), read_threads(self._github, self._pr(), reviewers), due)
@@ -159,7 +159,7 @@ class ReviewLoop:
         if plan.pr and self._number not in (None, plan.pr):
             refuse([f"the plan is for #{plan.pr}, not #{self._number}"])
         self._number = self._number or (plan.pr and pulls.parse_reference(plan.pr)[0])
-        reviewers = read_reviewers(self._repository)
+        reviewers = self._reviewers()
         with as_review_settings():
             self._ledger.threshold()
 
@@ -173,7 +173,7 @@ class ReviewLoop:
 
     def request_review(self, *, max_rounds: int | None = None) -> Request:
         """Post each reviewer's trigger, unless this head has had it or the cap is reached."""
-        reviewers = read_reviewers(self._repository)
+        reviewers = self._reviewers()
         if max_rounds is not None:
             if type(max_rounds) is not int or max_rounds < 0:
                 raise UsageError(f"the cap must be a whole number, 0 or more, not {max_rounds!r}")
@@ -205,6 +205,9 @@ class ReviewLoop:
             )
         with self._receipts.locked():
             return end_run(self._github, self._ledger, self._receipts, run.pr, reason)
+
+    def _reviewers(self) -> Reviewers:
+        return read_reviewers(self._repository, self._github)
 
     def _pr(self) -> int:
         if self._project:

@@ -22,7 +22,8 @@ _NEEDS = {
     "unclear": ("reason",),
     "skip": (),
 }
-_THREAD_KEYS = ("id", "about", "disposition", *_FIX_KEYS, "reason")
+_DETAILS = (*_FIX_KEYS, "reason")
+_THREAD_KEYS = ("id", "about", "disposition", *_DETAILS)
 _RULE_KEYS = ("class", "rule")
 _REASON_LIMIT = 4000
 _SIZE_LIMIT = 8 << 20
@@ -148,10 +149,12 @@ def _read_plan(fields: object, faults: list[str]) -> Plan:
     if fields.get("version", 1) != 1:
         faults.append('"version" must be 1')
     pr = fields.get("pr")
+    if isinstance(pr, str) and re.fullmatch("[0-9]{1,10}", pr):
+        pr = int(pr)
     if pr is not None and (type(pr) is not int or pr < 1):
         faults.append('"pr" must be the number of a pull request')
     threads = [
-        Decision(*(entry[key] for key in _THREAD_KEYS if key != "about"))
+        Decision(entry["id"], entry["disposition"].lower(), *(entry[key] for key in _DETAILS))
         for entry in _entries(fields, "threads", _THREAD_KEYS, faults)
     ]
     rules: dict[str, str] = {}

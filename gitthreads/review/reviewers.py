@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gitthreads.git.refs import default_branch, read_at, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
+from gitthreads.github import GitHub
 from gitthreads.ledger.errors import SettingsError
 from gitthreads.ledger.settings import FILE_NAME, SettingsFile, settings_files, user_file
 from gitthreads.review.errors import NoReviewersError, ReviewSettingsError
@@ -25,6 +26,9 @@ DEFAULT_MAX_ROUNDS = 6
 _TRIGGERS = {"chatgpt-codex-connector": "@codex review"}
 _TABLE = "reviewers"
 _APP = "[bot]"
+_LANDED = """query LandedSettings($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) {
+    object(expression: "HEAD:agents.toml") { __typename ... on Blob { text } } } }"""
 
 
 class Author(NamedTuple):
@@ -73,18 +77,10 @@ class Reviewers(NamedTuple):
         return self.triggers.get(_bare(reviewer))
 
 
-def read_reviewers(repository: Repository) -> Reviewers:
-    declared, source, max_rounds, triggers = None, None, DEFAULT_MAX_ROUNDS, dict(_TRIGGERS)
+def read_reviewers(repository: Repository, github: GitHub) -> Reviewers:
+    """GitHub is asked only when this clone lacks the default branch."""
     with as_review_settings():
-        for file in reversed(_files(repository)):
-            for key in (file.table(_TABLE) or {}).keys() & {"bot", "max-rounds", "trigger"}:
-                raise file.malformed(_TABLE, key, "spelled bots, max_rounds or triggers")
-            if (bots := _bots(file)) is not None:
-                declared, source = bots, file.path
-            if (rounds := file.whole_number(_TABLE, "max_rounds", minimum=0)) is not None:
-                max_rounds = rounds
-            triggers |= _triggers(file)
-    return Reviewers(declared, source, max_rounds, triggers)
+        return _merged(_files(repository, github))
 
 
 @contextmanager
@@ -98,18 +94,44 @@ def as_review_settings() -> Iterator[None]:
         ) from error
 
 
-def _files(repository: Repository) -> list[SettingsFile]:
+def _files(repository: Repository, github: GitHub) -> list[SettingsFile]:
     """Strongest first. A table on the default branch hides the pull request's own altogether."""
-    if default := default_branch(repository):
-        name = short_ref(default)
-        # The local branch may be behind the remote one.
-        for revision, shown_as in ((default, name), (f"{name}@{{upstream}}",) * 2):
-            commit = resolve_commit(repository, revision)
-            if commit and (data := read_at(repository, commit, FILE_NAME)):
-                landed = SettingsFile(data, f"{shown_as}:{FILE_NAME}")
-                if landed.table(_TABLE) is not None:
-                    return [landed, *filter(None, [user_file()])]
+    for data, revision in _landed_versions(repository, github):
+        landed = SettingsFile(data, f"{revision}:{FILE_NAME}")
+        if landed.table(_TABLE) is not None:
+            return [landed, *filter(None, [user_file()])]
     return list(settings_files(repository))
+
+
+def _landed_versions(repository: Repository, github: GitHub) -> Iterator[tuple[bytes, str]]:
+    default = default_branch(repository)
+    if default is None:  # a single-branch clone, as in CI
+        _merged(list(settings_files(repository)))  # a malformed value is found before live work
+        blob = github.query(_LANDED, "repository").get("object") or {}
+        if isinstance(text := blob.get("text"), str):
+            yield text.encode("utf-8", "replace"), "GitHub's default branch"
+        elif blob.get("__typename") == "Blob":
+            raise SettingsError(f"GitHub cannot show the default branch's {FILE_NAME} as text")
+        return
+    name = short_ref(default)
+    upstream = f"{name}@{{upstream}}"  # the local branch may be behind
+    for revision, shown_as in ((default, name), (upstream, upstream)):
+        commit = resolve_commit(repository, revision)
+        if commit and (data := read_at(repository, commit, FILE_NAME)):
+            yield data, shown_as
+
+
+def _merged(files: list[SettingsFile]) -> Reviewers:
+    declared, source, max_rounds, triggers = None, None, DEFAULT_MAX_ROUNDS, dict(_TRIGGERS)
+    for file in reversed(files):
+        for key in (file.table(_TABLE) or {}).keys() & {"bot", "max-rounds", "trigger"}:
+            raise file.malformed(_TABLE, key, "spelled bots, max_rounds or triggers")
+        if (bots := _bots(file)) is not None:
+            declared, source = bots, file.path
+        if (rounds := file.whole_number(_TABLE, "max_rounds", minimum=0)) is not None:
+            max_rounds = rounds
+        triggers |= _triggers(file)
+    return Reviewers(declared, source, max_rounds, triggers)
 
 
 def _bots(file: SettingsFile) -> tuple[str, ...] | None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gitthreads.git.status import changed_paths
 from gitthreads.github import GitHub, GitHubError
 from gitthreads.github.client import write_pause
 from gitthreads.ledger.ledger import Ledger
@@ -56,7 +57,7 @@ class CheckedRound:
         self, github: GitHub, ledger: Ledger, reviewers: Reviewers, number: int, plan: Plan
     ) -> None:
         self._github, self._ledger, self._reviewers, self._plan = github, ledger, reviewers, plan
-        write_pause()
+        write_pause()  # a malformed one is better found before the push than after
         self._pull = read_pull(github, number).require_open(", so nothing was done")
         self._branch = HeadBranch(ledger.repository, self._pull, github.project.host)
         self._branch.require_checked_out()
@@ -70,7 +71,8 @@ class CheckedRound:
         closing = {step.id for step in steps if step.resolved}
         left = [thread for thread in self._threads.values() if thread.id not in closing]
         tip = self._branch.tip()
-        pushes = bool(tip != self._pull.head or self._lessons.hits or self._lessons.rules)
+        uncommitted = changed_paths(self._ledger.repository, self._ledger.path)
+        pushes = any((tip != self._pull.head, uncommitted, self._lessons.hits, self._lessons.rules))
         return self._settlement(None, tip, pushes, [], steps, Remaining.among(left))
 
     def carry_out(self, receipts: Receipts, progress: Callable[[str], None]) -> Settlement:
@@ -111,7 +113,9 @@ class CheckedRound:
         receipt = run.round_for({decision.id for decision in decisions})
         receipt.finished = False
         counted = {thread for one in run.rounds for thread in one.hits}
-        receipt.hits += [hit.thread for hit in self._lessons.hits if hit.thread not in counted]
+        hits = lessons.unpushed_hits(self._ledger, self._pull.number, self._pull.head)
+        hits += [hit.thread for hit in self._lessons.hits]
+        receipt.hits += [thread for thread in hits if thread not in counted]
         receipt.rules += [name for name in self._lessons.rules if name not in receipt.rules]
         for decision in decisions:
             receipt.dispositions[decision.id] = decision.disposition

@@ -50,6 +50,11 @@ def test_a_faulty_plan(plan, words):
     refused(2, words, Plan.parse, text, "plan.json")
 
 
+def test_a_capital_or_a_quoted_number_is_understood():
+    plan = Plan.parse('{"pr": "7", "threads": [{"id": " T ", "disposition": "Skip"}]}')
+    assert plan == Plan([Decision("T", "skip")], {}, 7)
+
+
 def test_a_missing_plan(tmp_path):
     refused(2, "no such file", Plan.read, tmp_path / "plan.json")
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from gitthreads.cli.main import main
+from gitthreads.git.repository import Repository
 from gitthreads.review import ReviewLoop
 from gitthreads.review.reviewers import Author, read_reviewers
 from tests.support.github import bad_gateway, bot, person, rate_limit
@@ -67,10 +69,11 @@ def no_comments(page):
         (lambda request, answer: bad_gateway(), 20, "HTTP 502"),
     ],
 )
-def test_a_bad_second_page_gives_no_count(crowded, github, repo, handler, status, words):
+def test_a_bad_second_page_gives_no_count(crowded, github, repo, capfd, handler, status, words):
     github.intercept("Threads", handler, skip=1, times=1)
-    said = repo.run("pr", "remaining", "--pr", 7, status=status)
-    assert said.stdout == "" and words in said.stderr
+    assert main(["-C", str(repo.path), "pr", "remaining", "--pr", "7"]) == status
+    said = capfd.readouterr()
+    assert said.out == "" and words in said.err
 
 
 def test_a_thread_that_arrives_between_pages_is_counted(crowded, github, repo):
@@ -183,6 +186,16 @@ def test_a_pull_request_cannot_choose_its_own_reviewers(review, home):
     review.repo.commit_all()
     (home / ".config/ai-dev-baseline").mkdir(parents=True)
     (home / ".config/ai-dev-baseline/agents.toml").write_text("[reviewers]\nmax_rounds = 4\n")
-    reviewers = read_reviewers(review.loop._repository)
+    reviewers = read_reviewers(Repository.discover(review.repo.path), github=None)
     assert (reviewers.declared, reviewers.max_rounds) == ((CODEX["login"],), 4)
+    assert review.loop.observe().state == "pending"
+
+
+def test_a_clone_without_the_default_branch_asks_github_who_reviews(review):
+    landed = {"__typename": "Blob", "text": review.repo.read("agents.toml")}
+    review.repo.write("agents.toml", "[reviewers]\nbots = []\n")
+    review.repo.git("branch", "--delete", "--force", "main")
+    review.repo.git("branch", "--delete", "--remotes", "origin/main")
+    assert review.loop.observe().state == "clean"  # nothing has landed
+    review.github.repository["object"] = landed
     assert review.loop.observe().state == "pending"

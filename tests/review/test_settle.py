@@ -181,11 +181,11 @@ def test_nothing_is_resolved_until_github_shows_the_push(review, monkeypatch):
     assert review.settle(entry).remaining.bots == 0
 
 
-def test_nothing_is_resolved_when_the_ledger_cannot_travel(review, tmp_path, monkeypatch):
+def test_nothing_is_resolved_when_the_ledger_cannot_travel(review, tmp_path):
     repo, entry = review.repo, review.fixed(review.finding())
-    with monkeypatch.context() as patch:
-        patch.setenv("ADB_PATTERN_LEDGER", str(tmp_path / "patterns.md"))
-        refused(3, "outside the repository", review.settle, entry)
+    outside = "--ledger", tmp_path / "patterns.md"
+    said = repo.run("pr", "settle", "--plan", review.plan_file(entry), *outside, status=3)
+    assert "outside the repository" in said.stderr
     repo.write(".git/info/exclude", ".ai-dev-baseline/\n")
     refused(3, "exclude:1: this rule makes git ignore", review.settle, entry)
     repo.write(".git/info/exclude", "")
@@ -266,3 +266,10 @@ def test_a_clean_pass_still_promotes_what_is_due(review):
     summary = review.loop.end()
     assert summary.rounds == [(1, 2, 2, 1, 0, True), (2, 0, 0, 0, 1, True)]
     assert summary.ended.startswith("stopped at")
+
+
+def test_a_finding_without_a_thread_travels_with_the_round(review):
+    review.repo.run("ledger", "record", "--class", "typo", "--site", "app.py", "--pr", 7)
+    assert review.settle(dry_run=True).pushed and review.settle().pushed
+    assert "`typo`" in review.pushed_ledger()
+    assert review.loop.end(reason="done").rounds == [(1, 1, 0, 1, 0, True)]

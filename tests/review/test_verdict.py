@@ -1,5 +1,8 @@
 """`observe`, `wait` and `request-review`."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
 from gitthreads.review import ReviewLoop
@@ -127,17 +130,34 @@ def test_wait_rides_out_errors_without_a_word(review):
     assert github.count("reactions") == 3
 
 
-def test_wait_at_its_deadline(review):
+@pytest.fixture
+def naps(monkeypatch):
+    """`wait` sleeps no time, and believes that it has."""
+    taken = []
+    clock = SimpleNamespace(sleep=taken.append, monotonic=lambda: time.monotonic() + sum(taken))
+    monkeypatch.setattr("gitthreads.review.verdict.time", clock)
+    return taken
+
+
+def test_wait_keeps_one_deadline(review, naps):
+    review.github.fail(
+        "Pull", Response({"message": "Slow down"}, 429, {"Retry-After": 400}), times=1
+    )
+    assert review.loop.wait(interval=1000).exit_code == 11
+    assert naps[:2] == [400, 1000] and 1700 < sum(naps) < 1800
+
+
+def test_wait_never_takes_a_failure_for_silence(review, naps):
     github, loop = review.github, review.loop
-    assert loop.wait(interval=0.2, max_secs=4).exit_code == 11
-    github.fail("Pull", rate_limit(600))
+    github.fail("Pull", rate_limit(600), times=1)
     refused(20, "rate limit", loop.wait, max_secs=300)
     github.mend()
     github.fail("Pull", Response({"message": "Bad credentials"}, 401))
     refused(20, "rejected", loop.wait)
+    assert not naps
     github.mend()
     github.fail("Pull", bad_gateway(), skip=2)  # silent once, then unreadable
-    refused(20, "GitHub", loop.wait, interval=0.2, max_secs=3)
+    refused(20, "502", loop.wait, interval=1000)
     for seconds in (0, -1, float("nan"), float("inf")):
         refused(2, "above 0", loop.wait, max_secs=seconds)
 

@@ -25,10 +25,7 @@ class Review:
         self.commit("Add the feature")
         repo.git("push", "--quiet", "--set-upstream", "origin", "feature")
         self.pull = github.add_pull(7)
-
-    @property
-    def loop(self):
-        return ReviewLoop.discover(self.repo.path, pr=7)
+        self.loop = ReviewLoop.discover(repo.path, pr=7)
 
     @property
     def head(self):
