@@ -1,0 +1,1 @@
+"""Threads and the ledger across branches: merging, verifying and describing them."""

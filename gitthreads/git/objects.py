@@ -1,0 +1,90 @@
+"""Many trees and blobs from one git process."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.git.process import Answer, ask
+from gitthreads.git.repository import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+_FOLDER, _FILE = b"40000", b"100"
+# Bounds the memory that a thousand large trees would take.
+_TREES_AT_ONCE = 200
+
+
+def tips(repository: Repository, *selection: str) -> dict[str, str]:
+    """The object that each ref names. `selection` is for `git for-each-ref`."""
+    form = "--format=%(objectname) %(refname) %(symref)"
+    listing = ask(repository, "for-each-ref", form, *selection).checked().text
+    rows = (line.split(" ") for line in listing.split("\n") if line)
+    return {ref: target for target, ref, alias_of in rows if not alias_of}
+
+
+def read_objects(repository: Repository, names: Iterable[str]) -> dict[str, bytes]:
+    """The content of each of these objects that exists."""
+    wanted = list(dict.fromkeys(names))
+    output, at = _batch(repository, "--batch", wanted), 0
+    contents = {}
+    for name in wanted:
+        start = output.index(b"\n", at) + 1
+        size = output[at : start - 1].rpartition(b" ")[2]
+        at = start
+        if size.isdigit():
+            contents[name] = output[start : start + int(size)]
+            at += int(size) + 1
+    return contents
+
+
+def folder_trees(repository: Repository, commits: Iterable[str], folder: str) -> dict[str, str]:
+    """The folder's tree in each of these commits that has one."""
+    wanted = list(dict.fromkeys(commits))
+    output = _batch(repository, "--batch-check", [f"{commit}:{folder}" for commit in wanted])
+    rows = (line.split(" ") for line in os.fsdecode(output).split("\n"))
+    return {
+        commit: row[0] for commit, row in zip(wanted, rows, strict=False) if row[1:2] == ["tree"]
+    }
+
+
+def raw_trees(repository: Repository, trees: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    wanted = list(dict.fromkeys(trees))
+    for start in range(0, len(wanted), _TREES_AT_ONCE):
+        yield from read_objects(repository, wanted[start : start + _TREES_AT_ONCE]).items()
+
+
+def tree_files(repository: Repository, trees: Iterable[str]) -> dict[str, dict[str, str]]:
+    """For each tree, the blob of each regular file at any depth, by its path in that tree."""
+    import re
+
+    files: dict[str, dict[str, str]] = {}
+    folders = []
+    for tree, data in raw_trees(repository, trees):
+        inside = files[tree] = {}
+        record = rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % (len(tree) // 2)
+        for mode, name, target in re.findall(record, data):
+            if mode.startswith(_FILE):
+                inside[os.fsdecode(name)] = target.hex()
+            elif mode == _FOLDER:
+                folders.append((tree, os.fsdecode(name), target.hex()))
+    deeper = tree_files(repository, (inner for _, _, inner in folders)) if folders else {}
+    for tree, name, inner in folders:
+        files[tree] |= {f"{name}/{path}": blob for path, blob in deeper.get(inner, {}).items()}
+    return files
+
+
+def _batch(repository: Repository, mode: str, names: list[str]) -> bytes:
+    if not names:
+        return b""
+    # Not through GitPython: opening a KT thread comes this way, and its import would double that.
+    import subprocess
+
+    done = subprocess.run(
+        ["git", f"--git-dir={repository.git_dir}", "cat-file", "--buffer", mode],
+        input=os.fsencode("\n".join(names) + "\n"),
+        env={**os.environ, "GIT_COMMON_DIR": repository.common_dir},
+        capture_output=True,
+    )
+    return Answer(done.returncode, done.stdout, done.stderr).checked().output
