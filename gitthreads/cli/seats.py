@@ -111,18 +111,31 @@ def _turn(arguments: Arguments) -> int:
     import subprocess
 
     command = _command(arguments)
+    received: list[int] = []
+    children: list[subprocess.Popen[bytes]] = []
+
+    def forward(number: int, _: object) -> None:
+        received.append(number)
+        for child in children:
+            child.send_signal(number)
+
     with open_watch().turn(arguments.name):
+        signal.signal(signal.SIGINT, lambda *_: None)  # the terminal sends it to the command too
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                signal.signal(number, forward)
         try:
             environment = {**os.environ, "GITTHREADS_AUTHOR": arguments.name}
-            child = subprocess.Popen(command, env=environment)
+            children.append(subprocess.Popen(command, env=environment))
         except OSError as error:
             remark(f"cannot run {command[0]}: {error.strerror}", "error")
             return 127
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the command too
-        for forwarded in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(forwarded, lambda number, _: child.send_signal(number))
-        if (status := child.wait()) < 0:
-            raise SystemExit(shell_status(status))  # killed, so the turn is left unfinished
+        if received:  # while it was starting
+            children[0].send_signal(received[0])
+        status = shell_status(children[0].wait())
+        # A command that exits tidily when its pane is closed has still not finished its turn.
+        if received or 128 < status < 128 + signal.NSIG:
+            raise SystemExit(status)
     return status
 
 

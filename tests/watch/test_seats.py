@@ -79,6 +79,15 @@ def test_ending_seat_turn_ends_its_command(repo, watch):
     assert turn.returncode == 143
 
 
+def test_a_command_that_exits_tidily_on_a_hangup_died_in_its_turn(repo, watch):
+    watch.register("worker")
+    script = "trap 'exit 0' HUP; echo; while :; do sleep 0.05; done"
+    with repo.start("seat", "turn", "worker", "--", "sh", "-c", script, repo.path) as turn:
+        turn.stdout.readline()
+        turn.send_signal(signal.SIGHUP)
+    assert (turn.returncode, states(watch)["worker"].reason) == (0, "died in a turn")
+
+
 def test_an_exception_in_a_turn_is_a_death(watch):
     watch.register("worker")
     with pytest.raises(KeyError), watch.turn("worker"):
