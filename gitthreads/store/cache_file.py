@@ -34,7 +34,7 @@ def code_fingerprint() -> int:
 def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
     """The named sections, or None when the file is missing, damaged or another release's."""
     try:
-        with open(location, "rb", buffering=0) as file:
+        with open(location, "rb", buffering=0, opener=_open_without_waiting) as file:
             size, checksum = (int.from_bytes(file.read(4)) for _ in range(2))
             header = file.read(min(size, 4096))
             if not header or crc32(header) != checksum:
@@ -56,16 +56,22 @@ def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
 
 def discard(location: str) -> None:
     """Remove whatever stands where a cache belongs."""
-    if os.path.isdir(location) and not os.path.islink(location):
+    try:
+        os.unlink(location)
+    except FileNotFoundError:
+        return
+    except OSError:
+        if not os.path.isdir(location):
+            raise
         import shutil
 
         shutil.rmtree(location)
-    elif os.path.lexists(location):
-        os.unlink(location)
 
 
 def make_folder(folder: str) -> None:
     """Make a cache's folder, even where a stray file has its name."""
+    if os.path.isdir(folder):
+        return
     try:
         os.makedirs(folder, exist_ok=True)
     except FileExistsError:
@@ -84,12 +90,21 @@ def write_sections(location: str, sections: Mapping[str, Any]) -> None:
     # One name for all writers leaves no litter after a kill; the checksums catch a mixed file.
     temporary = f"{location}.tmp"
     try:
-        os.makedirs(os.path.dirname(location), exist_ok=True)
-        with open(temporary, "wb") as file:
+        make_folder(os.path.dirname(location))
+        discard(temporary)
+        with open(temporary, "xb") as file:
             file.writelines([len(header).to_bytes(4), crc32(header).to_bytes(4), header, *bodies])
-        os.replace(temporary, location)
+        try:
+            os.replace(temporary, location)
+        except IsADirectoryError:
+            discard(location)
+            os.replace(temporary, location)
     except OSError:
         try:
             os.unlink(temporary)
         except OSError:
             return
+
+
+def _open_without_waiting(location: str, flags: int) -> int:
+    return os.open(location, flags | os.O_NONBLOCK)  # or a named pipe would block for ever

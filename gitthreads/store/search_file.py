@@ -56,6 +56,7 @@ class Database:
     def __init__(self, location: str | None) -> None:
         self._location = location
         self._writing = False
+        self._unsealed: int | None = None
         self.is_new = location is None or not _is_sealed(location)
         if location and self.is_new:
             discard(location)
@@ -73,11 +74,13 @@ class Database:
             answer = ask(self)
             if self._writing:
                 self._connection.execute("COMMIT")
-                if self._location:
-                    os.utime(self._location, (_SEAL_SECONDS, _SEAL_SECONDS))
+                if self._unsealed is not None:
+                    _seal(self._unsealed)
             return answer
         finally:
             self._connection.close()
+            if self._unsealed is not None:
+                os.close(self._unsealed)
 
     def read(self, statement: str, *values: object) -> list[Any]:
         return self._connection.execute(statement, values).fetchall()
@@ -89,10 +92,10 @@ class Database:
         return self._connection.execute(statement, values).lastrowid or 0
 
     def _begin(self) -> None:
-        if self._location and not _unseal(self._location):
+        self._unsealed = _unseal(self._location) if self._location else None
+        if self._location and self._unsealed is None:
             # An index that is nearly current still spares reading every thread.
             saved, self._connection = self._connection, sqlite3.connect(":memory:")
-            self._location = None
             try:
                 saved.backup(self._connection)
             finally:
@@ -110,15 +113,26 @@ def _is_sealed(location: str) -> bool:
     return stat.S_ISREG(info.st_mode) and info.st_mtime == _SEAL_SECONDS
 
 
-def _unseal(location: str) -> bool:
-    """Durably, so that no power cut leaves half a write under a seal. False if it is read-only."""
+def _unseal(location: str) -> int | None:
+    """Durably, so that no power cut leaves half a write under a seal. None if it is read-only.
+
+    The descriptor is for sealing this very file, whatever has its name by then.
+    """
     try:
         descriptor = os.open(location, os.O_WRONLY)
     except OSError:
-        return False
+        return None
     try:
         os.utime(descriptor)
         os.fsync(descriptor)
-    finally:
+    except OSError:
         os.close(descriptor)
-    return True
+        return None
+    return descriptor
+
+
+def _seal(descriptor: int) -> None:
+    try:
+        os.utime(descriptor, (_SEAL_SECONDS, _SEAL_SECONDS))
+    except OSError:
+        return  # another user's file: the next search makes its own
