@@ -77,7 +77,7 @@ class SettingsFile:
             start = item.start  # that line end closes the comment
         cuts = [(start, end)]
         if len(box.items) > 1:
-            comma = self._bare.index(",", box.items[at - 1].end if at else end)
+            comma = self._bare.index(",", box.items[at - 1].end if item is box.items[-1] else end)
             cuts.append((comma, comma + 1))
         for start, end in sorted(cuts, reverse=True):
             text = text[:start] + text[end:]

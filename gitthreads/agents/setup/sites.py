@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitthreads.git.repository import Repository
 from gitthreads.store.files import confined
+from gitthreads.waits.trust import state_folder
 
 
 class Agent(NamedTuple):
@@ -97,8 +98,4 @@ class Site:
 
     @property
     def state_dir(self) -> str:
-        if self.repository:
-            return self.repository.cache_dir
-        chosen = os.environ.get("XDG_STATE_HOME", "")
-        state = chosen if os.path.isabs(chosen) else os.path.join(self.root, ".local", "state")
-        return os.path.join(state, "gitthreads")
+        return self.repository.cache_dir if self.repository else state_folder()
