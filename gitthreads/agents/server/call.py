@@ -1,0 +1,78 @@
+"""What every tool shares: the store, the caller's remarks, and errors in words."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from gitthreads.api import Store
+from gitthreads.errors import CommitError, GitthreadsError, UsageError
+from gitthreads.model import Problem, Summary, Thread
+from gitthreads.store.files import failure
+from gitthreads.text import plural, printable
+
+Reply = dict[str, Any]
+Ref = Annotated[str, Field(description="A thread's id, the start of one, or part of its title")]
+Worktree = Annotated[
+    str | None, Field(description="Your folder, if you have moved to another git worktree")
+]
+Limit = Annotated[int, Field(ge=1)]
+
+_PROBLEMS_NAMED = 20
+
+
+class Call:
+    def __init__(self, worktree: str | None) -> None:
+        self.remarks: list[str] = []
+        self.store = started_in = Store.discover(notify=self.remarks.append)
+        if worktree:
+            self.store = Store.discover(worktree, notify=self.remarks.append)
+            if self.store.repository.common_dir != started_in.repository.common_dir:
+                raise UsageError(f"{worktree} is not a worktree of {started_in.root}")
+
+    def reply(self, fields: Reply, problems: Sequence[Problem] = ()) -> Reply:
+        """The fields, with `remarks` and `problems` (unreadable files) when there are any."""
+        named = [problem.to_json() for problem in problems[:_PROBLEMS_NAMED]]
+        if len(problems) > len(named):
+            more = plural(len(problems) - len(named), "more file")
+            self.remarks.append(f"{more} cannot be read; run `gitthreads doctor`")
+        extras = {"remarks": list(dict.fromkeys(self.remarks)), "problems": named}
+        reply: Reply = _sendable({**fields, **{k: v for k, v in extras.items() if v}})
+        return reply
+
+    def write(self, change: Callable[[], Thread]) -> Reply:
+        """A failed commit is a remark: an error would invite a retry, and a doubled entry."""
+        try:
+            thread = change()
+        except CommitError as error:
+            thread = next(each for each in error.threads if isinstance(each, Thread))
+            self.remarks.append(f"written, so do not repeat it; but {_in_words(error)}")
+        return self.reply(
+            {"thread": {**Summary.to_json(thread), "open_questions": list(thread.open_questions)}}
+        )
+
+
+@contextmanager
+def calling(worktree: str | None) -> Iterator[Call]:
+    """The SDK hides the message of any exception but its own."""
+    try:
+        yield Call(worktree)
+    except GitthreadsError as error:
+        raise ToolError(_in_words(error)) from error
+    except OSError as error:
+        raise ToolError(_in_words(failure("use", error.filename or "a file", error))) from error
+
+
+def _in_words(error: GitthreadsError) -> str:
+    return printable(f"{error}\nhint: {error.hint}" if error.hint else str(error))
+
+
+def _sendable(value: Any) -> Any:
+    """A lone surrogate, as in a file name that is not UTF-8, cannot be sent as JSON text."""
+    if isinstance(value, dict):
+        return {key: _sendable(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_sendable(inner) for inner in value]
+    return value.encode("utf-8", "backslashreplace").decode() if isinstance(value, str) else value
