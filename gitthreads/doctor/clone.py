@@ -1,0 +1,122 @@
+"""Checks on what git does with our files in this clone."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from gitthreads.doctor.finding import Finding, from_error
+from gitthreads.doctor.subject import Subject
+from gitthreads.errors import UsageError
+from gitthreads.git.process import ask
+from gitthreads.git.repository import Repository
+from gitthreads.git.settings import Settings, get_config
+from gitthreads.git.status import changed_paths, ignoring_rule
+from gitthreads.setup.driver import (
+    ATTRIBUTES,
+    DRIVER_KEY,
+    install_driver,
+    missing_attributes,
+)
+from gitthreads.setup.ignore import ignored_by, unignore
+from gitthreads.store import paths
+from gitthreads.store.files import WriteLock, confined
+from gitthreads.store.sparse import hidden_threads, show_hidden
+from gitthreads.text import one_line, plural, shell_word
+
+_INIT = "run `gitthreads init`"
+_SETTINGS = ("gitthreads.autoCommit", "gitthreads.format")
+
+
+def ignored(subject: Subject) -> Iterator[Finding]:
+    repository = subject.repository
+    used = {paths.folder_of(path) for path in subject.files}
+    shut_out = set()
+    for folder in paths.FOLDERS:
+        # Until there is a thread, the first would go to the markdown folder.
+        matters = folder in (used or {paths.SILVER_FOLDER})
+        exists = os.path.isdir(repository.path(folder))
+        if (matters or exists) and (rule := ignored_by(repository, folder)):
+            source, line, pattern = rule
+            shut_out.add(folder)
+            cause = f"`{pattern}` keeps {folder} out of git, so its threads are never committed"
+            mend = partial(_locked, repository, _let_in, folder)
+            level = "error" if folder in used else "warning"
+            yield Finding("ignored", level, cause, _INIT, source, line, mend)
+    states = changed_paths(repository, *paths.FOLDERS, ignored=True)
+    alone = [
+        path
+        for path in subject.files
+        if states.get(path) == "!!" and paths.folder_of(path) not in shut_out
+    ]
+    if subject.has_ledger and not os.path.isabs(subject.ledger):
+        states = changed_paths(repository, subject.ledger, ignored=True)
+        alone += [subject.ledger] if "!!" in states.values() else []
+    for path in alone:
+        if rule := ignoring_rule(repository, path):
+            cause = f"`{rule[2]}` keeps {path} out of git"
+            hint = f"change that rule, or run `git add --force {shell_word(path)}`"
+            yield Finding("ignored", "error", cause, hint, rule[0], rule[1])
+
+
+def sparse(subject: Subject) -> Iterator[Finding]:
+    if hidden := hidden_threads(subject.repository):
+        cause = f"the sparse checkout leaves out {plural(len(hidden), 'thread')}"
+        yield Finding("sparse", "error", cause, show_hidden(hidden))
+
+
+def uncommitted(subject: Subject) -> Iterator[Finding]:
+    changed = changed_paths(subject.repository, *paths.FOLDERS)
+    if count := sum(map(paths.is_thread_path, changed)):
+        cause = f"uncommitted changes in {plural(count, 'thread')}: no other clone has them"
+        yield Finding("uncommitted", "warning", cause, "run `gitthreads commit`")
+
+
+def driver(subject: Subject) -> Iterator[Finding]:
+    repository = subject.repository
+    level = "error" if subject.in_use else "warning"
+    mend = partial(_locked, repository, install_driver)
+    command = get_config(repository, DRIVER_KEY)
+    if command is None:
+        cause = "this clone has no merge driver, so two appends to a thread will conflict"
+        yield Finding("driver", level, cause, _INIT, mend=mend)
+    elif "merge-driver" not in command:
+        cause = f"{DRIVER_KEY} does not call gitthreads: {one_line(command, 80)}"
+        hint = f"run `git config --unset {DRIVER_KEY}`, then `gitthreads init`"
+        yield Finding("driver", "error", cause, hint)
+    if missing_attributes(repository):
+        cause = "does not send threads and the ledger to the merge driver"
+        yield Finding("driver", level, cause, _INIT, ATTRIBUTES, mend=mend)
+        return
+    # One file stands for each folder.
+    for path in {paths.folder_of(path): path for path in subject.files}.values():
+        merger = ask(repository, "check-attr", "-z", "merge", "--", path).checked().fields[2]
+        if merger != "gitthreads":
+            cause = f"another attribute sets its merge to `{merger}`, so the driver is not called"
+            hint = "remove that line from .gitattributes or .git/info/attributes"
+            yield Finding("driver", "warning", cause, hint, path)
+
+
+def settings(subject: Subject) -> Iterator[Finding]:
+    values = Settings(subject.repository)
+    for name in ("auto_commit", "format"):
+        try:
+            getattr(values, name)
+        except UsageError as error:
+            yield from_error("settings", error)
+    if values.author == "unknown":
+        cause = "git has no user.name, so entries are written by `unknown`"
+        yield Finding("settings", "warning", cause, "run `git config user.name NAME`")
+    names = ask(subject.repository, "config", "-z", "--name-only", "--get-regexp", r"^gitthreads\.")
+    for name in sorted(set(names.fields) - {known.lower() for known in _SETTINGS}):
+        cause = f"{name} is not a setting; there are {' and '.join(_SETTINGS)}"
+        yield Finding("settings", "warning", cause, f"run `git config --unset {shell_word(name)}`")
+
+
+def _let_in(repository: Repository, folder: str) -> None:
+    os.makedirs(confined(repository, folder), exist_ok=True)
+    unignore(repository, folder)
+
+
+def _locked(repository: Repository, change: Callable[..., object], *arguments: str) -> None:
+    with WriteLock(repository.root):
+        change(repository, *arguments)

@@ -1,0 +1,41 @@
+"""One thing that is wrong, and what mends it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from gitthreads.errors import GitthreadsError, located
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`level` is `error` when something does not work, and `warning` when it may be meant.
+
+    `mend` is set only where it is safe to run unasked.
+    """
+
+    check: str
+    level: str
+    cause: str
+    hint: str
+    path: str | None = None
+    line: int | None = None
+    mend: Callable[[], object] | None = field(default=None, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return located(self.cause, self.path, self.line)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "check": self.check,
+            "level": self.level,
+            "path": self.path,
+            "line": self.line,
+            "message": str(self),
+            "hint": self.hint,
+            "fixable": self.mend is not None,
+        }
+
+
+def from_error(check: str, error: GitthreadsError) -> Finding:
+    hint = error.hint or "mend that, then run `gitthreads doctor` again"
+    return Finding(check, "error", error.message, hint, error.path, error.line)

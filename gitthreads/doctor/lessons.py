@@ -1,0 +1,54 @@
+"""Checks on the ledger and agents.toml."""
+
+import os
+from collections.abc import Iterator
+
+from gitthreads.doctor.finding import Finding, from_error
+from gitthreads.doctor.subject import Subject
+from gitthreads.errors import GitthreadsError
+from gitthreads.git.refs import default_branch, read_at, short_ref
+from gitthreads.git.repository import Repository
+from gitthreads.ledger import Ledger
+from gitthreads.ledger.prompt import for_prompt
+from gitthreads.ledger.settings import FILE_NAME, SettingsFile, read_threshold, settings_files
+from gitthreads.review.reviewers import _merged
+from gitthreads.text import plural
+
+
+def ledger(subject: Subject) -> Iterator[Finding]:
+    repository, path = subject.repository, subject.ledger
+    book = Ledger(repository)
+    if os.path.isdir(repository.path(f"{path}.lock")):
+        cause, hint = "writers wait while this lock is there", "run `gitthreads ledger reclaim`"
+        yield Finding("ledger", "warning", cause, hint, f"{path}.lock", mend=book.reclaim)
+    book.checklist()  # raises if the ledger is malformed, hidden or over its budget
+    if subject.has_ledger:
+        for line in book.verify().stray_lines:
+            cause = "reads as a hit, but is outside the markers and is not counted"
+            yield Finding("ledger", "warning", cause, "move it between them", path, line)
+    if os.path.isabs(path):
+        return
+    if branch := default_branch(repository):
+        book.checklist(base=short_ref(branch))  # prompts get their rules from there
+    if count := for_prompt(repository).unlanded:
+        cause = f"prompts lack {plural(count, 'rule')} not yet on the default branch"
+        yield Finding("ledger", "warning", cause, "commit the ledger, and merge it there", path)
+
+
+def settings(subject: Subject) -> Iterator[Finding]:
+    for read in (read_threshold, _own_reviewers, _landed_reviewers):
+        try:
+            read(subject.repository)
+        except GitthreadsError as error:
+            yield from_error("agents.toml", error)
+
+
+def _own_reviewers(repository: Repository) -> None:
+    _merged(list(settings_files(repository)))
+
+
+def _landed_reviewers(repository: Repository) -> None:
+    """`pr` prefers the default branch's file. GitHub is not asked for one that the clone lacks."""
+    branch = default_branch(repository)
+    if branch and (data := read_at(repository, branch, FILE_NAME)):
+        _merged([SettingsFile(data, f"{short_ref(branch)}:{FILE_NAME}")])

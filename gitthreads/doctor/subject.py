@@ -1,0 +1,43 @@
+"""The repository under examination, read once for all the checks."""
+
+import os
+
+from gitthreads.agents.setup.sites import AGENTS
+from gitthreads.agents.setup.survey import Survey
+from gitthreads.api import Store
+from gitthreads.errors import FileError
+from gitthreads.formats.kt import KtDocument
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.location import ledger_path
+from gitthreads.model import Thread
+from gitthreads.store.reading import load
+from gitthreads.store.scan import Scan
+
+
+class Subject:
+    """Threads come from their files, not the cache: the files are what is being examined."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.store = Store(repository, lambda _: None)
+        self.surveys = [Survey(agent, repository) for agent in AGENTS.values()]
+        self.ledger = ledger_path(repository)
+        self.has_ledger = os.path.lexists(repository.path(self.ledger))
+        scan = Scan(repository)
+        self.files = sorted(scan.stamps)
+        self.errors = scan.errors
+        self.threads: list[Thread] = []
+        self.inner_ids: dict[str, object] = {}
+        for path in self.files:
+            try:
+                document = load(repository, path)
+            except FileError as error:
+                self.errors.append(error)
+                continue
+            self.threads += [document.thread] if document else []
+            if isinstance(document, KtDocument) and "id" in document.values:
+                self.inner_ids[path] = document.values["id"]
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self.files) or self.has_ledger

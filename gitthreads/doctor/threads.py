@@ -1,0 +1,73 @@
+"""Checks on the thread files."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from gitthreads.doctor.finding import Finding, from_error
+from gitthreads.doctor.subject import Subject
+from gitthreads.formats.references import reference_key
+from gitthreads.store import paths
+from gitthreads.store.files import WriteLock
+from gitthreads.store.index import write_indexes
+from gitthreads.store.sparse import hidden_threads
+from gitthreads.text import one_line, shell_word
+
+
+def unreadable(subject: Subject) -> Iterator[Finding]:
+    return (from_error("unreadable", error) for error in subject.errors)
+
+
+def ids(subject: Subject) -> Iterator[Finding]:
+    by_id = defaultdict(list)
+    for path in subject.files:
+        by_id[paths.folded(paths.id_of(path))].append(path)
+    for first, *others in by_id.values():
+        for other in others:
+            hint = f"rename one: `git mv {shell_word(other)} NEW-NAME`"
+            yield Finding("ids", "error", f"has the same id as {first}", hint, other)
+    for path, inner in subject.inner_ids.items():
+        name = paths.id_of(path)
+        if inner != name.rpartition("/")[2]:
+            cause = f'its "id" is {one_line(str(inner), 40)}, but gitthreads knows it as {name}'
+            yield Finding("ids", "warning", cause, f'set "id" to "{name}" in the file', path)
+
+
+def references(subject: Subject) -> Iterator[Finding]:
+    """Only active threads: entries never change, so a resolved one would be named for ever."""
+    names = [paths.id_of(path) for path in (*subject.files, *hidden_threads(subject.repository))]
+    spellings = (*names, *(name.rpartition("/")[2] for name in names))
+    known = {reference_key(name) for name in (*spellings, *(t.title for t in subject.threads))}
+    for thread in (thread for thread in subject.threads if thread.active):
+        missing = [
+            reference
+            for reference in thread.references
+            if reference.startswith(("KT-", "[["))
+            and paths.composed(reference_key(reference)).partition("#")[0] not in known
+        ]
+        if missing:
+            cause = f"no thread here matches {one_line(', '.join(missing), 200)}"
+            hint = "look on other branches with `gitthreads list --all --everywhere`"
+            yield Finding("references", "warning", cause, hint, thread.path)
+        for target, entry in thread.linked_by("corrects").items():
+            if all(other.id != target for other in thread.entries):
+                cause = f"entry {entry.number} corrects an entry that was edited or removed"
+                hint = f"see what happened with `git log -p -- {shell_word(thread.path)}`"
+                yield Finding("references", "warning", cause, hint, thread.path)
+
+
+def index(subject: Subject) -> Iterator[Finding]:
+    if hidden_threads(subject.repository):
+        return  # it cannot be judged, and the sparse check says why
+    for path in subject.store.regenerate_index(check=True):
+        # Rebuilt now, it would lose the row of a thread that cannot be read.
+        folder = paths.folder_of(path)
+        blocked = any((error.path or "").startswith(folder) for error in subject.errors)
+        hint = "run `gitthreads index`" + (" once every thread can be read" if blocked else "")
+        mend = None if blocked else partial(_write_index, subject, folder)
+        yield Finding("index", "error", "missing or stale", hint, path, mend=mend)
+
+
+def _write_index(subject: Subject, folder: str) -> None:
+    with WriteLock(subject.repository.root):
+        write_indexes(subject.repository, folder)

@@ -1,0 +1,57 @@
+"""Checks on the waits. No predicate is run, and GitHub is not asked."""
+
+import shutil
+from collections.abc import Iterator
+
+from gitthreads.doctor.finding import Finding
+from gitthreads.doctor.subject import Subject
+from gitthreads.errors import FileError, UsageError
+from gitthreads.model import Thread, Wait
+from gitthreads.text import shell_word
+from gitthreads.waits import Waits, lint
+from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.shell_words import Unreadable, simple_commands
+
+
+def waits(subject: Subject) -> Iterator[Finding]:
+    for thread in subject.threads:
+        if thread.wait and thread.active:
+            for level, cause, hint in _faults(subject, thread, thread.wait):
+                yield Finding("waits", level, cause, hint, thread.path)
+
+
+def _faults(subject: Subject, thread: Thread, wait: Wait) -> Iterator[tuple[str, str, str]]:
+    name, predicate = shell_word(thread.id), wait.predicate or ""
+    if wait.problem or not predicate.strip():
+        cause = wait.problem or "the predicate is blank"
+        yield "error", f"its wait can never be met: {cause}", "mend the predicate in the file"
+        return
+    if wait.deadline is None:
+        cause = "its deadline cannot be worked out, so it counts as overdue"
+        yield "warning", cause, f"run `gitthreads snooze {name} 1d`"
+    builtin = Builtin.in_predicate(predicate)
+    if (builtin.needs_github if builtin else _calls_gh(predicate)) and not shutil.which("gh"):
+        yield "error", "its wait needs gh, which is not on the PATH", "install the GitHub CLI"
+    if builtin and not builtin.needs_github:
+        try:
+            builtin.answer(subject.repository, 1)
+        except FileError as error:
+            yield "error", f"its wait is broken: {error}", "mend the predicate in the file"
+    if not Waits(subject.store).is_trusted(predicate) and (not builtin or wait.overdue):
+        cause = (
+            "its wait is overdue, and the prompt hook watches only those you added or trusted"
+            if builtin
+            else "its predicate is not approved, so it is never run"
+        )
+        yield "warning", cause, f"read it, and decide, with `gitthreads trust {name}`"
+    try:
+        lint.refuse_always_true(predicate)
+    except UsageError as error:
+        yield "warning", error.message, "make the predicate exit 1 when the answer is no"
+
+
+def _calls_gh(predicate: str) -> bool:
+    try:
+        return any(command.program == "gh" for command in simple_commands(predicate))
+    except Unreadable:
+        return False

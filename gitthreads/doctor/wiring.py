@@ -1,0 +1,159 @@
+"""Checks on how agents and git reach gitthreads. No command from a settings file is run."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+
+from gitthreads import __version__
+from gitthreads.agents.setup.hook_entries import Entry
+from gitthreads.agents.setup.installer import carry_out
+from gitthreads.agents.setup.plan import Plan
+from gitthreads.agents.setup.server_entry import GET_THE_EXTRA, can_serve, find_server
+from gitthreads.agents.setup.sites import Agent, Site
+from gitthreads.agents.setup.skill_files import add_skills, installed_files
+from gitthreads.agents.setup.survey import Survey
+from gitthreads.agents.setup.text_blocks import has_instructions
+from gitthreads.doctor.finding import Finding, from_error
+from gitthreads.doctor.subject import Subject
+from gitthreads.errors import FileError
+from gitthreads.text import one_line, plural
+
+_FOR_EVERY_SHELL = "install it for every shell, with `pipx install` or `uv tool install`"
+_SHORTEST_SECONDS = 5  # the prompt hook alone may take four
+
+
+def on_path(subject: Subject) -> Iterator[Finding]:
+    program = shutil.which("gitthreads")
+    if program is None:
+        cause = "gitthreads is not on the PATH, so hooks and the merge driver do nothing"
+        yield Finding("path", "error", cause, _FOR_EVERY_SHELL)
+        return
+    try:
+        answer = subprocess.run(
+            [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30
+        )
+        said = answer.stdout.decode(errors="replace").strip() if answer.returncode == 0 else ""
+    except (OSError, subprocess.TimeoutExpired):
+        said = ""
+    if not said:
+        cause = "hooks and the merge driver call this, and it does not start"
+        yield Finding("path", "error", cause, "remove it, or install gitthreads again", program)
+    elif said != f"gitthreads {__version__}":
+        cause = f"hooks and the merge driver call this, {one_line(said, 40)}, not {__version__}"
+        yield Finding("path", "warning", cause, "upgrade it, or remove it", program)
+    if environment := os.environ.get("VIRTUAL_ENV"):
+        own = os.path.join(environment, "bin")
+        others = [folder for folder in os.get_exec_path() if os.path.normpath(folder) != own]
+        if shutil.which("gitthreads", path=os.pathsep.join(others)) is None:
+            cause = "agents and git find gitthreads only while this virtual environment is active"
+            yield Finding("path", "warning", cause, _FOR_EVERY_SHELL, environment)
+
+
+def hooks(subject: Subject) -> Iterator[Finding]:
+    wired = any(survey.errors for survey in subject.surveys)  # there is no telling
+    for survey in subject.surveys:
+        yield from (from_error("hooks", error) for error in survey.errors)
+        if survey.entries or survey.plugin:
+            wired = True
+            yield from _hooks_of(survey)
+    any_site = Site(subject.surveys[0].agent, subject.repository)
+    if subject.files and not wired and not has_instructions(Plan(any_site)):
+        cause = "no agent is shown the threads when its session starts"
+        hint = "run `gitthreads install claude` (or codex, gemini, agents-md)"
+        yield Finding("hooks", "warning", cause, hint)
+
+
+def skills(subject: Subject) -> Iterator[Finding]:
+    for site in (site for survey in subject.surveys for site in survey.sites):
+        try:
+            if not installed_files(Plan(site)):
+                continue
+            outcome = carry_out(site, [add_skills], dry_run=True)
+        except FileError as error:
+            yield from_error("skills", error)
+            continue
+        install = f"`{site.command('install')}`"
+        if outcome.changes:
+            folder = site.shown(os.path.join(site.skills_parent, "skills"))
+            cause = f"the skills are not those of gitthreads {__version__}"
+            mend = partial(carry_out, site, [add_skills])
+            yield Finding("skills", "warning", cause, f"run {install}", folder, mend=mend)
+        for warning in outcome.warnings:
+            hint = f"to get the current one, remove it and run {install}"
+            yield Finding("skills", "warning", warning.rpartition("; ")[0], hint)
+
+
+def server(subject: Subject) -> Iterator[Finding]:
+    for site in (site for survey in subject.surveys for site in survey.sites):
+        try:
+            entry = find_server(Plan(site))
+        except FileError as error:
+            yield from_error("mcp", error)
+            continue
+        if isinstance(entry, dict) and entry.get("command") == "gitthreads" and not can_serve():
+            cause = "the MCP server cannot start without the mcp extra"
+            path = site.shown(site.server_file)
+            yield Finding("mcp", "error", cause, f"run `{GET_THE_EXTRA}`", path)
+
+
+def _hooks_of(survey: Survey) -> Iterator[Finding]:
+    agent = survey.agent
+    if switch := survey.switched_off:
+        cause = f"no hook runs while {switch[1]}"
+        yield Finding("hooks", "error", cause, "remove that setting", switch[0])
+    for site, path, entry in survey.entries:
+        if fault := _fault(agent, entry):
+            hint = f"remove that entry, then run `{site.command('install')}`"
+            yield Finding("hooks", "error", fault, hint, path)
+        elif entry.is_plain and not entry.command.endswith("|| true"):
+            cause = f"its {entry.event} hook fails for anyone who does not have gitthreads"
+            yield Finding("hooks", "warning", cause, f"run `{site.command('install')}`", path)
+    if not survey.entries:
+        return
+    site, path, _ = survey.entries[-1]
+    if plugin := survey.plugin:
+        cause = "the plugin has these hooks too, so each runs twice"
+        hint = f"run `claude plugin disable {plugin}`, or `{site.command('uninstall')}`"
+        yield Finding("hooks", "warning", cause, hint, path)
+        return
+    calls = {hook: [row for row in survey.entries if row[2].hook == hook] for hook in agent.events}
+    if missing := [hook for hook, rows in calls.items() if not rows]:
+        cause = f"lacks {plural(len(missing), 'hook')}: {', '.join(missing)}"
+        yield Finding("hooks", "warning", cause, f"run `{site.command('install')}`", path)
+    if doubled := [hook for hook, rows in calls.items() if _runs(agent, rows) > 1]:
+        files = dict.fromkeys(path for hook in doubled for _, path, _ in calls[hook])
+        cause = f"{', '.join(doubled)} will run twice, from {' and '.join(files)}"
+        hint = f"remove one of each, or run `{site.command('uninstall')}`"
+        yield Finding("hooks", "warning", cause, hint)
+
+
+def _runs(agent: Agent, rows: list[tuple[Site, str, Entry]]) -> int:
+    """Claude Code and Gemini CLI run an identical handler once."""
+    return len(rows if agent.name == "codex" else {entry.command for _, _, entry in rows})
+
+
+def _fault(agent: Agent, entry: Entry) -> str | None:
+    hook, timeout = entry.hook, entry.handler.get("timeout")
+    if hook not in agent.events:
+        return f"there is no hook called {hook}"
+    if entry.event != agent.events[hook]:
+        return f"the {hook} hook is under {entry.event}; {agent.title} needs {agent.events[hook]}"
+    if isinstance(timeout, int | float) and timeout < _SHORTEST_SECONDS * agent.ticks_a_second:
+        return f"the {hook} hook is cut off after {timeout / agent.ticks_a_second:g} s"
+    if hook == "gate-pr" and not _matches(entry.matcher, agent.shell_tool):
+        return f"the matcher of the {hook} hook leaves out {agent.shell_tool}"
+    if hook == "session-start" and agent.name == "gemini" and "|" in str(entry.matcher):
+        return f"the matcher of the {hook} hook never matches: {agent.title} takes it as one word"
+    if hook == "session-start" and not _matches(entry.matcher, "startup"):
+        return f"the matcher of the {hook} hook leaves out startup"
+    return None
+
+
+def _matches(matcher: object, word: str) -> bool:
+    try:
+        return matcher in (None, "", "*") or re.search(str(matcher), word) is not None
+    except re.error:
+        return False

@@ -1,0 +1,272 @@
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from gitthreads import Store
+from gitthreads.agents.setup import install, uninstall
+from gitthreads.doctor import examine
+from gitthreads.ledger import Ledger
+from gitthreads.setup.initialise import initialise
+from gitthreads.waits import Waits
+
+KT = ".aether/data/threads/KT-001.json"
+LEDGER = ".ai-dev-baseline/patterns.md"
+
+
+@pytest.fixture
+def well(repo, monkeypatch):
+    """A repository in which nothing is wrong."""
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    store = Store.discover(repo.path)
+    initialise(store.repository)
+    install("claude", repo.path, mcp=True)
+    store.open("Gateway", context="See KT-1, [[Gateway]], TD-042 and #7")
+    store.open("Queries", format="kt")
+    Waits(store).add("Export", "needed", expected_by="1d", predicate="false", id="export")
+    Ledger.discover(repo.path).record("file-leak", "a.py", 1)
+    repo.commit_all()
+    return repo
+
+
+def found(repo, **options):
+    """Each finding as one line, leaving out the uncommitted changes that the tests make."""
+    findings = examine(repo.path, **options).findings
+    return [f"{f.level} {f.check} {f} => {f.hint}" for f in findings if f.check != "uncommitted"]
+
+
+def assert_found(repo, *expected, **options):
+    lines = found(repo, **options)
+    assert len(lines) == len(expected), lines
+    for line, parts in zip(lines, expected, strict=True):
+        assert all(part in line for part in parts.split(" … ")), line
+
+
+def edit(repo, name, old, new):
+    assert old in repo.read(name)
+    repo.write(name, repo.read(name).replace(old, new))
+
+
+def wait_file(repo, predicate, expected_by="2999-01-01"):
+    block = f"what: w\npredicate: {json.dumps(predicate)}\nexpected_by: {expected_by}"
+    repo.write(".planning/threads/pulled.md", f"---\n{block}\n---\n# Pulled\n")
+
+
+def path_with_only(folder, monkeypatch, *programs):
+    for program in programs:
+        (folder / program).symlink_to(shutil.which(program))
+    monkeypatch.setenv("PATH", str(folder))
+
+
+def test_a_healthy_repository_has_nothing_to_report_or_fix(well):
+    assert well.run("doctor", "--fix").stdout == "Examined 3 threads and the set-up: all is well.\n"
+    assert well.git("status", "--porcelain") == ""
+
+
+def test_a_repository_that_has_not_begun_gets_only_warnings(repo, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    assert_found(repo, "warning driver", "warning driver")
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_fresh_clone_is_told_what_to_run_and_fix_never_trusts(well, tmp_path):
+    clone = well.clone(tmp_path / "clone")
+    said = clone.run("doctor", status=1).stdout
+    assert "error: this clone has no merge driver" in said and "hint: run `gitthreads init`" in said
+    assert said.endswith("1 error, 1 warning. `--fix` mends 1.\n")
+    report = clone.json("doctor", "--fix")
+    assert report["ok"] and [finding["check"] for finding in report["fixed"]] == ["driver"]
+    (left,) = report["findings"]
+    assert "gitthreads trust export" in left["hint"] and not left["fixable"]
+
+
+def test_fix_mends_ignore_rules_attributes_the_index_and_skills(well):
+    well.write(".aether/.gitignore", "data/\n")
+    well.git("rm", "--quiet", ".gitattributes")
+    (well.path / ".claude/skills/threads/SKILL.md").unlink()
+    edit(well, KT, "Queries", "Slow queries")
+    assert_found(
+        well, "error index", "error ignored .aether/.gitignore:1", "error driver", "skills"
+    )
+    assert len(examine(well.path, fix=True).fixed) == 4
+    assert_found(well)
+    assert not (well.path / ".planning/threads/index.json").exists()
+
+
+def test_an_unreadable_thread_is_named_and_keeps_its_row_in_the_index(well):
+    well.write(KT, "{\n<<<<<<< ours\n")
+    expected = (f"error unreadable {KT}:2 … reconcile", "error index … once every thread")
+    assert_found(well, *expected, fix=True)
+    assert "Queries" in well.read(".aether/data/threads/index.json")
+
+
+def test_ids_and_references(well):
+    well.write(".planning/threads/kt-001.md", "# Twin\n\nSee KT-009 and [[gone]].\n")
+    well.write(".planning/threads/old.md", "# Old\n\nStatus: done\n\nSee KT-008.\n")
+    edit(well, KT, '"KT-001"', '"KT-002"')
+    store = Store.discover(well.path)
+    store.append("gateway", "It is 30 s")
+    store.append("gateway", "It is 35 s", corrects=1)
+    edit(well, ".planning/threads/gateway.md", "30 s", "31 s")
+    assert_found(
+        well,
+        f"error ids … same id as {KT}",
+        'warning ids … "id" is KT-002',
+        "warning references … entry 2 corrects",
+        "warning references … KT-009, [[gone]]",
+    )
+
+
+def test_single_ignored_files_and_uncommitted_threads(well):
+    well.git("rm", "--cached", "--quiet", LEDGER)
+    well.write(".gitignore", "*-draft.md\npatterns.md\n")
+    well.write(".planning/threads/a-draft.md", "# Draft\n")
+    well.write(".planning/threads/new.md", "# New\n")
+    assert_found(well, "error ignored .gitignore:1 … a-draft.md", f".gitignore:2 … {LEDGER}")
+    assert "uncommitted changes in 1 thread" in str(examine(well.path).findings[-1])
+
+
+def test_a_sparse_checkout(well):
+    well.git("sparse-checkout", "set", ".planning", ".claude")
+    assert_found(well, "error sparse … add .aether/data/threads", "error ledger … sparse")
+
+
+def test_wrong_git_settings_and_a_bypassed_driver(well):
+    for key, value in {
+        "gitthreads.autoCommit": "maybe",
+        "gitthreads.format": "xml",
+        "gitthreads.auto-commit": "true",
+        "merge.gitthreads.driver": "true",
+        "user.name": "",
+    }.items():
+        well.git("config", key, value)
+    well.write(".gitattributes", well.read(".gitattributes") + "*.md merge=union\n")
+    assert_found(
+        well,
+        "error driver … does not call gitthreads",
+        "error settings … 'maybe'",
+        "error settings … 'xml'",
+        "warning driver … `union`",
+        "warning settings … user.name",
+        "warning settings … auto-commit is not a setting",
+        fix=True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("predicate", "deadline", "expected"),
+    [
+        ("touch ran", "2999-01-01", ["warning waits … not approved"]),
+        (" ", "2999-01-01", ["error waits … blank"]),
+        ("gitthreads is file-exists:x", "2999-01-01", []),
+        ("gitthreads is file-exists:x", "someday", ["snooze pulled", "prompt hook watches only"]),
+        ("gitthreads is thread-resolved:gone", "2999-01-01", ["error waits … no thread matches"]),
+        ("gitthreads is pr-merged:1", "2999-01-01", ["error waits … needs gh"]),
+        ("gh pr view --json a --jq .a", "2999-01-01", ["needs gh", "not approved", "exits 0"]),
+    ],
+)
+def test_waits(well, home, monkeypatch, predicate, deadline, expected):
+    path_with_only(home, monkeypatch, "git", "gitthreads", "bash", "touch")
+    wait_file(well, predicate, deadline)
+    assert_found(well, *expected, fix=True)
+    assert not (well.path / "ran").exists()
+
+
+def test_a_broken_ledger_and_agents_toml(well):
+    edit(well, LEDGER, "PR #1", "PR one")
+    well.write("agents.toml", '[patterns]\nthreshold = "two"\n[reviewers]\nmax_rounds = -1\n')
+    assert_found(well, f"error ledger {LEDGER}:", "agents.toml:2", "agents.toml:4")
+    well.write("agents.toml", "[patterns\n")
+    well.commit_all()
+    well.git("switch", "--quiet", "--create", "mend")
+    edit(well, LEDGER, "PR one", "PR #1")
+    assert_found(well, f"error ledger main:{LEDGER}:", "agents.toml:1", "main:agents.toml:1")
+
+
+def test_a_rule_that_has_not_landed(well):
+    Ledger.discover(well.path).promote("file-leak", "Close it.", threshold=1, commit=False)
+    assert_found(well, "warning ledger … 1 rule not yet on the default branch")
+
+
+def test_fix_removes_a_ledger_lock_only_when_it_is_abandoned(well):
+    lock = well.write(f"{LEDGER}.lock/meta", f"{os.uname().nodename}\t999999999\n").parent
+    assert_found(well, "warning ledger … could not fix it … s old", fix=True)
+    os.utime(lock, (0, 0))
+    assert_found(well, fix=True)
+    assert not lock.exists()
+
+
+def test_the_program_that_hooks_and_git_would_run(well, home, monkeypatch):
+    path_with_only(home, monkeypatch, "git")
+    assert_found(well, "error path … not on the PATH")
+    program = home / "gitthreads"
+    program.write_text(f"#!{home}/gone/python\n")
+    program.chmod(0o755)
+    assert_found(well, "error path … does not start")
+    program.write_text("#!/bin/sh\necho gitthreads 0.0.1\n")
+    assert_found(well, "warning path … 0.0.1")
+    program.unlink()
+    monkeypatch.setenv("PATH", f"{home}{os.pathsep}{sys.prefix}/bin")
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    assert_found(well, "warning path … virtual environment")
+
+
+@pytest.mark.parametrize(
+    ("agent", "old", "new", "expected"),
+    [
+        ("claude", '"hooks": {', '"hooks": {,', "error hooks .claude/settings.json:2"),
+        ("claude", '"hooks": {', '"disableAllHooks": true, "hooks": {', "error … disableAllHooks"),
+        ("claude", '"Stop"', '"SessionEnd"', "error hooks … needs Stop"),
+        ("claude", '"Bash"', '"Edit"', "error hooks … leaves out Bash"),
+        ("claude", "gitthreads hook stop", "true", "warning hooks … lacks 1 hook: stop"),
+        ("gemini", "30000", "30", "error hooks … cut off after 0.03 s"),
+        ("gemini", "BeforeAgent", "UserPromptSubmit", "error hooks … needs BeforeAgent"),
+        (
+            "gemini",
+            '"SessionStart": [\n      {',
+            '"SessionStart": [{"matcher": "startup|resume",',
+            "error hooks … never matches",
+        ),
+        (
+            "gemini",
+            "command -v gitthreads >/dev/null 2>&1 && gitthreads hook warn || true",
+            "gitthreads hook warn",
+            "warning hooks … does not have gitthreads … install gemini",
+        ),
+    ],
+)
+def test_broken_hooks(well, agent, old, new, expected):
+    install(agent, well.path)
+    edit(well, f".{agent}/settings.json", old, new)
+    assert_found(well, expected, fix=True)
+
+
+def test_hooks_that_run_twice_or_not_at_all(well, home):
+    install("claude", user=True)
+    assert_found(well)  # Claude Code runs an identical handler once
+    plugin = {"enabledPlugins": {"gitthreads@gitthreads": True}}
+    local = well.write(".claude/settings.local.json", json.dumps(plugin))
+    assert_found(well, "warning hooks … runs twice … claude plugin disable")
+    uninstall("claude", user=True)
+    uninstall("claude", well.path)
+    assert_found(well)
+    local.unlink()
+    assert_found(well, "warning hooks … no agent is shown")
+    install("agents-md", well.path)
+    assert_found(well)
+    install("codex", well.path)
+    install("codex", user=True)
+    assert_found(well, "warning hooks … twice … uninstall codex")
+
+
+def test_an_edited_skill_is_named_and_never_replaced(well):
+    well.write(".claude/skills/threads/SKILL.md", "mine")
+    assert_found(well, "warning skills .claude/skills/threads … edited", fix=True)
+    assert well.read(".claude/skills/threads/SKILL.md") == "mine"
+
+
+def test_a_server_without_its_extra(well, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert_found(well, "error mcp .mcp.json … gitthreads[mcp]")
