@@ -76,7 +76,7 @@ def search(
 
     def ask(database: Database) -> Hits:
         index = Index(database, store.repository, scan.stamps, store.progress)
-        matches = index.ranked(query.expression) if query else []
+        matches = [match for part in query.expressions() for match in index.ranked(part)]
         keys = [key for key, status in matches if status in wanted.statuses]
         if not by_status_only:
             keys = [key for key in keys if wanted.matches(index.summary(key))]

@@ -32,7 +32,7 @@ _TABLES = (
 _WORDS = "words USING fts5(title, tags, body, content='', tokenize='ascii')"
 _RANKED = """
     SELECT id, status FROM words JOIN threads ON id = words.rowid WHERE words MATCH ?
-    ORDER BY bm25(words, 10, 5, 1), age, path
+    ORDER BY bm25(words, 20, 8, 1), age, path
 """
 
 

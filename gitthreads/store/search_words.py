@@ -10,6 +10,9 @@ import re
 
 from gitthreads.store.paths import composed
 
+# A run of words, and whether the last may be the start of a longer one.
+Spelling = tuple[tuple[str, ...], bool]
+
 # Stands on both sides of a character that is a word by itself.
 _EDGE = "\x1f"
 _GAPS = f" \n{_EDGE}"
@@ -93,14 +96,16 @@ class Query:
     def __bool__(self) -> bool:
         return bool(self._terms)
 
-    @property
-    def expression(self) -> str:
-        """For MATCH. Folding has left no character that FTS5 could take for syntax."""
-        groups = (
-            " OR ".join(f'"{" ".join(words)}"{"*" * prefix}' for words, prefix in spellings)
-            for spellings in self._terms
-        )
-        return " AND ".join(f"({group})" for group in groups)
+    def expressions(self) -> list[str]:
+        """For MATCH: the threads with the words as typed, then any with only another form.
+
+        They are ranked apart, or a rare plural would count for more than the word itself.
+        """
+        if not self._terms:
+            return []
+        as_typed = _expression([spellings[:2] for spellings in self._terms])
+        any_form = _expression(self._terms)
+        return [as_typed] if any_form == as_typed else [as_typed, f"({any_form}) NOT ({as_typed})"]
 
     def patterns(self) -> list[re.Pattern[str]]:
         """For each term, what finds it in folded text."""
@@ -116,10 +121,19 @@ class Query:
         return patterns
 
 
-def _spellings(words: tuple[str, ...], loose: bool) -> list[tuple[tuple[str, ...], bool]]:
-    """Each run of words that satisfies a term, and whether its last may go on.
+def _expression(terms: list[list[Spelling]]) -> str:
+    """Folding has left no character that FTS5 could take for syntax."""
+    groups = (
+        " OR ".join(f'"{" ".join(words)}"{"*" * prefix}' for words, prefix in spellings)
+        for spellings in terms
+    )
+    return " AND ".join(f"({group})" for group in groups)
 
-    The term as typed matches two of them, and so ranks above a longer word that starts with it.
+
+def _spellings(words: tuple[str, ...], loose: bool) -> list[Spelling]:
+    """What satisfies a term.
+
+    The term as typed matches the first two, and so ranks above a longer word that starts with it.
     """
     *before, last = words
     if not loose or len(last) < _SHORTEST_PREFIX or last.isdigit():

@@ -119,6 +119,12 @@ def test_ranking(repo, store):
     assert not store.search("lock zebra")
 
 
+def test_a_rare_plural_ranks_below_the_word_as_typed(repo, store):
+    for name, text in {"plural": "retries", "a": "retry", "b": "retry", "c": "retry"}.items():
+        write(repo, name, text)
+    assert ids(store.search("retry")) == ["a", "b", "c", "plural"]
+
+
 def test_the_snippet_is_where_the_words_meet(store):
     store.open("Long", context="Only redis here.", id="long")
     store.append("long", f"redis {'paddéd ' * 80}the Redis eviction policy {'after ' * 80}")
