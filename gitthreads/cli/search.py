@@ -6,6 +6,7 @@ from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.listing import add_filters, filters_of
 from gitthreads.cli.output import console, on_terminal, remark, say, say_json
 from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.errors import UsageError
 from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
@@ -29,7 +30,7 @@ def declare(parser: Parser) -> None:
 
 
 def _search(arguments: Arguments) -> int:
-    query = " ".join(arguments.words)
+    query = _as_typed(" ".join(arguments.words))
     hits = open_store().search(
         query, arguments.status or "all", limit=arguments.limit, **filters_of(arguments)
     )
@@ -42,6 +43,14 @@ def _search(arguments: Arguments) -> int:
     else:
         say("\n".join([*map(_plain, hits), *_footer(hits)]))
     return report_problems(hits.problems) or (0 if hits else 1)
+
+
+def _as_typed(argument: str) -> str:
+    """An ASCII locale leaves other letters undecoded, and a search would pass over them."""
+    try:
+        return argument.encode("utf-8", "surrogateescape").decode()
+    except UnicodeError:
+        raise UsageError("the query is not valid UTF-8", hint="convert it") from None
 
 
 def _why_none(query: str, hits: Hits) -> str:

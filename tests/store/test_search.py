@@ -180,7 +180,9 @@ def test_the_command(repo):
     assert (len(result["hits"]), result["omitted"], result["problems"]) == (3, 19, [])
     assert repo.json("search", "zebra", status=1)["hits"] == []
     assert "no letter or digit" in repo.run("search", '"*', status=1).stderr
-    repo.run("search", os.fsdecode(b"zebra\xff"), status=1)
+    assert "not valid UTF-8" in repo.run("search", os.fsdecode(b"topic\xff"), status=2).stderr
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "连接" in repo.run("search", "topic", "连接", status=1, env=ascii_locale).stderr
     repo.run("search", status=2)
     assert repo.git("status", "--porcelain") == "?? .planning/"
 
