@@ -75,6 +75,7 @@ def driver(subject: Subject) -> Iterator[Finding]:
     repository = subject.repository
     level = "error" if subject.in_use else "warning"
     mend = partial(_locked, repository, install_driver)
+    missing = missing_attributes(repository)  # first, since it raises if git cannot answer
     command = get_config(repository, DRIVER_KEY)
     if command is None:
         cause = "this clone has no merge driver, so two appends to a thread will conflict"
@@ -83,7 +84,7 @@ def driver(subject: Subject) -> Iterator[Finding]:
         cause = f"{DRIVER_KEY} does not call gitthreads: {one_line(command, 80)}"
         hint = f"run `git config --unset {DRIVER_KEY}`, then `gitthreads init`"
         yield Finding("driver", "error", cause, hint)
-    if missing_attributes(repository):
+    if missing:
         cause = "does not send threads and the ledger to the merge driver"
         yield Finding("driver", level, cause, _INIT, ATTRIBUTES, mend=mend)
         return

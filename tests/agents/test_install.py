@@ -350,3 +350,9 @@ def test_a_server_entry_of_the_users_own_is_kept(repo):
     assert "kept your own" in install("claude", repo.path, mcp=True).warnings[0]
     assert "kept your own" in uninstall("claude", repo.path).warnings[0]
     assert repo.read(".mcp.json") == text
+
+
+def test_outside_a_repository_it_points_to_user():
+    with pytest.raises(UsageError) as refusal:
+        install("claude")
+    assert "--user" in refusal.value.hint

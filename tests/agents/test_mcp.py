@@ -10,7 +10,7 @@ from gitthreads import Store
 from gitthreads.agents.server.tools import build_server
 from gitthreads.ledger import Ledger
 from gitthreads.waits import Waits
-from tests.support.repo import GITTHREADS, Repo
+from tests.support.repo import GITTHREADS, PROJECT, Repo
 
 
 @pytest.fixture
@@ -42,6 +42,8 @@ def test_the_sdks_client_works_a_thread_over_stdio(repo):
 
             tools = (await client.list_tools()).tools
             assert len(tools) == 12 and all(tool.description for tool in tools)
+            manual = (PROJECT / "docs/agents.md").read_text()
+            assert all(f"| `{tool.name}` |" in manual for tool in tools)
             assert "trust" not in json.dumps([[tool.name, tool.input_schema] for tool in tools])
             opened = await call("open_thread", title="Gateway timeouts", tags=["api"])
             assert opened["thread"]["id"] == "gateway-timeouts"

@@ -6,7 +6,7 @@ import frontmatter
 import pytest
 
 from gitthreads import __version__
-from gitthreads.agents.setup.sites import AGENTS
+from gitthreads.agents.setup import install
 from gitthreads.agents.setup.skill_files import SKILLS
 from gitthreads.cli.parser import build_parser
 from tests.support.repo import PROJECT
@@ -16,12 +16,13 @@ def read(name):
     return json.loads((PROJECT / name).read_text())
 
 
-def test_the_plugin_ships_this_release_with_its_skills_and_hooks():
+def test_the_plugin_ships_this_release_with_its_skills_and_hooks(repo):
     plugin = read(".claude-plugin/plugin.json")
     (listed,) = read(".claude-plugin/marketplace.json")["plugins"]
     assert (plugin["name"], plugin["version"]) == (listed["name"], __version__)
     assert (PROJECT / plugin["skills"]).resolve() == PROJECT / "gitthreads/agents/skills"
-    assert set(read("hooks/hooks.json")["hooks"]) == set(AGENTS["claude"].events.values())
+    install("claude", repo.path)
+    assert read("hooks/hooks.json")["hooks"] == read(repo.path / ".claude/settings.json")["hooks"]
 
 
 @pytest.mark.parametrize("folder", sorted(SKILLS.iterdir()), ids=lambda folder: folder.name)

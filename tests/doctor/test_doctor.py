@@ -270,3 +270,9 @@ def test_an_edited_skill_is_named_and_never_replaced(well):
 def test_a_server_without_its_extra(well, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert_found(well, "error mcp .mcp.json … gitthreads[mcp]")
+
+
+def test_a_git_config_that_cannot_be_read_is_not_taken_for_an_empty_one(well):
+    well.write(".git/config", well.read(".git/config") + "[broken\n")
+    lines = found(well)
+    assert lines and all("bad config line" in line for line in lines), lines

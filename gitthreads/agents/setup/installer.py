@@ -65,8 +65,14 @@ def _site(agent: str, path: Folder, user: bool) -> Site:
         raise UsageError(f"no such agent: {agent}", hint=f"use one of {', '.join(TARGETS)}")
     if user and agent == INSTRUCTIONS:
         raise UsageError("AGENTS.md belongs to a repository", hint="leave out --user")
+    try:
+        repository = None if user else Repository.discover(path)
+    except UsageError as error:
+        if agent != INSTRUCTIONS:
+            error.hint = "change to one, or add --user for all your repositories"
+        raise
     # AGENTS.md is at the root whichever agent reads it.
-    return Site(AGENTS.get(agent, AGENTS["codex"]), None if user else Repository.discover(path))
+    return Site(AGENTS.get(agent, AGENTS["codex"]), repository)
 
 
 def _look_for_trouble(plan: Plan) -> None:
@@ -77,7 +83,7 @@ def _look_for_trouble(plan: Plan) -> None:
     survey = Survey(plan.site.agent, plan.site.repository)
     if plugin := survey.plugin:
         plan.warnings.append(
-            f"the plugin has these hooks too, so they will run twice; "
+            "the plugin has these hooks too, so they will run twice; "
             f"run `claude plugin disable {plugin}`"
         )
     if switch := survey.switched_off:
