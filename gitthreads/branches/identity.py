@@ -1,0 +1,43 @@
+"""Telling whether two files hold the same thread."""
+
+from gitthreads.model import Entry, Thread
+
+# On the note that a thread gets when it has to give up its id.
+RENAMED_FROM = "renamed_from"
+
+
+def identity(thread: Thread) -> tuple[object, ...]:
+    if thread.format == "kt":
+        return thread.format, thread.opened, thread.entries[:1]
+    # A file with no title goes by its name, which a move changes.
+    title = None if thread.title == thread.id.rpartition("/")[2] else thread.title
+    return thread.format, thread.created, title
+
+
+def former_names(thread: Thread) -> set[str]:
+    former = (entry.attributes.get(RENAMED_FROM) for entry in thread.entries)
+    return {name for name in former if isinstance(name, str)}
+
+
+def names(thread: Thread) -> set[str]:
+    return {thread.id, *former_names(thread)}
+
+
+def is_same(one: Thread, other: Thread) -> bool:
+    """Threads opened alike in one second are still two, unless they once shared an id."""
+    return identity(one) == identity(other) and not names(one).isdisjoint(names(other))
+
+
+def resembles(before: Thread, after: Thread) -> bool:
+    """Whether `after` could be `before` with a new title, or with its first entry redacted."""
+    strong = [
+        before.opened == after.opened,
+        not set(written_entries(before)).isdisjoint(after.entries),
+    ]
+    weak = [before.title == after.title, bool(before.context) and before.context == after.context]
+    return before.format == after.format and any(strong) and sum(strong + weak) > 1
+
+
+def written_entries(thread: Thread | None) -> list[Entry]:
+    """The entries that never change, which leaves out notes typed by hand."""
+    return [entry for entry in thread.entries if not entry.prose] if thread else []

@@ -1,0 +1,59 @@
+"""What differs between two states of a repository, and the commits between them."""
+
+from collections.abc import Sequence
+
+from gitthreads.git.process import ask, literal
+from gitthreads.git.refs import default_branch, resolve_commit
+from gitthreads.git.repository import Repository
+
+# Stands for a blob id where the content is in the work tree.
+IN_WORK_TREE = "work tree"
+_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", "--ignore-submodules")
+
+
+def changed_blobs(
+    repository: Repository, old: str | None, new: str, under: Sequence[str]
+) -> dict[str, tuple[str | None, str | None]]:
+    """Each path that differs, with its blob before and after; None where there is no such file.
+
+    `new` is a commit, `--cached` for what is staged, or IN_WORK_TREE. `old` is None for nothing.
+    """
+    pathspecs = ["--", *map(literal, under)]
+    before = old or ask(repository, "hash-object", "-t", "tree", "--stdin").checked().text
+    states = [before] if new == IN_WORK_TREE else [before, new]
+    fields = ask(repository, "diff", *_DIFF, *states, *pathspecs).checked().fields
+    changes: dict[str, tuple[str | None, str | None]] = {}
+    for facts, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_blob, new_blob, _ = facts[1:].split()
+        after = new_blob if new_mode.startswith("100") else None
+        changes[path] = (
+            old_blob if old_mode.startswith("100") else None,
+            IN_WORK_TREE if new == IN_WORK_TREE else after,
+        )
+    if new == IN_WORK_TREE:
+        untracked = ask(repository, "ls-files", "-z", "--others", "--exclude-standard", *pathspecs)
+        changes = dict.fromkeys(untracked.checked().fields, (None, IN_WORK_TREE)) | changes
+    return changes
+
+
+def default_refs(repository: Repository) -> list[str]:
+    """The default branch as it is published, then as it is here; either may be missing."""
+    default = default_branch(repository)
+    if default is None or not default.startswith("refs/heads/"):
+        return [default] if default else []
+    upstream = ask(repository, "for-each-ref", "--format=%(upstream)", default).checked().text
+    published = upstream or default.replace("refs/heads/", "refs/remotes/origin/", 1)
+    return [published, default] if resolve_commit(repository, published) else [default]
+
+
+def commits_with_trailer(repository: Repository, key: str, *span: str) -> list[tuple[str, str]]:
+    """Each commit in the span that gives the trailer a value, with that value; oldest first."""
+    form = f"--format=%H %(trailers:key={key},valueonly,unfold,separator=%x20)"
+    log = ask(repository, "log", "--reverse", "--no-show-signature", "-z", form, *span, "--")
+    records = (record.partition(" ") for record in log.checked().fields)
+    return [(commit, value.strip()) for commit, _, value in records if value.strip()]
+
+
+def commits_touching(repository: Repository, path: str, *span: str) -> list[str]:
+    """Newest first."""
+    return ask(repository, "rev-list", *span, "--", literal(path)).checked().text.split()
