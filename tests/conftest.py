@@ -56,3 +56,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("../shared is absent")
     return SHARED
+
+
+@pytest.fixture
+def notices():
+    return []
+
+
+@pytest.fixture
+def store(repo, notices):
+    """The library on `repo`, with its remarks collected in `notices`."""
+    from gitthreads import Store
+
+    return Store.discover(repo.path, notify=notices.append)

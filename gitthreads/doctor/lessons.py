@@ -11,7 +11,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.ledger.settings import FILE_NAME, SettingsFile, read_threshold, settings_files
-from gitthreads.review.reviewers import _merged
+from gitthreads.review.reviewers import declared_in
 from gitthreads.text import plural
 
 
@@ -44,11 +44,11 @@ def settings(subject: Subject) -> Iterator[Finding]:
 
 
 def _own_reviewers(repository: Repository) -> None:
-    _merged(list(settings_files(repository)))
+    declared_in(list(settings_files(repository)))
 
 
 def _landed_reviewers(repository: Repository) -> None:
     """`pr` prefers the default branch's file. GitHub is not asked for one that the clone lacks."""
     branch = default_branch(repository)
     if branch and (data := read_at(repository, branch, FILE_NAME)):
-        _merged([SettingsFile(data, f"{short_ref(branch)}:{FILE_NAME}")])
+        declared_in([SettingsFile(data, f"{short_ref(branch)}:{FILE_NAME}")])

@@ -117,7 +117,9 @@ def find_front_matter(lines: list[str], path: str, reader: YamlReader) -> FrontM
     # Otherwise this is a horizontal rule, and what follows it is markdown.
     if not (keyed or is_conflict_marker(first) or (at_top and end == start + 2)):
         return None
-    if not at_top and not lines[start + 1].strip():
+    if not lines[start + 1].strip() and (
+        not at_top or lines[_next_text(lines, start + 1)][0] == "#"
+    ):
         return None
     if end is None:
         if not at_top:

@@ -40,7 +40,7 @@ class Repository:
     @property
     def cache_dir(self) -> str:
         """Disposable state of this worktree. It may be missing or read-only."""
-        return os.path.join(self.git_dir, "gitthreads")
+        return os.path.join(self.git_dir, "gitthreads", "cache")
 
     @property
     def shared_state_dir(self) -> str:

@@ -80,7 +80,7 @@ class Reviewers(NamedTuple):
 def read_reviewers(repository: Repository, github: GitHub) -> Reviewers:
     """GitHub is asked only when this clone lacks the default branch."""
     with as_review_settings():
-        return _merged(_files(repository, github))
+        return declared_in(_files(repository, github))
 
 
 @contextmanager
@@ -106,7 +106,7 @@ def _files(repository: Repository, github: GitHub) -> list[SettingsFile]:
 def _landed_versions(repository: Repository, github: GitHub) -> Iterator[tuple[bytes, str]]:
     default = default_branch(repository)
     if default is None:  # a single-branch clone, as in CI
-        _merged(list(settings_files(repository)))  # a malformed value is found before live work
+        declared_in(list(settings_files(repository)))  # a malformed value is found before live work
         blob = github.query(_LANDED, "repository").get("object") or {}
         if isinstance(text := blob.get("text"), str):
             yield text.encode("utf-8", "replace"), "GitHub's default branch"
@@ -121,7 +121,7 @@ def _landed_versions(repository: Repository, github: GitHub) -> Iterator[tuple[b
             yield data, shown_as
 
 
-def _merged(files: list[SettingsFile]) -> Reviewers:
+def declared_in(files: list[SettingsFile]) -> Reviewers:
     declared, source, max_rounds, triggers = None, None, DEFAULT_MAX_ROUNDS, dict(_TRIGGERS)
     for file in reversed(files):
         for key in (file.table(_TABLE) or {}).keys() & {"bot", "max-rounds", "trigger"}:

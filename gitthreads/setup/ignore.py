@@ -64,4 +64,4 @@ def _exceptions(repository: Repository, target: str, base: str, names: list[str]
         inside = "".join(f"/{part}" for part in parts)
         return [f"!{inside}/{name}" for name in names]
     opened = [line for level in levels[:-1] for line in (f"!/{level}/", f"/{level}/*")]
-    return [*opened, f"!/{levels[-1]}/"]
+    return [*opened, f"!/{levels[-1]}" + ("/" if names else "")]

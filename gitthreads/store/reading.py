@@ -79,7 +79,7 @@ def match_ref(ref: str, titles: Mapping[str, str]) -> str | None:
         (path for path, _, title in threads if wanted in title),
         (path for path, name, _ in threads if name.rpartition("/")[2].startswith(wanted)),
     ):
-        if found := list(matches):
+        if found := sorted(matches, key=paths.id_of):
             if len(found) > 1:
                 raise _ambiguous(ref, found, titles)
             return found[0]

@@ -58,7 +58,7 @@ class _Splitter:
         words: list[str] = []
         while self._at < len(script):
             char = script[self._at]
-            if char == closer and not parentheses:
+            if char == closer and (closer == "`" or not parentheses):
                 break
             if char in " \t" or script.startswith("\\\n", self._at):
                 self._at += 2 if char == "\\" else 1
