@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+import sys
 from enum import StrEnum
 from functools import cached_property
 
 from gitthreads import times
 from gitthreads.errors import located
+from gitthreads.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
 CLOSING_FIELDS = ("closed_at", "closed_reason")
+_compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Status(StrEnum):
@@ -26,21 +28,22 @@ class Status(StrEnum):
 
 
 def short_hash(text: str) -> str:
-    import hashlib
+    try:  # hashlib would first load OpenSSL, which takes longer than most commands' own work
+        hashing = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:
+        hashing = __import__("hashlib")
+    return str(hashing.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7])
 
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
 
-
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(Record):
     """One thing said in a thread. `prose` marks free text typed under a Session heading."""
 
     timestamp: str | None
     author: str
     type: str
     content: str
-    attributes: dict[str, object] = field(default_factory=dict, hash=False)
-    number: int = field(default=0, compare=False)
+    attributes: dict[str, object] = {}  # noqa: RUF012 (a record is never changed)
+    number: int = 0
     prose: bool = False
 
     @cached_property
@@ -48,19 +51,22 @@ class Entry:
         """The name that files use for the entry, since its number shifts when branches merge."""
         content = self.content.replace("\r\n", "\n")
         parts = [self.timestamp, self.author, self.type, content, sorted(self.attributes.items())]
-        return short_hash(json.dumps(parts, ensure_ascii=False, separators=(",", ":")))
+        return short_hash(_compact_json(parts))
 
     @property
     def date(self) -> str | None:
         return times.find_date(self.timestamp)
+
+    def _compared(self) -> tuple[object, ...]:
+        # Not the number: it is the same entry wherever a merge puts it.
+        return self.timestamp, self.author, self.type, self.content, self.attributes, self.prose
 
     def to_json(self) -> dict[str, object]:
         names = ("number", "id", "timestamp", "author", "type", "content", "attributes")
         return {name: getattr(self, name) for name in names}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wait:
+class Wait(Record):
     """What a thread waits for, as declared. `problem` says why its predicate cannot be read."""
 
     id: str | None = None
@@ -88,9 +94,11 @@ class Wait:
         return {name: getattr(self, name) for name in names}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Summary:
-    """A thread as listings show it. `created` and `updated` are dates."""
+class Summary(Record):
+    """A thread as listings show it.
+
+    `created` and `updated` are dates; `opened` and `last_activity` are as exact as the file is.
+    """
 
     id: str
     title: str
@@ -99,6 +107,7 @@ class Summary:
     tags: tuple[str, ...]
     created: str | None
     updated: str | None
+    opened: str | None
     last_activity: str | None
     entry_count: int
     path: str
@@ -129,11 +138,9 @@ class Summary:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
 class Thread(Summary):
     """A whole thread. `sections` holds (name, text) for the parts typed by hand."""
 
-    opened: str | None
     context: str
     entries: tuple[Entry, ...]
     open_questions: tuple[str, ...]

@@ -12,7 +12,7 @@ _VISIBLE = {
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that none reaches a terminal."""
-    if text.replace("\n", "").replace("\t", "").isprintable():
+    if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
         return text
     spelled = text.replace("\r\n", "\n").translate(_VISIBLE)
     return spelled.encode("utf-8", "backslashreplace").decode()
@@ -39,9 +39,9 @@ def plural(count: int, noun: str, nouns: str | None = None) -> str:
 
 def shell_word(word: str) -> str:
     """The word as it must be typed in a suggested command."""
-    import shlex
-
     # shlex quotes every letter outside ASCII, which no shell needs.
     if word and all(char.isalnum() or char in "._/-" for char in word):
         return word
+    import shlex
+
     return shlex.quote(word)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -33,19 +34,28 @@ def find_date(text: str | None) -> str | None:
     """The first date in the text as YYYY-MM-DD, however it is spelled."""
     if not text:
         return None
-    if text[4:5] == "-" == text[7:8]:
-        try:
-            return date.fromisoformat(text[:10]).isoformat()
-        except ValueError:
-            pass
+    return _date_in(
+        text[:10] if text[4:5] == "-" == text[7:8] and text[10:11] == "T" else text[:200]
+    )
+
+
+@lru_cache(maxsize=4096)  # a store names the same days again and again
+def _date_in(text: str) -> str | None:
     found = locate_date(text)
     return found[0] if found else None
 
 
 def locate_date(text: str) -> tuple[str, int, int] | None:
     """A date in the text as YYYY-MM-DD, with where its spelling starts and ends."""
-    if not any(char.isdigit() for char in text[:200]):
+    start = next((at for at, char in enumerate(text[:200]) if char.isdigit()), None)
+    if start is None:
         return None
+    day = text[start : start + 10]
+    if day[4:5] == "-" == day[7:8] and not text[start + 10 : start + 11].isdigit():
+        try:  # the usual spelling, without compiling a pattern
+            return date.fromisoformat(day).isoformat(), start, start + 10
+        except ValueError:
+            pass
     for spelling in _DATE_SPELLINGS:
         if found := re.search(rf"(?ai)(?<!\d){spelling}(?!\d)", text[:200]):
             month = found["month"].lower()
@@ -61,13 +71,14 @@ def locate_date(text: str) -> tuple[str, int, int] | None:
 
 def latest(*written: str | None) -> str | None:
     """The latest of some dates and timestamps, as it was written."""
-    dated = [(find_date(text) or "", instant(text), text) for text in written if text]
+    dated = [(day, text) for text in written if text and (day := find_date(text))]
     if not dated:
         return None
-    last_day = max(dated)
+    on_last_day = max(dated)[1]
     # A bare date has no hour to compare, so it wins only by naming a later day.
-    day, _, text = max(dated, key=lambda row: row[1]) if ":" in last_day[2] else last_day
-    return text if day else None
+    if ":" not in on_last_day:
+        return on_last_day
+    return max((text for _, text in dated if ":" in text), key=instant)
 
 
 def parse_timestamp(text: str) -> datetime | None:

@@ -24,7 +24,7 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
     from gitthreads.waits.trust import Approvals
 
     views, approvals = read_views(repository, "waits"), Approvals(repository)
-    has_wait = any(wait["predicate"] in approvals for wait in views["waits"].values())
+    has_wait = any(wait["predicate"] in approvals for _, wait in views["waits"].values())
     return None if has_wait or views["problems"] else _REASON
 
 

@@ -21,7 +21,7 @@ _SESSIONS_REMEMBERED = 50
 def warning(repository: Repository, session: str) -> str:
     started = time.monotonic()
     views = read_views(repository, "waits")
-    overdue = {path: wait for path, wait in views["waits"].items() if _is_overdue(wait)}
+    overdue = {path: wait for path, (due, wait) in views["waits"].items() if _is_overdue(due, wait)}
     if not overdue and not views["problems"]:
         return ""
     from gitthreads.waits.trust import Approvals
@@ -37,7 +37,9 @@ def warning(repository: Repository, session: str) -> str:
     return "\n".join(lines)
 
 
-def _is_overdue(wait: dict[str, Any]) -> bool:
+def _is_overdue(due: float | None, wait: dict[str, Any]) -> bool:
+    if due is not None:
+        return due <= time.time()
     from gitthreads.times import is_overdue
 
     return is_overdue(wait["expected_by"], wait["opened_at"])

@@ -6,7 +6,7 @@ from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.listing import add_filters, filters_of
 from gitthreads.cli.output import console, on_terminal, remark, say, say_json
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.errors import UsageError
+from gitthreads.store.values import clean_text
 from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ def declare(parser: Parser) -> None:
 
 
 def _search(arguments: Arguments) -> int:
-    query = _as_typed(" ".join(arguments.words))
+    query = clean_text(" ".join(arguments.words), "the query", required=False)
     hits = open_store().search(
         query, arguments.status or "all", limit=arguments.limit, **filters_of(arguments)
     )
@@ -43,14 +43,6 @@ def _search(arguments: Arguments) -> int:
     else:
         say("\n".join([*map(_plain, hits), *_footer(hits)]))
     return report_problems(hits.problems) or (0 if hits else 1)
-
-
-def _as_typed(argument: str) -> str:
-    """An ASCII locale leaves other letters undecoded, and a search would pass over them."""
-    try:
-        return argument.encode("utf-8", "surrogateescape").decode()
-    except UnicodeError:
-        raise UsageError("the query is not valid UTF-8", hint="convert it") from None
 
 
 def _why_none(query: str, hits: Hits) -> str:
@@ -87,14 +79,14 @@ def _plain(hit: Hit) -> str:
 def _print_for_terminal(hits: Hits) -> None:
     from rich.text import Text
 
-    from gitthreads.cli.terminal import _STATUS_STYLES, _wrapped
+    from gitthreads.cli.terminal import STATUS_STYLES, wrapped
 
     screen = console()
     screen.width = min(screen.width, 100)
     lines = []
     for hit in hits:
         thread = hit.thread
-        name = Text.assemble((one_line(hit.id), _STATUS_STYLES[thread.status]))
+        name = Text.assemble((one_line(hit.id), STATUS_STYLES[thread.status]))
         facts = f"{thread.status.replace('_', ' ')}  {thread.last_active_on or 'undated':>10}"
         name.append(" " * max(2, screen.width - name.cell_len - len(facts)) + facts, "dim")
         title = Text(f"  {one_line(thread.title)}", "bold")
@@ -103,6 +95,6 @@ def _print_for_terminal(hits: Hits) -> None:
         for start, end in hit.matches:
             snippet.stylize("bold red", start, end)
         body = Text.assemble("  ", (_place(hit), "dim"), snippet)
-        lines += [name, title, *_wrapped(screen, body), Text()]
+        lines += [name, title, *wrapped(screen, body), Text()]
     footer = [Text(line, "dim") for line in _footer(hits)]
     screen.print(Text("\n").join([*lines, *footer] if footer else lines[:-1]))

@@ -12,7 +12,7 @@ from gitthreads.cli.output import console
 from gitthreads.model import Status, Summary
 from gitthreads.text import one_line, plural, printable
 
-_STATUS_STYLES = {Status.IN_PROGRESS: "yellow", Status.OPEN: "cyan", Status.RESOLVED: "green"}
+STATUS_STYLES = {Status.IN_PROGRESS: "yellow", Status.OPEN: "cyan", Status.RESOLVED: "green"}
 _HIGHLIGHTS = {
     r"^\S.*?(?=: \")": "bold",
     r"^#{1,3} .*": "bold cyan",
@@ -28,7 +28,7 @@ _HIGHLIGHTS = {
     r"^waiting\b": "cyan",
     r"^untrusted\b": "yellow",
     r"`gitthreads [^`]*`": "bold",
-    **{rf"\[{status}\]$": style for status, style in _STATUS_STYLES.items()},
+    **{rf"\[{status}\]$": style for status, style in STATUS_STYLES.items()},
 }
 
 
@@ -39,7 +39,7 @@ def print_briefing(text: str) -> None:
         styled = Text(line)
         for pattern, style in _HIGHLIGHTS.items():
             styled.highlight_regex(pattern, style)
-        lines += _wrapped(screen, styled)
+        lines += wrapped(screen, styled)
     screen.print(Text("\n").join(lines))
 
 
@@ -47,7 +47,7 @@ def print_listing(groups: dict[Status, list[tuple[Summary, str]]], footer: str) 
     screen = console()
     lines = []
     for status, members in groups.items():
-        style = _STATUS_STYLES[status]
+        style = STATUS_STYLES[status]
         heading = status.replace("_", " ").capitalize()
         lines.append(Text.assemble((heading, f"bold {style}"), (f" ({len(members)})", "dim")))
         for thread, detail in members:
@@ -80,7 +80,7 @@ def _thread_lines(thread: Summary, detail: str, style: str, width: int) -> list[
     return lines
 
 
-def _wrapped(screen: Console, line: Text) -> list[Text]:
+def wrapped(screen: Console, line: Text) -> list[Text]:
     """Wrapped at words, with further lines hanging under the first one's text."""
     if line.cell_len <= screen.width:
         return [line]

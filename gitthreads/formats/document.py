@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gitthreads.errors import FileError
 
 TYPE_CHECKING = False
@@ -9,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gitthreads.formats.encoding import Source
-    from gitthreads.model import Entry, Status, Thread, Wait
+    from gitthreads.model import Entry, Status, Summary, Thread, Wait
 
 
 class Draft:
@@ -54,7 +56,16 @@ class Document:
     """A parsed thread file."""
 
     source: Source
-    thread: Thread
+    summary: Summary
+    entries: tuple[Entry, ...]
+
+    @cached_property
+    def thread(self) -> Thread:
+        """Built on demand: a listing of ten thousand threads needs only their summaries."""
+        return self._whole()
+
+    def _whole(self) -> Thread:
+        raise NotImplementedError
 
     def question_id(self, number: int) -> str:
         """What an `answers` attribute calls the open question of that number, from 1."""

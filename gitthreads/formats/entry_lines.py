@@ -24,14 +24,18 @@ def parse_entry(lines: list[str], number: int) -> Entry:
     for pair in pairs:
         key, _, value = pair.partition(" ")
         attributes[_unescape(key)] = _unescape(value)
-    further = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
+    content = lines[0][head.end() :]
+    if len(lines) > 1:
+        further = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
+        content = "\n".join([content, *further])
     return Entry(
         timestamp=head[2],
         author=_unescape(author),
         type=head[1],
-        content="\n".join([lines[0][head.end() :], *further]).strip(),
+        content=content.strip(),
         attributes=attributes,
         number=number,
+        prose=False,
     )
 
 

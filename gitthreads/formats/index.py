@@ -8,12 +8,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gitthreads.model import Thread
+    from gitthreads.model import Summary
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def index_row(thread: Thread) -> str:
+def index_row(thread: Summary) -> str:
     closed = thread.format == "kt" and not thread.active
     # The first and last fields never change, so git merges edits to neighbouring rows.
     return render_row(
@@ -31,8 +31,15 @@ def index_row(thread: Thread) -> str:
 
 
 def render_row(fields: dict[str, object]) -> str:
-    members = ",\n".join(f'      "{key}": {_encode(value)}' for key, value in fields.items())
+    members = ",\n".join([f'      "{key}": {_as_json(value)}' for key, value in fields.items()])
     return f"    {{\n{members}\n    }}"
+
+
+def _as_json(value: object) -> str:
+    # Only text takes the encoder's fast path, and this runs eight times for every thread.
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_encode, value))}]"
+    return "null" if value is None else str(value) if type(value) is int else _encode(value)
 
 
 def render_index(rows: Sequence[str]) -> bytes:

@@ -12,7 +12,7 @@ from gitthreads.formats.fields import read_tags, read_wait, wait_values
 from gitthreads.formats.json_text import Container, load_json
 from gitthreads.formats.labels import known_status
 from gitthreads.formats.references import find_references
-from gitthreads.model import Entry, Status, Thread, standing_resolutions
+from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
 from gitthreads.text import first_line
 
 _ENTRY_KEYS = ("timestamp", "author", "type", "content")
@@ -26,15 +26,11 @@ class KtDocument(Document):
         if not isinstance(values, dict):
             raise self._wrong("a KT thread must be a JSON object", 0)
         self.values: dict[str, object] = values
-        entries = self._read_entries()
-        answered = {str(entry.attributes.get("answers")) for entry in entries}
-        self._open_questions = [
-            entry for entry in entries if entry.type == "question" and entry.id not in answered
-        ]
-        self.thread = self._thread(thread_id, entries)
+        self.entries = tuple(self._read_entries())
+        self.summary = self._summarise(thread_id)
 
     def question_id(self, number: int) -> str:
-        return self._open_questions[number - 1].id
+        return self._open_questions()[number - 1].id
 
     def apply(self, edit: Edit) -> bytes:
         text = _extend(self.source.text, "entries", [entry_json(edit.entry)])
@@ -56,7 +52,21 @@ class KtDocument(Document):
                 text = top.remove(item)
         return self.source.encode(text)
 
-    def _thread(self, thread_id: str, entries: list[Entry]) -> Thread:
+    def _open_questions(self) -> list[Entry]:
+        answered = {str(entry.attributes.get("answers")) for entry in self.entries}
+        return [e for e in self.entries if e.type == "question" and e.id not in answered]
+
+    def _whole(self) -> Thread:
+        return Thread(
+            **vars(self.summary),
+            context=self.entries[0].content if self.entries else "",
+            entries=self.entries,
+            open_questions=tuple(first_line(entry.content) for entry in self._open_questions()),
+            status_as_written=self._text("status"),
+        )
+
+    def _summarise(self, thread_id: str) -> Summary:
+        entries = self.entries
         title, written, opened = map(self._text, ("title", "status", "opened"))
         wait = read_wait(self.values)
         status = known_status(written) or Status.OPEN
@@ -66,7 +76,7 @@ class KtDocument(Document):
         tags = tuple(dict.fromkeys(read_tags(self.values.get("tags"))))
         why = (wait.why if wait else None) or ""
         text = "\n".join([title or "", why, *tags, *(entry.content for entry in entries)])
-        return Thread(
+        return Summary(
             id=thread_id,
             title=title or (wait and wait.what) or thread_id,
             format="kt",
@@ -81,10 +91,6 @@ class KtDocument(Document):
             resolution=resolution if status == Status.RESOLVED else None,
             references=find_references(text, thread_id),
             opened=opened,
-            context=entries[0].content if entries else "",
-            entries=tuple(entries),
-            open_questions=tuple(first_line(entry.content) for entry in self._open_questions),
-            status_as_written=written,
         )
 
     def _read_entries(self) -> list[Entry]:
@@ -108,6 +114,7 @@ class KtDocument(Document):
                     content=item["content"],
                     attributes={key: item[key] for key in item if key not in _ENTRY_KEYS},
                     number=number,
+                    prose=False,
                 )
             )
         return entries

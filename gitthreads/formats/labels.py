@@ -33,13 +33,13 @@ class Labelled:
 
 def labelled_values(at: int, line: str) -> list[tuple[str, Labelled]]:
     """Each `Label: value` on the line, by its label in lower case."""
-    if " · " in line or " | " in line or " • " in line:
-        labels = list(_LABEL.finditer(line))
-    else:
-        labels = [label] if (label := _LABEL.match(line)) else []
+    if not (" · " in line or " | " in line or " • " in line):
+        label = _LABEL.match(line)
+        return [(_name(label), Labelled(at, line, label.end(), len(line)))] if label else []
+    labels = list(_LABEL.finditer(line))
     ends = [*(label.start() - 3 for label in labels[1:]), len(line)]
     return [
-        (label[1].lower().replace("_", " ").strip(), Labelled(at, line, label.end(), end))
+        (_name(label), Labelled(at, line, label.end(), end))
         for label, end in zip(labels, ends, strict=False)
     ]
 
@@ -54,6 +54,8 @@ def known_status(written: str | None) -> Status | None:
 
 def with_status(written: str, status: Status) -> str:
     """The status to write in place of `written`. Prose is kept, behind the new word."""
+    if written in _STATUSES:
+        return status.value
     word = _first_word(written)
     if word and word[1].lower() in _STATUSES:
         before, after = written[: word.start(1)], written[word.end(1) :]
@@ -71,10 +73,16 @@ def with_date(written: str, timestamp: str) -> str:
     day, start, end = found
     if day > today:
         return written
-    clock = re.match(r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", written[end:])
+    clock = written[end:] and re.match(
+        r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", written[end:]
+    )
     if clock:
         return written[:start] + timestamp + written[end + clock.end() :]
     return written if day == today else written[:start] + today + written[end:]
+
+
+def _name(label: re.Match[str]) -> str:
+    return label[1].lower().replace("_", " ").strip()
 
 
 def _first_word(written: str) -> re.Match[str] | None:

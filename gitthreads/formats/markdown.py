@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from functools import cache, cached_property
+
 from gitthreads import times
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.entry_lines import parse_entry
 from gitthreads.formats.fields import read_tags, read_wait
 from gitthreads.formats.front_matter import find_front_matter, read_yaml
 from gitthreads.formats.labels import Labelled, known_status, labelled_values
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.outline import Heading, Outline
 from gitthreads.formats.prose import is_placeholder, read_prose
-from gitthreads.formats.questions import holds_questions, read_questions, still_open
+from gitthreads.formats.questions import Question, holds_questions, read_questions, still_open
 from gitthreads.formats.references import find_references
-from gitthreads.model import Entry, Status, Thread, standing_resolutions
+from gitthreads.formats.sessions import holds_sessions as holds_sessions
+from gitthreads.formats.sessions import read_entries
+from gitthreads.formats.typed_sections import TypedSections
+from gitthreads.model import Status, Summary, Thread, standing_resolutions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +26,7 @@ if TYPE_CHECKING:
 
 CREATED = ("created", "opened", "started", "date", "created at", "opened at")
 UPDATED = ("last updated", "updated", "updated at", "last update", "last modified")
-_CONTEXT_STAND_INS = ("why", "purpose", "problem", "question", "what ", "background", "summary")
-_NEXT_STEPS = ("next step", "next action", "next concrete", "remaining work", "follow-up", "todo")
+_READ_LABELS = {"status", "tags", *CREATED, *UPDATED}
 _USUAL_SECTIONS = ("context", "goal", "session", "open question", "resolution", "status", "next")
 
 
@@ -41,17 +44,29 @@ class MarkdownDocument(Document):
         self.title_heading = self._find_title()
         self.sections = self._find_sections()
         self.header_end = self.sections[0].at if self.sections else len(self.lines)
-        self.labels, self._preamble = self._read_header()
+        self.labels, self.preamble = self._read_header()
         self.status_place = self.labels.get("status") or self._status_under_heading()
-        self.question_sections = self._find_question_sections()
-        self.questions = [
-            question
-            for section in self.question_sections
-            for question in read_questions(self.outline, section)
-        ]
-        entries = self._read_entries()
-        self.open_questions = still_open(self.questions, entries)
-        self.thread = self._thread(path, thread_id, entries)
+        self.entries = read_entries(self.outline, self.sections)
+        self._written_status = self.declared("status") or self._unknown_status()
+        self.summary = self._summarise(path, thread_id)
+
+    @cached_property
+    def question_sections(self) -> list[Heading]:
+        found: list[Heading] = []
+        for heading in self.outline.headings:
+            inside_last = found and heading.at < found[-1].end
+            if heading is not self.title_heading and holds_questions(heading) and not inside_last:
+                found.append(heading)
+        return found
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        sections = self.question_sections
+        return [found for section in sections for found in read_questions(self.outline, section)]
+
+    @cached_property
+    def open_questions(self) -> list[Question]:
+        return still_open(self.questions, self.entries)
 
     def question_id(self, number: int) -> str:
         return self.open_questions[number - 1].id
@@ -63,25 +78,35 @@ class MarkdownDocument(Document):
 
     def section(self, *names: str) -> Heading | None:
         """The last section with one of these names."""
-        return next((found for found in reversed(self.sections) if found.name in names), None)
+        for found in reversed(self.sections):
+            if found.name in names:
+                return found
+        return None
 
     def text_of(self, section: Heading) -> str:
         return read_prose(self.outline.prose(section.at + 1, section.end))
 
-    def _thread(self, path: str, thread_id: str, entries: list[Entry]) -> Thread:
-        front = self.front
+    def _whole(self) -> Thread:
+        typed = TypedSections(self)
+        return Thread(
+            **vars(self.summary),
+            context=typed.context,
+            entries=self.entries,
+            open_questions=tuple(question.text for question in self.open_questions),
+            status_as_written=self._written_status,
+            next_steps=typed.next_steps,
+            sections=typed.others,
+        )
+
+    def _summarise(self, path: str, thread_id: str) -> Summary:
+        front, entries = self.front, self.entries
         wait = read_wait(front.values, front.predicate_problem) if front else None
-        written = self._declared("status") or self._unknown_status()
-        status = known_status(written) or Status.OPEN
-        if written is None and wait and wait.closed_at:
+        status = known_status(self._written_status) or Status.OPEN
+        if self._written_status is None and wait and wait.closed_at:
             status = Status.RESOLVED
         opened = self._dated(CREATED)
-        activity = times.latest(self._dated(UPDATED), *(entry.timestamp for entry in entries))
-        texts = self._section_texts()
-        context = self._take_context(texts)
-        resolution = self._take_resolution(texts, entries) if status == Status.RESOLVED else None
-        next_steps = self._take(texts, _NEXT_STEPS)
-        return Thread(
+        activity = times.latest(self._dated(UPDATED), *[entry.timestamp for entry in entries])
+        return Summary(
             id=thread_id,
             title=self._title() or (wait and wait.what) or thread_id.rpartition("/")[2],
             format="silver",
@@ -93,16 +118,17 @@ class MarkdownDocument(Document):
             entry_count=len(entries),
             path=path,
             wait=wait,
-            resolution=resolution,
+            resolution=self._resolution() if status == Status.RESOLVED else None,
             references=find_references(self.source.text, thread_id),
             opened=_timestamp_in(opened),
-            context=context,
-            entries=tuple(entries),
-            open_questions=tuple(question.text for question in self.open_questions),
-            status_as_written=written,
-            next_steps=next_steps,
-            sections=tuple((section.text if section else "", text) for section, text in texts),
         )
+
+    def _resolution(self) -> str | None:
+        if standing := standing_resolutions(self.entries):
+            return standing[-1].content
+        sections = (found for found in self.sections if found.name.startswith("resolution"))
+        typed = next(filter(None, map(self.text_of, sections)), None)
+        return typed or self.declared("resolution", "closed reason")
 
     def _find_title(self) -> Heading | None:
         headings = self.outline.headings
@@ -124,14 +150,6 @@ class MarkdownDocument(Document):
             sections.append(heading)
         return sections
 
-    def _find_question_sections(self) -> list[Heading]:
-        found: list[Heading] = []
-        for heading in self.outline.headings:
-            inside_last = found and heading.at < found[-1].end
-            if heading is not self.title_heading and holds_questions(heading) and not inside_last:
-                found.append(heading)
-        return found
-
     def _read_header(self) -> tuple[dict[str, Labelled], list[str]]:
         """The labelled values above the first section, and the other lines there."""
         outline = self.outline
@@ -145,9 +163,10 @@ class MarkdownDocument(Document):
             if at == title_at or at in outline.skipped:
                 continue
             values = labelled_values(at, line) if line and at not in outline.fenced else []
+            is_read = bool(values)
             for label, value in values:
                 labels.setdefault(label, value)
-            is_read = values and all(label in _READ_LABELS for label, _ in values)
+                is_read &= label in _READ_LABELS
             if at < end and not is_read:
                 others.append(line)
         return labels, others
@@ -172,7 +191,7 @@ class MarkdownDocument(Document):
         section = self.section("status")
         return self.text_of(section).partition("\n")[0] or None if section else None
 
-    def _declared(self, *labels: str) -> str | None:
+    def declared(self, *labels: str) -> str | None:
         """The first of these values, from the front matter or else from the header."""
         if self.front and (value := self.front.text_of(*front_keys(labels))):
             return value
@@ -183,8 +202,10 @@ class MarkdownDocument(Document):
         return None
 
     def _dated(self, labels: tuple[str, ...]) -> str | None:
-        values = (self._declared(label) for label in labels)
-        return next((value for value in values if times.find_date(value)), None)
+        for label in labels:
+            if times.find_date(value := self.declared(label)):
+                return value
+        return None
 
     def _title(self) -> str:
         if self.front and (title := self.front.text_of("title")):
@@ -198,107 +219,11 @@ class MarkdownDocument(Document):
             tags += [tag.strip("`") for tag in read_tags(typed.value.strip("[]"))]
         return tuple(dict.fromkeys(tags))
 
-    def _read_entries(self) -> list[Entry]:
-        spans = self.outline.entries
-        notes = self._session_notes()
-        entries: list[Entry] = []
-        for at in sorted([*spans, *notes]):
-            number = len(entries) + 1
-            if at in spans:
-                entries.append(parse_entry(self.lines[at : spans[at]], number))
-            else:
-                day, text = notes[at]
-                entries.append(
-                    Entry(
-                        timestamp=day,
-                        author="unknown",
-                        type="note",
-                        content=text,
-                        number=number,
-                        prose=True,
-                    )
-                )
-        return entries
 
-    def _session_notes(self) -> dict[int, tuple[str | None, str]]:
-        """Each run of free text under a Session heading, by its first line, with its date."""
-        headings = {heading.at: heading for heading in self.outline.headings}
-        notes = {}
-        for section in filter(holds_sessions, self.sections):
-            day = times.find_date(section.text)
-            at = start = section.at + 1
-            while at <= section.end:
-                heading = headings.get(at) if at < section.end else None
-                new_day = times.find_date(heading.text) if heading else None
-                opens_session = heading and (new_day or heading.name.startswith("session"))
-                if at == section.end or at in self.outline.entries or opens_session:
-                    if at > start and (text := read_prose(self.lines[start:at])):
-                        notes[start] = (day, text)
-                    day = new_day if opens_session else day
-                    at = start = self.outline.entries.get(at, at + 1)
-                else:
-                    at += 1
-        return notes
-
-    def _section_texts(self) -> list[tuple[Heading | None, str]]:
-        """The prose that is not read as entries or questions; the preamble has no heading."""
-        texts: list[tuple[Heading | None, str]] = [(None, read_prose(self._preamble))]
-        for section in self.sections:
-            if not holds_sessions(section) and not self._holds_only_questions(section):
-                texts.append((section, self.text_of(section)))
-        return [(section, text) for section, text in texts if text]
-
-    def _holds_only_questions(self, section: Heading) -> bool:
-        if not holds_questions(section):
-            return False
-        asked = {at for question in self.questions for at in range(question.at, question.end)}
-        others = (self.lines[at] for at in range(section.at + 1, section.end) if at not in asked)
-        return all(map(is_placeholder, others))
-
-    def _take_context(self, texts: list[tuple[Heading | None, str]]) -> str:
-        context = self._take(texts, ("context",)) or self._take(texts, ("goal",))
-        if context or self.section("context"):
-            return context
-        declared = self._declared("context", "purpose", "goal")
-        return declared or self._take(texts, _CONTEXT_STAND_INS)
-
-    def _take_resolution(
-        self, texts: list[tuple[Heading | None, str]], entries: list[Entry]
-    ) -> str | None:
-        standing = standing_resolutions(entries)
-        if not standing:
-            typed = self._take(texts, ("resolution",))
-            return typed or self._declared("resolution", "closed reason")
-        recorded = standing[-1].content
-        texts[:] = [
-            (section, text)
-            for section, text in texts
-            if not (section and section.name == "resolution" and text == recorded)
-        ]
-        return recorded
-
-    @staticmethod
-    def _take(texts: list[tuple[Heading | None, str]], names: tuple[str, ...]) -> str:
-        """Remove and return the first section whose name begins with one of these."""
-        for index, (section, text) in enumerate(texts):
-            if section and section.name.startswith(names):
-                del texts[index]
-                return text
-        return ""
-
-
-_READ_LABELS = {"status", "tags", *CREATED, *UPDATED}
-
-
-def holds_sessions(section: Heading) -> bool:
-    name = section.name
-    dated = name.startswith("session ") and times.find_date(name) is not None
-    return dated or name in ("sessions", "session log", "session notes")
-
-
-def front_keys(labels: tuple[str, ...]) -> list[str]:
+@cache
+def front_keys(labels: tuple[str, ...]) -> tuple[str, ...]:
     """How labels are spelled as front-matter keys."""
-    return [label.replace(" ", gap) for label in labels for gap in "_- "]
+    return tuple(dict.fromkeys(label.replace(" ", gap) for label in labels for gap in "_- "))
 
 
 def _timestamp_in(written: str | None) -> str | None:

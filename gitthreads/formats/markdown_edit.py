@@ -9,10 +9,11 @@ from gitthreads.formats.fields import wait_values
 from gitthreads.formats.front_matter import flow_list, scalar
 from gitthreads.formats.labels import Labelled, with_date, with_status
 from gitthreads.formats.lines import Lines
-from gitthreads.formats.markdown import UPDATED, MarkdownDocument, front_keys, holds_sessions
+from gitthreads.formats.markdown import UPDATED, MarkdownDocument, front_keys
 from gitthreads.formats.outline import Heading
 from gitthreads.formats.prose import write_prose
 from gitthreads.formats.questions import is_question_heading, question_line
+from gitthreads.formats.sessions import holds_sessions
 from gitthreads.model import Entry, Status, standing_resolutions
 from gitthreads.text import one_line
 
@@ -125,7 +126,7 @@ class MarkdownEditor:
             self._new_sections += ["", "## Sessions", "", *session]
             return
         end = self._outline.last_text(section.at, section.end)
-        headings = [found for found in self._outline.headings if section.at <= found.at < end]
+        headings = [section, *self._outline.inside(section)]
         if times.find_date(headings[-1].text) != entry.date:
             self._insert_block(end, session)
         else:
@@ -149,8 +150,8 @@ class MarkdownEditor:
 
     def _takes_bullets(self, section: Heading) -> bool:
         # Under a subheading that is itself a question, a bullet would read as its detail.
-        inner = (found for found in self._outline.headings if section.at < found.at < section.end)
-        return section in self._document.sections and not any(map(is_question_heading, inner))
+        asks = any(map(is_question_heading, self._outline.inside(section)))
+        return section.level <= 2 and not asks
 
     def _fill_resolution(self, text: str) -> None:
         # A fence here could pair with one that someone left unclosed further up.

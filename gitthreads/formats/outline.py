@@ -14,6 +14,7 @@ class Heading:
         self.level = level
         self.text = text
         self.end = end
+        self.index = 0
         # For matching: lower case, without decoration or numbering.
         self.name = text.lower().replace("*", "").strip("#_: ")
         if not self.name[:1].isalpha():
@@ -34,6 +35,13 @@ class Outline:
         self._scan(0, skipped.start, path)
         self._scan(skipped.stop, len(lines), path)
         self._close_headings()
+
+    def inside(self, section: Heading) -> list[Heading]:
+        """The headings within a section."""
+        start = end = section.index + 1
+        while end < len(self.headings) and self.headings[end].at < section.end:
+            end += 1
+        return self.headings[start:end]
 
     def last_text(self, start: int, end: int) -> int:
         """The line after the last one in the range that is not blank."""
@@ -116,7 +124,8 @@ class Outline:
 
     def _close_headings(self) -> None:
         unclosed: list[Heading] = []
-        for heading in self.headings:
+        for index, heading in enumerate(self.headings):
+            heading.index = index
             while unclosed and unclosed[-1].level >= heading.level:
                 unclosed.pop().end = heading.at
             unclosed.append(heading)

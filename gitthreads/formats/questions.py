@@ -51,9 +51,7 @@ def question_line(content: str) -> str:
 
 def read_questions(outline: Outline, section: Heading) -> list[Question]:
     """The section's bullets. A numbered or asking subheading is one question, bullets and all."""
-    subheadings = {
-        heading.at: heading for heading in outline.headings if section.at < heading.at < section.end
-    }
+    subheadings = {heading.at: heading for heading in outline.inside(section)}
     questions = []
     at = section.at + 1
     while at < section.end:
@@ -80,7 +78,7 @@ def is_question_heading(heading: Heading) -> bool:
     return heading.text.rstrip("~").endswith("?") or bool(re.match(r"[0-9]+[.)] ", heading.text))
 
 
-def still_open(questions: list[Question], entries: list[Entry]) -> list[Question]:
+def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Question]:
     """Tie each bullet to the entry that asked it, and leave out those that are answered."""
     if not questions:
         return []

@@ -8,6 +8,7 @@ so the two need not agree, and any copy of either is safe to read.
 from __future__ import annotations
 
 import os
+import time
 
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache_file import read_sections, write_sections
@@ -15,7 +16,7 @@ from gitthreads.store.scan import UNSETTLED, Scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
     # View name, then path. views.py says what each view holds.
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 VIEWS = ("active", "resolved", "problems", "waits", "index", "authors", "cards")
 _STAMPS = "stamps"
 _OVERLAY_LIMIT = 200
+_CHECKPOINT_SECONDS = 5.0
 
 
 def read_views(repository: Repository, *names: str, progress: Progress | None = None) -> Views:
@@ -68,7 +70,16 @@ class _Cache:
         return base
 
     def _rebuild(self, stamps: dict[str, int], views: Views, progress: Progress | None) -> Views:
-        if self._refresh(views, stamps, progress):
+        def with_checkpoints(stale: list[str]) -> Iterator[str]:
+            # An agent kills a slow hook. Without these, a huge store would never be cached.
+            pause, saved = _CHECKPOINT_SECONDS, time.monotonic()
+            for path in progress(stale) if progress else stale:
+                if time.monotonic() - saved > pause:
+                    write_sections(self._base_file, _settled(views))
+                    pause, saved = pause * 2, time.monotonic()
+                yield path
+
+        if self._refresh(views, stamps, with_checkpoints):
             write_sections(self._base_file, _settled(views))
         return views
 

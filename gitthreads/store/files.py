@@ -58,6 +58,13 @@ class WriteLock:
 
 def confined(repository: Repository, path: str) -> str:
     """The real location of a root-relative path, unless a link leads it out of the work tree."""
+    real = repository.root  # which is real already, so most paths need no resolving
+    for name in path.split("/"):
+        real = f"{real}/{name}"
+        if name in ("", ".", "..") or name.lower() == ".git" or os.path.islink(real):
+            break
+    else:
+        return real
     real = os.path.realpath(repository.path(path))
     inside = real.removeprefix(os.path.join(repository.root, ""))
     if inside == real or ".git" in inside.lower().split(os.sep):
@@ -81,8 +88,10 @@ def read_file(location: str, limit: int, shown_as: str | None = None) -> bytes |
                 raise FileError("not a regular file", path=path, hint="move it away")
             if info.st_size > limit:
                 raise too_large(path, limit)
-            with open(descriptor, "rb", buffering=0, closefd=False) as file:
-                return file.readall()
+            data = os.read(descriptor, info.st_size + 1)
+            while len(data) != info.st_size and (more := os.read(descriptor, 1 << 20)):
+                data += more
+            return data
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):

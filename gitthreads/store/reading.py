@@ -33,7 +33,9 @@ def load(repository: Repository, path: str) -> Document | None:
 
 
 def parse_thread(repository: Repository, path: str, data: bytes) -> Document:
-    return parse(data, path, paths.id_of(path), lambda text: _cached_yaml(repository, text))
+    return parse(
+        data, path, paths.id_of(path), lambda text: _cached_yaml(repository.cache_dir, text)
+    )
 
 
 def load_named(repository: Repository, ref: str) -> Document:
@@ -126,7 +128,7 @@ def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str])
     return ThreadError(f"no thread matches {one_line(ref, 80)!r}", hint=hint)
 
 
-def _cached_yaml(repository: Repository, text: str) -> Block | None:
+def _cached_yaml(cache_dir: str, text: str) -> Block | None:
     """Importing the YAML parser costs more than all the rest of a command.
 
     A slot holds the text beside what it parsed to, so it cannot answer for any other text.
@@ -134,7 +136,7 @@ def _cached_yaml(repository: Repository, text: str) -> Block | None:
     from gitthreads.formats.front_matter import read_yaml
     from gitthreads.store.cache_file import read_sections, write_sections
 
-    slot = os.path.join(repository.cache_dir, "yaml", str(crc32(text.encode()) % _YAML_SLOTS))
+    slot = os.path.join(cache_dir, "yaml", str(crc32(text.encode()) % _YAML_SLOTS))
     cached = read_sections(slot, ("text", "block"))
     if cached is None or cached["text"] != text:
         cached = {"text": text, "block": read_yaml(text)}

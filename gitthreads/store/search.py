@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from gitthreads.errors import UsageError
 from gitthreads.store.listing import Filter
+from gitthreads.store.remarks import remark_on_gaps
 from gitthreads.store.scan import Scan
 from gitthreads.store.search_file import Database, consult
 from gitthreads.store.search_index import Index
 from gitthreads.store.search_snippet import best_snippet, matched_spans
 from gitthreads.store.search_words import Query
-from gitthreads.store.sparse import hidden_notice
-from gitthreads.store.store import ThreadStore, _warn
+from gitthreads.store.store import ThreadStore
 from gitthreads.store.views import problems_in
 
 TYPE_CHECKING = False
@@ -86,11 +86,7 @@ def search(
         return Hits(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
 
     hits = consult(store.repository, ask) if scan.stamps else Hits([], problems_in(unlisted), 0, 0)
-    if notice := hidden_notice(store.repository):
-        store.notify(notice)
-    if store.notify is _warn:  # a caller that handles remarks reads `problems` itself
-        for problem in hits.problems:
-            _warn(str(problem))
+    remark_on_gaps(store.repository, store.notify, hits.problems)
     return hits
 
 

@@ -11,7 +11,7 @@ from gitthreads.model import Summary
 from gitthreads.store.scan import UNSETTLED
 from gitthreads.store.search_file import Database
 from gitthreads.store.search_words import BARRIER, indexed
-from gitthreads.store.views import _summary, _summary_row
+from gitthreads.store.views import summary_from, summary_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Index:
 
     def summary(self, key: int) -> Summary:
         [(row,)] = self._database.read("SELECT summary FROM threads WHERE id = ?", key)
-        return _summary(marshal.loads(row))
+        return summary_from(marshal.loads(row))
 
     def passages(self, key: int) -> list[Passage]:
         return self._text(key)[2]
@@ -108,7 +108,7 @@ class Index:
             return None
         thread = document.thread
         names = f"{thread.title}\n{thread.id}"
-        return _summary_row(thread), (names, ", ".join(thread.tags), passages_of(document))
+        return summary_row(thread), (names, ", ".join(thread.tags), passages_of(document))
 
     def _put(self, path: str, record: Record | None) -> None:
         """Make the tables hold this record for the path, writing nothing if they do."""
@@ -126,7 +126,7 @@ class Index:
             write("DELETE FROM texts WHERE id = ?", key)
         if record:
             row, text = record
-            facts = (name, _summary(row).status.value, row[0], marshal.dumps(row))
+            facts = (name, summary_from(row).status.value, row[0], marshal.dumps(row))
             key = write("INSERT INTO threads VALUES (NULL, ?, ?, ?, ?)", *facts)
             write("INSERT INTO texts VALUES (?, ?)", key, marshal.dumps(text))
             write(

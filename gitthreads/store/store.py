@@ -12,6 +12,7 @@ from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolution
 from gitthreads.store import paths
 from gitthreads.store.files import WriteLock
 from gitthreads.store.reading import load_named
+from gitthreads.store.remarks import remark_on_gaps, warn
 from gitthreads.store.values import clean_tags, clean_text
 from gitthreads.text import plural, shell_word
 
@@ -35,7 +36,7 @@ class ThreadStore:
 
     def __init__(self, repository: Repository, notify: Callable[[str], None] | None = None) -> None:
         self.repository = repository
-        self.notify = notify or _warn
+        self.notify = notify or warn
         self.progress: Progress | None = None
 
     @classmethod
@@ -67,7 +68,6 @@ class ThreadStore:
         """Summaries, most recently active first. `status` may also be "active" or "all"."""
         from gitthreads.store.catalog import read_views
         from gitthreads.store.listing import Filter, Listing
-        from gitthreads.store.sparse import hidden_notice
         from gitthreads.store.views import problems_in, summaries
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
@@ -76,11 +76,7 @@ class ThreadStore:
         unreadable = sum(path in views["stamps"] for path in views["problems"])
         hidden = len(views["stamps"]) - unreadable - len(found)
         listing = Listing(found, problems_in(views["problems"]), hidden)
-        if notice := hidden_notice(self.repository):
-            self.notify(notice)
-        if self.notify is _warn:  # a caller that handles remarks reads `problems` itself
-            for problem in listing.problems:
-                _warn(str(problem))
+        remark_on_gaps(self.repository, self.notify, listing.problems)
         return listing
 
     def open(
@@ -265,9 +261,3 @@ def _question_id(document: Document, number: int) -> str:
             hint=f"see them with `gitthreads resume {shell_word(thread.id)}`",
         )
     return document.question_id(number)
-
-
-def _warn(message: str) -> None:
-    import warnings
-
-    warnings.warn(message, stacklevel=3)
