@@ -1,0 +1,48 @@
+"""Another git process holds index.lock."""
+
+import pytest
+
+from tests.faults.helpers import FILES, IDS, contents, dirty
+from tests.support.processes import eventually
+
+
+@pytest.fixture
+def lock(repo):
+    return repo.write(".git/index.lock", "someone else's")
+
+
+def test_only_commits_need_the_lock(repo, lock, format):
+    repo.run("append", IDS[format], "kept")
+    repo.run("open", "gamma", f"--format={format}")
+    assert "Uncommitted changes in 2 threads" in repo.run("surface").stdout
+    assert "kept" in repo.run("handoff").stdout
+    assert lock.read_text() == "someone else's"
+
+
+def test_a_commit_waits_for_the_lock(repo, store, lock):
+    writer = repo.start("append", "alpha", "kept", "--commit")
+    try:
+        assert eventually(lambda: "kept" in contents(store, "silver"))
+        store.append("KT-001", "other writers are not held up")
+    finally:
+        lock.unlink()
+        _, errors = writer.communicate()
+    assert writer.returncode == 0, errors
+    assert repo.committed_files() == [FILES["silver"]]
+
+
+def test_a_lock_that_stays_is_named_and_left_alone(repo, store, lock):
+    writers = [
+        repo.start("append", "KT-001", "kept", "--commit"),
+        repo.start("open", "gamma", "--format=silver", "--commit"),
+    ]
+    for writer, (_, errors) in [(writer, writer.communicate()) for writer in writers]:
+        assert writer.returncode == 7, errors
+        assert "written, but not committed" in errors
+        assert "index.lock" in errors and "gitthreads commit" in errors
+    assert contents(store, "kt")[-1] == "kept"
+    assert lock.read_text() == "someone else's"
+    lock.unlink()
+    repo.run("commit")
+    assert {FILES["kt"], store.get("gamma").path} <= set(repo.committed_files())
+    assert dirty(repo) == set()
