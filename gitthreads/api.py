@@ -73,4 +73,4 @@ class Store(ThreadStore):
         from gitthreads.store.committing import commit_changes
 
         ledger = Ledger(self.repository)
-        return commit_changes(self.repository, message, ledger.path, ledger.commit_message)
+        return commit_changes(self, message, ledger.path, ledger.commit_message)

@@ -5,33 +5,22 @@ from __future__ import annotations
 from gitthreads.model import Entry, Summary, Thread, Wait
 from gitthreads.text import one_line
 
-
-def corrections(thread: Thread) -> dict[str, Entry]:
-    """For each corrected entry's id, the last word on it."""
-    direct = thread.linked_by("corrects")
-    final: dict[str, Entry] = {}
-    # Newest first, since a correction comes after what it corrects.
-    for entry in reversed(thread.entries if direct else ()):
-        if correction := direct.get(entry.id):
-            final[entry.id] = final.get(correction.id, correction)
-    return final
+RESUMED = "resumed"
 
 
-def key_entries(thread: Thread, type: str) -> list[tuple[Entry, Entry | None]]:
-    """Each entry of the type with its correction, if any. A correction is not listed again."""
-    corrected = corrections(thread)
-    of_type = [entry for entry in thread.entries if entry.type == type]
-    if not corrected:
-        return [(entry, None) for entry in of_type]
-    ids = {entry.id for entry in of_type}
-    originals = (entry for entry in of_type if str(entry.attributes.get("corrects")) not in ids)
-    return [(entry, corrected.get(entry.id)) for entry in originals]
+def said(thread: Thread) -> list[Entry]:
+    """The entries, without the router's marks: days of those would crowd out the rest."""
+    return [entry for entry in thread.entries if entry.content != RESUMED]
 
 
 def own_context(thread: Thread) -> str:
-    """The context, unless it only repeats the title or the wait's reason."""
+    """What the thread is about, unless that only repeats the title or the wait's reason."""
     repeats = (thread.title, thread.wait.why if thread.wait else None)
-    return "" if thread.context in repeats else thread.context
+    if thread.context:
+        return "" if thread.context in repeats else thread.context
+    # A typed file with no context still says it, in its first prose.
+    prose = (text for name, text in thread.sections if name.lower() != "status")
+    return next((text for text in prose if not _is_metadata(text)), "")
 
 
 def gist(markdown: str, limit: int) -> str:
@@ -71,3 +60,8 @@ def wait_state(thread: Summary, verdict: str | None = None) -> str:
 
 def overdue_first(threads: list[Summary]) -> list[Summary]:
     return sorted(threads, key=lambda thread: not (thread.wait and thread.wait.overdue))
+
+
+def _is_metadata(text: str) -> bool:
+    lines = [line for line in text.split("\n", 20)[:20] if line.strip(" -")]
+    return all(line.startswith("|") or ":" in line[:30] for line in lines)

@@ -8,8 +8,11 @@ from gitthreads.briefing.digest import overdue_first
 from gitthreads.briefing.handoff_threads import thread_block, thread_line
 from gitthreads.briefing.project import Project
 from gitthreads.errors import UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.location import ledger_path
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary, Thread
+from gitthreads.store import paths
 from gitthreads.store.files import WriteLock, write_file
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore
@@ -48,6 +51,8 @@ def build_handoff(
     store: ThreadStore, *, max_chars: int, detail: bool, check: bool, output: str | None
 ) -> Handoff:
     location = os.path.realpath(output) if output else None
+    if location:
+        _refuse_own_files(store.repository, location)
     builder = _Builder(store, detail, check, location)
     handoff = builder.fit(max_chars)
     if output and location:
@@ -61,14 +66,21 @@ def build_handoff(
     return handoff
 
 
+def _refuse_own_files(repository: Repository, location: str) -> None:
+    for path in (*paths.FOLDERS, ledger_path(repository)):
+        if f"{location}/".startswith(os.path.realpath(repository.path(path)) + "/"):
+            raise UsageError(f"a handoff cannot be written to {path}", hint="choose another place")
+
+
 class _Builder:
     def __init__(self, store: ThreadStore, detail: bool, check: bool, output: str | None) -> None:
         self._store = store
         self._detail = detail
         listing = store.list()
         self._problems = listing.problems
-        self._threads = overdue_first(listing)
         self._verdicts = _verdicts(store) if check else {}
+        unmet_first = sorted(listing, key=lambda t: self._verdicts.get(t.id, "met") == "met")
+        self._threads = overdue_first(unmet_first)
         self._loaded: dict[str, Thread] = {}
         self._rules = for_prompt(store.repository)
         project = Project(store.repository)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from gitthreads.briefing.digest import (
-    corrections,
     gist,
-    key_entries,
     own_context,
+    said,
     typed_section,
     wait_state,
 )
 from gitthreads.model import Summary, Thread
+from gitthreads.store.corrections import corrections, key_entries
 from gitthreads.text import one_line
 
 _ITEMS = 5
@@ -25,10 +25,10 @@ def thread_block(thread: Thread, verdict: str | None, detail: bool) -> str:
         lines.append(f"- Status as written: {gist(thread.status_as_written or '', 160)}")
     if thread.wait:
         why = f": {one_line(thread.wait.why, 160)}" if thread.wait.why else ""
-        owner = f", owner {one_line(thread.wait.owner, 40)}" if thread.wait.owner else ""
+        known_owner = thread.wait.owner not in (None, "unknown")
+        owner = f", owner {one_line(thread.wait.owner or '', 40)}" if known_owner else ""
         lines.append(f"- Waiting ({wait_state(thread, verdict)}{owner}){why}")
-    context = own_context(thread) or (thread.sections[0][1] if thread.sections else "")
-    if context:
+    if context := own_context(thread):
         lines.append(f"- Context: {gist(context, 280)}")
     lines += _decisions(thread)
     lines += _capped([f"- Open question: {gist(q, 180)}" for q in thread.open_questions])
@@ -58,7 +58,7 @@ def _decisions(thread: Thread) -> list[str]:
 def _last_entries(thread: Thread, count: int) -> list[str]:
     corrected = corrections(thread)
     # A KT thread's first entry is its context, which is given above.
-    entries = thread.entries[1 if thread.format == "kt" else 0 :][-count:]
+    entries = said(thread)[1 if thread.format == "kt" else 0 :][-count:]
     return [
         f"- {'Last entry' if entry is entries[-1] else 'Entry'} ({entry.date or 'undated'}"
         f"{', later corrected' if entry.id in corrected else ''}): "

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from gitthreads.briefing.digest import (
-    corrections,
     gist,
-    key_entries,
     own_context,
+    said,
     typed_section,
     wait_state,
 )
 from gitthreads.model import Entry, Thread
+from gitthreads.store.corrections import corrections, key_entries
 from gitthreads.text import first_line, one_line, printable, shell_word
 
 _KEY_ENTRIES = 8
@@ -58,18 +58,19 @@ def _key(thread: Thread, type: str, limit: int) -> list[str]:
     found = key_entries(thread, type)
     items = [f"{len(found) - _KEY_ENTRIES} earlier not shown"] if len(found) > _KEY_ENTRIES else []
     for entry, correction in found[-_KEY_ENTRIES:]:
-        text = one_line((correction or entry).content, limit)
+        fixed = ""
         if correction:
-            items.append(f"{text} (entry {entry.number}, corrected by entry {correction.number})")
-        else:
-            items.append(f"{text} (entry {entry.number})")
+            fixed = (
+                f", corrected by entry {correction.number}: {one_line(correction.content, limit)}"
+            )
+        items.append(f"{one_line(entry.content, limit)} (entry {entry.number}{fixed})")
     return items
 
 
 def _last_entry(thread: Thread) -> list[str]:
-    if not thread.entries:
+    if not (entries := said(thread)):
         return []
-    entry = thread.entries[-1]
+    entry = entries[-1]
     text = _excerpt(thread, f"[{entry.type}] {entry.content}", 1500)
     return [f"  Last entry ({entry.date or 'undated'}):", *(f"  {line}".rstrip() for line in text)]
 
@@ -79,12 +80,9 @@ def _separate_goal(thread: Thread) -> str:
 
 
 def _context(thread: Thread) -> str:
-    if thread.format == "kt" and thread.entry_count == 1:
+    if thread.format == "kt" and len(said(thread)) == 1:
         return ""  # it is the last entry, just above
-    if context := own_context(thread):
-        return context
-    # A typed file with no context still says what it is about, at its top.
-    return thread.sections[0][1] if thread.sections and not thread.entries else ""
+    return own_context(thread)
 
 
 def _questions(thread: Thread) -> list[str]:
@@ -113,7 +111,7 @@ def _earlier(thread: Thread) -> list[str]:
         where = f"entry {entry.number}, {entry.date or 'undated'}{fixed}"
         return f"[{entry.type}] {one_line(entry.content, 300)} ({where})"
 
-    return [line(entry) for entry in thread.entries[-3:-1]]
+    return [line(entry) for entry in said(thread)[-3:-1]]
 
 
 def _other_sections(thread: Thread) -> list[str]:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import shlex
 
 from gitthreads import times
+from gitthreads.briefing.digest import RESUMED
+from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document, Edit
 from gitthreads.model import Thread
 from gitthreads.store import paths
+from gitthreads.store.naming import slug_of
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.writing import Writer, append_edit
-
-_RESUMED = "resumed"
 
 
 def route(store: ThreadStore, words: list[str]) -> tuple[str, list[str]]:
@@ -23,14 +24,30 @@ def route(store: ThreadStore, words: list[str]) -> tuple[str, list[str]]:
     operation = text.split()[0].lower()
     if operation in ("list", "status", "close"):
         arguments = (_split(text) if len(words) == 1 else words)[1:]
+        if operation != "list" and not arguments:
+            raise UsageError(f"{operation} which thread?", hint="give its id after the word")
         flagged = any(word.startswith(("--resolution", "--reason")) for word in arguments)
-        if operation == "close" and not flagged:
-            learn = ["--learn"] if "--learn" in arguments else []
-            ref, *resolution = [word for word in arguments if word != "--learn"] or [""]
-            arguments = [*learn, f"--resolution={' '.join(resolution)}", "--", ref]
-        return operation, arguments
-    known = (paths.folded(paths.id_of(path)) for path in thread_paths(store.repository))
-    return "resume" if paths.folded(text) in known else "open", [text]
+        return operation, _closing(
+            store, arguments
+        ) if operation == "close" and not flagged else arguments
+    ids = {paths.folded(name): name for name in map(paths.id_of, thread_paths(store.repository))}
+    # A title that is opened twice means the thread that it opened the first time.
+    known = ids.get(paths.folded(text)) or ids.get(paths.folded(slug_of(text)))
+    return ("resume", [known]) if known else ("open", [text])
+
+
+def _closing(store: ThreadStore, words: list[str]) -> list[str]:
+    """`close REF the rest`, where the rest is the resolution."""
+    learn = ["--learn"] if "--learn" in words else []
+    ref, *resolution = [word for word in words if word != "--learn"] or [""]
+    thread = store.get(ref)
+    # In "close the socket leak", `the` must not pass for the start of some other thread's id.
+    if resolution and paths.folded(ref) not in map(paths.folded, (thread.id, thread.title)):
+        raise ThreadError(
+            f"no thread is called {ref!r}, so nothing was closed",
+            hint=f"give the whole id, such as {thread.id}, then the resolution",
+        )
+    return [*learn, f"--resolution={' '.join(resolution)}", "--", thread.path]
 
 
 def mark_resumed(
@@ -38,13 +55,13 @@ def mark_resumed(
 ) -> Thread:
     """Note that the author came back to an active thread, once a day."""
     writer = Writer(store.repository, store.notify, author=author, commit=commit)
-    mark = (_RESUMED, writer.author, times.now().date().isoformat())
+    mark = (RESUMED, writer.author, times.now().date().isoformat())
     edits: list[Edit] = []
 
     def plan(document: Document) -> Edit | None:
         thread = document.thread
         if thread.active and not any((e.content, e.author, e.date) == mark for e in thread.entries):
-            edits.append(append_edit(thread, writer.entry(thread, "note", _RESUMED)))
+            edits.append(append_edit(thread, writer.entry(thread, "note", RESUMED)))
         return edits[0] if edits else None
 
     threads = writer.change([ref], plan)

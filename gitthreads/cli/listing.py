@@ -60,6 +60,8 @@ def _list(arguments: Arguments) -> int:
     else:
         listing = store.list(status, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
+    if not listing:
+        footer = f"No thread matches. {footer}"
     _print(arguments, listing, places, footer if listing.hidden else "")
     if not (listing or listing.hidden or listing.problems or arguments.json):
         remark('No threads yet. Start one with `gitthreads open "TITLE"`.')
@@ -69,6 +71,8 @@ def _list(arguments: Arguments) -> int:
 def _suggest(arguments: Arguments) -> int:
     listing = open_store().suggest_close(arguments.phase)
     _print(arguments, listing, {}, "")
+    if listing.hidden and not listing:
+        remark("Nothing is ready to close.")
     if listing.hidden:
         remark(f"Left out {plural(listing.hidden, 'thread')} with an open question or unmet wait.")
     if listing:

@@ -55,7 +55,10 @@ class Parser(argparse.ArgumentParser):
         return parser
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(message, hint=f"see `{self.prog} --help`")
+        hint = f"see `{self.prog} --help`"
+        if message.endswith((": TEXT", ": TITLE", ": WORDS")):
+            hint += "; text that starts with a dash needs `--` before it"
+        raise UsageError(message, hint=hint)
 
 
 def build_parser(name: str) -> Parser:

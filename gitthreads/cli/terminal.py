@@ -68,7 +68,7 @@ def _thread_lines(thread: Summary, detail: str, style: str, width: int) -> list[
     second = Text(f"    {one_line(thread.title)}")
     if thread.tags:
         second.append(f"  {one_line(', '.join(thread.tags))}", "magenta")
-    lines = [first, second]
+    lines = [first, second] if second.plain.strip() != name else [first]
     if gap > 0:
         first.append(" " * gap + facts, "dim")
     else:

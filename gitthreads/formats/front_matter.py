@@ -22,6 +22,7 @@ Member = tuple[object, int, int, int]
 # The members, and why they were read line by line, if they were.
 Block = tuple[dict[str, Member], str | None]
 
+FREE_TEXT_KEYS = {"title", "what", "why"}
 _YAML_1_1_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
@@ -40,6 +41,8 @@ class FrontMatter:
         self._text = text
         self._members, self._flaw = block
         self.values = {name: member[0] for name, member in self._members.items()}
+        for name in self._members.keys() & FREE_TEXT_KEYS:
+            self.values[name] = self._as_typed(name)
 
     @property
     def predicate_problem(self) -> str | None:
@@ -84,6 +87,16 @@ class FrontMatter:
             self._splice(lines, "tags", f"[{body}{ending}{gap}{flow_list(tags)[1:]}")
         elif not isinstance(value, dict):
             self._splice(lines, "tags", flow_list([*read_tags(value), *tags]))
+
+    def _as_typed(self, name: str) -> object:
+        """To YAML, `[WIP]` is a list and the `#118` of `Fix #118` a comment. In a title, no."""
+        value, _, start, end = self._members[name]
+        rest = self._text[end : self._text.index("\n", end)]
+        is_plain = self._text[start:end] == value or self._text[start] in "[{"
+        cut_short = rest.lstrip()[1:2].isdigit()
+        if is_plain and (cut_short or not isinstance(value, str)):
+            return self._text[start:end] + (rest.rstrip() if cut_short else "")
+        return value
 
     def _add(self, lines: Lines, line: str) -> None:
         first_key = min((member[1] for member in self._members.values()), default=0)

@@ -15,7 +15,8 @@ _STATUSES = {
     "open": Status.OPEN,
     **dict.fromkeys(("in_progress", "in progress", "in-progress", "active"), Status.IN_PROGRESS),
     **dict.fromkeys(
-        ("resolved", "closed", "done", "complete", "shipped", "superseded"), Status.RESOLVED
+        ("resolved", "closed", "done", "complete", "completed", "shipped", "superseded"),
+        Status.RESOLVED,
     ),
 }
 _EARLIER = "; was "

@@ -47,7 +47,6 @@ class MarkdownDocument(Document):
         self.labels, self.preamble = self._read_header()
         self.status_place = self.labels.get("status") or self._status_under_heading()
         self.entries = read_entries(self.outline, self.sections)
-        self._written_status = self.declared("status") or self._unknown_status()
         self.summary = self._summarise(path, thread_id)
 
     @cached_property
@@ -93,7 +92,7 @@ class MarkdownDocument(Document):
             context=typed.context,
             entries=self.entries,
             open_questions=tuple(question.text for question in self.open_questions),
-            status_as_written=self._written_status,
+            status_as_written=self.declared("status") or self._unknown_status(),
             next_steps=typed.next_steps,
             sections=typed.others,
         )
@@ -101,8 +100,8 @@ class MarkdownDocument(Document):
     def _summarise(self, path: str, thread_id: str) -> Summary:
         front, entries = self.front, self.entries
         wait = read_wait(front.values, front.predicate_problem) if front else None
-        status = known_status(self._written_status) or Status.OPEN
-        if self._written_status is None and wait and wait.closed_at:
+        status = known_status(self.declared("status")) or Status.OPEN
+        if not self.declared("status") and wait and wait.closed_at:
             status = Status.RESOLVED
         opened = self._dated(CREATED)
         activity = times.latest(self._dated(UPDATED), *[entry.timestamp for entry in entries])
@@ -160,9 +159,10 @@ class MarkdownDocument(Document):
         others = []
         for at in [*range(end), *(range(metadata.at + 1, metadata.end) if metadata else ())]:
             line = self.lines[at]
-            if at == title_at or at in outline.skipped:
+            if at == title_at or at in outline.skipped or at in outline.underlines:
                 continue
-            values = labelled_values(at, line) if line and at not in outline.fenced else []
+            is_code = at in outline.fenced or line.startswith(("    ", "\t"))
+            values = labelled_values(at, line) if line and not is_code else []
             is_read = bool(values)
             for label, value in values:
                 labels.setdefault(label, value)
@@ -178,14 +178,21 @@ class MarkdownDocument(Document):
             for label, value in labelled_values(section.at, self.lines[section.at]):
                 if label == "status" and value.value:
                     return value
-            if section.name == "status":
-                at = next((n for n in range(section.at + 1, section.end) if self.lines[n]), None)
-                if at is not None and at not in self.outline.entries:
-                    line = self.lines[at]
-                    start = len(line) - len(line.removeprefix("- ").removeprefix("* ").lstrip("> "))
-                    if known_status(line[start:]):
-                        return Labelled(at, line, start, len(line))
+            if section.name == "status" and (place := self._first_line_as_status(section)):
+                return place
         return None
+
+    def _first_line_as_status(self, section: Heading) -> Labelled | None:
+        body = range(section.at + 1, section.end)
+        at = next((n for n in body if self.lines[n].strip("-= \t")), None)
+        if at is None or at in self.outline.entries:
+            return None
+        line = self.lines[at]
+        value = line.removeprefix("- ").removeprefix("* ").lstrip("> ")
+        # "- Done: the parser" reports on one part of the work.
+        if value.replace("*", "").partition(" ")[0].endswith(":") or not known_status(value):
+            return None
+        return Labelled(at, line, len(line) - len(value), len(line))
 
     def _unknown_status(self) -> str | None:
         section = self.section("status")

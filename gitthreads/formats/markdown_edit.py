@@ -92,6 +92,7 @@ class MarkdownEditor:
         document = self._document
         title = document.title_heading
         title_end = title.at + 1 if title and title.at < document.header_end else 0
+        title_end += title_end in self._outline.underlines
         at = max(title_end, document.front.end if document.front else 0)
         before = [""] if at else []
         after = [""] if document.lines[at : at + 1] not in ([], [""]) else []

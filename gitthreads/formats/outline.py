@@ -22,7 +22,10 @@ class Heading:
 
 
 class Outline:
-    """`entries` maps each entry's first line to the line after its last."""
+    """`entries` maps each entry's first line to the line after its last.
+
+    `fenced` holds the lines of code fences and comments, `underlines` those under a heading.
+    """
 
     def __init__(self, lines: list[str], skipped: range, path: str) -> None:
         self.lines = lines
@@ -31,7 +34,9 @@ class Outline:
         self.entries: dict[int, int] = {}
         self.fenced: set[int] = set()
         self.has_unclosed_fence = False
-        self._never_closed: dict[str, int] = {}
+        self.underlines: set[int] = set()
+        self._never_closed: dict[str, tuple[int, int]] = {}
+        self._comments_fail_until = 0
         self._scan(0, skipped.start, path)
         self._scan(skipped.stop, len(lines), path)
         self._close_headings()
@@ -56,7 +61,7 @@ class Outline:
             if start in self.entries:
                 start = self.entries[start]
                 continue
-            if start not in self.skipped:
+            if start not in self.skipped and start not in self.underlines:
                 kept.append(self.lines[start])
             start += 1
         return kept
@@ -66,33 +71,63 @@ class Outline:
         while at < stop:
             line = lines[at]
             first = line[:1]
-            if not first or first not in "#-*+`~<>=":
+            if not first or first not in "#-*+`~<>= ":
                 pass
             elif first == "#":
                 self._note_heading(at)
-            elif first in "-*+":
-                if starts_entry(line):
-                    self.entries[at] = self._entry_end(at, stop)
-                    at = self.entries[at] - 1
-            elif first in "`~":
+            elif first in "-*+" and starts_entry(line):
+                self.entries[at] = self._entry_end(at, stop)
+                at = self.entries[at] - 1
+            elif line.startswith(("===", "---")):
+                self._note_underline(at)
+            elif first in "`~ ":
                 at = self._skip_fence(at, stop)
             elif is_conflict_marker(line):
                 raise conflict_error(path, at + 1)
-            elif not self.headings and self._underlines_title(at):
-                self.headings.append(Heading(at, 1, lines[at - 1].strip(), len(lines)))
+            elif line.startswith("<!--") and "-->" not in line:
+                at = self._skip_comment(at, stop)
             at += 1
 
     def _note_heading(self, at: int) -> None:
         line = self.lines[at]
         text = line.lstrip("#")
         level = len(line) - len(text)
-        if level <= 6 and text[:1] in (" ", "\t", "\xa0") and text.strip():
-            self.headings.append(Heading(at, level, text.strip(), len(self.lines)))
+        if level <= 6 and text[:1] in (" ", "\t", "\xa0") and (text := text.strip()):
+            # A closing `#` is decoration, except in a title that gitthreads wrote.
+            if text[-1] == "#" and not text.startswith("Thread:"):
+                text = text.removesuffix(" " + "#" * level)
+            self.headings.append(Heading(at, level, text, len(self.lines)))
 
-    def _underlines_title(self, at: int) -> bool:
+    def _note_underline(self, at: int) -> None:
+        """A short line of its own with `===` or `---` under it is a heading."""
         line = self.lines[at].rstrip()
-        above = self.lines[at - 1] if at and at - 1 not in self.skipped else ""
-        return line.startswith("===") and not line.strip("=") and bool(above.strip())
+        text = self.lines[at - 1].strip() if at and at - 1 not in self.skipped else ""
+        alone = at < 2 or at - 2 in self.skipped or not self.lines[at - 2].strip()
+        if (
+            line.strip(line[0])
+            or not alone
+            or not text[:1].isalnum()
+            or self.lines[at - 1][0] in " \t"
+        ):
+            return
+        is_title = line[0] == "=" and not self.headings
+        if is_title or (len(text) < 40 and text[-1].isalpha() and ":" not in text):
+            self.headings.append(Heading(at - 1, 1 if is_title else 2, text, len(self.lines)))
+            self.underlines.add(at)
+
+    def _skip_comment(self, at: int, stop: int) -> int:
+        """The line that ends an HTML comment. One that runs into an entry is text."""
+        if at >= self._comments_fail_until:
+            end = at + 1
+            while end < stop and not starts_entry(line := self.lines[end]):
+                if is_conflict_marker(line):
+                    break
+                if "-->" in line:
+                    self.fenced.update(range(at, end + 1))
+                    return end
+                end += 1
+            self._comments_fail_until = end
+        return at
 
     def _entry_end(self, at: int, stop: int) -> int:
         end = at + 1
@@ -102,23 +137,28 @@ class Outline:
 
     def _skip_fence(self, at: int, stop: int) -> int:
         """The line that closes a fence. One that never closes is text, so it hides nothing."""
-        line = self.lines[at]
-        mark = line[0]
-        width = len(line) - len(line.lstrip(mark))
-        if width < 3 or (mark == "`" and mark in line[width:]):
+        line = self.lines[at].lstrip(" ")
+        indent, mark = len(self.lines[at]) - len(line), line[:1]
+        if indent > 3 or not line.startswith(("```", "~~~")):
             return at
+        width = len(line) - len(line.lstrip(mark))
+        if mark == "`" and mark in line[width:]:
+            return at
+        start = " " * indent + mark
         # Remembering failures keeps a file of unclosed fences from taking quadratic time.
-        if width <= self._never_closed.get(mark, width):
-            widest = 0
-            for end in range(at + 1, stop):
+        until, widest = self._never_closed.get(start, (0, 0))
+        if at >= until or width <= widest:
+            end, widest = at + 1, 0
+            # An entry's further lines are indented, and must not close an indented fence.
+            while end < stop and not (indent and starts_entry(self.lines[end])):
                 closer = self.lines[end]
-                if closer[:1] == mark and not (closer := closer.rstrip()).strip(mark):
+                if closer.startswith(start) and not (closer := closer.strip()).strip(mark):
                     if len(closer) >= width:
                         self.fenced.update(range(at, end + 1))
                         return end
                     widest = max(widest, len(closer))
-            if stop == len(self.lines):
-                self._never_closed[mark] = widest
+                end += 1
+            self._never_closed[start] = (end, widest)
         self.has_unclosed_fence = True
         return at
 

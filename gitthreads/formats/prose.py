@@ -9,7 +9,10 @@ _NOTHING = {"", "none", "none yet", "n/a", "tbd", "todo"}
 
 def is_placeholder(text: str) -> bool:
     """Whether the text is a template's `<placeholder>`, or a way of saying "nothing here"."""
-    bare = text.strip().removeprefix("- ").strip("*_ ")
+    item = text.strip().removeprefix("- ")
+    bare = item.strip("*_ ")
+    if item[:2] in ("*(", "_(") and item[-2:] in (")*", ")_"):  # as GSD writes them
+        return "\n" not in item
     if bare[:1] == "<" and bare[-1:] == ">":
         return bare.count("<") == 1 and "://" not in bare and "@" not in bare
     return len(bare) < 20 and bare.strip("().-—… ").lower() in _NOTHING
@@ -27,10 +30,12 @@ def read_prose(lines: list[str]) -> str:
     if "<!--" in text and "```" not in text:
         text = _without_comments(text)
     text = text.strip().removesuffix("\n---").rstrip()
-    if text[:1] == "<":  # a placeholder may be left above what was added later
-        first, _, rest = text.partition("\n\n")
-        if rest and is_placeholder(first):
-            return read_prose(rest.split("\n"))
+    start = 0  # a placeholder may be left above what was added later
+    while text[start : start + 1] in ("<", "\n") and (end := text.find("\n\n", start)) > 0:
+        if not is_placeholder(text[start:end]):
+            break
+        start = end + 2
+    text = text[start:].strip()
     return "" if is_placeholder(text) else text
 
 

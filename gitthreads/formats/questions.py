@@ -39,6 +39,8 @@ class Question:
 
 def holds_questions(heading: Heading) -> bool:
     name = heading.name
+    if name.startswith(("resolved", "answered", "closed")) or name.endswith("(resolved)"):
+        return False
     return "open question" in name or name in ("questions", "unresolved questions")
 
 
@@ -70,6 +72,8 @@ def read_questions(outline: Outline, section: Heading) -> list[Question]:
             if not is_placeholder(written):
                 ticked = "x" in (marker[1] or "").lower()
                 questions.append(Question(at, end, marker.end(), written, ticked))
+        elif _is_bare_question(outline, at):
+            questions.append(Question(at, end, 0, line.strip(), False))
         at = end
     return questions
 
@@ -98,6 +102,13 @@ def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Qu
         question.entry = askers.pop() if askers else None
         remaining.append(question)
     return remaining
+
+
+def _is_bare_question(outline: Outline, at: int) -> bool:
+    """A line with no bullet that asks something, and is not the end of a longer sentence."""
+    line, above = outline.lines[at].rstrip(), outline.lines[at - 1].rstrip("~ ")
+    starts_afresh = not above or above[0] == "#" or above.endswith(("?", "--"))
+    return line[:1].isalnum() and line[-1] == "?" and starts_afresh and at not in outline.fenced
 
 
 def _continues(line: str) -> bool:

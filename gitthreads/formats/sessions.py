@@ -43,7 +43,7 @@ def _typed_notes(outline: Outline, section: Heading) -> dict[int, tuple[str | No
     at = start = section.at + 1
     while at <= section.end:
         if at == section.end or at in spans or at in dates:
-            if any(lines[start:at]) and (text := read_prose(lines[start:at])):
+            if any(lines[start:at]) and (text := read_prose(outline.prose(start, at))):
                 notes[start] = (day, text)
             day = dates.get(at, day)
             at = start = spans.get(at, at + 1)

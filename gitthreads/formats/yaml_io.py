@@ -15,10 +15,10 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScala
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.front_matter import Block, Member
+from gitthreads.formats.front_matter import FREE_TEXT_KEYS, Block, Member
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_COLON_HINT = "put quotes round a value that holds `: `"
+_COLON_HINT = "put quotes round a value that holds `: ` or starts with punctuation"
 
 
 class _Handler(BaseHandler):
@@ -123,7 +123,7 @@ class _Reader:
 
 
 def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
-    """Each top-level key on its own, taking a value with an unquoted colon as plain text."""
+    """Each top-level key on its own, taking a value that only lacks quotes as plain text."""
     starts = [found.start() for found in re.finditer(r"(?m)^[^\s#-]", text)]
     members: dict[str, Member] = {}
     mended = False
@@ -147,10 +147,16 @@ def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
 
 def _plain_member(piece: str) -> dict[str, Member] | None:
     found = re.match(r"(\w[\w -]*+):[ \t]++(\S[^\n]*+(?:\n[ \t]++\S[^\n]*+)*+)\s*+\Z", piece)
-    if not found or not re.search(r":(\s|$)", value := found[2].rstrip()):
+    if not found:
+        return None
+    key, value = found[1].strip().lower(), found[2].rstrip()
+    # An opening quote or bracket that never closes is damage, not text.
+    closer = {"[": "]", "{": "}", '"': '"', "'": "'"}.get(value[0], "")
+    is_prose = key in (*FREE_TEXT_KEYS, "predicate") or re.search(r":(\s|$)", value)
+    if not is_prose or closer not in value[1:]:
         return None
     span = (found.start(2), found.start(2) + len(value))
-    return {found[1].strip().lower(): (re.sub(r"\n\s+", " ", value), 0, *span)}
+    return {key: (re.sub(r"\n\s+", " ", value), 0, *span)}
 
 
 def _invalid(error: YAMLError, text: str) -> FileError:

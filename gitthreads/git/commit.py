@@ -103,7 +103,8 @@ def _require(answer: Answer) -> None:
         return
     if _is_busy(answer) and "Permission denied" not in answer.errors:
         raise _Busy(answer.errors.partition("\n")[0].removeprefix("fatal: "))
-    raise _failed(answer.errors or answer.text or "a git hook refused it", "mend that")
+    said = answer.errors or answer.text
+    raise _failed(f"git or its hook said: {said}" if said else "a git hook refused it", "mend that")
 
 
 def _failed(cause: str, first_step: str | None = None) -> CommitError:

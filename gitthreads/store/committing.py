@@ -5,16 +5,17 @@ from collections.abc import Callable
 
 from gitthreads.errors import CommitError
 from gitthreads.git.commit import commit_paths
-from gitthreads.git.repository import Repository
 from gitthreads.git.status import changed_paths
 from gitthreads.store import paths
 from gitthreads.store.learnings import learnings_path, only_ours_changed
+from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line, plural
 
 
 def commit_changes(
-    repository: Repository, message: str | None, ledger: str, describe_ledger: Callable[[], str]
+    store: ThreadStore, message: str | None, ledger: str, describe_ledger: Callable[[], str]
 ) -> str | None:
+    repository = store.repository
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
     changed = changed_paths(repository, *paths.FOLDERS, *others, ignored=True)
@@ -28,6 +29,12 @@ def commit_changes(
             path=conflicted,
             hint="run `gitthreads reconcile`",
         )
+    moved = {os.path.basename(path) for path in threads if "D" not in changed[path]}
+    for path in threads:
+        if "D" in changed[path] and os.path.basename(path) not in moved:
+            store.notify(
+                f"{path} is deleted, which `gitthreads verify` refuses; close a thread instead"
+            )
     if not message:
         evidence = [describe_ledger()] if changed.get(ledger, "D").strip() != "D" else []
         subject = [_subject(threads, ledger in ours)] if threads or not evidence else []

@@ -12,6 +12,7 @@ from gitthreads.formats.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread, short_hash
+from gitthreads.store.corrections import key_entries
 from gitthreads.store.files import confined, read_file, too_large, write_file
 from gitthreads.text import one_line
 
@@ -63,15 +64,11 @@ def only_ours_changed(repository: Repository) -> bool:
 
 
 def _lessons(thread: Thread) -> dict[str, str]:
-    corrected = thread.linked_by("corrects")
-    kinds = {entry.id: entry.type for entry in thread.entries}
-    lessons = {}
-    for entry in thread.entries:
-        # A note that corrects a decision is the decision now.
-        kind = kinds.get(str(entry.attributes.get("corrects"))) if entry.type == "note" else None
-        kinds[entry.id] = kind = kind or entry.type
-        if kind in ("decision", "finding") and entry.id not in corrected:
-            lessons[entry.id] = f"**{kind.capitalize()}:** {entry.content}"
+    lessons = {
+        (correction or entry).id: f"**{kind.capitalize()}:** {(correction or entry).content}"
+        for kind in ("decision", "finding")
+        for entry, correction in key_entries(thread, kind)
+    }
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
     return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
 

@@ -69,6 +69,11 @@ def match_ref(ref: str, titles: Mapping[str, str]) -> str | None:
     wanted = paths.folded(ref.strip())
     if not wanted:
         return None
+    if wanted.startswith("kt-") and (number := paths.kt_number(wanted)):
+        # KT-1 is KT-001, not the start of KT-100.
+        numbered = paths.path_of(paths.kt_id(number), kt=True)
+        if numbered in titles and ref not in map(paths.id_of, titles):
+            return numbered
     threads = [
         (path, paths.folded(paths.id_of(path)), paths.folded(title))
         for path, title in sorted(titles.items())

@@ -126,6 +126,8 @@ class Judge:
             return "broken", f"timed out after {seconds:.3g} s", run.output
         last_line = one_line(run.output.rpartition("\n")[2], 160) or _CANNOT_RUN.get(run.status)
         detail = f"exit {run.status}: {last_line}" if last_line else f"exit {run.status}"
+        if run.status == 2 and "bash: -c: line" in run.output:
+            return "broken", f"bash cannot parse it: {one_line(run.output, 160)}", run.output
         if run.status in _CANNOT_RUN:
             return "broken", detail, run.output
         return "waiting" if run.status else "met", detail, run.output

@@ -15,7 +15,7 @@ from gitthreads.model import Summary, Thread, Wait
 from gitthreads.store.naming import slug_of
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.values import clean_tags, clean_text
-from gitthreads.store.writing import Writer, append_edit, require_active
+from gitthreads.store.writing import Writer, append_edit
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
@@ -171,7 +171,9 @@ class Waits:
     def _waiting(self, ref: str) -> Summary:
         thread = self._store.get(ref)
         _wait_of(thread)
-        require_active(thread)
+        if not thread.active:
+            hint = f"see how it ended with `gitthreads show {shell_word(thread.id)}`"
+            raise ThreadError(f"{thread.id} is resolved, so it waits for nothing", hint=hint)
         return thread
 
     def _command(self, predicate: str | None, until: str | None, force: bool) -> str:
@@ -240,7 +242,7 @@ class Waits:
         check = judge.judge(_wait_of(thread), thread.id, thread.path)
         if check.verdict == "met":
             self._store.notify("the predicate is already true; can it ever be false?")
-        elif check.verdict == "broken" or "bash: -c: line" in check.output:
+        elif check.verdict == "broken":
             self._store.notify(f"the predicate is broken: {check.detail}")
 
 

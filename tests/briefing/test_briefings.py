@@ -50,7 +50,8 @@ def test_resume(repo, store, story):
         'KT-001: "Query speed" [open]\n'
         f"  Opened: {day} | Entries: 6 | Last activity: {day}\n"
         "  Tags: db, perf\n"
-        "  Key decisions: Use pooling (entry 2), Time out at 9 s (entry 3, corrected by entry 4)\n"
+        "  Key decisions: Use pooling (entry 2), "
+        "Time out at 5 s (entry 3, corrected by entry 4: Time out at 9 s)\n"
         "  Open questions: 1 (Shard by tenant?)\n\n"
         f"  Last entry ({day}):\n"
         "  [finding] 3x with prepared statements\n\n"
@@ -176,6 +177,20 @@ def test_route(repo, store):
         assert "Why it's slow" in repo.run("route", "why-its-slow", "--author", author).stdout
     assert [entry.author for entry in store.get("why").entries] == ["a", "b"]
     assert "Entries:" in repo.run("route", "status why").stdout
-    repo.run("route", "-", stdin="close why it's the $(cache)\n")
+    assert "resumed" not in repo.run("route", "Why it's slow").stdout
+    repo.run("route", "close wh the rest", status=3)
+    repo.run("route", "-", stdin="close why-its-slow it's the $(cache)\n")
     assert store.get("why").resolution == "it's the $(cache)"
     assert len(repo.json("route", "list", "--resolved")["threads"]) == 1
+
+
+@pytest.mark.parametrize("path", [".planning/threads/t.md", ".ai-dev-baseline/patterns.md"])
+def test_a_handoff_never_overwrites_a_thread_or_the_ledger(repo, store, path):
+    store.open("t", commit=True)
+    repo.run("handoff", "--output", path, status=2)
+    assert repo.git("status", "--short") == ""
+
+
+def test_label_lines_are_not_taken_for_the_context(repo, store):
+    repo.write(".planning/threads/t.md", "# T\n\nSupersedes: none\n\n## Framing\n\nThe point.\n")
+    assert "Context: The point." in str(store.handoff())

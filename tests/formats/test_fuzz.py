@@ -15,6 +15,7 @@ from gitthreads.formats.parse import parse
 from tests.support.texts import HOSTILE_LINES
 
 TYPED_LINES = [
+    *("  ```", " ```", "Is it?", "Open Questions", "Sessions", "title: [a] b", "what: x #1"),
     *("# Title", "## Open Questions", "### Open questions", "### 1. Why?", "- a question", "* b"),
     *(
         "## Status",

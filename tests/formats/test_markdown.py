@@ -91,6 +91,12 @@ def test_every_part_of_a_silver_file():
         ("# T\n\n## Status\n\nThe library is complete.\n", "open"),
         ("# T\n\n## Pass status\n\nDone\n\n## Part one\n\n**Status:** Shipped\n", "open"),
         ("# T\n\n```\nStatus: resolved\n```\n", "open"),
+        ("# T\n\n<!--\nStatus: resolved\n-->\nStatus: open\n", "open"),
+        ("# T\n\nThe server says:\n\n    Status: closed\n", "open"),
+        ("# T\n\n## Status\n\n- Done: the parser\n- Pending: the writer\n", "open"),
+        ("# T #\n\n**Status:** Completed\n", "resolved"),
+        ("T\n===\n\nStatus\n------\n\nDone\n", "resolved"),
+        ("T\n===\n", "open"),
         ("# T\n", "open"),
     ],
 )
@@ -271,3 +277,25 @@ def test_damage_is_named_with_its_line(text, line, cause):
         read(text)
     assert (caught.value.path, caught.value.line) == (PATH, line)
     assert caught.value.hint
+
+
+@pytest.mark.parametrize(
+    "title", ["Fix #118 soon", "[WIP]", "[WIP] cache", "`foo` crashes", '"Quoted" start', "a: b"]
+)
+def test_a_title_that_lacks_its_quotes(repo, store, title):
+    repo.write(PATH, f"---\ntitle: {title}\nstatus: open\n---\n")
+    assert store.close("t", "over").title == title
+
+
+def test_underlined_headings_bare_questions_and_an_indented_fence():
+    thread = read(
+        "T\n===\n\nContext\n-------\n\n ```sh\n# a comment\n ```\n\nOpen Questions\n---\n\n"
+        "Is it DNS?\n\n<!--\n- hidden?\n-->\n\n## Resolved open questions\n\n- Old?\n\n"
+        "## Next Steps\n\n- *(what to do first)*\n"
+    )
+    assert (thread.context, thread.next_steps) == ("```sh\n# a comment\n ```", "")
+    assert thread.open_questions == ("Is it DNS?",)
+
+
+def test_any_number_of_placeholders():
+    assert read("## Context\n" + "<a>\n\n" * 5000 + "real").context == "real"

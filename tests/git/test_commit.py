@@ -151,3 +151,9 @@ def test_commit_gives_a_ledger_change_its_evidence(repo):
     repo.run("ledger", "record", "--class", "off-by-one", "--site", "a.py:1", "--pr", "3")
     repo.run("commit")
     assert "off-by-one" in repo.git("log", "-1", "--format=%B")
+
+
+def test_committing_a_deleted_thread_is_remarked_on(repo, store, notices):
+    (repo.path / store.open("t", commit=True).path).unlink()
+    store.commit()
+    assert "is deleted" in notices[0]

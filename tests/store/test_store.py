@@ -118,7 +118,7 @@ def test_the_default_format(repo, store):
     assert store.open("c", format="silver").id == "c"
     assert store.open("d").id == "d"
     repo.git("config", "gitthreads.format", "kt")
-    assert store.open("e").id == "KT-003"
+    assert store.open("e").id == store.get("kt-3").id == "KT-003"
 
 
 def test_the_author(repo, store, monkeypatch):
@@ -168,6 +168,7 @@ def test_learn_records_what_stands_once(repo, store):
     repo.write("LEARNINGS.md", "# Ours\r\n\r\nTyped.")
     store.open("t", context="From SEED-007")
     store.append("t", "Wrong", type="decision")
+    store.append("t", "Wrong too", type="decision", corrects=1)
     store.append("t", "Right", corrects=1)
     store.append("t", "Seen\n# twice", type="finding")
     store.close("t", "over", learn=True)

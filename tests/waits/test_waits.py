@@ -26,6 +26,7 @@ def waits(store):
         ("false", "1h", "waiting", 0),
         ("false", PAST, "orphaned", 1),
         ("no-such-program", "1h", "broken", 0),
+        ("if then", "1h", "broken", 0),
         ("./README.md", PAST, "broken", 1),
     ],
 )
