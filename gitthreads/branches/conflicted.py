@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from gitthreads.branches.identity import written_entries
+from collections.abc import Mapping
+
+from gitthreads.branches.committed import thread_files, try_parse
+from gitthreads.branches.identity import identity, written_entries
 from gitthreads.branches.merging import Files, merge
 from gitthreads.branches.three_way import disagree, survivors
 from gitthreads.errors import GitthreadsError
+from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
 from gitthreads.git.conflicts import Stages
 from gitthreads.git.history import changed_blobs
@@ -47,6 +51,45 @@ def merged_by_lines(
             if not plain.conflict and _lines(plain.data) == _lines(current):
                 found[path] = stages
     return found
+
+
+def without_false_renames(
+    repository: Repository, files: Mapping[str, Stages], bases: list[str], theirs: str
+) -> dict[str, Stages]:
+    """Stages from the commits themselves, where git took one thread for a move of another."""
+
+    def is_one_thread(path: str, stages: Stages) -> bool:
+        found = [try_parse(repository, path, data) for data in stages if data is not None]
+        threads = [identity(one.thread) for one in found if isinstance(one, Document)]
+        return all(stages[1:]) and threads == threads[:1] * len(found)
+
+    doubtful = [
+        path
+        for path, stages in files.items()
+        if paths.is_thread_path(path) and not is_one_thread(path, stages)
+    ]
+    if not doubtful:
+        return {}
+    blobs: dict[str, dict[str, str]] = {}
+    for (path, blob), commits in thread_files(repository, [*bases, "HEAD", theirs]).items():
+        blobs.setdefault(path, {}).update(dict.fromkeys(commits, blob))
+    # Gone from one side and changed on the other: git carries the change to a file that is like it.
+    followed = []
+    for path, found in blobs.items():
+        before = {found[base] for base in bases if base in found}
+        now = [found[side] for side in ("HEAD", theirs) if side in found]
+        if before and len(now) == 1 and now[0] not in before:
+            followed.append(path)
+    rows = {
+        path: [blobs.get(path, {}).get(commit, "") for commit in (bases[0], "HEAD", theirs)]
+        for path in (*doubtful, *followed)
+    }
+    contents = read_objects(repository, (blob for row in rows.values() for blob in row if blob))
+    true: dict[str, Stages] = {path: list(map(contents.get, row)) for path, row in rows.items()}
+    first = 0 if len(bases) == 1 else 1  # from several ancestors git makes up one
+    if any(true[path][first:] != files[path][first:] for path in doubtful if any(files[path])):
+        return {path: stages for path, stages in true.items() if any(stages)}
+    return {}
 
 
 def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bool:

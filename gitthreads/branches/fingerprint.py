@@ -14,7 +14,8 @@ _COMMENT = re.compile(r"( <!-- thread [0-9a-f]{7} -->| # thread [0-9a-f]{7})?\Z"
 
 
 def fingerprint(thread: Thread) -> str:
-    return short_hash(f"{thread.created} {thread.title}")
+    first = thread.entries[0].id if thread.format == "kt" and thread.entries else ""
+    return short_hash(f"{thread.created} {thread.title}{first}")
 
 
 def created_row(document: MarkdownDocument) -> int | None:

@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gitthreads.branches.conflicted import in_work_tree, is_resolved_by_hand, merged_by_lines
+from gitthreads.branches.changes import Changes, find_base
+from gitthreads.branches.conflicted import (
+    in_work_tree,
+    is_resolved_by_hand,
+    merged_by_lines,
+    without_false_renames,
+)
+from gitthreads.branches.doubles import without_doubled_entries, without_doubled_lines
+from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merging import Files, Merged, merge
 from gitthreads.branches.reconcile_threads import Plan
-from gitthreads.errors import FileError, GitthreadsError
+from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.conflicts import Stages, mark_conflicted, merge_in_progress, stage, unmerged
-from gitthreads.git.refs import operation_in_progress
+from gitthreads.git.history import IN_WORK_TREE
+from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.location import ledger_path
 from gitthreads.ledger.lock import LedgerLock
@@ -58,15 +68,18 @@ class _Run:
         bases, theirs = merge_in_progress(repository) or ([], "")
         self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
         files = self._unchecked | self._unmerged
-        if ledger in files:
+        files |= without_false_renames(repository, files, bases, theirs) if bases else {}
+        if ledger in files or (ledger in under and self._doubled_ledger(ledger)):
             with LedgerLock(repository, ledger).held():
-                if self._is_untouched(ledger):
+                if ledger not in files:
+                    self._save(ledger, Merged(self._doubled_ledger(ledger)), ())
+                elif self._is_untouched(ledger):
                     self._mend_ledger(ledger, files[ledger], bases)
         with WriteLock(repository.root):
-            threads = {path: files[path] for path in sorted(files) if paths.is_thread_path(path)}
-            self._mend_threads(
-                {path: threads[path] for path in filter(self._is_untouched, threads)}, bases
-            )
+            threads = filter(self._is_untouched, filter(paths.is_thread_path, sorted(files)))
+            self._mend_threads({path: files[path] for path in threads}, bases, theirs)
+            if self.result.operation is None:
+                self._mend_doubled_entries()
             self._mend_indexes()
         self.result.mended = sorted(set(self.result.mended))
         stage(repository, self.result.mended)
@@ -83,9 +96,9 @@ class _Run:
             self._leave(path, error.message, error.hint)
         return False
 
-    def _mend_threads(self, files: Mapping[str, Stages], bases: list[str]) -> None:
+    def _mend_threads(self, files: Mapping[str, Stages], bases: list[str], theirs: str) -> None:
         held = {problem.path for problem in self.result.conflicts}
-        plan = Plan(self._repository, files, bases, held)
+        plan = Plan(self._repository, files, bases, theirs, held)
         # New files first: if this is cut short, no thread is missing from the work tree.
         for path in sorted(plan.results, key=lambda path: path in files):
             self._save(path, *plan.results[path])
@@ -94,25 +107,43 @@ class _Run:
                 os.unlink(self._repository.path(path))
             self.result.mended.append(path)
         for path, cause in plan.left.items():
-            if path in self._unchecked and path not in self._unmerged:
-                base, ours, theirs = (data or b"" for data in files[path])
-                self._save(path, Files(base, ours, theirs).side_by_side(cause), files[path])
+            if any(files.get(path, ())) and path not in self._unmerged:
+                _, ours, other = (data or b"" for data in files[path])
+                self._save(path, Files(b"", ours, other).side_by_side(cause), files[path])
             else:
                 self._leave(path, cause)
         self.result.renamed = list(dict.fromkeys(plan.renamed))
 
     def _mend_ledger(self, path: str, stages: Stages, bases: list[str]) -> None:
-        from gitthreads.git.refs import read_at
-
-        base, ours, theirs = stages
+        base, ours, theirs = (data and without_doubled_lines(data, path) for data in stages)
         if ours is None or theirs is None:
             self._leave(path, "one side changed the ledger, and the other has none")
             return
         if len(bases) > 1:  # git's own blend of several ancestors may hold markers
             base = b""
             for commit in bases:
-                base = merge(b"", base, read_at(self._repository, commit, path) or b"", path).data
+                data = without_doubled_lines(read_at(self._repository, commit, path) or b"", path)
+                base = merge(b"", base, data, path).data
         self._save(path, merge(base or b"", ours, theirs, path), stages)
+
+    def _doubled_ledger(self, path: str) -> bytes:
+        """The ledger as it should be, if it has doubled lines."""
+        current = in_work_tree(self._repository, path) or b""
+        mended = without_doubled_lines(current, path)
+        return b"" if mended == current else mended
+
+    def _mend_doubled_entries(self) -> None:
+        """In the threads that `verify` would look at."""
+        try:
+            base = next(iter(find_base(self._repository, None).commits), None)
+        except UsageError:
+            base = resolve_commit(self._repository, "ORIG_HEAD")
+        changes = Changes(self._repository, base, IN_WORK_TREE)
+        for old, new in changes.threads:
+            document = changes.documents[new.path] if new else None
+            allowed = Counter(written_entries(old))
+            if document and (data := without_doubled_entries(document, allowed)):
+                self._save(document.thread.path, Merged(data), ())
 
     def _mend_indexes(self) -> None:
         for folder in paths.FOLDERS:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gitthreads.branches.committed import readable_threads, thread_files, try_parse
-from gitthreads.branches.identity import former_names
-from gitthreads.branches.lineage import SETTLED, Lineage, sort_into_lineages
+from gitthreads.branches.identity import former_names, written_entries
+from gitthreads.branches.lineage import SETTLED, THEIRS, Lineage, sort_into_lineages
 from gitthreads.branches.merging import Files, Merged, merge_threads
 from gitthreads.branches.renamed import renamed_threads
 from gitthreads.branches.renaming import Renamer, content, told_apart
@@ -28,11 +28,12 @@ class Plan:
         repository: Repository,
         conflicted: Mapping[str, Stages],
         bases: list[str],
+        theirs: str,
         held: set[str],
     ) -> None:
-        """`bases` are the merge's common ancestors, and `held` the files to keep away from."""
+        """`bases` and `theirs` are the merge's commits, if known. `held` files are left alone."""
         self._repository = repository
-        self._bases = bases
+        self._bases, self._theirs = bases, theirs
         self._renamer = Renamer(repository)
         self.results: dict[str, tuple[Merged, Stages]] = {}
         self.removed: set[str] = set()
@@ -70,8 +71,9 @@ class Plan:
         for lineage in lineages:
             if len(lineage.current) == 1 and lineage.current[0].origin != SETTLED:
                 only = lineage.current[0]
-                earlier = self._ancestors(lineage) if len(self._bases) > 1 else []
-                if lineage.base or any(one.thread.path == only.path for one in earlier):
+                earlier = self._versions_at(self._bases, lineage) if len(self._bases) > 1 else []
+                side = "HEAD" if only.origin == THEIRS else self._theirs
+                if lineage.base or (earlier and not self._versions_at([side], lineage)):
                     stuck |= lineage.paths
                     self.left[only.path] = "one side changed a thread that the other does not have"
         while tied := [one for one in lineages if not stuck.isdisjoint(one.paths)]:
@@ -91,15 +93,22 @@ class Plan:
             if version.path != path:
                 noted.add(old)
                 self.renamed.append((old, paths.id_of(path), version.thread.title))
-        ancestors = [lineage.base] if lineage.base else []
-        if len(documents) > 1 and not ancestors:
-            ancestors = self._ancestors(lineage)
+        bases, sides = self._commits(lineage) if len(documents) > 1 else ([], [])
+        ancestors = [lineage.base] if lineage.base else self._versions_at(bases, lineage)
         ancestors = [renamer.moved(one, path, with_note=False) for one in ancestors]
         result, stages = self._fold(None, ancestors, path)
         if isinstance(result, Merged):
             self.left |= dict.fromkeys(lineage.paths, "its common ancestors disagree")
             return
         result, stages = self._fold(result, documents, path)
+        if isinstance(result, Document):
+            lost = {entry for one in documents for entry in written_entries(one.thread)}
+            lost -= set(result.thread.entries)
+            for side in sides if lost else ():
+                copies = self._versions_at([side], lineage)
+                lost &= {entry for one in copies for entry in one.thread.entries}
+            if lost and sides:  # nobody took these out: a second copy of the thread never had them
+                result, stages = self._fold(None, documents, path)
         if isinstance(result, Document):
             others = (one for other in homes if other is not lineage for one in other.versions)
             days = {version.thread.created for version in others if version.path == path}
@@ -128,13 +137,22 @@ class Plan:
             merged = parse(result.data)
         return merged, ()
 
-    def _ancestors(self, lineage: Lineage) -> list[Document]:
-        """The thread in the common ancestors, under whichever id it had there."""
+    def _commits(self, lineage: Lineage) -> tuple[list[str], list[str]]:
+        """The common ancestors, and the two sides. After a merge, history says what they were."""
         repository = self._repository
-        commits = self._bases
-        if not commits and len(lineage.paths) > 1 and resolve_commit(repository, "HEAD"):
-            last = [commits_touching(repository, path, "-1", "HEAD") for path in lineage.paths]
-            commits = merge_bases(repository, *(found[0] for found in last)) if all(last) else []
+        if self._bases:
+            return self._bases, ["HEAD", self._theirs]
+        if lineage.base or len(lineage.paths) != 2 or not resolve_commit(repository, "HEAD"):
+            return [], []
+        last = [commits_touching(repository, path, "-1", "HEAD") for path in lineage.paths]
+        sides = [found[0] for found in last if found]
+        return (merge_bases(repository, *sides), sides) if len(sides) == 2 else ([], [])
+
+    def _versions_at(self, commits: list[str], lineage: Lineage) -> list[Document]:
+        """The thread in these commits, under any id that it is known to have had."""
         ids = lineage.names
-        files = (file for file in thread_files(repository, commits) if paths.id_of(file[0]) in ids)
-        return [one for one in readable_threads(repository, files) if lineage.holds(one.thread)]
+        files = (
+            one for one in thread_files(self._repository, commits) if paths.id_of(one[0]) in ids
+        )
+        found = readable_threads(self._repository, files)
+        return [document for document in found if lineage.holds(document.thread)]

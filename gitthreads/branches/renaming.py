@@ -63,7 +63,11 @@ class Renamer:
         if not with_note:
             return document
         said = f"Renamed from {old} in a merge."
-        note = self._writer.entry(document.thread, "note", said, **{RENAMED_FROM: old})
+        links = {RENAMED_FROM: old}
+        if isinstance(document, KtDocument):
+            # If two files ended alike, plain git could put an append to one in the other.
+            links["fingerprint"] = fingerprint(document.thread)
+        note = self._writer.entry(document.thread, "note", said, **links)
         return parse_thread(self._repository, path, document.apply(Edit(note)))
 
     def _strongest_first(

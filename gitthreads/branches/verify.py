@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from gitthreads.branches.changes import STAGED, Base, Changes, find_base
+from gitthreads.branches.doubles import is_timed
 from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.places import entry_line
 from gitthreads.branches.renamed import renamed_threads
@@ -139,7 +140,7 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Findin
     fresh = {(entry.timestamp, entry.prose): entry for entry in new.entries if entry not in had}
     for entry in old.entries:
         if kept[entry] > 0:
-            kept[entry] -= not _is_timed(entry)  # untimed look-alikes are each an entry
+            kept[entry] -= not is_timed(entry)  # untimed look-alikes are each an entry
             continue
         edited = fresh.get((entry.timestamp, entry.prose))
         kind, how = ("entry-changed", "changed") if edited else ("entry-removed", "removed")
@@ -162,20 +163,19 @@ def _has_grown(note: Entry, thread: Thread) -> bool:
     return all(any(word.startswith(wanted) for word in words) for wanted in note.content.split())
 
 
-def _is_timed(entry: Entry) -> bool:
-    return not entry.prose and ":" in (entry.timestamp or "")
-
-
 def _damage(repository: Repository, changes: Changes) -> Iterator[Finding]:
     """What no trailer excuses: a file that does not parse, and what a merge has doubled."""
     for path, error in changes.broken.items():
         kind = "still-unreadable" if path in changes.was_broken else "unreadable"
-        yield Finding(kind, path, error.message, error.line)
+        advice = "; run `gitthreads reconcile`" * (
+            "repeated from" in error.message or "conflict" in error.message
+        )
+        yield Finding(kind, path, error.message + advice, error.line)
     for old, new in changes.threads:
         before = Counter(written_entries(old))
-        for entry, count in Counter(filter(_is_timed, new.entries if new and old else ())).items():
+        for entry, count in Counter(filter(is_timed, new.entries if new else ())).items():
             if new and count > max(1, before[entry]):
-                message = f"entry {entry.number} is there {count} times; take out the copy"
+                message = f"entry {entry.number} is there {count} times; run `gitthreads reconcile`"
                 line = entry_line(changes.documents[new.path], entry)
                 yield Finding("entry-doubled", new.path, message, line)
     adds_thread = any(old is None or (new and new.path != old.path) for old, new in changes.threads)

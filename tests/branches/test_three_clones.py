@@ -22,7 +22,12 @@ from gitthreads.ledger import Ledger
 from gitthreads.setup.driver import DRIVER_KEY
 from gitthreads.setup.initialise import initialise
 
-SEEDS = range(*map(int, os.environ.get("BRANCH_SEEDS", "0:6").split(":")))
+SPANS = [span.split(":") for span in os.environ.get("BRANCH_SEEDS", "0:6").split(",")]
+SEEDS = [
+    seed
+    for span in SPANS
+    for seed in range(int(span[0]), int(span[1]) if span[1:] else int(span[0]) + 1)
+]
 STEPS = 45
 LACKS = ("the other does not have", "the other has none", "shares a thread")
 
@@ -73,6 +78,7 @@ class Team:
             clone.store = Store.discover(clone.path, notify=lambda _: None)
             clone.git("config", "user.name", f"agent-{clone.path.name}")
             clone.git("config", "core.editor", "true")
+            clone.has_driver = bool(driver)
             if driver:
                 clone.git("config", DRIVER_KEY, driver)
 
@@ -145,6 +151,9 @@ class Team:
         clone.git("fetch", "-q", "origin")
         self.combine(clone, how, "origin/main")
         verdict = verify(clone.store.repository)
+        if {finding.kind for finding in verdict.errors} == {"thread-doubled"}:
+            self.tidy(clone)  # as the finding says
+            verdict = verify(clone.store.repository)
         assert verdict.ok, verdict.errors
         clone.git("push", "-q", "origin", "main")
 
@@ -155,6 +164,18 @@ class Team:
             self.combine(clone, "cherry-pick", commit)
 
     def combine(self, clone, how, what):
+        self.run_to_the_end(clone, how, what)
+        if not clone.has_driver:  # plain git may have doubled a line without a word
+            self.tidy(clone)
+
+    def tidy(self, clone):
+        mended = reconcile(clone.store.repository)
+        assert not mended.conflicts
+        if mended.mended:
+            self.done["tidied"] += any("index" not in path for path in mended.mended)
+            clone.git("commit", "-qm", "Reconcile")
+
+    def run_to_the_end(self, clone, how, what):
         """As the manual says: when git stops, run `reconcile` and carry on."""
         repository = clone.store.repository
         result = clone.call("git", how, what, status=None)
@@ -182,9 +203,11 @@ class Team:
         pytest.fail(result.stdout + result.stderr)
 
     def converge(self):
-        for clone in [*self.clones, *self.clones[:2]]:
+        for clone in self.clones * 3:
+            if len({one.git("rev-parse", "HEAD") for one in self.clones}) == 1:
+                return
             self.publish(clone, "merge")
-        assert len({clone.git("rev-parse", "HEAD^{tree}") for clone in self.clones}) == 1
+        pytest.fail("the clones never agree")
 
     def check(self):
         clone = self.clones[0]
