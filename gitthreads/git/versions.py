@@ -1,0 +1,47 @@
+"""The past versions of one file."""
+
+import os
+from collections.abc import Iterator
+
+from gitthreads.errors import GitError
+from gitthreads.git.objects import read_objects
+from gitthreads.git.process import literal, run
+from gitthreads.git.refs import resolve_commit
+from gitthreads.git.repository import Repository
+
+_BATCH_BYTES = 64 << 20
+
+
+def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[str, str, bytes]]:
+    """Each commit that changed a work-tree file, oldest first, with its date and the bytes."""
+    if not resolve_commit(repository, "HEAD"):
+        return
+    options = ("--first-parent", "--diff-merges=first-parent", "--follow", "--root", "--raw")
+    plain = ("--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
+    log = run(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
+    changes = []
+    commit = date = ""
+    for line in log.text.split("\n"):
+        if line.startswith(":"):
+            if (blob := line.split()[3]).strip("0"):
+                changes.append((commit, date, blob))
+        elif line:
+            commit, date = line.split()
+    changes.reverse()
+    step = max(1, _BATCH_BYTES // max(os.path.getsize(repository.path(path)), 1 << 16))
+    for first in range(0, len(changes), step):
+        batch = changes[first : first + step]
+        contents = read_objects(repository, (blob for _, _, blob in batch))
+        for commit, date, blob in batch:
+            if blob not in contents:
+                raise GitError(f"its version in {commit[:7]} is not in this clone", path=path)
+            yield commit, date, contents[blob]
+
+
+def shallow_commits(repository: Repository) -> set[str]:
+    """The commits of a shallow clone whose parents are missing."""
+    try:
+        with open(os.path.join(repository.common_dir, "shallow"), encoding="ascii") as file:
+            return set(file.read().split())
+    except FileNotFoundError:
+        return set()
