@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 
 from gitthreads.cli.parser import Arguments, Parser
@@ -107,5 +108,8 @@ def _threshold_flag(parser: Parser) -> None:
 
 def _commit_flag(parser: Parser) -> None:
     parser.add_argument(
-        "--no-commit", dest="commit", action="store_false", help="change the file, and stop there"
+        "--commit",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="commit the ledger alone (the default)",
     )

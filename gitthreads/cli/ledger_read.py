@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from gitthreads.cli import ledger_json
 from gitthreads.cli.output import console, on_terminal, remark, say, say_json, warn
 from gitthreads.errors import located
-from gitthreads.text import plural
+from gitthreads.ledger.location import DEFAULT_PATH
+from gitthreads.text import plural, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ _NONE_DUE = 11
 
 def classes(ledger: Ledger, arguments: Arguments) -> int:
     rows = ledger.classes()
+    _warn_if_misnamed(ledger)
     if arguments.json:
         say_json({"classes": [ledger_json.fields(row) for row in rows]})
     elif on_terminal():
@@ -31,9 +35,10 @@ def classes(ledger: Ledger, arguments: Arguments) -> int:
 
 def due(ledger: Ledger, arguments: Arguments) -> int:
     rows = ledger.due(threshold=arguments.threshold)
+    _warn_if_misnamed(ledger)
     cells = [(row.class_name, row.hits) for row in rows]
     if arguments.json:
-        needed = ledger_json.threshold(ledger.threshold(arguments.threshold))
+        needed = ledger.threshold(arguments.threshold).to_json()
         say_json({"due": [ledger_json.fields(row) for row in rows], **needed})
     elif on_terminal():
         _table(cells, ("Class", "Hits"), "no class is due a rule")
@@ -48,14 +53,14 @@ def due(ledger: Ledger, arguments: Arguments) -> int:
 
 def checklist(ledger: Ledger, arguments: Arguments) -> int:
     rules = ledger.checklist(base=arguments.base)
+    if not rules:
+        _warn_if_misnamed(ledger)
     if arguments.json:
         say_json({"rules": [ledger_json.fields(rule) for rule in rules], "base": arguments.base})
     elif not on_terminal():
         _tabbed([(rule,) for rule in rules])
     elif rules:
         from rich.padding import Padding
-
-        from gitthreads.text import printable
 
         screen = console()
         for rule in rules:
@@ -67,14 +72,15 @@ def checklist(ledger: Ledger, arguments: Arguments) -> int:
 
 
 def stats(ledger: Ledger, arguments: Arguments) -> int:
-    figures = ledger_json.stats(ledger.stats(pr=arguments.pr, threshold=arguments.threshold))
+    figures = ledger.stats(pr=arguments.pr, threshold=arguments.threshold).to_json()
     rows = [(key.replace("_", "-"), value) for key, value in figures.items()]
     if arguments.json:
         say_json(figures)
     elif on_terminal():
-        say("\n".join(f"{key:<18}{value}" for key, value in rows))
+        say("\n".join(f"{key:<18}{value}" for key, value in rows if value is not None))
     else:
-        _tabbed(rows)
+        # Scripts written for pattern-ledger.sh expect a number in every row, after `absent` too.
+        _tabbed([(key, value or 0) for key, value in rows])
     return 0
 
 
@@ -100,11 +106,12 @@ def verify(ledger: Ledger, arguments: Arguments) -> int:
     from gitthreads.ledger.errors import MalformedLedgerError
 
     found = ledger.verify()
+    messages = [(line, located(cause, ledger.path, line)) for line, cause in found.problems]
     if arguments.json:
-        problems = [problem._asdict() for problem in found.problems]
+        problems = [{"path": ledger.path, "line": line, "message": text} for line, text in messages]
         say_json({"path": ledger.path, **found._asdict(), "problems": problems})
     else:
-        _tabbed([(located(message, ledger.path, line),) for line, message in found.problems])
+        _tabbed([(text,) for _, text in messages])
     for line in found.stray_lines:
         warn(located("this hit is outside the markers, so it is not counted", ledger.path, line))
     if found.problems:
@@ -126,10 +133,16 @@ def verify(ledger: Ledger, arguments: Arguments) -> int:
 def threshold(ledger: Ledger, arguments: Arguments) -> int:
     needed = ledger.threshold(arguments.threshold)
     if arguments.json:
-        say_json(ledger_json.threshold(needed))
+        say_json(needed.to_json())
     else:
         say(f"{needed.value} {needed.source}")
     return 0
+
+
+def _warn_if_misnamed(ledger: Ledger) -> None:
+    """A mistyped name must not read as a ledger with nothing in it."""
+    if ledger.path != DEFAULT_PATH and not os.path.exists(ledger.repository.path(ledger.path)):
+        warn(located("there is no such ledger", ledger.path, None))
 
 
 def _tabbed(rows: Sequence[Sequence[object]]) -> None:

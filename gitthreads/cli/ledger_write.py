@@ -7,6 +7,7 @@ import os
 from gitthreads.cli import ledger_json
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.output import remark, say, say_json, warn
+from gitthreads.errors import CommitError
 from gitthreads.text import plural
 
 TYPE_CHECKING = False
@@ -41,31 +42,22 @@ def record(ledger: Ledger, arguments: Arguments) -> int:
 
 
 def promote(ledger: Ledger, arguments: Arguments) -> int:
-    rule, hits, needed, commit = ledger.promote(
-        arguments.class_name,
-        read_text(arguments.rule),
-        threshold=arguments.threshold,
-        commit=arguments.commit,
+    text = read_text(arguments.rule)
+    done = ledger.promote(arguments.class_name, text, threshold=arguments.threshold, commit=False)
+    hits, needed = len(done.hits), done.threshold
+    return _commit_and_report(
+        ledger,
+        arguments,
+        {"rule": ledger_json.fields(done.rule), "hits": hits, **needed.to_json()},
+        f"promoted {done.rule.class_name} "
+        f"({plural(hits, 'hit')}, threshold {needed.value} from {needed.source})",
     )
-    if arguments.json:
-        evidence = {"hits": len(hits), **ledger_json.threshold(needed)}
-        say_json({"rule": ledger_json.fields(rule), **evidence, "commit": commit})
-    else:
-        basis = f"{plural(len(hits), 'hit')}, threshold {needed.value} from {needed.source}"
-        say(f"promoted {rule.class_name} ({basis})")
-    _say_where_it_stands(ledger, commit, arguments)
-    return 0
 
 
 def retire(ledger: Ledger, arguments: Arguments) -> int:
-    reason = read_text(arguments.reason)
-    retired, commit = ledger.retire(arguments.class_name, reason, commit=arguments.commit)
-    if arguments.json:
-        say_json({"retired": ledger_json.fields(retired), "commit": commit})
-    else:
-        say(f"retired {retired.class_name}")
-    _say_where_it_stands(ledger, commit, arguments)
-    return 0
+    retired = ledger.retire(arguments.class_name, read_text(arguments.reason), commit=False).retired
+    fields: dict[str, object] = {"retired": ledger_json.fields(retired)}
+    return _commit_and_report(ledger, arguments, fields, f"retired {retired.class_name}")
 
 
 def reclaim(ledger: Ledger, arguments: Arguments) -> int:
@@ -77,8 +69,23 @@ def reclaim(ledger: Ledger, arguments: Arguments) -> int:
     return 0
 
 
-def _say_where_it_stands(ledger: Ledger, commit: str | None, arguments: Arguments) -> None:
+def _commit_and_report(
+    ledger: Ledger, arguments: Arguments, fields: dict[str, object], text: str
+) -> int:
+    """The result stands, and is printed, even when the commit fails."""
+    commit = failure = None
+    try:
+        commit = ledger.commit() if arguments.commit else None
+    except CommitError as error:
+        failure = error
+    if arguments.json:
+        say_json({**fields, "commit": commit})
+    else:
+        say(text)
+    if failure:
+        raise failure
     if os.path.isabs(ledger.path) and arguments.commit:
         warn("not committed: the ledger is outside this repository")
     elif commit and not arguments.json:
         remark(f"committed {commit[:7]}; prompts follow once it is on the default branch", "note")
+    return 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gitthreads.cli.parser import Arguments, Parser
 
 
@@ -14,9 +16,11 @@ def declare(parser: Parser) -> None:
 
     def step(name: str, summary: str, example: str, *aliases: str) -> Parser:
         command = parser.subcommand(name, summary, *aliases)
-        command.add_argument("--pr", help="a number or URL (default: the only open one)")
+        command.add_argument(
+            "--pr", metavar="N", help="a number or URL (default: the only open one)"
+        )
         if name in ("begin", "plan", "settle", "end"):
-            command.add_argument("--ledger", metavar="FILE", help="another ledger file")
+            command.add_argument("--ledger", metavar="FILE", help="use this ledger file")
         command.set_defaults(step=name.replace("-", "_"), ledger=None)
         command.runs(_run, f"pr {name} {example}")
         return command
@@ -25,10 +29,10 @@ def declare(parser: Parser) -> None:
 
     wait = step("wait", "wait for a verdict on the current head", "--pr 118 --max-secs 600")
     wait.add_argument(
-        "--interval", type=float, default=30, metavar="SECS", help="between looks (default: 30)"
+        "--interval", type=float, default=30, metavar="S", help="between looks (default: 30)"
     )
     wait.add_argument(
-        "--max-secs", type=float, default=1800, metavar="SECS", help="in all (default: 1800)"
+        "--max-secs", type=float, default=1800, metavar="S", help="in all (default: 1800)"
     )
 
     step("begin", "switch to the head branch, remembering this one", "--pr 118")
@@ -57,6 +61,7 @@ def _run(arguments: Arguments) -> int:
     from gitthreads.git.repository import Repository
     from gitthreads.review.loop import ReviewLoop
 
-    loop = ReviewLoop(Repository.discover(), arguments.pr, ledger=arguments.ledger)
+    ledger = arguments.ledger and os.path.abspath(arguments.ledger)
+    loop = ReviewLoop(Repository.discover(), arguments.pr, ledger=ledger)
     status: int = getattr(pr_steps, arguments.step)(loop, arguments)
     return status

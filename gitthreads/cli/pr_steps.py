@@ -4,7 +4,7 @@ import json
 
 from gitthreads.cli import pr_terminal
 from gitthreads.cli.inputs import read_text
-from gitthreads.cli.output import on_terminal, remark, say, say_json, warn
+from gitthreads.cli.output import on_terminal, print_error, remark, say, say_json, warn
 from gitthreads.cli.parser import Arguments
 from gitthreads.review.loop import ReviewLoop
 from gitthreads.review.plan import Plan
@@ -98,13 +98,15 @@ def request_review(loop: ReviewLoop, arguments: Arguments) -> int:
 
 
 def end(loop: ReviewLoop, arguments: Arguments) -> int:
-    summary = loop.end(reason=arguments.reason)
+    summary = loop.end(reason=arguments.reason and read_text(arguments.reason))
     if on_terminal() and not arguments.json:
         pr_terminal.show_summary(summary)
     else:
         _print(arguments, summary.to_json(), str(summary))
+    for warning in summary.warnings:
+        warn(warning)
     for problem in summary.problems:
-        warn(problem)
+        print_error(problem)
     return summary.exit_code
 
 

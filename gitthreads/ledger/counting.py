@@ -36,6 +36,24 @@ class Stats(NamedTuple):
     threshold: Threshold
     pr: PullRequestStats | None
 
+    def to_json(self) -> dict[str, object]:
+        """The counts of an absent ledger are None, not 0."""
+
+        def counted(**counts: int) -> dict[str, int | None]:
+            return {key: count if self.present else None for key, count in counts.items()}
+
+        figures = {
+            "ledger": "present" if self.present else "absent",
+            **counted(hits=self.hits, classes=self.classes),
+            **counted(recurring=self.recurring, promoted=self.promoted),
+            **self.threshold.to_json(),
+        }
+        if pr := self.pr:
+            figures |= counted(
+                pr_hits=pr.hits, pr_recurring=pr.recurring, pr_new_classes=pr.new_classes
+            )
+        return figures
+
 
 def count_classes(document: Document) -> list[ClassCount]:
     """Each class that has a hit, by count and then by name."""
@@ -62,15 +80,20 @@ def count_due(document: Document, threshold: int) -> list[ClassCount]:
     ]
 
 
-def count_pull_requests(hits: Sequence[Hit], threshold: int) -> list[PullRequestStats]:
-    """Each pull request that has a hit, by number."""
-    totals = Counter(hit.class_name for hit in hits)
+def first_hits(hits: Sequence[Hit]) -> list[Hit]:
+    """The hit that began each class."""
     earliest: dict[str, Hit] = {}
     for hit in hits:  # by date, because merges reorder lines; on one day, the first line
         if hit.date < earliest.setdefault(hit.class_name, hit).date:
             earliest[hit.class_name] = hit
+    return list(earliest.values())
+
+
+def count_pull_requests(hits: Sequence[Hit], threshold: int) -> list[PullRequestStats]:
+    """Each pull request that has a hit, by number."""
+    totals = Counter(hit.class_name for hit in hits)
     recurring = Counter(hit.pr for hit in hits if totals[hit.class_name] >= threshold)
-    new_classes = Counter(hit.pr for hit in earliest.values())
+    new_classes = Counter(hit.pr for hit in first_hits(hits))
     return [
         PullRequestStats(pr, count, recurring[pr], new_classes[pr])
         for pr, count in sorted(Counter(hit.pr for hit in hits).items())

@@ -108,6 +108,8 @@ def accepted(field: str, value: str) -> str:
     """The value as it will be stored, or RefusedValueError."""
     stored = value if field in FIELDS else value.strip()
     cause = fault(field, stored)
+    if cause is None and not stored.strip():
+        cause = f"the {field} is empty"
     if cause is None and printable(stored) != stored:
         cause = f"the {field} must be UTF-8 with no line separator or direction override"
     if cause:

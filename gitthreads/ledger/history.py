@@ -4,18 +4,14 @@ First parents see a pull request as one step, whether it was merged or squashed.
 """
 
 import os
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitthreads.errors import FileError, GitError
+from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
-from gitthreads.git.process import literal, run
-from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
+from gitthreads.git.versions import first_parent_versions
 from gitthreads.ledger.entries import Retired
 from gitthreads.ledger.grammar import HITS_BEGIN, HITS_END, Document
-
-_BATCH_BYTES = 64 << 20
 
 
 class Version(NamedTuple):
@@ -40,7 +36,8 @@ class RuleHistory:
         self.starts: dict[str, Version] = {}
         self._spans: dict[tuple[object, ...], Span] = {}
         self._starts_by_wording: dict[tuple[str, str], Version] = {}
-        for commit, date, data in _committed_versions(repository, path):
+        versions = () if os.path.isabs(path) else first_parent_versions(repository, path)
+        for commit, date, data in versions:
             # Hits are most of the file, and matter only in the few commits that change the rules.
             outline = _without_hits(data)
             if outline and not outline.problems and self._differs(outline):
@@ -75,55 +72,8 @@ class RuleHistory:
         }
 
 
-def shallow_commits(repository: Repository) -> set[str]:
-    """The commits of a shallow clone whose parents are missing."""
-    try:
-        with open(os.path.join(repository.common_dir, "shallow"), encoding="ascii") as file:
-            return set(file.read().split())
-    except FileNotFoundError:
-        return set()
-
-
 def _identity(retired: Retired) -> tuple[object, ...]:
     return retired.class_name, retired.date, retired.threads
-
-
-def _committed_versions(repository: Repository, path: str) -> Iterator[tuple[str, str, bytes]]:
-    """Each commit that changed the file, oldest first, with its date and the file's bytes."""
-    if os.path.isabs(path) or not resolve_commit(repository, "HEAD"):
-        return
-    options = ("--first-parent", "--diff-merges=first-parent", "--follow", "--root", "--raw")
-    plain = ("--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
-    log = run(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
-    changes = []
-    commit = date = ""
-    for line in log.text.split("\n"):
-        if line.startswith(":"):
-            if (blob := line.split()[3]).strip("0"):
-                changes.append((commit, date, blob))
-        elif line:
-            commit, date = line.split()
-    changes.reverse()
-    size = os.path.getsize(repository.path(path))
-    step = max(1, _BATCH_BYTES // max(size, 1 << 16))
-    for first in range(0, len(changes), step):
-        batch = changes[first : first + step]
-        blobs = _read_blobs(repository, [blob for _, _, blob in batch])
-        for (commit, date, _), data in zip(batch, blobs, strict=True):
-            yield commit, date, data
-
-
-def _read_blobs(repository: Repository, ids: list[str]) -> Iterator[bytes]:
-    request = "".join(f"{blob}\n" for blob in ids).encode()
-    output = run(repository, "cat_file", "--batch", stdin=request).checked().output
-    position = 0
-    for blob in ids:
-        start = output.index(b"\n", position) + 1
-        size = output[position:start].split()[-1]
-        if not size.isdigit():
-            raise GitError(f"an old version of the ledger is not in this clone: {blob}")
-        position = start + int(size) + 1
-        yield output[start : position - 1]
 
 
 def _without_hits(data: bytes) -> Document | None:

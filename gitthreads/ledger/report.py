@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitthreads.git.repository import Repository
+from gitthreads.git.versions import shallow_commits
 from gitthreads.ledger import chart
 from gitthreads.ledger.counting import (
     ClassCount,
@@ -17,7 +18,7 @@ from gitthreads.ledger.counting import (
 )
 from gitthreads.ledger.entries import Hit, Retired, Rule
 from gitthreads.ledger.grammar import Document
-from gitthreads.ledger.history import RuleHistory, Span, Version, shallow_commits
+from gitthreads.ledger.history import RuleHistory, Span, Version
 from gitthreads.ledger.settings import Threshold
 from gitthreads.ledger.storage import AsLedgerError
 

@@ -23,6 +23,9 @@ class Threshold(NamedTuple):
     value: int
     source: str
 
+    def to_json(self) -> dict[str, object]:
+        return {"threshold": self.value, "threshold_source": self.source}
+
 
 class SettingsFile:
     """One agents.toml, from disk or from a commit. A getter gives None for a key that is unset.

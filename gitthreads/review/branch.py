@@ -1,8 +1,7 @@
 """The head branch in this clone: going to it, coming back, and pushing it."""
 
-import os
-
-from gitthreads.git.process import Answer, ask, run
+from gitthreads.git import remotes
+from gitthreads.git.process import Answer
 from gitthreads.git.refs import (
     current_branch,
     operation_in_progress,
@@ -10,9 +9,10 @@ from gitthreads.git.refs import (
     resolve_commit,
 )
 from gitthreads.git.repository import Repository
-from gitthreads.git.settings import get_config
+from gitthreads.git.settings import get_config, set_config
 from gitthreads.git.status import changed_paths
-from gitthreads.github import Project
+from gitthreads.git.switching import fast_forward, is_ancestor, switch
+from gitthreads.github.client import Project
 from gitthreads.review.errors import CheckoutError, PushError
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.paths import FOLDERS
@@ -51,14 +51,14 @@ class HeadBranch:
         local = resolve_commit(repository, self._ref)
         if local is None:
             remote = self._remote()
-            switch(repository, "--no-track", "--create", name, self._pull.head)
+            switch_to(repository, "--no-track", "--create", name, self._pull.head)
             for key, value in (("remote", remote), ("merge", self._ref)):
-                run(repository, "config", f"branch.{name}.{key}", value).checked()
+                set_config(repository, f"branch.{name}.{key}", value)
             return
         self._require_related(local)
-        switch(repository, name)
+        switch_to(repository, name)
         if not is_ancestor(repository, self._pull.head, local):
-            merged = run(repository, "merge", "--ff-only", "--quiet", self._pull.head)
+            merged = fast_forward(repository, self._pull.head)
             _require(merged, f"cannot bring {name} up to the pull request's head")
 
     def require_checked_out(self) -> None:
@@ -77,12 +77,12 @@ class HeadBranch:
             )
 
     def tip(self) -> str:
-        return ask(self._repository, "rev-parse", "--verify", self._ref).checked().text
+        if commit := resolve_commit(self._repository, self._ref):
+            return commit
+        raise CheckoutError(f"the local {self._pull.branch} has no commit")
 
     def push(self, commit: str) -> None:
-        # A full refspec, so that no setting can add another branch, a tag or a force.
-        arguments = ("--no-follow-tags", "--", self._remote(), f"{commit}:{self._ref}")
-        answer = self._talk("push", "--quiet", *arguments)
+        answer = remotes.push(self._repository, self._remote(), commit, self._ref)
         if not answer.ok:
             raise PushError(
                 f"the push failed, so nothing was resolved:\n{answer.errors}",
@@ -99,7 +99,7 @@ class HeadBranch:
         followed = get_config(repository, f"branch.{name}.remote")
         if followed and get_config(repository, f"branch.{name}.merge") == self._ref:
             # A fork's `develop` is not this clone's `develop`.
-            project = Project.from_url(self._remotes().get(followed, followed))
+            project = Project.from_url(remotes.push_addresses(repository).get(followed, followed))
             if project and not self._is_source(project) and followed != self._remote():
                 raise CheckoutError(
                     f"the local {name} follows {project}, and #{self._pull.number} comes from "
@@ -115,7 +115,7 @@ class HeadBranch:
     def _fetch(self, commit: str) -> None:
         if resolve_commit(self._repository, commit):
             return
-        answer = self._talk("fetch", "--quiet", "--no-tags", "--", self._remote(), self._ref)
+        answer = remotes.fetch(self._repository, self._remote(), self._ref)
         if not resolve_commit(self._repository, commit):
             cause = answer.errors or f"it no longer has {commit[:7]}"
             raise PushError(f"cannot fetch {self._pull.branch}: {cause}", hint="try again")
@@ -125,39 +125,27 @@ class HeadBranch:
         return self._found_remote
 
     def _find_remote(self) -> str:
-        remotes = self._remotes()
+        addresses = remotes.push_addresses(self._repository)
         # gh's checkout of a fork names an address here, and no remote.
         for key in ("pushRemote", "remote"):
             chosen = get_config(self._repository, f"branch.{self._pull.branch}.{key}")
             if chosen and chosen != ".":
-                remotes = {chosen: remotes.get(chosen, chosen), **remotes}
-        projects = {remote: Project.from_url(url) for remote, url in remotes.items()}
+                addresses = {chosen: addresses.get(chosen, chosen), **addresses}
+        projects = {remote: Project.from_url(url) for remote, url in addresses.items()}
         for remote, project in projects.items():
             if project and self._is_source(project) and project.host.lower() == self._host.lower():
                 return remote
         # An ssh alias, a renamed repository or a path: it is the one if it has this very head.
-        for remote in sorted(remotes, key=lambda one: not self._is_source(projects[one])):
-            listed = self._talk("ls_remote", "--", remote, self._ref)
-            if f"{self._pull.head}\t{self._ref}" in listed.text.split("\n"):
+        for remote in sorted(addresses, key=lambda one: not self._is_source(projects[one])):
+            if remotes.points_at(self._repository, remote, self._ref, self._pull.head):
                 return remote
         raise CheckoutError(
             f"no git remote leads to {self._pull.source}, which holds {self._pull.branch}",
             hint=f"run `git remote add fork https://{self._host}/{self._pull.source}.git`",
         )
 
-    def _remotes(self) -> dict[str, str]:
-        """Each remote's address for pushing, `origin` first."""
-        lines = ask(self._repository, "remote", "--verbose").checked().text.split("\n")
-        pairs = (line.removesuffix(" (push)").split("\t", 1) for line in lines if "(push)" in line)
-        return dict(sorted(((name, url) for name, url in pairs), key=lambda p: p[0] != "origin"))
-
     def _is_source(self, project: Project | None) -> bool:
         return str(project).lower() == str(self._pull.source).lower()
-
-    def _talk(self, command: str, *arguments: str) -> Answer:
-        """Run a command that reaches a remote, and may ask for a password only on a terminal."""
-        quiet = None if os.isatty(0) else {"GIT_TERMINAL_PROMPT": "0"}
-        return run(self._repository, command, *arguments, environment=quiet)
 
 
 def require_clean(repository: Repository) -> None:
@@ -173,16 +161,8 @@ def require_clean(repository: Repository) -> None:
         )
 
 
-def switch(repository: Repository, *arguments: str) -> None:
-    answer = run(repository, "switch", "--quiet", "--no-overwrite-ignore", *arguments)
-    _require(answer, "cannot switch branches")
-
-
-def is_ancestor(repository: Repository, older: str, newer: str) -> bool:
-    if older == newer:
-        return True
-    answer = ask(repository, "merge-base", "--is-ancestor", older, newer)
-    return answer.status != 1 and answer.checked().ok
+def switch_to(repository: Repository, *arguments: str) -> None:
+    _require(switch(repository, *arguments), "cannot switch branches")
 
 
 def _require_no_operation(repository: Repository) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.refs import current_branch, default_branch, resolve_commit, short_ref
+from gitthreads.git.refs import current_branch, default_branch, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.github import GitHub
+from gitthreads.git.switching import position
+from gitthreads.github.client import GitHub
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import verdict
-from gitthreads.review.branch import require_clean, switch
+from gitthreads.review.branch import require_clean, switch_to
 from gitthreads.review.errors import CheckoutError, NoReviewersError, NotOpenError
 from gitthreads.review.receipts import Receipts
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
@@ -23,7 +24,7 @@ def end_run(
     github: GitHub, ledger: Ledger, receipts: Receipts, number: int, reason: str | None
 ) -> Summary:
     repository, run = ledger.repository, receipts.read(number)
-    problems: list[str] = []
+    warnings: list[str] = []
     failures: list[GitthreadsError] = []
 
     def attempt(read: Callable[[], _Figure]) -> _Figure | None:
@@ -37,7 +38,7 @@ def end_run(
     # Both are read from the pull request's branch, before it is left.
     stats = attempt(lambda: ledger.stats(pr=number))
     reviewers = attempt(lambda: read_reviewers(repository, github))
-    is_back = not run or not run.start or _go_back(repository, run.start, run.base, problems)
+    is_back = not run or not run.start or _go_back(repository, run.start, run.base, warnings)
     remaining, ended = None, None
     if reviewers:
         remaining = attempt(lambda: Remaining.among(read_threads(github, number, reviewers)))
@@ -55,8 +56,8 @@ def end_run(
         stats,
         reason or ended or stopped or "unknown",
         current_branch(repository),
-        problems + list(dict.fromkeys(map(str, failures))),
-        failures[0].exit_code if failures else 0,
+        warnings,
+        list({str(failure): failure for failure in failures}.values()),
     )
 
 
@@ -71,14 +72,14 @@ def _why_it_ended(github: GitHub, number: int, reviewers: Reviewers, stopped: st
     return stopped or f"stopped at {now.head[:7]}: {now.reason}"
 
 
-def _go_back(repository: Repository, start: str, base: str, problems: list[str]) -> bool:
-    here = current_branch(repository)
-    if start == (f"refs/heads/{here}" if here else resolve_commit(repository, "HEAD")):
+def _go_back(repository: Repository, start: str, base: str, warnings: list[str]) -> bool:
+    if start == position(repository):
         return True
+    here = current_branch(repository)
     try:
         require_clean(repository)
     except CheckoutError as error:
-        problems.append(f"stayed on {here or 'this commit'}, because {error}")
+        warnings.append(f"stayed on {here or 'this commit'}, because {error}")
         return False
     started_on = short_ref(start)
     ways = [(started_on,) if start.startswith("refs/") else ("--detach", start)]
@@ -89,12 +90,12 @@ def _go_back(repository: Repository, start: str, base: str, problems: list[str])
     refusals = []
     for way in ways:
         try:
-            switch(repository, *way)
+            switch_to(repository, *way)
         except CheckoutError as error:
             refusals.append(error.message)
         else:
             if refusals:
-                problems.append(f"went to {way[-1]}, not {started_on}: {refusals[0]}")
+                warnings.append(f"went to {way[-1]}, not {started_on}: {refusals[0]}")
             return True
-    problems.append(f"stayed on {here or 'this commit'}: {refusals[0]}")
+    warnings.append(f"stayed on {here or 'this commit'}: {refusals[0]}")
     return False

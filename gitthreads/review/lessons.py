@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from gitthreads import times
 from gitthreads.errors import CommitError
-from gitthreads.git.process import ask, literal
+from gitthreads.git.clone import is_tracked
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.status import ignoring_rule
+from gitthreads.git.switching import is_ancestor
 from gitthreads.ledger import errors as refusals
 from gitthreads.ledger import grammar, storage
+from gitthreads.ledger.counting import first_hits
 from gitthreads.ledger.entries import Hit
 from gitthreads.ledger.ledger import Ledger
-from gitthreads.review.branch import is_ancestor
 from gitthreads.review.errors import CheckoutError
 from gitthreads.review.plan import Plan
 from gitthreads.store.files import write_file
@@ -109,11 +110,9 @@ def count_round(ledger: Ledger, threads: list[str]) -> tuple[int, int]:
     """How many of these threads' hits are in a recurring class, and how many began a class."""
     threshold, hits, ours = ledger.threshold().value, ledger.hits(), set(threads)
     recurring = {row.class_name for row in ledger.classes() if row.hits >= threshold}
-    # Backwards, so that the earliest of each class is the one that stays.
-    first = {hit.class_name: hit for hit in sorted(hits, key=lambda hit: hit.date)[::-1]}
     return (
         sum(hit.thread in ours and hit.class_name in recurring for hit in hits),
-        sum(hit.thread in ours for hit in first.values()),
+        sum(hit.thread in ours for hit in first_hits(hits)),
     )
 
 
@@ -142,8 +141,8 @@ def _require_pushable(ledger: Ledger) -> None:
             path=ledger.path,
             hint="unset ADB_PATTERN_LEDGER, or name a file in the repository",
         )
-    is_tracked = ask(ledger.repository, "ls-files", "--", literal(ledger.path)).checked().output
-    if not is_tracked and (rule := ignoring_rule(ledger.repository, ledger.path)):
+    repository = ledger.repository
+    if not is_tracked(repository, ledger.path) and (rule := ignoring_rule(repository, ledger.path)):
         raise CheckoutError(
             f"this rule makes git ignore {ledger.path}, so its hits cannot be pushed",
             path=rule[0],

@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from gitthreads.errors import GitthreadsError, UsageError
-from gitthreads.git.refs import current_branch, resolve_commit, short_ref
+from gitthreads.git.refs import short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.github import GitHub, Project
+from gitthreads.git.switching import position
+from gitthreads.github.client import GitHub, Project
 from gitthreads.ledger.errors import LockHeldError
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import errors, pulls, request, verdict
@@ -122,14 +123,13 @@ class ReviewLoop:
             old, run = self._receipts.read(), self._receipts.run_for(pull)
             if old and old.pr != run.pr:
                 warnings.append(f"the run on #{old.pr} was never ended; its rounds are dropped")
-            here = current_branch(repository)
-            position = f"refs/heads/{here}" if here else resolve_commit(repository, "HEAD")
-            start = run.start = run.start or position or f"refs/heads/{pull.base}"
+            here = position(repository)
+            start = run.start = run.start or here or f"refs/heads/{pull.base}"
             self._receipts.write(run)  # before the switch, so that a kill cannot lose the way back
             try:
                 branch.check_out()
             except GitthreadsError:
-                if current_branch(repository) == here:
+                if position(repository) == here:
                     self._receipts.restore(old)
                 raise
         return Begun(pull.number, pull.branch, pull.head, short_ref(start), warnings)

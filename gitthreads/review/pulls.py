@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from gitthreads.errors import UsageError
-from gitthreads.github import GitHub, GitHubError, NotFound, Project
+from gitthreads.github.client import GitHub, Project
+from gitthreads.github.failures import GitHubError, NotFound
 from gitthreads.review.errors import NoPullRequestError, NotOpenError, SeveralPullRequestsError
 from gitthreads.review.reviewers import Author
 from gitthreads.text import one_line

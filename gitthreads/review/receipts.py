@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 
 from gitthreads.errors import FileError
+from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.files import WriteLock, failure, read_file, write_file
@@ -60,7 +61,7 @@ class Run:
 
 class Receipts:
     def __init__(self, repository: Repository) -> None:
-        self._folder = os.path.join(repository.cache_dir, "review")
+        self._folder = os.path.join(worktree_state_dir(repository), "review")
         self._path = os.path.join(self._folder, "run.json")
 
     def read(self, pr: int | None = None) -> Run | None:

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gitthreads.github import GitHub, GitHubError
+from gitthreads.github.client import GitHub
+from gitthreads.github.failures import GitHubError
 from gitthreads.review.plan import Decision
 from gitthreads.review.threads import ReviewThread, all_comments
 from gitthreads.text import one_line

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gitthreads.github import GitHub, GitHubError
+from gitthreads.github.client import GitHub
+from gitthreads.github.failures import GitHubError
 from gitthreads.review import pulls
 from gitthreads.review.errors import AlreadyAskedError, CapReachedError, NoTriggerError
 from gitthreads.review.pulls import PullRequest, moment

@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from gitthreads.git.refs import default_branch, read_at, resolve_commit, short_ref
+from gitthreads.git.history import default_refs
+from gitthreads.git.refs import read_at, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.github import GitHub
+from gitthreads.git.switching import is_ancestor
+from gitthreads.github.client import GitHub
 from gitthreads.ledger.errors import SettingsError
-from gitthreads.ledger.settings import FILE_NAME, SettingsFile, settings_files, user_file
+from gitthreads.ledger.settings import (
+    FILE_NAME,
+    SettingsFile,
+    repository_file,
+    settings_files,
+    user_file,
+)
 from gitthreads.review.errors import NoReviewersError, ReviewSettingsError
 
 USUAL_BOTS = (
@@ -41,7 +49,8 @@ class Author(NamedTuple):
         if not account:
             return None
         login = account["login"]
-        return cls(login, login.endswith(_APP) or account.get("__typename") == "Bot")
+        kind = account.get("__typename") or account.get("type")
+        return cls(login, login.endswith(_APP) or kind == "Bot")
 
     def is_named(self, declared: str) -> bool:
         """`foo` names a person or an app, and `foo[bot]` only an app."""
@@ -78,7 +87,6 @@ class Reviewers(NamedTuple):
 
 
 def read_reviewers(repository: Repository, github: GitHub) -> Reviewers:
-    """GitHub is asked only when this clone lacks the default branch."""
     with as_review_settings():
         return declared_in(_files(repository, github))
 
@@ -104,21 +112,22 @@ def _files(repository: Repository, github: GitHub) -> list[SettingsFile]:
 
 
 def _landed_versions(repository: Repository, github: GitHub) -> Iterator[tuple[bytes, str]]:
-    default = default_branch(repository)
-    if default is None:  # a single-branch clone, as in CI
+    """The default branch's file, newest first. GitHub is asked only if none of these will do."""
+    refs = default_refs(repository)
+    if len(refs) == 2 and is_ancestor(repository, *refs):  # the local one has it all
+        refs.reverse()
+    for ref in refs:
+        if data := read_at(repository, ref, FILE_NAME):
+            yield data, short_ref(ref)
+    own = repository_file(repository)
+    # This clone may lack the default branch, as in CI, or be behind the one on GitHub.
+    if not refs or (own and own.table(_TABLE) is not None):
         declared_in(list(settings_files(repository)))  # a malformed value is found before live work
         blob = github.query(_LANDED, "repository").get("object") or {}
         if isinstance(text := blob.get("text"), str):
             yield text.encode("utf-8", "replace"), "GitHub's default branch"
         elif blob.get("__typename") == "Blob":
             raise SettingsError(f"GitHub cannot show the default branch's {FILE_NAME} as text")
-        return
-    name = short_ref(default)
-    upstream = f"{name}@{{upstream}}"  # the local branch may be behind
-    for revision, shown_as in ((default, name), (upstream, upstream)):
-        commit = resolve_commit(repository, revision)
-        if commit and (data := read_at(repository, commit, FILE_NAME)):
-            yield data, shown_as
 
 
 def declared_in(files: list[SettingsFile]) -> Reviewers:

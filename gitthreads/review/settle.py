@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitthreads.git.status import changed_paths
-from gitthreads.github import GitHub, GitHubError
-from gitthreads.github.client import write_pause
+from gitthreads.github.client import GitHub, write_pause
+from gitthreads.github.failures import GitHubError
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import lessons, replies
 from gitthreads.review.branch import HeadBranch

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from gitthreads.errors import GitthreadsError
 from gitthreads.ledger.counting import Stats
 from gitthreads.review.plan import DISPOSITIONS
 from gitthreads.review.receipts import Round
@@ -36,11 +37,15 @@ class Summary(NamedTuple):
     dispositions: dict[str, int]
     reported: list[str]
     remaining: Remaining | None
-    ledger: Stats | None
+    stats: Stats | None
     ended: str
     branch: str | None
-    problems: list[str]
-    exit_code: int
+    warnings: list[str]
+    problems: list[GitthreadsError]
+
+    @property
+    def exit_code(self) -> int:
+        return self.problems[0].exit_code if self.problems else 0
 
     def lines(self) -> list[tuple[str, str]]:
         """Everything below the rounds, as label and text."""
@@ -60,28 +65,24 @@ class Summary(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         unknown = dict.fromkeys(Remaining(0, 0, 0).to_json())
-        stats = self.ledger
-        ledger = stats and {
-            **{key: value for key, value in stats._asdict().items() if key != "pr"},
-            "threshold": stats.threshold.value,
-            "pr_hits": stats.pr and stats.pr.hits,
-            "pr_recurring": stats.pr and stats.pr.recurring,
-            "pr_new_classes": stats.pr and stats.pr.new_classes,
-        }
         return {
             "pr": self.pr,
             "rounds": [row._asdict() for row in self.rounds],
             "dispositions": self.dispositions,
             "reported": self.reported,
             **(self.remaining.to_json() if self.remaining else unknown),
-            "ledger": ledger,
+            "stats": self.stats.to_json() if self.stats else None,
             "ended": self.ended,
             "branch": self.branch,
-            "problems": self.problems,
+            "warnings": self.warnings,
+            "problems": [
+                {"path": error.path, "line": error.line, "message": str(error)}
+                for error in self.problems
+            ],
         }
 
     def _ledger_lines(self) -> list[tuple[str, str]]:
-        stats = self.ledger
+        stats = self.stats
         if stats is None or stats.pr is None or not stats.present:
             return [("ledger", "absent" if stats else "unknown")]
         ours = (

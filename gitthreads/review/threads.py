@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from gitthreads.github import GitHub, IncompleteRead
+from gitthreads.github.client import GitHub
+from gitthreads.github.failures import IncompleteRead
 from gitthreads.review.pulls import (
     COMMENT_FIELDS,
     PAGE_FIELDS,

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from gitthreads.github import GitHub, GitHubError
+from gitthreads.github.client import GitHub
+from gitthreads.github.failures import GitHubError
 from gitthreads.review import pulls
 from gitthreads.review.pulls import PullRequest, moment
 from gitthreads.review.reviewers import Author, Reviewers

@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pytest
@@ -86,17 +87,31 @@ def test_every_command_refuses_a_damaged_or_unreadable_ledger(repo, run, sample,
 def test_verify_lists_every_bad_line_and_warns_of_strays(repo, run, sample):
     repo.write(PATH, sample.replace("2026-03-09", "soon"))
     assert [line.split(":")[1] for line in run("verify", 18).out.splitlines()] == ["13", "14"]
+    problem = json.loads(run("verify --json", 18).out)["problems"][0]
+    assert (problem["path"], problem["line"]) == (PATH, 13)
     repo.write(PATH, f"{sample}- `leak` `z.py` `abc1234` `late` PR #9 2026-03-09\n")
     assert f"{PATH}:16: this hit is outside" in run("verify").err
 
 
 def test_an_absent_ledger(repo, run):
     (repo.path / PATH).unlink()
-    assert run("stats").out.startswith("ledger\tabsent\n")
+    assert run("stats").out.startswith("ledger\tabsent\nhits\t0\n")
+    figures = json.loads(run("stats --pr 9 --json").out)
+    known = {key for key, value in figures.items() if value is not None}
+    assert (known, len(figures)) == ({"version", "ledger", "threshold", "threshold_source"}, 11)
+    assert run("classes").err == ""
     assert run("classes").out == run("checklist").out == run("due", 11).out == ""
     assert run("report").out.startswith("No ledger yet")
     run(PROMOTE, 12)
     run("verify", 20)
+
+
+@pytest.mark.parametrize(("words", "status"), [("classes", 0), ("due", 11), ("checklist", 0)])
+def test_a_mistyped_ledger_is_not_an_empty_one(run, words, status):
+    assert (
+        run(f"{words} --ledger typo.md", status).err
+        == "warning: typo.md: there is no such ledger\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -123,8 +138,10 @@ def test_a_held_lock(repo, run, monkeypatch):
 
 def test_a_failed_commit(repo, run):
     repo.hook("pre-commit", "exit 1")
-    assert "`gitthreads commit`" in run(f"{PROMOTE} --threshold 1", 7).err
+    said = run(f"{PROMOTE} --threshold 1 --commit", 7)
+    assert said.out.startswith("promoted race") and "`gitthreads commit`" in said.err
     assert "Lock." in repo.read(PATH)
+    assert json.loads(run(f"{RETIRE} --json", 7).out)["commit"] is None
 
 
 def test_choosing_the_ledger(repo, run, monkeypatch, tmp_path):

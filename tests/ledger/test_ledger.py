@@ -10,11 +10,10 @@ from gitthreads.ledger import (
     BelowThresholdError,
     Hit,
     Ledger,
-    LedgerFileError,
-    OverBudgetError,
     RefusedValueError,
     Rule,
 )
+from gitthreads.ledger.errors import LedgerFileError, OverBudgetError
 from gitthreads.ledger.grammar import RULES_END
 from gitthreads.ledger.location import DEFAULT_PATH as PATH
 from tests.support.repo import Repo
@@ -218,3 +217,8 @@ def test_a_ledger_hidden_by_a_sparse_checkout_is_not_absent(repo, ledger, find):
     for attempt in (ledger.stats, lambda: ledger.record_all([HIT])):
         with pytest.raises(LedgerFileError, match="sparse"):
             attempt()
+
+
+def test_a_blank_site_is_refused(ledger):
+    with pytest.raises(RefusedValueError, match="the site is empty"):
+        ledger.record("leak", " ", 1)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from gitthreads.ledger import LedgerFileError, LockHeldError
+from gitthreads.ledger.errors import LedgerFileError, LockHeldError
 from gitthreads.ledger.location import DEFAULT_PATH as PATH
 from gitthreads.ledger.lock import LedgerLock
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gitthreads.ledger import SettingsError
+from gitthreads.ledger.errors import SettingsError
 from gitthreads.ledger.settings import SettingsFile
 
 

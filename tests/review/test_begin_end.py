@@ -1,12 +1,15 @@
 """Going to the head branch, and coming back."""
 
 import os
+import shutil
 
 import pytest
 
+from gitthreads.git.repository import Repository
 from gitthreads.review import ReviewLoop
 from tests.support.github import bad_gateway
 from tests.support.github_review import LEDGER, refused
+from tests.support.repo import Repo
 
 
 @pytest.fixture
@@ -46,7 +49,7 @@ def test_end_falls_back_to_the_base_and_then_the_default(review, repo_on_notes):
         review.loop.begin()
         repo.git("branch", "--delete", "--force", start)
         summary = review.loop.end(reason="done")
-        assert branch(repo) == expected and f"not {start}" in summary.problems[0]
+        assert branch(repo) == expected and f"not {start}" in summary.warnings[0]
 
 
 def test_a_detached_start(review):
@@ -62,6 +65,35 @@ def test_end_goes_back_when_github_is_unreadable(review, repo_on_notes):
     said = repo_on_notes.run("pr", "end", status=20)
     assert "remaining: unknown" in said.stdout and "502" in said.stderr
     assert branch(repo_on_notes) == "notes"
+    summary = repo_on_notes.json("pr", "end", "--pr", 7, status=20)
+    assert summary["remaining"] is None and "502" in summary["problems"][0]["message"]
+
+
+def test_the_way_back_outlives_the_cache(review, repo_on_notes):
+    review.loop.begin()
+    shutil.rmtree(Repository.discover(repo_on_notes.path).cache_dir, ignore_errors=True)
+    assert review.loop.end().branch == "notes"
+
+
+def test_flags_mean_what_they_do_to_the_ledger_commands(review):
+    below = Repo(review.repo.write("src/a.py", "").parent)
+    below.run("ledger", "record", "--class", "a", "--site", "b", "--pr", 7, "--ledger", "own.md")
+    summary = below.json("pr", "end", "--ledger", "own.md", "--reason", "-", stdin="Enough\n")
+    stats = below.json("ledger", "stats", "--pr", 7, "--ledger", "own.md")
+    assert {"version": 1, **summary["stats"]} == stats
+    assert (stats["pr_hits"], summary["ended"]) == (1, "Enough")
+
+
+def test_begin_overwrites_no_ignored_file(review, tmp_path):
+    other = review.remote.clone(tmp_path / "other")
+    other.git("switch", "--quiet", "feature")
+    other.write(".env", "theirs")
+    other.commit_all()
+    other.git("push", "--quiet")
+    review.repo.write(".git/info/exclude", ".env\n")
+    review.repo.write(".env", "mine")
+    refused(3, "cannot bring feature up", review.loop.begin)
+    assert review.repo.read(".env") == "mine"
 
 
 def test_another_worktree_has_the_branch(review, tmp_path):

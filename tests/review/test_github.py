@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitthreads.errors import UsageError
-from gitthreads.github import GhUnusable, GitHub, GitHubError, IncompleteRead, NotFound, Project
+from gitthreads.github.client import GitHub, Project
+from gitthreads.github.failures import GhUnusable, GitHubError, IncompleteRead, NotFound
 from tests.support.github import bad_gateway, bot, rate_limit
 from tests.support.github_server import Response
 

@@ -204,3 +204,42 @@ def test_triggers_from_settings(review):
 )
 def test_what_counts_as_a_request(body, counts):
     assert is_request(body, "@codex review") is counts
+
+
+def land_elsewhere(review, tmp_path, settings):
+    """Someone else changes `[reviewers]` on GitHub's default branch."""
+    other = review.remote.clone(tmp_path / "other")
+    other.write("agents.toml", f"[reviewers]\n{settings}\n")
+    other.commit_all()
+    other.git("push", "--quiet")
+
+
+@pytest.mark.parametrize("diverged", [False, True])
+def test_a_local_default_branch_that_is_behind_hides_no_reviewer(review, tmp_path, diverged):
+    if diverged:
+        review.declare("bots = []")
+    land_elsewhere(review, tmp_path, TWO)
+    review.repo.git("fetch", "--quiet")
+    review.github.react(review.pull, CODEX)
+    review.finding(author=bot("lint"))
+    assert (state(review), review.loop.remaining().bots) == ("pending", 1)
+
+
+def test_a_pull_request_cannot_declare_itself_clean_in_a_stale_clone(review):
+    repo = review.repo
+    landed = {"__typename": "Blob", "text": repo.read("agents.toml")}
+    for ref in ("refs/heads/main", "refs/remotes/origin/main"):
+        repo.git("update-ref", ref, f"{ref}~")  # from before any reviewer was declared
+    repo.write("agents.toml", "[reviewers]\nbots = []\n")
+    review.github.repository["object"] = landed
+    assert state(review) == "pending"
+    review.github.fail("LandedSettings", bad_gateway())
+    refused(20, "502", review.loop.observe)
+
+
+def test_rest_may_spell_an_app_without_its_suffix(review):
+    review.declare('bots = ["copilot[bot]"]')
+    reaction = review.github.react(review.pull, person("Copilot"))
+    assert state(review) == "pending"
+    reaction["user"]["type"] = "Bot"
+    assert state(review) == "clean"
