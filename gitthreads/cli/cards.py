@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
-
 from gitthreads.cli.common import add_writer_flags, open_store, report_problems
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.output import on_terminal, remark, say, say_json
@@ -25,8 +23,7 @@ def declare_send(parser: Parser) -> None:
     parser.add_argument(
         "--buffer", action="store_true", help="hold it until NAME sends one or gets an urgent one"
     )
-    parser.add_argument("--as", dest="author", metavar="NAME", help="the same as --author")
-    add_writer_flags(parser)
+    _add_writer_flags(parser)
     parser.runs(_send, 'send reviewer "May I drop the old index?" --thread gateway --type question')
 
 
@@ -37,10 +34,7 @@ def declare_inbox(parser: Parser) -> None:
 
 def declare_ack(parser: Parser) -> None:
     parser.add_argument("cards", metavar="CARD", nargs="+", help="an id from the inbox")
-    add_seat_flag(parser)
-    parser.add_argument(
-        "--commit", action=argparse.BooleanOptionalAction, help="default: gitthreads.autoCommit"
-    )
+    _add_writer_flags(parser)
     parser.runs(_ack, "ack 3fa9c1e --as reviewer")
 
 
@@ -51,6 +45,11 @@ def add_seat_flag(parser: Parser) -> None:
 
 def open_watch() -> Watch:
     return Watch(open_store())
+
+
+def _add_writer_flags(parser: Parser) -> None:
+    parser.add_argument("--as", dest="author", metavar="NAME", help="the same as --author")
+    add_writer_flags(parser)
 
 
 def _send(arguments: Arguments) -> int:
@@ -87,11 +86,12 @@ def _inbox(arguments: Arguments) -> int:
     if arguments.json:
         cards = [card.to_json() for card in inbox]
         problems = [problem.to_json() for problem in inbox.problems]
-        say_json({"cards": cards, "buffered": inbox.held, "problems": problems})
+        say_json({"cards": cards, "buffered": inbox.buffered, "problems": problems})
     elif inbox:
         say_laid_out("\n\n".join(map(_card_text, inbox)))
-    elif on_terminal():
-        remark("no unread cards" + (f"; {plural(inbox.held, 'card')} buffered" * bool(inbox.held)))
+    elif on_terminal() and not inbox.problems:
+        held = f"; {plural(inbox.buffered, 'card')} buffered" if inbox.buffered else ""
+        remark(f"no unread cards{held}")
     return report_problems(inbox.problems)
 
 
@@ -104,7 +104,7 @@ def _card_text(card: Card) -> str:
 def _ack(arguments: Arguments) -> int:
     failure = None
     try:
-        cards = open_watch().ack(arguments.cards, arguments.name, commit=arguments.commit)
+        cards = open_watch().ack(arguments.cards, arguments.author, commit=arguments.commit)
     except UncommittedError as error:
         cards, failure = error.cards, error
     if arguments.json:

@@ -146,12 +146,13 @@ def _heartbeat(arguments: Arguments) -> int:
     if arguments.list:
         beats = watch.heartbeats()
         if arguments.json:
-            say_json({"heartbeats": [beat.to_json() for beat in beats]})
+            problems = [problem.to_json() for problem in beats.problems]
+            say_json({"heartbeats": [beat.to_json() for beat in beats], "problems": problems})
         elif beats:
             say_laid_out("\n".join(map(heartbeat_line, beats)))
-        elif on_terminal():
+        elif on_terminal() and not beats.problems:
             remark("no heartbeat is armed")
-        return 0
+        return report_problems(beats.problems)
     if arguments.stop is not None:
         beat = watch.stop(arguments.stop)
         outcome = "stopped" if beat.armed else "had already ended, and is now forgotten"
@@ -178,7 +179,7 @@ def _roster(arguments: Arguments) -> int:
         say_json({"seats": [seat.to_json() for seat in roster], "problems": problems})
     elif roster:
         show_roster(roster)
-    else:
+    elif not roster.problems:
         remark("no seats; add one with `gitthreads seat register NAME`")
     return report_problems(roster.problems)
 

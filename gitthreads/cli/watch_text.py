@@ -10,7 +10,9 @@ from gitthreads.times import format_span, instant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.watch import Heartbeat, Roster, SeatState, Tick
+    from gitthreads.watch.heartbeats import Heartbeat
+    from gitthreads.watch.roster import Roster, SeatState
+    from gitthreads.watch.tick import Tick
 
 _STYLES = {"working": "green", "between_ticks": "cyan", "unreachable": "red", "unknown": "yellow"}
 

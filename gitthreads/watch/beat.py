@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
 
-    from gitthreads.watch.records import Record
+    from gitthreads.watch.records import Fields
 
 _SHAPE = {
     "label": str,
@@ -60,7 +60,7 @@ class _Beat:
             wake = min(self._due, record["expires"])
             time.sleep(min(_POLL_SECONDS, max(0.0, wake - time.time())))
 
-    def _step(self, record: Record) -> None:
+    def _step(self, record: Fields) -> None:
         before, now = dict(record), time.time()
         if self._child and (status := self._child.poll()) is not None:
             record["last_exit"], self._child = processes.shell_status(status), None
@@ -71,7 +71,7 @@ class _Beat:
         if record != before:
             self._records.write(self._label, record)
 
-    def _start(self, record: Record) -> None:
+    def _start(self, record: Fields) -> None:
         import subprocess
 
         with open(self._records.path(self._label, "log"), "wb") as output:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from gitthreads.errors import FileError, ThreadError
 from gitthreads.model import Entry, Problem, Thread
+from gitthreads.record import Record
 from gitthreads.store.reading import load
 from gitthreads.text import one_line, shell_word
 from gitthreads.times import instant
@@ -18,8 +17,7 @@ if TYPE_CHECKING:
 _SHORTEST_PREFIX = 4
 
 
-@dataclass(frozen=True, kw_only=True)
-class Card:
+class Card(Record):
     """An entry addressed to a seat. `worktree` is the root of a checkout that holds it."""
 
     id: str
@@ -39,10 +37,10 @@ class Card:
 class Inbox(list[Card]):
     """Unread cards, with the files that could not be read and a count of the cards still held."""
 
-    def __init__(self, cards: Iterable[Card], problems: Iterable[Problem], held: int) -> None:
+    def __init__(self, cards: Iterable[Card], problems: Iterable[Problem], buffered: int) -> None:
         super().__init__(cards)
         self.problems = list(problems)
-        self.held = held
+        self.buffered = buffered
 
 
 def card_of(entry: Entry, thread: Thread, root: str) -> Card:
@@ -63,7 +61,7 @@ class Mail:
     """Every card of the clone, oldest first. Copies of one entry share an id, and count once."""
 
     def __init__(self, worktrees: Worktrees) -> None:
-        self.sources: dict[str, tuple[Entry, Thread]] = {}
+        self.sources: dict[str, Thread] = {}  # by card id
         self._acks: set[tuple[str, str]] = set()
         found: list[Card] = []
         for worktree, path, _ in worktrees.rows("cards"):
@@ -126,7 +124,7 @@ class Mail:
                 ids = acks if isinstance(acks, list) else str(acks).split()
                 self._acks.update((entry.author, str(card_id)) for card_id in ids)
             if entry.attributes.get("to") and entry.id not in self.sources:
-                self.sources[entry.id] = entry, thread
+                self.sources[entry.id] = thread
                 new.append(card_of(entry, thread, root))
         return new
 

@@ -5,24 +5,26 @@ from __future__ import annotations
 import os
 import sys
 import time
-from dataclasses import dataclass
 
 from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.record import Record
 from gitthreads.text import shell_word
 from gitthreads.watch import processes
 from gitthreads.watch.beat import heartbeat_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.watch.records import Record
+    from collections.abc import Iterable
+
+    from gitthreads.model import Problem
+    from gitthreads.watch.records import Fields
 
 LONGEST_LIFE = 24 * 3600
 
 
-@dataclass(frozen=True, kw_only=True)
-class Heartbeat:
+class Heartbeat(Record):
     """`armed` is false once its process is gone. `log` holds the last run's output."""
 
     label: str
@@ -37,6 +39,14 @@ class Heartbeat:
 
     def to_json(self) -> dict[str, object]:
         return {**vars(self), "command": list(self.command)}
+
+
+class HeartbeatList(list[Heartbeat]):
+    """Heartbeats, with the records that could not be read."""
+
+    def __init__(self, beats: Iterable[Heartbeat], problems: Iterable[Problem]) -> None:
+        super().__init__(beats)
+        self.problems = list(problems)
 
 
 class Heartbeats:
@@ -109,7 +119,7 @@ class Heartbeats:
             raise FileError(f"the heartbeat's process did not start: {cause}")
         return identity
 
-    def _described(self, record: Record) -> Heartbeat:
+    def _described(self, record: Fields) -> Heartbeat:
         return Heartbeat(
             label=record["label"],
             seat=record["seat"],

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 
 from gitthreads import times
 from gitthreads.errors import ThreadError
@@ -25,15 +24,15 @@ def write_card(
     riders = [*mail.held(writer.author), *(() if buffer else mail.held(to))]
     _wait_until_after(riders)
     attributes = {"to": to, **({"buffered": "true"} if buffer else {})}
-    other_cards = tuple(entry for entry, _ in mail.sources.values())
     written = []
 
     def plan(document: Document) -> Edit:
         thread = document.thread
         # A card is known by its id alone, so no card of another thread may share it.
-        with_all_cards = replace(thread, entries=thread.entries + other_cards)
-        written.append(writer.entry(with_all_cards, type, content, **attributes))
-        return append_edit(thread, written[0])
+        while (entry := writer.entry(thread, type, content, **attributes)).id in mail.sources:
+            time.sleep(0.1)  # the id changes with the second
+        written.append(entry)
+        return append_edit(thread, entry)
 
     try:
         [thread] = writer.change([ref], plan)
@@ -51,7 +50,7 @@ def write_acks(writer: Writer, mail: Mail, cards: list[Card]) -> list[Thread]:
     by_path: dict[str, list[Card]] = {}
     homeless = []
     for card in cards:
-        source = mail.sources[card.id][1]
+        source = mail.sources[card.id]
         here = load(writer.repository, source.path)
         if here and here.thread.title == source.title:
             by_path.setdefault(source.path, []).append(card)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    Record = dict[str, Any]
+    Fields = dict[str, Any]
 
 _LIMIT = 8 << 20
 
@@ -44,17 +44,17 @@ class Records:
             raise failure("create", self.folder, error) from error
         return WriteLock(self.folder, seconds)
 
-    def read(self, name: str) -> Record | None:
+    def read(self, name: str) -> Fields | None:
         return self._load(self.path(name))
 
-    def salvage(self, name: str) -> Record | None:
+    def salvage(self, name: str) -> Fields | None:
         """For a writer that replaces the record anyway: a damaged one is as good as none."""
         try:
             return self.read(name)
         except FileError:
             return None
 
-    def read_all(self, errors: list[FileError]) -> list[Record]:
+    def read_all(self, errors: list[FileError]) -> list[Fields]:
         found = []
         for entry in sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else ():
             try:
@@ -64,7 +64,7 @@ class Records:
                 errors.append(error)
         return [record for record in found if record]
 
-    def write(self, name: str, record: Record) -> None:
+    def write(self, name: str, record: Fields) -> None:
         write_file(self.path(name), json.dumps(record).encode() + b"\n")
 
     def remove(self, name: str, *other_kinds: str) -> None:
@@ -72,7 +72,7 @@ class Records:
             if os.path.lexists(path):
                 os.unlink(path)
 
-    def _load(self, path: str) -> Record | None:
+    def _load(self, path: str) -> Fields | None:
         data = read_file(path, _LIMIT)
         if data is None:
             return None

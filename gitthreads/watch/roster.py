@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
 from enum import StrEnum
 
 from gitthreads import times
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Problem
+from gitthreads.record import Record
 from gitthreads.watch import processes
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeats
@@ -29,8 +29,7 @@ class Liveness(StrEnum):
     UNKNOWN = "unknown"
 
 
-@dataclass(frozen=True, kw_only=True)
-class SeatState:
+class SeatState(Record):
     """One line of the roster. `threads`, `waits` and `heartbeats` hold ids and labels."""
 
     name: str

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from dataclasses import dataclass, replace
 
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.record import Record
 from gitthreads.text import one_line, shell_word
 from gitthreads.watch import processes
 from gitthreads.watch.errors import StartError
@@ -19,6 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from gitthreads.watch.records import Fields
+
 REOPEN_CAP = 3
 RING_SECONDS = 10.0
 # A start command that is still running after this long is taken to be the agent itself.
@@ -27,8 +29,7 @@ _NAME_LIMIT = 200
 _SHAPE = {"name": str, "ring": str, "start": str, "worktree": str, "reopens": int}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Seat:
+class Seat(Record):
     """`ring` and `start` are shell commands, or empty. They run in `worktree`."""
 
     name: str
@@ -95,7 +96,7 @@ class Seats:
     def reset(self, name: str) -> Seat:
         self.get(name)
         with self._records.lock():
-            return self._save(replace(self.get(name), reopens=0))
+            return self._save(self.get(name), reopens=0)
 
     def ring(self, seat: Seat) -> str | None:
         """Run the ring command, and say what went wrong, if anything. It is given no card text."""
@@ -125,7 +126,7 @@ class Seats:
                     f"{name} has been reopened {seat.reopens} times, which is the cap",
                     hint=f"a person finds the cause, then runs `gitthreads seat reset {word}`",
                 )
-            seat = self._save(replace(seat, reopens=seat.reopens + 1))
+            seat = self._save(seat, reopens=seat.reopens + 1)
         with open(self._records.path(name, "log"), "w+b") as output:
             if status := self._run(seat, seat.start, output.fileno(), _START_SECONDS)[0]:
                 raise StartError(
@@ -156,9 +157,10 @@ class Seats:
                     else:  # an exception counts as a death, even if this process lives on
                         turns.write(name, own | {"process": ""})
 
-    def _save(self, seat: Seat) -> Seat:
-        self._records.write(seat.name, vars(seat))
-        return seat
+    def _save(self, seat: Seat, **changes: int) -> Seat:
+        fields: Fields = vars(seat) | changes
+        self._records.write(seat.name, fields)
+        return Seat(**fields)
 
     def _run(self, seat: Seat, command: str, output: int, seconds: float) -> tuple[int | None, str]:
         """The command's exit status, or None and its identity while it still runs."""

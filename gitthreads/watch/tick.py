@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gitthreads.errors import FileError
+from gitthreads.record import Record
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.watch.cards import Card
@@ -23,8 +24,7 @@ _NAMED = 5
 _LAST_TICK = "last"
 
 
-@dataclass(frozen=True)
-class Trigger:
+class Trigger(NamedTuple):
     """A reason to speak. `subject` is the card, thread or seat, and `hint` the next command."""
 
     kind: str
@@ -33,11 +33,10 @@ class Trigger:
     hint: str | None = None
 
     def to_json(self) -> dict[str, object]:
-        return dict(vars(self))
+        return self._asdict()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tick:
+class Tick(Record):
     """What a tick found. All is well when `triggers` is empty."""
 
     triggers: tuple[Trigger, ...]

@@ -7,14 +7,14 @@ from gitthreads.store.store import ThreadStore
 from gitthreads.watch.cards import Card, Inbox, Mail
 from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, UncommittedError
 from gitthreads.watch.seats import Seat, Seats, checked_name
-from gitthreads.watch.worktrees import Worktrees
+from gitthreads.watch.worktrees import Worktrees, problem_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from contextlib import AbstractContextManager
 
-    from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
+    from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
     from gitthreads.watch.roster import Roster
     from gitthreads.watch.tick import Tick
 
@@ -37,7 +37,10 @@ class Watch:
     def leave(self, name: str) -> Seat:
         """Remove a seat and stop its heartbeats. Its cards stay."""
         seat = self._seats.leave(checked_name(name))
-        for beat in self.heartbeats():
+        beats = self.heartbeats()
+        for problem in beats.problems:
+            self._store.notify(f"{problem}; {problem.hint}")
+        for beat in beats:
             if beat.seat == seat.name:
                 self.stop(beat.label)
         return seat
@@ -152,12 +155,12 @@ class Watch:
             seconds_of(expires, "the expiry"),
         )
 
-    def heartbeats(self) -> list[Heartbeat]:
+    def heartbeats(self) -> HeartbeatList:
+        from gitthreads.watch.heartbeats import HeartbeatList
+
         errors: list[FileError] = []
         found = self._heartbeats().all(errors)
-        for error in errors:
-            self._store.notify(f"{error}; {error.hint}")
-        return found
+        return HeartbeatList(found, map(problem_of, errors))
 
     def stop(self, label: str) -> Heartbeat:
         """End a heartbeat and any run in progress. Returns it as it was found."""

@@ -53,9 +53,10 @@ class Worktrees:
         self.problems.append(self._located(worktree, problem_of(error)))
 
     def _located(self, worktree: Repository, problem: Problem) -> Problem:
-        if worktree is not self.repository:
-            problem.path = os.path.join(worktree.root, problem.path)
-        return problem
+        if worktree is self.repository:
+            return problem
+        path = os.path.join(worktree.root, problem.path)
+        return Problem(path, problem.line, problem.cause, problem.hint)
 
 
 def problem_of(error: FileError) -> Problem:

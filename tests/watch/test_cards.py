@@ -164,7 +164,7 @@ def test_an_unreadable_thread_elsewhere_is_named(repo, other, watch):
 def test_a_buffered_card_rides_with_an_urgent_one(watch, rings):
     send(watch, "Earlier")
     send(watch, "Later", buffer=True)
-    assert (contents(watch), watch.inbox("worker").held) == (["Earlier"], 1)
+    assert (contents(watch), watch.inbox("worker").buffered) == (["Earlier"], 1)
     send(watch, "Now")
     assert contents(watch) == ["Earlier", "Later", "Now"]
     watch.tick("reviewer")
@@ -174,7 +174,7 @@ def test_a_buffered_card_rides_with_an_urgent_one(watch, rings):
 def test_a_buffered_card_for_no_seat_is_stored_and_says_so(watch):
     with pytest.raises(NoSeatError):
         send(watch, to="wroker", buffer=True)
-    assert watch.inbox("wroker").held == 1
+    assert watch.inbox("wroker").buffered == 1
 
 
 def test_cards_sent_at_once_all_arrive(repo, watch):
@@ -196,3 +196,8 @@ def test_a_card_stays_acknowledged_when_both_branches_wrote(repo, store, watch, 
     repo.git("merge", "--no-edit", "side")
     assert contents(watch) == contents(there) == ["Unread"]
     assert store.get("gateway").entry_count == 3
+
+
+def test_ack_takes_the_writers_flags(repo, watch):
+    repo.run("ack", send(watch).id, "--author", "worker", "--commit")
+    assert (contents(watch), repo.git("status", "--short")) == ([], "")

@@ -133,3 +133,11 @@ def test_the_command_is_kept_word_for_word(repo):
     result = repo.run("heartbeat", "--json", "--label", "night", "--", *command)
     assert json.loads(result.stdout)["heartbeat"]["command"] == command
     repo.run("heartbeat", "--label", "night", "--", status=2)
+
+
+def test_a_damaged_record_is_named_beside_the_rest(repo, watch):
+    watch.arm("night", ["true"], interval="1h")
+    damaged = repo.write(".git/gitthreads/heartbeats/day.heartbeat", "{")
+    listing = repo.json("heartbeat", "--list", status=4)
+    assert [beat["label"] for beat in listing["heartbeats"]] == ["night"]
+    assert [problem["path"] for problem in listing["problems"]] == [str(damaged)]

@@ -9,7 +9,8 @@ import pytest
 import gitthreads.watch
 from gitthreads import Store, ThreadError
 from gitthreads.waits import Waits
-from gitthreads.watch import StartError, processes
+from gitthreads.watch import processes
+from gitthreads.watch.errors import StartError
 from tests.watch.helpers import arm_idle, eventually, lines_of, states
 
 
