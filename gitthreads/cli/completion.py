@@ -10,7 +10,7 @@ from gitthreads.cli.output import say
 from gitthreads.cli.parser import Arguments, Parser, build_parser
 from gitthreads.cli.registry import ALIASES, COMMANDS
 from gitthreads.errors import GitthreadsError
-from gitthreads.text import one_line
+from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -138,7 +138,6 @@ def _ids(command: str) -> dict[str, str]:
 def _classes(arguments: Arguments) -> dict[str, str]:
     from gitthreads.git.repository import Repository
     from gitthreads.ledger import Ledger
-    from gitthreads.text import plural
 
     chosen = getattr(arguments, "ledger", None)
     ledger = Ledger(Repository.discover(), chosen and os.path.abspath(chosen))
@@ -146,8 +145,7 @@ def _classes(arguments: Arguments) -> dict[str, str]:
 
 
 def _revisions() -> dict[str, str]:
-    from gitthreads.git.process import ask
+    from gitthreads.git.objects import tips
     from gitthreads.git.repository import Repository
 
-    refs = ask(Repository.discover(), "for-each-ref", "--format=%(refname:short)")
-    return dict.fromkeys(refs.text.split("\n"), "")
+    return {ref.split("/", 2)[-1]: "" for ref in tips(Repository.discover())}

@@ -8,7 +8,7 @@ from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.doctor import Report
+    from gitthreads.doctor.examine import Report
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green", "": "cyan"}
 
@@ -19,7 +19,7 @@ def declare(parser: Parser) -> None:
 
 
 def _doctor(arguments: Arguments) -> int:
-    from gitthreads.doctor import examine
+    from gitthreads.doctor.examine import examine
 
     report = examine(fix=arguments.fix)
     if arguments.json:
@@ -30,7 +30,7 @@ def _doctor(arguments: Arguments) -> int:
                 "fixed": [finding.to_json() for finding in report.fixed],
             }
         )
-        return int(not report.ok)
+        return report.exit_code
     rows = [("fixed", one_line(str(finding))) for finding in report.fixed]
     for finding in report.findings:
         rows += [(finding.level, one_line(str(finding))), ("", one_line(finding.hint))]
@@ -39,7 +39,7 @@ def _doctor(arguments: Arguments) -> int:
     elif rows:
         say("\n".join(f"{label or '  hint'}: {text}" for label, text in rows))
     say(_summary(report))
-    return int(not report.ok)
+    return report.exit_code
 
 
 def _print_for_terminal(rows: list[tuple[str, str]]) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gitthreads.agents.setup import Outcome, install, uninstall
-from gitthreads.agents.setup.installer import TARGETS
+from gitthreads.agents.setup.installer import TARGETS, install, uninstall
+from gitthreads.agents.setup.plan import Outcome
 from gitthreads.cli.output import remark, say, say_json, warn
 from gitthreads.cli.parser import Arguments, Parser
 

@@ -7,7 +7,7 @@ from functools import partial
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.subject import Subject
 from gitthreads.errors import UsageError
-from gitthreads.git.process import ask
+from gitthreads.git.clone import attribute_of, config_keys
 from gitthreads.git.repository import Repository
 from gitthreads.git.settings import Settings, get_config
 from gitthreads.git.status import changed_paths, ignoring_rule
@@ -90,7 +90,7 @@ def driver(subject: Subject) -> Iterator[Finding]:
         return
     # One file stands for each folder.
     for path in {paths.folder_of(path): path for path in subject.files}.values():
-        merger = ask(repository, "check-attr", "-z", "merge", "--", path).checked().fields[2]
+        merger = attribute_of(repository, path, "merge")
         if merger != "gitthreads":
             cause = f"another attribute sets its merge to `{merger}`, so the driver is not called"
             hint = "remove that line from .gitattributes or .git/info/attributes"
@@ -107,8 +107,8 @@ def settings(subject: Subject) -> Iterator[Finding]:
     if values.author == "unknown":
         cause = "git has no user.name, so entries are written by `unknown`"
         yield Finding("settings", "warning", cause, "run `git config user.name NAME`")
-    names = ask(subject.repository, "config", "-z", "--name-only", "--get-regexp", r"^gitthreads\.")
-    for name in sorted(set(names.fields) - {known.lower() for known in _SETTINGS}):
+    names = config_keys(subject.repository, "gitthreads")
+    for name in sorted(names - {known.lower() for known in _SETTINGS}):
         cause = f"{name} is not a setting; there are {' and '.join(_SETTINGS)}"
         yield Finding("settings", "warning", cause, f"run `git config --unset {shell_word(name)}`")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitthreads.doctor import clone, lessons, threads, waiting, wiring
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.subject import Subject
-from gitthreads.errors import GitthreadsError
+from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.store.files import failure
 
@@ -42,6 +42,12 @@ class Report(NamedTuple):
     @property
     def ok(self) -> bool:
         return all(finding.level != "error" for finding in self.findings)
+
+    @property
+    def exit_code(self) -> int:
+        """A file that could not be read outranks the rest: the examination is incomplete."""
+        unread = any(finding.unread for finding in self.findings)
+        return FileError.exit_code if unread else int(not self.ok)
 
 
 def examine(path: str | os.PathLike[str] | None = None, *, fix: bool = False) -> Report:

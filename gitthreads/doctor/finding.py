@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from gitthreads.errors import GitthreadsError, located
+from gitthreads.errors import FileError, GitthreadsError, located
+from gitthreads.ledger.errors import LedgerFileError, MalformedLedgerError
 
 
 @dataclass(frozen=True)
 class Finding:
     """`level` is `error` when something does not work, and `warning` when it may be meant.
 
-    `mend` is set only where it is safe to run unasked.
+    `mend` is set only where it is safe to run unasked. `unread` marks a file that could not be
+    read or parsed, and so was not examined.
     """
 
     check: str
@@ -20,6 +22,7 @@ class Finding:
     path: str | None = None
     line: int | None = None
     mend: Callable[[], object] | None = field(default=None, compare=False, repr=False)
+    unread: bool = False
 
     def __str__(self) -> str:
         return located(self.cause, self.path, self.line)
@@ -38,4 +41,5 @@ class Finding:
 
 def from_error(check: str, error: GitthreadsError) -> Finding:
     hint = error.hint or "mend that, then run `gitthreads doctor` again"
-    return Finding(check, "error", error.message, hint, error.path, error.line)
+    unread = isinstance(error, FileError | LedgerFileError | MalformedLedgerError)
+    return Finding(check, "error", error.message, hint, error.path, error.line, unread=unread)

@@ -18,7 +18,7 @@ from gitthreads.text import plural
 def ledger(subject: Subject) -> Iterator[Finding]:
     repository, path = subject.repository, subject.ledger
     book = Ledger(repository)
-    if os.path.isdir(repository.path(f"{path}.lock")):
+    if os.path.lexists(repository.path(f"{path}.lock")):
         cause, hint = "writers wait while this lock is there", "run `gitthreads ledger reclaim`"
         yield Finding("ledger", "warning", cause, hint, f"{path}.lock", mend=book.reclaim)
     book.checklist()  # raises if the ledger is malformed, hidden or over its budget

@@ -7,7 +7,8 @@ import tomllib
 import pytest
 
 from gitthreads import FileError, Store, UsageError
-from gitthreads.agents.setup import install, skill_files, uninstall
+from gitthreads.agents.setup import skill_files
+from gitthreads.agents.setup.installer import install, uninstall
 from gitthreads.waits import Waits
 
 HOOK_FILES = {
@@ -57,6 +58,14 @@ def test_uninstall_restores_every_byte(repo, agent, layout):
     uninstall(agent, repo.path)
     assert snapshot(repo.path) == before
     assert not (repo.path / ".git/gitthreads").exists()
+
+
+def test_uninstall_does_not_depend_on_the_cache(repo, store):
+    settings = repo.write(HOOK_FILES["claude"], "{}\n")
+    install("claude", repo.path)
+    shutil.rmtree(store.repository.cache_dir, ignore_errors=True)
+    uninstall("claude", repo.path)
+    assert settings.read_text() == "{}\n"
 
 
 @each_agent

@@ -6,7 +6,7 @@ import frontmatter
 import pytest
 
 from gitthreads import __version__
-from gitthreads.agents.setup import install
+from gitthreads.agents.setup.installer import install
 from gitthreads.agents.setup.skill_files import SKILLS
 from gitthreads.cli.parser import build_parser
 from tests.support.repo import PROJECT

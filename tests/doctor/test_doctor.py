@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from gitthreads import Store
-from gitthreads.agents.setup import install, uninstall
-from gitthreads.doctor import examine
+from gitthreads.agents.setup.installer import install, uninstall
+from gitthreads.doctor.examine import examine
 from gitthreads.ledger import Ledger
 from gitthreads.setup.initialise import initialise
 from gitthreads.waits import Waits
@@ -276,3 +276,20 @@ def test_a_git_config_that_cannot_be_read_is_not_taken_for_an_empty_one(well):
     well.write(".git/config", well.read(".git/config") + "[broken\n")
     lines = found(well)
     assert lines and all("bad config line" in line for line in lines), lines
+
+
+@pytest.mark.parametrize("path", [KT, LEDGER, ".claude/settings.json"])
+def test_a_file_that_cannot_be_read_is_exit_4_and_the_rest_is_still_said(well, path):
+    well.git("config", "gitthreads.format", "xml")
+    well.run("doctor", status=1)
+    well.write(path, "{\n<<<<<<< ours\n")
+    said = well.run("doctor", status=4).stdout
+    assert f"error: {path}:" in said and "gitthreads.format" in said
+    assert not well.json("doctor", status=4)["ok"]
+
+
+def test_the_lock_of_a_killed_writer_is_found_and_removed(well):
+    lock = well.write(f"{LEDGER}.lock", "")
+    assert_found(well, "warning ledger … reclaim")
+    assert_found(well, fix=True)
+    assert not lock.exists()

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.store.files import confined
 from gitthreads.waits.trust import state_folder
@@ -98,4 +99,4 @@ class Site:
 
     @property
     def state_dir(self) -> str:
-        return self.repository.cache_dir if self.repository else state_folder()
+        return worktree_state_dir(self.repository) if self.repository else state_folder()
