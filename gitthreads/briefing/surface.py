@@ -6,7 +6,8 @@ from gitthreads import times
 from gitthreads.branches.elsewhere import only_in_other_worktrees
 from gitthreads.briefing.digest import overdue_first, wait_state
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.status import changed_paths
+from gitthreads.git.process import Question
+from gitthreads.git.status import ask_for_changes, read_changes
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
@@ -27,9 +28,13 @@ class Surface:
         self._repository = store.repository
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
+        try:  # git looks at every thread file too, so it does that meanwhile
+            status = ask_for_changes(store.repository, *paths.FOLDERS, ignored=True)
+        except GitthreadsError:
+            status = None
         self.threads = quiet.list()
         self.problems = self.threads.problems
-        self._notes = self._gather_notes()
+        self._notes = self._gather_notes(status)
 
     def __bool__(self) -> bool:
         return bool(self.threads or self._notes)
@@ -67,7 +72,7 @@ class Surface:
         listed = _and_the_rest(names, len(self.threads))
         return [f"Active threads: {listed}. Resume one with `gitthreads resume <name>`."]
 
-    def _gather_notes(self) -> list[str]:
+    def _gather_notes(self, status: Question | None) -> list[str]:
         notes = []
         if problems := self.problems:
             files = _and_the_rest([one_line(str(p), 150) for p in problems[:2]], len(problems))
@@ -75,12 +80,11 @@ class Surface:
         if hidden := hidden_notice(self._repository):
             notes.append(f"Not shown: {hidden}.")
         try:
-            notes += self._uncommitted() if self.threads else []
+            changed = read_changes(status) if status else None
+            notes += _uncommitted(changed) if self.threads else []
             notes += self._elsewhere()
         except GitthreadsError as error:
-            notes.append(
-                f"Could not ask git about uncommitted threads: {one_line(str(error), 120)}"
-            )
+            notes.append(f"Could not ask git: {one_line(str(error), 120)}")
         due, problem = due_classes(self._repository)
         if due:
             classes = _and_the_rest([f"{name} ({hits} hits)" for name, hits in due[:3]], len(due))
@@ -89,21 +93,23 @@ class Surface:
             notes.append(f"Unreadable ledger: {one_line(problem, 150)}")
         return notes
 
-    def _uncommitted(self) -> list[str]:
-        changed = changed_paths(self._repository, *paths.FOLDERS, ignored=True)
-        states = [state for path, state in changed.items() if paths.is_thread_path(path)]
-        if ignored := states.count("!!"):
-            return [f"Uncommitted: git ignores {plural(ignored, 'thread')}. Run `gitthreads init`."]
-        if not states:
-            return []
-        return [f"Uncommitted changes in {plural(len(states), 'thread')}. Run `gitthreads commit`."]
-
     def _elsewhere(self) -> list[str]:
         found = only_in_other_worktrees(self._repository)
         if not found:
             return []
         names = _and_the_rest([one_line(name, 60) for name, _ in found[:2]], len(found))
         return [f"Only in other worktrees: {names}. See `gitthreads list --everywhere`."]
+
+
+def _uncommitted(changed: dict[str, str] | None) -> list[str]:
+    if changed is None:
+        return ["Could not run git, so uncommitted threads are not counted."]
+    states = [state for path, state in changed.items() if paths.is_thread_path(path)]
+    if ignored := states.count("!!"):
+        return [f"Uncommitted: git ignores {plural(ignored, 'thread')}. Run `gitthreads init`."]
+    if not states:
+        return []
+    return [f"Uncommitted changes in {plural(len(states), 'thread')}. Run `gitthreads commit`."]
 
 
 def _wait_lines(waits: list[Summary], count: int, why_length: int) -> list[str]:

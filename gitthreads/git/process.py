@@ -39,16 +39,18 @@ class Answer:
         return self
 
 
-def ask(repository: Repository, *arguments: str) -> Answer:
-    """Put one read-only question to git.
+class Question:
+    """A read-only question to git, which works on it while the caller does something else.
 
     This is for paths where start-up counts: importing subprocess costs more than git's answer.
     """
-    environment = {**os.environ, **_redirections(repository), "GIT_OPTIONAL_LOCKS": "0"}
-    (output, child_output), (errors, child_errors) = os.pipe(), os.pipe()
-    try:
+
+    def __init__(self, repository: Repository, *arguments: str) -> None:
+        environment = {**os.environ, **_redirections(repository), "GIT_OPTIONAL_LOCKS": "0"}
+        (output, child_output), (errors, child_errors) = os.pipe(), os.pipe()
+        self._pipes = (output, errors)
         try:
-            child = os.posix_spawnp(
+            self._child = os.posix_spawnp(
                 "git",
                 ["git", "-C", repository.root, *arguments],
                 environment,
@@ -59,15 +61,23 @@ def ask(repository: Repository, *arguments: str) -> Answer:
                 ],
             )
         except OSError as error:
+            _close(*self._pipes)
             raise _git_is_missing(error) from error
         finally:
-            os.close(child_output)
-            os.close(child_errors)
-        said = _drain(output, errors)
-    finally:
-        os.close(output)
-        os.close(errors)
-    return Answer(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), said[output], said[errors])
+            _close(child_output, child_errors)
+
+    def answer(self) -> Answer:
+        """Wait for git. Call it exactly once."""
+        try:
+            output, errors = _drain(*self._pipes).values()
+        finally:
+            _close(*self._pipes)
+        return Answer(os.waitstatus_to_exitcode(os.waitpid(self._child, 0)[1]), output, errors)
+
+
+def ask(repository: Repository, *arguments: str) -> Answer:
+    """Put one read-only question to git, and wait for the answer."""
+    return Question(repository, *arguments).answer()
 
 
 def run(
@@ -124,6 +134,11 @@ def _redirections(repository: Repository) -> dict[str, str]:
     if os.path.dirname(index) == repository.git_dir:
         own["GIT_INDEX_FILE"] = index
     return {name: value for name, value in own.items() if name in os.environ}
+
+
+def _close(*descriptors: int) -> None:
+    for descriptor in descriptors:
+        os.close(descriptor)
 
 
 def _drain(*pipes: int) -> dict[int, bytes]:

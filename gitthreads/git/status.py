@@ -2,17 +2,24 @@
 
 import os
 
-from gitthreads.git.process import ask, literal
+from gitthreads.git.process import Question, ask, literal
 from gitthreads.git.repository import Repository
 
 
 def changed_paths(repository: Repository, *under: str, ignored: bool = False) -> dict[str, str]:
     """Each uncommitted path with its two-letter status: `??` is untracked, `!!` ignored."""
+    return read_changes(ask_for_changes(repository, *under, ignored=ignored))
+
+
+def ask_for_changes(repository: Repository, *under: str, ignored: bool = False) -> Question:
     arguments = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
     if ignored:
         arguments.append("--ignored")
-    answer = ask(repository, *arguments, "--", *map(literal, under)).checked()
-    return {record[3:]: record[:2] for record in answer.fields}
+    return Question(repository, *arguments, "--", *map(literal, under))
+
+
+def read_changes(question: Question) -> dict[str, str]:
+    return {record[3:]: record[:2] for record in question.answer().checked().fields}
 
 
 def ignoring_rule(repository: Repository, path: str) -> tuple[str, int, str] | None:

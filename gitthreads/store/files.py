@@ -7,7 +7,7 @@ import os
 import stat
 import time
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, UsageError
 from gitthreads.git.repository import Repository
 
 LOCK_SECONDS = 30.0
@@ -106,17 +106,13 @@ def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
     The caller holds a lock that covers the file, and has resolved any symbolic link.
     """
     folder = os.path.dirname(location) or "."
-    temporary = os.path.join(folder, ".gitthreads.tmp")
     try:
         os.makedirs(folder, exist_ok=True)
         mode = _mode_to_keep(location)
-        _remove(temporary)  # a killed writer's
         try:
-            _write_named(temporary, data, mode)
-            os.replace(temporary, location)
-        except BaseException:
-            _remove(temporary)
-            raise
+            _replace_through(_out_of_sight(location), location, data, mode)
+        except (OSError, UsageError):  # no git dir, a read-only one, or on another disk
+            _replace_through(os.path.join(folder, ".gitthreads.tmp"), location, data, mode)
     except OSError as error:
         raise failure("write", shown_as or location, error) from error
     _sync_folder(folder)
@@ -137,6 +133,7 @@ def failure(action: str, path: str, error: OSError) -> FileError:
     hints = {
         errno.ENOSPC: "free some disk space and try again",
         errno.EDQUOT: "free some disk space and try again",
+        errno.EFBIG: "raise the limit on file size (`ulimit -f`) and try again",
         errno.EROFS: "run this where the file system is writable",
         errno.EACCES: "check the permissions of the file and its folder",
     }
@@ -160,17 +157,31 @@ def _mode_to_keep(location: str) -> int | None:
         os.close(descriptor)
 
 
-def _write_named(path: str, data: bytes, mode: int | None) -> None:
+def _out_of_sight(location: str) -> str:
+    """A name in the git dir, so that what a killed writer leaves never shows in `git status`."""
+    from zlib import crc32
+
+    git_dir = Repository.discover(os.path.dirname(location)).git_dir
+    return os.path.join(git_dir, f"gitthreads-{crc32(os.fsencode(location)):x}.tmp")
+
+
+def _replace_through(temporary: str, location: str, data: bytes, mode: int | None) -> None:
+    _remove(temporary)  # a killed writer's
     try:
-        _write_unnamed_then_link(path, data, mode)
-    except (AttributeError, OSError):  # not Linux, or a file system without O_TMPFILE
-        with open(path, "xb", buffering=0) as file:
-            _fill(file.fileno(), data, mode)
+        try:
+            _write_unnamed_then_link(os.path.dirname(location), temporary, data, mode)
+        except (AttributeError, OSError):  # not Linux, or a file system without O_TMPFILE
+            with open(temporary, "xb", buffering=0) as file:
+                _fill(file.fileno(), data, mode)
+        os.replace(temporary, location)
+    except BaseException:
+        _remove(temporary)
+        raise
 
 
-def _write_unnamed_then_link(path: str, data: bytes, mode: int | None) -> None:
+def _write_unnamed_then_link(folder: str, path: str, data: bytes, mode: int | None) -> None:
     """The file gets a name only once it is whole, so a kill in mid-write leaves nothing."""
-    descriptor = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, 0o666)
+    descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
     try:
         _fill(descriptor, data, mode)
         # Any dir_fd makes Python call linkat, which alone can follow the /proc link.

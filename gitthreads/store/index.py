@@ -35,14 +35,11 @@ def stale_indexes(
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"
             raise FileError(cause, path=path, hint=show_hidden(hidden))
-        listed = sorted(
-            (thread for thread in rows if thread.startswith(folder)),
-            key=lambda thread: paths.id_order(paths.id_of(thread)),
-        )
+        listed = sorted([row for thread, row in rows.items() if thread.startswith(folder)])
         current = read_file(confined(repository, path), _INDEX_BYTES, path)
         if current is None and not listed:
             continue
-        wanted = render_index([rows[thread] for thread in listed])
+        wanted = render_index([text for _, _, text in listed])
         if current and b"\r\n" in current[:8]:  # as git checks it out with core.autocrlf
             wanted = wanted.replace(b"\n", b"\r\n")
         if current != wanted:

@@ -9,7 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.model import short_hash
 from gitthreads.store import paths
-from gitthreads.store.scan import thread_paths
+from gitthreads.store.files import failure
 from gitthreads.text import one_line, shell_word
 
 _SLUG_CHARACTERS = 60
@@ -61,18 +61,40 @@ def checked_id(thread_id: str, kt: bool) -> str:
 
 def refuse_if_taken(repository: Repository, thread_id: str) -> None:
     """Letter case is ignored, since it is on the usual macOS and Windows file systems."""
-    wanted = {paths.folded(paths.path_of(thread_id, kt)) for kt in (False, True)}
-    folders = paths.FOLDERS if looks_like_kt(thread_id) else (paths.SILVER_FOLDER,)
-    for path in thread_paths(repository, *folders) + sparse_paths(repository, *folders):
-        if (path.lower() if path.isascii() else paths.folded(path)) in wanted:
-            name = shell_word(paths.id_of(path))
+    for kt in (False, True) if looks_like_kt(thread_id) else (False,):
+        path = paths.path_of(thread_id, kt)
+        hidden = sparse_paths(repository, paths.folder_of(path))
+        taken = _respelled(repository, path) or _first_like(path, hidden)
+        if taken:
+            name = shell_word(paths.id_of(taken))
             raise ThreadError(
-                f"the thread {name} already exists ({path})",
+                f"the thread {name} already exists ({taken})",
                 hint=f"run `gitthreads resume {name}`, or choose another title or an --id",
             )
-    for kt in (False, True):
-        if os.path.lexists(repository.path(path := paths.path_of(thread_id, kt))):
-            raise ThreadError(f"{path} already exists", hint="choose another title or an --id")
+
+
+def _respelled(repository: Repository, path: str) -> str | None:
+    """The file that has this path but for its letter case or its accents' form."""
+    found = paths.folder_of(path)
+    for wanted in path.removeprefix(f"{found}/").split("/"):
+        try:
+            name = _first_like(wanted, os.listdir(repository.path(found)))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise failure("read", found, error) from error
+        if name is None:
+            return None
+        exact = os.path.lexists(repository.path(f"{found}/{wanted}"))
+        found = f"{found}/{wanted if exact else name}"
+    return found
+
+
+def _first_like(wanted: str, names: list[str]) -> str | None:
+    # Folded as one text, since there may be ten thousand of them.
+    folded = paths.folded("\0".join(names)).split("\0")
+    key = paths.folded(wanted)
+    return names[folded.index(key)] if key in folded else None
 
 
 def _is_letter(char: str) -> bool:

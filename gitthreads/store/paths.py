@@ -18,13 +18,13 @@ _NOT_THREADS = {
 def is_thread_name(name: str, kt: bool) -> bool:
     lower = name.lower()
     if kt:
-        return lower.startswith("kt-") and lower.endswith(".json")
+        return lower[:3] == "kt-" and lower[-5:] == ".json"
     # Not every `…-template.md`: a thread may well be about one.
     return (
-        lower.endswith(".md")
+        lower[-3:] == ".md"
         and name[0] != "."
         and lower not in _NOT_THREADS
-        and not name.endswith((".template.md", "TEMPLATE.md"))
+        and not ("template" in lower and name.endswith((".template.md", "TEMPLATE.md")))
     )
 
 

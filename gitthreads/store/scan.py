@@ -79,18 +79,15 @@ def _walk(
 
 
 def _list(descriptor: int, kt: bool) -> tuple[list[os.DirEntry[str]], list[str]]:
-    files, subfolders = [], []
+    with os.scandir(descriptor) as listing:
+        entries = list(listing)
+    unusual = [entry for entry in entries if not entry.is_file(follow_symlinks=False)]
+    folders = set(filter(_is_folder, unusual))
     is_thread_name = paths.is_thread_name
-    with os.scandir(descriptor) as entries:
-        for entry in entries:
-            if _is_folder(entry):
-                if paths.is_searched_folder(entry.name):
-                    subfolders.append(entry)
-            elif is_thread_name(entry.name, kt):
-                files.append(entry)
+    files = [entry for entry in entries if is_thread_name(entry.name, kt) and entry not in folders]
     # Real folders are taken first, so that a link to one does not rename its threads.
-    subfolders.sort(key=lambda entry: (not entry.is_symlink(), entry.name))
-    return files, [entry.name for entry in subfolders]
+    ordered = sorted(folders, key=lambda entry: (not entry.is_symlink(), entry.name))
+    return files, [entry.name for entry in ordered if paths.is_searched_folder(entry.name)]
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitthreads import times
-from gitthreads.errors import ThreadError
+from gitthreads.errors import FileError, ThreadError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.git.repository import Repository
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
@@ -224,8 +224,14 @@ class ThreadStore:
         from gitthreads.store.learnings import learnings_path, only_ours_changed, record_learnings
 
         path = learnings_path(self.repository)
-        with WriteLock(self.root):
-            count = record_learnings(self.repository, threads)
+        try:
+            with WriteLock(self.root):
+                count = record_learnings(self.repository, threads)
+        except FileError as error:
+            names = ", ".join(thread.id for thread in threads)
+            error.message += f"; {names} is closed, but its lessons are not recorded"
+            error.hint = f"{error.hint or 'mend that'}: `reopen` it, then `close --learn`"
+            raise
         if not count:
             self.notify(f"no decision, finding or seed is new to {path}")
         elif commits:

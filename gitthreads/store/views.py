@@ -3,7 +3,7 @@
 active, resolved   the thread's summary
 problems           (line, cause, hint) for a file that cannot be read
 waits              (the deadline in seconds if no time zone can move it, the fields), if active
-index              the thread's row of index.json, as text
+index              (number, id, text): the thread's row of index.json, and its place there
 authors            each author's last timestamp
 cards              True when an entry is addressed to a seat or acknowledges a card
 """
@@ -15,6 +15,7 @@ from gitthreads.formats.index import index_row
 from gitthreads.git.repository import Repository
 from gitthreads.model import Problem, Status, Summary, Wait
 from gitthreads.store import reading
+from gitthreads.store.paths import id_order
 from gitthreads.times import instant, parse_timestamp
 
 TYPE_CHECKING = False
@@ -37,7 +38,7 @@ def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool
     thread, entries = document.summary, document.entries
     facts: dict[str, object] = {
         "active" if thread.active else "resolved": summary_row(thread),
-        "index": index_row(thread),
+        "index": (*id_order(thread.id), index_row(thread)),
         "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
     }
     if thread.wait and thread.active:
@@ -68,7 +69,9 @@ def summary_from(row: tuple[Any, ...]) -> Summary:
     values["status"] = _STATUSES[values["status"]]
     if values["wait"]:
         values["wait"] = Wait(**values["wait"])
-    return Summary(**values)
+    summary = object.__new__(Summary)  # the fields were checked when the row was made
+    summary.__dict__.update(values)
+    return summary
 
 
 def _fixed_deadline(wait: Wait) -> float | None:

@@ -118,11 +118,17 @@ class Writer:
             for path, document in documents.items():
                 if edit := plan(document):
                     edited[path], documents[path] = self._edited(document, edit)
+            written: list[str] = []
             try:
                 for path, data in edited.items():
                     write_file(confined(self.repository, path), data, path)
+                    written.append(path)
+            except FileError as error:
+                if written:
+                    error.message += f"; already written: {', '.join(map(paths.id_of, written))}"
+                raise
             finally:
-                self._update_indexes(edited)
+                self._update_indexes(written)
         return [document.thread for document in documents.values()]
 
     def finish(self, action: str, threads: Sequence[Thread], *more_paths: str) -> None:
