@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gitthreads.branches.committed import thread_files, try_parse
-from gitthreads.branches.identity import identity, written_entries
+from gitthreads.branches.identity import is_same, resembles, written_entries
 from gitthreads.branches.merging import Files, merge
 from gitthreads.branches.three_way import disagree, survivors
 from gitthreads.errors import GitthreadsError
@@ -60,8 +60,15 @@ def without_false_renames(
 
     def is_one_thread(path: str, stages: Stages) -> bool:
         found = [try_parse(repository, path, data) for data in stages if data is not None]
-        threads = [identity(one.thread) for one in found if isinstance(one, Document)]
-        return all(stages[1:]) and threads == threads[:1] * len(found)
+        threads = [one.thread for one in found if isinstance(one, Document)]
+        return (
+            all(stages[1:])
+            and len(threads) == len(found)
+            and all(
+                is_same(threads[0], one) or (stages[0] and resembles(threads[0], one))
+                for one in threads
+            )
+        )
 
     doubtful = [
         path
