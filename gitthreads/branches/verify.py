@@ -125,8 +125,12 @@ def _losses(changes: Changes) -> Iterator[Finding]:
         elif old and new:
             yield from _lost_entries(old, new, changes)
     path, ledger = changes.ledger_path, changes.ledger
+    for gone in sorted(changes.was_broken.keys() - {path, *changes.broken, *changes.documents}):
+        message = f"the thread {paths.id_of(gone)} was deleted"
+        yield Finding("thread-deleted", gone, message, subject=gone)
+    just_broken = path in changes.broken and path not in changes.was_broken
     now = {hit.thread: hit for hit in ledger.hits}
-    for hit in changes.old_ledger.hits if path not in changes.broken else ():
+    for hit in () if just_broken else changes.old_ledger.hits:
         if (current := now.get(hit.thread)) != hit:
             how = "changed" if current else "removed"
             message = f"the hit {hit.thread} ({hit.class_name}, PR #{hit.pr}) was {how}"
@@ -152,7 +156,7 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Findin
         message = f"entry {entry.number} ({about}) was {how}"
         line = entry_line(changes.documents[new.path], edited) if edited else None
         # A note may have grown before the commit that took it out.
-        subject = (old.opened, entry.timestamp if entry.prose else entry, old.id)
+        subject = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
         yield Finding(kind, new.path, message, line, subject)
 
 
