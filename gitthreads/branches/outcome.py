@@ -65,12 +65,9 @@ class Outcome:
 
     def _status(self, standing: list[Entry]) -> Status:
         base, sides = self._base, self._sides
-        reopened_by_hand = (
-            base is not None
-            and all(thread.active for thread in (base, *sides))
-            and set(standing) <= set(base.entries)
-        )
-        if standing and not reopened_by_hand:
+        # A thread reopened by hand, or whose reopened resolution was redacted, stays open.
+        stayed_open = base is not None and all(thread.active for thread in (base, *sides))
+        if standing and not stayed_open:
             return Status.RESOLVED
         before, ours, theirs = base and _without_close(base), *map(_without_close, sides)
         if disagree(before, ours, theirs):

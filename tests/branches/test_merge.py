@@ -428,3 +428,24 @@ def test_any_hand_edit_merges_rightly_or_is_marked(start, history, left, right):
         for data in (base, ours, theirs, merged.data)
     )
     assert result == (one & other) | ((one | other) - before)
+
+
+@both_formats
+def test_redacting_a_reopened_resolution_does_not_close_the_thread(path):
+    base = write(write(new(path), 1, "hunter2", "close"), 2, "again")
+    merged = clean(base, write(base, 3, "more"), base.replace(b"hunter2", b"[gone]"))
+    assert read(merged).active and b"hunter2" not in merged
+
+
+def test_real_files_merge_as_one_writer_would_have_left_them(shared):
+    files = [path for path in (shared / "corpus").glob("*/**/*.md") if path.name != "README.md"]
+    assert files
+    for file in files:
+        base = write(file.read_bytes(), 10**6, "start")
+        for kinds in (("question", "tag"), ("note", "close")):
+            ours = write(base, 10**6 + 1, "one", kinds[0])
+            theirs = write(base, 10**6 + 3000, "two", kinds[1])
+            assert clean(base, ours, theirs) == write(ours, 10**6 + 3000, "two", kinds[1]), file
+        base = file.read_bytes()
+        merged = clean(base, write(base, 10**6, "one"), write(base, 10**6 + 1, "two"))
+        assert {"one", "two"} <= set(said(merged)), file
