@@ -1,8 +1,8 @@
 """Keeping out other writers: gitthreads with flock, and ai-dev-baseline at `patterns.md.lock`.
 
-That tool locks by making a folder of that name. While gitthreads writes, it keeps an empty file
-there, which makes the other's mkdir fail. The file is made only under the flock, so whoever holds
-the flock and finds one knows that its maker died: a kill never leaves gitthreads locked out.
+That tool locks by making a folder of that name. While gitthreads writes, it keeps a marker there,
+which makes the other's mkdir fail. The marker is made only under the flock, so whoever holds the
+flock and finds one knows that its maker died: a kill never leaves gitthreads locked out.
 """
 
 import os
@@ -39,7 +39,7 @@ class LedgerLock:
                 with WriteLock(self._flocked):
                     try:
                         self._clear()
-                        os.close(os.open(self._location, os.O_CREAT | os.O_EXCL, 0o666))
+                        self._mark()
                     except FileExistsError:
                         continue  # taken just now
                     except LockHeldError as held:
@@ -69,6 +69,12 @@ class LedgerLock:
             except OSError as error:
                 raise failure("lock", self._shown_as, error) from error
 
+    def _mark(self) -> None:
+        try:
+            os.mkfifo(self._location)  # git neither lists nor adds one that a kill leaves behind
+        except OSError:  # not every file system has them
+            os.close(os.open(self._location, os.O_CREAT | os.O_EXCL, 0o666))
+
     def _clear(self) -> bool:
         """Remove an abandoned lock, and say whether there was one. The flock is held."""
         import stat
@@ -77,7 +83,7 @@ class LedgerLock:
             info = os.lstat(self._location)
         except FileNotFoundError:
             return False
-        if stat.S_ISREG(info.st_mode) and not info.st_size:
+        if stat.S_ISFIFO(info.st_mode) or (stat.S_ISREG(info.st_mode) and not info.st_size):
             os.unlink(self._location)
             return True
         if reason := self._why_not_abandoned(time.time() - info.st_mtime):
