@@ -154,5 +154,5 @@ def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
         elif isinstance(found := read[file], FileError):
             yield Problem(file[0], found.line, found.message, found.hint), where
         else:
-            fields = {name: getattr(found.thread, name) for name in Summary.__annotations__}
+            fields = {name: getattr(found.thread, name) for name in Summary.field_names}
             yield Summary(**fields), where

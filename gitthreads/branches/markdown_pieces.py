@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from gitthreads import times
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.three_way import numbered
-from gitthreads.formats.markdown import MarkdownDocument, holds_sessions
+from gitthreads.formats.markdown import MarkdownDocument
 from gitthreads.formats.outline import Heading
 from gitthreads.formats.prose import write_prose
+from gitthreads.formats.sessions import holds_sessions
 from gitthreads.model import Entry, standing_resolutions
 
 # A Session heading's line, and how many just like it come right before.

@@ -119,7 +119,7 @@ def _detail(thread: Summary, places: list[str] | None) -> str:
 
         parts.append(f"waiting, {wait_state(thread)}")
     if places:
-        parts.append(f"in {one_line(', '.join(places), 120)}")
+        parts.append(one_line(", ".join(places), 120))
     return "; ".join(filter(None, parts))
 
 

@@ -15,7 +15,6 @@ from gitthreads.formats.outline import Heading, Outline
 from gitthreads.formats.prose import is_placeholder, read_prose
 from gitthreads.formats.questions import Question, holds_questions, read_questions, still_open
 from gitthreads.formats.references import find_references
-from gitthreads.formats.sessions import holds_sessions as holds_sessions
 from gitthreads.formats.sessions import read_entries
 from gitthreads.formats.typed_sections import TypedSections
 from gitthreads.model import Status, Summary, Thread, standing_resolutions
