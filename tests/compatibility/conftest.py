@@ -1,0 +1,2 @@
+from tests.support.github import github  # noqa: F401
+from tests.support.github_review import review  # noqa: F401

@@ -1,0 +1,81 @@
+"""What every release promised and stored still holds."""
+
+import json
+
+import pytest
+
+from gitthreads import __version__
+from gitthreads.review import Plan
+from tests.compatibility.stored import RELEASES, unpack
+from tests.compatibility.tour import Tour
+from tests.support.commands import arguments_of, parsers
+
+each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda r: r.name)
+
+
+def promised(release):
+    return set((release / "surface.txt").read_text("utf-8").splitlines())
+
+
+def test_the_surface_only_grows_and_is_all_recorded(review):
+    tour = Tour(review)
+    tour.fill_repository()
+    tour.damage_repository()
+    for release in RELEASES.iterdir():
+        assert sorted(promised(release) - tour.facts) == [], f"{release.name} promised these"
+    assert sorted(tour.facts - promised(RELEASES / __version__)) == [], "see CONTRIBUTING.md"
+    with_json = {
+        parser.prog.removeprefix("gitthreads ")
+        for parser in parsers().values()
+        if any(action.dest == "json" for action in arguments_of(parser))
+    }
+    assert with_json - tour.visited == set(), "add these to tour.py"
+
+
+def with_the_keys_of(old, new):
+    """`new` without the keys that later releases added, and without wording meant for people."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        keys = old.keys() - {"detail", "snippet"}
+        return old | {key: with_the_keys_of(old[key], new.get(key, "absent")) for key in keys}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(with_the_keys_of, old, new))
+    return new
+
+
+@each_release
+def test_what_it_stored_reads_as_it_did(release, tmp_path, home):
+    repo, readings = unpack(release, tmp_path, home)
+    for command, then in readings.items():
+        assert with_the_keys_of(then, repo.json(*command.split(), status=None)) == then, command
+    verdicts = {check["id"]: check["verdict"] for check in readings["check"]["checks"]}
+    assert (verdicts["load"], verdicts["nightly"]) == ("waiting", "untrusted")
+    assert Plan.read(tmp_path / "plan.json").threads
+    repo.run("index", "--check")
+    assert not repo.git("status", "--porcelain")
+
+
+@each_release
+def test_what_it_stored_takes_writes_and_merges(release, tmp_path, home):
+    repo, readings = unpack(release, tmp_path, home)
+    start = repo.git("rev-parse", "HEAD")
+    for number, branch in enumerate(("one", "two"), 8):
+        repo.git("switch", "--quiet", "--create", branch, start)
+        for ref in ("gateway", "KT-001", "load"):
+            repo.run("append", ref, f"from {branch}")
+        repo.run("ledger", "record", "--class=leak", f"--site={branch}.py", f"--pr={number}")
+        repo.commit_all()
+    repo.git("merge", "--no-edit", "one")
+    repo.run("verify", "--base", start)
+    entries = repo.json("show", "gateway")["thread"]["entries"]
+    assert {entry["content"] for entry in entries[-2:]} == {"from one", "from two"}
+    assert repo.json("ledger", "stats")["hits"] == readings["ledger stats --pr 2"]["hits"] + 2
+
+
+@each_release
+def test_what_it_installed_is_renewed_and_removed(release, tmp_path, home):
+    repo, _ = unpack(release, tmp_path, home)
+    assert not repo.json("install", "claude", "--mcp")["warnings"]
+    assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]["SessionStart"]) == 1
+    repo.run("uninstall", "claude")
+    repo.run("uninstall", "agents-md")
+    assert not {".claude", ".mcp.json", "AGENTS.md"} & {path.name for path in repo.path.iterdir()}
