@@ -14,6 +14,8 @@ from gitthreads.store.files import failure
 
 CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
     "unreadable": threads.unreadable,
+    "overlooked": threads.overlooked,
+    "status": threads.statuses,
     "ids": threads.ids,
     "references": threads.references,
     "index": threads.index,

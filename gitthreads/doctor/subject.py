@@ -7,9 +7,11 @@ from gitthreads.agents.setup.survey import Survey
 from gitthreads.api import Store
 from gitthreads.errors import FileError
 from gitthreads.formats.kt import KtDocument
+from gitthreads.formats.labels import known_status
+from gitthreads.formats.markdown import MarkdownDocument
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.location import ledger_path
-from gitthreads.model import Thread
+from gitthreads.model import Status, Thread
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
 
@@ -28,6 +30,7 @@ class Subject:
         self.errors = scan.errors
         self.threads: list[Thread] = []
         self.inner_ids: dict[str, object] = {}
+        self.two_statuses: dict[str, tuple[int, Status, Status]] = {}
         for path in self.files:
             try:
                 document = load(repository, path)
@@ -37,6 +40,10 @@ class Subject:
             self.threads += [document.thread] if document else []
             if isinstance(document, KtDocument) and "id" in document.values:
                 self.inner_ids[path] = document.values["id"]
+            if isinstance(document, MarkdownDocument) and (place := document.status_place):
+                read, typed = document.summary.status, known_status(place.value)
+                if typed and (typed == Status.RESOLVED) != (read == Status.RESOLVED):
+                    self.two_statuses[path] = (place.at + 1, read, typed)
 
     @property
     def in_use(self) -> bool:

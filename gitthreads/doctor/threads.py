@@ -1,5 +1,7 @@
 """Checks on the thread files."""
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -16,6 +18,32 @@ from gitthreads.text import one_line, shell_word
 
 def unreadable(subject: Subject) -> Iterator[Finding]:
     return (from_error("unreadable", error) for error in subject.errors)
+
+
+def overlooked(subject: Subject) -> Iterator[Finding]:
+    """Files that look like threads, and that no listing shows."""
+    for folder in paths.FOLDERS:
+        wanted = "KT-NUMBER.json" if folder == paths.KT_FOLDER else "NAME.md"
+        for parent, folders, names in os.walk(subject.repository.path(folder)):
+            folders[:] = sorted(filter(paths.is_searched_folder, folders))
+            for name in sorted(names):
+                path = os.path.relpath(os.path.join(parent, name), subject.repository.root)
+                if _looks_like_a_thread(name) and not paths.is_thread_path(path):
+                    hint = f"if it is a thread, name it {wanted} here, or move it"
+                    yield Finding("overlooked", "warning", "is not read as a thread", hint, path)
+
+
+def _looks_like_a_thread(name: str) -> bool:
+    lower = name.lower()
+    if lower.endswith(".json"):
+        return name[0] != "." and lower != paths.INDEX_NAME
+    return paths.is_thread_name(re.sub(r"\.(markdown|mdown|mdx|md\.txt)$", ".md", lower), kt=False)
+
+
+def statuses(subject: Subject) -> Iterator[Finding]:
+    for path, (line, in_front, typed) in subject.two_statuses.items():
+        cause = f"the status here is {typed}, but the front matter's, {in_front}, counts"
+        yield Finding("status", "warning", cause, "make the two agree", path, line)
 
 
 def ids(subject: Subject) -> Iterator[Finding]:

@@ -293,3 +293,21 @@ def test_the_lock_of_a_killed_writer_is_found_and_removed(well):
     assert_found(well, "warning ledger … reclaim")
     assert_found(well, fix=True)
     assert not lock.exists()
+
+
+def test_files_that_no_listing_shows(well):
+    for name in ("a.markdown", "b/KT-009.json", "README.md", "flow.png", "templates/c.markdown"):
+        well.write(f".planning/threads/{name}", "# A\n")
+    well.write(".aether/data/threads/notes.md", "# Notes\n")
+    assert_found(
+        well,
+        "warning overlooked … a.markdown: is not read … NAME.md",
+        "warning overlooked … b/KT-009.json",
+        "warning overlooked … notes.md … KT-NUMBER.json",
+    )
+
+
+def test_two_statuses_that_disagree(well):
+    well.write(".planning/threads/a.md", "---\nstatus: done\n---\n# A\n\nStatus: open\n")
+    well.write(".planning/threads/b.md", "---\nstatus: active\n---\n# B\n\nStatus: open\n")
+    assert_found(well, "warning status … a.md:6: the status here is open … resolved, counts")
