@@ -14,6 +14,7 @@ from gitthreads.store.corrections import corrections, key_entries
 from gitthreads.text import first_line, one_line, printable, shell_word
 
 _KEY_ENTRIES = 8
+_DECISION_CHARS = 160
 _QUESTIONS = 20
 
 
@@ -44,7 +45,7 @@ def _heading(thread: Thread) -> list[str]:
         lines.append(f"  Status as written: {gist(thread.status_as_written or '', 200)}")
     if thread.tags:
         lines.append(f"  Tags: {one_line(', '.join(thread.tags))}")
-    if decisions := _key(thread, "decision", 160):
+    if decisions := _key(thread, "decision", _DECISION_CHARS):
         lines.append(f"  Key decisions: {', '.join(decisions)}")
     elif typed := typed_section(thread, "decision"):
         lines.append(f"  Key decisions: {gist(typed, 400)}")
@@ -111,7 +112,9 @@ def _earlier(thread: Thread) -> list[str]:
         where = f"entry {entry.number}, {entry.date or 'undated'}{fixed}"
         return f"[{entry.type}] {one_line(entry.content, 300)} ({where})"
 
-    return [line(entry) for entry in said(thread)[-3:-1]]
+    key = (one for type in ("decision", "finding") for one, _ in key_entries(thread, type))
+    already_whole = {entry.number for entry in key if len(entry.content) <= _DECISION_CHARS}
+    return [line(entry) for entry in said(thread)[-3:-1] if entry.number not in already_whole]
 
 
 def _other_sections(thread: Thread) -> list[str]:

@@ -21,6 +21,11 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _COLON_HINT = "put quotes round a value that holds `: ` or starts with punctuation"
 
 
+class _Yaml(YAML):
+    def official_plug_ins(self) -> list[str]:
+        return []  # ruamel would search its folder for them once for every block
+
+
 class _Handler(BaseHandler):
     """Reads events rather than objects: values stay text, and keep their place in the file."""
 
@@ -50,7 +55,7 @@ def read_block(delimited: str) -> Block | None:
 def quoted(value: str) -> str:
     """The value as one quoted line, which readers of YAML 1.1 and 1.2 take alike."""
     style = SingleQuotedScalarString if value.isprintable() else DoubleQuotedScalarString
-    yaml = YAML()
+    yaml = _Yaml()
     yaml.width = sys.maxsize  # folding a long command would change it
     stream = io.StringIO()
     yaml.dump({"k": style(value)}, stream)
@@ -60,7 +65,7 @@ def quoted(value: str) -> str:
 class _Reader:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._events: Iterator[Any] = iter(YAML(typ="base", pure=True).parse(text))
+        self._events: Iterator[Any] = iter(_Yaml(typ="base", pure=True).parse(text))
         self._anchors: dict[str, tuple[object, int]] = {}
         self._size = 0
         self._end = 0

@@ -34,9 +34,14 @@ class Ledger:
         self.path = ledger_path(repository, path)
 
     @classmethod
-    def discover(cls, path: str | os.PathLike[str] | None = None) -> Ledger:
+    def discover(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        file: str | os.PathLike[str] | None = None,
+    ) -> Ledger:
         """The ledger of the repository that holds the folder `path`, by default the current one."""
-        return cls(Repository.discover(path))
+        return cls(Repository.discover(path), file)
 
     def threshold(self, value: int | None = None) -> Threshold:
         return read_threshold(self.repository, value)

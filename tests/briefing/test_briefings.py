@@ -194,3 +194,12 @@ def test_a_handoff_never_overwrites_a_thread_or_the_ledger(repo, store, path):
 def test_label_lines_are_not_taken_for_the_context(repo, store):
     repo.write(".planning/threads/t.md", "# T\n\nSupersedes: none\n\n## Framing\n\nThe point.\n")
     assert "Context: The point." in str(store.handoff())
+
+
+def test_resume_gives_a_short_finding_once_and_more_of_a_long_decision(store):
+    store.open("Gateway")
+    store.append("gateway", "It idles out", type="finding")
+    store.append("gateway", "Keep it alive " * 15 + "always", type="decision")
+    store.append("gateway", "Tried it")
+    said = store.resume("gateway")
+    assert (said.count("It idles out"), said.count("always")) == (1, 1)

@@ -139,7 +139,7 @@ def test_many_changes_go_in_one_commit_of_bounded_size(repo, ledger):
 
 
 def test_a_failed_commit_keeps_the_rule_and_says_how_to_finish(repo):
-    ledger = Ledger(Ledger.discover(repo.path).repository, "my lessons.md")
+    ledger = Ledger.discover(repo.path, file="my lessons.md")
     ledger.record_all([HIT])
     repo.hook("pre-commit", "echo not today; exit 1")
     with pytest.raises(CommitError, match="not today") as failure:
