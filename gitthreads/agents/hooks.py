@@ -52,7 +52,7 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
 
         return _denial(event_name, refusal(repository, event.get("tool_input")))
     if name == "stop":
-        _mark_turn(repository, "end_turn")
+        _mark_turn(repository, begins=False)
         return None
     try:
         text = printable(_context(name, repository, _text(event, "session_id")))
@@ -72,7 +72,7 @@ def _context(name: str, repository: Repository, session: str) -> str:
     from gitthreads.agents.hook_warn import warning
 
     try:
-        _mark_turn(repository, "begin_turn")
+        _mark_turn(repository, begins=True)
     except Exception as error:
         unmarked = f"gitthreads could not record this turn: {one_line(str(error), 200)}"
         return f"{warning(repository, session)}\n{unmarked}".strip()
@@ -88,12 +88,12 @@ def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:
     return {"hookSpecificOutput": {"hookEventName": event_name, **verdict}}
 
 
-def _mark_turn(repository: Repository, action: str) -> None:
+def _mark_turn(repository: Repository, *, begins: bool) -> None:
     seats = os.path.join(repository.shared_state_dir, "seats")
     if os.environ.get("GITTHREADS_AUTHOR") and os.path.isdir(seats):
-        from gitthreads.watch import turns
+        from gitthreads.watch.turns import begin_turn, end_turn
 
-        getattr(turns, action)(repository)
+        (begin_turn if begins else end_turn)(repository)
 
 
 def _read_event() -> dict[str, object]:
