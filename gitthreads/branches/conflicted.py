@@ -108,12 +108,13 @@ def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bo
         return False
     try:
         kept = _records(repository, path, current)
-    except GitthreadsError:
+    except GitthreadsError as error:
         base, ours, theirs = (data or b"" for data in stages)
         known = [*stages, merge(base, ours, theirs, path).data]
         typed = {line.strip(" \t,") for line in lines if not line.startswith(_MARKERS)}
         if typed - {line.strip(" \t,") for data in known for line in _lines(data)}:
-            cause = "it has edits by hand, and still does not parse"
+            line = f" at line {error.line}" if error.line else ""
+            cause = f"it has edits by hand, and does not parse{line}: {error.message}"
             raise GitthreadsError(cause, hint="finish mending it") from None
         return False
     try:

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 
+from gitthreads.branches.committed import readable_threads, thread_files
 from gitthreads.branches.identity import is_same, resembles
 from gitthreads.branches.merging import Files, Merged, merge
+from gitthreads.branches.redactions import redacted_again
 from gitthreads.errors import UsageError
+from gitthreads.git.objects import tips
+from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.files import failure, read_file
+from gitthreads.store.reading import parse_thread
 
 _ANY_SIZE = 1 << 40
 
@@ -38,14 +43,15 @@ def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7) ->
 
 
 def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> Merged:
-    from gitthreads.store.reading import parse_thread
-
     base, ours, theirs = versions
     try:
         repository = Repository.discover(folder)
     except UsageError:
         return merge(base, ours, theirs, path, marker_size=marker_size)
     is_ours = paths.is_thread_path(path)
+    if is_ours and resolve_commit(repository, "HEAD"):
+        stages = redacted_again(repository, path, versions, _heads())
+        base, ours, theirs = (data or b"" for data in stages)
     return merge(
         base,
         ours,
@@ -57,14 +63,14 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
     )
 
 
+def _heads() -> list[str]:
+    """git names the commits that it is merging in variables."""
+    return ["HEAD", *(name[8:] for name in os.environ if name.startswith("GITHEAD_"))]
+
+
 def _moved(repository: Repository, thread: Thread) -> bool:
     """Whether some branch has given the thread another id, and its old one to a look-alike."""
-    from gitthreads.branches.committed import readable_threads, thread_files
-    from gitthreads.git.objects import tips
-
-    # git names the commits that it is merging in variables.
-    merging = [name[8:] for name in os.environ if name.startswith("GITHEAD_")]
-    files = thread_files(repository, ["HEAD", *merging, *tips(repository).values()])
+    files = thread_files(repository, [*_heads(), *tips(repository).values()])
     folder = paths.folder_of(thread.path)
     others = [file for file in files if file[0] != thread.path and file[0].startswith(folder)]
     return any(is_same(thread, other.thread) for other in readable_threads(repository, others))

@@ -25,7 +25,18 @@ def names(thread: Thread) -> set[str]:
 
 def is_same(one: Thread, other: Thread) -> bool:
     """Threads opened alike in one second are still two, unless they once shared an id."""
-    return identity(one) == identity(other) and not names(one).isdisjoint(names(other))
+    alike = identity(one) == identity(other) and not names(one).isdisjoint(names(other))
+    return alike or is_retitled(one, other)
+
+
+def is_retitled(one: Thread, other: Thread) -> bool:
+    """One markdown file under two titles. After a squash, no common ancestor shows that."""
+    if (one.path, one.created) != (other.path, other.created) or one.format == "kt":
+        return False
+    first = written_entries(one)[:1]
+    # Every thread that loses a given id gets the same note.
+    is_its_own = bool(first) and RENAMED_FROM not in first[0].attributes
+    return is_its_own and first == written_entries(other)[:1]
 
 
 def resembles(before: Thread, after: Thread) -> bool:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitthreads.branches.identity import identity
+from gitthreads.branches.identity import identity, is_retitled
 from gitthreads.branches.outcome import Outcome
 from gitthreads.branches.three_way import Chooser, changed, disagree
 from gitthreads.errors import FileError, GitError, GitthreadsError
@@ -65,7 +65,8 @@ def merge(
         left, right = _parse_version(parse, ours, "ours"), _parse_version(parse, theirs, "theirs")
         origin = (before or left).thread
         for side in (left.thread, right.thread):
-            if identity(side) != identity(origin) and not (before and is_edit(origin, side)):
+            alike = identity(side) == identity(origin) or is_retitled(origin, side)
+            if not alike and not (before and is_edit(origin, side)):
                 return files.side_by_side(TWO_THREADS)
         return merge_threads(before, left, right, parse, files)
     except GitthreadsError as error:
@@ -77,6 +78,8 @@ def merge_threads(
 ) -> Merged:
     """Merge versions that are known to be of one thread."""
     outcome = Outcome(base.thread if base else None, ours.thread, theirs.thread)
+    if entry := outcome.edited_on_both_sides():
+        return files.conflict(f"both sides changed entry {entry.number}")
 
     def attempt(chooser: Chooser) -> bytes:
         if isinstance(ours, KtDocument) and isinstance(theirs, KtDocument):

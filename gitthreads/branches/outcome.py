@@ -47,6 +47,16 @@ class Outcome:
                 ).expected_by
         return fields
 
+    def edited_on_both_sides(self) -> Entry | None:
+        """An entry that each side redacted in its own way. Keeping both would undo both."""
+        before = set(written_entries(self._base))
+        ours, theirs = (set(written_entries(side)) for side in self._sides)
+        if gone := before - ours - theirs:
+            rivals = set(map(_heading, ours - before - theirs))
+            rivals &= set(map(_heading, theirs - before - ours))
+            return next((entry for entry in gone if _heading(entry) in rivals), None)
+        return None
+
     def is_met_by(self, merged: Thread) -> bool:
         predicates = [_predicate(thread) for thread in (self._base, *self._sides)]
         return (
@@ -84,6 +94,10 @@ def is_earlier(one: Entry, other: Entry) -> bool:
     """Time order. Ties go by what the entries say, so that every clone settles them alike."""
     ranks = [(times.instant(entry.timestamp), entry.content, entry.id) for entry in (one, other)]
     return ranks[0] <= ranks[1]
+
+
+def _heading(entry: Entry) -> tuple[str | None, ...]:
+    return entry.timestamp, entry.author, entry.type
 
 
 def _without_close(thread: Thread) -> Status:

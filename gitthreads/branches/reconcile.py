@@ -18,8 +18,17 @@ from gitthreads.branches.doubles import without_doubled_entries, without_doubled
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merging import Files, Merged, merge
 from gitthreads.branches.reconcile_threads import Plan
+from gitthreads.branches.redactions import redacted_again
+from gitthreads.branches.renamed import waits_that_name
 from gitthreads.errors import FileError, GitthreadsError, UsageError
-from gitthreads.git.conflicts import Stages, mark_conflicted, merge_in_progress, stage, unmerged
+from gitthreads.git.conflicts import (
+    Stages,
+    mark_conflicted,
+    merge_in_progress,
+    merging_heads,
+    stage,
+    unmerged,
+)
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
 from gitthreads.git.repository import Repository
@@ -30,7 +39,7 @@ from gitthreads.store import paths
 from gitthreads.store.files import WriteLock, confined, write_file
 from gitthreads.store.index import is_kept_current, write_indexes
 
-_BY_HAND = "resolve it by hand, then run `gitthreads reconcile` again"
+_BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
 
 
 @dataclass
@@ -41,6 +50,7 @@ class Reconciliation:
     mended: list[str] = field(default_factory=list)
     renamed: list[tuple[str, str, str]] = field(default_factory=list)
     conflicts: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -49,6 +59,7 @@ class Reconciliation:
                 {"from": old, "to": new, "title": title} for old, new, title in self.renamed
             ],
             "conflicts": [problem.to_json() for problem in self.conflicts],
+            "warnings": self.warnings,
         }
 
 
@@ -84,6 +95,11 @@ class _Run:
         self.result.mended = sorted(set(self.result.mended))
         stage(repository, self.result.mended)
         mark_conflicted(repository, self._to_mark)
+        self.result.warnings = [
+            f"the wait {wait} names {old}; if it means {new}, edit its predicate"
+            for old, new, _ in self.result.renamed
+            for wait in waits_that_name(repository, old)
+        ]
 
     def _is_untouched(self, path: str) -> bool:
         """Whether the file is as git left it. One that was resolved by hand is only staged."""
@@ -98,7 +114,9 @@ class _Run:
 
     def _mend_threads(self, files: Mapping[str, Stages], bases: list[str], theirs: str) -> None:
         held = {problem.path for problem in self.result.conflicts}
-        plan = Plan(self._repository, files, bases, theirs, held)
+        heads = merging_heads(self._repository)
+        safe = {path: redacted_again(self._repository, path, files[path], heads) for path in files}
+        plan = Plan(self._repository, safe, bases, theirs, held)
         # New files first: if this is cut short, no thread is missing from the work tree.
         for path in sorted(plan.results, key=lambda path: path in files):
             self._save(path, *plan.results[path])

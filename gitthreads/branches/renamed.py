@@ -1,5 +1,6 @@
-"""Finding the threads in the work tree that a merge has renamed."""
+"""Finding the threads in the work tree that a merge has renamed, and what still names them."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from gitthreads.branches.committed import try_parse
@@ -9,6 +10,7 @@ from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
+from gitthreads.store.catalog import read_views
 from gitthreads.store.files import confined, read_file
 from gitthreads.store.scan import thread_paths
 
@@ -34,3 +36,10 @@ def renamed_threads(
     renamed = parsed(marked)
     ids = {name for document in (*renamed, *others) for name in former_names(document.thread)}
     return renamed + parsed(path for path in files - marked if paths.id_of(path) in ids)
+
+
+def waits_that_name(repository: Repository, thread_id: str) -> list[str]:
+    """The active waits whose predicate has this id as a word."""
+    word = re.compile(rf"(?<![\w-]){re.escape(thread_id)}(?![\w-])")
+    waits = sorted(read_views(repository, "waits")["waits"].items())
+    return [paths.id_of(path) for path, (_, wait) in waits if word.search(wait["predicate"] or "")]

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, product
 
 from gitthreads.branches.changes import STAGED, Base, Changes, find_base
 from gitthreads.branches.doubles import is_timed
 from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.places import entry_line
+from gitthreads.branches.redactions import TRAILER, changes_in, redactions
 from gitthreads.branches.renamed import renamed_threads
 from gitthreads.errors import FileError, located
-from gitthreads.git.conflicts import merge_bases
+from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
-from gitthreads.git.refs import read_at, resolve_commit
+from gitthreads.git.refs import read_at
 from gitthreads.git.repository import Repository
 from gitthreads.ledger import grammar
 from gitthreads.ledger.entries import Hit
@@ -23,8 +24,6 @@ from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line
-
-TRAILER = "Threads-Rewrite"
 
 
 @dataclass(frozen=True)
@@ -84,13 +83,11 @@ _WARNINGS = ("still-unreadable", "note-reworded", "index-stale")
 
 def verify(repository: Repository, base: str | None = None, *, staged: bool = False) -> Verdict:
     """Compare the work tree with the merge base; with `staged`, git's index with HEAD."""
-    heads = [
-        commit for name in ("HEAD", "MERGE_HEAD") if (commit := resolve_commit(repository, name))
-    ]
+    heads = merging_heads(repository)
     start = Base("HEAD", heads[:1]) if staged and base is None else find_base(repository, base)
     span = [*heads, "--not", *start.commits]
     rewrites = [
-        _rewrite(repository, commit, reason)
+        Rewrite(commit, reason, list(_losses(changes_in(repository, commit))))
         for commit, reason in (commits_with_trailer(repository, TRAILER, *span) if heads else ())
     ]
     allowed = {finding.subject for rewrite in rewrites for finding in rewrite.findings}
@@ -99,7 +96,8 @@ def verify(repository: Repository, base: str | None = None, *, staged: bool = Fa
     for commit in start.commits or (None,):
         changes = Changes(repository, commit, STAGED if staged else IN_WORK_TREE)
         files |= changes.paths
-        for finding in (*_losses(changes), *_damage(repository, changes)):
+        damage = (*_damage(repository, changes), *_undone(repository, changes, heads))
+        for finding in (*_losses(changes), *damage):
             if finding.subject not in allowed and not (
                 finding.kind == "hit-changed"
                 and _recorded_twice(repository, changes, finding.subject, commit or "", span)
@@ -109,11 +107,6 @@ def verify(repository: Repository, base: str | None = None, *, staged: bool = Fa
     errors = [finding for finding in found if finding.kind not in _WARNINGS]
     warnings = [finding for finding in found if finding.kind in _WARNINGS]
     return Verdict(start, len(files), errors, warnings, rewrites)
-
-
-def _rewrite(repository: Repository, commit: str, reason: str) -> Rewrite:
-    changes = Changes(repository, resolve_commit(repository, f"{commit}^"), commit)
-    return Rewrite(commit, reason, list(_losses(changes)))
 
 
 def _losses(changes: Changes) -> Iterator[Finding]:
@@ -188,6 +181,17 @@ def _damage(repository: Repository, changes: Changes) -> Iterator[Finding]:
         if is_same(one, other):
             message = f"{one.id} and {other.id} are one thread; run `gitthreads reconcile`"
             yield Finding("thread-doubled", one.path, message)
+
+
+def _undone(repository: Repository, changes: Changes, heads: list[str]) -> Iterator[Finding]:
+    threads = [new for _, new in changes.threads if new]
+    suspects = (entry for thread in threads for entry in written_entries(thread))
+    for redaction, thread in product(redactions(repository, heads, suspects), threads):
+        back = redaction.found_in(thread)
+        for entry in (entry for entry in thread.entries if entry in back):
+            message = f"entry {entry.number} is back, though {redaction.commit[:7]} redacted it"
+            line = entry_line(changes.documents[thread.path], entry)
+            yield Finding("redaction-undone", thread.path, f"{message}; redact it again", line)
 
 
 def _recorded_twice(

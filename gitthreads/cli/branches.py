@@ -100,6 +100,8 @@ def _reconcile(arguments: Arguments) -> int:
         say(one_line(f"renamed {old} to {new}: {one_line(title, 100)}"))
     for path in result.mended:
         say(f"staged {one_line(path)}")
+    for warning in result.warnings:
+        remark(one_line(warning), "warning")
     for problem in result.conflicts:
         print_error(FileError(problem.cause, path=problem.path, hint=problem.hint))
     if result.conflicts:

@@ -35,6 +35,12 @@ def merge_bases(repository: Repository, *commits: str) -> list[str]:
     return [] if answer.status == 1 else answer.checked().text.split()
 
 
+def merging_heads(repository: Repository) -> list[str]:
+    """The commits that the next one will descend from."""
+    found = (resolve_commit(repository, name) for name in ("HEAD", "MERGE_HEAD"))
+    return [commit for commit in found if commit]
+
+
 def merge_in_progress(repository: Repository) -> tuple[list[str], str] | None:
     """The common ancestors and the commit that git is merging into HEAD, where it says."""
     if operation_in_progress(repository) is None:

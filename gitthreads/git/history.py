@@ -1,5 +1,6 @@
 """What differs between two states of a repository, and the commits between them."""
 
+import re
 from collections.abc import Sequence
 
 from gitthreads.git.process import ask, literal
@@ -47,11 +48,16 @@ def default_refs(repository: Repository) -> list[str]:
 
 
 def commits_with_trailer(repository: Repository, key: str, *span: str) -> list[tuple[str, str]]:
-    """Each commit in the span that gives the trailer a value, with that value; oldest first."""
-    form = f"--format=%H %(trailers:key={key},valueonly,unfold,separator=%x20)"
-    log = ask(repository, "log", "--reverse", "--no-show-signature", "-z", form, *span, "--")
+    """Each commit in the span that gives the trailer a value, with that value; oldest first.
+
+    It may be on any line, since a squash indents a message or puts others after it.
+    """
+    options = ("--reverse", "--no-show-signature", "-z", "-i", "-F", "--format=%H %B")
+    log = ask(repository, "log", *options, f"--grep={key}:", *span, "--")
+    line = re.compile(rf"(?im)^[ \t]*(?:[*-] )?{re.escape(key)}:[ \t]*(\S.*)")
     records = (record.partition(" ") for record in log.checked().fields)
-    return [(commit, value.strip()) for commit, _, value in records if value.strip()]
+    found = ((commit, line.findall(message)) for commit, _, message in records)
+    return [(commit, " ".join(map(str.strip, values))) for commit, values in found if values]
 
 
 def commits_touching(repository: Repository, path: str, *span: str) -> list[str]:

@@ -8,43 +8,19 @@ import pytest
 
 from gitthreads import Store
 from gitthreads.branches import driver as driver_module
-from gitthreads.branches.reconcile import reconcile
 from gitthreads.branches.verify import verify
+from tests.branches.helpers import (
+    both_formats,
+    carry_out,
+    diverge,
+    edit,
+    said,
+    with_driver,
+    without_driver,
+)
 
-both_formats = pytest.mark.parametrize("form", ["silver", "kt"])
-with_driver = pytest.mark.parametrize("driver", ["driver"], indirect=True)
-without_driver = pytest.mark.parametrize("driver", ["no driver"], indirect=True)
 LEDGER = ".ai-dev-baseline/patterns.md"
-
-
-def said(store, ref):
-    return [entry.content for entry in store.get(ref).entries if entry.content.startswith("by ")]
-
-
-def diverge(repo, on_topic, on_main):
-    """Ends on `topic`."""
-    repo.commit_all()
-    repo.git("branch", "topic")
-    for branch, work in (("main", on_main), ("topic", on_topic)):
-        repo.git("switch", "-q", branch)
-        work()
-        repo.commit_all()
-
-
-def carry_out(repo, command, *arguments):
-    """Run a git command to its end, and count its stops."""
-    stops = 0
-    while repo.call("git", command, *arguments, status=None).returncode:
-        stops, arguments = stops + 1, ["--continue"]
-        assert stops < 9
-        assert not reconcile(Store.discover(repo.path).repository).conflicts
-    assert repo.git("status", "--porcelain") == ""
-    return stops
-
-
-def edit(repo, path, old, new):
-    assert old in repo.read(path)
-    repo.write(path, repo.read(path).replace(old, new))
+NOTHING_TO_DO = ("mended", "renamed", "conflicts", "warnings")
 
 
 @pytest.mark.parametrize("command", ["merge", "rebase"])
@@ -116,7 +92,7 @@ def test_the_default_branch_keeps_the_id_whichever_way_the_merge_goes(repo, stor
     result = repo.run("reconcile")
     assert "renamed KT-001 to KT-002: Topic" in result.stdout
     assert "git merge --continue" in result.stderr
-    assert repo.json("reconcile") == {"version": 1, "mended": [], "renamed": [], "conflicts": []}
+    assert repo.json("reconcile") == {"version": 1} | {key: [] for key in NOTHING_TO_DO}
     assert repo.git("diff", "--name-only") == ""
 
 
@@ -252,3 +228,44 @@ def test_reconcile_takes_out_what_plain_git_doubled(repo, store, ledger, form):
     assert repo.run("verify", status=1).stdout.count("gitthreads reconcile") == 2
     repo.run("reconcile")
     assert {path: repo.read(path) for path in whole} == whole
+
+
+def test_a_new_title_after_a_squash_does_not_make_two_threads(repo, store, driver):
+    repo.git("switch", "-qc", "topic")
+    path = store.append(store.open("Cache").id, "by all", commit=True).path
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--squash", "topic")
+    repo.commit_all()
+    repo.git("switch", "-q", "topic")
+    edit(repo, path, "Cache", "Cache misses")
+    repo.commit_all()
+    repo.git("merge", "main", status=1)
+    assert "both sides changed the header" in repo.run("reconcile", status=1).stderr
+    assert os.listdir(repo.path / ".planning/threads") == ["cache.md"]
+    assert repo.read(path).count("by all") == 1
+
+
+def test_an_append_is_not_picked_into_a_thread_that_only_looks_alike(repo, store, driver):
+    diverge(repo, lambda: store.open("One"), lambda: store.open("Two"))
+    store.append("one", "by topic", commit=True)
+    repo.git("switch", "-q", "main")
+    careful = [] if driver else ["-Xfind-renames=100%"]
+    repo.git("cherry-pick", *careful, "topic", status=1)
+    assert "does not have" in repo.run("reconcile", status=1).stderr
+    assert "by topic" not in repo.read(".planning/threads/two.md")
+
+
+@with_driver
+def test_reconcile_names_a_wait_on_the_id_that_it_changed(repo, store, driver):
+    def on_topic():
+        store.open("Topic", id="KT-1")
+        for name in ("KT-001", "KT-0011"):
+            until = f"--until=thread-resolved:{name}"
+            words = ["--what=W", "--why=Y", "--expected-by=1d", "--no-probe"]
+            repo.run("add", f"--id=on-{name[3:]}", until, *words)
+
+    diverge(repo, on_topic, lambda: store.open("Main", id="KT-1"))
+    repo.git("merge", "main", status=1)
+    assert repo.json("reconcile")["warnings"] == [
+        "the wait on-001 names KT-001; if it means KT-002, edit its predicate"
+    ]

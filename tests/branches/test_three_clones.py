@@ -178,7 +178,8 @@ class Team:
     def run_to_the_end(self, clone, how, what):
         """As the manual says: when git stops, run `reconcile` and carry on."""
         repository = clone.store.repository
-        result = clone.call("git", how, what, status=None)
+        careful = ["-Xfind-renames=100%"] if how == "cherry-pick" and not clone.has_driver else []
+        result = clone.call("git", how, *careful, what, status=None)
         self.done[how] += 1
         print(clone.path.name, how, what[:22], result.returncode)
         for _ in range(200):

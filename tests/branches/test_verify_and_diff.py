@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 from gitthreads.branches.diff import diff
 from gitthreads.branches.verify import verify
 from gitthreads.waits import Waits
+from tests.branches.helpers import edit
 from tests.support.repo import PROJECT, Repo
 
 MD, KT = ".planning/threads/one.md", ".aether/data/threads/KT-001.json"
@@ -27,11 +28,6 @@ def branch(repo, store, ledger):
     repo.commit_all()
     repo.git("switch", "-qc", "topic")
     return repo
-
-
-def edit(repo, path, old, new):
-    assert old in repo.read(path)
-    repo.write(path, repo.read(path).replace(old, new))
 
 
 def drop_line(repo, path, text):
