@@ -69,6 +69,10 @@ def uncommitted(subject: Subject) -> Iterator[Finding]:
     if count := sum(map(paths.is_thread_path, changed)):
         cause = f"uncommitted changes in {plural(count, 'thread')}: no other clone has them"
         yield Finding("uncommitted", "warning", cause, "run `gitthreads commit`")
+    if changed_paths(subject.repository, ATTRIBUTES).get(ATTRIBUTES) == "??":
+        cause = "is not committed, so other clones do not use the merge driver"
+        hint = f"run `git add {ATTRIBUTES}`, and commit it"
+        yield Finding("uncommitted", "warning", cause, hint, ATTRIBUTES)
 
 
 def driver(subject: Subject) -> Iterator[Finding]:

@@ -246,7 +246,7 @@ def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
     # A conflict explains the repeats and lost markers that come with it.
     first = next((problem for problem in problems if problem.message == CONFLICT), problems[0])
     if first.message == CONFLICT:
-        hint = "run `gitthreads reconcile`, or keep the lines of both sides by hand"
+        hint = "run `gitthreads reconcile`, or keep both sides' hits and one rule for each class"
     else:
         hint = "mend it by hand; `gitthreads ledger verify` lists every bad line"
     return MalformedLedgerError(first.message, path=path, line=first.line, hint=hint)

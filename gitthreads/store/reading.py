@@ -129,7 +129,8 @@ def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str])
     if hidden:
         return ThreadError(f"{ref} is outside the sparse checkout", hint=show_hidden(hidden))
     nearest = get_close_matches(ref[:100], map(paths.id_of, titles), n=1, cutoff=0.7)
-    hint = f"did you mean {shell_word(nearest[0])}?" if nearest else "run `gitthreads list --all`"
+    look = "run `gitthreads list --all`; `--everywhere` adds other worktrees and branches"
+    hint = f"did you mean {shell_word(nearest[0])}?" if nearest else look
     return ThreadError(f"no thread matches {one_line(ref, 80)!r}", hint=hint)
 
 

@@ -190,7 +190,12 @@ class Watch:
         except FileError as error:
             raise RingError(card, f"the seat cannot be read: {error}") from error
         if seat is None:
-            raise NoSeatError(card, f"{card.to} has no seat on this machine")
+            from difflib import get_close_matches
+
+            unseated = NoSeatError(card, f"{card.to} has no seat on this machine")
+            if nearest := get_close_matches(card.to, self._seats.all([]), n=1):
+                unseated.hint = f"if you meant {nearest[0]}, send them a card of their own"
+            raise unseated
         if card.buffered:
             return
         if not seat.ring:

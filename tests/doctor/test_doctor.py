@@ -128,6 +128,13 @@ def test_single_ignored_files_and_uncommitted_threads(well):
     assert "uncommitted changes in 1 thread" in str(examine(well.path).findings[-1])
 
 
+def test_attributes_that_no_other_clone_has(well):
+    well.git("rm", "--cached", "--quiet", ".gitattributes")
+    well.git("commit", "--quiet", "--message", "Untrack")
+    (finding,) = examine(well.path).findings
+    assert (finding.check, finding.path) == ("uncommitted", ".gitattributes")
+
+
 def test_a_sparse_checkout(well):
     well.git("sparse-checkout", "set", ".planning", ".claude")
     assert_found(well, "error sparse … add .aether/data/threads", "error ledger … sparse")

@@ -201,3 +201,10 @@ def test_a_card_stays_acknowledged_when_both_branches_wrote(repo, store, watch, 
 def test_ack_takes_the_writers_flags(repo, watch):
     repo.run("ack", send(watch).id, "--author", "worker", "--commit")
     assert (contents(watch), repo.git("status", "--short")) == ([], "")
+
+
+def test_a_mistyped_seat_gets_the_nearest_name(watch):
+    for name, hint in (("wroker", "if you meant worker"), ("nobody", "do not send it again")):
+        with pytest.raises(NoSeatError) as raised:
+            send(watch, to=name)
+        assert raised.value.hint.startswith(hint)
