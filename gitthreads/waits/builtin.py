@@ -30,7 +30,8 @@ class Builtin:
                 raise UsageError(f"{kind} takes a positive number", hint=f"for example {kind}:118")
         elif kind not in _NAMED:
             kinds = ", ".join((*_NUMBERED, *_NAMED))
-            raise UsageError(f"no such built-in: {kind}", hint=f"use KIND:ARG with one of {kinds}")
+            hint = f"use KIND:ARG with one of {kinds}; for a shell command, use `add --predicate`"
+            raise UsageError(f"no such built-in: {kind}", hint=hint)
         elif not argument or argument[0] == "/" or ".." in argument.split("/") or "\0" in argument:
             raise UsageError(
                 f"{kind} takes a name inside the repository",

@@ -166,6 +166,11 @@ def test_local_built_ins(repo, store, waits, tmp_path):
     assert waits.check(thread.id)[0].verdict == "met"
 
 
+def test_a_command_given_as_a_built_in_is_pointed_to_the_right_flag(repo):
+    refused = repo.run(*ADD, "--until", "test -e done", "--expected-by", "1h", status=2)
+    assert "`add --predicate`" in refused.stderr
+
+
 def test_a_built_in_with_an_unusual_name_is_a_quoted_command(repo, waits):
     repo.write("my $file", "")
     thread = waits.add("w", "y", until="file-exists:my $file", expected_by="1d")
