@@ -12,6 +12,7 @@ from gitthreads.branches.outcome import Outcome, is_earlier
 from gitthreads.branches.saving import saved_like
 from gitthreads.branches.three_way import Chooser, changed, disagree, merge_order, survivors
 from gitthreads.formats.markdown import MarkdownDocument
+from gitthreads.formats.markdown_edit import MarkdownEditor
 from gitthreads.formats.prose import write_prose
 from gitthreads.model import Status, standing_resolutions
 
@@ -25,6 +26,8 @@ def merge_markdown(
     outcome: Outcome,
     chooser: Chooser,
 ) -> bytes:
+    if base and base.status_place and outcome.status == Status.RESOLVED:
+        ours, theirs = map(_with_status_line, (ours, theirs))
     versions = (base, ours, theirs)
     header = Header(versions, outcome, chooser)
     bodies = [
@@ -52,6 +55,13 @@ def merge_markdown(
             lines += [*(gap if lines else []), heading, *body]
     lines += changed(*(body.ending if body else [] for body in bodies))
     return saved_like(base.source if base else None, ours.source, theirs.source, lines)
+
+
+def _with_status_line(side: MarkdownDocument) -> MarkdownDocument:
+    """A side that lacks the line, as after a revert, must not take it from a closed thread."""
+    if side.status_place or side.declared("status"):
+        return side
+    return MarkdownDocument(MarkdownEditor(side).resolved(), side.thread.path, side.thread.id)
 
 
 def _resolution_copy(

@@ -67,6 +67,12 @@ class MarkdownEditor:
             self._lines.insert(len(lines), self._new_sections[1 if ends_blank else 0 :])
         return self._lines.encode()
 
+    def resolved(self) -> bytes:
+        """The file with that status, and no new entry."""
+        self._set_status(Status.RESOLVED)
+        self._splice_values()
+        return self._lines.encode()
+
     def _set_front_matter(self, edit: Edit) -> None:
         front = self._document.front
         if front:
@@ -90,10 +96,13 @@ class MarkdownEditor:
 
     def _add_status_line(self, status: Status) -> None:
         document = self._document
+        at = document.front.end if document.front else 0
         title = document.title_heading
-        title_end = title.at + 1 if title and title.at < document.header_end else 0
-        title_end += title_end in self._outline.underlines
-        at = max(title_end, document.front.end if document.front else 0)
+        if title and at <= title.at < document.header_end:
+            # Below an entry the line is not read, and below a rule it would start front matter.
+            above = document.lines[at : title.at]
+            if not any(starts_entry(line) or line.startswith("---") for line in above):
+                at = title.at + 1 + (title.at + 1 in self._outline.underlines)
         before = [""] if at else []
         after = [""] if document.lines[at : at + 1] not in ([], [""]) else []
         self._lines.insert(at, [*before, f"Status: {status.value}", *after])

@@ -43,7 +43,7 @@ def write_prose(text: str, *, allow_fences: bool = True) -> list[str]:
     """Lines that read back as the text: as it is, or as a code block if it could be misread."""
     lines = text.split("\n")
     try:
-        outline = Outline(["# -", *lines], range(0), "")
+        outline = Outline(["# -", "", *lines], range(0), "")
     except FileError:
         return _as_code_block(lines)
     structured = len(outline.headings) > 1 or outline.entries or outline.has_unclosed_fence

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads.branches.merging import TWO_THREADS, merge
@@ -102,7 +102,7 @@ def write(data, minute, text, kind="note", author="worker"):
 
 def clean(base, ours, theirs, path=None):
     merged = merge(base, ours, theirs, path or path_of(ours))
-    assert merged.conflict is None, merged.data.decode()
+    assert merged.conflict is None, merged.data.decode(errors="replace")
     return merged.data
 
 
@@ -356,6 +356,7 @@ KINDS = ["note", "question", "answer", "tag", "close", "ack", "snooze"]
 histories = st.lists(
     st.tuples(st.sampled_from([0, 1, 2000]), texts, st.sampled_from(KINDS)), max_size=5
 )
+NOTE, CLOSE = (0, "x", "note"), (0, "x", "close")
 STARTS = [new(MD), new(KT), new(MD, wait=WAIT), new(KT, wait=WAIT), GSD, BY_HAND, b"Just a line\n"]
 starts = st.builds(
     lambda data, saved_as: SAVED_AS[saved_as](data.decode()),
@@ -391,6 +392,8 @@ def test_any_two_histories_merge(start, shared, left, right):
 
 
 @given(starts, histories, histories, histories)
+@example(b"Just a line\n", [], [CLOSE], [NOTE, CLOSE])
+@example(b"Just a line\n", [CLOSE], [NOTE, CLOSE], [])
 def test_a_pick_brings_only_its_own_entries_and_a_revert_takes_only_those(
     start, skipped, picked, own
 ):
@@ -422,6 +425,9 @@ def test_any_hand_edit_merges_rightly_or_is_marked(start, history, left, right):
     merged = merge(base, ours, theirs, path := path_of(start))
     if merged.conflict:
         assert b"<<<<<<<" in merged.data.replace(b"\0", b"")
+        return
+    if ours == theirs:  # the same damage on both sides, which need not parse
+        assert merged.data == ours
         return
     before, one, other, result = (
         {entry for entry in parse(data, path, "a").thread.entries if not entry.prose}

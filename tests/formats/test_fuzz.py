@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads import Entry, FileError, Status
@@ -66,12 +66,15 @@ def exercise(data, path):
         entry = Entry(timestamp="2026-06-01T00:00:00Z", author="a", type=kind, content="new\nline")
         document = parse(document.apply(Edit(entry, status=status)), path, "t")
         assert list(document.thread.entries) == [*before.entries, entry]
+        assert document.thread.title == before.title
         asked = ["new"] if kind == "question" else []
         assert sorted(document.thread.open_questions) == sorted([*before.open_questions, *asked])
     assert (document.thread.status, document.thread.resolution) == ("resolved", "new\nline")
 
 
 @given(markdown, st.sampled_from(["\n", "\r\n"]))
+@example(["---", "# Title", "%", "---"], "\n")
+@example(["- **note** (2026-01-01T00:00:00Z, x): above", "# Title"], "\n")
 def test_markdown(typed, newline):
     exercise(newline.join(typed).encode(), "t.md")
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gitthreads import GitthreadsError
@@ -17,6 +17,7 @@ serial = itertools.count(1)
 @pytest.mark.parametrize("format", ["silver", "kt"])
 @settings(max_examples=settings().max_examples // 2)
 @given(title=any_name, context=any_text, text=any_text, tag=any_name, author=any_name)
+@example(title="t", context="Cause\n===", text="Fixed\n---\nmore", tag="a", author="a")
 def test_any_text_survives_a_whole_life(store, format, title, context, text, tag, author):
     who = {"author": author, "commit": False}
     name = f"KT-{next(serial):03}" if format == "kt" else f"t{next(serial)}"
