@@ -184,7 +184,9 @@ class MarkdownDocument(Document):
     def _first_line_as_status(self, section: Heading) -> Labelled | None:
         body = range(section.at + 1, section.end)
         at = next((n for n in body if self.lines[n].strip("-= \t")), None)
-        if at is None or at in self.outline.entries:
+        # A subheading such as "### Done" heads a list, and is not the status of the whole.
+        subheadings = {heading.at for heading in self.outline.inside(section)}
+        if at is None or at in self.outline.entries or at in subheadings:
             return None
         line = self.lines[at]
         value = line.removeprefix("- ").removeprefix("* ").lstrip("> ")

@@ -102,7 +102,9 @@ class Outline:
         """A short line of its own with `===` or `---` under it is a heading."""
         line = self.lines[at].rstrip()
         text = self.lines[at - 1].strip() if at and at - 1 not in self.skipped else ""
-        alone = at < 2 or at - 2 in self.skipped or not self.lines[at - 2].strip()
+        above = at - 2
+        alone = above < 0 or above in self.skipped or not self.lines[above].strip()
+        alone |= above in self.underlines or any(last.at == above for last in self.headings[-1:])
         if (
             line.strip(line[0])
             or not alone

@@ -75,6 +75,8 @@ def exercise(data, path):
 @given(markdown, st.sampled_from(["\n", "\r\n"]))
 @example(["---", "# Title", "%", "---"], "\n")
 @example(["- **note** (2026-01-01T00:00:00Z, x): above", "# Title"], "\n")
+@example(["## Status", "### Open questions", "- a question"], "\n")
+@example(["# Title", "Open Questions", "---", "- a question"], "\n")
 def test_markdown(typed, newline):
     exercise(newline.join(typed).encode(), "t.md")
 

@@ -94,6 +94,8 @@ def test_every_part_of_a_silver_file():
         ("# T\n\n<!--\nStatus: resolved\n-->\nStatus: open\n", "open"),
         ("# T\n\nThe server says:\n\n    Status: closed\n", "open"),
         ("# T\n\n## Status\n\n- Done: the parser\n- Pending: the writer\n", "open"),
+        ("# T\n\n## Status\n\n### Done\n\n- the parser\n", "open"),
+        ("# T\nStatus\n---\nDone\n", "resolved"),
         ("# T #\n\n**Status:** Completed\n", "resolved"),
         ("T\n===\n\nStatus\n------\n\nDone\n", "resolved"),
         ("T\n===\n", "open"),
