@@ -77,6 +77,7 @@ def test_ending_seat_turn_ends_its_command(repo, watch):
     with repo.start("seat", "turn", "worker", "--", "tail", "-f", repo.path / "README.md") as turn:
         turn.stdout.readline()
         turn.terminate()
+        turn.wait(timeout=60)  # leaving the block closes the pipe, which also ends tail
     assert turn.returncode == 143
 
 
