@@ -1,8 +1,10 @@
 """Commits that hold the named files and nothing else."""
 
+import fcntl
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from gitthreads.errors import CommitError, GitthreadsError
 from gitthreads.git.process import Answer, literal, run
@@ -12,6 +14,7 @@ from gitthreads.git.status import changed_paths
 
 _FINISH = "run `gitthreads commit`"
 _BUSY_SECONDS = 5.0
+_TURN_SECONDS = 30.0  # longer, since this lock dies with its holder and so is never stale
 _IN_OUR_COMMIT = "GITTHREADS_COMMITTING"
 
 
@@ -23,13 +26,14 @@ def commit_paths(repository: Repository, paths: Iterable[str], message: str) -> 
     wanted = sorted(set(paths))
     if not wanted:
         return None
-    deadline = time.monotonic() + _BUSY_SECONDS
+    started = time.monotonic()
     try:
         while True:
             try:
-                return _commit_once(repository, wanted, message)
+                with _turn_to_commit(repository):
+                    return _commit_once(repository, wanted, message)
             except _Busy as busy:
-                if time.monotonic() > deadline:
+                if time.monotonic() > started + busy.seconds:
                     raise _failed(
                         str(busy),
                         "wait for the other git process (or remove the lock file if there is none)",
@@ -37,12 +41,31 @@ def commit_paths(repository: Repository, paths: Iterable[str], message: str) -> 
                 time.sleep(0.05 + os.getpid() % 10 / 100)  # rivals wake at different times
     except CommitError:
         raise
-    except GitthreadsError as error:
+    except (GitthreadsError, OSError) as error:
         raise _failed(str(error)) from error
 
 
 class _Busy(Exception):
     """Another git process holds the index or the branch."""
+
+    def __init__(self, cause: str, seconds: float) -> None:
+        super().__init__(cause)
+        self.seconds = seconds
+
+
+@contextmanager
+def _turn_to_commit(repository: Repository) -> Iterator[None]:
+    """git reads the index before it locks it, so one commit can undo what a rival staged."""
+    descriptor = os.open(repository.git_dir, os.O_RDONLY)
+    try:
+        if not _called_from_our_commit():  # which has the turn, and is refused another commit
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise _Busy("another gitthreads process is committing", _TURN_SECONDS) from None
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _commit_once(repository: Repository, wanted: list[str], message: str) -> str | None:
@@ -102,7 +125,7 @@ def _require(answer: Answer) -> None:
     if answer.ok:
         return
     if _is_busy(answer) and "Permission denied" not in answer.errors:
-        raise _Busy(answer.errors.partition("\n")[0].removeprefix("fatal: "))
+        raise _Busy(answer.errors.partition("\n")[0].removeprefix("fatal: "), _BUSY_SECONDS)
     said = answer.errors or answer.text
     raise _failed(f"git or its hook said: {said}" if said else "a git hook refused it", "mend that")
 

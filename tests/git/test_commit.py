@@ -1,3 +1,6 @@
+import fcntl
+import os
+
 import pytest
 
 from gitthreads import CommitError, Store, ThreadError
@@ -120,6 +123,20 @@ def test_writers_that_commit_at_once_all_succeed(repo):
     writers = [repo.start("open", f"t{number}", "--commit") for number in range(6)]
     assert [(writer.communicate()[1], writer.returncode) for writer in writers] == [("", 0)] * 6
     assert repo.git("status", "--short") == ""
+
+
+def test_a_commit_leaves_the_index_alone_until_its_turn(repo, store, monkeypatch):
+    monkeypatch.setattr("gitthreads.git.commit._TURN_SECONDS", 0.2)
+    rival = os.open(repo.path / ".git", os.O_RDONLY)
+    fcntl.flock(rival, fcntl.LOCK_EX)
+    try:
+        with pytest.raises(CommitError, match="another gitthreads process is committing"):
+            store.open("t", commit=True)
+    finally:
+        os.close(rival)
+    assert repo.git("status", "--short", "-uall") == f"?? {THREAD}"
+    repo.run("commit")
+    assert repo.committed_files() == [THREAD]
 
 
 def test_learnings_are_committed_only_without_the_users_edits(repo, store, notices):
