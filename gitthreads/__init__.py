@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from gitthreads.api import Store
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
+    from gitthreads.recall.search import Hit, Hits
     from gitthreads.store.listing import Listing
-    from gitthreads.store.search import Hit, Hits
 else:
 
     def __getattr__(name: str) -> object:
@@ -33,7 +33,7 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
         homes = {"Store": "api", "Listing": "store.listing"}
-        homes |= dict.fromkeys(("Hit", "Hits"), "store.search")
+        homes |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         home = homes.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{home}", fromlist=[name]), name)
 

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
     from gitthreads.briefing.handoff import Handoff
     from gitthreads.briefing.surface import Surface
+    from gitthreads.recall.search import Hits
     from gitthreads.store.listing import Listing
-    from gitthreads.store.search import Hits
 
 
 class Store(ThreadStore):
@@ -29,8 +29,8 @@ class Store(ThreadStore):
         limit: int | None = 20,
     ) -> Hits:
         """The threads that hold every word, the best first. A limit of None or 0 gives all."""
+        from gitthreads.recall.search import search
         from gitthreads.store.listing import Filter
-        from gitthreads.store.search import search
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
         by_status_only = not tags and ref is None and owner is None and stale is None

@@ -5,8 +5,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-def lazy_exports(package: str, **homes: str) -> "Callable[[str], object]":
-    """A module `__getattr__`. Each keyword is a module, with the names it holds (space apart)."""
+def lazy_exports(package: str, homes: dict[str, str]) -> "Callable[[str], object]":
+    """A module `__getattr__`. `homes` maps each module to its names, separated by spaces."""
 
     def resolve(name: str) -> object:
         for module, names in homes.items():

@@ -105,10 +105,10 @@ def only_in_other_worktrees(repository: Repository) -> list[tuple[str, str]]:
 
 def _active_among(worktree: Repository, candidates: set[str]) -> list[str]:
     if len(candidates) > _FEW:
-        from gitthreads.store.catalog import read_views
+        from gitthreads.store.cache.catalog import read_views
 
         return list(candidates & read_views(worktree, "active")["active"].keys())
-    from gitthreads.store.views import facts_of
+    from gitthreads.store.cache.views import facts_of
 
     return [path for path in candidates if "active" in facts_of(worktree, path)[0]]
 
@@ -119,8 +119,8 @@ def _name(thread: Summary) -> tuple[str, str, str | None]:
 
 
 def _in_worktrees(repository: Repository) -> Iterator[Sighting]:
-    from gitthreads.store.catalog import read_views
-    from gitthreads.store.views import problems_in, summaries
+    from gitthreads.store.cache.catalog import read_views
+    from gitthreads.store.cache.views import problems_in, summaries
 
     for other in other_worktrees(repository):
         views = read_views(other, "active", "resolved")

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitthreads import times
-from gitthreads.branches.changes import Changes
 from gitthreads.branches.committed import try_parse
 from gitthreads.branches.identity import is_same, written_entries
-from gitthreads.branches.merging import merge
+from gitthreads.branches.merge.files import merge
+from gitthreads.branches.report.changes import Changes
 from gitthreads.formats.document import Document
 from gitthreads.git.conflicts import Stages
 from gitthreads.git.history import commits_with_trailer

@@ -9,7 +9,7 @@ from gitthreads.briefing.handoff_threads import thread_block, thread_line
 from gitthreads.briefing.project import Project
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.location import ledger_path
+from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary, Thread
 from gitthreads.store import paths

@@ -8,9 +8,9 @@ import re
 from gitthreads.briefing.digest import gist
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.labels import labelled_values
 from gitthreads.formats.limits import THREAD_BYTES
-from gitthreads.formats.prose import is_placeholder
+from gitthreads.formats.markdown.labels import labelled_values
+from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.git.process import ask
 from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository

@@ -6,7 +6,7 @@ import argparse
 import sys
 
 from gitthreads.api import Store
-from gitthreads.cli.output import on_terminal, print_error, say_json, warn
+from gitthreads.cli.render.output import on_terminal, print_error, say_json, warn
 from gitthreads.errors import CommitError, FileError
 from gitthreads.model import Thread
 
@@ -76,6 +76,6 @@ def _scan_progress(paths: list[str]) -> Iterable[str]:
         return paths
     from rich.progress import track
 
-    from gitthreads.cli.output import console
+    from gitthreads.cli.render.output import console
 
     return track(paths, "Reading threads", console=console(stderr=True), transient=True)

@@ -35,14 +35,14 @@ def _as_typed(word: str) -> str:
 
 def _dispatch(words: list[str]) -> int:
     if "_ARGCOMPLETE" in os.environ:
-        from gitthreads.cli.completion import complete
+        from gitthreads.cli.setup.completion import complete
 
         return complete()
     while words and words[0].startswith("-C"):
         words = _change_folder(words)
     # A hook runs before every prompt, and argparse would exit 2, which blocks that prompt.
     if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
-        from gitthreads.agents.hooks import run_hook
+        from gitthreads.agents.hooks.run import run_hook
 
         return run_hook(words[1:])
     from gitthreads.cli.parser import run_command
@@ -64,7 +64,7 @@ def _change_folder(words: list[str]) -> list[str]:
 
 
 def _report(error: GitthreadsError) -> int:
-    from gitthreads.cli.output import print_error
+    from gitthreads.cli.render.output import print_error
 
     print_error(error)
     return error.exit_code

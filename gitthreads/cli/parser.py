@@ -9,8 +9,8 @@ import argparse
 import sys
 
 from gitthreads import __version__
-from gitthreads.cli.output import say
 from gitthreads.cli.registry import ALIASES, COMMANDS, SECTIONS
+from gitthreads.cli.render.output import say
 from gitthreads.errors import UsageError
 
 TYPE_CHECKING = False

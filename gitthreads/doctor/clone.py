@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.subject import Subject
+from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import UsageError
 from gitthreads.git.clone import attribute_of, config_keys
 from gitthreads.git.repository import Repository
 from gitthreads.git.settings import Settings, get_config
 from gitthreads.git.status import changed_paths, ignoring_rule
-from gitthreads.setup.driver import (
+from gitthreads.init.ignore_rules import ignored_by, unignore
+from gitthreads.init.merge_driver import (
     ATTRIBUTES,
     DRIVER_KEY,
     install_driver,
     missing_attributes,
 )
-from gitthreads.setup.ignore import ignored_by, unignore
 from gitthreads.store import paths
 from gitthreads.store.files import WriteLock, confined
 from gitthreads.store.sparse import hidden_threads, show_hidden

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitthreads.doctor import clone, lessons, threads, waiting, wiring
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.subject import Subject
+from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.store.files import failure

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.subject import Subject
+from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.refs import default_branch, read_at, short_ref
 from gitthreads.git.repository import Repository

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.subject import Subject
+from gitthreads.doctor.snapshot import Subject
 from gitthreads.formats.references import reference_key
 from gitthreads.store import paths
 from gitthreads.store.files import WriteLock

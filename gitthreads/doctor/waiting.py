@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from gitthreads.doctor.finding import Finding
-from gitthreads.doctor.subject import Subject
+from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import FileError, UsageError
 from gitthreads.model import Thread, Wait
 from gitthreads.text import shell_word

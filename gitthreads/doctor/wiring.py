@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from gitthreads import __version__
-from gitthreads.agents.setup.hook_entries import Entry
-from gitthreads.agents.setup.installer import carry_out
-from gitthreads.agents.setup.plan import Plan
-from gitthreads.agents.setup.server_entry import GET_THE_EXTRA, can_serve, find_server
-from gitthreads.agents.setup.sites import Agent, Site
-from gitthreads.agents.setup.skill_files import add_skills, installed_files
-from gitthreads.agents.setup.survey import Survey
-from gitthreads.agents.setup.text_blocks import has_instructions
+from gitthreads.agents.install.hook_entries import Entry
+from gitthreads.agents.install.installer import carry_out
+from gitthreads.agents.install.plan import Plan
+from gitthreads.agents.install.server_entry import GET_THE_EXTRA, can_serve, find_server
+from gitthreads.agents.install.sites import Agent, Site
+from gitthreads.agents.install.skill_files import add_skills, installed_files
+from gitthreads.agents.install.survey import Survey
+from gitthreads.agents.install.text_blocks import has_instructions
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.subject import Subject
+from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import FileError
 from gitthreads.text import one_line, plural
 

@@ -16,7 +16,6 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.ledger.entries import Hit, Retired, Rule
     from gitthreads.ledger.errors import (
         AlreadyPromotedError,
         AlreadyRecordedError,
@@ -24,12 +23,15 @@ if TYPE_CHECKING:
         MalformedLedgerError,
         RefusedValueError,
     )
+    from gitthreads.ledger.file.entries import Hit, Retired, Rule
     from gitthreads.ledger.ledger import Ledger
 else:
     __getattr__ = lazy_exports(
         __name__,
-        entries="Hit Retired Rule",
-        errors="AlreadyPromotedError AlreadyRecordedError BelowThresholdError "
-        "MalformedLedgerError RefusedValueError",
-        ledger="Ledger",
+        {
+            "file.entries": "Hit Retired Rule",
+            "errors": "AlreadyPromotedError AlreadyRecordedError BelowThresholdError "
+            "MalformedLedgerError RefusedValueError",
+            "ledger": "Ledger",
+        },
     )

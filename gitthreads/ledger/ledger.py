@@ -11,18 +11,20 @@ from gitthreads.errors import CommitError, UsageError
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
-from gitthreads.ledger import counting, entries, errors, grammar, storage
-from gitthreads.ledger.counting import ClassCount, Stats
-from gitthreads.ledger.entries import Hit, Retired, Rule, accepted
-from gitthreads.ledger.grammar import Document
-from gitthreads.ledger.location import ledger_path
-from gitthreads.ledger.lock import LedgerLock
+from gitthreads.ledger import errors
+from gitthreads.ledger.analysis import counting
+from gitthreads.ledger.analysis.counting import ClassCount, Stats
+from gitthreads.ledger.file import entries, grammar, storage
+from gitthreads.ledger.file.entries import Hit, Retired, Rule, accepted
+from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
 from gitthreads.ledger.settings import Threshold, read_threshold
 from gitthreads.text import plural, shell_word
 
 if TYPE_CHECKING:
-    from gitthreads.ledger.report import Report
+    from gitthreads.ledger.analysis.report import Report
 
 
 class Ledger:
@@ -80,7 +82,7 @@ class Ledger:
 
     def report(self, *, threshold: int | None = None) -> Report:
         """Whether the rules work: hits before and after each, and the trend by pull request."""
-        from gitthreads.ledger.report import build_report
+        from gitthreads.ledger.analysis.report import build_report
 
         needed = self.threshold(threshold)
         return build_report(self.repository, self.path, self._read(), needed)

@@ -1,7 +1,7 @@
 """The commit message for a change to the ledger: what changed, and the hits behind it."""
 
-from gitthreads.ledger.entries import Hit
-from gitthreads.ledger.grammar import Document
+from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.grammar import Document
 from gitthreads.text import one_line, plural
 
 _HITS_SHOWN = 50

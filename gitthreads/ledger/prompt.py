@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.location import ledger_path
-from gitthreads.ledger.storage import read_ledger, read_ledger_at
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
 from gitthreads.text import one_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.ledger.entries import Rule
+    from gitthreads.ledger.file.entries import Rule
 
 
 class PromptRules:
@@ -59,8 +59,8 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
         data = read_ledger(repository, path)
         if data is None:
             return [], [], None
-        from gitthreads.ledger.counting import count_due
-        from gitthreads.ledger.grammar import parse
+        from gitthreads.ledger.analysis.counting import count_due
+        from gitthreads.ledger.file.grammar import parse
         from gitthreads.ledger.settings import read_threshold
 
         document = parse(data, path)
@@ -78,8 +78,8 @@ def _landed(repository: Repository) -> tuple[str, list[Rule]]:
     branch = default_branch(repository)
     if branch is None or (data := read_ledger_at(repository, branch, path)) is None:
         return "", []
-    from gitthreads.ledger.entries import within_budget
-    from gitthreads.ledger.grammar import parse
+    from gitthreads.ledger.file.entries import within_budget
+    from gitthreads.ledger.file.grammar import parse
 
     shown_as = f"{short_ref(branch)}:{path}"
     return short_ref(branch), within_budget(parse(data, shown_as).rules, shown_as)

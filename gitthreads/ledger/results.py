@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gitthreads.ledger.entries import Hit, Retired, Rule
-from gitthreads.ledger.grammar import Problem
+from gitthreads.ledger.file.entries import Hit, Retired, Rule
+from gitthreads.ledger.file.grammar import Problem
 from gitthreads.ledger.settings import Threshold
 
 

@@ -7,6 +7,6 @@ __all__ = ["Decision", "Plan", "ReviewLoop"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.review.loop import ReviewLoop
-    from gitthreads.review.plan import Decision, Plan
+    from gitthreads.review.round.plan import Decision, Plan
 else:
-    __getattr__ = lazy_exports(__name__, loop="ReviewLoop", plan="Decision Plan")
+    __getattr__ = lazy_exports(__name__, {"loop": "ReviewLoop", "round.plan": "Decision Plan"})

@@ -12,8 +12,8 @@ from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import verdict
 from gitthreads.review.branch import require_clean, switch_to
 from gitthreads.review.errors import CheckoutError, NoReviewersError, NotOpenError
-from gitthreads.review.receipts import Receipts
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
+from gitthreads.review.round.receipts import Receipts
 from gitthreads.review.summary import Summary, last_dispositions, rows_of
 from gitthreads.review.threads import Remaining, read_threads
 

@@ -19,11 +19,11 @@ from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import errors, pulls, request, verdict
 from gitthreads.review.branch import HeadBranch, require_clean
 from gitthreads.review.ending import end_run
-from gitthreads.review.plan import Plan, refuse, skeleton
-from gitthreads.review.receipts import Receipts
 from gitthreads.review.request import Request
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
-from gitthreads.review.settle import CheckedRound, Settlement
+from gitthreads.review.round.plan import Plan, refuse, skeleton
+from gitthreads.review.round.receipts import Receipts
+from gitthreads.review.round.settle import CheckedRound, Settlement
 from gitthreads.review.summary import Summary
 from gitthreads.review.threads import Findings, Remaining, read_findings, read_threads
 from gitthreads.review.verdict import Verdict

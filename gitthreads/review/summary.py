@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from gitthreads.errors import GitthreadsError
-from gitthreads.ledger.counting import Stats
-from gitthreads.review.plan import DISPOSITIONS
-from gitthreads.review.receipts import Round
+from gitthreads.ledger.analysis.counting import Stats
+from gitthreads.review.round.plan import DISPOSITIONS
+from gitthreads.review.round.receipts import Round
 from gitthreads.review.threads import Remaining
 from gitthreads.text import plural
 

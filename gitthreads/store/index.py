@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 
 from gitthreads.errors import FileError
-from gitthreads.formats.index import render_index
+from gitthreads.formats.json.index import render_index
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.catalog import read_views
+from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.files import confined, read_file, write_file
 from gitthreads.store.sparse import hidden_threads, show_hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.store.catalog import Views
+    from gitthreads.store.cache.catalog import Views
 
 _INDEX_BYTES = 1 << 30
 

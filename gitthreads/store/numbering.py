@@ -8,7 +8,7 @@ from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.store import paths
-from gitthreads.store.cache_file import read_sections, write_sections
+from gitthreads.store.cache.sections import read_sections, write_sections
 from gitthreads.store.scan import thread_paths
 
 # In a tree object a name stands between its mode and a NUL.

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from gitthreads.formats.document import Document
-    from gitthreads.formats.front_matter import Block
+    from gitthreads.formats.markdown.front_matter import Block
 
 _YAML_SLOTS = 2048
 _CANDIDATES_SHOWN = 10
@@ -50,8 +50,8 @@ def resolve(repository: Repository, ref: str) -> str:
     exact = [path for path in _spellings(ref) if _exists_as_spelled(repository, path)]
     if len(exact) == 1:
         return exact[0]
-    from gitthreads.store.catalog import read_views
-    from gitthreads.store.views import summaries
+    from gitthreads.store.cache.catalog import read_views
+    from gitthreads.store.cache.views import summaries
 
     views = read_views(repository, "active", "resolved")
     titles = dict.fromkeys(views["stamps"], "")  # a broken file still answers to its id
@@ -139,8 +139,8 @@ def _cached_yaml(cache_dir: str, text: str) -> Block | None:
 
     A slot holds the text beside what it parsed to, so it cannot answer for any other text.
     """
-    from gitthreads.formats.front_matter import read_yaml
-    from gitthreads.store.cache_file import read_sections, write_sections
+    from gitthreads.formats.markdown.front_matter import read_yaml
+    from gitthreads.store.cache.sections import read_sections, write_sections
 
     slot = os.path.join(cache_dir, "yaml", str(crc32(text.encode()) % _YAML_SLOTS))
     cached = read_sections(slot, ("text", "block"))

@@ -11,9 +11,9 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
 from gitthreads.store import paths
 from gitthreads.store.files import WriteLock
+from gitthreads.store.notices import remark_on_gaps, warn
 from gitthreads.store.reading import load_named
-from gitthreads.store.remarks import remark_on_gaps, warn
-from gitthreads.store.values import clean_tags, clean_text
+from gitthreads.store.validation import clean_tags, clean_text
 from gitthreads.text import plural, shell_word
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Self
 
-    from gitthreads.store.catalog import Progress
+    from gitthreads.store.cache.catalog import Progress
     from gitthreads.store.listing import Listing
     from gitthreads.store.writing import Writer
 
@@ -66,9 +66,9 @@ class ThreadStore:
         stale: int | None = None,
     ) -> Listing:
         """Summaries, most recently active first. `status` may also be "active" or "all"."""
-        from gitthreads.store.catalog import read_views
+        from gitthreads.store.cache.catalog import read_views
+        from gitthreads.store.cache.views import problems_in, summaries
         from gitthreads.store.listing import Filter, Listing
-        from gitthreads.store.views import problems_in, summaries
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
         views = read_views(self.repository, *wanted.views, progress=self.progress)

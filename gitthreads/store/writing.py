@@ -17,7 +17,7 @@ from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.files import WriteLock, confined, too_large, write_file
 from gitthreads.store.reading import load_named, parse_thread
-from gitthreads.store.values import clean_text
+from gitthreads.store.validation import clean_text
 from gitthreads.text import one_line, shell_word
 
 TYPE_CHECKING = False

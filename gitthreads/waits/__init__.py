@@ -10,4 +10,6 @@ if TYPE_CHECKING:
     from gitthreads.waits.judge import Check, Checks
     from gitthreads.waits.waits import Waits
 else:
-    __getattr__ = lazy_exports(__name__, importing="Imported", judge="Check Checks", waits="Waits")
+    __getattr__ = lazy_exports(
+        __name__, {"importing": "Imported", "judge": "Check Checks", "waits": "Waits"}
+    )

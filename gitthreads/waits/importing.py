@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats import limits
-from gitthreads.formats.cogos import read_registry
 from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.json.cogos import read_registry
 from gitthreads.model import Entry, Status, Thread, Wait, short_hash
 from gitthreads.store import naming, paths
 from gitthreads.store.files import read_file
 from gitthreads.store.reading import load
-from gitthreads.store.values import clean_text
+from gitthreads.store.validation import clean_text
 from gitthreads.store.writing import Writer
 
 REGISTRY = "~/.cog/status/threads.json"

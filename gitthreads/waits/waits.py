@@ -14,7 +14,7 @@ from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.store.naming import slug_of
 from gitthreads.store.store import ThreadStore
-from gitthreads.store.values import clean_tags, clean_text
+from gitthreads.store.validation import clean_tags, clean_text
 from gitthreads.store.writing import Writer, append_edit
 from gitthreads.text import shell_word
 from gitthreads.waits import lint

@@ -11,5 +11,5 @@ if TYPE_CHECKING:
     from gitthreads.watch.watch import Watch
 else:
     __getattr__ = lazy_exports(
-        __name__, cards="Card", errors="NoSeatError RingError", watch="Watch"
+        __name__, {"cards": "Card", "errors": "NoSeatError RingError", "watch": "Watch"}
     )

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from gitthreads.errors import FileError
-from gitthreads.formats.lines import Lines
-from gitthreads.formats.outline import Outline
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.markdown.outline import Outline
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.store.learnings import learnings_path, read_learnings

@@ -8,9 +8,9 @@ from gitthreads import times
 from gitthreads.errors import ThreadError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Status, Thread
-from gitthreads.store.catalog import read_views
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.views import summaries
 from gitthreads.store.reading import load
-from gitthreads.store.views import summaries
 from gitthreads.store.writing import Writer, append_edit
 from gitthreads.text import plural, shell_word
 from gitthreads.watch.cards import Card, Mail, card_of

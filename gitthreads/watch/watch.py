@@ -78,7 +78,7 @@ class Watch:
         commit: bool | None = None,
     ) -> Card:
         """Store a card, then ring. After NoSeatError, RingError or CommitError it is stored."""
-        from gitthreads.store.values import clean_text
+        from gitthreads.store.validation import clean_text
         from gitthreads.store.writing import Writer, check_entry_type
         from gitthreads.watch.posting import write_card
 

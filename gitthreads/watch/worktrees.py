@@ -8,8 +8,8 @@ from gitthreads.errors import FileError
 from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
 from gitthreads.model import Problem, Summary
-from gitthreads.store.catalog import read_views
-from gitthreads.store.views import problems_in, summaries
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.views import problems_in, summaries
 from gitthreads.times import instant
 
 TYPE_CHECKING = False

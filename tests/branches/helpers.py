@@ -3,7 +3,7 @@
 import pytest
 
 from gitthreads import Store
-from gitthreads.branches.reconcile import reconcile
+from gitthreads.branches.reconcile.run import reconcile
 
 both_formats = pytest.mark.parametrize("form", ["silver", "kt"])
 with_driver = pytest.mark.parametrize("driver", ["driver"], indirect=True)

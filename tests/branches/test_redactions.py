@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitthreads.branches.verify import verify
+from gitthreads.branches.report.verify import verify
 from tests.branches.helpers import both_formats, carry_out, diverge, edit, said, with_driver
 
 TRAILER = "Threads-Rewrite: a leaked key"

@@ -14,13 +14,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gitthreads import Store, ThreadError, times
-from gitthreads.branches.driver import drive
-from gitthreads.branches.reconcile import reconcile
-from gitthreads.branches.verify import verify
+from gitthreads.branches.merge.driver import drive
+from gitthreads.branches.reconcile.run import reconcile
+from gitthreads.branches.report.verify import verify
 from gitthreads.git.refs import operation_in_progress
+from gitthreads.init.initialise import initialise
+from gitthreads.init.merge_driver import DRIVER_KEY
 from gitthreads.ledger import Ledger
-from gitthreads.setup.driver import DRIVER_KEY
-from gitthreads.setup.initialise import initialise
 
 SPANS = [span.split(":") for span in os.environ.get("BRANCH_SEEDS", "0:6").split(",")]
 SEEDS = [

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from gitthreads import Store
-from gitthreads.agents.setup.installer import install, uninstall
+from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.doctor.examine import examine
+from gitthreads.init.initialise import initialise
 from gitthreads.ledger import Ledger
-from gitthreads.setup.initialise import initialise
 from gitthreads.waits import Waits
 
 KT = ".aether/data/threads/KT-001.json"
@@ -253,7 +253,7 @@ def test_broken_hooks(well, agent, old, new, expected):
 def test_hooks_that_run_twice_or_not_at_all(well, home):
     install("claude", user=True)
     assert_found(well)  # Claude Code runs an identical handler once
-    plugin = {"enabledPlugins": {"gitthreads@gitthreads": True}}
+    plugin = {"enabledPlugins": {"gitthreads.gitthreads": True}}
     local = well.write(".claude/settings.local.json", json.dumps(plugin))
     assert_found(well, "warning hooks … runs twice … claude plugin disable")
     uninstall("claude", user=True)

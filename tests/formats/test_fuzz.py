@@ -6,11 +6,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads import Entry, FileError, Status
+from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.briefing.handoff_threads import thread_block
 from gitthreads.briefing.resume import briefing
-from gitthreads.briefing.whole import whole_thread
-from gitthreads.formats.cogos import read_registry
 from gitthreads.formats.document import Edit
+from gitthreads.formats.json.cogos import read_registry
 from gitthreads.formats.parse import parse
 from tests.support.texts import HOSTILE_LINES
 

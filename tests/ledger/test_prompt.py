@@ -1,7 +1,7 @@
 import sys
 
-from gitthreads.ledger.grammar import RULES_END
-from gitthreads.ledger.location import DEFAULT_PATH as PATH
+from gitthreads.ledger.file.grammar import RULES_END
+from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
 from gitthreads.ledger.prompt import due_classes, for_prompt
 
 LEAK = ("leak", "Close what you open — on error paths too.")
@@ -19,7 +19,7 @@ def test_no_ledger_says_nothing_and_loads_no_parser(repo, ledger):
         "for_prompt(Repository.discover()); print(*sys.modules)"
     )
     loaded = set(repo.call(sys.executable, "-c", script).stdout.split())
-    assert not loaded & {"git", "subprocess", "tomllib", "gitthreads.ledger.grammar"}
+    assert not loaded & {"git", "subprocess", "tomllib", "gitthreads.ledger.file.grammar"}
 
 
 def test_only_the_default_branch_is_quoted(repo, ledger, find, sample):

@@ -1,0 +1,70 @@
+"""The opt-in gate: no `gh pr create` until something waits for the pull request's verdict."""
+
+import os
+
+from gitthreads.git.repository import Repository
+
+_SWITCH = "enforce_pr_create_thread"
+_REASON = (
+    "No open thread has a wait of yours, so nothing would bring you back to this pull request. "
+    'Add one first: gitthreads add --what "review of this branch" --why "WHY IT MATTERS" '
+    "--expected-by 1d --predicate "
+    """'[ "$(gh pr view BRANCH --json reviewDecision --jq .reviewDecision)" = APPROVED ]'"""
+)
+
+
+def refusal(repository: Repository, tool_input: object) -> str | None:
+    """Why the command is denied. Any doubt raises or gives None, and so lets it through."""
+    command = tool_input.get("command") if isinstance(tool_input, dict) else None
+    if not isinstance(command, str) or "gh" not in command:
+        return None
+    if not _is_armed(repository) or not _creates_pull_request(command, 0):
+        return None
+    from gitthreads.store.cache.catalog import read_views
+    from gitthreads.waits.trust import Approvals
+
+    views, approvals = read_views(repository, "waits"), Approvals(repository)
+    has_wait = any(wait["predicate"] in approvals for _, wait in views["waits"].values())
+    return None if has_wait or views["problems"] else _REASON
+
+
+def _is_armed(repository: Repository) -> bool:
+    from gitthreads.errors import FileError
+    from gitthreads.formats.encoding import decode
+    from gitthreads.formats.json.text import load_json
+    from gitthreads.store.files import read_file
+    from gitthreads.waits.trust import came_by_git, user_folder
+
+    for location in (
+        os.path.join(user_folder("XDG_CONFIG_HOME", "~/.config"), "config.json"),
+        os.path.expanduser(
+            os.environ.get("COGOS_THREADS_CONFIG") or "~/.cog/status/threads-config.json"
+        ),
+    ):
+        try:
+            settings = load_json(decode(read_file(location, 1 << 20) or b"{}", "").text, location)
+        except FileError:
+            continue
+        switched_on = isinstance(settings, dict) and settings.get(_SWITCH) is True
+        if switched_on and not came_by_git(repository, location):
+            return True
+    return False
+
+
+def _creates_pull_request(script: str, depth: int) -> bool:
+    from gitthreads.waits.shell_words import simple_commands
+
+    for command in simple_commands(script):
+        words = command.arguments
+        if command.program in ("sh", "bash", "zsh") and words[:1] in (["-c"], ["-lc"]):
+            if depth < 3 and _creates_pull_request("".join(words[1:2]), depth + 1):
+                return True
+        elif command.program == "gh" and not {"--help", "-h", "--dry-run"} & set(words):
+            named = [
+                word
+                for before, word in zip(["", *words], words, strict=False)
+                if not word.startswith("-") and before not in ("-R", "--repo")
+            ]
+            if named[:2] in (["pr", "create"], ["pr", "new"]):
+                return True
+    return False

@@ -1,0 +1,115 @@
+"""`gitthreads hook NAME`: JSON in, JSON or nothing out, and always exit 0.
+
+A failure is told to the agent as text. Nothing goes to standard error, which one agent would read
+as the reply.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from gitthreads.errors import UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.text import one_line, printable
+
+REPLY_BYTES = 8900
+_EVENTS = {
+    "session-start": "SessionStart",
+    "warn": "UserPromptSubmit",
+    "gate-pr": "PreToolUse",
+    "stop": "Stop",
+}
+_INPUT_BYTES = 64 << 20
+
+
+def run_hook(words: list[str]) -> int:
+    try:
+        name = words[0] if words else ""
+        if name in _EVENTS and (reply := _reply(name, _read_event())):
+            data = _encoded(reply)
+            while data:
+                data = data[os.write(1, data) :]
+    except BaseException:  # whatever went wrong, it must not block a prompt
+        pass
+    return 0
+
+
+def reply_size(text: str) -> int:
+    """The bytes that the text takes in a reply, with room for the wrapping."""
+    return len(_encoded(text)) + 150
+
+
+def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
+    event_name = _text(event, "hook_event_name")[:40] or _EVENTS[name]
+    try:
+        repository = Repository.discover(_text(event, "cwd") or None)
+    except UsageError:
+        return None
+    if name == "gate-pr":
+        from gitthreads.agents.hooks.gate import refusal
+
+        return _denial(event_name, refusal(repository, event.get("tool_input")))
+    if name == "stop":
+        _mark_turn(repository, begins=False)
+        return None
+    try:
+        text = printable(_context(name, repository, _text(event, "session_id")))
+    except Exception as error:
+        text = f"gitthreads could not look: {one_line(str(error), 300)}. Run `gitthreads doctor`."
+    while reply_size(text) > REPLY_BYTES:
+        text = text[: len(text) * 9 // 10] + "…"
+    output = {"hookEventName": event_name, "additionalContext": text}
+    return {"hookSpecificOutput": output} if text else None
+
+
+def _context(name: str, repository: Repository, session: str) -> str:
+    if name == "session-start":
+        from gitthreads.agents.hooks.session import session_context
+
+        return session_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
+    from gitthreads.agents.hooks.warn import warning
+
+    try:
+        _mark_turn(repository, begins=True)
+    except Exception as error:
+        unmarked = f"gitthreads could not record this turn: {one_line(str(error), 200)}"
+        return f"{warning(repository, session)}\n{unmarked}".strip()
+    return warning(repository, session)
+
+
+def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:
+    if reason is None:
+        return None
+    if event_name == "BeforeTool":  # Gemini CLI
+        return {"decision": "deny", "reason": reason}
+    verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": event_name, **verdict}}
+
+
+def _mark_turn(repository: Repository, *, begins: bool) -> None:
+    seats = os.path.join(repository.shared_state_dir, "seats")
+    if os.environ.get("GITTHREADS_AUTHOR") and os.path.isdir(seats):
+        from gitthreads.watch.turns import begin_turn, end_turn
+
+        (begin_turn if begins else end_turn)(repository)
+
+
+def _read_event() -> dict[str, object]:
+    if sys.stdin is None or sys.stdin.isatty():
+        return {}
+    try:
+        event = json.loads(sys.stdin.buffer.read(_INPUT_BYTES))
+    except (ValueError, RecursionError):
+        return {}
+    return event if isinstance(event, dict) else {}
+
+
+def _text(event: dict[str, object], key: str) -> str:
+    value = event.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def _encoded(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"

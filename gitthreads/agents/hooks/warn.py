@@ -1,0 +1,147 @@
+"""Before each prompt: speak only of waits that are overdue and not met."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.text import one_line, plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_NAMED = 5
+_SESSIONS_REMEMBERED = 50
+
+
+def warning(repository: Repository, session: str) -> str:
+    started = time.monotonic()
+    views = read_views(repository, "waits")
+    overdue = {path: wait for path, (due, wait) in views["waits"].items() if _is_overdue(due, wait)}
+    if not overdue and not views["problems"]:
+        return ""
+    from gitthreads.waits.trust import Approvals
+
+    approvals = Approvals(repository)
+    own = {path: wait for path, wait in overdue.items() if wait["predicate"] in approvals}
+    others = [path for path in overdue if path not in own]
+    memory = _Memory(repository)
+    lines = _check(repository, own, memory, started) if own else []
+    if memory.is_news(session, [*others, *views["problems"]]):
+        lines += _once_a_session(others, views["problems"])
+    memory.save()
+    return "\n".join(lines)
+
+
+def _is_overdue(due: float | None, wait: dict[str, Any]) -> bool:
+    if due is not None:
+        return due <= time.time()
+    from gitthreads.times import is_overdue
+
+    return is_overdue(wait["expected_by"], wait["opened_at"])
+
+
+def _check(
+    repository: Repository, own: dict[str, Any], memory: _Memory, started: float
+) -> list[str]:
+    from gitthreads.briefing.digest import deadline_text
+    from gitthreads.model import Wait
+    from gitthreads.waits.judge import SIDE_BY_SIDE, Judge
+
+    order = memory.longest_unchecked_first(list(own))
+    judge = Judge(repository, _seconds("COGOS_THREADS_PREDICATE_TIMEOUT", 3))
+    checks = judge.judge_all(
+        [(paths.id_of(path), path, Wait(**own[path])) for path in order],
+        until=started + _seconds("COGOS_THREADS_TOTAL_BUDGET", 4),
+    )
+    # The first wave had all the time there is, so it goes to the back even without a verdict.
+    had_a_turn = [path for at, path in enumerate(order) if checks[at] or at < SIDE_BY_SIDE]
+    failing = [check for check in checks if check and check.needs_attention]
+    # Those named go last of all, so that the next prompt names others.
+    named = [check.path for check in failing[:_NAMED]]
+    memory.checked([*(path for path in had_a_turn if path not in named), *named], list(own))
+    lines = [
+        f"- {one_line(check.id, 80)} ({check.verdict}, due {deadline_text(check.wait)}): "
+        + one_line(check.why or check.wait.what or "", 200)
+        + (f" [{one_line(check.detail, 120)}]" if check.verdict == "broken" else "")
+        for check in failing[:_NAMED]
+    ]
+    if failing[_NAMED:]:
+        lines.append(f"- and {len(failing) - _NAMED} more")
+    if lines:
+        lines.insert(0, "Waits that are overdue and not met:")
+        lines.append("Look with `gitthreads check`, then `gitthreads snooze` or `close` each.")
+    if skipped := checks.count(None):
+        lines.append(f"{skipped} open thread(s) not checked this turn — over budget")
+    return lines
+
+
+def _once_a_session(others: list[str], problems: dict[str, Any]) -> list[str]:
+    from gitthreads.errors import located
+
+    lines = []
+    if others:
+        count = plural(len(others), "overdue wait")
+        lines.append(f"{count} that you did not add or trust, not run: see `gitthreads check`.")
+    for path, (line, cause, _) in sorted(problems.items())[:_NAMED]:
+        lines.append(f"Unreadable thread file: {one_line(located(cause, path, line), 200)}")
+    if len(problems) > _NAMED:
+        lines.append(f"And {len(problems) - _NAMED} more: run `gitthreads doctor`.")
+    return lines
+
+
+def _seconds(variable: str, default: float) -> float:
+    try:
+        value = float(os.environ.get(variable, ""))
+    except ValueError:
+        return default
+    return value if 0 < value < 3600 else default
+
+
+class _Memory:
+    """Whose turn it is, and what each session was told. Losing it only causes a repeat."""
+
+    def __init__(self, repository: Repository) -> None:
+        from zlib import crc32
+
+        from gitthreads.store.cache.sections import read_sections
+        from gitthreads.waits.trust import state_folder
+
+        self._location = os.path.join(repository.cache_dir, "warn")
+        if not os.access(repository.git_dir, os.W_OK):
+            name = str(crc32(os.fsencode(repository.git_dir)))
+            self._location = os.path.join(state_folder(), "warn", name)
+        saved = read_sections(self._location, ("order", "told")) or {}
+        self._order: list[str] = saved.get("order", [])
+        self._told: dict[str, list[str]] = saved.get("told", {})
+        self._changed = False
+
+    def longest_unchecked_first(self, due: list[str]) -> list[str]:
+        rank = {path: at for at, path in enumerate(self._order)}
+        # Those never checked come in a random order, which is fair even with nowhere to remember.
+        return sorted(due, key=lambda path: (rank.get(path, -1), os.urandom(4)))
+
+    def checked(self, paths_in_order: list[str], due: list[str]) -> None:
+        waiting = set(due) - set(paths_in_order)
+        self._order = [*(path for path in self._order if path in waiting), *paths_in_order]
+        self._changed = True
+
+    def is_news(self, session: str, subjects: list[str]) -> bool:
+        told = self._told.get(session, [])
+        if set(subjects) <= set(told):
+            return False
+        if session:
+            self._told[session] = sorted({*told, *subjects})
+            self._told = dict(list(self._told.items())[-_SESSIONS_REMEMBERED:])
+            self._changed = True
+        return True
+
+    def save(self) -> None:
+        from gitthreads.store.cache.sections import write_sections
+
+        if self._changed:
+            write_sections(self._location, {"order": self._order, "told": self._told})

@@ -1,0 +1,90 @@
+"""`install` and `uninstall`."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
+from gitthreads.agents.install.plan import Outcome, Plan
+from gitthreads.agents.install.server_entry import add_server, remove_server
+from gitthreads.agents.install.sites import AGENTS, Site
+from gitthreads.agents.install.skill_files import add_skills, remove_skills
+from gitthreads.agents.install.text_blocks import add_instructions, remove_instructions
+from gitthreads.errors import UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.store.files import WriteLock
+
+INSTRUCTIONS = "agents-md"
+TARGETS = (*AGENTS, INSTRUCTIONS)
+
+Step = Callable[[Plan], None]
+Folder = str | os.PathLike[str] | None
+
+
+def install(
+    agent: str, path: Folder = None, *, user: bool = False, mcp: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Add the hooks and skills to the repository that holds `path`, or for the `user`.
+
+    `agent` is "claude", "codex", "gemini", or "agents-md" for a block in AGENTS.md alone.
+    """
+    site = _site(agent, path, user)
+    if agent == INSTRUCTIONS:
+        if mcp:
+            hint = "tell your agent to start `gitthreads mcp`"
+            raise UsageError(f"{INSTRUCTIONS} has no place for an MCP server", hint=hint)
+        return carry_out(site, [add_instructions], dry_run=dry_run)
+    steps: list[Step] = [add_hooks, add_skills, *([add_server] if mcp else []), _look_for_trouble]
+    return carry_out(site, steps, dry_run=dry_run)
+
+
+def uninstall(
+    agent: str, path: Folder = None, *, user: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Take out all that `install` added. What the user has changed since stays, with a warning."""
+    steps: list[Step] = [remove_hooks, remove_skills, remove_server]
+    site = _site(agent, path, user)
+    return carry_out(
+        site, [remove_instructions] if agent == INSTRUCTIONS else steps, dry_run=dry_run
+    )
+
+
+def carry_out(site: Site, steps: list[Step], *, dry_run: bool = False) -> Outcome:
+    with nullcontext() if dry_run else WriteLock(site.root):
+        plan = Plan(site)
+        for step in steps:
+            step(plan)
+        if not dry_run:
+            plan.apply()
+    return plan.outcome()
+
+
+def _site(agent: str, path: Folder, user: bool) -> Site:
+    if agent not in TARGETS:
+        raise UsageError(f"no such agent: {agent}", hint=f"use one of {', '.join(TARGETS)}")
+    if user and agent == INSTRUCTIONS:
+        raise UsageError("AGENTS.md belongs to a repository", hint="leave out --user")
+    try:
+        repository = None if user else Repository.discover(path)
+    except UsageError as error:
+        if agent != INSTRUCTIONS:
+            error.hint = "change to one, or add --user for all your repositories"
+        raise
+    # AGENTS.md is at the root whichever agent reads it.
+    return Site(AGENTS.get(agent, AGENTS["codex"]), repository)
+
+
+def _look_for_trouble(plan: Plan) -> None:
+    from gitthreads.agents.install.survey import Survey
+
+    if shutil.which("gitthreads") is None:
+        plan.warnings.append("gitthreads is not on the PATH, so the hooks will do nothing")
+    survey = Survey(plan.site.agent, plan.site.repository)
+    if plugin := survey.plugin:
+        plan.warnings.append(
+            "the plugin has these hooks too, so they will run twice; "
+            f"run `claude plugin disable {plugin}`"
+        )
+    if switch := survey.switched_off:
+        plan.warnings.append(f"{switch[0]}: no hook runs while {switch[1]}")

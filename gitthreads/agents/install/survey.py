@@ -1,0 +1,66 @@
+"""Everything that one agent will read about hooks here, from all its settings files."""
+
+import os
+from typing import Any
+
+from gitthreads.agents.install.hook_entries import Entry, find_entries
+from gitthreads.agents.install.plan import Plan
+from gitthreads.agents.install.sites import Agent, Site
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.text import shell_word
+
+_SWITCHES = {
+    "claude": (("disableAllHooks",), True, "disableAllHooks is true"),
+    "gemini": (("hooksConfig", "enabled"), False, "hooksConfig.enabled is false"),
+}
+
+
+class Survey:
+    """`entries` holds (site, file as shown, entry); `errors` the files that cannot be read."""
+
+    def __init__(self, agent: Agent, repository: Repository | None) -> None:
+        self.agent = agent
+        self.sites = [Site(agent, None)]
+        # Where the home is itself the repository, the two are one set of files.
+        if repository and repository.root != os.path.realpath(self.sites[0].root):
+            self.sites.append(Site(agent, repository))
+        self.entries: list[tuple[Site, str, Entry]] = []
+        self.errors: list[FileError] = []
+        self._values: dict[str, dict[str, Any]] = {}  # the weakest file first
+        for site in self.sites:
+            self._read(site, site.hooks_file)
+            if agent.name == "claude" and site.repository:
+                self._read(site, ".claude/settings.local.json")
+
+    @property
+    def plugin(self) -> str | None:
+        """The name under which Claude Code has our plugin enabled, as it is typed."""
+        enabled: dict[str, object] = {}
+        for values in self._values.values():
+            if isinstance(plugins := values.get("enabledPlugins"), dict):
+                enabled |= plugins
+        ours = (name for name, on in enabled.items() if on and name.startswith("gitthreads."))
+        return next(map(shell_word, ours), None)
+
+    @property
+    def switched_off(self) -> tuple[str, str] | None:
+        """The file that turns all hooks off, and how."""
+        if self.agent.name not in _SWITCHES:
+            return None
+        keys, off, in_words = _SWITCHES[self.agent.name]
+        for path, values in reversed(self._values.items()):
+            value: object = values
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None
+            if value is not None:
+                return (path, in_words) if value is off else None
+        return None
+
+    def _read(self, site: Site, name: str) -> None:
+        try:
+            with Plan(site).editing(name) as settings:
+                self.entries += [(site, settings.path, entry) for entry in find_entries(settings)]
+                self._values[settings.path] = settings.get((), dict)
+        except FileError as error:
+            self.errors.append(error)

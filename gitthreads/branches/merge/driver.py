@@ -1,0 +1,76 @@
+"""What git calls for a file that both sides changed."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.branches.committed import readable_threads, thread_files
+from gitthreads.branches.identity import is_same, resembles
+from gitthreads.branches.merge.files import Files, Merged, merge
+from gitthreads.branches.redactions import redacted_again
+from gitthreads.errors import UsageError
+from gitthreads.git.objects import tips
+from gitthreads.git.refs import resolve_commit
+from gitthreads.git.repository import Repository
+from gitthreads.model import Thread
+from gitthreads.store import paths
+from gitthreads.store.files import failure, read_file
+from gitthreads.store.reading import parse_thread
+
+_ANY_SIZE = 1 << 40
+
+
+def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7) -> str | None:
+    """Merge three files over `ours`. Return why it holds conflict markers, if it does."""
+    versions = []
+    for location in (base, ours, theirs):
+        data = b"" if location == os.devnull else read_file(location, _ANY_SIZE)
+        if data is None:
+            raise UsageError(f"no such file: {location}", hint="git calls this during a merge")
+        versions.append(data)
+    try:
+        merged = _merge(versions, path, marker_size, os.path.dirname(ours))
+    except Exception as error:
+        # git adds no markers itself, so ours would pass for the result and theirs be lost.
+        files = Files(versions[0], versions[1], versions[2], marker_size)
+        merged = files.conflict(f"gitthreads could not merge it ({error!r})")
+    try:
+        with open(ours, "wb") as file:
+            file.write(merged.data)
+    except OSError as error:
+        raise failure("write", ours, error) from error
+    return merged.conflict
+
+
+def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> Merged:
+    base, ours, theirs = versions
+    try:
+        repository = Repository.discover(folder)
+    except UsageError:
+        return merge(base, ours, theirs, path, marker_size=marker_size)
+    is_ours = paths.is_thread_path(path)
+    if is_ours and resolve_commit(repository, "HEAD"):
+        stages = redacted_again(repository, path, versions, _heads())
+        base, ours, theirs = (data or b"" for data in stages)
+    return merge(
+        base,
+        ours,
+        theirs,
+        path,
+        marker_size=marker_size,
+        is_edit=lambda before, after: resembles(before, after) and not _moved(repository, before),
+        parse=(lambda data: parse_thread(repository, path, data)) if is_ours else None,
+    )
+
+
+def _heads() -> list[str]:
+    """git names the commits that it is merging in variables."""
+    return ["HEAD", *(name[8:] for name in os.environ if name.startswith("GITHEAD_"))]
+
+
+def _moved(repository: Repository, thread: Thread) -> bool:
+    """Whether some branch has given the thread another id, and its old one to a look-alike."""
+    files = thread_files(repository, [*_heads(), *tips(repository).values()])
+    folder = paths.folder_of(thread.path)
+    others = [file for file in files if file[0] != thread.path and file[0].startswith(folder)]
+    return any(is_same(thread, other.thread) for other in readable_threads(repository, others))

@@ -1,0 +1,1 @@
+"""`reconcile`: finishing a merge that git left conflicted."""

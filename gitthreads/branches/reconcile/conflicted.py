@@ -1,0 +1,146 @@
+"""The files that a merge left for `reconcile`, and what someone has done to them since."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gitthreads.branches.committed import thread_files, try_parse
+from gitthreads.branches.identity import is_same, resembles, written_entries
+from gitthreads.branches.merge.files import Files, merge
+from gitthreads.branches.merge.three_way import disagree, survivors
+from gitthreads.errors import GitthreadsError
+from gitthreads.formats.document import Document
+from gitthreads.formats.encoding import decode
+from gitthreads.git.conflicts import Stages
+from gitthreads.git.history import changed_blobs
+from gitthreads.git.objects import read_objects
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.file import grammar
+from gitthreads.ledger.file.storage import SIZE_LIMIT
+from gitthreads.store import paths
+from gitthreads.store.files import confined, read_file
+from gitthreads.store.reading import parse_thread
+from gitthreads.text import plural
+
+_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+
+
+def in_work_tree(repository: Repository, path: str) -> bytes | None:
+    # A conflicted file may hold all three versions.
+    return read_file(confined(repository, path), 3 * SIZE_LIMIT, path)
+
+
+def merged_by_lines(
+    repository: Repository, base: str, theirs: str, under: list[str]
+) -> dict[str, Stages]:
+    """Files that plain git merged without complaint, which does not make the result right."""
+    theirs_changed = changed_blobs(repository, base, theirs, under)
+    ours_changed = changed_blobs(repository, base, "HEAD", under) if theirs_changed else {}
+    blobs = {
+        path: (before, ours_changed[path][1], after)
+        for path, (before, after) in theirs_changed.items()
+        if path in ours_changed and not paths.is_index_path(path)
+    }
+    contents = read_objects(repository, (blob for row in blobs.values() for blob in row if blob))
+    found: dict[str, Stages] = {}
+    for path, row in blobs.items():
+        stages = [contents.get(blob or "", b"") for blob in row]
+        if all(stages) and disagree(*stages):
+            plain = Files(stages[0], stages[1], stages[2]).as_text()
+            current = in_work_tree(repository, path)
+            if not plain.conflict and _lines(plain.data) == _lines(current):
+                found[path] = stages
+    return found
+
+
+def without_false_renames(
+    repository: Repository, files: Mapping[str, Stages], bases: list[str], theirs: str
+) -> dict[str, Stages]:
+    """Stages from the commits themselves, where git took one thread for a move of another."""
+
+    def is_one_thread(path: str, stages: Stages) -> bool:
+        found = [try_parse(repository, path, data) for data in stages if data is not None]
+        threads = [one.thread for one in found if isinstance(one, Document)]
+        return (
+            all(stages[1:])
+            and len(threads) == len(found)
+            and all(
+                is_same(threads[0], one) or (stages[0] and resembles(threads[0], one))
+                for one in threads
+            )
+        )
+
+    doubtful = [
+        path
+        for path, stages in files.items()
+        if paths.is_thread_path(path) and not is_one_thread(path, stages)
+    ]
+    if not doubtful:
+        return {}
+    blobs: dict[str, dict[str, str]] = {}
+    for (path, blob), commits in thread_files(repository, [*bases, "HEAD", theirs]).items():
+        blobs.setdefault(path, {}).update(dict.fromkeys(commits, blob))
+    # Gone from one side and changed on the other: git carries the change to a file that is like it.
+    followed = []
+    for path, found in blobs.items():
+        before = {found[base] for base in bases if base in found}
+        now = [found[side] for side in ("HEAD", theirs) if side in found]
+        if before and len(now) == 1 and now[0] not in before:
+            followed.append(path)
+    rows = {
+        path: [blobs.get(path, {}).get(commit, "") for commit in (bases[0], "HEAD", theirs)]
+        for path in (*doubtful, *followed)
+    }
+    contents = read_objects(repository, (blob for row in rows.values() for blob in row if blob))
+    true: dict[str, Stages] = {path: list(map(contents.get, row)) for path, row in rows.items()}
+    first = 0 if len(bases) == 1 else 1  # from several ancestors git makes up one
+    if any(true[path][first:] != files[path][first:] for path in doubtful if any(files[path])):
+        return {path: stages for path, stages in true.items() if any(stages)}
+    return {}
+
+
+def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bool:
+    """Raises if the file holds work that merging again would destroy, and is not yet whole."""
+    current = in_work_tree(repository, path)
+    lines = _lines(current)
+    # git leaves one side as it is when a driver fails, or the other side has no such file.
+    if current is None or lines in map(_lines, stages):
+        return False
+    try:
+        kept = _records(repository, path, current)
+    except GitthreadsError as error:
+        base, ours, theirs = (data or b"" for data in stages)
+        known = [*stages, merge(base, ours, theirs, path).data]
+        typed = {line.strip(" \t,") for line in lines if not line.startswith(_MARKERS)}
+        if typed - {line.strip(" \t,") for data in known for line in _lines(data)}:
+            line = f" at line {error.line}" if error.line else ""
+            cause = f"it has edits by hand, and does not parse{line}: {error.message}"
+            raise GitthreadsError(cause, hint="finish mending it") from None
+        return False
+    try:
+        wanted = survivors(*(_records(repository, path, data) for data in stages))
+    except GitthreadsError:
+        return True
+    if missing := len(wanted - kept):
+        nouns = ("entry", "entries") if paths.is_thread_path(path) else ("hit", "hits")
+        raise GitthreadsError(
+            f"it was resolved by hand, without {plural(missing, *nouns)}",
+            hint="`git add` it if that is meant, or start again with `git checkout --merge FILE`",
+        )
+    return True
+
+
+def _records(repository: Repository, path: str, data: bytes | None) -> set[object]:
+    if not data:
+        return set()
+    if paths.is_thread_path(path):
+        return set(written_entries(parse_thread(repository, path, data).thread))
+    return {hit.thread for hit in grammar.parse(data, path).hits}
+
+
+def _lines(data: bytes | None) -> list[str]:
+    """Line ends aside, since git may convert them on checkout."""
+    try:
+        return decode(data or b"", "").text.splitlines()
+    except GitthreadsError:
+        return (data or b"").decode("latin-1").splitlines()

@@ -1,0 +1,144 @@
+"""Which thread keeps a contested id, and what the other is called from then on."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from gitthreads import times
+from gitthreads.branches.committed import readable_threads, thread_files
+from gitthreads.branches.fingerprint import created_row, fingerprint, new_comment, with_comment
+from gitthreads.branches.identity import RENAMED_FROM, identity
+from gitthreads.branches.reconcile.lineage import OURS, SETTLED, Lineage, Version
+from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.json.kt import KtDocument
+from gitthreads.formats.json.text import Container
+from gitthreads.formats.markdown.document import MarkdownDocument
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.git.history import default_refs
+from gitthreads.git.objects import tips
+from gitthreads.git.refs import operation_in_progress
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.numbering import next_kt_number
+from gitthreads.store.reading import parse_thread
+from gitthreads.store.writing import Writer
+
+
+class Renamer:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self._repository, lambda _: None, commit=False)
+
+    def homes(self, lineages: list[Lineage]) -> dict[Lineage, str]:
+        """A path of its own for each thread."""
+        claims = [(lineage, version) for lineage in lineages for version in lineage.current]
+        wanted = {(lineage, version.path) for lineage, version in claims}
+        contested = {path for _, path in wanted}
+        if len(wanted) > min(len(lineages), len(contested)):
+            claims = self._strongest_first(claims, contested)
+        homes: dict[Lineage, str] = {}
+        for lineage, version in claims:
+            if lineage not in homes and version.path not in homes.values():
+                homes[lineage] = version.path
+        for lineage, _ in claims:
+            if lineage not in homes:
+                homes[lineage] = self._new_path(lineage, {*homes.values(), *contested})
+        return homes
+
+    def moved(self, document: Document, path: str, *, with_note: bool) -> Document:
+        """The thread as it reads at another path."""
+        old = document.thread.id
+        data = content(document)
+        if path == document.thread.path:
+            return document
+        if isinstance(document, KtDocument) and "id" in document.values:
+            text = Container(document.source.text).set("id", paths.id_of(path))
+            data = document.source.encode(text)
+        document = parse_thread(self._repository, path, data)
+        if not with_note:
+            return document
+        said = f"Renamed from {old} in a merge."
+        links = {RENAMED_FROM: old}
+        if isinstance(document, KtDocument):
+            # If two files ended alike, plain git could put an append to one in the other.
+            links["fingerprint"] = fingerprint(document.thread)
+        note = self._writer.entry(document.thread, "note", said, **links)
+        return parse_thread(self._repository, path, document.apply(Edit(note)))
+
+    def _strongest_first(
+        self, claims: list[tuple[Lineage, Version]], contested: set[str]
+    ) -> list[tuple[Lineage, Version]]:
+        refs = default_refs(self._repository)
+        operation = operation_in_progress(self._repository)
+        if operation == "rebase":  # the local branch may be the one that is being replayed
+            refs = [ref for ref in refs if ref != self._branch_being_rebased()]
+        landed = [self._threads_at([ref], contested) for ref in refs]
+
+        def weakness(claim: tuple[Lineage, Version]) -> tuple[object, ...]:
+            lineage, version = claim
+            return (
+                [
+                    not any(
+                        one.thread.path == version.path and lineage.holds(one.thread) for one in on
+                    )
+                    for on in landed
+                ],
+                version.origin != SETTLED,
+                # Two clones that merge each other must choose alike, so "ours" cannot count there.
+                operation != "merge" and version.origin != OURS,
+                times.instant(version.thread.opened),
+                repr(identity(version.thread)),
+                paths.id_order(version.thread.id),
+            )
+
+        return sorted(claims, key=weakness)
+
+    def _branch_being_rebased(self) -> str | None:
+        for folder in ("rebase-merge", "rebase-apply"):
+            location = os.path.join(self._repository.git_dir, folder, "head-name")
+            if os.path.isfile(location):
+                with open(location, "rb") as file:
+                    return os.fsdecode(file.read()).strip()
+        return None
+
+    def _threads_at(self, commits: Iterable[str], wanted: set[str]) -> list[Document]:
+        files = thread_files(self._repository, commits)
+        return readable_threads(self._repository, (file for file in files if file[0] in wanted))
+
+    def _new_path(self, lineage: Lineage, taken: set[str]) -> str:
+        def is_free(path: str) -> bool:
+            return path not in taken and not os.path.lexists(self._repository.path(path))
+
+        thread = lineage.current[0].thread
+        if thread.format != "kt":
+            # Derived from the thread, so that every clone gives it the same name.
+            name = thread.id
+            while not is_free(path := paths.path_of(name, kt=False)):
+                name += f"-{fingerprint(thread)}"
+            return path
+        # A number that some branch has already given it is better than a third.
+        files = thread_files(self._repository, tips(self._repository).values())
+        unused = sorted(file for file in files if paths.is_kt(file[0]) and is_free(file[0]))
+        for document in readable_threads(self._repository, unused):
+            if lineage.holds(document.thread):
+                return document.thread.path
+        numbers = (paths.kt_number(path) or 0 for path in taken if paths.is_kt(path))
+        number = max(next_kt_number(self._repository), max(numbers, default=0) + 1)
+        return paths.path_of(paths.kt_id(number), kt=True)
+
+
+def content(document: Document) -> bytes:
+    return document.source.encode(document.source.text)
+
+
+def told_apart(keeper: Document) -> bytes:
+    """The file of a thread that keeps an id which another, opened on the same day, gives up."""
+    lines = Lines(keeper.source)
+    if isinstance(keeper, MarkdownDocument) and (at := created_row(keeper)) is not None:
+        lines.replace(at, at + 1, [with_comment(keeper, new_comment(keeper))[at]])
+    return lines.encode()

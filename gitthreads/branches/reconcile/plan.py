@@ -1,0 +1,158 @@
+"""Working out what each thread file of a merge should hold. Nothing here writes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gitthreads.branches.committed import readable_threads, thread_files, try_parse
+from gitthreads.branches.identity import former_names, written_entries
+from gitthreads.branches.merge.files import Files, Merged, merge_threads
+from gitthreads.branches.reconcile.id_collisions import Renamer, content, told_apart
+from gitthreads.branches.reconcile.lineage import SETTLED, THEIRS, Lineage, sort_into_lineages
+from gitthreads.branches.reconcile.stale_references import renamed_threads
+from gitthreads.errors import FileError
+from gitthreads.formats.document import Document
+from gitthreads.git.conflicts import Stages, merge_bases
+from gitthreads.git.history import commits_touching
+from gitthreads.git.refs import resolve_commit
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.reading import parse_thread
+
+
+class Plan:
+    """`results` has each file to write, with the versions it came from; `left` the reasons."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        conflicted: Mapping[str, Stages],
+        bases: list[str],
+        theirs: str,
+        held: set[str],
+    ) -> None:
+        """`bases` and `theirs` are the merge's commits, if known. `held` files are left alone."""
+        self._repository = repository
+        self._bases, self._theirs = bases, theirs
+        self._renamer = Renamer(repository)
+        self.results: dict[str, tuple[Merged, Stages]] = {}
+        self.removed: set[str] = set()
+        self.renamed: list[tuple[str, str, str]] = []
+        self.left: dict[str, str] = {}
+        parsed = {path: self._parse(path, stages) for path, stages in conflicted.items()}
+        readable = {path: stages for path, stages in parsed.items() if path not in self.left}
+        staged = [one for stages in readable.values() for one in stages if one]
+        settled = renamed_threads(repository, {*conflicted, *held}, staged)
+        lineages = self._mergeable(sort_into_lineages(readable, settled), conflicted)
+        homes = self._renamer.homes(lineages)
+        for lineage, path in homes.items():
+            self._merge(lineage, path, homes)
+        emptied = {*readable, *(path for lineage in lineages for path in lineage.paths)}
+        self.removed = emptied - self.results.keys() - self.left.keys()
+
+    def _parse(self, path: str, stages: Stages) -> list[Document | None]:
+        documents: list[Document | None] = []
+        for which, data in zip(("the common ancestor", "ours", "theirs"), stages, strict=True):
+            # From several ancestors git makes up one, with markers or worse.
+            unusable = data is None or (not documents and len(self._bases) > 1)
+            found = None if unusable else try_parse(self._repository, path, data)
+            if isinstance(found, FileError):
+                self.left[path], found = f"{which} does not parse: {found.message}", None
+            documents.append(found)
+        if not any(stages):
+            self.left[path] = "a side is a symbolic link, or empty"
+        return documents
+
+    def _mergeable(
+        self, lineages: list[Lineage], conflicted: Mapping[str, Stages]
+    ) -> list[Lineage]:
+        """Without a thread that one side lacks, or any that shares a file with it."""
+        stuck: set[str] = set()
+        for lineage in lineages:
+            if len(lineage.current) == 1 and lineage.current[0].origin != SETTLED:
+                only = lineage.current[0]
+                earlier = self._versions_at(self._bases, lineage) if len(self._bases) > 1 else []
+                side = "HEAD" if only.origin == THEIRS else self._theirs
+                if lineage.base or (earlier and not self._versions_at([side], lineage)):
+                    stuck |= lineage.paths
+                    self.left[only.path] = "one side changed a thread that the other does not have"
+        while tied := [one for one in lineages if not stuck.isdisjoint(one.paths)]:
+            stuck = stuck.union(*(lineage.paths for lineage in tied))
+            lineages = [lineage for lineage in lineages if lineage not in tied]
+        for path in stuck & conflicted.keys():
+            self.left.setdefault(path, "it shares a thread with another conflicted file")
+        return [lineage for lineage in lineages if lineage.current]
+
+    def _merge(self, lineage: Lineage, path: str, homes: Mapping[Lineage, str]) -> None:
+        renamer = self._renamer
+        noted = {name for one in lineage.current for name in former_names(one.thread)}
+        documents = []
+        for version in lineage.current:
+            old = version.thread.id
+            documents.append(renamer.moved(version.document, path, with_note=old not in noted))
+            if version.path != path:
+                noted.add(old)
+                self.renamed.append((old, paths.id_of(path), version.thread.title))
+        bases, sides = self._commits(lineage) if len(documents) > 1 else ([], [])
+        ancestors = [lineage.base] if lineage.base else self._versions_at(bases, lineage)
+        ancestors = [renamer.moved(one, path, with_note=False) for one in ancestors]
+        result, stages = self._fold(None, ancestors, path)
+        if isinstance(result, Merged):
+            self.left |= dict.fromkeys(lineage.paths, "its common ancestors disagree")
+            return
+        result, stages = self._fold(result, documents, path)
+        if isinstance(result, Document):
+            lost = {entry for one in documents for entry in written_entries(one.thread)}
+            lost -= set(result.thread.entries)
+            for side in sides if lost else ():
+                copies = self._versions_at([side], lineage)
+                lost &= {entry for one in copies for entry in one.thread.entries}
+            if lost and sides:  # nobody took these out: a second copy of the thread never had them
+                result, stages = self._fold(None, documents, path)
+        if isinstance(result, Document):
+            others = (one for other in homes if other is not lineage for one in other.versions)
+            days = {version.thread.created for version in others if version.path == path}
+            result = Merged(
+                told_apart(result) if result.thread.created in days else content(result)
+            )
+        assert result is not None
+        self.results[path] = (result, stages)
+
+    def _fold(
+        self, base: Document | None, documents: list[Document], path: str
+    ) -> tuple[Document | Merged | None, Stages]:
+        """The versions as one document, or their conflict with the stages behind it."""
+
+        def parse(data: bytes) -> Document:
+            return parse_thread(self._repository, path, data)
+
+        merged = documents[0] if documents else None
+        for document in documents[1:]:
+            assert merged is not None
+            stages = (content(base) if base else None, content(merged), content(document))
+            files = Files(stages[0] or b"", stages[1], stages[2])
+            result = merge_threads(base, merged, document, parse, files)
+            if result.conflict:
+                return result, stages
+            merged = parse(result.data)
+        return merged, ()
+
+    def _commits(self, lineage: Lineage) -> tuple[list[str], list[str]]:
+        """The common ancestors, and the two sides. After a merge, history says what they were."""
+        repository = self._repository
+        if self._bases:
+            return self._bases, ["HEAD", self._theirs]
+        if lineage.base or len(lineage.paths) != 2 or not resolve_commit(repository, "HEAD"):
+            return [], []
+        last = [commits_touching(repository, path, "-1", "HEAD") for path in lineage.paths]
+        sides = [found[0] for found in last if found]
+        return (merge_bases(repository, *sides), sides) if len(sides) == 2 else ([], [])
+
+    def _versions_at(self, commits: list[str], lineage: Lineage) -> list[Document]:
+        """The thread in these commits, under any id that it is known to have had."""
+        ids = lineage.names
+        files = (
+            one for one in thread_files(self._repository, commits) if paths.id_of(one[0]) in ids
+        )
+        found = readable_threads(self._repository, files)
+        return [document for document in found if lineage.holds(document.thread)]

@@ -1,0 +1,192 @@
+"""`reconcile`: the driver's merge for files that git left conflicted, and ids that collide."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gitthreads.branches.identity import written_entries
+from gitthreads.branches.merge.duplicate_lines import without_doubled_entries, without_doubled_lines
+from gitthreads.branches.merge.files import Files, Merged, merge
+from gitthreads.branches.reconcile.conflicted import (
+    in_work_tree,
+    is_resolved_by_hand,
+    merged_by_lines,
+    without_false_renames,
+)
+from gitthreads.branches.reconcile.plan import Plan
+from gitthreads.branches.reconcile.stale_references import waits_that_name
+from gitthreads.branches.redactions import redacted_again
+from gitthreads.branches.report.changes import Changes, find_base
+from gitthreads.errors import FileError, GitthreadsError, UsageError
+from gitthreads.git.conflicts import (
+    Stages,
+    mark_conflicted,
+    merge_in_progress,
+    merging_heads,
+    stage,
+    unmerged,
+)
+from gitthreads.git.history import IN_WORK_TREE
+from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.lock import LedgerLock
+from gitthreads.model import Problem
+from gitthreads.store import paths
+from gitthreads.store.files import WriteLock, confined, write_file
+from gitthreads.store.index import is_kept_current, write_indexes
+
+_BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
+
+
+@dataclass
+class Reconciliation:
+    """`mended` has the staged paths, `renamed` (old id, new id, title), `conflicts` the rest."""
+
+    operation: str | None
+    mended: list[str] = field(default_factory=list)
+    renamed: list[tuple[str, str, str]] = field(default_factory=list)
+    conflicts: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "mended": self.mended,
+            "renamed": [
+                {"from": old, "to": new, "title": title} for old, new, title in self.renamed
+            ],
+            "conflicts": [problem.to_json() for problem in self.conflicts],
+            "warnings": self.warnings,
+        }
+
+
+def reconcile(repository: Repository) -> Reconciliation:
+    """Merge and stage what can be merged. It commits nothing, and is safe to repeat."""
+    return _Run(repository).result
+
+
+class _Run:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.result = Reconciliation(operation_in_progress(repository))
+        self._to_mark: dict[str, Stages] = {}
+        ledger = ledger_path(repository)
+        under = [*paths.FOLDERS, *([] if os.path.isabs(ledger) else [ledger])]
+        self._unmerged = unmerged(repository, *under)
+        bases, theirs = merge_in_progress(repository) or ([], "")
+        self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
+        files = self._unchecked | self._unmerged
+        files |= without_false_renames(repository, files, bases, theirs) if bases else {}
+        if ledger in files or (ledger in under and self._doubled_ledger(ledger)):
+            with LedgerLock(repository, ledger).held():
+                if ledger not in files:
+                    self._save(ledger, Merged(self._doubled_ledger(ledger)), ())
+                elif self._is_untouched(ledger):
+                    self._mend_ledger(ledger, files[ledger], bases)
+        with WriteLock(repository.root):
+            threads = filter(self._is_untouched, filter(paths.is_thread_path, sorted(files)))
+            self._mend_threads({path: files[path] for path in threads}, bases, theirs)
+            if self.result.operation is None:
+                self._mend_doubled_entries()
+            self._mend_indexes()
+        self.result.mended = sorted(set(self.result.mended))
+        stage(repository, self.result.mended)
+        mark_conflicted(repository, self._to_mark)
+        self.result.warnings = [
+            f"the wait {wait} names {old}; if it means {new}, edit its predicate"
+            for old, new, _ in self.result.renamed
+            for wait in waits_that_name(repository, old)
+        ]
+
+    def _is_untouched(self, path: str) -> bool:
+        """Whether the file is as git left it. One that was resolved by hand is only staged."""
+        try:
+            stages = self._unmerged.get(path)
+            if stages is None or not is_resolved_by_hand(self._repository, path, stages):
+                return True
+            self.result.mended.append(path)
+        except GitthreadsError as error:
+            self._leave(path, error.message, error.hint)
+        return False
+
+    def _mend_threads(self, files: Mapping[str, Stages], bases: list[str], theirs: str) -> None:
+        held = {problem.path for problem in self.result.conflicts}
+        heads = merging_heads(self._repository)
+        safe = {path: redacted_again(self._repository, path, files[path], heads) for path in files}
+        plan = Plan(self._repository, safe, bases, theirs, held)
+        # New files first: if this is cut short, no thread is missing from the work tree.
+        for path in sorted(plan.results, key=lambda path: path in files):
+            self._save(path, *plan.results[path])
+        for path in plan.removed:
+            if os.path.lexists(self._repository.path(path)):
+                os.unlink(self._repository.path(path))
+            self.result.mended.append(path)
+        for path, cause in plan.left.items():
+            if any(files.get(path, ())) and path not in self._unmerged:
+                _, ours, other = (data or b"" for data in files[path])
+                self._save(path, Files(b"", ours, other).side_by_side(cause), files[path])
+            else:
+                self._leave(path, cause)
+        self.result.renamed = list(dict.fromkeys(plan.renamed))
+
+    def _mend_ledger(self, path: str, stages: Stages, bases: list[str]) -> None:
+        base, ours, theirs = (data and without_doubled_lines(data, path) for data in stages)
+        if ours is None or theirs is None:
+            self._leave(path, "one side changed the ledger, and the other has none")
+            return
+        if len(bases) > 1:  # git's own blend of several ancestors may hold markers
+            base = b""
+            for commit in bases:
+                data = without_doubled_lines(read_at(self._repository, commit, path) or b"", path)
+                base = merge(b"", base, data, path).data
+        self._save(path, merge(base or b"", ours, theirs, path), stages)
+
+    def _doubled_ledger(self, path: str) -> bytes:
+        """The ledger as it should be, if it has doubled lines."""
+        current = in_work_tree(self._repository, path) or b""
+        mended = without_doubled_lines(current, path)
+        return b"" if mended == current else mended
+
+    def _mend_doubled_entries(self) -> None:
+        """In the threads that `verify` would look at."""
+        try:
+            base = next(iter(find_base(self._repository, None).commits), None)
+        except UsageError:
+            base = resolve_commit(self._repository, "ORIG_HEAD")
+        changes = Changes(self._repository, base, IN_WORK_TREE)
+        for old, new in changes.threads:
+            document = changes.documents[new.path] if new else None
+            allowed = Counter(written_entries(old))
+            if document and (data := without_doubled_entries(document, allowed)):
+                self._save(document.thread.path, Merged(data), ())
+
+    def _mend_indexes(self) -> None:
+        for folder in paths.FOLDERS:
+            path = paths.index_path(folder)
+            if path in self._unmerged or is_kept_current(self._repository, folder):
+                try:
+                    if write_indexes(self._repository, folder) or path in self._unmerged:
+                        self.result.mended.append(path)
+                except FileError as error:
+                    self._leave(path, error.message, error.hint)
+
+    def _save(self, path: str, merged: Merged, stages: Stages) -> None:
+        current = in_work_tree(self._repository, path) or b""
+        data = merged.data
+        # The stages lack the line ends that git gave the file on checkout.
+        if b"\r" not in data and 0 < current.count(b"\r\n") == current.count(b"\n"):
+            data = data.replace(b"\n", b"\r\n")
+        if data != current:
+            write_file(confined(self._repository, path), data, path)
+        if merged.conflict:
+            self._leave(path, merged.conflict)
+            if list(stages) != list(self._unmerged.get(path, ())):
+                self._to_mark[path] = stages
+        elif data != current or path in self._unmerged:
+            self.result.mended.append(path)
+
+    def _leave(self, path: str, cause: str, hint: str | None = None) -> None:
+        self.result.conflicts.append(Problem(path, None, cause, hint or _BY_HAND))

@@ -1,0 +1,45 @@
+"""Finding the threads in the work tree that a merge has renamed, and what still names them."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from gitthreads.branches.committed import try_parse
+from gitthreads.branches.identity import RENAMED_FROM, former_names
+from gitthreads.errors import FileError
+from gitthreads.formats import limits
+from gitthreads.formats.document import Document
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.files import confined, read_file
+from gitthreads.store.scan import thread_paths
+
+
+def renamed_threads(
+    repository: Repository, skipped: Collection[str] = (), others: Iterable[Document] = ()
+) -> list[Document]:
+    """Those that had another id, and those that now have an id that they or `others` had."""
+
+    def read(path: str) -> bytes:
+        try:
+            return read_file(confined(repository, path), limits.THREAD_BYTES) or b""
+        except FileError:
+            return b""  # every listing names it
+
+    def parsed(wanted: Iterable[str]) -> list[Document]:
+        found = (try_parse(repository, path, read(path)) for path in sorted(wanted))
+        return [document for document in found if isinstance(document, Document)]
+
+    files = {path for path in thread_paths(repository) if path not in skipped}
+    # Without its NULs, UTF-16 shows the same word.
+    marked = {path for path in files if RENAMED_FROM.encode() in read(path).replace(b"\0", b"")}
+    renamed = parsed(marked)
+    ids = {name for document in (*renamed, *others) for name in former_names(document.thread)}
+    return renamed + parsed(path for path in files - marked if paths.id_of(path) in ids)
+
+
+def waits_that_name(repository: Repository, thread_id: str) -> list[str]:
+    """The active waits whose predicate has this id as a word."""
+    word = re.compile(rf"(?<![\w-]){re.escape(thread_id)}(?![\w-])")
+    waits = sorted(read_views(repository, "waits")["waits"].items())
+    return [paths.id_of(path) for path, (_, wait) in waits if word.search(wait["predicate"] or "")]

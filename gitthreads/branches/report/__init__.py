@@ -1,0 +1,1 @@
+"""`verify` and `diff`: what a branch did to threads and the ledger."""

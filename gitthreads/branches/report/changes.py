@@ -1,0 +1,147 @@
+"""What a branch has done to threads and the ledger, for `verify` and `diff`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from gitthreads.branches.committed import require_commit, try_parse
+from gitthreads.branches.identity import identity, is_same, resembles
+from gitthreads.errors import FileError, GitthreadsError, UsageError
+from gitthreads.formats.document import Document
+from gitthreads.git.conflicts import merge_bases
+from gitthreads.git.history import IN_WORK_TREE, changed_blobs, default_refs
+from gitthreads.git.objects import read_objects
+from gitthreads.git.refs import current_branch, resolve_commit, short_ref
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.file import grammar, storage
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.model import Thread
+from gitthreads.store import paths
+from gitthreads.store.reading import load
+
+STAGED = "--cached"
+
+
+class Base(NamedTuple):
+    """`commits` are the merge bases with `name`: usually one, and none before the first commit."""
+
+    name: str
+    commits: list[str]
+
+
+def find_base(repository: Repository, revision: str | None) -> Base:
+    """Where the branch left `revision`, which is by default the default branch."""
+    if revision is not None:
+        names, commits = [revision], [require_commit(repository, revision)]
+    if resolve_commit(repository, "HEAD") is None:
+        return Base("the start", [])
+    if revision is None:
+        commits = default_refs(repository)
+        if not commits:
+            raise UsageError("cannot tell which branch is the default", hint="name it with --base")
+        if f"refs/heads/{current_branch(repository)}" in commits:
+            commits = commits[:1]  # on the default branch, the news is what is not yet pushed
+        names = [short_ref(ref) for ref in commits]
+    if bases := merge_bases(repository, "HEAD", *commits):
+        return Base(names[-1], bases)
+    shallow = os.path.exists(os.path.join(repository.common_dir, "shallow"))
+    raise UsageError(
+        f"HEAD and {names[-1]} have no commit in common{' in this shallow clone' * shallow}",
+        hint="run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+        if shallow
+        else "name another commit with --base",
+    )
+
+
+class Changes:
+    """The files that differ between a commit and a commit, STAGED or IN_WORK_TREE, parsed.
+
+    `threads` pairs each thread as it was with what it has become, wherever it has moved.
+    `broken` has the files that do not parse now, and `was_broken` those that did not before.
+    """
+
+    def __init__(self, repository: Repository, old: str | None, new: str) -> None:
+        self._repository = repository
+        self.ledger_path = ledger_path(repository)
+        under = [*paths.FOLDERS, *([] if os.path.isabs(self.ledger_path) else [self.ledger_path])]
+        changed = changed_blobs(repository, old, new, under)
+        self._blobs = {
+            path: pair
+            for path, pair in changed.items()
+            if paths.is_thread_path(path) or path == self.ledger_path
+        }
+        self.paths = set(self._blobs)
+        stored = (blob for pair in self._blobs.values() for blob in pair)
+        self._contents = read_objects(repository, (b for b in stored if b and b != IN_WORK_TREE))
+        self.broken: dict[str, GitthreadsError] = {}
+        self.was_broken: dict[str, GitthreadsError] = {}
+        before, after = self._threads(0, self.was_broken), self._threads(1, self.broken)
+        self.documents = after
+        self.threads = _pair(
+            {path: one.thread for path, one in before.items() if path not in self.broken},
+            {path: one.thread for path, one in after.items()},
+        )
+        self.old_ledger, self.ledger = (
+            self._ledger(0, self.was_broken),
+            self._ledger(1, self.broken),
+        )
+
+    def _threads(self, side: int, errors: dict[str, GitthreadsError]) -> dict[str, Document]:
+        documents = {}
+        for path, pair in sorted(self._blobs.items()):
+            if path == self.ledger_path or (blob := pair[side]) is None:
+                continue
+            try:
+                found = (
+                    load(self._repository, path)
+                    if blob == IN_WORK_TREE
+                    else try_parse(self._repository, path, self._contents.get(blob))
+                )
+            except FileError as error:
+                found = error
+            if isinstance(found, FileError):
+                errors[path] = found
+            elif found:
+                documents[path] = found
+        return documents
+
+    def _ledger(self, side: int, errors: dict[str, GitthreadsError]) -> grammar.Document:
+        """Empty when it is absent or unchanged. If malformed, it has the lines that can be read."""
+        path = self.ledger_path
+        blob = self._blobs.get(path, (None, None))[side]
+        data = self._contents.get(blob or "")
+        try:
+            data = storage.read_ledger(self._repository, path) if blob == IN_WORK_TREE else data
+        except GitthreadsError as error:
+            errors[path] = error
+        document = grammar.scan(grammar.TEMPLATE if data is None else data, path)
+        if document.problems:
+            errors[path] = grammar.malformed(document.problems, path)
+        return document
+
+
+def _pair(
+    before: Mapping[str, Thread], after: Mapping[str, Thread]
+) -> list[tuple[Thread | None, Thread | None]]:
+    def successor(old: Thread, claimed: set[str]) -> Thread | None:
+        in_place = [after[old.path]] if old.path in after else []
+        if in_place and is_same(old, in_place[0]):
+            return in_place[0]
+        added = [new for path, new in after.items() if path not in before and path not in claimed]
+        searches: list[tuple[list[Thread], Callable[[Thread, Thread], bool]]] = [
+            (list(after.values()), is_same),
+            (in_place, lambda old, new: old.opened == new.opened or resembles(old, new)),
+            (added, lambda old, new: identity(old) == identity(new) and old.entries == new.entries),
+            (added, lambda old, new: identity(old) == identity(new)),
+            (added, resembles),
+        ]
+        return next((new for among, fits in searches for new in among if fits(old, new)), None)
+
+    claimed: set[str] = set()
+    pairs: list[tuple[Thread | None, Thread | None]] = []
+    for old in before.values():
+        pairs.append((old, new := successor(old, claimed)))
+        claimed |= {new.path} if new else set()
+    return [*pairs, *((None, new) for path, new in after.items() if path not in claimed)]

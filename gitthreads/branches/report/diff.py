@@ -1,0 +1,203 @@
+"""`diff`: what a branch does to rules, predicates and threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gitthreads.branches.identity import written_entries
+from gitthreads.branches.report.changes import Base, Changes, find_base
+from gitthreads.branches.report.line_numbers import predicate_line
+from gitthreads.git.history import IN_WORK_TREE
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.settings import read_threshold
+from gitthreads.model import Problem, Thread
+from gitthreads.text import plural
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleChange:
+    """`change` is added, reworded, retired or removed. `was` is a reworded rule's old text."""
+
+    change: str
+    class_name: str
+    text: str
+    hits: list[Hit]
+    line: int | None = None
+    was: str | None = None
+    reason: str | None = None
+    warning: str | None = None
+
+    def to_json(self) -> dict[str, object]:
+        return _with_class(vars(self)) | {"hits": [_with_class(h._asdict()) for h in self.hits]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredicateChange:
+    """`change` is added, changed or removed. `problem` says why a predicate cannot be read."""
+
+    change: str
+    id: str
+    path: str
+    line: int | None
+    predicate: str | None
+    was: str | None
+    why: str | None
+    problem: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThreadChange:
+    """`changes` holds any of opened, closed, reopened, renamed and deleted, or else updated."""
+
+    changes: list[str]
+    id: str
+    title: str
+    path: str
+    was: str | None
+    entries_added: int
+    entries_removed: int
+    resolution: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BranchDiff:
+    base: Base
+    ledger_path: str
+    rules: list[RuleChange]
+    predicates: list[PredicateChange]
+    threads: list[ThreadChange]
+    hits_added: int
+    hits_removed: int
+    problems: list[Problem]
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "base": next(iter(self.base.commits), None),
+            "rules": [rule.to_json() for rule in self.rules],
+            "predicates": list(map(vars, self.predicates)),
+            "threads": list(map(vars, self.threads)),
+            "hits_added": self.hits_added,
+            "hits_removed": self.hits_removed,
+            "problems": [problem.to_json() for problem in self.problems],
+        }
+
+
+def diff(repository: Repository, base: str | None = None) -> BranchDiff:
+    """The work tree against the merge base. No predicate is run."""
+    start = find_base(repository, base)
+    changes = Changes(repository, next(iter(start.commits), None), IN_WORK_TREE)
+    readable = changes.ledger_path not in changes.broken
+    before, after = (
+        set(one.hits if readable else ()) for one in (changes.old_ledger, changes.ledger)
+    )
+    return BranchDiff(
+        base=start,
+        ledger_path=changes.ledger_path,
+        rules=list(_rules(repository, changes)) if readable else [],
+        predicates=list(_predicates(changes)),
+        threads=[_thread(old, new) for old, new in changes.threads if old != new],
+        hits_added=len(after - before),
+        hits_removed=len(before - after),
+        problems=[
+            Problem(path, error.line, error.message, error.hint)
+            for path, error in changes.broken.items()
+        ],
+    )
+
+
+def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
+    old, new = changes.old_ledger, changes.ledger
+    before = {rule.class_name: rule for rule in old.rules}
+
+    def hits_of(name: str) -> list[Hit]:
+        return [hit for hit in new.hits if hit.class_name == name]
+
+    for retired in new.retired:
+        if retired not in old.retired:
+            before.pop(retired.class_name, None)
+            yield RuleChange(
+                change="retired",
+                class_name=retired.class_name,
+                text=retired.text,
+                hits=hits_of(retired.class_name),
+                line=new.line_of(retired),
+                reason=retired.reason,
+            )
+    for rule in new.rules:
+        was = before.pop(name := rule.class_name, None)
+        if was == rule:
+            continue
+        # Dropping a retirement from the file does not make its hits new again.
+        retirements = (one for one in (*old.retired, *new.retired) if one.class_name == name)
+        spent = {thread for retired in retirements for thread in retired.threads}
+        hits = [hit for hit in hits_of(name) if hit.thread not in spent]
+        yield RuleChange(
+            change="reworded" if was else "added",
+            class_name=name,
+            text=rule.text,
+            hits=hits,
+            line=new.line_of(rule),
+            was=was.text if was else None,
+            warning=_unearned(repository, len(hits), " since it was retired" if spent else ""),
+        )
+    for name, rule in before.items():
+        warning = "removed with no reason given; `gitthreads ledger retire` records one"
+        yield RuleChange(
+            change="removed", class_name=name, text=rule.text, hits=hits_of(name), warning=warning
+        )
+
+
+def _unearned(repository: Repository, hits: int, since: str) -> str | None:
+    if not hits:
+        return f"no hits earned this rule{since}"
+    needed = read_threshold(repository).value
+    if hits < needed:
+        return f"not earned: {plural(hits, 'hit')}{since}, and the threshold is {needed}"
+    return None
+
+
+def _predicates(changes: Changes) -> Iterator[PredicateChange]:
+    for old, new in changes.threads:
+        before, after = (thread.wait if thread else None for thread in (old, new))
+        was, now = ((wait.predicate, wait.problem) if wait else None for wait in (before, after))
+        if new and was != now:
+            yield PredicateChange(
+                change="removed" if not after else "changed" if before else "added",
+                id=new.id,
+                path=new.path,
+                line=predicate_line(changes.documents[new.path]),
+                predicate=after.predicate if after else None,
+                was=before.predicate if before else None,
+                why=after.why if after else None,
+                problem=after.problem if after else None,
+            )
+
+
+def _thread(old: Thread | None, new: Thread | None) -> ThreadChange:
+    thread = new or old
+    assert thread is not None
+    was_active = old is None or old.active
+    happened = {
+        "opened": old is None,
+        "deleted": new is None,
+        "renamed": old and new and old.id != new.id,
+        "closed": new and was_active and not new.active,
+        "reopened": new and not was_active and new.active,
+    }
+    before, after = set(written_entries(old)), set(written_entries(new))
+    return ThreadChange(
+        changes=[word for word, did in happened.items() if did] or ["updated"],
+        id=thread.id,
+        title=thread.title,
+        path=thread.path,
+        was=old.id if old and happened["renamed"] else None,
+        entries_added=len(after - before),
+        entries_removed=len(before - after),
+        resolution=thread.resolution if happened["closed"] else None,
+    )
+
+
+def _with_class(fields: dict[str, object]) -> dict[str, object]:
+    return {"class" if key == "class_name" else key: value for key, value in fields.items()}

@@ -1,0 +1,226 @@
+"""A diff or a verdict as an outline, and an outline as text, markdown or CI annotations."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitthreads.text import one_line, plural
+from gitthreads.waits.trust import visible
+
+if TYPE_CHECKING:
+    from gitthreads.branches.report.changes import Base
+    from gitthreads.branches.report.diff import (
+        BranchDiff,
+        PredicateChange,
+        RuleChange,
+        ThreadChange,
+    )
+    from gitthreads.branches.report.verify import Verdict
+
+_HITS_SHOWN = 10
+
+
+class Detail(NamedTuple):
+    """A line under an item. A `command` is shown in full, on lines of its own."""
+
+    label: str
+    text: str
+    command: bool = False
+
+
+class Item(NamedTuple):
+    """`level` is that of its annotation, if it is worth one."""
+
+    verb: str
+    name: str
+    text: str
+    details: list[Detail]
+    level: str | None = None
+    path: str = ""
+    line: int | None = None
+
+
+class Outline(NamedTuple):
+    summary: str
+    groups: dict[str, list[Item]]
+
+
+def diff_outline(diff: BranchDiff) -> Outline:
+    groups = {
+        "Unreadable": [
+            Item("left out", one.path, one.cause, [], "error", one.path, one.line)
+            for one in diff.problems
+        ],
+        "Rules": [_rule(rule, diff.ledger_path) for rule in diff.rules],
+        "Predicates": list(map(_predicate, diff.predicates)),
+        "Threads": list(map(_thread, diff.threads)),
+    }
+    counts = [
+        (len(diff.rules), "rule", "changed"),
+        (len(diff.predicates), "predicate", "changed"),
+        (len(diff.threads), "thread", "changed"),
+        (diff.hits_added, "hit", "recorded"),
+        (diff.hits_removed, "hit", "removed"),
+        (len(diff.problems), "file", "unreadable"),
+    ]
+    said = ", ".join(f"{plural(count, noun)} {verb}" for count, noun, verb in counts if count)
+    summary = f"Since {_since(diff.base)}: {said or 'no change to rules, predicates or threads'}."
+    return Outline(summary, groups)
+
+
+def verdict_outline(verdict: Verdict) -> Outline:
+    groups = {
+        title: [
+            Item(
+                "",
+                f"{one.path}:{one.line}" if one.line else one.path,
+                one.message,
+                [],
+                level,
+                one.path,
+                one.line,
+            )
+            for one in findings
+        ]
+        for title, level, findings in (
+            ("Errors", "error", verdict.errors),
+            ("Warnings", "warning", verdict.warnings),
+        )
+    }
+    groups["Rewritten on purpose"] = [
+        Item(
+            "commit",
+            rewrite.commit[:7],
+            rewrite.reason,
+            [Detail("", str(finding)) for finding in rewrite.findings],
+            "warning",
+        )
+        for rewrite in verdict.rewrites
+    ]
+    since = f"since {_since(verdict.base)}"
+    if verdict.errors:
+        return Outline(f"Failed: {plural(len(verdict.errors), 'error')} {since}.", groups)
+    apart = f", apart from {plural(len(verdict.rewrites), 'rewrite')}" * bool(verdict.rewrites)
+    changed = f"{plural(verdict.files, 'file')} changed"
+    return Outline(f"Verified: nothing lost {since}{apart}; {changed}.", groups)
+
+
+def as_text(outline: Outline) -> str:
+    lines = [one_line(outline.summary)]
+    for title, items in outline.groups.items():
+        lines += ["", f"{title}:"] if items else []
+        for item in items:
+            lines.append(f"  {one_line(_headline(item))}")
+            lines += [f"    {line}" for line in _detail_lines(item)]
+    return "\n".join(lines)
+
+
+def as_markdown(outline: Outline) -> str:
+    lines = [f"**{_escaped(outline.summary)}**"]
+    for title, items in outline.groups.items():
+        lines += ["", f"### {title}", ""] if items else []
+        for item in items:
+            verb = f"**{item.verb}** " if item.verb else ""
+            lines.append(f"- {verb}{_code(item.name)}{': ' * bool(item.text)}{_escaped(item.text)}")
+            for label, text, command in item.details:
+                lead = "  - " + (
+                    "**Warning:** " if label == "warning" else f"{label}: " * bool(label)
+                )
+                if command:
+                    fence = _backticks(text, 3)
+                    block = (f"{fence}sh", *visible(text).split("\n"), fence)
+                    lines += [lead.rstrip(), *(f"    {line}" for line in block)]
+                else:
+                    lines.append(lead + _escaped(text))
+    return "\n".join([*lines, ""])
+
+
+def as_annotations(outline: Outline) -> str:
+    """GitHub's workflow commands. No line of it starts with users' text."""
+    lines = [one_line(outline.summary)]
+    for title, items in outline.groups.items():
+        for item in items:
+            if item.level:
+                facts = {"file": item.path, "line": item.line, "title": f"gitthreads: {title}"}
+                listed = ",".join(
+                    f"{key}={_encoded(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+                    for key, value in facts.items()
+                    if value
+                )
+                message = "\n".join([one_line(_headline(item)), *_detail_lines(item)])
+                lines.append(f"::{item.level} {listed}::{_encoded(message)}")
+    return "\n".join(lines)
+
+
+def _rule(rule: RuleChange, path: str) -> Item:
+    facts = (("warning", rule.warning), ("was", rule.was), ("reason", rule.reason))
+    details = [Detail(label, visible(text)) for label, text in facts if text]
+    for hit in rule.hits[-_HITS_SHOWN:]:
+        summary = f" — {one_line(hit.summary, 100)}" if hit.summary else ""
+        site = one_line(hit.site, 100)
+        details.append(Detail("hit", f"{site}, PR #{hit.pr}, {hit.date}, {hit.fix[:7]}{summary}"))
+    if len(rule.hits) > _HITS_SHOWN:
+        details.append(Detail("", f"and {plural(len(rule.hits) - _HITS_SHOWN, 'earlier hit')}"))
+    level = "warning" if rule.warning else "notice"
+    return Item(rule.change, rule.class_name, visible(rule.text), details, level, path, rule.line)
+
+
+def _predicate(change: PredicateChange) -> Item:
+    details = [Detail("warning", change.problem)] if change.problem else []
+    commands = (("runs", change.predicate), ("was", change.was))
+    details += [Detail(label, text, command=True) for label, text in commands if text]
+    why = one_line(change.why or "", 200)
+    level = "warning" if change.problem else "notice"
+    return Item(change.change, change.id, why, details, level, change.path, change.line)
+
+
+def _thread(change: ThreadChange) -> Item:
+    counts = ((change.entries_added, "added"), (change.entries_removed, "removed"))
+    said = ", ".join(f"{plural(n, 'entry', 'entries')} {verb}" for n, verb in counts if n)
+    facts = (("was", change.was), ("resolution", change.resolution))
+    details = [Detail(label, one_line(text, 200)) for label, text in facts if text]
+    text = one_line(change.title, 100) + (f" ({said})" if said else "")
+    level = "warning" if "deleted" in change.changes else None
+    return Item(" and ".join(change.changes), change.id, text, details, level, change.path)
+
+
+def _since(base: Base) -> str:
+    commit = base.commits[0][:7] if base.commits else ""
+    return (
+        commit if base.name.startswith(commit or " ") else base.name + f" ({commit})" * bool(commit)
+    )
+
+
+def _headline(item: Item) -> str:
+    return f"{item.verb} {item.name}{': ' * bool(item.text)}{item.text}"
+
+
+def _detail_lines(item: Item) -> list[str]:
+    lines = []
+    for label, text, command in item.details:
+        lead = f"{label}: " if label else ""
+        first, *further = visible(text).split("\n") if command else [one_line(text)]
+        # The bar keeps a command's further lines from posing as part of the report.
+        lines += [lead + first, *(f"{'| ':>{len(lead)}}{line}" for line in further)]
+    return lines
+
+
+def _escaped(text: str) -> str:
+    line = re.sub(r"[\\`*_\[\]<>|&~$@]|^[-+#=]", r"\\\g<0>", one_line(text))
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", line)
+
+
+def _code(text: str) -> str:
+    ticks = _backticks(text, 1)
+    space = " " * ("`" in text)
+    return f"{ticks}{space}{one_line(text)}{space}{ticks}"
+
+
+def _backticks(text: str, least: int) -> str:
+    """More than any run of them in the text."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _encoded(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

@@ -1,0 +1,220 @@
+"""`verify`: proof that a branch only adds. A finding never quotes what was taken out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+from gitthreads.branches.identity import is_same, written_entries
+from gitthreads.branches.merge.duplicate_lines import is_timed
+from gitthreads.branches.reconcile.stale_references import renamed_threads
+from gitthreads.branches.redactions import TRAILER, changes_in, redactions
+from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
+from gitthreads.branches.report.line_numbers import entry_line
+from gitthreads.errors import FileError, located
+from gitthreads.git.conflicts import merge_bases, merging_heads
+from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
+from gitthreads.git.refs import read_at
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.file import grammar
+from gitthreads.ledger.file.entries import Hit
+from gitthreads.model import Entry, Thread
+from gitthreads.store import paths
+from gitthreads.store.store import ThreadStore
+from gitthreads.text import one_line
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`subject` is what was lost, if anything was: a commit that says why may take it out."""
+
+    kind: str
+    path: str
+    message: str
+    line: int | None = None
+    subject: object = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return located(self.message, self.path, self.line)
+
+    def to_json(self) -> dict[str, object]:
+        return {"kind": self.kind, "path": self.path, "line": self.line, "message": self.message}
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """A commit with the trailer, and what it took out."""
+
+    commit: str
+    reason: str
+    findings: list[Finding]
+
+    def to_json(self) -> dict[str, object]:
+        findings = [finding.to_json() for finding in self.findings]
+        return {"commit": self.commit, "reason": self.reason, "findings": findings}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    base: Base
+    files: int
+    errors: list[Finding]
+    warnings: list[Finding]
+    rewrites: list[Rewrite]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "ok": self.ok,
+            "base": next(iter(self.base.commits), None),
+            "errors": [finding.to_json() for finding in self.errors],
+            "warnings": [finding.to_json() for finding in self.warnings],
+            "rewrites": [rewrite.to_json() for rewrite in self.rewrites],
+        }
+
+
+_WARNINGS = ("still-unreadable", "note-reworded", "index-stale")
+
+
+def verify(repository: Repository, base: str | None = None, *, staged: bool = False) -> Verdict:
+    """Compare the work tree with the merge base; with `staged`, git's index with HEAD."""
+    heads = merging_heads(repository)
+    start = Base("HEAD", heads[:1]) if staged and base is None else find_base(repository, base)
+    span = [*heads, "--not", *start.commits]
+    rewrites = [
+        Rewrite(commit, reason, list(_losses(changes_in(repository, commit))))
+        for commit, reason in (commits_with_trailer(repository, TRAILER, *span) if heads else ())
+    ]
+    allowed = {finding.subject for rewrite in rewrites for finding in rewrite.findings}
+    findings: dict[object, Finding] = {}
+    files = set()
+    for commit in start.commits or (None,):
+        changes = Changes(repository, commit, STAGED if staged else IN_WORK_TREE)
+        files |= changes.paths
+        damage = (*_damage(repository, changes), *_undone(repository, changes, heads))
+        for finding in (*_losses(changes), *damage):
+            if finding.subject not in allowed and not (
+                finding.kind == "hit-changed"
+                and _recorded_twice(repository, changes, finding.subject, commit or "", span)
+            ):
+                findings.setdefault(finding.subject or finding, finding)
+    found = [*findings.values(), *_stale_indexes(repository)]
+    errors = [finding for finding in found if finding.kind not in _WARNINGS]
+    warnings = [finding for finding in found if finding.kind in _WARNINGS]
+    return Verdict(start, len(files), errors, warnings, rewrites)
+
+
+def _losses(changes: Changes) -> Iterator[Finding]:
+    for old, new in changes.threads:
+        if old and new is None:
+            how = "replaced by another" if old.path in changes.documents else "deleted"
+            message = f"the thread {old.id} was {how}"
+            yield Finding("thread-deleted", old.path, message, subject=(old.id, old.opened))
+        elif old and new:
+            yield from _lost_entries(old, new, changes)
+    path, ledger = changes.ledger_path, changes.ledger
+    for gone in sorted(changes.was_broken.keys() - {path, *changes.broken, *changes.documents}):
+        message = f"the thread {paths.id_of(gone)} was deleted"
+        yield Finding("thread-deleted", gone, message, subject=gone)
+    just_broken = path in changes.broken and path not in changes.was_broken
+    now = {hit.thread: hit for hit in ledger.hits}
+    for hit in () if just_broken else changes.old_ledger.hits:
+        if (current := now.get(hit.thread)) != hit:
+            how = "changed" if current else "removed"
+            message = f"the hit {hit.thread} ({hit.class_name}, PR #{hit.pr}) was {how}"
+            line = ledger.line_of(current) if current else None
+            yield Finding(f"hit-{how}", path, message, line, hit)
+
+
+def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Finding]:
+    kept = Counter(new.entries)
+    had = set(old.entries)
+    fresh = {(entry.timestamp, entry.prose): entry for entry in new.entries if entry not in had}
+    for entry in old.entries:
+        if kept[entry] > 0:
+            kept[entry] -= not is_timed(entry)  # untimed look-alikes are each an entry
+            continue
+        edited = fresh.get((entry.timestamp, entry.prose))
+        kind, how = ("entry-changed", "changed") if edited else ("entry-removed", "removed")
+        if entry.prose:
+            if _has_grown(entry, new):
+                continue
+            kind, how = ("note-reworded", "reworded") if edited else (kind, how)
+        about = one_line(f"{entry.type} by {entry.author}, {entry.timestamp or 'undated'}", 100)
+        message = f"entry {entry.number} ({about}) was {how}"
+        line = entry_line(changes.documents[new.path], edited) if edited else None
+        # A note may have grown before the commit that took it out.
+        subject = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
+        yield Finding(kind, new.path, message, line, subject)
+
+
+def _has_grown(note: Entry, thread: Thread) -> bool:
+    """Whether its words are all still there, in order."""
+    notes = (entry for entry in thread.entries if entry.prose and entry.date == note.date)
+    words = iter(word for entry in notes for word in entry.content.split())
+    return all(any(word.startswith(wanted) for word in words) for wanted in note.content.split())
+
+
+def _damage(repository: Repository, changes: Changes) -> Iterator[Finding]:
+    """What no trailer excuses: a file that does not parse, and what a merge has doubled."""
+    for path, error in changes.broken.items():
+        kind = "still-unreadable" if path in changes.was_broken else "unreadable"
+        advice = "; run `gitthreads reconcile`" * (
+            "repeated from" in error.message or "conflict" in error.message
+        )
+        yield Finding(kind, path, error.message + advice, error.line)
+    for old, new in changes.threads:
+        before = Counter(written_entries(old))
+        for entry, count in Counter(filter(is_timed, new.entries if new else ())).items():
+            if new and count > max(1, before[entry]):
+                message = f"entry {entry.number} is there {count} times; run `gitthreads reconcile`"
+                line = entry_line(changes.documents[new.path], entry)
+                yield Finding("entry-doubled", new.path, message, line)
+    adds_thread = any(old is None or (new and new.path != old.path) for old, new in changes.threads)
+    suspects = [one.thread for one in renamed_threads(repository)] if adds_thread else []
+    for one, other in combinations(suspects, 2):
+        if is_same(one, other):
+            message = f"{one.id} and {other.id} are one thread; run `gitthreads reconcile`"
+            yield Finding("thread-doubled", one.path, message)
+
+
+def _undone(repository: Repository, changes: Changes, heads: list[str]) -> Iterator[Finding]:
+    threads = [new for _, new in changes.threads if new]
+    suspects = (entry for thread in threads for entry in written_entries(thread))
+    for redaction, thread in product(redactions(repository, heads, suspects), threads):
+        back = redaction.found_in(thread)
+        for entry in (entry for entry in thread.entries if entry in back):
+            message = f"entry {entry.number} is back, though {redaction.commit[:7]} redacted it"
+            line = entry_line(changes.documents[thread.path], entry)
+            yield Finding("redaction-undone", thread.path, f"{message}; redact it again", line)
+
+
+def _recorded_twice(
+    repository: Repository, changes: Changes, old: object, base: str, span: list[str]
+) -> bool:
+    """Whether the branch recorded the same review thread itself, and a merge kept that line."""
+    assert isinstance(old, Hit)
+    path = changes.ledger_path
+
+    def hit_at(commit: str) -> Hit | None:
+        hits = grammar.scan(read_at(repository, commit, path) or b"", path).hits
+        return next((hit for hit in hits if hit.thread == old.thread), None)
+
+    return any(
+        hit_at(commit) in changes.ledger.hits
+        and not any(map(hit_at, merge_bases(repository, commit, base)))
+        for commit in commits_touching(repository, path, "--full-history", "--no-merges", *span)
+    )
+
+
+def _stale_indexes(repository: Repository) -> list[Finding]:
+    try:
+        stale = ThreadStore(repository, lambda _: None).regenerate_index(check=True)
+    except FileError as error:
+        return [Finding("index-stale", error.path or paths.INDEX_NAME, error.message)]
+    return [Finding("index-stale", path, "it is stale; run `gitthreads index`") for path in stale]

@@ -1,0 +1,1 @@
+"""The commands that merge, verify and describe branches."""

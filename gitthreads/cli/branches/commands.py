@@ -1,0 +1,128 @@
+"""verify, diff, reconcile and merge-driver."""
+
+from __future__ import annotations
+
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, print_error, remark, say, say_json
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.branches.report.outline import Outline
+
+_REDACT = "put it back; to redact, commit with `--trailer 'Threads-Rewrite: REASON'`"
+_REDACT_STAGED = _REDACT + ", and skip this check"
+
+
+def declare_verify(parser: Parser) -> None:
+    _add_report_flags(parser)
+    parser.add_argument("--staged", action="store_true", help="what is staged, against HEAD")
+    parser.runs(_verify, "verify", "verify --base origin/main --format github")
+
+
+def declare_diff(parser: Parser) -> None:
+    _add_report_flags(parser)
+    parser.runs(_diff, "diff", "diff --base origin/main --format markdown")
+
+
+def declare_reconcile(parser: Parser) -> None:
+    parser.runs(_reconcile, "reconcile")
+
+
+def declare_merge_driver(parser: Parser) -> None:
+    parser.add_argument("base", metavar="BASE", help="the common ancestor; empty if there is none")
+    parser.add_argument("ours", metavar="OURS", help="our version, which the result replaces")
+    parser.add_argument("theirs", metavar="THEIRS", help="their version")
+    parser.add_argument("path", metavar="PATH", help="the file's path in the repository")
+    parser.add_argument(
+        "marker_size", metavar="SIZE", nargs="?", type=int, default=7, help="of conflict markers"
+    )
+    parser.runs(_merge_driver, "merge-driver %O %A %B %P %L")
+
+
+def _add_report_flags(parser: Parser) -> None:
+    parser.add_argument("--base", metavar="REV", help="default: the default branch")
+    parser.add_argument(
+        "--format",
+        choices=("text", "markdown", "github"),
+        default="text",
+        help="github prints annotations for a workflow",
+    )
+
+
+def _verify(arguments: Arguments) -> int:
+    from gitthreads.branches.report.outline import verdict_outline
+    from gitthreads.branches.report.verify import verify
+
+    verdict = verify(Repository.discover(), arguments.base, staged=arguments.staged)
+    if arguments.json:
+        say_json(verdict.to_json())
+    else:
+        _print(verdict_outline(verdict), arguments.format)
+        if any(finding.subject for finding in verdict.errors):
+            remark(_REDACT_STAGED if arguments.staged else _REDACT, "hint")
+    return 0 if verdict.ok else 1
+
+
+def _diff(arguments: Arguments) -> int:
+    from gitthreads.branches.report.diff import diff
+    from gitthreads.branches.report.outline import diff_outline
+
+    found = diff(Repository.discover(), arguments.base)
+    if arguments.json:
+        say_json(found.to_json())
+    else:
+        _print(diff_outline(found), arguments.format)
+    return FileError.exit_code if found.problems else 0
+
+
+def _print(outline: Outline, form: str) -> None:
+    from gitthreads.branches.report.outline import as_annotations, as_markdown, as_text
+
+    if form == "text" and on_terminal():
+        from gitthreads.cli.render.branch_report import print_outline
+
+        print_outline(outline)
+    else:
+        say({"text": as_text, "markdown": as_markdown, "github": as_annotations}[form](outline))
+
+
+def _reconcile(arguments: Arguments) -> int:
+    from gitthreads.branches.reconcile.run import reconcile
+
+    result = reconcile(Repository.discover())
+    if arguments.json:
+        say_json(result.to_json())
+        return 1 if result.conflicts else 0
+    for old, new, title in result.renamed:
+        say(one_line(f"renamed {old} to {new}: {one_line(title, 100)}"))
+    for path in result.mended:
+        say(f"staged {one_line(path)}")
+    for warning in result.warnings:
+        remark(one_line(warning), "warning")
+    for problem in result.conflicts:
+        print_error(FileError(problem.cause, path=problem.path, hint=problem.hint))
+    if result.conflicts:
+        return 1
+    if not result.mended:
+        remark("Nothing to reconcile.")
+    elif result.operation:
+        remark(f"carry on with `git {result.operation} --continue`", "hint")
+    return 0
+
+
+def _merge_driver(arguments: Arguments) -> int:
+    from gitthreads.branches.merge.driver import drive
+
+    path = arguments.path
+    size = min(max(arguments.marker_size, 1), 1000)
+    conflict = drive(arguments.base, arguments.ours, arguments.theirs, path, size)
+    if arguments.json:
+        say_json({"path": path, "conflict": conflict})
+    elif conflict:
+        remark(f"gitthreads: {path}: {conflict}")
+        by_hand = "resolve it by hand, then " if conflict.startswith("both sides") else ""
+        remark(f"{by_hand}run `gitthreads reconcile`", "hint")
+    return 1 if conflict else 0

@@ -1,0 +1,1 @@
+"""Printing results, for a pipe or for a terminal."""

@@ -1,0 +1,35 @@
+"""The ledger's values as `--json` gives them."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.ledger import Hit, Retired, Rule
+    from gitthreads.ledger.analysis.counting import ClassCount
+    from gitthreads.ledger.analysis.report import Report, RuleOutcome
+
+
+def fields(value: Hit | Rule | Retired | ClassCount) -> dict[str, object]:
+    return {"class" if key == "class_name" else key: item for key, item in value._asdict().items()}
+
+
+def report(value: Report) -> dict[str, object]:
+    return {
+        **value.stats.to_json(),
+        "rules": [_outcome(row) for row in value.rules],
+        "pull_requests": [row._asdict() for row in value.pull_requests],
+        "due": [fields(row) for row in value.due],
+    }
+
+
+def _outcome(row: RuleOutcome) -> dict[str, object]:
+    return {
+        **fields(row.rule),
+        "commit": row.commit,
+        "date": row.date,
+        "before": row.before,
+        "after": row.after,
+        "later_prs": row.later_prs,
+        "verdict": row.verdict,
+        "retired": row.retired and {"date": row.retired.date, "reason": row.retired.reason},
+    }

@@ -1,0 +1,1 @@
+"""`gitthreads ledger` and `gitthreads pr`."""

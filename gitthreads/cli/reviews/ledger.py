@@ -1,0 +1,115 @@
+"""`gitthreads ledger`: its commands and their flags."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.git.repository import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gitthreads.ledger import Ledger
+
+
+def declare(parser: Parser) -> None:
+    from gitthreads.cli.reviews import ledger_read as read
+    from gitthreads.cli.reviews import ledger_write as write
+
+    parser.show_examples(
+        "ledger record --class file-leak --site src/export.py:88 --pr 12",
+        'ledger promote --class file-leak --rule "Use a with block."',
+        "ledger report",
+    )
+
+    example = "--class file-leak --site src/export.py:88 --pr 12"
+    record = _command(
+        parser, "record", "add one review finding that was fixed", write.record, example
+    )
+    _class_flag(record)
+    record.add_argument("--site", required=True, help="where it was found, as FILE or FILE:LINE")
+    record.add_argument("--pr", required=True, metavar="N", help="the pull request's number")
+    record.add_argument("--fix", metavar="SHA", help="the commit that fixed it (default: HEAD)")
+    record.add_argument(
+        "--thread", metavar="ID", help="the review thread (default: a hash of class, site and fix)"
+    )
+    record.add_argument("--summary", metavar="TEXT", help="one line for people, never for a prompt")
+    record.add_argument("--date", metavar="YYYY-MM-DD", help="default: today")
+
+    _command(parser, "classes", "count the hits in each class", read.classes)
+    _threshold_flag(_command(parser, "due", "list the classes that are owed a rule", read.due))
+
+    example = '--class file-leak --rule "Use a with block."'
+    promote = _command(
+        parser, "promote", "give a class its rule, and commit", write.promote, example
+    )
+    _class_flag(promote)
+    promote.add_argument("--rule", required=True, metavar="TEXT", help="what to check; one line")
+    _threshold_flag(promote)
+    _commit_flag(promote)
+
+    example = '--class file-leak --reason "A linter checks it"'
+    retire = _command(parser, "retire", "withdraw a rule, and commit", write.retire, example)
+    _class_flag(retire)
+    retire.add_argument("--reason", required=True, metavar="TEXT", help="why; one line")
+    _commit_flag(retire)
+
+    checklist = _command(parser, "checklist", "print the rules", read.checklist, "--base main")
+    checklist.add_argument("--base", metavar="REV", help="only the rules that have landed there")
+
+    stats = _command(parser, "stats", "print the ledger's figures", read.stats, "--pr 12")
+    stats.add_argument("--pr", type=int, metavar="N", help="add the figures of this pull request")
+    _threshold_flag(stats)
+
+    report = _command(
+        parser, "report", "show whether the rules work", read.report, "--format markdown"
+    )
+    report.add_argument(
+        "--format", choices=("text", "markdown"), default="text", help="default: text"
+    )
+    _threshold_flag(report)
+
+    _command(parser, "verify", "list the ledger's bad lines", read.verify)
+    _threshold_flag(
+        _command(parser, "threshold", "print the threshold and its source", read.threshold)
+    )
+    _command(parser, "reclaim", "remove an abandoned lock", write.reclaim)
+
+
+def _command(
+    group: Parser, name: str, summary: str, run: Callable[[Ledger, Arguments], int], flags: str = ""
+) -> Parser:
+    parser = group.subcommand(name, summary)
+    parser.runs(
+        lambda arguments: run(_open(arguments), arguments), f"ledger {name} {flags}".strip()
+    )
+    parser.add_argument("--ledger", metavar="FILE", help="use this ledger file")
+    return parser
+
+
+def _open(arguments: Arguments) -> Ledger:
+    from gitthreads.ledger import Ledger
+
+    return Ledger(Repository.discover(), arguments.ledger and os.path.abspath(arguments.ledger))
+
+
+def _class_flag(parser: Parser) -> None:
+    parser.add_argument(
+        "--class", dest="class_name", required=True, metavar="CLASS", help="the kind of defect"
+    )
+
+
+def _threshold_flag(parser: Parser) -> None:
+    parser.add_argument("--threshold", type=int, metavar="N", help="the hits that make a pattern")
+
+
+def _commit_flag(parser: Parser) -> None:
+    parser.add_argument(
+        "--commit",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="commit the ledger alone (the default)",
+    )

@@ -1,0 +1,164 @@
+"""The `gitthreads ledger` commands that only read."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.cli.render import ledger_json
+from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json, warn
+from gitthreads.errors import located
+from gitthreads.ledger.file.location import DEFAULT_PATH
+from gitthreads.text import plural, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gitthreads.cli.parser import Arguments
+    from gitthreads.ledger import Ledger
+
+_NONE_DUE = 11
+
+
+def classes(ledger: Ledger, arguments: Arguments) -> int:
+    rows = ledger.classes()
+    _warn_if_misnamed(ledger)
+    if arguments.json:
+        say_json({"classes": [ledger_json.fields(row) for row in rows]})
+    elif on_terminal():
+        cells = [(row.hits, row.class_name, "yes" if row.promoted else "") for row in rows]
+        _table(cells, ("Hits", "Class", "Rule"), "no hits yet")
+    else:
+        _tabbed([(row.hits, row.class_name, int(row.promoted)) for row in rows])
+    return 0
+
+
+def due(ledger: Ledger, arguments: Arguments) -> int:
+    rows = ledger.due(threshold=arguments.threshold)
+    _warn_if_misnamed(ledger)
+    cells = [(row.class_name, row.hits) for row in rows]
+    if arguments.json:
+        needed = ledger.threshold(arguments.threshold).to_json()
+        say_json({"due": [ledger_json.fields(row) for row in rows], **needed})
+    elif on_terminal():
+        _table(cells, ("Class", "Hits"), "no class is due a rule")
+        if rows:
+            remark(
+                "write each one's rule: `gitthreads ledger promote --class C --rule TEXT`", "hint"
+            )
+    else:
+        _tabbed(cells)
+    return 0 if rows else _NONE_DUE
+
+
+def checklist(ledger: Ledger, arguments: Arguments) -> int:
+    rules = ledger.checklist(base=arguments.base)
+    if not rules:
+        _warn_if_misnamed(ledger)
+    if arguments.json:
+        say_json({"rules": [ledger_json.fields(rule) for rule in rules], "base": arguments.base})
+    elif not on_terminal():
+        _tabbed([(rule,) for rule in rules])
+    elif rules:
+        from rich.padding import Padding
+
+        screen = console()
+        for rule in rules:
+            screen.print(rule.class_name, style="bold")
+            screen.print(Padding(printable(rule.text), (0, 0, 0, 2), expand=False))
+    else:
+        remark("no rules yet")
+    return 0
+
+
+def stats(ledger: Ledger, arguments: Arguments) -> int:
+    figures = ledger.stats(pr=arguments.pr, threshold=arguments.threshold).to_json()
+    rows = [(key.replace("_", "-"), value) for key, value in figures.items()]
+    if arguments.json:
+        say_json(figures)
+    elif on_terminal():
+        say("\n".join(f"{key:<18}{value}" for key, value in rows if value is not None))
+    else:
+        # Scripts written for pattern-ledger.sh expect a number in every row, after `absent` too.
+        _tabbed([(key, value or 0) for key, value in rows])
+    return 0
+
+
+def report(ledger: Ledger, arguments: Arguments) -> int:
+    result = ledger.report(threshold=arguments.threshold)
+    if arguments.json:
+        say_json(ledger_json.report(result))
+    elif arguments.format == "markdown":
+        say(result.markdown())
+    elif on_terminal():
+        from rich.text import Text
+
+        from gitthreads.ledger.analysis.chart import text_lines
+
+        console().print(*(Text.assemble(*line) for line in text_lines(result)), sep="\n")
+    else:
+        say(result.text())
+    return 0
+
+
+def verify(ledger: Ledger, arguments: Arguments) -> int:
+    from gitthreads.ledger.errors import MalformedLedgerError
+    from gitthreads.ledger.file.entries import PROMPT_BUDGET
+
+    found = ledger.verify()
+    messages = [(line, located(cause, ledger.path, line)) for line, cause in found.problems]
+    if arguments.json:
+        problems = [{"path": ledger.path, "line": line, "message": text} for line, text in messages]
+        say_json({"path": ledger.path, **found._asdict(), "problems": problems})
+    else:
+        _tabbed([(text,) for _, text in messages])
+    for line in found.stray_lines:
+        warn(located("this hit is outside the markers, so it is not counted", ledger.path, line))
+    if found.problems:
+        raise MalformedLedgerError(
+            f"nothing is counted until {plural(len(found.problems), 'problem')} "
+            f"{'is' if len(found.problems) == 1 else 'are'} mended",
+            path=ledger.path,
+            line=found.problems[0].line,
+            hint="edit the file, or after a merge run `gitthreads reconcile`",
+        )
+    if (found.checklist_bytes or 0) > PROMPT_BUDGET:
+        ledger.checklist()  # raises the error that says so
+    if not arguments.json:
+        counts = f"{plural(found.hits or 0, 'hit')}, {plural(found.rules or 0, 'rule')}"
+        say(f"ok {counts}; the checklist takes {found.checklist_bytes} of {PROMPT_BUDGET} bytes")
+    return 0
+
+
+def threshold(ledger: Ledger, arguments: Arguments) -> int:
+    needed = ledger.threshold(arguments.threshold)
+    if arguments.json:
+        say_json(needed.to_json())
+    else:
+        say(f"{needed.value} {needed.source}")
+    return 0
+
+
+def _warn_if_misnamed(ledger: Ledger) -> None:
+    """A mistyped name must not read as a ledger with nothing in it."""
+    if ledger.path != DEFAULT_PATH and not os.path.exists(ledger.repository.path(ledger.path)):
+        warn(located("there is no such ledger", ledger.path, None))
+
+
+def _tabbed(rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        say("\n".join("\t".join(map(str, row)) for row in rows))
+
+
+def _table(rows: Sequence[Sequence[object]], titles: Sequence[str], when_empty: str) -> None:
+    if not rows:
+        remark(when_empty)
+        return
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for title, sample in zip(titles, rows[0], strict=True):
+        table.add_column(title, justify="right" if isinstance(sample, int) else "left")
+    for row in rows:
+        table.add_row(*map(str, row))
+    console().print(table)

@@ -1,0 +1,91 @@
+"""The `gitthreads ledger` commands that write."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.cli.inputs import read_text
+from gitthreads.cli.render import ledger_json
+from gitthreads.cli.render.output import remark, say, say_json, warn
+from gitthreads.errors import CommitError
+from gitthreads.text import plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.cli.parser import Arguments
+    from gitthreads.ledger import Ledger
+
+
+def record(ledger: Ledger, arguments: Arguments) -> int:
+    from gitthreads.ledger.file.entries import accepted
+
+    result = ledger.record(
+        arguments.class_name,
+        arguments.site,
+        int(accepted("PR number", arguments.pr)),
+        fix=arguments.fix,
+        thread=arguments.thread,
+        summary=arguments.summary and read_text(arguments.summary),
+        date=arguments.date,
+    )
+    name = result.hit.class_name
+    if arguments.json:
+        say_json({**result._asdict(), "hit": ledger_json.fields(result.hit)})
+    else:
+        say(f"recorded {name} {result.hit.thread}")
+    for warning in result.warnings:
+        warn(warning)
+    if result.due:
+        remark(f"{name} has {plural(result.hits, 'hit')}, and is due a rule", "note")
+        remark(f"run `gitthreads ledger promote --class {name} --rule TEXT`", "hint")
+    return 0
+
+
+def promote(ledger: Ledger, arguments: Arguments) -> int:
+    text = read_text(arguments.rule)
+    done = ledger.promote(arguments.class_name, text, threshold=arguments.threshold, commit=False)
+    hits, needed = len(done.hits), done.threshold
+    return _commit_and_report(
+        ledger,
+        arguments,
+        {"rule": ledger_json.fields(done.rule), "hits": hits, **needed.to_json()},
+        f"promoted {done.rule.class_name} "
+        f"({plural(hits, 'hit')}, threshold {needed.value} from {needed.source})",
+    )
+
+
+def retire(ledger: Ledger, arguments: Arguments) -> int:
+    retired = ledger.retire(arguments.class_name, read_text(arguments.reason), commit=False).retired
+    fields: dict[str, object] = {"retired": ledger_json.fields(retired)}
+    return _commit_and_report(ledger, arguments, fields, f"retired {retired.class_name}")
+
+
+def reclaim(ledger: Ledger, arguments: Arguments) -> int:
+    removed = ledger.reclaim()
+    if arguments.json:
+        say_json({"reclaimed": removed})
+    else:
+        say(f"removed {ledger.path}.lock" if removed else "no lock to remove")
+    return 0
+
+
+def _commit_and_report(
+    ledger: Ledger, arguments: Arguments, fields: dict[str, object], text: str
+) -> int:
+    """The result stands, and is printed, even when the commit fails."""
+    commit = failure = None
+    try:
+        commit = ledger.commit() if arguments.commit else None
+    except CommitError as error:
+        failure = error
+    if arguments.json:
+        say_json({**fields, "commit": commit})
+    else:
+        say(text)
+    if failure:
+        raise failure
+    if os.path.isabs(ledger.path) and arguments.commit:
+        warn("not committed: the ledger is outside this repository")
+    elif commit and not arguments.json:
+        remark(f"committed {commit[:7]}; prompts follow once it is on the default branch", "note")
+    return 0

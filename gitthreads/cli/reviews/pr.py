@@ -1,0 +1,67 @@
+"""`gitthreads pr`: its commands and flags. The work is imported only when one of them runs."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.cli.parser import Arguments, Parser
+
+
+def declare(parser: Parser) -> None:
+    parser.show_examples("pr wait --pr 118", "pr settle --plan /tmp/plan.json")
+
+    infer = parser.subcommand("infer", "print the only open pull request's number", "infer-pr")
+    infer.set_defaults(step="infer", pr=None, ledger=None)
+    infer.runs(_run, "pr infer")
+
+    def step(name: str, summary: str, example: str, *aliases: str) -> Parser:
+        command = parser.subcommand(name, summary, *aliases)
+        command.add_argument(
+            "--pr", metavar="N", help="a number or URL (default: the only open one)"
+        )
+        if name in ("begin", "plan", "settle", "end"):
+            command.add_argument("--ledger", metavar="FILE", help="use this ledger file")
+        command.set_defaults(step=name.replace("-", "_"), ledger=None)
+        command.runs(_run, f"pr {name} {example}")
+        return command
+
+    step("observe", "print the verdict on the current head", "--pr 118")
+
+    wait = step("wait", "wait for a verdict on the current head", "--pr 118 --max-secs 600")
+    wait.add_argument(
+        "--interval", type=float, default=30, metavar="S", help="between looks (default: 30)"
+    )
+    wait.add_argument(
+        "--max-secs", type=float, default=1800, metavar="S", help="in all (default: 1800)"
+    )
+
+    step("begin", "switch to the head branch, remembering this one", "--pr 118")
+
+    threads = step("threads", "list every review thread", "--unresolved --json", "list")
+    threads.add_argument("--unresolved", action="store_true", help="leave out resolved threads")
+
+    step("remaining", "count the unresolved bot threads", "--pr 118")
+    step("plan", "print a plan for `settle` to fill in", "--pr 118 > /tmp/plan.json")
+
+    settle = step("settle", "record, push, reply and resolve one round", "--plan /tmp/plan.json")
+    settle.add_argument("--plan", required=True, metavar="FILE", help="`-` for standard input")
+    settle.add_argument("--dry-run", action="store_true", help="check the plan; change nothing")
+
+    request = step("request-review", "ask for a review, once for each head", "--max-rounds 3")
+    request.add_argument(
+        "--max-rounds", type=int, metavar="N", help="the cap on requests; 0 for none (default: 6)"
+    )
+
+    end = step("end", "go back to the starting branch, and sum up", '--reason "one round only"')
+    end.add_argument("--reason", metavar="TEXT", help="why the loop ends, for the summary")
+
+
+def _run(arguments: Arguments) -> int:
+    from gitthreads.cli.reviews import pr_steps
+    from gitthreads.git.repository import Repository
+    from gitthreads.review.loop import ReviewLoop
+
+    ledger = arguments.ledger and os.path.abspath(arguments.ledger)
+    loop = ReviewLoop(Repository.discover(), arguments.pr, ledger=ledger)
+    status: int = getattr(pr_steps, arguments.step)(loop, arguments)
+    return status

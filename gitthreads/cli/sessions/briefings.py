@@ -1,0 +1,91 @@
+"""surface, handoff and route."""
+
+from __future__ import annotations
+
+import argparse
+
+from gitthreads.cli.common import add_writer_flags, open_store, report_problems, report_write
+from gitthreads.cli.inputs import read_text
+from gitthreads.cli.parser import Arguments, Parser, run_command
+from gitthreads.cli.render.output import remark, say_json
+from gitthreads.cli.threads.read import say_laid_out, show_briefing
+from gitthreads.errors import FileError
+
+
+def declare_surface(parser: Parser) -> None:
+    parser.runs(_surface, "surface")
+
+
+def declare_handoff(parser: Parser) -> None:
+    parser.add_argument("--output", metavar="FILE", help="write it there rather than print it")
+    parser.add_argument("--max-chars", metavar="N", type=int, default=6000, help="default: 6000")
+    parser.add_argument("--check", action="store_true", help="run the waits, and give verdicts")
+    parser.add_argument("--detail", action="store_true", help="each thread's last three entries")
+    parser.runs(_handoff, "handoff --output HANDOFF.md")
+
+
+def declare_route(parser: Parser) -> None:
+    parser.add_argument(
+        "words",
+        nargs=argparse.REMAINDER,
+        metavar="ARGS",
+        help="nothing, list …, status REF, close REF TEXT, an id, or a new title; - reads stdin",
+    )
+    add_writer_flags(parser)
+    parser.runs(_route, "route", "route gateway-timeouts", "route Why is the import slow")
+
+
+def _surface(arguments: Arguments) -> int:
+    surface = open_store().surface()
+    if arguments.json:
+        say_json(surface.to_json())
+    elif surface:
+        say_laid_out(str(surface))
+    return FileError.exit_code if surface.problems else 0
+
+
+def _handoff(arguments: Arguments) -> int:
+    handoff = open_store().handoff(
+        max_chars=arguments.max_chars,
+        detail=arguments.detail,
+        check=arguments.check,
+        output=arguments.output,
+    )
+    if arguments.json:
+        say_json(handoff.to_json())
+    elif arguments.output:
+        remark(f"wrote {arguments.output} ({len(handoff.text)} characters)")
+    else:
+        say_laid_out(handoff.text)
+    return report_problems(handoff.problems)
+
+
+def _route(arguments: Arguments) -> int:
+    from gitthreads.briefing.router import mark_resumed, route
+
+    store = open_store()
+    words = _without_own_flags(arguments)
+    operation, rest = route(store, [read_text("-")] if words == ["-"] else words)
+    author, commit = arguments.author, arguments.commit
+    if operation == "resume":
+        return report_write(
+            arguments,
+            lambda: [mark_resumed(store, rest[0], author=author, commit=commit)],
+            show_briefing,
+        )
+    flags = ["--json"] if arguments.json else []
+    if operation in ("open", "close"):
+        flags += [f"--author={author}"] if author else []
+        flags += {True: ["--commit"], False: ["--no-commit"], None: []}[commit]
+    return run_command([operation, *flags, *(["--"] if operation == "open" else []), *rest])
+
+
+def _without_own_flags(arguments: Arguments) -> list[str]:
+    """REMAINDER also takes the flags that follow the words, and they must not join a title."""
+    words: list[str] = arguments.words
+    if words[:1] == ["--"]:
+        return words[1:]
+    own = Parser(prog="gitthreads route", add_help=False)
+    add_writer_flags(own)
+    own.add_argument("--json", action="store_true")
+    return own.parse_known_args(words, arguments)[1]

@@ -1,0 +1,151 @@
+"""completion, and answering the shell when Tab is pressed."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from contextlib import suppress
+
+from gitthreads.cli.parser import Arguments, Parser, build_parser
+from gitthreads.cli.registry import ALIASES, COMMANDS
+from gitthreads.cli.render.output import say
+from gitthreads.errors import GitthreadsError
+from gitthreads.text import one_line, plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gitthreads.store.listing import Listing
+
+    # Each candidate with its description, given the arguments typed so far.
+    Source = Callable[[Arguments], dict[str, str]]
+
+# git's own completion calls this for `git threads`.
+_FOR_GIT = "_git_threads() { _python_argcomplete gitthreads; }"
+_ON_ACTIVE_THREADS = ("append", "close", "resume", "route", "send")
+_ON_WAITS = ("check", "snooze", "trust", "wait")
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
+    parser.runs(
+        _print_script,
+        "completion bash > ~/.local/share/bash-completion/completions/gitthreads",
+        "completion fish > ~/.config/fish/completions/gitthreads.fish",
+        json=False,
+    )
+
+
+def complete() -> int:
+    """Answer argcomplete's request. Only the parser of the command being typed is built."""
+    from argcomplete.finders import CompletionFinder
+
+    words = _words_typed()
+    while words and words[0].startswith("-C"):
+        folder, words = (words[1:2], words[2:]) if words[0] == "-C" else ([words[0][2:]], words[1:])
+        with suppress(OSError):
+            os.chdir(os.path.expanduser(folder[0] if folder else "."))
+    top = Parser(prog="gitthreads")
+    top.add_argument("-C", metavar="PATH", help="run as if started there")
+    top.add_argument("--version", action="store_true", help="print the version")
+    _attach(top, "")
+    for name in (*COMMANDS, *ALIASES):
+        command = ALIASES.get(name, name)
+        parser = top.subcommand(name, COMMANDS[command][2])
+        if words[:1] == [name]:
+            vars(parser).update(vars(build_parser(command)))
+            _attach(parser, command)
+    CompletionFinder()(top, always_complete_options=False)
+    return 0
+
+
+def _print_script(arguments: Arguments) -> int:
+    from argcomplete.shell_integration import shellcode
+
+    script = shellcode(["gitthreads", "git-threads"], use_defaults=False, shell=arguments.shell)
+    say(script.strip() + (f"\n{_FOR_GIT}" if arguments.shell == "bash" else ""))
+    return 0
+
+
+def _words_typed() -> list[str]:
+    """The finished words after the program's name."""
+    from argcomplete.lexers import split_line
+
+    line, point = os.environ.get("COMP_LINE", ""), os.environ.get("COMP_POINT", "")
+    words: list[str] = split_line(line, int(point) if point.isdigit() else len(line))[3]
+    start = words.index("threads") + 1 if words[:1] == ["git"] and "threads" in words else 1
+    os.environ["_ARGCOMPLETE"] = str(start)
+    return words[start:]
+
+
+def _attach(parser: Parser, command: str) -> None:
+    for subcommand in parser.subcommands.values():
+        _attach(subcommand, command)
+    for action in parser._actions:
+        if action.nargs == argparse.REMAINDER and command == "route":
+            action.nargs = "*"  # argparse takes a remainder for finished before it has begun
+        if action.choices is None and action.metavar not in ("FILE", "PATH"):
+            vars(action)["completer"] = _completer(_source(action, command))
+
+
+def _source(action: argparse.Action, command: str) -> Source:
+    if action.metavar == "REF" or (command, action.dest) == ("route", "words"):
+        return lambda _: _ids(command)
+    if action.metavar == "REV":
+        return lambda _: _revisions()
+    sources: dict[str, Source] = {
+        "--tag": lambda _: {tag: "" for thread in _threads("all") for tag in thread.tags},
+        "--ref": lambda _: {ref: "" for thread in _threads("all") for ref in thread.references},
+        "--owner": lambda _: {t.wait.owner or "": "" for t in _threads("all") if t.wait},
+        "--class": _classes,
+        "--type": lambda _: dict.fromkeys(("note", "decision", "finding", "question"), ""),
+        "--status": lambda _: dict.fromkeys(("open", "in_progress", "resolved"), ""),
+    }
+    return next((sources[flag] for flag in action.option_strings if flag in sources), lambda _: {})
+
+
+def _completer(source: Source) -> Callable[..., dict[str, str]]:
+    def candidates(parsed_args: Arguments, **_: object) -> dict[str, str]:
+        try:
+            found = source(parsed_args)
+        except (GitthreadsError, OSError):  # running the command will say what is wrong
+            return {}
+        return {word: one_line(about, 60) for word, about in found.items() if _fits(word)}
+
+    return candidates
+
+
+def _fits(word: str) -> bool:
+    """Names arrive by pull, and a control character in one must not reach the terminal."""
+    return bool(word) and word.isprintable()
+
+
+def _threads(status: str) -> Listing:
+    from gitthreads.store.store import ThreadStore
+
+    return ThreadStore.discover(notify=lambda _: None).list(status)
+
+
+def _ids(command: str) -> dict[str, str]:
+    active_only = command in (*_ON_ACTIVE_THREADS, *_ON_WAITS)
+    threads = _threads("active" if active_only else "resolved" if command == "reopen" else "all")
+    return {
+        thread.id: thread.title for thread in threads if thread.wait or command not in _ON_WAITS
+    }
+
+
+def _classes(arguments: Arguments) -> dict[str, str]:
+    from gitthreads.git.repository import Repository
+    from gitthreads.ledger import Ledger
+
+    chosen = getattr(arguments, "ledger", None)
+    ledger = Ledger(Repository.discover(), chosen and os.path.abspath(chosen))
+    return {row.class_name: plural(row.hits, "hit") for row in ledger.classes()}
+
+
+def _revisions() -> dict[str, str]:
+    from gitthreads.git.objects import tips
+    from gitthreads.git.repository import Repository
+
+    return {ref.split("/", 2)[-1]: "" for ref in tips(Repository.discover())}

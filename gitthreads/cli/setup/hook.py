@@ -1,0 +1,11 @@
+"""hook. Only `--help` comes this way: main.py answers a hook without building a parser."""
+
+from gitthreads.agents.hooks.run import run_hook
+from gitthreads.cli.parser import Parser
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument("name", metavar="NAME", help="session-start, warn, gate-pr or stop")
+    parser.runs(
+        lambda arguments: run_hook([arguments.name]), "hook session-start </dev/null", json=False
+    )

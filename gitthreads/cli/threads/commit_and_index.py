@@ -1,0 +1,48 @@
+"""index and commit."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import remark, say, say_json
+from gitthreads.git.process import ask
+from gitthreads.text import plural
+
+
+def declare_index(parser: Parser) -> None:
+    parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if stale")
+    parser.runs(_index, "index", "index --check")
+
+
+def declare_commit(parser: Parser) -> None:
+    parser.add_argument("-m", "--message", metavar="MSG", help="default: names the threads")
+    parser.runs(_commit, 'commit -m "Note what the load test showed"')
+
+
+def _index(arguments: Arguments) -> int:
+    store = open_store()
+    stale = store.regenerate_index(check=arguments.check)
+    problems = store.list().problems
+    if arguments.json:
+        outcome = {"stale" if arguments.check else "written": stale}
+        say_json({**outcome, "problems": [problem.to_json() for problem in problems]})
+    elif not stale:
+        remark("the index is current")
+    else:
+        outcome_text = "is stale; run `gitthreads index`" if arguments.check else "written"
+        say("\n".join(f"{path} {outcome_text}" for path in stale))
+    return report_problems(problems) or int(arguments.check and bool(stale))
+
+
+def _commit(arguments: Arguments) -> int:
+    store = open_store()
+    commit = store.commit(arguments.message)
+    listing = ("diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id")
+    files = ask(store.repository, *listing, commit).fields if commit else []
+    if arguments.json:
+        say_json({"commit": commit, "files": files})
+    elif commit:
+        say(f"committed {plural(len(files), 'file')} as {commit[:7]}")
+    else:
+        remark("nothing to commit")
+    return 0

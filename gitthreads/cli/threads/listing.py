@@ -1,0 +1,132 @@
+"""list and suggest-close."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.model import Status, Summary
+from gitthreads.store.listing import Listing
+from gitthreads.text import one_line, plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def declare(parser: Parser) -> None:
+    add_filters(parser)
+    parser.add_argument(
+        "--everywhere", action="store_true", help="also those in other worktrees and branches"
+    )
+    parser.runs(_list, "list", "list --all --tag api", "list --ref phase:3 --stale 14")
+
+
+def declare_suggest(parser: Parser) -> None:
+    parser.add_argument("--phase", metavar="N", required=True, help="as in `phase:N` in a thread")
+    parser.runs(_suggest, "suggest-close --phase 3")
+
+
+def add_filters(parser: Parser) -> None:
+    status = parser.add_mutually_exclusive_group()
+    for flag, word, about in (
+        ("--all", "all", "active and resolved threads"),
+        ("--open", "active", "those that are not resolved"),
+        ("--resolved", "resolved", "those that are"),
+    ):
+        status.add_argument(flag, dest="status", action="store_const", const=word, help=about)
+    status.add_argument("--status", metavar="S", help="open, in_progress or resolved")
+    parser.add_argument("--tag", action="append", default=[], metavar="T", help="has every T")
+    parser.add_argument("--ref", metavar="R", help="refers to R, such as phase:3 or '#118'")
+    parser.add_argument("--owner", metavar="O", help="has a wait that O owns")
+    parser.add_argument("--stale", metavar="DAYS", type=int, help="no activity for that long")
+
+
+def filters_of(arguments: Arguments) -> dict[str, Any]:
+    """The filters other than the status, as keyword arguments for the library."""
+    chosen = {name: getattr(arguments, name) for name in ("ref", "owner", "stale")}
+    return {**chosen, "tags": arguments.tag}
+
+
+def _list(arguments: Arguments) -> int:
+    store = open_store()
+    status = arguments.status or "active"
+    places: dict[int, list[str]] = {}
+    if arguments.everywhere:
+        from gitthreads.branches.elsewhere import list_everywhere
+
+        listing, where = list_everywhere(store, status, **filters_of(arguments))
+        places = {id(thread): found for thread, found in zip(listing, where, strict=True)}
+    else:
+        listing = store.list(status, **filters_of(arguments))
+    footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
+    if not listing:
+        footer = f"No thread matches. {footer}"
+    _print(arguments, listing, places, footer if listing.hidden else "")
+    if not (listing or listing.hidden or listing.problems or arguments.json):
+        remark('No threads yet. Start one with `gitthreads open "TITLE"`.')
+    return report_problems(listing.problems)
+
+
+def _suggest(arguments: Arguments) -> int:
+    listing = open_store().suggest_close(arguments.phase)
+    _print(arguments, listing, {}, "")
+    if listing.hidden and not listing:
+        remark("Nothing is ready to close.")
+    if listing.hidden:
+        remark(f"Left out {plural(listing.hidden, 'thread')} with an open question or unmet wait.")
+    if listing:
+        remark("Close one with `gitthreads close REF --resolution TEXT`.")
+    elif not listing.hidden:
+        remark(f"No active thread refers to phase:{arguments.phase}.")
+    return report_problems(listing.problems)
+
+
+def _print(
+    arguments: Arguments, listing: Listing, places: dict[int, list[str]], footer: str
+) -> None:
+    if arguments.json:
+        rows = [thread.to_json() for thread in listing]
+        for row, thread in zip(rows, listing, strict=True) if places else ():
+            row["where"] = places[id(thread)]
+        say_json({"threads": rows, "problems": [problem.to_json() for problem in listing.problems]})
+        return
+    groups = {
+        status: [(thread, _detail(thread, places.get(id(thread)))) for thread in members]
+        for status in (Status.IN_PROGRESS, Status.OPEN, Status.RESOLVED)
+        if (members := [thread for thread in listing if thread.status is status])
+    }
+    if on_terminal():
+        from gitthreads.cli.render.terminal import print_listing
+
+        print_listing(groups, footer)
+        return
+    lines = []
+    for status, members_and_details in groups.items():
+        lines.append(f"{status}:")
+        lines += [_line(thread, detail) for thread, detail in members_and_details]
+    if lines or footer:
+        say("\n".join([*lines, footer] if footer else lines))
+
+
+def _detail(thread: Summary, places: list[str] | None) -> str:
+    """What there is to say beyond the entry count and the date."""
+    parts = []
+    if not thread.active:
+        parts.append(one_line(thread.resolution or "", 100))
+    elif thread.wait:
+        from gitthreads.briefing.digest import wait_state
+
+        parts.append(f"waiting, {wait_state(thread)}")
+    if places:
+        parts.append(one_line(", ".join(places), 120))
+    return "; ".join(filter(None, parts))
+
+
+def _line(thread: Summary, detail: str) -> str:
+    facts = [thread.last_active_on or "undated"]
+    if thread.active:
+        facts.insert(0, plural(thread.entry_count, "entry", "entries"))
+    tags = f" [{one_line(', '.join(thread.tags), 80)}]" if thread.tags else ""
+    line = f"  {one_line(thread.id)}: {one_line(thread.title, 100)}{tags} ({', '.join(facts)})"
+    return f"{line} — {detail}" if detail else line

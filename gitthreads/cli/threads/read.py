@@ -1,0 +1,74 @@
+"""show and resume."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.inputs import read_text
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, say, say_json
+from gitthreads.model import Thread
+
+
+def declare_show(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("--at", metavar="REV", help="as it is in a commit or on another branch")
+    parser.runs(_show, "show gateway", "show KT-003 --at origin/main")
+
+
+def declare_resume(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("--note", metavar="TEXT", help="also append this; nothing else writes")
+    add_writer_flags(parser)
+    parser.runs(_resume, "resume gateway")
+
+
+def say_laid_out(text: str) -> None:
+    """Print a briefing: wrapped and coloured for a person, as it is for a pipe."""
+    if on_terminal():
+        from gitthreads.cli.render.terminal import print_briefing
+
+        print_briefing(text)
+    else:
+        say(text)
+
+
+def show_briefing(thread: Thread) -> None:
+    from gitthreads.briefing.resume import briefing
+
+    say_laid_out(briefing(thread))
+
+
+def _show(arguments: Arguments) -> int:
+    store = open_store()
+    if arguments.at is None:
+        thread = store.get(arguments.ref)
+    else:
+        from gitthreads.branches.elsewhere import thread_at
+
+        thread = thread_at(store.repository, arguments.ref, arguments.at)
+    if arguments.json:
+        say_json({"thread": thread.to_json()})
+    else:
+        from gitthreads.briefing.full_thread import whole_thread
+
+        say_laid_out(whole_thread(thread))
+    return 0
+
+
+def _resume(arguments: Arguments) -> int:
+    store = open_store()
+    if arguments.note is not None:
+        note, author, commit = read_text(arguments.note), arguments.author, arguments.commit
+        return report_write(
+            arguments,
+            lambda: [store.append(arguments.ref, note, author=author, commit=commit)],
+            show_briefing,
+        )
+    thread = store.get(arguments.ref)
+    if arguments.json:
+        from gitthreads.briefing.resume import briefing
+
+        say_json({"thread": thread.to_json(), "text": briefing(thread)})
+    else:
+        show_briefing(thread)
+    return 0

@@ -1,0 +1,143 @@
+"""open, append, close and reopen."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.inputs import prompt, read_text
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, remark, say
+from gitthreads.errors import UsageError
+from gitthreads.model import Thread
+
+
+def declare_open(parser: Parser) -> None:
+    parser.add_argument("title", metavar="TITLE")
+    parser.add_argument("--context", metavar="TEXT", help="why the thread exists; - reads stdin")
+    _add_tag(parser)
+    parser.add_argument("--id", help="default: the title in kebab case, or the next KT number")
+    parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
+    add_writer_flags(parser)
+    parser.runs(_open, 'open "Gateway timeouts" --context "Requests over 30 s are cut" --tag api')
+
+
+def declare_append(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("text", metavar="TEXT", help="- reads standard input")
+    parser.add_argument(
+        "--type", default="note", metavar="T", help="note (default), decision, finding or question"
+    )
+    parser.add_argument("--corrects", metavar="N", help="the number or id of an earlier entry")
+    parser.add_argument("--answers", metavar="N", type=int, help="the number of an open question")
+    _add_tag(parser)
+    add_writer_flags(parser)
+    parser.runs(
+        _append,
+        'append gateway "The idle timeout is 30 s" --type finding',
+        'append gateway "It is 35 s" --type finding --corrects 1',
+    )
+
+
+def declare_close(parser: Parser) -> None:
+    add_ref(parser, "+")
+    parser.add_argument("--resolution", "--reason", metavar="TEXT", help="how it ended")
+    parser.add_argument(
+        "--learn", action="store_true", help="add its decisions and findings to LEARNINGS.md"
+    )
+    add_writer_flags(parser)
+    parser.runs(_close, 'close gateway --resolution "Raised the idle timeout" --learn')
+
+
+def declare_reopen(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("--reason", metavar="TEXT", required=True, help="why it is not settled")
+    add_writer_flags(parser)
+    parser.runs(_reopen, 'reopen gateway --reason "It is back on staging"')
+
+
+def show_opened(thread: Thread) -> None:
+    say(thread.id)
+    if on_terminal():
+        remark(f"opened {thread.path}")
+
+
+def _add_tag(parser: Parser) -> None:
+    parser.add_argument("--tag", action="append", default=[], metavar="T", help="may be repeated")
+
+
+def _open(arguments: Arguments) -> int:
+    store = open_store()
+    title = read_text(arguments.title)
+    given = arguments.context
+    context = prompt("Context (Enter for none):") if given is None else read_text(given)
+    return report_write(
+        arguments,
+        lambda: [
+            store.open(
+                title,
+                context=context,
+                tags=arguments.tag,
+                id=arguments.id,
+                format=arguments.format,
+                author=arguments.author,
+                commit=arguments.commit,
+            )
+        ],
+        show_opened,
+    )
+
+
+def _append(arguments: Arguments) -> int:
+    return report_write(
+        arguments,
+        lambda: [
+            open_store().append(
+                arguments.ref,
+                read_text(arguments.text),
+                type=arguments.type,
+                corrects=arguments.corrects,
+                answers=arguments.answers,
+                tags=arguments.tag,
+                author=arguments.author,
+                commit=arguments.commit,
+            )
+        ],
+        lambda thread: say(f"{thread.id}: added entry {thread.entry_count} ({arguments.type})"),
+    )
+
+
+def _close(arguments: Arguments) -> int:
+    store = open_store()
+    if arguments.resolution:
+        resolution = read_text(arguments.resolution)
+    else:
+        names = ", ".join(store.get(ref).id for ref in arguments.refs)
+        resolution = prompt(f"How did {names} end?")
+    if not resolution:
+        raise UsageError("closing needs a resolution", hint='add --resolution "how it ended"')
+    return report_write(
+        arguments,
+        lambda: store.close_all(
+            arguments.refs,
+            resolution,
+            learn=arguments.learn,
+            author=arguments.author,
+            commit=arguments.commit,
+        ),
+        _show_closed,
+    )
+
+
+def _show_closed(thread: Thread) -> None:
+    unanswered = len(thread.open_questions)
+    say(f"{thread.id}: resolved" + (f", with {unanswered} unanswered" if unanswered else ""))
+
+
+def _reopen(arguments: Arguments) -> int:
+    store, reason = open_store(), read_text(arguments.reason)
+    return report_write(
+        arguments,
+        lambda: [
+            store.reopen(arguments.ref, reason, author=arguments.author, commit=arguments.commit)
+        ],
+        lambda thread: say(f"{thread.id}: reopened"),
+    )

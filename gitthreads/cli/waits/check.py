@@ -1,0 +1,127 @@
+"""check and wait."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from gitthreads.api import Store
+from gitthreads.briefing.digest import deadline_text
+from gitthreads.cli.common import add_ref, open_store, report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import console, on_terminal, remark, say_json
+from gitthreads.cli.threads.read import say_laid_out
+from gitthreads.errors import ThreadError, UsageError
+from gitthreads.store.reading import match_ref
+from gitthreads.text import one_line
+from gitthreads.waits.judge import Check, Checks
+from gitthreads.waits.waits import TIMEOUT, Waits
+
+_WORST_FIRST = ("orphaned", "broken", "untrusted", "met", "waiting")
+
+
+def declare_check(parser: Parser) -> None:
+    add_ref(parser, "?")
+    parser.add_argument("--verbose", action="store_true", help="show predicates and their output")
+    _add_timeout(parser)
+    parser.add_argument(
+        "--everywhere", action="store_true", help="also those in other worktrees and branches"
+    )
+    parser.add_argument(
+        "--trust-all", action="store_true", help="run unapproved ones too: for CI on reviewed code"
+    )
+    parser.runs(_check, "check", "check pr-118 --verbose")
+
+
+def declare_wait(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("--interval", metavar="S", type=float, default=10, help="default: 10")
+    parser.add_argument("--max-secs", metavar="S", type=float, default=1800, help="default: 1800")
+    _add_timeout(parser)
+    parser.runs(_wait, "wait pr-118 --max-secs 600 && gh pr merge 118")
+
+
+def _add_timeout(parser: Parser) -> None:
+    about = f"for each predicate (default: {TIMEOUT:g})"
+    parser.add_argument("--timeout", metavar="S", type=float, default=TIMEOUT, help=about)
+
+
+def _check(arguments: Arguments) -> int:
+    store = open_store()
+    if arguments.everywhere and arguments.trust_all:
+        raise UsageError(
+            "--trust-all with --everywhere would run commands from branches that nobody reviewed",
+            hint="use one or the other",
+        )
+    with _progress() as on_done:
+        if arguments.everywhere:
+            checks = _check_everywhere(store, arguments, on_done)
+        else:
+            options = {"timeout": arguments.timeout, "trust_all": arguments.trust_all}
+            checks = Waits(store).check(arguments.ref, on_done=on_done, **options)
+    _print(arguments, checks, arguments.verbose)
+    if not checks and not checks.problems and not arguments.json:
+        remark("No active thread has a wait.")
+    unreadable = report_problems(checks.problems)
+    return 1 if any(check.needs_attention for check in checks) else unreadable
+
+
+def _check_everywhere(
+    store: Store, arguments: Arguments, on_done: Callable[[int, int], None] | None
+) -> Checks:
+    from gitthreads.branches.elsewhere import list_everywhere
+
+    listing, places = list_everywhere(store, "active")
+    found = [pair for pair in zip(listing, places, strict=True) if pair[0].wait]
+    if arguments.ref is not None:
+        path = match_ref(arguments.ref, {thread.path: thread.title for thread, _ in found})
+        found = [pair for pair in found if pair[0].path == path]
+        if not found:
+            raise ThreadError(f"no wait matches {arguments.ref!r}", hint="leave out the name")
+    threads = [thread for thread, _ in found]
+    checks = Waits(store).check_threads(threads, timeout=arguments.timeout, on_done=on_done)
+    placed = (replace(c, where=tuple(where)) for c, (_, where) in zip(checks, found, strict=True))
+    return Checks(placed, listing.problems)
+
+
+def _wait(arguments: Arguments) -> int:
+    limits = {name: getattr(arguments, name) for name in ("interval", "max_secs", "timeout")}
+    check = Waits(open_store()).wait(arguments.ref, **limits)
+    _print(arguments, Checks([check]), verbose=False)
+    if check.verdict == "met":
+        return 0
+    remark(f"not met after {arguments.max_secs:g} s")
+    return 1
+
+
+def _print(arguments: Arguments, checks: Checks, verbose: bool) -> None:
+    if arguments.json:
+        problems = [problem.to_json() for problem in checks.problems]
+        say_json({"checks": [check.to_json() for check in checks], "problems": problems})
+    elif checks:
+        ordered = sorted(checks, key=lambda check: _WORST_FIRST.index(check.verdict))
+        say_laid_out("\n".join(line for check in ordered for line in _lines(check, verbose)))
+
+
+def _lines(check: Check, verbose: bool) -> list[str]:
+    late = ", past deadline" if check.overdue and check.verdict in ("broken", "untrusted") else ""
+    where = f" in {one_line(', '.join(check.where), 80)}" if check.where else ""
+    details = [one_line(check.why or "", 200)]
+    if verbose or check.detail not in ("exit 0", "exit 1"):
+        details.append(one_line(check.detail))
+    if verbose:
+        details += [f"$ {line}" for line in (check.wait.predicate or "").split("\n")]
+        details += [f"> {line}" for line in check.output.split("\n")[-20:] if line]
+    head = f"{check.verdict:<10}{one_line(check.id)} (due {deadline_text(check.wait)}{late}){where}"
+    return [head, *(f"{'':<10}{line}" for line in details if line)]
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None] | None]:
+    if not on_terminal(sys.stderr):
+        yield None
+        return
+    with console(stderr=True).status("Checking waits") as status:
+        yield lambda done, total: status.update(f"Checking waits: {done} of {total} answered")

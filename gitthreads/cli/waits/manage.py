@@ -1,0 +1,114 @@
+"""add, is, snooze and import."""
+
+from __future__ import annotations
+
+from gitthreads.briefing.digest import wait_state
+from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.inputs import read_text
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import changed_paths
+from gitthreads.model import Thread
+from gitthreads.text import plural
+from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.waits import TIMEOUT, Waits
+
+_WHEN = "30s, 45m, 2h, 1d, 1w, or an ISO 8601 time"
+_KINDS = (
+    "pr-approved:N, pr-merged:N, checks-pass:N, issue-closed:N, file-exists:PATH or "
+    "thread-resolved:ID"
+)
+
+
+def declare_add(parser: Parser) -> None:
+    parser.add_argument("--what", required=True, metavar="W", help="what is waited for")
+    parser.add_argument("--why", required=True, metavar="Y", help="what depends on it")
+    question = parser.add_mutually_exclusive_group(required=True)
+    question.add_argument("--predicate", metavar="CMD", help="exits 0 once it is true")
+    question.add_argument("--until", metavar="KIND:ARG", help=_KINDS)
+    parser.add_argument("--expected-by", required=True, metavar="WHEN", help=_WHEN)
+    parser.add_argument("--owner", metavar="O", help="default: the session's or author's name")
+    parser.add_argument("--id", help="default: a slug of W, with the time")
+    parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
+    parser.add_argument("--tag", action="append", default=[], metavar="T", help="may be repeated")
+    parser.add_argument("--no-probe", action="store_true", help="do not run the predicate now")
+    parser.add_argument("--force", action="store_true", help="accept a form that seems always true")
+    add_writer_flags(parser)
+    parser.runs(
+        _add,
+        'add --what "PR 118 verdict" --why "blocks the release" \\\n'
+        "    --until pr-approved:118 --expected-by 1d",
+    )
+
+
+def declare_is(parser: Parser) -> None:
+    parser.add_argument("question", metavar="KIND:ARG", help=_KINDS)
+    parser.runs(_is, "is pr-merged:118 && echo merged")
+
+
+def declare_snooze(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("when", metavar="WHEN", help=f"from now: {_WHEN}")
+    add_writer_flags(parser)
+    parser.runs(_snooze, "snooze pr-118 4h")
+
+
+def declare_import(parser: Parser) -> None:
+    parser.add_argument("source", choices=("cogos",))
+    parser.add_argument("file", nargs="?", metavar="FILE", help="default: CogOS's own registry")
+    add_writer_flags(parser)
+    parser.runs(_import, "import cogos")
+
+
+def _add(arguments: Arguments) -> int:
+    store = open_store()
+    passed = ("expected_by", "until", "owner", "id", "format", "force", "author", "commit")
+
+    def write() -> list[Thread]:
+        thread = Waits(store).add(
+            arguments.what,
+            read_text(arguments.why),
+            predicate=arguments.predicate and read_text(arguments.predicate),
+            tags=arguments.tag,
+            probe=not arguments.no_probe,
+            **{name: getattr(arguments, name) for name in passed},
+        )
+        if changed_paths(store.repository, thread.path):
+            remark(
+                "not yet committed, so only this worktree has it; run `gitthreads commit`", "note"
+            )
+        return [thread]
+
+    return report_write(arguments, write, lambda thread: say(thread.id))
+
+
+def _is(arguments: Arguments) -> int:
+    true, seen = Builtin.parse(arguments.question).answer(Repository.discover(), TIMEOUT)
+    if arguments.json:
+        say_json({"answer": true, "detail": seen})
+    elif on_terminal():
+        say(f"{'yes' if true else 'no'}: {seen}")
+    return 0 if true else 1
+
+
+def _snooze(arguments: Arguments) -> int:
+    waits, author, commit = Waits(open_store()), arguments.author, arguments.commit
+    return report_write(
+        arguments,
+        lambda: [waits.snooze(arguments.ref, arguments.when, author=author, commit=commit)],
+        lambda thread: say(f"{thread.id}: {wait_state(thread)}"),
+    )
+
+
+def _import(arguments: Arguments) -> int:
+    waits = Waits(open_store())
+    result = waits.import_cogos(arguments.file, author=arguments.author, commit=arguments.commit)
+    if arguments.json:
+        say_json(vars(result))
+    elif result.imported:
+        say("\n".join(result.imported))
+    remark(f"imported {plural(len(result.imported), 'wait')}; {len(result.skipped)} already here")
+    if result.imported:
+        remark("none runs until you approve it with `gitthreads trust`", "note")
+    return 0

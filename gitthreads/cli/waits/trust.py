@@ -1,0 +1,76 @@
+"""trust."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import add_ref, open_store, report_problems
+from gitthreads.cli.inputs import can_prompt, prompt
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import remark, say, say_json
+from gitthreads.errors import ThreadError, UsageError
+from gitthreads.model import Summary
+from gitthreads.text import one_line, plural
+from gitthreads.waits.trust import visible
+from gitthreads.waits.waits import Waits
+
+_LIMIT = "Approval covers this text, not the scripts that it calls: a pull can change those."
+
+
+def declare(parser: Parser) -> None:
+    add_ref(parser, "?")
+    parser.add_argument("--yes", action="store_true", help="approve without asking")
+    parser.add_argument("--revoke", action="store_true", help="withdraw it; with no REF, all")
+    parser.runs(_trust, "trust pr-118", "trust pr-118 --revoke")
+
+
+def _trust(arguments: Arguments) -> int:
+    store = open_store()
+    waits = Waits(store)
+    named = None if arguments.ref is None else store.get(arguments.ref)
+    if named and not _predicate(named).strip():
+        cause = (named.wait and named.wait.problem) or "it has no predicate"
+        raise ThreadError(f"nothing to approve in {named.id}: {cause}", hint=f"see {named.path}")
+    if arguments.revoke:
+        count = waits.revoke(_predicate(named) if named else None)
+        if arguments.json:
+            say_json({"revoked": count})
+        else:
+            say(f"withdrew {plural(count, 'approval')}")
+        return 0
+    listing = None if named else store.list()
+    threads = [named] if named else [t for t in listing or () if _predicate(t).strip()]
+    pending = [thread for thread in threads if not waits.is_trusted(_predicate(thread))]
+    approved = _approve(waits, pending, arguments)
+    if arguments.json:
+        say_json({"trusted": [{"id": t.id, "predicate": _predicate(t)} for t in approved]})
+    elif pending:
+        say(f"approved {plural(len(approved), 'predicate')}")
+    else:
+        remark("already approved" if named else "no predicate is waiting for approval")
+    unreadable = report_problems(listing.problems if listing is not None else [])
+    return unreadable or int(len(approved) < len(pending))
+
+
+def _approve(waits: Waits, pending: list[Summary], arguments: Arguments) -> list[Summary]:
+    show = remark if arguments.json else say
+    approved = []
+    if pending:
+        remark(_LIMIT)
+    for thread in pending:
+        # What is approved is the text that was shown, even if the file changes meanwhile.
+        predicate = _predicate(thread)
+        lines = visible(predicate).split("\n")
+        show("\n".join([f"{one_line(thread.id)} runs:", *(f"  | {line}" for line in lines)]))
+        size = f"{plural(len(lines), 'line')}, {plural(len(predicate), 'character')}"
+        if arguments.yes or prompt(f"Let it run ({size})? [y/N]").lower() in ("y", "yes"):
+            waits.trust(predicate)
+            approved.append(thread)
+    if pending and not arguments.yes and not can_prompt():
+        raise UsageError(
+            "nothing was approved: there is no terminal to ask on",
+            hint="once a person has read the command, run this again with --yes",
+        )
+    return approved
+
+
+def _predicate(thread: Summary) -> str:
+    return (thread.wait and thread.wait.predicate) or ""

@@ -1,0 +1,201 @@
+"""seat, heartbeat, roster and tick."""
+
+from __future__ import annotations
+
+import argparse
+
+from gitthreads.cli.common import report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.cli.render.watch import heartbeat_line, show_roster, tick_text
+from gitthreads.cli.threads.read import say_laid_out
+from gitthreads.cli.watch.cards import add_seat_flag, open_watch
+from gitthreads.errors import UsageError
+from gitthreads.watch.processes import shell_status
+from gitthreads.watch.seats import REOPEN_CAP, Seat
+
+
+def declare_seat(parser: Parser) -> None:
+    def subcommand(name: str, summary: str) -> Parser:
+        command = parser.subcommand(name, summary)
+        command.add_argument("name", metavar="NAME", help="the seat's GITTHREADS_AUTHOR")
+        return command
+
+    example = "seat register worker --ring 'tmux send-keys -t worker inbox Enter'"
+    parser.show_examples(example)
+    register = subcommand("register", "add a seat, or change its commands")
+    register.add_argument("--ring", metavar="CMD", help="a shell command that wakes it")
+    register.add_argument("--start", metavar="CMD", help="a shell command that starts it again")
+    register.runs(_register, example)
+    subcommand("leave", "remove a seat, and stop its heartbeats").runs(_leave, "seat leave worker")
+    turn = subcommand("turn", "run a command as one turn of a seat")
+    _add_command(turn)
+    turn.runs(_turn, "seat turn worker -- ./agent --once", json=False)
+    reopen = subcommand("reopen", "run an unreachable seat's start command")
+    reopen.runs(_reopen, "seat reopen worker")
+    subcommand("reset", "give a seat its three reopens back").runs(_reset, "seat reset worker")
+
+
+def declare_heartbeat(parser: Parser) -> None:
+    action = parser.add_mutually_exclusive_group(required=True)
+    action.add_argument("--label", metavar="L", help="arm a heartbeat, or arm this one afresh")
+    action.add_argument("--list", action="store_true", help="list the heartbeats")
+    action.add_argument("--stop", metavar="L", help="end one, and any run in progress")
+    parser.add_argument("--interval", metavar="SPAN", default="10m", help="default: 10m")
+    parser.add_argument("--expires", metavar="SPAN", default="24h", help="default and most: 24h")
+    add_seat_flag(parser)
+    _add_command(parser)
+    parser.runs(
+        _heartbeat,
+        "heartbeat --interval 10m --label night -- ./wake-worker",
+        "heartbeat --stop night",
+    )
+
+
+def declare_roster(parser: Parser) -> None:
+    parser.runs(_roster, "roster")
+
+
+def declare_tick(parser: Parser) -> None:
+    add_seat_flag(parser)
+    parser.add_argument(
+        "--max-turn", metavar="SPAN", default="30m", help="speak of a longer turn (default: 30m)"
+    )
+    parser.add_argument("--log", action="store_true", help="show the watch log, and do not tick")
+    parser.runs(_tick, "tick --as reviewer", "tick --log")
+
+
+def _add_command(parser: Parser) -> None:
+    # Any other nargs drops a `--` that belongs to the command.
+    about = "last: -- and then a program with its arguments"
+    parser.add_argument("command", metavar="CMD", nargs=argparse.REMAINDER, help=about)
+
+
+def _command(arguments: Arguments) -> list[str]:
+    words: list[str] = arguments.command
+    words = words[1:] if words[:1] == ["--"] else words
+    if not words or words[0].startswith("-"):
+        raise UsageError("a command is needed", hint="give it last, after `--`")
+    return words
+
+
+def _report(arguments: Arguments, seat: Seat, outcome: str) -> int:
+    if arguments.json:
+        say_json({"seat": seat.to_json()})
+    else:
+        say(f"{seat.name}: {outcome}")
+    return 0
+
+
+def _register(arguments: Arguments) -> int:
+    seat = open_watch().register(arguments.name, ring=arguments.ring, start=arguments.start)
+    return _report(arguments, seat, "registered" if seat.ring else "registered, with no ring")
+
+
+def _leave(arguments: Arguments) -> int:
+    return _report(arguments, open_watch().leave(arguments.name), "left")
+
+
+def _reopen(arguments: Arguments) -> int:
+    seat = open_watch().reopen(arguments.name)
+    return _report(arguments, seat, f"started (reopen {seat.reopens} of {REOPEN_CAP})")
+
+
+def _reset(arguments: Arguments) -> int:
+    return _report(arguments, open_watch().reset(arguments.name), f"{REOPEN_CAP} reopens left")
+
+
+def _turn(arguments: Arguments) -> int:
+    import os
+    import signal
+    import subprocess
+
+    command = _command(arguments)
+    received: list[int] = []
+    children: list[subprocess.Popen[bytes]] = []
+
+    def forward(number: int, _: object) -> None:
+        received.append(number)
+        for child in children:
+            child.send_signal(number)
+
+    with open_watch().turn(arguments.name):
+        signal.signal(signal.SIGINT, lambda *_: None)  # the terminal sends it to the command too
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                signal.signal(number, forward)
+        try:
+            environment = {**os.environ, "GITTHREADS_AUTHOR": arguments.name}
+            children.append(subprocess.Popen(command, env=environment))
+        except OSError as error:
+            remark(f"cannot run {command[0]}: {error.strerror}", "error")
+            return 127
+        if received:  # while it was starting
+            children[0].send_signal(received[0])
+        status = shell_status(children[0].wait())
+        # A command that exits tidily when its pane is closed has still not finished its turn.
+        if received or 128 < status < 128 + signal.NSIG:
+            raise SystemExit(status)
+    return status
+
+
+def _heartbeat(arguments: Arguments) -> int:
+    watch = open_watch()
+    if arguments.label is None and arguments.command:
+        raise UsageError("only --label takes a command", hint="see `gitthreads heartbeat --help`")
+    if arguments.list:
+        beats = watch.heartbeats()
+        if arguments.json:
+            problems = [problem.to_json() for problem in beats.problems]
+            say_json({"heartbeats": [beat.to_json() for beat in beats], "problems": problems})
+        elif beats:
+            say_laid_out("\n".join(map(heartbeat_line, beats)))
+        elif on_terminal() and not beats.problems:
+            remark("no heartbeat is armed")
+        return report_problems(beats.problems)
+    if arguments.stop is not None:
+        beat = watch.stop(arguments.stop)
+        outcome = "stopped" if beat.armed else "had already ended, and is now forgotten"
+    else:
+        beat = watch.arm(
+            arguments.label,
+            _command(arguments),
+            interval=arguments.interval,
+            expires=arguments.expires,
+            name=arguments.name,
+        )
+        outcome = f"armed for {beat.seat} until {beat.expires_at}"
+    if arguments.json:
+        say_json({"heartbeat": beat.to_json()})
+    else:
+        say(f"{beat.label}: {outcome}")
+    return 0
+
+
+def _roster(arguments: Arguments) -> int:
+    roster = open_watch().roster()
+    if arguments.json:
+        problems = [problem.to_json() for problem in roster.problems]
+        say_json({"seats": [seat.to_json() for seat in roster], "problems": problems})
+    elif roster:
+        show_roster(roster)
+    elif not roster.problems:
+        remark("no seats; add one with `gitthreads seat register NAME`")
+    return report_problems(roster.problems)
+
+
+def _tick(arguments: Arguments) -> int:
+    watch = open_watch()
+    if arguments.log:
+        lines = watch.log()
+        if arguments.json:
+            say_json({"log": lines})
+        elif lines:
+            say("\n".join(lines))
+        return 0
+    tick = watch.tick(arguments.name, max_turn=arguments.max_turn)
+    if arguments.json:
+        say_json(tick.to_json())
+    elif tick.triggers:
+        say_laid_out(tick_text(tick))
+    return 1 if tick.triggers else 0

@@ -1,0 +1,50 @@
+"""The repository under examination, read once for all the checks."""
+
+import os
+
+from gitthreads.agents.install.sites import AGENTS
+from gitthreads.agents.install.survey import Survey
+from gitthreads.api import Store
+from gitthreads.errors import FileError
+from gitthreads.formats.json.kt import KtDocument
+from gitthreads.formats.markdown.document import MarkdownDocument
+from gitthreads.formats.markdown.labels import known_status
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.model import Status, Thread
+from gitthreads.store.reading import load
+from gitthreads.store.scan import Scan
+
+
+class Subject:
+    """Threads come from their files, not the cache: the files are what is being examined."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.store = Store(repository, lambda _: None)
+        self.surveys = [Survey(agent, repository) for agent in AGENTS.values()]
+        self.ledger = ledger_path(repository)
+        self.has_ledger = os.path.lexists(repository.path(self.ledger))
+        scan = Scan(repository)
+        self.files = sorted(scan.stamps)
+        self.errors = scan.errors
+        self.threads: list[Thread] = []
+        self.inner_ids: dict[str, object] = {}
+        self.two_statuses: dict[str, tuple[int, Status, Status]] = {}
+        for path in self.files:
+            try:
+                document = load(repository, path)
+            except FileError as error:
+                self.errors.append(error)
+                continue
+            self.threads += [document.thread] if document else []
+            if isinstance(document, KtDocument) and "id" in document.values:
+                self.inner_ids[path] = document.values["id"]
+            if isinstance(document, MarkdownDocument) and (place := document.status_place):
+                read, typed = document.summary.status, known_status(place.value)
+                if typed and (typed == Status.RESOLVED) != (read == Status.RESOLVED):
+                    self.two_statuses[path] = (place.at + 1, read, typed)
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self.files) or self.has_ledger

@@ -1,0 +1,1 @@
+"""KT threads, index.json and the CogOS registry."""

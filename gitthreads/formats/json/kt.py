@@ -1,0 +1,173 @@
+"""KT JSON threads."""
+
+from __future__ import annotations
+
+import json
+
+from gitthreads import times
+from gitthreads.errors import FileError
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.encoding import decode
+from gitthreads.formats.fields import read_tags, read_wait, wait_values
+from gitthreads.formats.json.text import Container, load_json
+from gitthreads.formats.markdown.labels import known_status
+from gitthreads.formats.references import find_references
+from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
+from gitthreads.text import first_line
+
+_ENTRY_KEYS = ("timestamp", "author", "type", "content")
+
+
+class KtDocument(Document):
+    def __init__(self, data: bytes, path: str, thread_id: str) -> None:
+        self.source = decode(data, path)
+        self._path = path
+        values = load_json(self.source.text, path)
+        if not isinstance(values, dict):
+            raise self._wrong("a KT thread must be a JSON object", 0)
+        self.values: dict[str, object] = values
+        self.entries = tuple(self._read_entries())
+        self.summary = self._summarise(thread_id)
+
+    def question_id(self, number: int) -> str:
+        return self._open_questions()[number - 1].id
+
+    def apply(self, edit: Edit) -> bytes:
+        text = _extend(self.source.text, "entries", [entry_json(edit.entry)])
+        if edit.tags:
+            known = [] if isinstance(self.values.get("tags"), list) else self.thread.tags
+            text = _extend(text, "tags", [*known, *edit.tags])
+        fields = dict(edit.fields)
+        if edit.status == Status.RESOLVED:
+            text = Container(text).set("status", "closed")
+            text = Container(text).set("closed", edit.entry.timestamp, after="status")
+        elif edit.status and not self.thread.active:
+            fields |= {"status": "open", "closed": None}
+        previous = "owner"
+        for name, value in fields.items():
+            top = Container(text)
+            if value is not None:
+                text, previous = top.set(name, value, after=previous), name
+            elif item := top.find(name):
+                text = top.remove(item)
+        return self.source.encode(text)
+
+    def _open_questions(self) -> list[Entry]:
+        answered = {str(entry.attributes.get("answers")) for entry in self.entries}
+        return [e for e in self.entries if e.type == "question" and e.id not in answered]
+
+    def _whole(self) -> Thread:
+        return Thread(
+            **vars(self.summary),
+            context=self.entries[0].content if self.entries else "",
+            entries=self.entries,
+            open_questions=tuple(first_line(entry.content) for entry in self._open_questions()),
+            status_as_written=self._text("status"),
+        )
+
+    def _summarise(self, thread_id: str) -> Summary:
+        entries = self.entries
+        title, written, opened = map(self._text, ("title", "status", "opened"))
+        wait = read_wait(self.values)
+        status = known_status(written) or Status.OPEN
+        standing = standing_resolutions(entries)
+        resolution = standing[-1].content if standing else self._text("resolution")
+        activity = times.latest(opened, self._text("closed"), *(e.timestamp for e in entries))
+        tags = tuple(dict.fromkeys(read_tags(self.values.get("tags"))))
+        why = (wait.why if wait else None) or ""
+        text = "\n".join([title or "", why, *tags, *(entry.content for entry in entries)])
+        return Summary(
+            id=thread_id,
+            title=title or (wait and wait.what) or thread_id,
+            format="kt",
+            status=status,
+            tags=tags,
+            created=times.find_date(opened),
+            updated=times.find_date(activity),
+            last_activity=activity,
+            entry_count=len(entries),
+            path=self._path,
+            wait=wait,
+            resolution=resolution if status == Status.RESOLVED else None,
+            references=find_references(text, thread_id),
+            opened=opened,
+        )
+
+    def _read_entries(self) -> list[Entry]:
+        listed = self.values.get("entries")
+        if not isinstance(listed, list | None):
+            raise self._wrong_member("entries", "a list")
+        if not isinstance(self.values.get("tags"), list | str | None):
+            raise self._wrong_member("tags", "a list")
+        entries = []
+        for number, item in enumerate(listed or [], 1):
+            if not isinstance(item, dict) or not isinstance(item.get("content"), str):
+                raise self._wrong_entry(number, 'must be an object with a "content" text')
+            for key in _ENTRY_KEYS:
+                if not isinstance(item.get(key), str | None):
+                    raise self._wrong_entry(number, f'has a "{key}" that is not text')
+            entries.append(
+                Entry(
+                    timestamp=item.get("timestamp"),
+                    author=item.get("author") or "unknown",
+                    type=item.get("type") or "note",
+                    content=item["content"],
+                    attributes={key: item[key] for key in item if key not in _ENTRY_KEYS},
+                    number=number,
+                    prose=False,
+                )
+            )
+        return entries
+
+    def _text(self, key: str) -> str | None:
+        value = self.values.get(key)
+        if isinstance(value, str):
+            return value
+        if value is not None and key in ("title", "status"):
+            raise self._wrong_member(key, "text")
+        return None
+
+    def _wrong_member(self, key: str, kind: str) -> FileError:
+        item = Container(self.source.text).find(key)
+        return self._wrong(f'"{key}" must be {kind}', item.start if item else 0)
+
+    def _wrong_entry(self, number: int, cause: str) -> FileError:
+        entries = Container(self.source.text).child("entries")
+        offset = entries.items[number - 1].start if entries else 0
+        return self._wrong(f"entry {number} {cause}", offset)
+
+    def _wrong(self, cause: str, offset: int) -> FileError:
+        line = self.source.text.count("\n", 0, offset) + 1
+        return FileError(cause, path=self._path, line=line, hint="mend it, or restore it from git")
+
+
+def entry_json(entry: Entry) -> dict[str, object]:
+    return {**{key: getattr(entry, key) for key in _ENTRY_KEYS}, **entry.attributes}
+
+
+def new_kt(draft: Draft, thread_id: str) -> bytes:
+    first = Entry(
+        timestamp=draft.timestamp,
+        author=draft.author,
+        type="note",
+        content=draft.context or draft.title,
+    )
+    values = {
+        "id": thread_id,
+        "title": draft.title,
+        "opened": draft.timestamp,
+        "status": "open",
+        "tags": [],
+        **{name: value for name, value in wait_values(draft.wait).items() if name != "id"},
+        "entries": [entry_json(first)],
+    }
+    text = json.dumps(values, ensure_ascii=False, indent=2) + "\n"
+    return Container(text).set("tags", list(draft.tags)).encode()
+
+
+def _extend(text: str, key: str, values: list[object]) -> str:
+    for value in values:
+        top = Container(text)
+        listed = top.child(key)
+        text = listed.append(value) if listed else top.set(key, [value])
+    return text

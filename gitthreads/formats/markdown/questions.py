@@ -1,0 +1,116 @@
+"""The Open Questions section of a markdown thread."""
+
+from __future__ import annotations
+
+import re
+
+from gitthreads.formats.markdown.outline import Heading, Outline
+from gitthreads.formats.markdown.prose import is_placeholder
+from gitthreads.model import Entry, short_hash
+from gitthreads.text import first_line
+
+_MARKER = r"(?:[-*+]|[0-9]{1,3}[.)])[ \t]+(\[[ xX]\] +)?"
+
+
+class Question:
+    """A question on lines `at` to `end`, whose text starts at `column`."""
+
+    def __init__(self, at: int, end: int, column: int, written: str, ticked: bool) -> None:
+        self.at = at
+        self.end = end
+        self.column = column
+        crossed_out = written.startswith("~~") and "~~" in written[2:]
+        self.struck = ticked or crossed_out
+        if crossed_out:
+            written = written[2:].rpartition("~~")[0]
+        self.text = written.removeprefix("\\")
+        self.entry: Entry | None = None
+
+    @property
+    def id(self) -> str:
+        return self.entry.id if self.entry else short_hash(self.text)
+
+    def struck_lines(self, lines: list[str]) -> list[str]:
+        struck = lines[self.at : self.end]
+        struck[0] = f"{struck[0][: self.column]}~~{struck[0][self.column :]}"
+        struck[-1] = struck[-1].rstrip() + "~~"
+        return struck
+
+
+def holds_questions(heading: Heading) -> bool:
+    name = heading.name
+    if name.startswith(("resolved", "answered", "closed")) or name.endswith("(resolved)"):
+        return False
+    return "open question" in name or name in ("questions", "unresolved questions")
+
+
+def question_line(content: str) -> str:
+    text = first_line(content)
+    # The backslash keeps the bullet from reading as struck, ticked, empty or an entry.
+    misread = text.startswith(("\\", "~~", "[", "**")) or is_placeholder(text)
+    return f"- \\{text}" if misread else f"- {text}"
+
+
+def read_questions(outline: Outline, section: Heading) -> list[Question]:
+    """The section's bullets. A numbered or asking subheading is one question, bullets and all."""
+    subheadings = {heading.at: heading for heading in outline.inside(section)}
+    questions = []
+    at = section.at + 1
+    while at < section.end:
+        line, end = outline.lines[at], at + 1
+        if (heading := subheadings.get(at)) and is_question_heading(heading):
+            text = re.sub(r"^[0-9]+[.)] +", "", heading.text)
+            questions.append(Question(at, end, line.rindex(text), text, False))
+            end = heading.end
+        elif at in outline.entries:
+            end = outline.entries[at]
+        elif line and at not in outline.fenced and (marker := re.match(_MARKER, line)):
+            while end < section.end and _continues(outline.lines[end]):
+                end += 1
+            parts = [line[marker.end() :], *outline.lines[at + 1 : end]]
+            written = " ".join(part.strip() for part in parts)
+            if not is_placeholder(written):
+                ticked = "x" in (marker[1] or "").lower()
+                questions.append(Question(at, end, marker.end(), written, ticked))
+        elif _is_bare_question(outline, at):
+            questions.append(Question(at, end, 0, line.strip(), False))
+        at = end
+    return questions
+
+
+def is_question_heading(heading: Heading) -> bool:
+    return heading.text.rstrip("~").endswith("?") or bool(re.match(r"[0-9]+[.)] ", heading.text))
+
+
+def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Question]:
+    """Tie each bullet to the entry that asked it, and leave out those that are answered."""
+    if not questions:
+        return []
+    answered = {entry.attributes.get("answers") for entry in entries}
+    asked: dict[str, list[Entry]] = {}
+    for entry in reversed(entries):
+        if entry.type == "question":
+            asked.setdefault(first_line(entry.content), []).append(entry)
+    remaining = []
+    for question in questions:
+        askers = asked.get(question.text, [])
+        if question.struck:
+            continue
+        # The answered ones belong to struck bullets, unless no other is left for this one.
+        while len(askers) > 1 and askers[-1].id in answered:
+            askers.pop()
+        question.entry = askers.pop() if askers else None
+        remaining.append(question)
+    return remaining
+
+
+def _is_bare_question(outline: Outline, at: int) -> bool:
+    """A line with no bullet that asks something, and is not the end of a longer sentence."""
+    line, above = outline.lines[at].rstrip(), outline.lines[at - 1].rstrip("~ ")
+    starts_afresh = not above or above[0] == "#" or above.endswith(("?", "--"))
+    return line[:1].isalnum() and line[-1] == "?" and starts_afresh and at not in outline.fenced
+
+
+def _continues(line: str) -> bool:
+    text = line.lstrip()
+    return text != line and bool(text) and not re.match(_MARKER, text)

@@ -1,0 +1,181 @@
+"""YAML through python-frontmatter and ruamel.yaml, which are slow to import."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from frontmatter.default_handlers import BaseHandler
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
+
+from gitthreads.errors import FileError
+from gitthreads.formats import limits
+from gitthreads.formats.markdown.front_matter import FREE_TEXT_KEYS, Block, Member
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_COLON_HINT = "put quotes round a value that holds `: ` or starts with punctuation"
+
+
+class _Yaml(YAML):
+    def official_plug_ins(self) -> list[str]:
+        return []  # ruamel would search its folder for them once for every block
+
+
+class _Handler(BaseHandler):
+    """Reads events rather than objects: values stay text, and keep their place in the file."""
+
+    FM_BOUNDARY = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
+
+    def load(self, fm: str) -> Any:
+        try:
+            members = _Reader(fm).members()
+        except YAMLError as error:
+            return _read_line_by_line(
+                fm, error
+            ), f"the front matter is not valid YAML; {_COLON_HINT}"
+        return None if members is None else (members, None)
+
+
+def read_block(delimited: str) -> Block | None:
+    """The members of a block given with both `---` lines; None if it is prose between two rules.
+
+    Offsets count from the start of `delimited`, and so do the lines of a FileError.
+    """
+    handler = _Handler()
+    inside, _ = handler.split(delimited)
+    block: Block | None = handler.load(" " * delimited.index("\n") + inside)
+    return block
+
+
+def quoted(value: str) -> str:
+    """The value as one quoted line, which readers of YAML 1.1 and 1.2 take alike."""
+    style = SingleQuotedScalarString if value.isprintable() else DoubleQuotedScalarString
+    yaml = _Yaml()
+    yaml.width = sys.maxsize  # folding a long command would change it
+    stream = io.StringIO()
+    yaml.dump({"k": style(value)}, stream)
+    return stream.getvalue().removeprefix("k: ").removesuffix("\n")
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._events: Iterator[Any] = iter(_Yaml(typ="base", pure=True).parse(text))
+        self._anchors: dict[str, tuple[object, int]] = {}
+        self._size = 0
+        self._end = 0
+
+    def members(self) -> dict[str, Member] | None:
+        _, _, first = next(self._events), next(self._events), next(self._events, None)
+        if first is None:
+            return {}
+        if not isinstance(first, events.MappingStartEvent):
+            return None
+        members: dict[str, Member] = {}
+        while not isinstance(key := next(self._events), events.MappingEndEvent):
+            name = str(self._value(key, 1)).lower()
+            if name in members:
+                raise _refusal(f"the key `{name}` is there twice", key, "remove one of them")
+            after_colon = self._text.find(":", self._end) + 1
+            event = next(self._events)
+            value, start = self._value(event, 1), event.start_mark.index
+            end = len(self._text[: self._end].rstrip())
+            if value is None and getattr(event, "value", None) == "":
+                start = end = after_colon
+            members[name] = (value, key.start_mark.index, start, end)
+        for _ in self._events:  # what follows the mapping may still be wrong
+            pass
+        return members
+
+    def _value(self, event: Any, depth: int) -> object:
+        size_before = self._size
+        value: object
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise _refusal(
+                    f"the alias *{event.anchor} names nothing", event, "put it in quotes"
+                )
+            value, size = self._anchors[event.anchor]
+            self._size, self._end = self._size + size, event.end_mark.index
+            if self._size > limits.ALIAS_EXPANSION:
+                cause = f"its aliases multiply past the limit of {limits.ALIAS_EXPANSION:,} values"
+                raise _refusal(cause, event, "write the values out")
+            return value
+        self._size += 1
+        if isinstance(event, events.ScalarEvent):
+            value = None if not event.style and event.value in _NULLS else event.value
+            self._end = event.end_mark.index
+        else:
+            value = self._collection(event, depth)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._size - size_before)
+        return value
+
+    def _collection(self, start: Any, depth: int) -> object:
+        if depth >= limits.NESTING:
+            raise _refusal(f"nested past the limit of {limits.NESTING} levels", start, "flatten it")
+        items = []
+        while not isinstance(event := next(self._events), events.CollectionEndEvent):
+            items.append(self._value(event, depth + 1))
+        if start.flow_style:
+            self._end = event.end_mark.index
+        return items if isinstance(start, events.SequenceStartEvent) else {}
+
+
+def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
+    """Each top-level key on its own, taking a value that only lacks quotes as plain text."""
+    starts = [found.start() for found in re.finditer(r"(?m)^[^\s#-]", text)]
+    members: dict[str, Member] = {}
+    mended = False
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
+        piece = text[start:end]
+        try:
+            found = _Reader(piece).members()
+        except FileError:
+            found = None
+        except YAMLError:
+            found = _plain_member(piece)
+            mended = True
+        if not found or found.keys() & members.keys():
+            raise _invalid(error, text)
+        for name, (value, key_at, value_at, value_end) in found.items():
+            members[name] = (value, start + key_at, start + value_at, start + value_end)
+    if not mended:
+        raise _invalid(error, text)
+    return members
+
+
+def _plain_member(piece: str) -> dict[str, Member] | None:
+    found = re.match(r"(\w[\w -]*+):[ \t]++(\S[^\n]*+(?:\n[ \t]++\S[^\n]*+)*+)\s*+\Z", piece)
+    if not found:
+        return None
+    key, value = found[1].strip().lower(), found[2].rstrip()
+    # An opening quote or bracket that never closes is damage, not text.
+    closer = {"[": "]", "{": "}", '"': '"', "'": "'"}.get(value[0], "")
+    is_prose = key in (*FREE_TEXT_KEYS, "predicate") or re.search(r":(\s|$)", value)
+    if not is_prose or closer not in value[1:]:
+        return None
+    span = (found.start(2), found.start(2) + len(value))
+    return {key: (re.sub(r"\n\s+", " ", value), 0, *span)}
+
+
+def _invalid(error: YAMLError, text: str) -> FileError:
+    mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+    if "block mapping" in str(getattr(error, "context", "")):  # that context is the whole block
+        mark = getattr(error, "problem_mark", mark)
+    position = mark.index if mark else getattr(error, "position", 0)
+    cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+    return FileError(
+        f"the front matter is not valid YAML: {cause}",
+        line=text.count("\n", 0, position) + 1,
+        hint="mend that line; quotes round the value usually do it",
+    )
+
+
+def _refusal(cause: str, event: Any, hint: str) -> FileError:
+    return FileError(f"in the front matter, {cause}", line=event.start_mark.line + 1, hint=hint)

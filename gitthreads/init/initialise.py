@@ -1,0 +1,50 @@
+"""`init`, and taking it back. Each returns what it changed, in words."""
+
+import os
+
+from gitthreads.git.repository import Repository
+from gitthreads.git.settings import get_config, set_config
+from gitthreads.init.ignore_rules import unignore, unignore_file
+from gitthreads.init.merge_driver import install_driver, remove_driver
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.store import paths
+from gitthreads.store.files import WriteLock, confined, failure
+
+_AUTO_COMMIT = "gitthreads.autoCommit"
+
+
+def initialise(repository: Repository, *, auto_commit: bool = False) -> list[str]:
+    changes = []
+    with WriteLock(repository.root):
+        for folder in paths.FOLDERS:
+            if not os.path.isdir(location := confined(repository, folder)):
+                try:
+                    os.makedirs(location)
+                except OSError as error:
+                    raise failure("create", folder, error) from error
+                changes.append(f"{folder}/: created")
+            changes += unignore(repository, folder)
+        ledger = ledger_path(repository)
+        if not os.path.isabs(ledger) and os.path.isfile(repository.path(ledger)):
+            changes += unignore_file(repository, ledger)
+        changes += install_driver(repository)
+    if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":
+        set_config(repository, _AUTO_COMMIT, "true")
+        changes.append(f"git config: {_AUTO_COMMIT} is on, so every write is committed")
+    return changes
+
+
+def undo(repository: Repository) -> list[str]:
+    """Threads stay, and so do the ignore exceptions that keep them in git."""
+    with WriteLock(repository.root):
+        changes = remove_driver(repository)
+        for folder in paths.FOLDERS:
+            location = repository.path(folder)
+            if (
+                os.path.isdir(location)
+                and not os.path.islink(location)
+                and not os.listdir(location)
+            ):
+                os.removedirs(location)
+                changes.append(f"{folder}/: removed, since it was empty")
+    return changes

@@ -1,0 +1,1 @@
+"""Figures derived from the ledger's hits and history."""

@@ -1,0 +1,105 @@
+"""When each rule arrived, read from the first-parent history of the ledger.
+
+First parents see a pull request as one step, whether it was merged or squashed.
+"""
+
+import os
+from typing import NamedTuple
+
+from gitthreads.errors import FileError
+from gitthreads.formats.encoding import Source, decode
+from gitthreads.git.repository import Repository
+from gitthreads.git.versions import first_parent_versions
+from gitthreads.ledger.file.entries import Retired
+from gitthreads.ledger.file.grammar import HITS_BEGIN, HITS_END, Document
+
+
+class Version(NamedTuple):
+    """The ledger in one commit, or in the work tree (`commit` is None)."""
+
+    commit: str | None
+    date: str | None
+    threads: frozenset[str]
+
+
+class Span(NamedTuple):
+    """The versions in which a rule arrived and left."""
+
+    start: Version
+    end: Version
+
+
+class RuleHistory:
+    """A rule keeps its start when it is reworded, and gets a new one when promoted again."""
+
+    def __init__(self, repository: Repository, path: str, current: Document) -> None:
+        self.starts: dict[str, Version] = {}
+        self._spans: dict[tuple[object, ...], Span] = {}
+        self._starts_by_wording: dict[tuple[str, str], Version] = {}
+        versions = () if os.path.isabs(path) else first_parent_versions(repository, path)
+        for commit, date, data in versions:
+            # Hits are most of the file, and matter only in the few commits that change the rules.
+            outline = _without_hits(data)
+            if outline and not outline.problems and self._differs(outline):
+                self._advance(outline, Version(commit, date, _thread_ids(data)))
+        self.now = Version(None, None, frozenset(hit.thread for hit in current.hits))
+        self._advance(current, self.now)
+
+    def span_of(self, retired: Retired) -> Span:
+        return self._spans[_identity(retired)]
+
+    def _differs(self, document: Document) -> bool:
+        classes = {rule.class_name for rule in document.rules}
+        return classes != self.starts.keys() or any(
+            _identity(retired) not in self._spans for retired in document.retired
+        )
+
+    def _advance(self, document: Document, version: Version) -> None:
+        classes = {rule.class_name for rule in document.rules}
+        ended = set()
+        for retired in document.retired:
+            if _identity(retired) in self._spans:
+                continue
+            name, wording = retired.class_name, (retired.class_name, retired.text)
+            just_left = name in self.starts and name not in classes
+            # Otherwise a wording seen before is the same rule, retired on a second branch too.
+            if just_left or wording not in self._starts_by_wording:
+                self._starts_by_wording[wording] = self.starts.get(name, version)
+                ended.add(name)
+            self._spans[_identity(retired)] = Span(self._starts_by_wording[wording], version)
+        self.starts = {
+            name: version if name in ended else self.starts.get(name, version) for name in classes
+        }
+
+
+def _identity(retired: Retired) -> tuple[object, ...]:
+    return retired.class_name, retired.date, retired.threads
+
+
+def _without_hits(data: bytes) -> Document | None:
+    try:
+        text = decode(data, "").text
+    except FileError:
+        return None
+    begin, end = _marker_at(text, HITS_BEGIN), _marker_at(text, HITS_END)
+    if not 0 <= begin < end:
+        return None
+    newline = "\n" if "\n" in text else "\r"
+    return Document(Source(f"{text[:begin]}{HITS_BEGIN}{newline}{text[end:]}"))
+
+
+def _marker_at(text: str, marker: str) -> int:
+    """Where the marker stands on a line of its own, or -1: prose and sites may mention it."""
+    position = text.find(marker)
+    while position >= 0:
+        after = position + len(marker)
+        before, behind = text[max(0, position - 80) : position], text[after : after + 80]
+        if before.rstrip(" \t")[-1:] in "\r\n" and behind.lstrip(" \t")[:1] in "\r\n":
+            break
+        position = text.find(marker, after)
+    return position
+
+
+def _thread_ids(data: bytes) -> frozenset[str]:
+    # An old version may have had a bad line. Its good lines still say which hits were there.
+    return frozenset(hit.thread for hit in Document(decode(data, "")).hits)

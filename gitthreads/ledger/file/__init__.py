@@ -1,0 +1,1 @@
+"""The ledger's file: where it is, its grammar and its lock."""

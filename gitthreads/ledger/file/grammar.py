@@ -1,0 +1,275 @@
+"""A ledger's bytes to hits, rules and retired rules, and edits back to bytes. No I/O.
+
+Hits and rules stand between their markers. A retired rule is any line outside those regions that
+carries its tag, so retirements need no markers of their own and merge as a set of lines.
+
+To merge three ledgers, merge their `prose()` as text, parse the result, and give it the merged
+sets with `edited()`.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from gitthreads.errors import FileError
+from gitthreads.formats.encoding import Source, decode
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.ledger.errors import MalformedLedgerError
+from gitthreads.ledger.file.entries import RETIRED_TAG, Hit, Retired, Rule
+from gitthreads.ledger.file.syntax import (
+    CONFLICT,
+    CONFLICT_EDGES,
+    BadLine,
+    looks_like_hit,
+    read_hit,
+    read_retired,
+    read_rule,
+    unseen_character,
+)
+
+RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
+HITS_BEGIN, HITS_END = "<!-- adb:hits:begin -->", "<!-- adb:hits:end -->"
+_RETIRED_HEADING = "## Retired"
+
+TEMPLATE = f"""\
+# Pattern ledger
+
+Review findings that were fixed in this project, and the rules they led to. `gitthreads ledger`
+reads the lines between the markers. Rules may be reworded by hand, and all other text is yours.
+
+## Checklist
+
+Check a change against each rule before asking for a review.
+
+{RULES_BEGIN}
+{RULES_END}
+
+## Hits
+
+Class, site, fixing commit, review thread, pull request and date. If a merge conflicts here, keep
+the lines of both sides.
+
+{HITS_BEGIN}
+{HITS_END}
+""".encode()
+
+
+class Problem(NamedTuple):
+    """A bad line. The message never quotes it, so it is safe to show to an agent."""
+
+    line: int
+    message: str
+
+
+class Document:
+    """One version of a ledger. If it has `problems`, its lists are short: count nothing."""
+
+    def __init__(self, source: Source) -> None:
+        self.hits: list[Hit] = []
+        self.rules: list[Rule] = []
+        self.retired: list[Retired] = []
+        self.problems: list[Problem] = []
+        self.stray_lines: list[int] = []  # prose that reads as a hit
+        self._source = source
+        self._lines = [line.strip() for line in Lines(source).lines]
+        self._hit_rows: list[int] = []
+        self._rule_rows: list[int] = []
+        self._retired_rows: list[int] = []
+        self._rule_region = self._hit_region = range(0)
+        if self._find_regions():
+            self._read_rules()
+            self._read_hits()
+        self._read_prose()
+        self.problems.sort()
+
+    def line_of(self, entry: Hit | Rule | Retired) -> int:
+        """The line of one of this document's entries, counted from 1."""
+        return self._rows[entry] + 1
+
+    def edited(
+        self,
+        *,
+        hits: Sequence[Hit] | None = None,
+        rules: Sequence[Rule] | None = None,
+        retired: Sequence[Retired] | None = None,
+    ) -> bytes:
+        """The file with exactly these entries in this order, and every other byte as it was."""
+        lines = Lines(self._source)
+        if hits is not None:
+            _splice(lines, self.hits, self._hit_rows, hits, self._hit_region.stop)
+        if rules is not None:
+            _splice(lines, self.rules, self._rule_rows, rules, self._rule_region.stop)
+        if retired is not None and self.retired:
+            _splice(lines, self.retired, self._retired_rows, retired, self._retired_rows[-1] + 1)
+        elif retired:
+            self._start_retired(lines, [str(entry) for entry in retired])
+        return lines.encode()
+
+    def prose(self) -> bytes:
+        """The file with no entries: the user's text and the markers."""
+        return self.edited(hits=(), rules=(), retired=())
+
+    @cached_property
+    def _rows(self) -> dict[Hit | Rule | Retired, int]:
+        entries: list[Hit | Rule | Retired] = [*self.hits, *self.rules, *self.retired]
+        rows = self._hit_rows + self._rule_rows + self._retired_rows
+        return dict(zip(entries, rows, strict=True))
+
+    def _refuse(self, row: int, message: object) -> None:
+        self.problems.append(Problem(row + 1, str(message)))
+
+    def _find_regions(self) -> bool:
+        markers = (RULES_BEGIN, RULES_END, HITS_BEGIN, HITS_END)
+        rows: dict[str, int] = {}
+        for row, line in enumerate(self._lines):
+            if line in markers and rows.setdefault(line, row) != row:
+                self._refuse(row, f"{line} is repeated from line {rows[line] + 1}")
+        for marker in markers:
+            if marker not in rows:
+                row = self._place_of_lost(marker, rows)
+                odd = unseen_character(self._lines[row]) if self._lines else ""
+                self._refuse(row, f"{marker} is missing{odd}")
+        if self.problems:
+            return False
+        order = sorted(rows, key=rows.__getitem__)
+        rules_first = order[0] in markers[:2]
+        expected = markers if rules_first else markers[2:] + markers[:2]
+        for found, wanted in zip(order, expected, strict=True):
+            if found != wanted:
+                self._refuse(rows[found], f"{found} is out of order: {wanted} must come first")
+                return False
+        self._rule_region = range(rows[RULES_BEGIN] + 1, rows[RULES_END])
+        self._hit_region = range(rows[HITS_BEGIN] + 1, rows[HITS_END])
+        return True
+
+    def _place_of_lost(self, marker: str, rows: dict[str, int]) -> int:
+        """What is left of the marker, else the far end of the entries next to its partner."""
+        name = marker.split()[1]
+        for row, line in enumerate(self._lines):
+            if name in line and not line.startswith("- `"):
+                return row
+        step = -1 if "begin" in marker else 1
+        partner = marker.replace("begin", "end") if step < 0 else marker.replace("end", "begin")
+        row = place = rows.get(partner, 0)
+        while partner in rows and 0 <= (row := row + step) < len(self._lines):
+            if self._lines[row].startswith("- `"):
+                place = row
+            elif self._lines[row]:
+                break
+        return place
+
+    def _read_rules(self) -> None:
+        first_rows: dict[str, int] = {}
+        for row in self._rule_region:
+            if line := self._lines[row]:
+                try:
+                    rule = read_rule(line)
+                    if (first := first_rows.setdefault(rule.class_name, row)) != row:
+                        raise BadLine(f"the class already has a rule, on line {first + 1}")
+                except BadLine as cause:
+                    self._refuse(row, cause)
+                else:
+                    self.rules.append(rule)
+                    self._rule_rows.append(row)
+
+    def _read_hits(self) -> None:
+        first_rows: dict[str, int] = {}
+        for row in self._hit_region:
+            if line := self._lines[row]:
+                try:
+                    hit = read_hit(line)
+                    if (first := first_rows.setdefault(hit.thread, row)) != row:
+                        raise BadLine(f"the thread id is repeated from line {first + 1}")
+                except BadLine as cause:
+                    self._refuse(row, cause)
+                else:
+                    self.hits.append(hit)
+                    self._hit_rows.append(row)
+
+    def _prose_rows(self) -> Iterator[int]:
+        first, second = sorted((self._rule_region, self._hit_region), key=lambda rows: rows.start)
+        yield from range(first.start)
+        yield from range(first.stop, second.start)
+        yield from range(second.stop, len(self._lines))
+
+    def _read_prose(self) -> None:
+        in_example = False
+        for row in self._prose_rows():
+            line = self._lines[row]
+            if line.startswith(("```", "~~~")):
+                in_example = not in_example
+            elif line.startswith("- `") and RETIRED_TAG in line and not looks_like_hit(line):
+                try:
+                    self.retired.append(read_retired(line))
+                    self._retired_rows.append(row)
+                except BadLine as cause:
+                    self._refuse(row, cause)
+            elif in_example:
+                continue
+            elif line.partition(" ")[0] in CONFLICT_EDGES:
+                self._refuse(row, CONFLICT)
+            elif looks_like_hit(line):
+                self.stray_lines.append(row + 1)
+
+    def _start_retired(self, lines: Lines, new: list[str]) -> None:
+        end = len(self._lines)
+        headings = [row for row in self._prose_rows() if self._lines[row] == _RETIRED_HEADING]
+        if not headings:
+            gap = [""] if self._lines[-1] else []
+            lines.insert(end, [*gap, _RETIRED_HEADING, "", *new])
+        elif (below := headings[-1] + 1) < end and not self._lines[below]:
+            text_follows = below + 1 < end and self._lines[below + 1]
+            lines.insert(below + 1, [*new, ""] if text_follows else new)
+        else:
+            lines.insert(below, ["", *new, ""] if below < end else ["", *new])
+
+
+def parse(data: bytes, path: str) -> Document:
+    """A whole ledger, or MalformedLedgerError naming its first bad line."""
+    document = scan(data, path)
+    if document.problems:
+        raise malformed(document.problems, path)
+    return document
+
+
+def scan(data: bytes, path: str) -> Document:
+    """A ledger with all its bad lines in `problems`, in any encoding."""
+    try:
+        return Document(decode(data, path))
+    except FileError as error:
+        document = Document(Source(""))
+        document.problems = [Problem(error.line or 1, error.message)]
+        return document
+
+
+def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
+    # A conflict explains the repeats and lost markers that come with it.
+    first = next((problem for problem in problems if problem.message == CONFLICT), problems[0])
+    if first.message == CONFLICT:
+        hint = "run `gitthreads reconcile`, or keep both sides' hits and one rule for each class"
+    else:
+        hint = "mend it by hand; `gitthreads ledger verify` lists every bad line"
+    return MalformedLedgerError(first.message, path=path, line=first.line, hint=hint)
+
+
+def _splice(
+    lines: Lines, old: Sequence[object], rows: list[int], new: Sequence[object], end: int
+) -> None:
+    """Turn `old`, which stands on `rows`, into `new`, leaving alone the lines that can stay."""
+    places = {entry: index for index, entry in enumerate(old)}
+    passed = 0
+    waiting: list[str] = []
+    for entry in new:
+        index = places.get(entry, -1)
+        if index < passed:
+            waiting.append(str(entry))
+            continue
+        if waiting:
+            lines.insert(rows[passed], waiting)
+            waiting = []
+        for row in rows[passed:index]:
+            lines.replace(row, row + 1, [])
+        passed = index + 1
+    for row in rows[passed:]:
+        lines.replace(row, row + 1, [])
+    lines.insert(end, waiting)

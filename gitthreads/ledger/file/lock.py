@@ -1,0 +1,135 @@
+"""Keeping out other writers: gitthreads with flock, and ai-dev-baseline at `patterns.md.lock`.
+
+That tool locks by making a folder of that name. While gitthreads writes, it keeps a marker there,
+which makes the other's mkdir fail. The marker is made only under the flock, so whoever holds the
+flock and finds one knows that its maker died: a kill never leaves gitthreads locked out.
+"""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from gitthreads.errors import UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.errors import LedgerFileError, LockHeldError
+from gitthreads.ledger.file.storage import AsLedgerError, location_of
+from gitthreads.store.files import WriteLock, failure
+from gitthreads.text import one_line
+
+WAIT_SECONDS = 10
+ABANDONED_SECONDS = 300
+
+
+class LedgerLock:
+    def __init__(self, repository: Repository, path: str) -> None:
+        self._shown_as = f"{path}.lock"
+        self._location = f"{location_of(repository, path)}.lock"
+        self._folder = os.path.dirname(self._location)
+        # A ledger outside the work tree may serve several repositories.
+        self._flocked = self._folder if os.path.isabs(path) else repository.root
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        seconds = _seconds_to_wait()
+        deadline = time.monotonic() + seconds
+        with self._failures():
+            os.makedirs(self._folder, exist_ok=True)
+            while True:
+                with WriteLock(self._flocked):
+                    try:
+                        self._clear()
+                        self._mark()
+                    except FileExistsError:
+                        continue  # taken just now
+                    except LockHeldError as held:
+                        if time.monotonic() >= deadline:
+                            message = f"{held.message}; waited {seconds} s and wrote nothing"
+                            raise LedgerFileError(message, path=held.path, hint=held.hint) from None
+                    else:
+                        try:
+                            yield
+                            return
+                        finally:
+                            with suppress(FileNotFoundError):
+                                os.unlink(self._location)
+                time.sleep(0.05)  # without the flock, which thread writers need too
+
+    def reclaim(self) -> bool:
+        if not os.path.lexists(self._location):
+            return False
+        with self._failures(), WriteLock(self._flocked):
+            return self._clear()
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        with AsLedgerError():
+            try:
+                yield
+            except OSError as error:
+                raise failure("lock", self._shown_as, error) from error
+
+    def _mark(self) -> None:
+        try:
+            os.mkfifo(self._location)  # git neither lists nor adds one that a kill leaves behind
+        except OSError:  # not every file system has them
+            os.close(os.open(self._location, os.O_CREAT | os.O_EXCL, 0o666))
+
+    def _clear(self) -> bool:
+        """Remove an abandoned lock, and say whether there was one. The flock is held."""
+        import stat
+
+        try:
+            info = os.lstat(self._location)
+        except FileNotFoundError:
+            return False
+        if stat.S_ISFIFO(info.st_mode) or (stat.S_ISREG(info.st_mode) and not info.st_size):
+            os.unlink(self._location)
+            return True
+        if reason := self._why_not_abandoned(time.time() - info.st_mtime):
+            raise LockHeldError(
+                f"the ledger is locked: {reason}",
+                path=self._shown_as,
+                hint="try again, or remove the lock by hand if nothing is writing",
+            )
+        import shutil
+
+        # Renamed first, so that a lock taken during the removal is not removed with it.
+        doomed = f"{self._location}.stale.{os.getpid()}"
+        with suppress(FileNotFoundError):
+            os.rename(self._location, doomed)
+            shutil.rmtree(doomed)
+        return True
+
+    def _why_not_abandoned(self, age: float) -> str | None:
+        if age <= ABANDONED_SECONDS:
+            return f"the lock is only {max(0, int(age))} s old"
+        host, _, pid = self._owner().partition("\t")
+        if not (pid.isascii() and pid.isdigit() and len(pid) < 10):
+            return "the lock does not name its owner"
+        if host != os.uname().nodename:
+            return f"its owner is on another host, {one_line(host, 60)}"
+        try:
+            os.kill(int(pid), 0)
+        except ProcessLookupError:
+            return None
+        except PermissionError:
+            pass  # another user's
+        return f"its owner, process {pid}, is still running"
+
+    def _owner(self) -> str:
+        meta = os.path.join(self._location, "meta")
+        if os.path.islink(self._location) or not os.path.isfile(meta):
+            return ""
+        try:
+            with open(meta, encoding="utf-8", errors="replace") as file:
+                return file.readline(512).strip()
+        except OSError:
+            return ""
+
+
+def _seconds_to_wait() -> int:
+    written = os.environ.get("ADB_PATTERN_LOCK_WAIT_SECS") or str(WAIT_SECONDS)
+    if not (written.isascii() and written.isdigit() and len(written) < 10):
+        raise UsageError("ADB_PATTERN_LOCK_WAIT_SECS must be a whole number of seconds")
+    return int(written)

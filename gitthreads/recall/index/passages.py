@@ -1,0 +1,59 @@
+"""The text of a thread that a search looks through. A template's own words are left out."""
+
+from __future__ import annotations
+
+import re
+
+from gitthreads.formats.document import Document
+from gitthreads.formats.json.kt import KtDocument
+from gitthreads.formats.markdown.document import CREATED, UPDATED, MarkdownDocument, front_keys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    # An entry's number (None for other text), and the text.
+    Passage = tuple[int | None, str]
+
+_BOOKKEEPING = {
+    *("id", "slug", "title", "status", "tags", "entries", "closed", "closed_at", "expected_by"),
+    *front_keys((*CREATED, *UPDATED)),
+}
+_TEMPLATE_HEADING = re.compile(
+    r"(?i)(?:context|goal|open questions|resolution|next steps|references|status|metadata)$"
+    r"|session(?:s| log| notes)?\b[\s\d:()—–-]*"
+)
+
+
+def passages_of(document: Document) -> list[Passage]:
+    """Each piece of text once, those that make the better snippet first."""
+    thread = document.thread
+    numbers = {entry.content: entry.number for entry in thread.entries}
+    texts = [thread.resolution, thread.context, *numbers, thread.next_steps]
+    texts += [text for _, text in thread.sections]
+    if isinstance(document, MarkdownDocument):
+        texts += [question.text for question in document.questions]
+        texts += _fields(document.front.values if document.front else {})
+        texts += _headings(document)
+    elif isinstance(document, KtDocument):
+        texts += _fields(document.values)
+    return [(numbers.get(text), text) for text in dict.fromkeys(texts) if text]
+
+
+def _fields(values: Mapping[str, object]) -> Iterator[str]:
+    """A wait's what and why, and any key that another tool or a person added."""
+    pending = [value for name, value in reversed([*values.items()]) if name not in _BOOKKEEPING]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list | dict):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+
+
+def _headings(document: MarkdownDocument) -> Iterator[str]:
+    for heading in document.outline.headings:
+        if heading is document.title_heading and heading.text.endswith(document.thread.title):
+            continue
+        usual = _TEMPLATE_HEADING.match(heading.text)
+        yield heading.text[usual.end() if usual else 0 :]

@@ -1,0 +1,96 @@
+"""Finding threads by their words."""
+
+from __future__ import annotations
+
+from gitthreads.errors import UsageError
+from gitthreads.recall.index.database import Database, consult
+from gitthreads.recall.index.tables import Index
+from gitthreads.recall.index.words import Query
+from gitthreads.recall.snippet import best_snippet, matched_spans
+from gitthreads.store.cache.views import problems_in
+from gitthreads.store.listing import Filter
+from gitthreads.store.notices import remark_on_gaps
+from gitthreads.store.scan import Scan
+from gitthreads.store.store import ThreadStore
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from re import Pattern
+
+    from gitthreads.model import Problem, Summary
+
+
+class Hit:
+    """A thread that matches. `entry` is the number of the entry that `snippet` is from, if any."""
+
+    def __init__(
+        self, thread: Summary, entry: int | None, snippet: str, patterns: list[Pattern[str]]
+    ) -> None:
+        self.id = thread.id
+        self.thread = thread
+        self.entry = entry
+        self.snippet = snippet
+        self._patterns = patterns
+
+    @property
+    def matches(self) -> list[tuple[int, int]]:
+        """The start and end of each match in the snippet."""
+        return matched_spans(self.snippet, self._patterns)
+
+    def to_json(self) -> dict[str, object]:
+        return {**self.thread.to_json(), "snippet": self.snippet, "entry": self.entry}
+
+    def __repr__(self) -> str:
+        return f"Hit({self.id!r}, {self.snippet!r})"
+
+
+class Hits(list[Hit]):
+    """The best hit first. `omitted` counts those past the limit, `hidden` those filtered out."""
+
+    def __init__(
+        self, hits: Iterable[Hit], problems: Iterable[Problem], omitted: int, hidden: int
+    ) -> None:
+        super().__init__(hits)
+        self.problems = list(problems)
+        self.omitted = omitted
+        self.hidden = hidden
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "hits": [hit.to_json() for hit in self],
+            "omitted": self.omitted,
+            "hidden": self.hidden,
+            "problems": [problem.to_json() for problem in self.problems],
+        }
+
+
+def search(
+    store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
+) -> Hits:
+    """`by_status_only` says that the filter needs no summary, which is slow to make."""
+    if limit is not None and limit < 0:
+        raise UsageError("the limit cannot be negative", hint="a limit of 0 gives every hit")
+    query, scan = Query(text), Scan(store.repository)
+    unlisted = {error.path or "": (error.line, error.message, error.hint) for error in scan.errors}
+
+    def ask(database: Database) -> Hits:
+        index = Index(database, store.repository, scan.stamps, store.progress)
+        matches = [match for part in query.expressions() for match in index.ranked(part)]
+        keys = [key for key, status in matches if status in wanted.statuses]
+        if not by_status_only:
+            keys = [key for key in keys if wanted.matches(index.summary(key))]
+        patterns = query.patterns() if keys else []
+        shown = [_hit(index, key, patterns) for key in keys[: limit or None]]
+        problems = problems_in(index.problems | unlisted)
+        return Hits(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
+
+    hits = consult(store.repository, ask) if scan.stamps else Hits([], problems_in(unlisted), 0, 0)
+    remark_on_gaps(store.repository, store.notify, hits.problems)
+    return hits
+
+
+def _hit(index: Index, key: int, patterns: list[Pattern[str]]) -> Hit:
+    thread = index.summary(key)
+    passages = [*index.passages(key), (None, thread.title), (None, ", ".join(thread.tags))]
+    return Hit(thread, *best_snippet(passages, patterns), patterns)

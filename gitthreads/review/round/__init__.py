@@ -1,0 +1,1 @@
+"""One round of the loop: its plan, its replies and its receipts."""

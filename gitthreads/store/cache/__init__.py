@@ -1,0 +1,1 @@
+"""Parsed facts about each thread, kept until its file changes."""

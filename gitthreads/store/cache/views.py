@@ -1,0 +1,80 @@
+"""What the catalog keeps about one thread file, as plain data.
+
+active, resolved   the thread's summary
+problems           (line, cause, hint) for a file that cannot be read
+waits              (the deadline in seconds if no time zone can move it, the fields), if active
+index              (number, id, text): the thread's row of index.json, and its place there
+authors            each author's last timestamp
+cards              True when an entry is addressed to a seat or acknowledges a card
+"""
+
+from __future__ import annotations
+
+from gitthreads.errors import FileError
+from gitthreads.formats.json.index import index_row
+from gitthreads.git.repository import Repository
+from gitthreads.model import Problem, Status, Summary, Wait
+from gitthreads.store import reading
+from gitthreads.store.paths import id_order
+from gitthreads.times import instant, parse_timestamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_STATUSES = {status.value: status for status in Status}
+_SUMMARY_FIELDS = tuple(Summary.field_names)
+
+
+def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool]:
+    """The file's value in each view, and whether reading it again would give the same."""
+    try:
+        document = reading.load(repository, path)
+    except FileError as error:
+        passing = isinstance(error.__cause__, OSError)
+        return {"problems": (error.line, error.message, error.hint)}, not passing
+    if document is None:
+        return {}, False
+    thread, entries = document.summary, document.entries
+    facts: dict[str, object] = {
+        "active" if thread.active else "resolved": summary_row(thread),
+        "index": (*id_order(thread.id), index_row(thread)),
+        "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
+    }
+    if thread.wait and thread.active:
+        facts["waits"] = (_fixed_deadline(thread.wait), vars(thread.wait))
+    if any("to" in entry.attributes or "acks" in entry.attributes for entry in entries):
+        facts["cards"] = True
+    return facts, True
+
+
+def summaries(*views: dict[str, Any]) -> list[Summary]:
+    """The threads in these views, most recently active first and undated ones last."""
+    rows = sorted(row for view in views for row in view.values())
+    return [summary_from(row) for row in rows]
+
+
+def problems_in(view: dict[str, Any]) -> list[Problem]:
+    return [Problem(path, *details) for path, details in sorted(view.items())]
+
+
+def summary_row(thread: Summary) -> tuple[object, ...]:
+    values = {name: getattr(thread, name) for name in _SUMMARY_FIELDS}
+    values |= {"status": thread.status.value, "wait": vars(thread.wait) if thread.wait else None}
+    return (-instant(thread.last_activity), thread.path, tuple(values.values()))
+
+
+def summary_from(row: tuple[Any, ...]) -> Summary:
+    values = dict(zip(_SUMMARY_FIELDS, row[2], strict=True))
+    values["status"] = _STATUSES[values["status"]]
+    if values["wait"]:
+        values["wait"] = Wait(**values["wait"])
+    summary = object.__new__(Summary)  # the fields were checked when the row was made
+    summary.__dict__.update(values)
+    return summary
+
+
+def _fixed_deadline(wait: Wait) -> float | None:
+    """Lets the prompt hook see that nothing is due without importing datetime."""
+    moment = parse_timestamp(wait.expected_by or "")
+    return moment.timestamp() if moment and moment.tzinfo and wait.deadline else None

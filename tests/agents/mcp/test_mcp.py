@@ -1,0 +1,163 @@
+import asyncio
+import json
+import os
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from gitthreads import Store
+from gitthreads.agents.mcp.tools import build_server
+from gitthreads.ledger import Ledger
+from gitthreads.waits import Waits
+from tests.support.repo import GITTHREADS, PROJECT, Repo
+
+
+@pytest.fixture
+def call(repo, monkeypatch):
+    """Call a tool in-process. An error comes back as its text."""
+    monkeypatch.chdir(repo.path)
+    server = build_server()
+
+    async def ask(name, arguments):
+        async with Client(server) as client:
+            result = await client.call_tool(name, arguments)
+        return result.content[0].text if result.is_error else result.structured_content
+
+    return lambda name, **arguments: asyncio.run(ask(name, arguments))
+
+
+def test_the_sdks_client_works_a_thread_over_stdio(repo):
+    server = StdioServerParameters(
+        command=GITTHREADS, args=["mcp"], cwd=str(repo.path), env=dict(os.environ)
+    )
+
+    async def session():
+        async with Client(server) as client:
+
+            async def call(name, **arguments):
+                result = await client.call_tool(name, arguments)
+                assert not result.is_error, result.content
+                return result.structured_content
+
+            tools = (await client.list_tools()).tools
+            assert len(tools) == 12 and all(tool.description for tool in tools)
+            manual = (PROJECT / "docs/agents.md").read_text()
+            assert all(f"| `{tool.name}` |" in manual for tool in tools)
+            assert "trust" not in json.dumps([[tool.name, tool.input_schema] for tool in tools])
+            opened = await call("open_thread", title="Gateway timeouts", tags=["api"])
+            assert opened["thread"]["id"] == "gateway-timeouts"
+            await call("append_entry", ref="gate", text="Raise the idle limit", type="decision")
+            (hit,) = (await call("search_threads", query="idle"))["hits"]
+            assert hit["id"] == "gateway-timeouts" and "idle limit" in hit["snippet"]
+            assert "Raise the idle limit" in (await call("get_handoff"))["text"]
+
+    asyncio.run(session())
+    assert repo.git("rev-list", "--count", "HEAD") == "1"
+    assert repo.json("show", "gateway")["thread"]["entries"][0]["author"] == "tester"
+
+
+def test_a_thread_from_question_to_reopening(call):
+    call("open_thread", title="Slow import")
+    asked = call("append_entry", ref="slow", text="Is it the index?", type="question")
+    assert asked["thread"]["open_questions"] == ["Is it the index?"]
+    assert call("append_entry", ref="slow", text="Yes", answers=1)["thread"]["open_questions"] == []
+    call("append_entry", ref="slow", text="Partly", corrects=2)
+    assert "corrected by entry 3" in call("read_thread", ref="slow", whole=True)["text"]
+    assert call("close_thread", ref="slow", resolution="Indexed")["thread"]["status"] == "resolved"
+    assert call("list_threads") == {"threads": [], "omitted": 0, "hidden": 1}
+    assert "gitthreads reopen slow-import" in call("append_entry", ref="slow", text="More")
+    call("reopen_thread", ref="slow", reason="It is back")
+    assert "It is back" in call("read_thread", ref="slow")["text"]
+
+
+def test_long_results_are_paged_or_counted(call):
+    call("open_thread", title="Long", context="word " * 7000 + "END")
+    call("open_thread", title="Short")
+    first = call("read_thread", ref="long", whole=True)
+    last = call("read_thread", ref="long", whole=True, offset=first["next_offset"])
+    assert "END" in last["text"] and "next_offset" not in last
+    assert call("list_threads", limit=1)["omitted"] == 1
+
+
+def test_a_shell_predicate_is_not_run_until_the_user_approves_it(call, repo):
+    added = call("add_wait", what="Export", why="needed", expected_by="1h", predicate="touch ran")
+    assert "gitthreads trust" in added["remarks"][0]
+    assert call("check_waits")["checks"][0]["verdict"] == "untrusted"
+    call("get_handoff")
+    assert not (repo.path / "ran").exists()
+    Waits(Store.discover(repo.path)).trust("touch ran")
+    assert call("check_waits", ref="export")["checks"][0]["verdict"] == "met"
+
+
+def test_a_built_in_needs_no_approval(call, repo):
+    call("add_wait", what="Export", why="needed", expected_by="1h", until="file-exists:out.csv")
+    assert call("check_waits")["checks"][0]["verdict"] == "waiting"
+    repo.write("out.csv", "")
+    assert call("check_waits")["checks"][0]["verdict"] == "met"
+
+
+def test_remarks_and_unreadable_files_reach_the_caller(call, repo):
+    repo.write(".gitignore", ".planning/\n")
+    assert "git ignores" in call("open_thread", title="Hidden")["remarks"][0]
+    repo.write(".aether/data/threads/KT-001.json", "{\n")
+    for tool, arguments in (
+        ("list_threads", {}),
+        ("search_threads", {"query": "hidden"}),
+        ("check_waits", {}),
+        ("get_handoff", {}),
+    ):
+        assert "KT-001.json:2: not valid JSON" in call(tool, **arguments)["problems"][0]["message"]
+
+
+def test_a_file_name_that_is_not_utf8_can_be_sent(call, repo):
+    try:
+        repo.write(os.fsdecode(b".planning/threads/caf\xe9.md"), "# One\n")
+    except OSError:  # macOS has no such names
+        repo.write(".planning/threads/caf.md", "# One\n")
+    assert call("list_threads")["threads"][0]["id"].startswith("caf")
+
+
+def test_it_commits_only_when_the_setting_says_and_a_failed_commit_is_no_error(call, repo):
+    repo.git("config", "gitthreads.autoCommit", "true")
+    call("open_thread", title="One")
+    assert repo.committed_files() == [".planning/threads/one.md"]
+    repo.hook("pre-commit", "exit 1")
+    reply = call("append_entry", ref="one", text="Kept")
+    assert reply["thread"]["entry_count"] == 1 and "do not repeat" in reply["remarks"][0]
+
+
+def test_the_ledger_gives_landed_rules_only_and_never_a_summary(call, repo):
+    repo.git("switch", "--quiet", "--create", "work")
+    call("record_finding", class_name="file-leak", site="a.py:1", pr=1, summary="untrusted words")
+    assert call("record_finding", class_name="file-leak", site="b.py", pr=2)["due"] is True
+    assert "already recorded" in call("record_finding", class_name="file-leak", site="b.py", pr=2)
+    assert call("read_ledger")["due"] == ["file-leak"]
+    Ledger.discover(repo.path).promote("file-leak", "Use a with block.")
+    expected = {"rules": [], "rules_not_landed": 1, "classes": {"file-leak": 2}, "due": []}
+    assert call("read_ledger") == expected
+    repo.git("branch", "--force", "main")
+    assert call("read_ledger")["rules"] == [{"class": "file-leak", "text": "Use a with block."}]
+
+
+def test_it_follows_the_agent_into_a_worktree_but_not_another_repository(call, repo, tmp_path):
+    other = repo.worktree(tmp_path / "other", "other")
+    call("open_thread", title="There", worktree=str(other.path))
+    assert (other.path / ".planning/threads/there.md").exists()
+    stranger = Repo.create(tmp_path / "stranger")
+    assert "is not a worktree of" in call("list_threads", worktree=str(stranger.path))
+
+
+def test_errors_come_in_words(call, home, monkeypatch):
+    assert "no thread matches 'nothing'\nhint: " in call("read_thread", ref="nothing")
+    assert "deadline" in call("add_wait", what="a", why="b", expected_by="soon", predicate="true")
+    monkeypatch.chdir(home)
+    assert "not in a git repository" in call("list_threads")
+
+
+def test_without_the_extra_it_says_how_to_get_it(repo):
+    script = (
+        "import sys; sys.modules['mcp'] = None\n"
+        "from gitthreads.cli.main import main; sys.exit(main(['mcp']))"
+    )
+    assert "gitthreads[mcp]" in repo.call(sys.executable, "-c", script, status=2).stderr
