@@ -12,10 +12,12 @@ status = main(sys.argv[1:])
 print(*sys.modules, file=sys.stderr)
 sys.exit(status)
 """
-HEAVY = {"git", "ruamel", "frontmatter", "rich", "mcp", "argcomplete", "dataclasses", "pathlib"}
-READER = HEAVY | {"subprocess", "sqlite3", "typing"}
+HEAVY = {"git", "ruamel", "frontmatter", "rich", "mcp", "argcomplete", "pathlib"}
+READER = HEAVY | {"sqlite3"}
+# The overdue check runs before every prompt, so it does without ordinary modules too.
+ORDINARY = {"argparse", "dataclasses", "hashlib", "subprocess", "typing", "gitthreads.model"}
 UNWANTED = {
-    "hook warn": READER | {"argparse", "gitthreads.model"},
+    "hook warn": READER | ORDINARY,
     "show plain": READER,
     "show KT-001": READER,
     "list": READER,
