@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -22,6 +23,14 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 _FOREIGN_PREFIXES = ("GIT", "GH_", "COGOS_", "ADB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "TMUX")
+
+
+def pytest_configure():
+    # `nohup` and `&` start us with signals ignored, and every child would inherit that. A handler
+    # is not inherited, so with one that does nothing we stay immune and children get the default.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
@@ -65,7 +74,7 @@ def notices():
 
 @pytest.fixture
 def store(repo, notices):
-    """The library on `repo`, with its remarks collected in `notices`."""
+    """The library on `repo`, with its notices collected in `notices`."""
     from gitthreads import Store
 
     return Store.discover(repo.path, notify=notices.append)

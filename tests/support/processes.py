@@ -4,9 +4,11 @@ import subprocess
 import time
 
 
-def eventually(condition, seconds=20):
+def eventually(condition, seconds=30):
+    """Return the condition's first true value, and fail the test if none comes."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()) and time.monotonic() < deadline:
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"the condition was still false after {seconds} s"
         time.sleep(0.02)
     return result
 

@@ -7,7 +7,8 @@ import pytest
 
 from gitthreads import Store
 from gitthreads.watch import Watch
-from tests.watch.helpers import AGENT, eventually, processes_naming
+from tests.support.processes import eventually
+from tests.watch.helpers import AGENT, processes_naming
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import subprocess
-import time
 
 AGENT = """
 import subprocess, sys
@@ -17,14 +16,6 @@ for line in sys.stdin:
         hook("warn" if word == "work" else "stop")
     print("did", word, flush=True)
 """
-
-
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.03)
-    return result
 
 
 def processes_naming(text):

@@ -4,7 +4,8 @@ import pytest
 
 from gitthreads import Store, ThreadError, UsageError
 from gitthreads.watch import NoSeatError, RingError, Watch, seats
-from tests.watch.helpers import eventually, lines_of
+from tests.support.processes import eventually
+from tests.watch.helpers import lines_of
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,8 @@ import pytest
 
 from gitthreads import ThreadError, UsageError
 from gitthreads.watch import processes
-from tests.watch.helpers import arm_idle, eventually, lines_of, processes_naming, states
+from tests.support.processes import eventually
+from tests.watch.helpers import arm_idle, lines_of, processes_naming, states
 
 
 def test_it_outlives_the_shell_that_armed_it(repo, watch, tmux, tmp_path):

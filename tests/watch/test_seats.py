@@ -11,7 +11,8 @@ from gitthreads import Store, ThreadError
 from gitthreads.waits import Waits
 from gitthreads.watch import processes
 from gitthreads.watch.errors import StartError
-from tests.watch.helpers import arm_idle, eventually, lines_of, states
+from tests.support.processes import eventually
+from tests.watch.helpers import arm_idle, lines_of, states
 
 
 def test_a_seat_in_a_pane_through_its_whole_life(repo, store, watch, tmux, agent):
