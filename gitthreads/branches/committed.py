@@ -11,8 +11,8 @@ from gitthreads.git.objects import folder_trees, read_objects, tree_files
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.files import too_large
 from gitthreads.store.reading import parse_thread
+from gitthreads.system.files import too_large
 
 # A path and the id of its blob.
 File = tuple[str, str]

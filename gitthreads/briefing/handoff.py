@@ -13,9 +13,10 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary, Thread
 from gitthreads.store import paths
-from gitthreads.store.files import WriteLock, write_file
+from gitthreads.store.files import write_file
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore
+from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
 _THREADS = "Active Threads"

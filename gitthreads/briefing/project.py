@@ -15,7 +15,8 @@ from gitthreads.git.process import ask
 from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import changed_paths
-from gitthreads.store.files import confined, read_file
+from gitthreads.store.files import confined
+from gitthreads.system.files import read_file
 from gitthreads.text import one_line, plural
 
 _READMES = ("README.md", "readme.md", "Readme.md", "README.rst", "README.txt", "README")

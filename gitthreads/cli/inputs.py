@@ -12,7 +12,7 @@ def read_text(argument: str) -> str:
     if argument != "-":
         return argument
     from gitthreads.formats.encoding import decode
-    from gitthreads.store.files import too_large
+    from gitthreads.system.files import too_large
 
     if sys.stdin is None:
         raise UsageError("standard input is closed", hint="give the text in place of `-`")

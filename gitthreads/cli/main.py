@@ -16,7 +16,7 @@ def main(argv: list[str] | None = None) -> int:
     except GitthreadsError as error:
         status = _report(error)
     except OSError as error:
-        from gitthreads.store.files import failure
+        from gitthreads.system.files import failure
 
         status = _report(failure("use", error.filename or "a file", error))
     except KeyboardInterrupt:

@@ -19,8 +19,9 @@ from gitthreads.init.merge_driver import (
     missing_attributes,
 )
 from gitthreads.store import paths
-from gitthreads.store.files import WriteLock, confined
+from gitthreads.store.files import confined
 from gitthreads.store.sparse import hidden_threads, show_hidden
+from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
 _INIT = "run `gitthreads init`"

@@ -10,7 +10,7 @@ from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
-from gitthreads.store.files import failure
+from gitthreads.system.files import failure
 
 CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
     "unreadable": threads.unreadable,

@@ -4,7 +4,8 @@ import os
 
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.markdown.lines import Lines
-from gitthreads.store.files import read_file, write_file
+from gitthreads.store.files import write_file
+from gitthreads.system.files import read_file
 
 _LIMIT = 8 << 20
 _BYTE_FOR_BYTE = "latin-1"  # git reads these files as bytes, in no encoding

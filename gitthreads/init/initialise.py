@@ -8,7 +8,9 @@ from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
-from gitthreads.store.files import WriteLock, confined, failure
+from gitthreads.store.files import confined
+from gitthreads.system.files import failure
+from gitthreads.system.lock import WriteLock
 
 _AUTO_COMMIT = "gitthreads.autoCommit"
 

@@ -9,7 +9,8 @@ from gitthreads.errors import FileError, UsageError
 from gitthreads.formats.encoding import decode
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import SettingsError
-from gitthreads.store.files import confined, read_file
+from gitthreads.store.files import confined
+from gitthreads.system.files import read_file
 
 FILE_NAME = "agents.toml"
 USER_FILE = "~/.config/ai-dev-baseline/agents.toml"

@@ -9,8 +9,9 @@ from gitthreads.formats.json.index import render_index
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.files import confined, read_file, write_file
+from gitthreads.store.files import confined, write_file
 from gitthreads.store.sparse import hidden_threads, show_hidden
+from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread, short_hash
 from gitthreads.store.corrections import key_entries
-from gitthreads.store.files import confined, read_file, too_large, write_file
+from gitthreads.store.files import confined, write_file
+from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
 
 _PLACES = ("LEARNINGS.md", ".planning/LEARNINGS.md")

@@ -9,7 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.model import short_hash
 from gitthreads.store import paths
-from gitthreads.store.files import failure
+from gitthreads.system.files import failure
 from gitthreads.text import one_line, shell_word
 
 _SLUG_CHARACTERS = 60

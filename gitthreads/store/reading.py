@@ -10,7 +10,8 @@ from gitthreads.formats import limits
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.files import confined, read_file
+from gitthreads.store.files import confined
+from gitthreads.system.files import read_file
 from gitthreads.text import one_line, plural, shell_word
 
 TYPE_CHECKING = False

@@ -8,7 +8,8 @@ import time
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.files import confined, failure
+from gitthreads.store.files import confined
+from gitthreads.system.files import failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

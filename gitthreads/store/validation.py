@@ -6,7 +6,7 @@ import re
 
 from gitthreads.errors import UsageError
 from gitthreads.formats import limits
-from gitthreads.store.files import too_large
+from gitthreads.system.files import too_large
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -15,9 +15,11 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.settings import Settings
 from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
-from gitthreads.store.files import WriteLock, confined, too_large, write_file
+from gitthreads.store.files import confined, write_file
 from gitthreads.store.reading import load_named, parse_thread
 from gitthreads.store.validation import clean_text
+from gitthreads.system.files import too_large
+from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
 
 TYPE_CHECKING = False

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.files import confined, failure
+from gitthreads.store.files import confined
+from gitthreads.system.files import failure
 from gitthreads.text import shell_word
 
 _NUMBERED = ("pr-approved", "pr-merged", "checks-pass", "issue-closed")

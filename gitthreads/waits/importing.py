@@ -12,10 +12,10 @@ from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.json.cogos import read_registry
 from gitthreads.model import Entry, Status, Thread, Wait, short_hash
 from gitthreads.store import naming, paths
-from gitthreads.store.files import read_file
 from gitthreads.store.reading import load
 from gitthreads.store.validation import clean_text
 from gitthreads.store.writing import Writer
+from gitthreads.system.files import read_file
 
 REGISTRY = "~/.cog/status/threads.json"
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
-from gitthreads.store.files import failure
+from gitthreads.system.files import failure
 
 # Blank-looking characters that Python counts as printable.
 _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitthreads.git.repository import Repository
-from gitthreads.store.files import failure, read_file
+from gitthreads.system.files import failure, read_file
 from gitthreads.text import one_line
 from gitthreads.watch.records import Records
 

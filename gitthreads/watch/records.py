@@ -8,7 +8,9 @@ from zlib import crc32
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.store.files import WriteLock, failure, read_file, write_file
+from gitthreads.store.files import write_file
+from gitthreads.system.files import failure, read_file
+from gitthreads.system.lock import WriteLock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 from gitthreads import FileError, Store, ThreadError, UsageError
-from gitthreads.store.files import WriteLock
+from gitthreads.system.lock import WriteLock
 
 INDEX = ".aether/data/threads/index.json"
 

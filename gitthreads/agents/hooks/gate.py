@@ -32,7 +32,7 @@ def _is_armed(repository: Repository) -> bool:
     from gitthreads.errors import FileError
     from gitthreads.formats.encoding import decode
     from gitthreads.formats.json.text import load_json
-    from gitthreads.store.files import read_file
+    from gitthreads.system.files import read_file
     from gitthreads.waits.trust import came_by_git, user_folder
 
     for location in (

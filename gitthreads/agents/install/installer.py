@@ -13,7 +13,7 @@ from gitthreads.agents.install.skill_files import add_skills, remove_skills
 from gitthreads.agents.install.text_blocks import add_instructions, remove_instructions
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.files import WriteLock
+from gitthreads.system.lock import WriteLock
 
 INSTRUCTIONS = "agents-md"
 TARGETS = (*AGENTS, INSTRUCTIONS)

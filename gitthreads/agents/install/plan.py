@@ -10,7 +10,8 @@ from gitthreads.agents.install.settings_file import SettingsFile
 from gitthreads.agents.install.sites import Site
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
-from gitthreads.store.files import failure, read_file, write_file
+from gitthreads.store.files import write_file
+from gitthreads.system.files import failure, read_file
 
 _LIMIT = 64 << 20  # ~/.claude.json grows with use
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.model import Problem, Summary, Thread
-from gitthreads.store.files import failure
+from gitthreads.system.files import failure
 from gitthreads.text import plural, printable
 
 Reply = dict[str, Any]

@@ -14,8 +14,8 @@ from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.files import failure, read_file
 from gitthreads.store.reading import parse_thread
+from gitthreads.system.files import failure, read_file
 
 _ANY_SIZE = 1 << 40
 

@@ -18,8 +18,9 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
-from gitthreads.store.files import confined, read_file
+from gitthreads.store.files import confined
 from gitthreads.store.reading import parse_thread
+from gitthreads.system.files import read_file
 from gitthreads.text import plural
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")

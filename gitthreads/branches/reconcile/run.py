@@ -36,8 +36,9 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
-from gitthreads.store.files import WriteLock, confined, write_file
+from gitthreads.store.files import confined, write_file
 from gitthreads.store.index import is_kept_current, write_indexes
+from gitthreads.system.lock import WriteLock
 
 _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
 

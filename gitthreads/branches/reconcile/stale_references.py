@@ -11,8 +11,9 @@ from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.files import confined, read_file
+from gitthreads.store.files import confined
 from gitthreads.store.scan import thread_paths
+from gitthreads.system.files import read_file
 
 
 def renamed_threads(

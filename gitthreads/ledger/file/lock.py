@@ -14,7 +14,8 @@ from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
 from gitthreads.ledger.file.storage import AsLedgerError, location_of
-from gitthreads.store.files import WriteLock, failure
+from gitthreads.system.files import failure
+from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line
 
 WAIT_SECONDS = 10

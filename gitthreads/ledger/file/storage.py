@@ -5,7 +5,8 @@ import os
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, RefusedValueError
-from gitthreads.store.files import confined, read_file, too_large, write_file
+from gitthreads.store.files import confined, write_file
+from gitthreads.system.files import read_file, too_large
 
 SIZE_LIMIT = 32 << 20
 

@@ -14,7 +14,7 @@ import stat
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.sections import code_fingerprint, discard, make_folder
-from gitthreads.store.files import WriteLock
+from gitthreads.system.lock import WriteLock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

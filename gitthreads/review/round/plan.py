@@ -10,7 +10,7 @@ from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 from gitthreads.review.errors import PlanError
 from gitthreads.review.threads import ReviewThread
-from gitthreads.store.files import read_file
+from gitthreads.system.files import read_file
 from gitthreads.text import one_line
 
 DISPOSITIONS = ("fixed", "addressed", "declined", "unclear", "skip")

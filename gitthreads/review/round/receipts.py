@@ -14,7 +14,9 @@ from gitthreads.errors import FileError
 from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.review.pulls import PullRequest
-from gitthreads.store.files import WriteLock, failure, read_file, write_file
+from gitthreads.store.files import write_file
+from gitthreads.system.files import failure, read_file
+from gitthreads.system.lock import WriteLock
 
 _SIZE_LIMIT = 32 << 20
 

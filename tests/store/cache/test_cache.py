@@ -21,7 +21,7 @@ from gitthreads.recall.index import database as search_file
 from gitthreads.store import reading, scan
 from gitthreads.store.cache import catalog
 from gitthreads.store.cache import sections as cache_file
-from gitthreads.store.files import WriteLock
+from gitthreads.system.lock import WriteLock
 from tests.support.repo import GITTHREADS, PROJECT
 
 MARKDOWN, KT = ".planning/threads", ".aether/data/threads"

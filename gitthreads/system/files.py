@@ -1,0 +1,140 @@
+"""Reads with a size limit, and atomic writes."""
+
+import os
+import stat
+
+from gitthreads.errors import FileError
+
+
+def open_without_blocking(location: str, flags: int) -> int:
+    """Like `os.open`, which would wait for ever on a named pipe."""
+    return os.open(location, flags | os.O_NONBLOCK)
+
+
+def read_file(location: str, limit: int, shown_as: str | None = None) -> bytes | None:
+    """A regular file's bytes, or None when there is no such file."""
+    path = shown_as or location
+    try:
+        descriptor = open_without_blocking(location, os.O_RDONLY)
+        try:
+            info = os.fstat(descriptor)
+            if not stat.S_ISREG(info.st_mode):
+                raise FileError("not a regular file", path=path, hint="move it away")
+            if info.st_size > limit:
+                raise too_large(path, limit)
+            data = os.read(descriptor, info.st_size + 1)
+            while len(data) != info.st_size and (more := os.read(descriptor, 1 << 20)):
+                data += more
+            return data
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise failure("read", path, error) from error
+
+
+def replace_file(location: str, data: bytes, temporary: str | None) -> None:
+    """Replace a file atomically and durably, keeping its permissions.
+
+    It is written as `temporary` first, or beside `location` if that name cannot be used.
+    """
+    folder = os.path.dirname(location) or "."
+    mode = _mode_to_keep(location)
+    beside = os.path.join(folder, ".gitthreads.tmp")
+    try:
+        _replace_through(temporary or beside, location, data, mode)
+    except OSError:  # read-only, or on another disk
+        if not temporary:
+            raise
+        _replace_through(beside, location, data, mode)
+    _sync_folder(folder)
+
+
+def too_large(path: str | None, limit: int, subject: str = "the file is") -> FileError:
+    size = f"{limit >> 20} MiB" if limit >= 1 << 20 else f"{limit >> 10} KiB"
+    return FileError(
+        f"{subject} over the limit of {size}",
+        path=path,
+        hint="keep large text in a file of its own, and refer to that",
+    )
+
+
+def failure(action: str, path: str, error: OSError) -> FileError:
+    import errno
+
+    hints = {
+        errno.ENOSPC: "free some disk space and try again",
+        errno.EDQUOT: "free some disk space and try again",
+        errno.EFBIG: "raise the limit on file size (`ulimit -f`) and try again",
+        errno.EROFS: "run this where the file system is writable",
+        errno.EACCES: "check the permissions of the file and its folder",
+    }
+    outcome = "; the file is unchanged" if action == "write" else ""
+    return FileError(
+        f"cannot {action}: {error.strerror or error}{outcome}",
+        path=path,
+        hint=hints.get(error.errno or 0),
+    )
+
+
+def _mode_to_keep(location: str) -> int | None:
+    try:
+        # A rename would replace a read-only file, so ask for the right to write first.
+        descriptor = open_without_blocking(location, os.O_WRONLY)
+    except FileNotFoundError:
+        return None
+    try:
+        return stat.S_IMODE(os.fstat(descriptor).st_mode)
+    finally:
+        os.close(descriptor)
+
+
+def _replace_through(temporary: str, location: str, data: bytes, mode: int | None) -> None:
+    _remove(temporary)  # a killed writer's
+    try:
+        try:
+            _write_unnamed_then_link(os.path.dirname(location), temporary, data, mode)
+        except (AttributeError, OSError):  # not Linux, or a file system without O_TMPFILE
+            with open(temporary, "xb", buffering=0) as file:
+                _fill(file.fileno(), data, mode)
+        os.replace(temporary, location)
+    except BaseException:
+        _remove(temporary)
+        raise
+
+
+def _write_unnamed_then_link(folder: str, path: str, data: bytes, mode: int | None) -> None:
+    """The file gets a name only once it is whole, so a kill in mid-write leaves nothing."""
+    descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    try:
+        _fill(descriptor, data, mode)
+        # Any dir_fd makes Python call linkat, which alone can follow the /proc link.
+        os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _fill(descriptor: int, data: bytes, mode: int | None) -> None:
+    if mode is not None:
+        os.fchmod(descriptor, mode)
+    remaining = memoryview(data)
+    while remaining:
+        remaining = remaining[os.write(descriptor, remaining) :]
+    os.fsync(descriptor)
+
+
+def _sync_folder(folder: str) -> None:
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return  # some file systems cannot sync a folder, and the rename has happened
+
+
+def _remove(path: str) -> None:
+    if os.path.lexists(path):
+        os.unlink(path)

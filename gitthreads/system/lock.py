@@ -1,0 +1,57 @@
+"""The lock that every writer takes."""
+
+import fcntl
+import os
+import time
+
+from gitthreads.errors import FileError
+from gitthreads.system.files import failure
+
+LOCK_SECONDS = 30.0
+
+
+class LockTimeoutError(FileError):
+    """Another process held the lock for as long as this one would wait."""
+
+
+class WriteLock:
+    """An exclusive lock on a folder: `with WriteLock(repository.root): ...`.
+
+    It dies with its holder and leaves no file. It is not re-entrant, and must be released before
+    running a git command whose hooks may call gitthreads.
+    """
+
+    def __init__(self, folder: str, seconds: float = LOCK_SECONDS) -> None:
+        self._folder = folder
+        self._seconds = seconds
+
+    def __enter__(self) -> None:
+        try:
+            self._descriptor = os.open(self._folder, os.O_RDONLY)
+            try:
+                self._acquire()
+            except BaseException:
+                os.close(self._descriptor)
+                raise
+        except OSError as error:
+            raise failure("lock", self._folder, error) from error
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
+
+    def _acquire(self) -> None:
+        deadline = time.monotonic() + self._seconds
+        pause = 0.001
+        while True:
+            try:
+                return fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise LockTimeoutError(
+                        f"another process has held the lock for {self._seconds:g} s; "
+                        "nothing was written",
+                        path=self._folder,
+                        hint="try again when that process has ended",
+                    ) from None
+                time.sleep(pause)
+                pause = min(pause * 2, 0.02)
