@@ -1,6 +1,6 @@
 """Investigations, waits and review lessons that outlive a conversation, kept in git."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CommitError",
     "Entry",

@@ -1,15 +1,26 @@
-"""`Store`: the thread store, with the operations that draw on the rooms above it."""
+"""`Store`: one method for each operation, which only calls the package that implements it.
+
+Each method imports what it needs, so that a command loads no other command's code.
+"""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from gitthreads.store.store import ThreadStore
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
+    from gitthreads.branches.reconcile.run import Reconciliation
+    from gitthreads.branches.report.diff import BranchDiff
+    from gitthreads.branches.report.verify import Verdict
     from gitthreads.briefing.handoff import Handoff
+    from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
+    from gitthreads.doctor.examine import Report
+    from gitthreads.init.initialise import InitResult
+    from gitthreads.model import Thread
     from gitthreads.recall.search import Hits
     from gitthreads.store.listing import Listing
 
@@ -61,6 +72,20 @@ class Store(ThreadStore):
 
         return build_handoff(self, max_chars=max_chars, detail=detail, check=check, output=output)
 
+    def route(self, words: str | Sequence[str] = "") -> Action:
+        """What the words after a slash command ask for. It does not carry the action out."""
+        from gitthreads.briefing.router import route
+
+        return route(self, words)
+
+    def mark_resumed(
+        self, ref: str, *, author: str | None = None, commit: bool | None = None
+    ) -> Thread:
+        """Add a "resumed" entry to an active thread, at most once a day for each author."""
+        from gitthreads.briefing.router import mark_resumed
+
+        return mark_resumed(self, ref, author=author, commit=commit)
+
     def suggest_close(self, phase: int | str) -> Listing:
         """Active threads that refer to the phase, with no open question and no unmet wait."""
         from gitthreads.briefing.suggest import settled_by
@@ -74,3 +99,33 @@ class Store(ThreadStore):
 
         ledger = Ledger(self.repository)
         return commit_changes(self, message, ledger.path, ledger.commit_message)
+
+    def verify(self, base: str | None = None, *, staged: bool = False) -> Verdict:
+        """Check that this branch only adds to what it shares with `base` (the default branch)."""
+        from gitthreads.branches.report.verify import verify
+
+        return verify(self.repository, base, staged=staged)
+
+    def diff(self, base: str | None = None) -> BranchDiff:
+        """What this branch does to rules, predicates and threads. No predicate is run."""
+        from gitthreads.branches.report.diff import diff
+
+        return diff(self.repository, base)
+
+    def reconcile(self) -> Reconciliation:
+        """Merge and stage the threads and ledger that git left conflicted. It commits nothing."""
+        from gitthreads.branches.reconcile.run import reconcile
+
+        return reconcile(self.repository)
+
+    def init(self, *, auto_commit: bool = False, undo: bool = False) -> InitResult:
+        """Set up the folders, ignore rules and merge driver. It is safe to repeat."""
+        from gitthreads.init.initialise import initialise
+
+        return initialise(self.repository, auto_commit=auto_commit, undo=undo)
+
+    def doctor(self, *, fix: bool = False) -> Report:
+        """Find what is silently not working, and with `fix`, fix what is safe to."""
+        from gitthreads.doctor.examine import examine
+
+        return examine(self.repository, fix=fix)

@@ -1,9 +1,7 @@
 """Running every check, and mending what is safe to mend."""
 
-import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from gitthreads.doctor import clone, lessons, threads, waiting, wiring
 from gitthreads.doctor.finding import Finding, from_error
@@ -34,7 +32,8 @@ CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
 }
 
 
-class Report(NamedTuple):
+@dataclass(frozen=True)
+class Report:
     """`findings` still stand, errors first. `fixed` were there before `fix` mended them."""
 
     findings: list[Finding]
@@ -51,10 +50,16 @@ class Report(NamedTuple):
         unread = any(finding.unread for finding in self.findings)
         return FileError.exit_code if unread else int(not self.ok)
 
+    def to_json(self) -> dict[str, object]:
+        return {
+            "ok": self.ok,
+            "findings": [finding.to_json() for finding in self.findings],
+            "fixed": [finding.to_json() for finding in self.fixed],
+        }
 
-def examine(path: str | os.PathLike[str] | None = None, *, fix: bool = False) -> Report:
-    """Check the repository that holds `path`. No predicate is run, and none is approved."""
-    repository = Repository.discover(path)
+
+def examine(repository: Repository, *, fix: bool = False) -> Report:
+    """Run every check. No predicate is run, and none is approved."""
     before = _run_checks(repository)
     mendable = [finding for finding in before.findings if finding.mend] if fix else []
     if not mendable:

@@ -4,7 +4,6 @@ import os
 
 from gitthreads.agents.install.sites import AGENTS
 from gitthreads.agents.install.survey import Survey
-from gitthreads.api import Store
 from gitthreads.errors import FileError
 from gitthreads.formats.json.kt import KtDocument
 from gitthreads.formats.markdown.document import MarkdownDocument
@@ -14,6 +13,7 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.model import Status, Thread
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
+from gitthreads.store.store import ThreadStore
 
 
 class Subject:
@@ -21,7 +21,7 @@ class Subject:
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self.store = Store(repository, lambda _: None)
+        self.store = ThreadStore(repository, lambda _: None)
         self.surveys = [Survey(agent, repository) for agent in AGENTS.values()]
         self.ledger = ledger_path(repository)
         self.has_ledger = os.path.lexists(repository.path(self.ledger))

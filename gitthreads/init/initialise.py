@@ -1,7 +1,9 @@
-"""`init`, and taking it back. Each returns what it changed, in words."""
+"""`init` and `init --undo`."""
 
 import os
+from dataclasses import dataclass
 
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.git.settings import get_config, set_config
 from gitthreads.init.ignore_rules import unignore, unignore_file
@@ -15,7 +17,27 @@ from gitthreads.system.lock import WriteLock
 _AUTO_COMMIT = "gitthreads.autoCommit"
 
 
-def initialise(repository: Repository, *, auto_commit: bool = False) -> list[str]:
+@dataclass(frozen=True)
+class InitResult:
+    """`changes` has a sentence for each thing that was changed."""
+
+    changes: list[str]
+
+    def to_json(self) -> dict[str, object]:
+        return {"changes": self.changes}
+
+
+def initialise(
+    repository: Repository, *, auto_commit: bool = False, undo: bool = False
+) -> InitResult:
+    if undo and auto_commit:
+        raise UsageError(
+            "--undo cannot be combined with --auto-commit", hint="use one or the other"
+        )
+    return InitResult(_undo(repository) if undo else _set_up(repository, auto_commit))
+
+
+def _set_up(repository: Repository, auto_commit: bool) -> list[str]:
     changes = []
     with WriteLock(repository.root):
         for folder in paths.FOLDERS:
@@ -36,7 +58,7 @@ def initialise(repository: Repository, *, auto_commit: bool = False) -> list[str
     return changes
 
 
-def undo(repository: Repository) -> list[str]:
+def _undo(repository: Repository) -> list[str]:
     """Threads stay, and so do the ignore exceptions that keep them in git."""
     with WriteLock(repository.root):
         changes = remove_driver(repository)

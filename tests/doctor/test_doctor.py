@@ -7,8 +7,6 @@ import pytest
 
 from gitthreads import Store
 from gitthreads.agents.install.installer import install, uninstall
-from gitthreads.doctor.examine import examine
-from gitthreads.init.initialise import initialise
 from gitthreads.ledger import Ledger
 from gitthreads.waits import Waits
 
@@ -21,7 +19,7 @@ def well(repo, monkeypatch):
     """A repository in which nothing is wrong."""
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     store = Store.discover(repo.path)
-    initialise(store.repository)
+    store.init()
     install("claude", repo.path, mcp=True)
     store.open("Gateway", context="See KT-1, [[Gateway]], TD-042 and #7")
     store.open("Queries", format="kt")
@@ -33,7 +31,7 @@ def well(repo, monkeypatch):
 
 def found(repo, **options):
     """Each finding as one line, leaving out the uncommitted changes that the tests make."""
-    findings = examine(repo.path, **options).findings
+    findings = Store.discover(repo.path).doctor(**options).findings
     return [f"{f.level} {f.check} {f} => {f.hint}" for f in findings if f.check != "uncommitted"]
 
 
@@ -90,7 +88,7 @@ def test_fix_mends_ignore_rules_attributes_the_index_and_skills(well):
     assert_found(
         well, "error index", "error ignored .aether/.gitignore:1", "error driver", "skills"
     )
-    assert len(examine(well.path, fix=True).fixed) == 4
+    assert len(Store.discover(well.path).doctor(fix=True).fixed) == 4
     assert_found(well)
     assert not (well.path / ".planning/threads/index.json").exists()
 
@@ -125,13 +123,13 @@ def test_single_ignored_files_and_uncommitted_threads(well):
     well.write(".planning/threads/a-draft.md", "# Draft\n")
     well.write(".planning/threads/new.md", "# New\n")
     assert_found(well, "error ignored .gitignore:1 … a-draft.md", f".gitignore:2 … {LEDGER}")
-    assert "uncommitted changes in 1 thread" in str(examine(well.path).findings[-1])
+    assert "uncommitted changes in 1 thread" in str(Store.discover(well.path).doctor().findings[-1])
 
 
 def test_attributes_that_no_other_clone_has(well):
     well.git("rm", "--cached", "--quiet", ".gitattributes")
     well.git("commit", "--quiet", "--message", "Untrack")
-    (finding,) = examine(well.path).findings
+    (finding,) = Store.discover(well.path).doctor().findings
     assert (finding.check, finding.path) == ("uncommitted", ".gitattributes")
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, print_error, remark, say, say_json
 from gitthreads.errors import FileError
-from gitthreads.git.repository import Repository
 from gitthreads.text import one_line
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.branches.report.outline import Outline
 
@@ -54,9 +55,8 @@ def _add_report_flags(parser: Parser) -> None:
 
 def _verify(arguments: Arguments) -> int:
     from gitthreads.branches.report.outline import verdict_outline
-    from gitthreads.branches.report.verify import verify
 
-    verdict = verify(Repository.discover(), arguments.base, staged=arguments.staged)
+    verdict = open_store().verify(arguments.base, staged=arguments.staged)
     if arguments.json:
         say_json(verdict.to_json())
     else:
@@ -67,10 +67,9 @@ def _verify(arguments: Arguments) -> int:
 
 
 def _diff(arguments: Arguments) -> int:
-    from gitthreads.branches.report.diff import diff
     from gitthreads.branches.report.outline import diff_outline
 
-    found = diff(Repository.discover(), arguments.base)
+    found = open_store().diff(arguments.base)
     if arguments.json:
         say_json(found.to_json())
     else:
@@ -90,9 +89,7 @@ def _print(outline: Outline, form: str) -> None:
 
 
 def _reconcile(arguments: Arguments) -> int:
-    from gitthreads.branches.reconcile.run import reconcile
-
-    result = reconcile(Repository.discover())
+    result = open_store().reconcile()
     if arguments.json:
         say_json(result.to_json())
         return 1 if result.conflicts else 0

@@ -61,23 +61,26 @@ def _handoff(arguments: Arguments) -> int:
 
 
 def _route(arguments: Arguments) -> int:
-    from gitthreads.briefing.router import mark_resumed, route
-
     store = open_store()
     words = _without_own_flags(arguments)
-    operation, rest = route(store, [read_text("-")] if words == ["-"] else words)
+    action = store.route(read_text("-") if words == ["-"] else words)
     author, commit = arguments.author, arguments.commit
-    if operation == "resume":
+    if action.kind == "resume":
         return report_write(
             arguments,
-            lambda: [mark_resumed(store, rest[0], author=author, commit=commit)],
+            lambda: [store.mark_resumed(action.ref or "", author=author, commit=commit)],
             show_briefing,
         )
-    flags = ["--json"] if arguments.json else []
-    if operation in ("open", "close"):
-        flags += [f"--author={author}"] if author else []
-        flags += {True: ["--commit"], False: ["--no-commit"], None: []}[commit]
-    return run_command([operation, *flags, *(["--"] if operation == "open" else []), *rest])
+    # The other actions are commands, with prompts and output of their own.
+    command = [action.kind, *(["--json"] if arguments.json else [])]
+    if action.kind in ("open", "close"):
+        command += [f"--author={author}"] if author else []
+        command += {True: ["--commit"], False: ["--no-commit"], None: []}[commit]
+    command += [f"--resolution={action.resolution}"] if action.resolution else []
+    command += ["--learn"] if action.learn else []
+    command += [action.ref] if action.ref else []
+    command += ["--", action.title] if action.title else []
+    return run_command([*command, *action.options])
 
 
 def _without_own_flags(arguments: Arguments) -> list[str]:

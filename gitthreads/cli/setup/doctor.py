@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, say, say_json
 from gitthreads.text import one_line, plural
@@ -19,17 +20,9 @@ def declare(parser: Parser) -> None:
 
 
 def _doctor(arguments: Arguments) -> int:
-    from gitthreads.doctor.examine import examine
-
-    report = examine(fix=arguments.fix)
+    report = open_store().doctor(fix=arguments.fix)
     if arguments.json:
-        say_json(
-            {
-                "ok": report.ok,
-                "findings": [finding.to_json() for finding in report.findings],
-                "fixed": [finding.to_json() for finding in report.fixed],
-            }
-        )
+        say_json(report.to_json())
         return report.exit_code
     rows = [("fixed", one_line(str(finding))) for finding in report.fixed]
     for finding in report.findings:

@@ -1,9 +1,8 @@
 """init."""
 
+from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json
-from gitthreads.git.repository import Repository
-from gitthreads.init.initialise import initialise, undo
 
 
 def declare(parser: Parser) -> None:
@@ -16,15 +15,11 @@ def declare(parser: Parser) -> None:
 
 
 def _init(arguments: Arguments) -> int:
-    repository = Repository.discover()
-    if arguments.undo:
-        changes = undo(repository)
-    else:
-        changes = initialise(repository, auto_commit=arguments.auto_commit)
+    result = open_store().init(auto_commit=arguments.auto_commit, undo=arguments.undo)
     if arguments.json:
-        say_json({"changes": changes})
-    elif changes:
-        say("\n".join(changes))
+        say_json(result.to_json())
+    elif result.changes:
+        say("\n".join(result.changes))
     else:
         remark("nothing to undo" if arguments.undo else "already set up")
     return 0
