@@ -26,7 +26,7 @@ _FEW = 20
 def thread_at(repository: Repository, ref: str, revision: str) -> Thread:
     """The thread that REF means in a commit."""
     from gitthreads.branches.committed import read_threads, require_commit, thread_files
-    from gitthreads.store.reading import match_ref
+    from gitthreads.store.lookup import match_ref
     from gitthreads.text import one_line
 
     files = list(thread_files(repository, [require_commit(repository, revision)]))

@@ -10,8 +10,8 @@ from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.git.repository import Repository
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
 from gitthreads.store import paths
+from gitthreads.store.lookup import load_named
 from gitthreads.store.notices import remark_on_gaps, warn
-from gitthreads.store.reading import load_named
 from gitthreads.store.validation import clean_tags, clean_text
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural, shell_word

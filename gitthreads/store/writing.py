@@ -16,7 +16,8 @@ from gitthreads.git.settings import Settings
 from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.files import confined, write_file
-from gitthreads.store.reading import load_named, parse_thread
+from gitthreads.store.lookup import load_named
+from gitthreads.store.reading import parse_thread
 from gitthreads.store.validation import clean_text
 from gitthreads.system.files import too_large
 from gitthreads.system.lock import WriteLock

@@ -6,7 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.ledger import Hit, Retired, Rule
     from gitthreads.ledger.analysis.counting import ClassCount
-    from gitthreads.ledger.analysis.report import Report, RuleOutcome
+    from gitthreads.ledger.analysis.report import Report
+    from gitthreads.ledger.analysis.verdicts import RuleOutcome
 
 
 def fields(value: Hit | Rule | Retired | ClassCount) -> dict[str, object]:

@@ -93,7 +93,7 @@ def report(ledger: Ledger, arguments: Arguments) -> int:
     elif on_terminal():
         from rich.text import Text
 
-        from gitthreads.ledger.analysis.chart import text_lines
+        from gitthreads.ledger.analysis.report import text_lines
 
         console().print(*(Text.assemble(*line) for line in text_lines(result)), sep="\n")
     else:

@@ -14,7 +14,7 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.errors import ThreadError, UsageError
-from gitthreads.store.reading import match_ref
+from gitthreads.store.lookup import match_ref
 from gitthreads.text import one_line
 from gitthreads.waits.judge import Check, Checks
 from gitthreads.waits.waits import TIMEOUT, Waits

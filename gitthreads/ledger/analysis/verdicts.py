@@ -1,0 +1,73 @@
+"""Whether the rules work: each rule's hits before and after it was added."""
+
+import os
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from gitthreads.git.repository import Repository
+from gitthreads.git.versions import shallow_commits
+from gitthreads.ledger.analysis.history import RuleHistory, Span, Version
+from gitthreads.ledger.file.entries import Hit, Retired, Rule
+from gitthreads.ledger.file.grammar import Document
+
+
+class RuleOutcome(NamedTuple):
+    """`commit` and `date` say when the rule arrived, and are None until it is committed.
+
+    `later_prs` counts the pull requests whose first hit, of any class, came while the rule stood.
+    It and the hit counts are None when the history is missing, as in a shallow clone.
+    """
+
+    rule: Rule
+    commit: str | None
+    date: str | None
+    before: int | None
+    after: int | None
+    later_prs: int | None
+    retired: Retired | None
+
+    @property
+    def verdict(self) -> str:
+        """`retired`, `unknown`, `recurring`, `holding`, or `untested` with no review since."""
+        if self.retired:
+            return "retired"
+        if self.after is None:
+            return "unknown"
+        if self.after:
+            return "recurring"
+        return "holding" if self.later_prs else "untested"
+
+
+def rule_outcomes(repository: Repository, path: str, document: Document) -> list[RuleOutcome]:
+    if not (document.rules or document.retired):
+        return []
+    history = RuleHistory(repository, path, document)
+    cut_off = shallow_commits(repository)
+    by_class: dict[str, list[Hit]] = defaultdict(list)
+    for hit in document.hits:
+        by_class[hit.class_name].append(hit)
+
+    @cache
+    def pull_requests(version: Version) -> set[int]:
+        return {hit.pr for hit in document.hits if hit.thread in version.threads}
+
+    def outcome(rule: Rule, span: Span, retired: Retired | None = None) -> RuleOutcome:
+        start, end = span
+        if start.commit in cut_off or os.path.isabs(path):
+            return RuleOutcome(rule, None, None, None, None, None, retired)
+        threads = {hit.thread for hit in by_class[rule.class_name]}
+        if retired:
+            threads &= set(retired.threads)
+        before = len(threads & start.threads)
+        later = pull_requests(end) - pull_requests(start)
+        after = len(threads) - before
+        return RuleOutcome(rule, start.commit, start.date, before, after, len(later), retired)
+
+    standing = [
+        outcome(rule, Span(history.starts[rule.class_name], history.now)) for rule in document.rules
+    ]
+    return standing + [
+        outcome(Rule(old.class_name, old.text), history.span_of(old), old)
+        for old in dict.fromkeys(document.retired)
+    ]
