@@ -13,9 +13,8 @@ from gitthreads.formats.markdown.labels import labelled_values
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.git.process import ask
 from gitthreads.git.refs import current_branch, operation_in_progress
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.git.status import changed_paths
-from gitthreads.store.files import confined
 from gitthreads.system.files import read_file
 from gitthreads.text import one_line, plural
 

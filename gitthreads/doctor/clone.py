@@ -8,7 +8,7 @@ from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import UsageError
 from gitthreads.git.clone import attribute_of, config_keys
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.git.settings import Settings, get_config
 from gitthreads.git.status import changed_paths, ignoring_rule
 from gitthreads.init.ignore_rules import ignored_by, unignore
@@ -19,7 +19,6 @@ from gitthreads.init.merge_driver import (
     missing_attributes,
 )
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 from gitthreads.store.sparse import hidden_threads, show_hidden
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitthreads.errors import UsageError
+from gitthreads.errors import FileError, UsageError
 
 
 class Repository:
@@ -49,6 +49,26 @@ class Repository:
 
     def __repr__(self) -> str:
         return f"Repository({self.root!r})"
+
+
+def confined(repository: Repository, path: str) -> str:
+    """The real location of a root-relative path, unless a link leads it out of the work tree."""
+    real = repository.root  # which is real already, so most paths need no resolving
+    for name in path.split("/"):
+        real = f"{real}/{name}"
+        if name in ("", ".", "..") or name.lower() == ".git" or os.path.islink(real):
+            break
+    else:
+        return real
+    real = os.path.realpath(repository.path(path))
+    inside = real.removeprefix(os.path.join(repository.root, ""))
+    if inside == real or ".git" in inside.lower().split(os.sep):
+        raise FileError(
+            "a symbolic link leads out of the repository, so it is neither read nor written",
+            path=path,
+            hint="replace the link with what it points to",
+        )
+    return real
 
 
 def _git_dir_of(folder: str) -> str | None:

@@ -3,11 +3,10 @@
 import os
 
 from gitthreads.errors import FileError
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.git.status import ignoring_rule
 from gitthreads.init.config_lines import append_lines
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 
 _ROUNDS = 8
 

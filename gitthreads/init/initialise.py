@@ -4,13 +4,12 @@ import os
 from dataclasses import dataclass
 
 from gitthreads.errors import UsageError
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.git.settings import get_config, set_config
 from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 from gitthreads.system.files import failure
 from gitthreads.system.lock import WriteLock
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from gitthreads.errors import FileError, UsageError
 from gitthreads.formats.encoding import decode
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.errors import SettingsError
-from gitthreads.store.files import confined
 from gitthreads.system.files import read_file
 
 FILE_NAME = "agents.toml"

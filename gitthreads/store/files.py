@@ -1,30 +1,10 @@
-"""Paths that stay inside the work tree, and writes that leave no temporary file there."""
+"""Atomic writes that leave no temporary file in the work tree."""
 
 import os
 
-from gitthreads.errors import FileError, UsageError
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.system.files import failure, replace_file
-
-
-def confined(repository: Repository, path: str) -> str:
-    """The real location of a root-relative path, unless a link leads it out of the work tree."""
-    real = repository.root  # which is real already, so most paths need no resolving
-    for name in path.split("/"):
-        real = f"{real}/{name}"
-        if name in ("", ".", "..") or name.lower() == ".git" or os.path.islink(real):
-            break
-    else:
-        return real
-    real = os.path.realpath(repository.path(path))
-    inside = real.removeprefix(os.path.join(repository.root, ""))
-    if inside == real or ".git" in inside.lower().split(os.sep):
-        raise FileError(
-            "a symbolic link leads out of the repository, so it is neither read nor written",
-            path=path,
-            hint="replace the link with what it points to",
-        )
-    return real
 
 
 def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:

@@ -6,10 +6,10 @@ import os
 
 from gitthreads.errors import FileError
 from gitthreads.formats.json.index import render_index
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.files import confined, write_file
+from gitthreads.store.files import write_file
 from gitthreads.store.sparse import hidden_threads, show_hidden
 from gitthreads.system.files import read_file
 

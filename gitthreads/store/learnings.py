@@ -10,10 +10,10 @@ from gitthreads.formats import limits
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.model import Thread, short_hash
 from gitthreads.store.corrections import key_entries
-from gitthreads.store.files import confined, write_file
+from gitthreads.store.files import write_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
 

@@ -8,9 +8,8 @@ from zlib import crc32
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.parse import parse
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False

@@ -6,9 +6,8 @@ import os
 import time
 
 from gitthreads.errors import FileError
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 from gitthreads.system.files import failure
 
 TYPE_CHECKING = False

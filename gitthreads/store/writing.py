@@ -11,11 +11,11 @@ from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.parse import render_new
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.git.settings import Settings
 from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
-from gitthreads.store.files import confined, write_file
+from gitthreads.store.files import write_file
 from gitthreads.store.lookup import load_named
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.validation import clean_text

@@ -7,9 +7,8 @@ import re
 from dataclasses import dataclass
 
 from gitthreads.errors import FileError, GitthreadsError, UsageError
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 from gitthreads.system.files import failure
 from gitthreads.text import shell_word
 

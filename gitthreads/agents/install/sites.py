@@ -4,8 +4,7 @@ import os
 from typing import NamedTuple
 
 from gitthreads.git.clone import worktree_state_dir
-from gitthreads.git.repository import Repository
-from gitthreads.store.files import confined
+from gitthreads.git.repository import Repository, confined
 from gitthreads.waits.trust import state_folder
 
 

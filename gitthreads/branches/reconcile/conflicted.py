@@ -14,11 +14,10 @@ from gitthreads.formats.encoding import decode
 from gitthreads.git.conflicts import Stages
 from gitthreads.git.history import changed_blobs
 from gitthreads.git.objects import read_objects
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
-from gitthreads.store.files import confined
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import read_file
 from gitthreads.text import plural

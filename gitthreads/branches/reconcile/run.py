@@ -31,12 +31,12 @@ from gitthreads.git.conflicts import (
 )
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
-from gitthreads.store.files import confined, write_file
+from gitthreads.store.files import write_file
 from gitthreads.store.index import is_kept_current, write_indexes
 from gitthreads.system.lock import WriteLock
 

@@ -8,10 +8,9 @@ from gitthreads.branches.identity import RENAMED_FROM, former_names
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.files import confined
 from gitthreads.store.scan import thread_paths
 from gitthreads.system.files import read_file
 

@@ -3,9 +3,9 @@
 import os
 
 from gitthreads.errors import FileError
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.errors import LedgerFileError, RefusedValueError
-from gitthreads.store.files import confined, write_file
+from gitthreads.store.files import write_file
 from gitthreads.system.files import read_file, too_large
 
 SIZE_LIMIT = 32 << 20
