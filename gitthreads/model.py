@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
-import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from hashlib import sha256
+from typing import TYPE_CHECKING, TypeVar
 
 from gitthreads import times
 from gitthreads.errors import located
-from gitthreads.record import Record
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from datetime import datetime
 
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
 CLOSING_FIELDS = ("closed_at", "closed_reason")
+_Item = TypeVar("_Item")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -28,22 +30,19 @@ class Status(StrEnum):
 
 
 def short_hash(text: str) -> str:
-    try:  # hashlib would first load OpenSSL, which takes longer than most commands' own work
-        hashing = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")
-    except ImportError:
-        hashing = __import__("hashlib")
-    return str(hashing.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7])
+    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
 
 
-class Entry(Record):
+@dataclass(frozen=True, kw_only=True)
+class Entry:
     """One thing said in a thread. `prose` marks free text typed under a Session heading."""
 
     timestamp: str | None
     author: str
     type: str
     content: str
-    attributes: dict[str, object] = {}  # noqa: RUF012 (a record is never changed)
-    number: int = 0
+    attributes: dict[str, object] = field(default_factory=dict, hash=False)
+    number: int = field(default=0, compare=False)  # a merge can move an entry
     prose: bool = False
 
     @cached_property
@@ -57,16 +56,13 @@ class Entry(Record):
     def date(self) -> str | None:
         return times.find_date(self.timestamp)
 
-    def _compared(self) -> tuple[object, ...]:
-        # Not the number: it is the same entry wherever a merge puts it.
-        return self.timestamp, self.author, self.type, self.content, self.attributes, self.prose
-
     def to_json(self) -> dict[str, object]:
         names = ("number", "id", "timestamp", "author", "type", "content", "attributes")
         return {name: getattr(self, name) for name in names}
 
 
-class Wait(Record):
+@dataclass(frozen=True, kw_only=True)
+class Wait:
     """What a thread waits for, as declared. `problem` says why its predicate cannot be read."""
 
     id: str | None = None
@@ -94,7 +90,8 @@ class Wait(Record):
         return {name: getattr(self, name) for name in names}
 
 
-class Summary(Record):
+@dataclass(frozen=True, kw_only=True)
+class Summary:
     """A thread as listings show it.
 
     `created` and `updated` are dates; `opened` and `last_activity` are as exact as the file is.
@@ -138,6 +135,7 @@ class Summary(Record):
         }
 
 
+@dataclass(frozen=True, kw_only=True)
 class Thread(Summary):
     """A whole thread. `sections` holds (name, text) for the parts typed by hand."""
 
@@ -167,14 +165,14 @@ class Thread(Summary):
         }
 
 
+@dataclass(eq=False)
 class Problem:
     """A file that could not be read."""
 
-    def __init__(self, path: str, line: int | None, cause: str, hint: str | None) -> None:
-        self.path = path
-        self.line = line
-        self.cause = cause
-        self.hint = hint
+    path: str
+    line: int | None
+    cause: str
+    hint: str | None
 
     def __str__(self) -> str:
         return located(self.cause, self.path, self.line)
@@ -184,6 +182,14 @@ class Problem:
 
     def to_json(self) -> dict[str, object]:
         return {"path": self.path, "line": self.line, "message": str(self)}
+
+
+class Results(list[_Item]):
+    """What was found. `problems` lists the files that could not be read, which may hold more."""
+
+    def __init__(self, items: Iterable[_Item], problems: Iterable[Problem] = ()) -> None:
+        super().__init__(items)
+        self.problems = list(problems)
 
 
 def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry]:

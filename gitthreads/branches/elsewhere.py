@@ -6,6 +6,7 @@ from gitthreads.errors import FileError, ThreadError
 from gitthreads.git.refs import other_worktrees, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
+from gitthreads.store.cache.views import SUMMARY_FIELDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -154,5 +155,5 @@ def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
         elif isinstance(found := read[file], FileError):
             yield Problem(file[0], found.line, found.message, found.hint), where
         else:
-            fields = {name: getattr(found.thread, name) for name in Summary.field_names}
+            fields = {name: getattr(found.thread, name) for name in SUMMARY_FIELDS}
             yield Summary(**fields), where

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitthreads.errors import UsageError
+from gitthreads.model import Results
 from gitthreads.recall.index.database import Database, consult
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.index.words import Query
@@ -45,14 +46,13 @@ class Hit:
         return f"Hit({self.id!r}, {self.snippet!r})"
 
 
-class Hits(list[Hit]):
+class Hits(Results[Hit]):
     """The best hit first. `omitted` counts those past the limit, `hidden` those filtered out."""
 
     def __init__(
         self, hits: Iterable[Hit], problems: Iterable[Problem], omitted: int, hidden: int
     ) -> None:
-        super().__init__(hits)
-        self.problems = list(problems)
+        super().__init__(hits, problems)
         self.omitted = omitted
         self.hidden = hidden
 

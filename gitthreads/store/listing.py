@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitthreads import times
 from gitthreads.errors import UsageError
 from gitthreads.formats.references import reference_key
-from gitthreads.model import Problem, Status, Summary
+from gitthreads.model import Problem, Results, Status, Summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,14 +19,13 @@ STATUS_CHOICES = {
 }
 
 
-class Listing(list[Summary]):
+class Listing(Results[Summary]):
     """Threads, with the files that could not be read and a count of what the filter hid."""
 
     def __init__(
         self, threads: Iterable[Summary], problems: Iterable[Problem] = (), hidden: int = 0
     ) -> None:
-        super().__init__(threads)
-        self.problems = list(problems)
+        super().__init__(threads, problems)
         self.hidden = hidden
 
 

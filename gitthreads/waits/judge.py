@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from typing import Literal
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.model import Problem, Wait
+from gitthreads.model import Results, Wait
 from gitthreads.text import one_line, shell_word
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.runner import run_predicate
@@ -53,12 +53,8 @@ class Check:
         return {**fields, "where": list(self.where)} if self.where else fields
 
 
-class Checks(list[Check]):
+class Checks(Results[Check]):
     """Verdicts, with the files that could not be read: a wait may be in one of them."""
-
-    def __init__(self, checks: Iterable[Check], problems: Iterable[Problem] = ()) -> None:
-        super().__init__(checks)
-        self.problems = list(problems)
 
 
 class Judge:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from gitthreads.errors import FileError, ThreadError
-from gitthreads.model import Entry, Problem, Thread
-from gitthreads.record import Record
+from gitthreads.model import Entry, Problem, Results, Thread
 from gitthreads.store.reading import load
 from gitthreads.text import one_line, shell_word
 from gitthreads.times import instant
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 _SHORTEST_PREFIX = 4
 
 
-class Card(Record):
+@dataclass(frozen=True, kw_only=True)
+class Card:
     """An entry addressed to a seat. `worktree` is the root of a checkout that holds it."""
 
     id: str
@@ -34,12 +36,11 @@ class Card(Record):
         return dict(vars(self))
 
 
-class Inbox(list[Card]):
+class Inbox(Results[Card]):
     """Unread cards, with the files that could not be read and a count of the cards still held."""
 
     def __init__(self, cards: Iterable[Card], problems: Iterable[Problem], buffered: int) -> None:
-        super().__init__(cards)
-        self.problems = list(problems)
+        super().__init__(cards, problems)
         self.buffered = buffered
 
 

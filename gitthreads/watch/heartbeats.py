@@ -5,26 +5,25 @@ from __future__ import annotations
 import os
 import sys
 import time
+from dataclasses import dataclass
 
 from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.record import Record
+from gitthreads.model import Results
 from gitthreads.text import shell_word
 from gitthreads.watch import processes
 from gitthreads.watch.beat import heartbeat_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from gitthreads.model import Problem
     from gitthreads.watch.records import Fields
 
 LONGEST_LIFE = 24 * 3600
 
 
-class Heartbeat(Record):
+@dataclass(frozen=True, kw_only=True)
+class Heartbeat:
     """`armed` is false once its process is gone. `log` holds the last run's output."""
 
     label: str
@@ -41,12 +40,8 @@ class Heartbeat(Record):
         return {**vars(self), "command": list(self.command)}
 
 
-class HeartbeatList(list[Heartbeat]):
+class HeartbeatList(Results[Heartbeat]):
     """Heartbeats, with the records that could not be read."""
-
-    def __init__(self, beats: Iterable[Heartbeat], problems: Iterable[Problem]) -> None:
-        super().__init__(beats)
-        self.problems = list(problems)
 
 
 class Heartbeats:

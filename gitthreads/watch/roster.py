@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass
 from enum import StrEnum
 
 from gitthreads import times
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.model import Problem
-from gitthreads.record import Record
+from gitthreads.model import Results
 from gitthreads.watch import processes
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeats
 from gitthreads.watch.seats import Seats
 from gitthreads.watch.turns import turn_records
 from gitthreads.watch.worktrees import Worktrees, problem_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 class Liveness(StrEnum):
@@ -29,7 +25,8 @@ class Liveness(StrEnum):
     UNKNOWN = "unknown"
 
 
-class SeatState(Record):
+@dataclass(frozen=True, kw_only=True)
+class SeatState:
     """One line of the roster. `threads`, `waits` and `heartbeats` hold ids and labels."""
 
     name: str
@@ -48,12 +45,8 @@ class SeatState(Record):
         return {key: list(it) if isinstance(it, tuple) else it for key, it in vars(self).items()}
 
 
-class Roster(list[SeatState]):
+class Roster(Results[SeatState]):
     """Seats by name, with the files that could not be read."""
-
-    def __init__(self, seats: Iterable[SeatState], problems: Iterable[Problem]) -> None:
-        super().__init__(seats)
-        self.problems = list(problems)
 
 
 class RollCall:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import time
+from dataclasses import dataclass
 
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.record import Record
 from gitthreads.text import one_line, shell_word
 from gitthreads.watch import processes
 from gitthreads.watch.errors import StartError
@@ -29,7 +29,8 @@ _NAME_LIMIT = 200
 _SHAPE = {"name": str, "ring": str, "start": str, "worktree": str, "reopens": int}
 
 
-class Seat(Record):
+@dataclass(frozen=True, kw_only=True)
+class Seat:
     """`ring` and `start` are shell commands, or empty. They run in `worktree`."""
 
     name: str

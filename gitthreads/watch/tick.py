@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
-from gitthreads.record import Record
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.watch.cards import Card
@@ -36,7 +36,8 @@ class Trigger(NamedTuple):
         return self._asdict()
 
 
-class Tick(Record):
+@dataclass(frozen=True, kw_only=True)
+class Tick:
     """What a tick found. All is well when `triggers` is empty."""
 
     triggers: tuple[Trigger, ...]

@@ -10,6 +10,8 @@ cards              True when an entry is addressed to a seat or acknowledges a c
 
 from __future__ import annotations
 
+from dataclasses import fields
+
 from gitthreads.errors import FileError
 from gitthreads.formats.json.index import index_row
 from gitthreads.git.repository import Repository
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STATUSES = {status.value: status for status in Status}
-_SUMMARY_FIELDS = tuple(Summary.field_names)
+SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 
 
 def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool]:
@@ -59,13 +61,13 @@ def problems_in(view: dict[str, Any]) -> list[Problem]:
 
 
 def summary_row(thread: Summary) -> tuple[object, ...]:
-    values = {name: getattr(thread, name) for name in _SUMMARY_FIELDS}
+    values = {name: getattr(thread, name) for name in SUMMARY_FIELDS}
     values |= {"status": thread.status.value, "wait": vars(thread.wait) if thread.wait else None}
     return (-instant(thread.last_activity), thread.path, tuple(values.values()))
 
 
 def summary_from(row: tuple[Any, ...]) -> Summary:
-    values = dict(zip(_SUMMARY_FIELDS, row[2], strict=True))
+    values = dict(zip(SUMMARY_FIELDS, row[2], strict=True))
     values["status"] = _STATUSES[values["status"]]
     if values["wait"]:
         values["wait"] = Wait(**values["wait"])
