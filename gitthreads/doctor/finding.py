@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gitthreads.errors import FileError, GitthreadsError, located
-from gitthreads.ledger.errors import LedgerFileError, MalformedLedgerError
 
 
 @dataclass(frozen=True)
@@ -41,5 +40,5 @@ class Finding:
 
 def from_error(check: str, error: GitthreadsError) -> Finding:
     hint = error.hint or "mend that, then run `gitthreads doctor` again"
-    unread = isinstance(error, FileError | LedgerFileError | MalformedLedgerError)
+    unread = isinstance(error, FileError)
     return Finding(check, "error", error.message, hint, error.path, error.line, unread=unread)

@@ -1,6 +1,6 @@
 """The ledger's own exit codes."""
 
-from gitthreads.errors import GitthreadsError, UsageError
+from gitthreads.errors import FileError, GitthreadsError, UsageError
 
 
 class SettingsError(UsageError):
@@ -25,7 +25,7 @@ class AlreadyPromotedError(GitthreadsError):
     exit_code = 13
 
 
-class MalformedLedgerError(GitthreadsError):
+class MalformedLedgerError(FileError):
     """The ledger does not parse, so nothing in it is counted."""
 
     exit_code = 18
@@ -37,7 +37,7 @@ class RefusedValueError(GitthreadsError):
     exit_code = 19
 
 
-class LedgerFileError(GitthreadsError):
+class LedgerFileError(FileError):
     """The ledger or its history could not be read, or the ledger not locked or written."""
 
     exit_code = 20

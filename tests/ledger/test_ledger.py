@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import gitthreads.ledger
+from gitthreads import FileError
 from gitthreads.errors import CommitError, UsageError
 from gitthreads.ledger import (
     AlreadyPromotedError,
@@ -222,3 +223,16 @@ def test_a_ledger_hidden_by_a_sparse_checkout_is_not_absent(repo, ledger, find):
 def test_a_blank_site_is_refused(ledger):
     with pytest.raises(RefusedValueError, match="the site is empty"):
         ledger.record("leak", " ", 1)
+
+
+def test_except_file_error_catches_a_bad_ledger_with_its_own_exit_code(repo, ledger, find):
+    find("race")
+    file = repo.path / ledger.path
+    file.write_text(file.read_text().replace("<!-- adb:hits:end -->", ""))
+    with pytest.raises(FileError) as malformed:
+        find("race")
+    file.unlink()
+    file.mkdir()
+    with pytest.raises(FileError) as unreadable:
+        find("race")
+    assert (malformed.value.exit_code, unreadable.value.exit_code) == (18, 20)

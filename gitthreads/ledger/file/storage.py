@@ -18,7 +18,7 @@ class AsLedgerError:
         pass
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        if isinstance(error, FileError):
+        if isinstance(error, FileError) and error.exit_code == FileError.exit_code:
             raise LedgerFileError(
                 error.message, path=error.path, line=error.line, hint=error.hint
             ) from error
