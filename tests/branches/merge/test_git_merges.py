@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from gitthreads import Store
-from gitthreads.branches import driver as driver_module
+from gitthreads.branches.merge import driver as driver_module
 from gitthreads.branches.report.verify import verify
 from tests.branches.helpers import (
     both_formats,
