@@ -53,21 +53,23 @@ def test_an_index_that_does_not_fit_does_not_fail_the_write(repo, store):
 
 def test_closing_several_threads_says_which_were_closed(repo, store):
     store.append("KT-001", "x" * 2 * KIB)
-    arguments = ["close", "alpha", "KT-001", "--resolution=mended"]
+    arguments = ["close", "alpha", "KT-001", "--resolution=fixed"]
     result = run_limited(repo, {"fsize": KIB}, *arguments, status=4)
     assert store.get("KT-001").active
-    assert store.get("alpha").active or "alpha" in result.stdout + result.stderr
+    assert not store.get("alpha").active
+    assert "already written: alpha" in result.stderr
 
 
 def test_lessons_that_do_not_fit_do_not_hide_the_close(repo, store):
     repo.write("LEARNINGS.md", "# Learnings\n\n" + "Old text.\n" * 200)
     store.append("alpha", "Pool the connections", type="decision")
     repo.commit_all()
-    arguments = ["close", "alpha", "--resolution=mended", "--learn"]
+    arguments = ["close", "alpha", "--resolution=fixed", "--learn"]
     result = run_limited(repo, {"fsize": KIB}, *arguments, status=4)
     assert "LEARNINGS.md: cannot write" in result.stderr
-    assert dirty(repo) <= {FILES["silver"]}
-    assert store.get("alpha").active or "alpha" in result.stdout + result.stderr
+    assert dirty(repo) == {FILES["silver"]}
+    assert not store.get("alpha").active
+    assert "alpha is closed, but its lessons are not recorded" in result.stderr
 
 
 def test_a_commit_that_does_not_fit_can_be_finished(repo, store, format):
@@ -86,7 +88,7 @@ def test_a_commit_that_does_not_fit_can_be_finished(repo, store, format):
 
 
 @pytest.mark.parametrize("command", ["list", "search alpha", "surface", "handoff"])
-def test_reading_needs_no_room(repo, command):
+def test_reading_needs_no_space(repo, command):
     assert "alpha" in run_limited(repo, {"fsize": 0}, *command.split()).stdout
     assert dirty(repo) == set()
 
