@@ -13,6 +13,8 @@ jobs:
         python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests run 0.1.0 from the history
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}

@@ -1,4 +1,7 @@
-"""The process of one heartbeat: `python -m gitthreads.watch.beat COMMON_DIR LABEL`."""
+"""The process of one heartbeat: `python -m gitthreads.watch.beat COMMON_DIR LABEL`.
+
+A program that started under an earlier release launches this module by name, so keep the name.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import sys
 import time
 
 from gitthreads.git.repository import Repository
-from gitthreads.watch import processes
+from gitthreads.system import processes
 from gitthreads.watch.records import Records
 
 TYPE_CHECKING = False
@@ -72,17 +75,11 @@ class _Beat:
             self._records.write(self._label, record)
 
     def _start(self, record: Fields) -> None:
-        import subprocess
-
+        environment = {**os.environ, "GITTHREADS_AUTHOR": record["seat"]}
         with open(self._records.path(self._label, "log"), "wb") as output:
             try:
-                self._child = subprocess.Popen(
-                    record["command"],
-                    cwd=record["folder"],
-                    env={**os.environ, "GITTHREADS_AUTHOR": record["seat"]},
-                    stdout=output,
-                    stderr=output,
-                    start_new_session=True,
+                self._child = processes.start_group(
+                    record["command"], record["folder"], environment, output
                 )
             except OSError as error:
                 output.write(os.fsencode(f"{error}\n"))
@@ -92,14 +89,8 @@ class _Beat:
 
 
 def _main(common_dir: str, label: str) -> None:
-    if os.fork():  # the caller gets this exit at once, and has no child to reap
-        os._exit(0)
-    os.setsid()
+    processes.detach()
     identity = processes.identity_of(os.getpid())
-    print(identity, flush=True)
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):
-        os.dup2(nowhere, stream)
     _Beat(heartbeat_records(Repository(common_dir, common_dir)), label, identity).run()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results
+from gitthreads.system import processes
 from gitthreads.text import shell_word
-from gitthreads.watch import processes
 from gitthreads.watch.beat import heartbeat_records
 
 TYPE_CHECKING = False
@@ -91,14 +92,12 @@ class Heartbeats:
             found = self._described(record)
             self._records.remove(label, "log")
             processes.end_group(record["process"])
-            if processes.pid_of(record["running"]) != os.getpgrp():  # a run may stop its own beat
+            if not processes.leads_our_group(record["running"]):  # a run may stop its own beat
                 processes.end_group(record["running"])
         return found
 
     def _start(self, label: str) -> str:
         """The new process waits for the lock, and ends unless the record then names it."""
-        import subprocess
-
         # -P keeps the repository's own files off the import path.
         launch = [sys.executable, "-P", "-m", "gitthreads.watch.beat"]
         started = subprocess.run(
@@ -107,7 +106,6 @@ class Heartbeats:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",
-            start_new_session=True,
         )
         if not processes.is_alive(identity := started.stdout.strip().rpartition("\n")[2]):
             cause = started.stderr.strip().rpartition("\n")[2]

@@ -10,7 +10,7 @@ from gitthreads import times
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results
-from gitthreads.watch import processes
+from gitthreads.system import processes
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeats
 from gitthreads.watch.seats import Seats

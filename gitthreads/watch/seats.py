@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import os
+import tempfile
+import threading
 import time
 from dataclasses import dataclass
+from typing import IO
 
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.system import processes
 from gitthreads.text import one_line, shell_word
-from gitthreads.watch import processes
 from gitthreads.watch.errors import StartError
 from gitthreads.watch.records import Records
 from gitthreads.watch.turns import turn_records
@@ -101,16 +104,14 @@ class Seats:
 
     def ring(self, seat: Seat) -> str | None:
         """Run the ring command, and say what went wrong, if anything. It is given no card text."""
-        import tempfile
-
         try:
             # A file, as a pipe would be held open by anything the command leaves running.
             with tempfile.TemporaryFile() as output:
-                status, identity = self._run(seat, seat.ring, output.fileno(), RING_SECONDS)
+                status, identity = self._run(seat, seat.ring, output, RING_SECONDS)
                 if status is None:
                     processes.end_group(identity)
                     return f"the ring command did not end within {RING_SECONDS:g} s"
-                return _failure("ring", status, output.fileno()) if status else None
+                return _failure("ring", status, output) if status else None
         except OSError as error:
             return f"the ring command could not run: {error.strerror}"
 
@@ -129,9 +130,9 @@ class Seats:
                 )
             seat = self._save(seat, reopens=seat.reopens + 1)
         with open(self._records.path(name, "log"), "w+b") as output:
-            if status := self._run(seat, seat.start, output.fileno(), _START_SECONDS)[0]:
+            if status := self._run(seat, seat.start, output, _START_SECONDS)[0]:
                 raise StartError(
-                    _failure("start", status, output.fileno()),
+                    _failure("start", status, output),
                     hint=f"that was reopen {seat.reopens} of {REOPEN_CAP}; "
                     f"change the command with `gitthreads seat register {word} --start CMD`",
                 )
@@ -163,21 +164,14 @@ class Seats:
         self._records.write(seat.name, fields)
         return Seat(**fields)
 
-    def _run(self, seat: Seat, command: str, output: int, seconds: float) -> tuple[int | None, str]:
+    def _run(
+        self, seat: Seat, command: str, output: IO[bytes], seconds: float
+    ) -> tuple[int | None, str]:
         """The command's exit status, or None and its identity while it still runs."""
-        import subprocess
-        import threading
-
-        child = subprocess.Popen(
-            ["/bin/sh", "-c", command],
-            cwd=seat.worktree if os.path.isdir(seat.worktree) else self._repository.root,
-            # An agent that this starts must not take the caller's name.
-            env={**os.environ, "GITTHREADS_AUTHOR": seat.name},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+        folder = seat.worktree if os.path.isdir(seat.worktree) else self._repository.root
+        # An agent that this starts must not take the caller's name.
+        environment = {**os.environ, "GITTHREADS_AUTHOR": seat.name}
+        child = processes.start_shell(command, folder, environment, output)
         reaper = threading.Thread(target=child.wait, daemon=True)
         reaper.start()
         reaper.join(seconds)
@@ -186,7 +180,8 @@ class Seats:
         return processes.shell_status(child.returncode), ""
 
 
-def _failure(kind: str, status: int, output: int) -> str:
-    tail = os.pread(output, 1000, max(0, os.fstat(output).st_size - 1000))
+def _failure(kind: str, status: int, output: IO[bytes]) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - 1000))
+    tail = output.read()
     last_line = one_line(tail.decode("utf-8", "replace").strip().rpartition("\n")[2], 200)
     return f"the {kind} command exited {status}" + (f": {last_line}" if last_line else "")

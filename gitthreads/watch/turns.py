@@ -9,10 +9,11 @@ import os
 import time
 
 from gitthreads.git.repository import Repository
-from gitthreads.watch import processes
 from gitthreads.watch.records import Records
 
 _HOOK_LOCK_SECONDS = 2.0
+_SHELLS = {"sh", "ash", "bash", "dash", "fish", "ksh", "mksh", "zsh", "csh", "tcsh"}
+_LAUNCHERS = {"env", "git", "timeout", "uv", "uvx"}
 
 
 def turn_records(repository: Repository) -> Records:
@@ -29,12 +30,23 @@ def end_turn(repository: Repository) -> None:
     _record_hook(repository, working=False)
 
 
+def is_wrapper(command_line: list[str]) -> bool:
+    """Whether a process only runs a command for its parent. An interactive shell does more."""
+    program, *arguments = command_line or [""]
+    name = os.path.basename(program).lstrip("-")
+    runs_something = any(word and not word.startswith("-") for word in arguments)
+    return name in _LAUNCHERS or (name in _SHELLS and runs_something)
+
+
 def _record_hook(repository: Repository, *, working: bool) -> None:
     name = os.environ.get("GITTHREADS_AUTHOR", "").strip()
     turns = turn_records(repository)
     if not name or not os.path.exists(turns.path(name, "seat")):
         return
-    lineage = (process.identity for process in processes.ancestors() if not process.is_wrapper)
+    # psutil takes 30 ms to import, which only an agent with a seat should pay.
+    from gitthreads.system.processes import ancestors
+
+    lineage = (identity for identity, words in ancestors() if not is_wrapper(words))
     agent = next(lineage, None)
     with turns.lock(_HOOK_LOCK_SECONDS):
         held = turns.salvage(name)

@@ -7,8 +7,7 @@ import subprocess
 import pytest
 
 from gitthreads import ThreadError, UsageError
-from gitthreads.watch import processes
-from tests.support.processes import eventually
+from tests.support.processes import eventually, is_running
 from tests.watch.helpers import arm_idle, lines_of, processes_naming, states
 
 
@@ -28,7 +27,7 @@ def test_it_outlives_the_shell_that_armed_it(repo, watch, tmux, tmp_path):
     [beat] = repo.json("heartbeat", "--list")["heartbeats"]
     assert (beat["label"], beat["armed"], beat["last_exit"]) == ("night", True, 0)
     assert repo.run("heartbeat", "--stop", "night").stdout == "night: stopped\n"
-    assert processes.find(beat["pid"]) is None
+    assert not is_running(beat["pid"])
     repo.run("heartbeat", "--stop", "night", status=3)
 
 
@@ -38,7 +37,7 @@ def test_two_copies_never_run_at_once_even_across_arming_again(watch, tmp_path):
     first = watch.arm("night", command, interval=0.05)
     eventually(lambda: lines_of(trace))
     second = watch.arm("night", command, interval=0.05)
-    assert processes.find(first.pid) is None
+    assert not is_running(first.pid)
     assert [beat.pid for beat in watch.heartbeats()] == [second.pid]
     eventually(lambda: len(lines_of(trace)) >= 5)
     assert lines_of(trace)[:5] == ["in", "out", "in", "out", "in"]
@@ -79,7 +78,7 @@ def test_stop_leaves_alone_a_process_that_only_has_the_same_pid(repo, watch):
     beat = arm_idle(watch, "worker")
     [path] = repo.path.glob(".git/gitthreads/heartbeats/*.heartbeat")
     os.kill(beat.pid, signal.SIGKILL)
-    eventually(lambda: not processes.find(beat.pid))
+    eventually(lambda: not is_running(beat.pid))
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as bystander:
         reused = f"{bystander.pid} an earlier start"
         record = json.loads(path.read_text()) | {"process": reused, "running": reused}
@@ -106,7 +105,7 @@ def test_a_failing_run_is_recorded_and_the_beat_goes_on(watch):
 def test_it_ends_with_its_repository(repo, watch):
     beat = arm_idle(watch, "worker")
     shutil.rmtree(repo.path)
-    eventually(lambda: not processes.find(beat.pid))
+    eventually(lambda: not is_running(beat.pid))
     assert not repo.path.exists()
 
 

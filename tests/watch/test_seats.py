@@ -1,17 +1,17 @@
 import os
 import shlex
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import gitthreads.watch
 from gitthreads import Store, ThreadError
+from gitthreads.system import processes
 from gitthreads.waits import Waits
-from gitthreads.watch import processes
 from gitthreads.watch.errors import StartError
-from tests.support.processes import eventually
+from gitthreads.watch.turns import is_wrapper
+from tests.support.processes import eventually, is_running
 from tests.watch.helpers import arm_idle, lines_of, states
 
 
@@ -38,7 +38,7 @@ def test_a_seat_in_a_pane_through_its_whole_life(repo, store, watch, tmux, agent
 
     pid = int(tmux("list-panes", "-t", "worker", "-F", "#{pane_pid}"))
     os.kill(pid, signal.SIGKILL)
-    eventually(lambda: not processes.find(pid))
+    eventually(lambda: not is_running(pid))
     said = repo.run("tick", "--as", "reviewer", status=1).stdout
     assert "worker is unreachable (died in a turn), and owns gateway" in said
     repo.run("seat", "reopen", "worker")
@@ -161,13 +161,13 @@ def test_leaving_stops_heartbeats_and_nothing_is_in_the_work_tree(repo, watch):
     watch.tick("worker")
     assert repo.git("status", "--porcelain", "--ignored") == ""
     repo.run("seat", "leave", "worker")
-    assert (watch.roster(), processes.find(beat.pid)) == ([], None)
+    assert (watch.roster(), is_running(beat.pid)) == ([], False)
     assert not (repo.path / ".git/gitthreads/seats").exists()
     repo.run("seat", "leave", "worker", status=3)
 
 
 @pytest.mark.parametrize("damage", ["", "[]", '{"name": 1}', "\udcff"])
-def test_a_damaged_seat_record_is_named_and_registering_mends_it(repo, watch, damage):
+def test_a_damaged_seat_record_is_named_and_registering_fixes_it(repo, watch, damage):
     watch.register("worker")
     [path] = repo.path.glob(".git/gitthreads/seats/*.seat")
     path.write_bytes(os.fsencode(damage))
@@ -176,24 +176,12 @@ def test_a_damaged_seat_record_is_named_and_registering_mends_it(repo, watch, da
     assert watch.roster().problems == []
 
 
-@pytest.mark.parametrize("find", [processes.find, processes.from_ps])
-def test_a_process_is_found_until_it_is_a_zombie(find):
-    with subprocess.Popen(["sh", "-c", "echo; read line"], stdin=-1, stdout=-1) as child:
-        child.stdout.readline()
-        found = find(child.pid)
-        assert (found.parent, found.is_wrapper) == (os.getpid(), True)
-        assert find(child.pid).identity == found.identity
-        child.kill()
-        eventually(lambda: find(child.pid) is None)
-    assert find(child.pid) is None
-
-
 @pytest.mark.parametrize(
     ("words", "wrapper"),
     [("/bin/zsh -lc x", True), ("sh hook.sh", True), ("-bash", False), ("node cli.js", False)],
 )
 def test_which_ancestors_are_wrappers(words, wrapper):
-    assert processes.Process(1, "", 0, words.split()).is_wrapper == wrapper
+    assert is_wrapper(words.split()) == wrapper
 
 
 def test_every_public_name_resolves():

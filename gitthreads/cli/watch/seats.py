@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 
 from gitthreads.cli.common import report_problems
 from gitthreads.cli.parser import Arguments, Parser
@@ -11,7 +12,7 @@ from gitthreads.cli.render.watch import heartbeat_line, show_roster, tick_text
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.cli.watch.cards import add_seat_flag, open_watch
 from gitthreads.errors import UsageError
-from gitthreads.watch.processes import shell_status
+from gitthreads.system.processes import run_in_foreground
 from gitthreads.watch.seats import REOPEN_CAP, Seat
 
 
@@ -106,35 +107,16 @@ def _reset(arguments: Arguments) -> int:
 
 
 def _turn(arguments: Arguments) -> int:
-    import os
-    import signal
-    import subprocess
-
     command = _command(arguments)
-    received: list[int] = []
-    children: list[subprocess.Popen[bytes]] = []
-
-    def forward(number: int, _: object) -> None:
-        received.append(number)
-        for child in children:
-            child.send_signal(number)
-
+    environment = {**os.environ, "GITTHREADS_AUTHOR": arguments.name}
     with open_watch().turn(arguments.name):
-        signal.signal(signal.SIGINT, lambda *_: None)  # the terminal sends it to the command too
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                signal.signal(number, forward)
         try:
-            environment = {**os.environ, "GITTHREADS_AUTHOR": arguments.name}
-            children.append(subprocess.Popen(command, env=environment))
+            status, signalled = run_in_foreground(command, environment)
         except OSError as error:
             remark(f"cannot run {command[0]}: {error.strerror}", "error")
             return 127
-        if received:  # while it was starting
-            children[0].send_signal(received[0])
-        status = shell_status(children[0].wait())
         # A command that exits tidily when its pane is closed has still not finished its turn.
-        if received or 128 < status < 128 + signal.NSIG:
+        if signalled:
             raise SystemExit(status)
     return status
 
