@@ -3,23 +3,20 @@
 import codecs
 
 from gitthreads.errors import FileError
-
-_MARKED = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),  # begins with the UTF-16 mark, so it comes first
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+from gitthreads.text import shell_word
 
 
 class Source:
-    """A file's text, line ends untouched, with the encoding and mark it was saved with."""
+    """A file's text, line ends untouched, with its encoding and byte-order mark."""
 
-    def __init__(self, text: str, encoding: str = "utf-8", mark: bytes = b"") -> None:
+    def __init__(
+        self, text: str, encoding: str = "utf-8", bom: str = "", path: str = "", data: bytes = b""
+    ) -> None:
         self.text = text
         self.encoding = encoding
-        self.mark = mark
+        self.bom = bom
+        self.path = path
+        self.data = data
 
     @property
     def newline(self) -> str:
@@ -30,58 +27,64 @@ class Source:
             return "\r"
         return "\r\n" if self.text.count("\r\n") * 2 > self.text.count("\n") else "\n"
 
+    @property
+    def is_unicode(self) -> bool:
+        """Any other encoding is a guess, and holds only some characters."""
+        return self.encoding.startswith("utf")
+
     def encode(self, text: str) -> bytes:
-        """New text in this file's encoding, or in UTF-8 when that cannot hold it."""
-        if self.encoding != "cp1252":
-            return self.mark + text.encode(self.encoding)
-        try:
-            data = text.encode(self.encoding)
-            if decode(data, "").text == text:  # some Windows-1252 text looks like UTF-8
-                return data
-        except (UnicodeEncodeError, FileError):
-            pass
-        return text.encode()
+        """New text in this file's encoding. Raises FileError if that would lose or change any."""
+        if self.is_unicode:
+            return (self.bom + text).encode(self.encoding)
+        if text == self.text:
+            return self.data
+        data = text.encode(self.encoding, "replace")
+        # Shift-JIS has two codes for some characters, and Python writes only one of them.
+        keeps_bytes = self.text.encode(self.encoding, "replace") == self.data
+        if keeps_bytes and decode(data, self.path).text == text:
+            return data
+        old, new = shell_word(self.path), shell_word(f"{self.path}.utf8")
+        raise FileError(
+            f"nothing was written: the file seems to be {self.encoding}, "
+            "which cannot safely hold this change",
+            path=self.path,
+            hint="if that is its encoding, convert it with "
+            f"`iconv -f {self.encoding} -t UTF-8 {old} > {new} && mv {new} {old}`",
+        )
 
 
 def decode(data: bytes, path: str) -> Source:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte-order mark."""
-    mark, encoding = next(
-        (known for known in _MARKED if data.startswith(known[0])), (b"", _unmarked_encoding(data))
-    )
-    body = data[len(mark) :]
+    """The one place where a user's file becomes text. Raises FileError if it is not text."""
     try:
-        text = body.decode(encoding)
-    except UnicodeDecodeError as error:
-        if not mark and (legacy := _as_windows_1252(body)) is not None:
-            return Source(legacy, "cp1252")
-        line = body[: error.start].decode(encoding).count("\n") + 1
-        raise _not_text(f"not valid {encoding.upper()} text", path, line) from None
-    if "\0" in text and "\0" in text.partition("\n")[0]:
-        raise _not_text("binary data, not text", path, 1)
-    return Source(text, encoding, mark)
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    start = data[:8]
-    if len(start) == 8 and start.count(0) == 4:
-        if not any(start[1::2]):
-            return "utf-16-le"
-        if not any(start[::2]):
-            return "utf-16-be"
-    return "utf-8"
-
-
-def _as_windows_1252(data: bytes) -> str | None:
-    lossy = data.decode("utf-8", "replace")
-    invalid = lossy.count("\ufffd")
-    valid = len(lossy) - len(lossy.encode("ascii", "ignore")) - invalid
-    if valid > invalid or b"\0" in data:  # damaged UTF-8, or not text at all
-        return None
-    try:
-        return data.decode("cp1252")
+        text, encoding = data.decode(), "utf-8"
     except UnicodeDecodeError:
-        return None
+        text, encoding = _decode_with_chardet(data, path)
+    else:
+        if "\0" in text and "\0" in text.partition("\n")[0]:  # UTF-16 can pass for UTF-8
+            text, encoding = _decode_with_chardet(data, path)
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    return Source(text.removeprefix(bom), encoding, bom, path, data)
 
 
-def _not_text(cause: str, path: str, line: int) -> FileError:
-    return FileError(cause, path=path, line=line, hint="save it as UTF-8, or restore it from git")
+def _decode_with_chardet(data: bytes, path: str) -> tuple[str, str]:
+    import chardet  # slow to import, and UTF-8 does not need it
+
+    detected = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,  # short files pass for rare DOS or HP ones
+        max_bytes=len(data),
+        prefer_superset=True,
+        no_match_encoding=None,
+    )
+    encoding = (detected["encoding"] or "utf-8").lower().removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # Python would write these in this machine's byte order
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    try:
+        text = data.decode(encoding)
+        if detected["encoding"]:
+            return text, encoding
+        cause, line = "binary data, not text", 1
+    except UnicodeDecodeError as error:
+        cause = f"not valid {encoding.upper()} text"
+        line = data[: error.start].decode(encoding).count("\n") + 1
+    raise FileError(cause, path=path, line=line, hint="save it as UTF-8, or restore it from git")

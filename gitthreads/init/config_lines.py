@@ -8,17 +8,17 @@ from gitthreads.store.files import write_file
 from gitthreads.system.files import read_file
 
 _LIMIT = 8 << 20
-_BYTE_FOR_BYTE = "latin-1"  # git reads these files as bytes, in no encoding
+
 
 
 def read_lines(location: str) -> list[str]:
-    return [os.fsdecode(line.encode(_BYTE_FOR_BYTE)) for line in _open(location).lines]
+    return _open(location).lines
 
 
 def append_lines(location: str, new: list[str]) -> None:
     lines = _open(location)
-    lines.insert(len(lines.lines), [os.fsencode(line).decode(_BYTE_FOR_BYTE) for line in new])
-    write_file(location, lines.encode())
+    lines.insert(len(lines.lines), new)
+    write_file(location, os.fsencode(lines.text()))
 
 
 def remove_lines(location: str, numbers: list[int]) -> None:
@@ -29,9 +29,9 @@ def remove_lines(location: str, numbers: list[int]) -> None:
         return
     for at in numbers:
         lines.replace(at, at + 1, [])
-    write_file(location, lines.encode())
+    write_file(location, os.fsencode(lines.text()))
 
 
 def _open(location: str) -> Lines:
-    data = read_file(location, _LIMIT) or b""
-    return Lines(Source(data.decode(_BYTE_FOR_BYTE), _BYTE_FOR_BYTE))
+    # To git these lines are file names, byte for byte, and not text in some encoding.
+    return Lines(Source(os.fsdecode(read_file(location, _LIMIT) or b"")))

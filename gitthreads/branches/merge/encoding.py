@@ -6,16 +6,17 @@ from gitthreads.formats.markdown.lines import Lines
 
 
 def saved_like(base: Source | None, ours: Source, theirs: Source, lines: list[str]) -> bytes:
-    """A side that changed how the file is saved has its way."""
+    """If one side changed the encoding or line ends, keep its choice."""
     sources = (base or ours, ours, theirs if base else ours)
-    encoding, mark = changed(*((source.encoding, source.mark) for source in sources))
+    by_encoding = {(source.encoding, source.bom): source for source in sources}
+    chosen = by_encoding[changed(*((source.encoding, source.bom) for source in sources))]
     newline = changed(*(source.newline for source in sources))
     ends_line = changed(*(source.text.endswith(("\n", "\r")) for source in sources))
     if newline == ours.newline and 0 < ours.text.count("\r") != ours.text.count("\n") > 0:
         text = _spliced(ours, lines)
     else:
         text = newline.join(lines) + (newline if ends_line else "")
-    return Source("", encoding, mark).encode(text)
+    return chosen.encode(text)
 
 
 def _spliced(source: Source, lines: list[str]) -> str:

@@ -161,6 +161,8 @@ class Files:
             sources = [decode(data, "") for data in self._versions]
         except FileError:
             return None, list(self._versions)
+        if not all(source.is_unicode for source in sources):  # never re-encode on a guess
+            return None, list(self._versions)
         return sources[1], [source.text.encode() for source in sources]
 
 

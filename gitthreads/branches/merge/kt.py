@@ -77,7 +77,7 @@ def _says(side: KtDocument, status: Status) -> bool:
 def _layout(document: KtDocument) -> tuple[object, ...]:
     source = document.source
     indent = re.search(r"[\r\n]([ \t]*)\"", source.text)
-    return source.encoding, source.mark, source.newline, indent and indent[1]
+    return source.encoding, source.bom, source.newline, indent and indent[1]
 
 
 def _with_entries(text: str, frame: KtDocument, other: KtDocument, outcome: Outcome) -> str:

@@ -195,13 +195,6 @@ def test_a_file_reads_the_same_and_stays_as_it_was_saved(repo, store, monkeypatc
     assert results[1] == save(results[0].decode())
 
 
-def test_windows_1252_becomes_utf_8_only_when_it_must(repo, store, notices):
-    repo.write(PATH, SILVER.encode("cp1252"))
-    store.append("t", "日本語")
-    assert "naïvely" in repo.read(PATH)
-    assert notices == [f"{PATH} is now UTF-8: Windows-1252 cannot hold the new text"]
-
-
 def test_an_unclosed_fence_swallows_no_entry(repo, store):
     repo.write(PATH, "# T\n\n## Context\n\n```\nnever closed\n")
     store.append("t", "one\n```\ntwo")

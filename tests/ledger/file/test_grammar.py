@@ -88,7 +88,7 @@ def test_an_empty_file_and_crossed_regions_are_refused(markers):
 
 def test_bytes_that_are_not_text_name_their_line(sample):
     with pytest.raises(MalformedLedgerError, match=r"p\.md:13: not valid UTF-8"):
-        parse(sample.encode().replace(b"b.py", b"\xff.py"), "p.md")
+        parse(sample.encode().replace(b"b.py", b"\xff" + bytes(40)), "p.md")
 
 
 def test_prose_may_show_a_conflict_or_underline_a_heading(sample):

@@ -1,0 +1,85 @@
+"""Threads that are not UTF-8: they read right, and their bytes never change."""
+
+import subprocess
+
+import pytest
+
+from gitthreads.branches.merge.files import merge
+from gitthreads.errors import FileError
+from gitthreads.formats.encoding import decode
+
+PATH = ".planning/threads/t.md"
+
+
+def thread(context):
+    return f"# Thread: Cache\n\nStatus: in_progress\n\n## Context\n\n{context}\n\n## Sessions\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "context", "added"),
+    [
+        ("cp1251", "Привет мир", "Ещё одна запись"),
+        ("cp1252", "The café is slow.", "Ask José"),
+        ("cp1252", "It said “no” and didn’t retry.", "It’s fixed"),
+        ("cp1252", "Ask Åsa", "plain"),
+        ("cp932", "デプロイ後にキャッシュが消えない。", "原因が分かった"),
+        ("utf-16", "Привет мир", "日本語"),
+        ("utf-16-le", "plain", "日本語"),
+        ("utf-16-be", "The café is slow.", "Привет"),
+        ("utf-32", "Привет мир", "日本語"),
+    ],
+)
+def test_an_append_keeps_the_bytes_that_were_there(repo, store, encoding, context, added):
+    before = thread(context).encode(encoding)
+    file = repo.write(PATH, before)
+    store.append("t", added)
+    assert (store.get("t").context, store.get("t").entries[0].content) == (context, added)
+    assert file.read_bytes().startswith(before)
+    assert added in file.read_bytes().decode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "context", "added"),
+    [
+        ("cp1251", "Привет мир", "日本語"),
+        ("cp1252", "We naïvely retried.", "日本語"),
+        ("cp932", "デプロイ後にキャッシュが消えない。", "café 🎉"),
+    ],
+)
+def test_text_that_does_not_fit_is_refused_with_a_command_that_works(
+    repo, store, encoding, context, added
+):
+    file = repo.write(PATH, before := thread(context).encode(encoding))
+    with pytest.raises(FileError, match="nothing was written") as caught:
+        store.append("t", added)
+    assert (caught.value.path, file.read_bytes()) == (PATH, before)
+    subprocess.run(caught.value.hint.split("`")[1], shell=True, cwd=file.parents[2], check=True)
+    assert file.read_bytes() == thread(context).encode()
+    assert store.append("t", added).entries[0].content == added
+
+
+def test_a_character_with_two_codes_is_not_rewritten(repo, store):
+    text = thread("デプロイ後にキャッシュが消えない。髙橋さんに確認する。")
+    before = text.encode("cp932").replace("髙".encode("cp932"), b"\xfb\xfc")
+    assert before.decode("cp932") == text and before != text.encode("cp932")
+    file = repo.write(PATH, before)
+    with pytest.raises(FileError, match="nothing was written"):
+        store.append("t", "plain")
+    assert file.read_bytes() == before
+
+
+def test_an_accent_far_into_a_file_is_read():
+    text = thread("The cache is slow.\n" * 12_000 + "Ask José at the café.")
+    assert decode(text.encode("cp1252"), PATH).text == text
+
+
+def test_binary_data_is_not_text():
+    with pytest.raises(FileError, match="binary data"):
+        decode(bytes(50), PATH)
+
+
+def test_a_conflict_between_encodings_keeps_the_bytes_of_both_sides():
+    ours, theirs = "The café is slow.".encode("cp1252"), "日本語".encode()
+    files = (thread("@").encode().replace(b"@", context) for context in (b"x", ours, theirs))
+    merged = merge(*files, PATH)
+    assert merged.conflict and ours in merged.data and theirs in merged.data
