@@ -7,7 +7,8 @@ to the thread that left meets a conflict. Threads made on different days differ 
 
 import re
 
-from gitthreads.formats.markdown.document import CREATED, MarkdownDocument, front_keys
+from gitthreads.formats.markdown.document import MarkdownDocument
+from gitthreads.formats.markdown.layout import CREATED, front_keys
 from gitthreads.model import Thread, short_hash
 
 _COMMENT = re.compile(r"( <!-- thread [0-9a-f]{7} -->| # thread [0-9a-f]{7})?\Z")

@@ -10,7 +10,6 @@ from gitthreads.system.files import read_file
 _LIMIT = 8 << 20
 
 
-
 def read_lines(location: str) -> list[str]:
     return _open(location).lines
 

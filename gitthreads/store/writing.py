@@ -165,8 +165,6 @@ class Writer:
                 path=before.path,
                 hint="look for unusual front matter or an unclosed code fence",
             )
-        if result.source.encoding != document.source.encoding and not data.isascii():
-            self.notify(f"{before.path} is now UTF-8: Windows-1252 cannot hold the new text")
         return data, result
 
     def _reread(self, path: str, data: bytes) -> Document:

@@ -64,7 +64,11 @@ def exercise(data, path):
         before = document.thread
         assert briefing(before) and whole_thread(before) and thread_block(before, None, True)
         entry = Entry(timestamp="2026-06-01T00:00:00Z", author="a", type=kind, content="new\nline")
-        document = parse(document.apply(Edit(entry, status=status)), path, "t")
+        try:
+            document = parse(document.apply(Edit(entry, status=status)), path, "t")
+        except FileError as error:  # more text can change chardet's guess at random bytes
+            assert not document.source.is_unicode and "iconv" in error.hint
+            return
         assert list(document.thread.entries) == [*before.entries, entry]
         assert document.thread.title == before.title
         asked = ["new"] if kind == "question" else []

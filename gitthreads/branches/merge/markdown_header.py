@@ -10,9 +10,10 @@ from gitthreads.branches.merge.merged_state import Outcome
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, numbered
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.fields import read_tags
-from gitthreads.formats.markdown.document import UPDATED, MarkdownDocument, front_keys
+from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.front_matter import flow_list
 from gitthreads.formats.markdown.labels import Labelled, known_status, with_date, with_status
+from gitthreads.formats.markdown.layout import UPDATED, front_keys
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.model import Status
 

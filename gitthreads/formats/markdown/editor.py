@@ -5,10 +5,10 @@ from __future__ import annotations
 from gitthreads import times
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
-from gitthreads.formats.markdown.document import UPDATED, MarkdownDocument, front_keys
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
 from gitthreads.formats.markdown.front_matter import flow_list, scalar
 from gitthreads.formats.markdown.labels import Labelled, with_date, with_status
+from gitthreads.formats.markdown.layout import UPDATED, Layout, front_keys
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import Heading
 from gitthreads.formats.markdown.prose import write_prose
@@ -41,10 +41,10 @@ def new_markdown(draft: Draft) -> bytes:
 class MarkdownEditor:
     """Collects the splices of one edit."""
 
-    def __init__(self, document: MarkdownDocument) -> None:
-        self._document = document
-        self._outline = document.outline
-        self._lines = Lines(document.source)
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._outline = layout.outline
+        self._lines = Lines(layout.source)
         self._value_changes: list[tuple[Labelled, str]] = []
         self._new_sections: list[str] = []
 
@@ -62,7 +62,7 @@ class MarkdownEditor:
             self._clear_resolution()
         self._splice_values()
         if self._new_sections:
-            lines = self._document.lines
+            lines = self._layout.lines
             ends_blank = not lines or not lines[-1].strip()
             self._lines.insert(len(lines), self._new_sections[1 if ends_blank else 0 :])
         return self._lines.encode()
@@ -74,7 +74,7 @@ class MarkdownEditor:
         return self._lines.encode()
 
     def _set_front_matter(self, edit: Edit) -> None:
-        front = self._document.front
+        front = self._layout.front
         if front:
             for name, value in edit.fields.items():
                 front.set(self._lines, name, value)
@@ -84,8 +84,8 @@ class MarkdownEditor:
             self._lines.insert(0, ["---", f"tags: {flow_list(edit.tags)}", "---"])
 
     def _set_status(self, status: Status) -> None:
-        document = self._document
-        front, place = document.front, document.status_place
+        layout = self._layout
+        front, place = layout.front, layout.status_place
         in_front = front is not None and isinstance(front.values.get("status", ()), str | None)
         if front and in_front:
             front.set(self._lines, "status", with_status(front.text_of("status") or "", status))
@@ -95,20 +95,20 @@ class MarkdownEditor:
             self._add_status_line(status)
 
     def _add_status_line(self, status: Status) -> None:
-        document = self._document
-        at = document.front.end if document.front else 0
-        title = document.title_heading
-        if title and at <= title.at < document.header_end:
+        layout = self._layout
+        at = layout.front.end if layout.front else 0
+        title = layout.title_heading
+        if title and at <= title.at < layout.header_end:
             # Below an entry the line is not read, and below a rule it would start front matter.
-            above = document.lines[at : title.at]
+            above = layout.lines[at : title.at]
             if not any(starts_entry(line) or line.startswith("---") for line in above):
                 at = title.at + 1 + (title.at + 1 in self._outline.underlines)
         before = [""] if at else []
-        after = [""] if document.lines[at : at + 1] not in ([], [""]) else []
+        after = [""] if layout.lines[at : at + 1] not in ([], [""]) else []
         self._lines.insert(at, [*before, f"Status: {status.value}", *after])
 
     def _set_date(self, timestamp: str) -> None:
-        front, labels = self._document.front, self._document.labels
+        front, labels = self._layout.front, self._layout.labels
         key = next((key for key in front_keys(UPDATED) if front and key in front.values), None)
         if front and key and isinstance(written := front.values[key] or "", str):
             date = with_date(written, timestamp)
@@ -121,7 +121,7 @@ class MarkdownEditor:
         """Status and date may share a line, so each line is rebuilt once, from the right."""
         changed: dict[int, str] = {}
         for place, value in sorted(self._value_changes, key=lambda change: -change[0].start):
-            line = changed.get(place.at, self._document.lines[place.at])
+            line = changed.get(place.at, self._layout.lines[place.at])
             gap = " " if not place.value and not line[: place.start].endswith(" ") else ""
             changed[place.at] = line[: place.start] + gap + value + line[place.end :]
         for at, line in changed.items():
@@ -130,7 +130,7 @@ class MarkdownEditor:
     def _add_entry(self, entry: Entry) -> None:
         lines = render_entry(entry)
         session = [f"### Session {entry.date}", "", *lines]
-        section = next(filter(holds_sessions, reversed(self._document.sections)), None)
+        section = next(filter(holds_sessions, reversed(self._layout.sections)), None)
         last_entry = max(self._outline.entries, default=-1)
         if section is None or last_entry >= section.end:  # the newest entry is always the last
             self._new_sections += ["", "## Sessions", "", *session]
@@ -143,19 +143,19 @@ class MarkdownEditor:
             self._insert_block(end, lines, tight=self._outline.entries.get(last_entry) == end)
 
     def _update_questions(self, entry: Entry) -> None:
-        document = self._document
+        layout = self._layout
         if target := entry.attributes.get("answers"):
-            answered = next(found for found in document.open_questions if found.id == target)
-            self._lines.replace(answered.at, answered.end, answered.struck_lines(document.lines))
+            answered = next(found for found in layout.open_questions if found.id == target)
+            self._lines.replace(answered.at, answered.end, answered.struck_lines(layout.lines))
         if entry.type != "question":
             return
         bullet = question_line(entry.content)
-        section = next(filter(self._takes_bullets, reversed(document.question_sections)), None)
+        section = next(filter(self._takes_bullets, reversed(layout.question_sections)), None)
         if section is None:
             self._new_sections += ["", "## Open Questions", "", bullet]
             return
         end = self._outline.last_text(section.at, section.end)
-        last = document.lines[end - 1]
+        last = layout.lines[end - 1]
         self._insert_block(end, [bullet], tight=last.startswith("- ") and not starts_entry(last))
 
     def _takes_bullets(self, section: Heading) -> bool:
@@ -166,7 +166,7 @@ class MarkdownEditor:
     def _fill_resolution(self, text: str) -> None:
         # A fence here could pair with one that someone left unclosed further up.
         lines = write_prose(text, allow_fences=not self._outline.has_unclosed_fence)
-        section = self._document.section("resolution")
+        section = self._layout.section("resolution")
         end = self._outline.last_text(section.at, section.end) if section else 0
         # Indented lines right after an entry would become part of it.
         if section is None or end in self._outline.entries.values():
@@ -176,21 +176,21 @@ class MarkdownEditor:
 
     def _clear_resolution(self) -> None:
         """Take out the copy that closing made. The entry stays, and so does typed text."""
-        document = self._document
-        section = document.section("resolution")
+        layout = self._layout
+        section = layout.section("resolution")
         if section is None:
             return
         end = self._outline.last_text(section.at, section.end)
-        for resolution in reversed(standing_resolutions(document.thread.entries)):
+        for resolution in reversed(standing_resolutions(layout.entries)):
             for allow_fences in (True, False):
                 copy = ["", *write_prose(resolution.content, allow_fences=allow_fences)]
                 start = end - len(copy)
-                if start > section.at and document.lines[start:end] == copy:
+                if start > section.at and layout.lines[start:end] == copy:
                     self._lines.replace(start, end, [])
                     end = start
                     break
 
     def _insert_block(self, at: int, block: list[str], *, tight: bool = False) -> None:
-        following = self._document.lines[at : at + 1]
+        following = self._layout.lines[at : at + 1]
         after = [""] if following and following[0].strip() else []
         self._lines.insert(at, [*([] if tight else [""]), *block, *after])

@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.fields import read_tags
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.markdown.yaml_block import FREE_TEXT_KEYS, Block
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+YamlReader = Callable[[str], Block | None]
 
-    from gitthreads.formats.markdown.lines import Lines
-
-    YamlReader = Callable[[str], "Block | None"]
-
-# A value, then the offsets of its key, its start and its end. Plain data, so it can be cached.
-Member = tuple[object, int, int, int]
-# The members, and why they were read line by line, if they were.
-Block = tuple[dict[str, Member], str | None]
-
-FREE_TEXT_KEYS = {"title", "what", "why"}
 _YAML_1_1_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
@@ -39,7 +30,7 @@ class FrontMatter:
         self.start = start
         self.end = end
         self._text = text
-        self._members, self._flaw = block
+        self._members, self._problem = block
         self.values = {name: member[0] for name, member in self._members.items()}
         for name in self._members.keys() & FREE_TEXT_KEYS:
             self.values[name] = self._as_typed(name)
@@ -49,7 +40,7 @@ class FrontMatter:
         """Why the predicate, if there is one, may not be what its author typed."""
         if "predicate" in self._members and self.written("predicate")[:1] in ("!", "&"):
             return "YAML takes the predicate's first word for a tag or anchor; put it in quotes"
-        return self._flaw
+        return self._problem
 
     def text_of(self, *names: str) -> str | None:
         """The first of these keys that holds text."""

@@ -15,10 +15,10 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScala
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.markdown.front_matter import FREE_TEXT_KEYS, Block, Member
+from gitthreads.formats.markdown.yaml_block import FREE_TEXT_KEYS, Block, Member
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_COLON_HINT = "put quotes round a value that holds `: ` or starts with punctuation"
+_COLON_HINT = "put quotes around a value that holds `: ` or starts with punctuation"
 
 
 class _Yaml(YAML):
@@ -131,7 +131,7 @@ def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
     """Each top-level key on its own, taking a value that only lacks quotes as plain text."""
     starts = [found.start() for found in re.finditer(r"(?m)^[^\s#-]", text)]
     members: dict[str, Member] = {}
-    mended = False
+    repaired = False
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         piece = text[start:end]
         try:
@@ -140,12 +140,12 @@ def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
             found = None
         except YAMLError:
             found = _plain_member(piece)
-            mended = True
+            repaired = True
         if not found or found.keys() & members.keys():
             raise _invalid(error, text)
         for name, (value, key_at, value_at, value_end) in found.items():
             members[name] = (value, start + key_at, start + value_at, start + value_end)
-    if not mended:
+    if not repaired:
         raise _invalid(error, text)
     return members
 
@@ -173,7 +173,7 @@ def _invalid(error: YAMLError, text: str) -> FileError:
     return FileError(
         f"the front matter is not valid YAML: {cause}",
         line=text.count("\n", 0, position) + 1,
-        hint="mend that line; quotes round the value usually do it",
+        hint="fix that line; quotes around the value usually do it",
     )
 
 

@@ -6,7 +6,8 @@ import re
 
 from gitthreads.formats.document import Document
 from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.markdown.document import CREATED, UPDATED, MarkdownDocument, front_keys
+from gitthreads.formats.markdown.document import MarkdownDocument
+from gitthreads.formats.markdown.layout import CREATED, UPDATED, front_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,0 +1,152 @@
+"""Where each part of a markdown thread is: front matter, title, header, sections, entries."""
+
+from __future__ import annotations
+
+from functools import cache, cached_property
+
+from gitthreads.formats.encoding import decode
+from gitthreads.formats.markdown.front_matter import YamlReader, find_front_matter, read_yaml
+from gitthreads.formats.markdown.labels import Labelled, known_status, labelled_values
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.markdown.outline import Heading, Outline
+from gitthreads.formats.markdown.prose import read_prose
+from gitthreads.formats.markdown.questions import (
+    Question,
+    holds_questions,
+    read_questions,
+    still_open,
+)
+from gitthreads.formats.markdown.sessions import read_entries
+
+CREATED = ("created", "opened", "started", "date", "created at", "opened at")
+UPDATED = ("last updated", "updated", "updated at", "last update", "last modified")
+_READ_LABELS = {"status", "tags", *CREATED, *UPDATED}
+_USUAL_SECTIONS = ("context", "goal", "session", "open question", "resolution", "status", "next")
+
+
+class Layout:
+    """The parts of a markdown file, with their line indexes."""
+
+    def __init__(self, data: bytes, path: str, reader: YamlReader | None) -> None:
+        self.source = decode(data, path)
+        self.lines = Lines(self.source).lines
+        self.front = find_front_matter(self.lines, path, reader or read_yaml)
+        front_lines = range(self.front.start, self.front.end) if self.front else range(0)
+        self.outline = Outline(self.lines, front_lines, path)
+        self.title_heading = self._find_title()
+        self.sections = self._find_sections()
+        self.header_end = self.sections[0].at if self.sections else len(self.lines)
+        self.labels, self.preamble = self._read_header()
+        self.status_place = self.labels.get("status") or self._status_under_heading()
+        self.entries = read_entries(self.outline, self.sections)
+
+    @cached_property
+    def question_sections(self) -> list[Heading]:
+        found: list[Heading] = []
+        for heading in self.outline.headings:
+            inside_last = found and heading.at < found[-1].end
+            if heading is not self.title_heading and holds_questions(heading) and not inside_last:
+                found.append(heading)
+        return found
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        sections = self.question_sections
+        return [found for section in sections for found in read_questions(self.outline, section)]
+
+    @cached_property
+    def open_questions(self) -> list[Question]:
+        return still_open(self.questions, self.entries)
+
+    def section(self, *names: str) -> Heading | None:
+        """The last section with one of these names."""
+        for found in reversed(self.sections):
+            if found.name in names:
+                return found
+        return None
+
+    def text_of(self, section: Heading) -> str:
+        return read_prose(self.outline.prose(section.at + 1, section.end))
+
+    def _find_title(self) -> Heading | None:
+        headings = self.outline.headings
+        title = next((heading for heading in headings if heading.level == 1), None)
+        if title and (title is headings[0] or title.name.startswith("thread")):
+            return title
+        return (
+            headings[0] if headings and not headings[0].name.startswith(_USUAL_SECTIONS) else None
+        )
+
+    def _find_sections(self) -> list[Heading]:
+        sections: list[Heading] = []
+        for heading in self.outline.headings:
+            nested = sections and heading.level > max(2, sections[-1].level)
+            if heading is self.title_heading or nested:
+                continue
+            if sections:
+                sections[-1].end = min(sections[-1].end, heading.at)
+            sections.append(heading)
+        return sections
+
+    def _read_header(self) -> tuple[dict[str, Labelled], list[str]]:
+        """The labelled values above the first section, and the other lines there."""
+        outline = self.outline
+        end = min(self.header_end, next(iter(outline.entries), self.header_end))
+        metadata = self.section("metadata", "meta", "status")
+        title_at = self.title_heading.at if self.title_heading else -1
+        labels: dict[str, Labelled] = {}
+        others = []
+        for at in [*range(end), *(range(metadata.at + 1, metadata.end) if metadata else ())]:
+            line = self.lines[at]
+            if at == title_at or at in outline.skipped or at in outline.underlines:
+                continue
+            is_code = at in outline.fenced or line.startswith(("    ", "\t"))
+            values = labelled_values(at, line) if line and not is_code else []
+            is_read = bool(values)
+            for label, value in values:
+                labels.setdefault(label, value)
+                is_read &= label in _READ_LABELS
+            if at < end and not is_read:
+                others.append(line)
+        return labels, others
+
+    def _status_under_heading(self) -> Labelled | None:
+        for section in self.sections:
+            if not section.name.startswith("status"):
+                continue
+            for label, value in labelled_values(section.at, self.lines[section.at]):
+                if label == "status" and value.value:
+                    return value
+            if section.name == "status" and (place := self._first_line_as_status(section)):
+                return place
+        return None
+
+    def _first_line_as_status(self, section: Heading) -> Labelled | None:
+        body = range(section.at + 1, section.end)
+        at = next((n for n in body if self.lines[n].strip("-= \t")), None)
+        # A subheading such as "### Done" heads a list, and is not the status of the whole.
+        subheadings = {heading.at for heading in self.outline.inside(section)}
+        if at is None or at in self.outline.entries or at in subheadings:
+            return None
+        line = self.lines[at]
+        value = line.removeprefix("- ").removeprefix("* ").lstrip("> ")
+        # "- Done: the parser" reports on one part of the work.
+        if value.replace("*", "").partition(" ")[0].endswith(":") or not known_status(value):
+            return None
+        return Labelled(at, line, len(line) - len(value), len(line))
+
+    def declared(self, *labels: str) -> str | None:
+        """The first of these values, from the front matter or else from the header."""
+        if self.front and (value := self.front.text_of(*front_keys(labels))):
+            return value
+        for label in labels:
+            place = self.status_place if label == "status" else self.labels.get(label)
+            if place and place.value:
+                return place.value
+        return None
+
+
+@cache
+def front_keys(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """How labels are spelled as front-matter keys."""
+    return tuple(dict.fromkeys(label.replace(" ", gap) for label in labels for gap in "_- "))
