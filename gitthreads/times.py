@@ -4,6 +4,8 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
+from gitthreads.errors import UsageError
+
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -108,6 +110,26 @@ def parse_duration(text: str) -> timedelta | None:
         return None
     parts = re.findall(part, spelled)
     return timedelta(seconds=sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in parts))
+
+
+def parse_seconds(
+    value: str | float, name: str, *, allow_zero: bool = False, maximum: float = 1e9
+) -> float:
+    """A number of seconds, or a duration such as `10m`. An error calls the value `name`."""
+    try:
+        seconds = float(value)
+    except ValueError:
+        duration = parse_duration(str(value))
+        seconds = -1 if duration is None else duration.total_seconds()
+    if 0 < seconds <= maximum or (allow_zero and seconds == 0):
+        return seconds
+    allowed = "of 0 or more" if allow_zero else "above 0"
+    if seconds > maximum:
+        allowed += f" and at most {format_span(maximum)}"
+    raise UsageError(
+        f"{name} must be a length of time {allowed}, not {value!r}",
+        hint="use a number of seconds, or a duration such as 30s, 10m or 1h",
+    )
 
 
 def deadline(expected_by: str | None, opened_at: str | None) -> datetime | None:

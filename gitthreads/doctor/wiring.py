@@ -16,6 +16,7 @@ from gitthreads.agents.install.sites import Agent, Site
 from gitthreads.agents.install.skill_files import add_skills, installed_files
 from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import has_instructions
+from gitthreads.config.environment import VIRTUAL_ENV
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import FileError
@@ -44,7 +45,7 @@ def on_path(subject: Subject) -> Iterator[Finding]:
     elif said != f"gitthreads {__version__}":
         cause = f"hooks and the merge driver call this, {one_line(said, 40)}, not {__version__}"
         yield Finding("path", "warning", cause, "upgrade it, or remove it", program)
-    if environment := os.environ.get("VIRTUAL_ENV"):
+    if environment := VIRTUAL_ENV.read():
         own = os.path.join(environment, "bin")
         others = [folder for folder in os.get_exec_path() if os.path.normpath(folder) != own]
         if shutil.which("gitthreads", path=os.pathsep.join(others)) is None:

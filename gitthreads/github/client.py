@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from gitthreads.errors import UsageError
+from gitthreads.config import environment
 from gitthreads.github.failures import GitHubError, IncompleteRead
 from gitthreads.github.process import command_failure, malformed, read_response, run_gh
 
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-_PAUSE_VARIABLE = "GITTHREADS_GITHUB_PAUSE"
 _READS_OF_A_CHANGING_LIST = 3
 
 
@@ -72,7 +70,7 @@ class GitHub:
         if self._project is None:
             import json
 
-            named = os.environ.get("GH_REPO")  # `gh repo view` ignores it
+            named = environment.GH_REPO.read()  # `gh repo view` ignores it
             arguments = ["repo", "view", "--json", "url", *(["--", named] if named else [])]
             done = run_gh(self._folder, arguments, b"", self._seconds_left())
             if done.returncode != 0:
@@ -101,7 +99,7 @@ class GitHub:
 
     def mutate(self, mutation: str, path: str, **variables: object) -> dict[str, Any]:
         """Like `query`, but a second after the last write, as GitHub asks."""
-        pause = write_pause()
+        pause = environment.GITHUB_PAUSE.read()
         time.sleep(max(0.0, self._next_write - time.monotonic()))
         try:
             return self.query(mutation, path, **variables)
@@ -183,16 +181,6 @@ class GitHub:
         if left <= 0:
             raise GitHubError("time ran out while reading GitHub", hint="try again", passing=True)
         return min(self.timeout, left)
-
-
-def write_pause() -> float:
-    """The seconds to leave between two writes."""
-    written = os.environ.get(_PAUSE_VARIABLE) or "1"
-    if not (written.replace(".", "", 1).isdecimal() and float(written) <= 3600):
-        raise UsageError(
-            f"{_PAUSE_VARIABLE} is {written!r}, and must be 0 to 3600 seconds", hint="unset it"
-        )
-    return float(written)
 
 
 def _unseen(what: str, page: list[Any], seen: set[object]) -> list[dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -28,6 +27,7 @@ from gitthreads.review.summary import Summary
 from gitthreads.review.threads import Findings, Remaining, read_findings, read_threads
 from gitthreads.review.verdict import Verdict
 from gitthreads.text import one_line
+from gitthreads.times import parse_seconds
 
 Progress = Callable[[str], None]
 
@@ -89,12 +89,15 @@ class ReviewLoop:
         return found
 
     def wait(
-        self, *, interval: float = 30, max_secs: float = 1800, progress: Progress = _quietly
+        self,
+        *,
+        interval: str | float = 30,
+        max_secs: str | float = 1800,
+        progress: Progress = _quietly,
     ) -> Verdict:
         """The first verdict that is not `pending`, or that one when the time is up."""
-        for name, seconds in (("interval", interval), ("time limit", max_secs)):
-            if not (math.isfinite(seconds) and 0 < seconds < 1e9):
-                raise UsageError(f"the {name} must be a number of seconds above 0, not {seconds:g}")
+        interval = parse_seconds(interval, "the interval")
+        max_secs = parse_seconds(max_secs, "the time limit")
         deadline = self._github.deadline = time.monotonic() + max_secs
         try:
             with self._noting_failure():

@@ -6,22 +6,13 @@ Approvals live outside the repository, as one empty file each, so that no pull c
 import os
 from hashlib import sha256
 
+from gitthreads.config.folders import state_folder
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
 from gitthreads.system.files import failure
 
 # Blank-looking characters that Python counts as printable.
 _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
-
-
-def user_folder(variable: str, default: str) -> str:
-    """gitthreads' folder under an XDG base. A relative base would point into the repository."""
-    base = os.environ.get(variable, "")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(default), "gitthreads")
-
-
-def state_folder() -> str:
-    return user_folder("XDG_STATE_HOME", "~/.local/state")
 
 
 def came_by_git(repository: Repository, location: str) -> bool:

@@ -8,7 +8,6 @@ import sys
 import time
 from dataclasses import dataclass
 
-from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results
@@ -128,20 +127,6 @@ class Heartbeats:
 
 def utc_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def seconds_of(span: str | float, subject: str) -> float:
-    """A number of seconds, or a duration such as `10m`."""
-    if isinstance(span, str):
-        duration = times.parse_duration(span) or times.parse_duration(f"{span}s")
-        seconds = duration.total_seconds() if duration else 0.0
-    else:
-        seconds = span
-    if not seconds > 0:
-        raise UsageError(
-            f"{subject} cannot be {span!r}", hint="use a length such as 30s, 10m or 2h"
-        )
-    return seconds
 
 
 def _check(command: list[str], interval: float, life: float) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import time
 
+from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.watch.records import Records
 
@@ -39,7 +40,7 @@ def is_wrapper(command_line: list[str]) -> bool:
 
 
 def _record_hook(repository: Repository, *, working: bool) -> None:
-    name = os.environ.get("GITTHREADS_AUTHOR", "").strip()
+    name = environment.AUTHOR.read().strip()
     turns = turn_records(repository)
     if not name or not os.path.exists(turns.path(name, "seat")):
         return

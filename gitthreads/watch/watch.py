@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.store.store import ThreadStore
+from gitthreads.times import parse_seconds
 from gitthreads.watch.cards import Card, Inbox, Mail
 from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, UncommittedError
 from gitthreads.watch.seats import Seat, Seats, checked_name
@@ -143,7 +144,6 @@ class Watch:
         name: str | None = None,
     ) -> Heartbeat:
         """Run a program at each interval, in place of the seat's heartbeat with this label."""
-        from gitthreads.watch.heartbeats import seconds_of
 
         if isinstance(command, str):
             raise UsageError("the command must be a list of words", hint='try ["sh", "-c", TEXT]')
@@ -151,8 +151,8 @@ class Watch:
             checked_name(label, "a label"),
             self._name(name),
             list(command),
-            seconds_of(interval, "the interval"),
-            seconds_of(expires, "the expiry"),
+            parse_seconds(interval, "the interval"),
+            parse_seconds(expires, "the expiry"),
         )
 
     def heartbeats(self) -> HeartbeatList:
@@ -173,10 +173,10 @@ class Watch:
 
     def tick(self, name: str | None = None, *, max_turn: str | float = "30m") -> Tick:
         """One wake cycle. It rings for released cards, and adds a line to the log."""
-        from gitthreads.watch.heartbeats import seconds_of
         from gitthreads.watch.tick import run_tick
 
-        return run_tick(self._store, self._name(name), seconds_of(max_turn, "the longest turn"))
+        seconds = parse_seconds(max_turn, "the longest turn", maximum=float("inf"))
+        return run_tick(self._store, self._name(name), seconds)
 
     def log(self) -> list[str]:
         """The watch log's lines, oldest first."""

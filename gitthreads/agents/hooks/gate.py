@@ -1,7 +1,5 @@
 """The opt-in gate: no `gh pr create` until something waits for the pull request's verdict."""
 
-import os
-
 from gitthreads.git.repository import Repository
 
 _SWITCH = "enforce_pr_create_thread"
@@ -29,18 +27,14 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
 
 
 def _is_armed(repository: Repository) -> bool:
+    from gitthreads.config.folders import config_files
     from gitthreads.errors import FileError
     from gitthreads.formats.encoding import decode
     from gitthreads.formats.json.text import load_json
     from gitthreads.system.files import read_file
-    from gitthreads.waits.trust import came_by_git, user_folder
+    from gitthreads.waits.trust import came_by_git
 
-    for location in (
-        os.path.join(user_folder("XDG_CONFIG_HOME", "~/.config"), "config.json"),
-        os.path.expanduser(
-            os.environ.get("COGOS_THREADS_CONFIG") or "~/.cog/status/threads-config.json"
-        ),
-    ):
+    for location in config_files():
         try:
             settings = load_json(decode(read_file(location, 1 << 20) or b"{}", "").text, location)
         except FileError:

@@ -10,6 +10,7 @@ import json
 import os
 import sys
 
+from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.text import one_line, printable
@@ -90,7 +91,7 @@ def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:
 
 def _mark_turn(repository: Repository, *, begins: bool) -> None:
     seats = os.path.join(repository.shared_state_dir, "seats")
-    if os.environ.get("GITTHREADS_AUTHOR") and os.path.isdir(seats):
+    if environment.AUTHOR.read() and os.path.isdir(seats):
         from gitthreads.watch.turns import begin_turn, end_turn
 
         (begin_turn if begins else end_turn)(repository)

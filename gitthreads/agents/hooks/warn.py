@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
@@ -53,10 +54,10 @@ def _check(
     from gitthreads.waits.judge import SIDE_BY_SIDE, Judge
 
     order = memory.longest_unchecked_first(list(own))
-    judge = Judge(repository, _seconds("COGOS_THREADS_PREDICATE_TIMEOUT", 3))
+    judge = Judge(repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default())
     checks = judge.judge_all(
         [(paths.id_of(path), path, Wait(**own[path])) for path in order],
-        until=started + _seconds("COGOS_THREADS_TOTAL_BUDGET", 4),
+        until=started + environment.HOOK_TOTAL_BUDGET.read_or_default(),
     )
     # The first wave had all the time there is, so it goes to the back even without a verdict.
     had_a_turn = [path for at, path in enumerate(order) if checks[at] or at < SIDE_BY_SIDE]
@@ -94,22 +95,14 @@ def _once_a_session(others: list[str], problems: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _seconds(variable: str, default: float) -> float:
-    try:
-        value = float(os.environ.get(variable, ""))
-    except ValueError:
-        return default
-    return value if 0 < value < 3600 else default
-
-
 class _Memory:
     """Whose turn it is, and what each session was told. Losing it only causes a repeat."""
 
     def __init__(self, repository: Repository) -> None:
         from zlib import crc32
 
+        from gitthreads.config.folders import state_folder
         from gitthreads.store.cache.sections import read_sections
-        from gitthreads.waits.trust import state_folder
 
         self._location = os.path.join(repository.cache_dir, "warn")
         if not os.access(repository.git_dir, os.W_OK):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gitthreads.agents.install.settings_file import SettingsFile
 from gitthreads.agents.install.sites import Site
+from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.store.files import write_file
@@ -114,7 +115,7 @@ class Plan:
             raise failure("write", shown, error) from error
 
     def _remove_empty_folders(self, file: str) -> None:
-        kept = (self.site.root, self.site.moved_to, os.environ.get("XDG_STATE_HOME"))
+        kept = (self.site.root, self.site.moved_to, environment.XDG_STATE_HOME.read())
         with suppress(OSError):
             while (file := os.path.dirname(file)) not in kept:
                 os.rmdir(file)

@@ -3,9 +3,10 @@
 import os
 from typing import NamedTuple
 
+from gitthreads.config import environment
+from gitthreads.config.folders import state_folder
 from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository, confined
-from gitthreads.waits.trust import state_folder
 
 
 class Agent(NamedTuple):
@@ -13,7 +14,7 @@ class Agent(NamedTuple):
 
     name: str
     title: str
-    home_variable: str
+    home_variable: environment.Variable
     hooks_file: str
     events: dict[str, str]
     shell_tool: str
@@ -32,7 +33,7 @@ AGENTS = {
     "claude": Agent(
         "claude",
         "Claude Code",
-        "CLAUDE_CONFIG_DIR",
+        environment.CLAUDE_CONFIG_DIR,
         "settings.json",
         _CLAUDE_EVENTS,
         "Bash",
@@ -41,7 +42,7 @@ AGENTS = {
     "codex": Agent(
         "codex",
         "Codex",
-        "CODEX_HOME",
+        environment.CODEX_HOME,
         "hooks.json",
         _CLAUDE_EVENTS,
         "Bash",
@@ -50,7 +51,7 @@ AGENTS = {
     "gemini": Agent(
         "gemini",
         "Gemini CLI",
-        "GEMINI_CLI_HOME",
+        environment.GEMINI_CLI_HOME,
         "settings.json",
         {**_CLAUDE_EVENTS, "warn": "BeforeAgent", "gate-pr": "BeforeTool", "stop": "AfterAgent"},
         "run_shell_command",
@@ -72,7 +73,7 @@ class Site:
         self.repository = repository
         self.root = repository.root if repository else os.path.expanduser("~")
         base = "" if repository else self.root
-        moved = None if repository else os.environ.get(agent.home_variable)
+        moved = None if repository else agent.home_variable.read()
         self.moved_to = moved = moved and os.path.abspath(os.path.expanduser(moved))
         folder = os.path.join(base, f".{agent.name}")
         if moved:  # Gemini's variable stands for the home, the others' for their own folder

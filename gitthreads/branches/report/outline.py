@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.text import one_line, plural
 from gitthreads.waits.trust import visible
 
@@ -117,12 +118,14 @@ def as_text(outline: Outline) -> str:
 
 
 def as_markdown(outline: Outline) -> str:
-    lines = [f"**{_escaped(outline.summary)}**"]
+    lines = [f"**{escape_markdown(outline.summary)}**"]
     for title, items in outline.groups.items():
         lines += ["", f"### {title}", ""] if items else []
         for item in items:
             verb = f"**{item.verb}** " if item.verb else ""
-            lines.append(f"- {verb}{_code(item.name)}{': ' * bool(item.text)}{_escaped(item.text)}")
+            lines.append(
+                f"- {verb}{_code(item.name)}{': ' * bool(item.text)}{escape_markdown(item.text)}"
+            )
             for label, text, command in item.details:
                 lead = "  - " + (
                     "**Warning:** " if label == "warning" else f"{label}: " * bool(label)
@@ -132,7 +135,7 @@ def as_markdown(outline: Outline) -> str:
                     block = (f"{fence}sh", *visible(text).split("\n"), fence)
                     lines += [lead.rstrip(), *(f"    {line}" for line in block)]
                 else:
-                    lines.append(lead + _escaped(text))
+                    lines.append(lead + escape_markdown(text))
     return "\n".join([*lines, ""])
 
 
@@ -204,11 +207,6 @@ def _detail_lines(item: Item) -> list[str]:
         # The bar keeps a command's further lines from posing as part of the report.
         lines += [lead + first, *(f"{'| ':>{len(lead)}}{line}" for line in further)]
     return lines
-
-
-def _escaped(text: str) -> str:
-    line = re.sub(r"[\\`*_\[\]<>|&~$@]|^[-+#=]", r"\\\g<0>", one_line(text))
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", line)
 
 
 def _code(text: str) -> str:

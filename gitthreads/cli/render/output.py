@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from gitthreads.config import environment
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.text import printable
 
@@ -36,7 +37,7 @@ def say_json(fields: Mapping[str, object]) -> None:
 def remark(text: str, label: str | None = None) -> None:
     """Print a remark, perhaps labelled `error`, `warning`, `hint` or `note`."""
     prefix = f"{label}: " if label else ""
-    if label and on_terminal(sys.stderr) and not os.environ.get("NO_COLOR"):
+    if label and on_terminal(sys.stderr) and not environment.NO_COLOR.read():
         prefix = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m "
     _write(sys.stderr, prefix + printable(text) + "\n")
 
@@ -54,7 +55,7 @@ def print_error(error: GitthreadsError) -> None:
 def on_terminal(stream: TextIO | None = None) -> bool:
     """Whether a person is looking at the stream (standard output by default)."""
     stream = stream or sys.stdout
-    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+    return stream is not None and stream.isatty() and environment.TERM.read() != "dumb"
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -66,7 +67,7 @@ def console(*, stderr: bool = False) -> Console:
         markup=False,
         emoji=False,
         highlight=False,
-        color_system=None if os.environ.get("NO_COLOR") else "auto",
+        color_system=None if environment.NO_COLOR.read() else "auto",
     )
 
 

@@ -29,11 +29,9 @@ def declare(parser: Parser) -> None:
 
     wait = step("wait", "wait for a verdict on the current head", "--pr 118 --max-secs 600")
     wait.add_argument(
-        "--interval", type=float, default=30, metavar="S", help="between looks (default: 30)"
+        "--interval", default="30s", metavar="SPAN", help="between checks (default: 30s)"
     )
-    wait.add_argument(
-        "--max-secs", type=float, default=1800, metavar="S", help="in all (default: 1800)"
-    )
+    wait.add_argument("--max-secs", default="30m", metavar="SPAN", help="in all (default: 30m)")
 
     step("begin", "switch to the head branch, remembering this one", "--pr 118")
 

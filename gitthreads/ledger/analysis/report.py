@@ -1,9 +1,9 @@
 """The ledger report, drawn with bars for a terminal and with Mermaid for markdown."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.analysis.counting import (
     ClassCount,
@@ -17,7 +17,7 @@ from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
 from gitthreads.ledger.file.grammar import Document
 from gitthreads.ledger.file.storage import AsLedgerError
 from gitthreads.ledger.settings import Threshold
-from gitthreads.text import one_line, plural
+from gitthreads.text import plural
 
 Line = list[tuple[str, str]]  # pieces of text, each with a style
 
@@ -160,7 +160,7 @@ def _markdown_rules(rules: list[RuleOutcome]) -> str:
     for row in rules:
         name, *figures, verdict = _cells(row)
         if row.retired:
-            verdict += f" {row.retired.date}: {_escaped(row.retired.reason)}"
+            verdict += f" {row.retired.date}: {escape_markdown(row.retired.reason)}"
         elif row.after:
             verdict = f"**{verdict}**"
         rows.append((f"`{name}`", *figures, verdict))
@@ -185,7 +185,3 @@ xychart-beta
     bar {[row.hits for row in rows]}
     bar {[row.recurring for row in rows]}
 ```"""
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", one_line(text))

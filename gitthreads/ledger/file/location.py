@@ -2,6 +2,7 @@
 
 import os
 
+from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 
 DEFAULT_PATH = ".ai-dev-baseline/patterns.md"
@@ -12,7 +13,7 @@ def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = 
 
     The result is root-relative, and absolute only when the user named a file outside the work tree.
     """
-    named = os.fspath(chosen or os.environ.get("ADB_PATTERN_LEDGER") or DEFAULT_PATH)
+    named = os.fspath(chosen or environment.LEDGER_PATH.read() or DEFAULT_PATH)
     root = os.path.join(repository.root, "")
     written = os.path.normpath(repository.path(named))
     real = os.path.realpath(written)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from gitthreads.errors import UsageError
+from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
 from gitthreads.ledger.file.storage import AsLedgerError, location_of
@@ -18,7 +18,6 @@ from gitthreads.system.files import failure
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line
 
-WAIT_SECONDS = 10
 ABANDONED_SECONDS = 300
 
 
@@ -32,7 +31,7 @@ class LedgerLock:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        seconds = _seconds_to_wait()
+        seconds = environment.LEDGER_LOCK_WAIT.read()
         deadline = time.monotonic() + seconds
         with self._failures():
             os.makedirs(self._folder, exist_ok=True)
@@ -45,7 +44,7 @@ class LedgerLock:
                         continue  # taken just now
                     except LockHeldError as held:
                         if time.monotonic() >= deadline:
-                            message = f"{held.message}; waited {seconds} s and wrote nothing"
+                            message = f"{held.message}; waited {seconds:g} s and wrote nothing"
                             raise LedgerFileError(message, path=held.path, hint=held.hint) from None
                     else:
                         try:
@@ -127,10 +126,3 @@ class LedgerLock:
                 return file.readline(512).strip()
         except OSError:
             return ""
-
-
-def _seconds_to_wait() -> int:
-    written = os.environ.get("ADB_PATTERN_LOCK_WAIT_SECS") or str(WAIT_SECONDS)
-    if not (written.isascii() and written.isdigit() and len(written) < 10):
-        raise UsageError("ADB_PATTERN_LOCK_WAIT_SECS must be a whole number of seconds")
-    return int(written)

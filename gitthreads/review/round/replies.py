@@ -1,13 +1,12 @@
 """The writes to one review thread: a reply, at most once, and the resolve."""
 
-import re
 from typing import NamedTuple
 
+from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.github.client import GitHub
 from gitthreads.github.failures import GitHubError
 from gitthreads.review.round.plan import Decision
 from gitthreads.review.threads import ReviewThread, all_comments
-from gitthreads.text import one_line
 
 _REPLY = """mutation Reply($id: ID!, $body: String!) {
   addPullRequestReviewThreadReply(input: {pullRequestReviewThreadId: $id, body: $body}) {
@@ -15,10 +14,6 @@ _REPLY = """mutation Reply($id: ID!, $body: String!) {
 _RESOLVE = """mutation Resolve($id: ID!) {
   resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"""
 _LEADS = {"declined": "Declined", "unclear": "Need clarification"}
-_CODE_SPAN = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
-_MENTION = r"(?<![\w`])@[\w/-]+(?![\w/`-])"
-_ADDRESS = r"https?://[^\s<`]+"
-_MARKUP = r"[\\`*<\[~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 
 
 class Outcome(NamedTuple):
@@ -81,20 +76,7 @@ def carry_out(github: GitHub, step: Outcome) -> Outcome:
 
 def reply_text(decision: Decision) -> str | None:
     if decision.is_fix:
-        return f"Addressed in {decision.commit[:7].lower()}: {as_plain_text(decision.summary)}"
-    lead = _LEADS.get(decision.disposition)
-    return f"{lead}: {as_plain_text(decision.reason)}" if lead else None
-
-
-def as_plain_text(text: str) -> str:
-    """One line of markdown that shows as written. Code spans stay; nobody is mentioned."""
-
-    def defuse(found: re.Match[str]) -> str:
-        if found["mention"]:
-            return f"`{found[0]}`"
-        if found[0] == "@":
-            return "@\u200b"  # next to a code span, where another would not parse
-        return f"\\{found[0]}" if found["markup"] else found[0]
-
-    kinds = rf"{_CODE_SPAN}|{_ADDRESS}|(?P<mention>{_MENTION})|(?<!\w)@(?=\w)|(?P<markup>{_MARKUP})"
-    return re.sub(kinds, defuse, one_line(text))
+        lead, text = f"Addressed in {decision.commit[:7].lower()}", decision.summary
+    else:
+        lead, text = _LEADS.get(decision.disposition, ""), decision.reason
+    return f"{lead}: {escape_markdown(text, prose=True)}" if lead else None

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gitthreads.config import environment
 from gitthreads.git.status import changed_paths
-from gitthreads.github.client import GitHub, write_pause
+from gitthreads.github.client import GitHub
 from gitthreads.github.failures import GitHubError
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review.branch import HeadBranch
@@ -57,7 +58,7 @@ class CheckedRound:
         self, github: GitHub, ledger: Ledger, reviewers: Reviewers, number: int, plan: Plan
     ) -> None:
         self._github, self._ledger, self._reviewers, self._plan = github, ledger, reviewers, plan
-        write_pause()  # a malformed one is better found before the push than after
+        environment.GITHUB_PAUSE.read()  # report a bad value before the push, not after
         self._pull = read_pull(github, number).require_open(", so nothing was done")
         self._branch = HeadBranch(ledger.repository, self._pull, github.project.host)
         self._branch.require_checked_out()

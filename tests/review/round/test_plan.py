@@ -1,17 +1,13 @@
 """The plan file, and the replies made from it."""
 
-import html
 import json
-import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from gitthreads.review import Decision, Plan
 from gitthreads.review.errors import PlanError
-from gitthreads.review.round.replies import as_plain_text
 from tests.support.github import person
 from tests.support.github_review import refused
 
@@ -85,19 +81,3 @@ def test_any_json_is_a_sound_plan_or_a_clear_refusal(fields):
         assert Plan.parse(json.dumps(fields)).faults() == []
     except PlanError as error:
         assert error.hint
-
-
-PIECES = ["a", " ", "<b>", "*", "_", "[x](y)", "&amp;", "\\", "~~", "<!--", "@codex", "![", "\n"]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
-def test_a_reply_shows_as_written_and_mentions_nobody(text):
-    shown = MarkdownIt().enable("strikethrough").renderInline(as_plain_text(text))
-    assert not re.search(r"(?<!\w)@\w", re.sub("<code>.*?</code>", "x", shown))
-    unwrapped = re.sub("</?code>|\u200b", "", shown)
-    assert "<" not in unwrapped and html.unescape(unwrapped) == " ".join(text.split())
-
-
-def test_code_spans_and_addresses_are_kept():
-    text = "Use `List<T>` in snake_case, as https://example.invalid/a_/~b says"
-    assert as_plain_text(text) == text
