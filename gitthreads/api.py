@@ -5,10 +5,9 @@ Each method imports what it needs, so that a command loads no other command's co
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from gitthreads.store.store import ThreadStore
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 

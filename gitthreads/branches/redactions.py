@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitthreads import times
-from gitthreads.branches.committed import try_parse
 from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.merge.files import merge
 from gitthreads.branches.report.changes import Changes
@@ -21,6 +20,7 @@ from gitthreads.git.history import commits_with_trailer
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry, Thread
+from gitthreads.store.elsewhere.committed import try_parse
 
 TRAILER = "Threads-Rewrite"
 _CLOCK_SKEW_SECONDS = 86_400

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gitthreads import times
-from gitthreads.branches.elsewhere import only_in_other_worktrees
 from gitthreads.briefing.digest import overdue_first, wait_state
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.process import Question
@@ -11,6 +10,7 @@ from gitthreads.git.status import ask_for_changes, read_changes
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
+from gitthreads.store.elsewhere.worktrees import only_in_other_worktrees
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line, plural, shell_word

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+
 from gitthreads import times
 from gitthreads.errors import UsageError
 from gitthreads.formats.references import reference_key
 from gitthreads.model import Problem, Results, Status, Summary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 STATUS_CHOICES = {
     "active": {Status.OPEN, Status.IN_PROGRESS},
@@ -17,16 +15,35 @@ STATUS_CHOICES = {
     "closed": {Status.RESOLVED},
     **{status.value: {status} for status in Status},
 }
+ThreadKey = tuple[str, str, str | None]
+
+
+def thread_key(thread: Summary) -> ThreadKey:
+    """The path is not enough: two branches may have given one id to different threads."""
+    return thread.path, thread.title, thread.created
 
 
 class Listing(Results[Summary]):
     """Threads, with the files that could not be read and a count of what the filter hid."""
 
     def __init__(
-        self, threads: Iterable[Summary], problems: Iterable[Problem] = (), hidden: int = 0
+        self,
+        threads: Iterable[Summary],
+        problems: Iterable[Problem] = (),
+        hidden: int = 0,
+        places: Mapping[ThreadKey, Iterable[str]] | None = None,
     ) -> None:
         super().__init__(threads, problems)
         self.hidden = hidden
+        self._places = places or {}
+
+    def where(self, thread: Summary) -> list[str]:
+        """`here`, `worktree ROOT` and `branch NAME`; empty unless listed with `everywhere`."""
+        return list(self._places.get(thread_key(thread), ()))
+
+    def to_json(self) -> dict[str, object]:
+        rows = [t.to_json() | ({"where": self.where(t)} if self._places else {}) for t in self]
+        return {"threads": rows, "problems": [problem.to_json() for problem in self.problems]}
 
 
 class Filter:

@@ -53,8 +53,13 @@ class ThreadStore:
     def root(self) -> str:
         return self.repository.root
 
-    def get(self, ref: str) -> Thread:
-        return load_named(self.repository, ref).thread
+    def get(self, ref: str, *, at: str | None = None) -> Thread:
+        """The thread in the work tree, or as it is `at` a commit or branch."""
+        if at is None:
+            return load_named(self.repository, ref).thread
+        from gitthreads.store.elsewhere.committed import thread_at
+
+        return thread_at(self.repository, ref, at)
 
     def list(
         self,
@@ -64,13 +69,21 @@ class ThreadStore:
         ref: str | None = None,
         owner: str | None = None,
         stale: int | None = None,
+        everywhere: bool = False,
     ) -> Listing:
-        """Summaries, most recently active first. `status` may also be "active" or "all"."""
+        """Summaries, most recently active first. `status` may also be "active" or "all".
+
+        `everywhere` adds the threads of other worktrees and unmerged branches.
+        """
         from gitthreads.store.cache.catalog import read_views
         from gitthreads.store.cache.views import problems_in, summaries
         from gitthreads.store.listing import Filter, Listing
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
+        if everywhere:
+            from gitthreads.store.elsewhere.everywhere import list_everywhere
+
+            return list_everywhere(self.repository, self.list("all"), wanted)
         views = read_views(self.repository, *wanted.views, progress=self.progress)
         found = list(filter(wanted.matches, summaries(*(views[name] for name in wanted.views))))
         unreadable = sum(path in views["stamps"] for path in views["problems"])

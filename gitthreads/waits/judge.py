@@ -56,6 +56,10 @@ class Check:
 class Checks(Results[Check]):
     """Verdicts, with the files that could not be read: a wait may be in one of them."""
 
+    def to_json(self) -> dict[str, object]:
+        problems = [problem.to_json() for problem in self.problems]
+        return {"checks": [check.to_json() for check in self], "problems": problems}
+
 
 class Judge:
     def __init__(self, repository: Repository, timeout: float, *, trust_all: bool = False) -> None:

@@ -12,6 +12,8 @@ from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
+from gitthreads.store.listing import Listing
+from gitthreads.store.lookup import match_ref
 from gitthreads.store.naming import slug_of
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.validation import clean_tags, clean_text
@@ -84,14 +86,24 @@ class Waits:
         timeout: float = TIMEOUT,
         due_only: bool = False,
         trust_all: bool = False,
+        everywhere: bool = False,
         on_done: Callable[[int, int], None] | None = None,
     ) -> Checks:
-        """Run one active thread's predicate, or all of them side by side."""
-        listing = self._store.list() if ref is None else None
-        threads = [self._waiting(ref or "")] if listing is None else listing
-        due = [t for t in threads if t.wait and (t.wait.overdue or not due_only)]
+        """Run one active thread's predicate, or all of them side by side.
+
+        `everywhere` adds the waits of other worktrees and branches, and runs them here.
+        """
+        if everywhere and trust_all:
+            raise UsageError(
+                "--trust-all with --everywhere would run commands "
+                "from branches that nobody reviewed",
+                hint="use one or the other",
+            )
+        listing = self._to_check(ref, everywhere)
+        due = [t for t in listing if t.wait and (t.wait.overdue or not due_only)]
         checks = self.check_threads(due, timeout=timeout, trust_all=trust_all, on_done=on_done)
-        return Checks(checks, listing.problems if listing is not None else ())
+        placed = zip(checks, map(listing.where, due), strict=True)
+        return Checks((replace(c, where=tuple(where)) for c, where in placed), listing.problems)
 
     def check_threads(
         self,
@@ -167,6 +179,17 @@ class Waits:
         """Bring in a CogOS registry. It is safe to repeat, and approves nothing."""
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
         return import_registry(writer, file)
+
+    def _to_check(self, ref: str | None, everywhere: bool) -> Listing:
+        if ref is not None and not everywhere:
+            return Listing([self._waiting(ref)])
+        listing = self._store.list(everywhere=everywhere)
+        if ref is not None:
+            path = match_ref(ref, {thread.path: thread.title for thread in listing if thread.wait})
+            if path is None:
+                raise ThreadError(f"no wait matches {ref!r}", hint="leave out the name")
+            listing[:] = [thread for thread in listing if thread.path == path]
+        return listing
 
     def _waiting(self, ref: str) -> Summary:
         thread = self._store.get(ref)

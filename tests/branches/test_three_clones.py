@@ -171,8 +171,8 @@ class Team:
     def tidy(self, clone):
         mended = reconcile(clone.store.repository)
         assert not mended.conflicts
-        if mended.mended:
-            self.done["tidied"] += any("index" not in path for path in mended.mended)
+        if mended.staged:
+            self.done["tidied"] += any("index" not in path for path in mended.staged)
             clone.git("commit", "-qm", "Reconcile")
 
     def run_to_the_end(self, clone, how, what):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from gitthreads.branches.committed import readable_threads, thread_files
 from gitthreads.branches.identity import is_same, resembles
 from gitthreads.branches.merge.files import Files, Merged, merge
 from gitthreads.branches.redactions import redacted_again
@@ -14,6 +13,7 @@ from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
+from gitthreads.store.elsewhere.committed import readable_threads, thread_files
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import failure, read_file
 

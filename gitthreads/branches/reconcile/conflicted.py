@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gitthreads.branches.committed import thread_files, try_parse
 from gitthreads.branches.identity import is_same, resembles, written_entries
 from gitthreads.branches.merge.files import Files, merge
 from gitthreads.branches.merge.three_way import disagree, survivors
@@ -18,6 +17,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
+from gitthreads.store.elsewhere.committed import thread_files, try_parse
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import read_file
 from gitthreads.text import plural

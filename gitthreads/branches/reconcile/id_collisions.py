@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gitthreads import times
-from gitthreads.branches.committed import readable_threads, thread_files
 from gitthreads.branches.fingerprint import created_row, fingerprint, new_comment, with_comment
 from gitthreads.branches.identity import RENAMED_FROM, identity
 from gitthreads.branches.reconcile.lineage import OURS, SETTLED, Lineage, Version
@@ -21,6 +20,7 @@ from gitthreads.git.objects import tips
 from gitthreads.git.refs import operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
+from gitthreads.store.elsewhere.committed import readable_threads, thread_files
 from gitthreads.store.numbering import next_kt_number
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.writing import Writer

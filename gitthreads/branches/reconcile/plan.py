@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gitthreads.branches.committed import readable_threads, thread_files, try_parse
 from gitthreads.branches.identity import former_names, written_entries
 from gitthreads.branches.merge.files import Files, Merged, merge_threads
 from gitthreads.branches.reconcile.id_collisions import Renamer, content, told_apart
@@ -17,6 +16,7 @@ from gitthreads.git.history import commits_touching
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
+from gitthreads.store.elsewhere.committed import readable_threads, thread_files, try_parse
 from gitthreads.store.reading import parse_thread
 
 

@@ -45,17 +45,17 @@ _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
 
 @dataclass
 class Reconciliation:
-    """`mended` has the staged paths, `renamed` (old id, new id, title), `conflicts` the rest."""
+    """`renamed` has (old id, new id, title). `conflicts` are the files left for a person."""
 
     operation: str | None
-    mended: list[str] = field(default_factory=list)
+    staged: list[str] = field(default_factory=list)
     renamed: list[tuple[str, str, str]] = field(default_factory=list)
     conflicts: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
-            "mended": self.mended,
+            "mended": self.staged,
             "renamed": [
                 {"from": old, "to": new, "title": title} for old, new, title in self.renamed
             ],
@@ -93,8 +93,8 @@ class _Run:
             if self.result.operation is None:
                 self._mend_doubled_entries()
             self._mend_indexes()
-        self.result.mended = sorted(set(self.result.mended))
-        stage(repository, self.result.mended)
+        self.result.staged = sorted(set(self.result.staged))
+        stage(repository, self.result.staged)
         mark_conflicted(repository, self._to_mark)
         self.result.warnings = [
             f"the wait {wait} names {old}; if it means {new}, edit its predicate"
@@ -108,7 +108,7 @@ class _Run:
             stages = self._unmerged.get(path)
             if stages is None or not is_resolved_by_hand(self._repository, path, stages):
                 return True
-            self.result.mended.append(path)
+            self.result.staged.append(path)
         except GitthreadsError as error:
             self._leave(path, error.message, error.hint)
         return False
@@ -124,7 +124,7 @@ class _Run:
         for path in plan.removed:
             if os.path.lexists(self._repository.path(path)):
                 os.unlink(self._repository.path(path))
-            self.result.mended.append(path)
+            self.result.staged.append(path)
         for path, cause in plan.left.items():
             if any(files.get(path, ())) and path not in self._unmerged:
                 _, ours, other = (data or b"" for data in files[path])
@@ -170,7 +170,7 @@ class _Run:
             if path in self._unmerged or is_kept_current(self._repository, folder):
                 try:
                     if write_indexes(self._repository, folder) or path in self._unmerged:
-                        self.result.mended.append(path)
+                        self.result.staged.append(path)
                 except FileError as error:
                     self._leave(path, error.message, error.hint)
 
@@ -187,7 +187,7 @@ class _Run:
             if list(stages) != list(self._unmerged.get(path, ())):
                 self._to_mark[path] = stages
         elif data != current or path in self._unmerged:
-            self.result.mended.append(path)
+            self.result.staged.append(path)
 
     def _leave(self, path: str, cause: str, hint: str | None = None) -> None:
         self.result.conflicts.append(Problem(path, None, cause, hint or _BY_HAND))

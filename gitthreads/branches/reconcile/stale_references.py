@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 
-from gitthreads.branches.committed import try_parse
 from gitthreads.branches.identity import RENAMED_FROM, former_names
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
@@ -11,6 +10,7 @@ from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.elsewhere.committed import try_parse
 from gitthreads.store.scan import thread_paths
 from gitthreads.system.files import read_file
 

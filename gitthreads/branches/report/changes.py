@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from gitthreads.branches.committed import require_commit, try_parse
 from gitthreads.branches.identity import identity, is_same, resembles
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
@@ -19,6 +18,7 @@ from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.model import Thread
 from gitthreads.store import paths
+from gitthreads.store.elsewhere.committed import require_commit, try_parse
 from gitthreads.store.reading import load
 
 STAGED = "--cached"

@@ -95,7 +95,7 @@ def _reconcile(arguments: Arguments) -> int:
         return 1 if result.conflicts else 0
     for old, new, title in result.renamed:
         say(one_line(f"renamed {old} to {new}: {one_line(title, 100)}"))
-    for path in result.mended:
+    for path in result.staged:
         say(f"staged {one_line(path)}")
     for warning in result.warnings:
         remark(one_line(warning), "warning")
@@ -103,7 +103,7 @@ def _reconcile(arguments: Arguments) -> int:
         print_error(FileError(problem.cause, path=problem.path, hint=problem.hint))
     if result.conflicts:
         return 1
-    if not result.mended:
+    if not result.staged:
         remark("Nothing to reconcile.")
     elif result.operation:
         remark(f"carry on with `git {result.operation} --continue`", "hint")

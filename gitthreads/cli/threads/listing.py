@@ -49,20 +49,12 @@ def filters_of(arguments: Arguments) -> dict[str, Any]:
 
 
 def _list(arguments: Arguments) -> int:
-    store = open_store()
     status = arguments.status or "active"
-    places: dict[int, list[str]] = {}
-    if arguments.everywhere:
-        from gitthreads.branches.elsewhere import list_everywhere
-
-        listing, where = list_everywhere(store, status, **filters_of(arguments))
-        places = {id(thread): found for thread, found in zip(listing, where, strict=True)}
-    else:
-        listing = store.list(status, **filters_of(arguments))
+    listing = open_store().list(status, everywhere=arguments.everywhere, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
     if not listing:
         footer = f"No thread matches. {footer}"
-    _print(arguments, listing, places, footer if listing.hidden else "")
+    _print(arguments, listing, footer if listing.hidden else "")
     if not (listing or listing.hidden or listing.problems or arguments.json):
         remark('No threads yet. Start one with `gitthreads open "TITLE"`.')
     return report_problems(listing.problems)
@@ -70,7 +62,7 @@ def _list(arguments: Arguments) -> int:
 
 def _suggest(arguments: Arguments) -> int:
     listing = open_store().suggest_close(arguments.phase)
-    _print(arguments, listing, {}, "")
+    _print(arguments, listing, "")
     if listing.hidden and not listing:
         remark("Nothing is ready to close.")
     if listing.hidden:
@@ -82,17 +74,12 @@ def _suggest(arguments: Arguments) -> int:
     return report_problems(listing.problems)
 
 
-def _print(
-    arguments: Arguments, listing: Listing, places: dict[int, list[str]], footer: str
-) -> None:
+def _print(arguments: Arguments, listing: Listing, footer: str) -> None:
     if arguments.json:
-        rows = [thread.to_json() for thread in listing]
-        for row, thread in zip(rows, listing, strict=True) if places else ():
-            row["where"] = places[id(thread)]
-        say_json({"threads": rows, "problems": [problem.to_json() for problem in listing.problems]})
+        say_json(listing.to_json())
         return
     groups = {
-        status: [(thread, _detail(thread, places.get(id(thread)))) for thread in members]
+        status: [(thread, _detail(thread, listing.where(thread))) for thread in members]
         for status in (Status.IN_PROGRESS, Status.OPEN, Status.RESOLVED)
         if (members := [thread for thread in listing if thread.status is status])
     }
@@ -109,7 +96,7 @@ def _print(
         say("\n".join([*lines, footer] if footer else lines))
 
 
-def _detail(thread: Summary, places: list[str] | None) -> str:
+def _detail(thread: Summary, places: list[str]) -> str:
     """What there is to say beyond the entry count and the date."""
     parts = []
     if not thread.active:

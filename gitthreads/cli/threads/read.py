@@ -39,13 +39,7 @@ def show_briefing(thread: Thread) -> None:
 
 
 def _show(arguments: Arguments) -> int:
-    store = open_store()
-    if arguments.at is None:
-        thread = store.get(arguments.ref)
-    else:
-        from gitthreads.branches.elsewhere import thread_at
-
-        thread = thread_at(store.repository, arguments.ref, arguments.at)
+    thread = open_store().get(arguments.ref, at=arguments.at)
     if arguments.json:
         say_json({"thread": thread.to_json()})
     else:

@@ -5,16 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
-from gitthreads.api import Store
 from gitthreads.briefing.digest import deadline_text
 from gitthreads.cli.common import add_ref, open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
 from gitthreads.cli.threads.read import say_laid_out
-from gitthreads.errors import ThreadError, UsageError
-from gitthreads.store.lookup import match_ref
 from gitthreads.text import one_line
 from gitthreads.waits.judge import Check, Checks
 from gitthreads.waits.waits import TIMEOUT, Waits
@@ -49,41 +45,14 @@ def _add_timeout(parser: Parser) -> None:
 
 
 def _check(arguments: Arguments) -> int:
-    store = open_store()
-    if arguments.everywhere and arguments.trust_all:
-        raise UsageError(
-            "--trust-all with --everywhere would run commands from branches that nobody reviewed",
-            hint="use one or the other",
-        )
+    options = {name: getattr(arguments, name) for name in ("timeout", "trust_all", "everywhere")}
     with _progress() as on_done:
-        if arguments.everywhere:
-            checks = _check_everywhere(store, arguments, on_done)
-        else:
-            options = {"timeout": arguments.timeout, "trust_all": arguments.trust_all}
-            checks = Waits(store).check(arguments.ref, on_done=on_done, **options)
+        checks = Waits(open_store()).check(arguments.ref, on_done=on_done, **options)
     _print(arguments, checks, arguments.verbose)
     if not checks and not checks.problems and not arguments.json:
         remark("No active thread has a wait.")
     unreadable = report_problems(checks.problems)
     return 1 if any(check.needs_attention for check in checks) else unreadable
-
-
-def _check_everywhere(
-    store: Store, arguments: Arguments, on_done: Callable[[int, int], None] | None
-) -> Checks:
-    from gitthreads.branches.elsewhere import list_everywhere
-
-    listing, places = list_everywhere(store, "active")
-    found = [pair for pair in zip(listing, places, strict=True) if pair[0].wait]
-    if arguments.ref is not None:
-        path = match_ref(arguments.ref, {thread.path: thread.title for thread, _ in found})
-        found = [pair for pair in found if pair[0].path == path]
-        if not found:
-            raise ThreadError(f"no wait matches {arguments.ref!r}", hint="leave out the name")
-    threads = [thread for thread, _ in found]
-    checks = Waits(store).check_threads(threads, timeout=arguments.timeout, on_done=on_done)
-    placed = (replace(c, where=tuple(where)) for c, (_, where) in zip(checks, found, strict=True))
-    return Checks(placed, listing.problems)
 
 
 def _wait(arguments: Arguments) -> int:
@@ -98,8 +67,7 @@ def _wait(arguments: Arguments) -> int:
 
 def _print(arguments: Arguments, checks: Checks, verbose: bool) -> None:
     if arguments.json:
-        problems = [problem.to_json() for problem in checks.problems]
-        say_json({"checks": [check.to_json() for check in checks], "problems": problems})
+        say_json(checks.to_json())
     elif checks:
         ordered = sorted(checks, key=lambda check: _WORST_FIRST.index(check.verdict))
         say_laid_out("\n".join(line for check in ordered for line in _lines(check, verbose)))

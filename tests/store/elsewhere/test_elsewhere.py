@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from gitthreads import Store, Summary
-from gitthreads.branches.elsewhere import list_everywhere, only_in_other_worktrees
+from gitthreads.store.elsewhere.worktrees import only_in_other_worktrees
 from tests.support.repo import Repo
 
 WAIT = "---\npredicate: 'true'\nexpected_by: 2030-01-01\n---\n# Thread: Deploy\n"
@@ -26,8 +26,8 @@ def test_lists_each_thread_once_with_its_places(repo, tmp_path):
     open_on_branch(repo, "topic", "On a branch")
     other = repo.worktree(tmp_path / "other", "side")
     other.write(".planning/threads/deep/deploy.md", WAIT)
-    listing, places = list_everywhere(store_of(repo), "active")
-    assert {thread.id: where for thread, where in zip(listing, places, strict=True)} == {
+    listing = store_of(repo).list(everywhere=True)
+    assert {thread.id: listing.where(thread) for thread in listing} == {
         "shared": ["here", f"worktree {other.path}", "branch topic"],
         "on-a-branch": ["branch topic"],
         "deep/deploy": [f"worktree {other.path}"],
@@ -52,14 +52,14 @@ def test_an_old_branch_does_not_revive_a_thread_closed_here(repo):
     store.open("Old", commit=True)
     open_on_branch(repo, "topic", "Tagged", tags=["x"])
     store.close("old", "Done")
-    assert [thread.id for thread in list_everywhere(store, "active")[0]] == ["tagged"]
-    assert list_everywhere(store, "all", tags=["x"])[0].hidden == 1
+    assert [thread.id for thread in store.list(everywhere=True)] == ["tagged"]
+    assert store.list("all", tags=["x"], everywhere=True).hidden == 1
 
 
 def test_two_threads_under_one_id_are_both_listed(repo):
     open_on_branch(repo, "topic", "Theirs", id="KT-001")
     store_of(repo).open("Ours", id="KT-001")
-    assert {thread.title for thread in list_everywhere(store_of(repo))[0]} == {"Ours", "Theirs"}
+    assert {thread.title for thread in store_of(repo).list(everywhere=True)} == {"Ours", "Theirs"}
 
 
 def test_show_at(repo):
@@ -89,7 +89,7 @@ def test_only_in_other_worktrees(repo, tmp_path, resolved):
 
 def test_a_lone_worktree_needs_no_git_and_no_parser(repo):
     script = (
-        "import sys; from gitthreads.branches.elsewhere import *;"
+        "import sys; from gitthreads.store.elsewhere.worktrees import *;"
         "print(only_in_other_worktrees(Repository.discover()), 'gitthreads.model' in sys.modules)"
     )
     assert repo.call(sys.executable, "-c", script, env={"PATH": ""}).stdout == "[] False\n"

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gitthreads.errors import FileError, UsageError
+from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.git.objects import folder_trees, read_objects, tree_files
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
+from gitthreads.model import Thread
 from gitthreads.store import paths
+from gitthreads.store.lookup import match_ref
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large
+from gitthreads.text import one_line
 
 # A path and the id of its blob.
 File = tuple[str, str]
@@ -22,6 +25,27 @@ def require_commit(repository: Repository, revision: str) -> str:
     if commit := resolve_commit(repository, revision):
         return commit
     raise UsageError(f"no such commit: {revision}", hint="fetch it, or name another")
+
+
+def thread_at(repository: Repository, ref: str, revision: str) -> Thread:
+    """The thread that REF means in a commit."""
+    files = list(thread_files(repository, [require_commit(repository, revision)]))
+    exact = [(path, blob) for path, blob in files if ref in (path, paths.id_of(path))]
+    read = {path: found for (path, _), found in read_threads(repository, exact or files).items()}
+    titles = {
+        path: "" if isinstance(found, FileError) else found.thread.title
+        for path, found in read.items()
+    }
+    path = match_ref(ref, titles)
+    if path is None:
+        raise ThreadError(
+            f"no thread matches {one_line(ref, 80)!r} at {revision}",
+            hint="run `gitthreads list --all --everywhere`",
+        )
+    if isinstance(found := read[path], FileError):
+        found.path = f"{revision}:{path}"
+        raise found
+    return found.thread
 
 
 def thread_files(repository: Repository, commits: Iterable[str]) -> dict[File, list[str]]:
