@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -9,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from gitthreads import times
+from gitthreads.config import environment
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
@@ -61,13 +63,14 @@ class Waits:
         command = self._command(predicate, until, force)
         opened = times.now()
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        owner = owner or environment.first_set(environment.SESSION_ID, environment.AUTHOR)
         wait = Wait(
             what=clean_text(what, "what is waited for"),
             why=clean_text(why, "the reason"),
             predicate=command,
             opened_at=times.format_timestamp(opened),
             expected_by=self._deadline(expected_by, opened),
-            owner=clean_text(owner or _default_owner(), "the owner"),
+            owner=clean_text(owner or "unknown", "the owner"),
         )
         thread = self._create(writer, wait, clean_tags(tags), id, writer.uses_kt(format, id))
         if approve or Builtin.in_predicate(command):
@@ -83,7 +86,7 @@ class Waits:
         self,
         ref: str | None = None,
         *,
-        timeout: float = TIMEOUT,
+        timeout: str | float = TIMEOUT,
         due_only: bool = False,
         trust_all: bool = False,
         everywhere: bool = False,
@@ -109,21 +112,29 @@ class Waits:
         self,
         threads: list[Summary],
         *,
-        timeout: float = TIMEOUT,
+        timeout: str | float = TIMEOUT,
         trust_all: bool = False,
         on_done: Callable[[int, int], None] | None = None,
     ) -> list[Check]:
         """The verdicts of threads that are already listed, in their order. Each must wait."""
-        judge = Judge(self._repository, _seconds(timeout, "the timeout"), trust_all=trust_all)
+        seconds = times.parse_seconds(timeout, "the timeout")
+        judge = Judge(self._repository, seconds, trust_all=trust_all)
         waits = [(thread.id, thread.path, _wait_of(thread)) for thread in threads]
         return [check for check in judge.judge_all(waits, on_done=on_done) if check]
 
     def wait(
-        self, ref: str, *, interval: float = 10, max_secs: float = 1800, timeout: float = TIMEOUT
+        self,
+        ref: str,
+        *,
+        interval: str | float = 10,
+        max_secs: str | float = 1800,
+        timeout: str | float = TIMEOUT,
     ) -> Check:
         """Check until the wait is met or the time is up, and return the last verdict."""
-        _seconds(interval, "the interval")
-        deadline = time.monotonic() + (max_secs and _seconds(max_secs, "the time limit"))
+        interval = times.parse_seconds(interval, "the interval")
+        timeout = times.parse_seconds(timeout, "the timeout", maximum=math.inf)
+        max_secs = times.parse_seconds(max_secs, "the time limit", allow_zero=True)
+        deadline = time.monotonic() + max_secs
         path = self._waiting(ref).path
         while True:
             left = max(deadline - time.monotonic(), 1)  # the last try gets a fair chance too
@@ -154,9 +165,10 @@ class Waits:
         writer.finish("snooze", threads)
         return threads[0]
 
-    def answer(self, question: str, *, timeout: float = TIMEOUT) -> bool:
+    def answer(self, question: str, *, timeout: str | float = TIMEOUT) -> bool:
         """A built-in such as `pr-merged:118`. FileError means that it could not be asked."""
-        return Builtin.parse(question).answer(self._repository, timeout)[0]
+        seconds = times.parse_seconds(timeout, "the timeout")
+        return Builtin.parse(question).answer(self._repository, seconds)[0]
 
     def is_trusted(self, predicate: str) -> bool:
         return predicate in self._approvals
@@ -273,14 +285,3 @@ def _wait_of(thread: Summary) -> Wait:
     if thread.wait is None:
         raise ThreadError(f"{thread.id} has no wait", hint="open one with `gitthreads add`")
     return thread.wait
-
-
-def _default_owner() -> str:
-    names = (os.environ.get(name, "").strip() for name in ("COGOS_SESSION_ID", "GITTHREADS_AUTHOR"))
-    return next(filter(None, names), "unknown")
-
-
-def _seconds(value: float, subject: str) -> float:
-    if not 0 < value < 1e9:
-        raise UsageError(f"{subject} must be a positive number of seconds")
-    return value

@@ -12,6 +12,7 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.text import one_line
+from gitthreads.times import parse_seconds
 from gitthreads.waits.judge import Check, Checks
 from gitthreads.waits.waits import TIMEOUT, Waits
 
@@ -33,15 +34,15 @@ def declare_check(parser: Parser) -> None:
 
 def declare_wait(parser: Parser) -> None:
     add_ref(parser)
-    parser.add_argument("--interval", metavar="S", type=float, default=10, help="default: 10")
-    parser.add_argument("--max-secs", metavar="S", type=float, default=1800, help="default: 1800")
+    parser.add_argument("--interval", metavar="SPAN", default="10s", help="default: 10s")
+    parser.add_argument("--max-secs", metavar="SPAN", default="30m", help="default: 30m")
     _add_timeout(parser)
     parser.runs(_wait, "wait pr-118 --max-secs 600 && gh pr merge 118")
 
 
 def _add_timeout(parser: Parser) -> None:
-    about = f"for each predicate (default: {TIMEOUT:g})"
-    parser.add_argument("--timeout", metavar="S", type=float, default=TIMEOUT, help=about)
+    about = f"for each predicate (default: {TIMEOUT:g}s)"
+    parser.add_argument("--timeout", metavar="SPAN", default=TIMEOUT, help=about)
 
 
 def _check(arguments: Arguments) -> int:
@@ -61,7 +62,8 @@ def _wait(arguments: Arguments) -> int:
     _print(arguments, Checks([check]), verbose=False)
     if check.verdict == "met":
         return 0
-    remark(f"not met after {arguments.max_secs:g} s")
+    seconds = parse_seconds(arguments.max_secs, "the time limit", allow_zero=True)
+    remark(f"not met after {seconds:g} s")
     return 1
 
 
