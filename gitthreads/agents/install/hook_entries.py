@@ -65,7 +65,7 @@ def add_hooks(plan: Plan) -> None:
                 added += 1
             for entry in present:
                 if entry.is_plain and entry.command != hook_command(hook):
-                    settings.replace((*entry.keys, "command"), hook_command(hook))
+                    settings.set((*entry.keys, "command"), hook_command(hook))
                     mended += 1
         for count, verb in ((added, "add"), (mended, "guard")):
             settings.details += [f"{verb} {plural(count, 'hook')}"] if count else []

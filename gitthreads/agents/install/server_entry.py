@@ -44,7 +44,7 @@ def add_server(plan: Plan) -> None:
         _add_table(plan, name)
     else:
         with plan.editing(name) as settings:
-            settings.add(_KEYS, _SERVER)
+            settings.set(_KEYS, _SERVER)
             settings.details.append("add the MCP server")
     if plan.site.repository:
         plan.next_steps.append(f"trust the project's MCP server when {plan.site.agent.title} asks")

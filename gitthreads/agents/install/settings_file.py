@@ -1,16 +1,15 @@
 """Editing someone's JSON settings so that taking an edit back restores every byte."""
 
 import json
-import re
 from typing import Any
 
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
-from gitthreads.formats.json.text import Container, load_json
+from gitthreads.formats.json.splice import Container, blank_comments
+from gitthreads.formats.json.text import load_json
 
 Keys = tuple[str | int, ...]
 
-_STRING_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\])*+"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _BLANK_FILE = "file"
 
 
@@ -47,82 +46,47 @@ class SettingsFile:
         self._expect(keys, value, kind)
         return value
 
-    def add(self, keys: Keys, value: object) -> None:
-        """Add a member that is not there, and any parent that is missing."""
+    def set(self, keys: Keys, value: object) -> None:
+        """Set an object's member, adding any parent that is missing."""
         parent = keys[:-1]
         if self.get(parent, dict) is None:
-            self.add(parent, {keys[-1]: value})
+            self.set(parent, {keys[-1]: value})
         else:
-            self._insert(parent, f"{json.dumps(keys[-1])}: ", value)
+            self._load(self._container_to_fill(parent).set(str(keys[-1]), value))
 
     def append(self, keys: Keys, value: object) -> None:
         if self.get(keys, list) is None:
-            self.add(keys, [value])
+            self.set(keys, [value])
         else:
-            self._insert(keys, "", value)
-
-    def replace(self, keys: Keys, value: str) -> None:
-        box = self._container(keys[:-1])
-        item = box.items[_position(box, keys[-1])]
-        self._load(self._text[: item.value_start] + json.dumps(value) + self._text[item.end :])
+            self._load(self._container_to_fill(keys).append(value))
 
     def remove(self, keys: Keys) -> None:
-        parent, text = keys[:-1], self._text
-        box = self._container(parent)
-        at = _position(box, keys[-1])
-        item = box.items[at]
-        start, end = len(text[: item.start].rstrip()), item.end
-        after_comment = self._bare[start - 1] == " " and not text.endswith("*/", 0, start)
-        if after_comment and not re.match(r",?[ \t]*[\r\n]", text[end:]):
-            start = item.start  # that line end closes the comment
-        cuts = [(start, end)]
-        if len(box.items) > 1:
-            comma = self._bare.index(",", box.items[at - 1].end if item is box.items[-1] else end)
-            cuts.append((comma, comma + 1))
-        for start, end in sorted(cuts, reverse=True):
-            text = text[:start] + text[end:]
-        self._load(text)
-        if len(box.items) == 1:
-            self._emptied(parent)
+        parent = self._container(keys[:-1])
+        self._load(parent.remove(parent[keys[-1]]))
+        if len(parent.items) == 1:
+            self._emptied(keys[:-1])
 
     def encode(self) -> bytes | None:
         """None when the file held nothing but what has been removed."""
         return None if self._absent else self._source.encode(self._text)
 
     def _emptied(self, keys: Keys) -> None:
-        box, text = self._container(keys), self._text
-        inside = text[box.start + 1 : box.end - 1]
+        container = self._container(keys)
         before = self._empties.pop(json.dumps(keys), None)
-        if before is not None and before.split() == inside.split():
-            self._load(text[: box.start + 1] + before + text[box.end - 1 :])
-        elif keys and not inside.strip():
+        if before is not None and before.split() == container.inside.split():
+            self._load(container.replace_inside(before))
+        elif keys and not container.inside:
             self.remove(keys)
-        elif not keys and text == self._bare:
+        elif not keys and self._text == self._bare:
             self._absent = _BLANK_FILE not in self._empties
             self._text = self._empties.pop(_BLANK_FILE, "")
 
-    def _insert(self, keys: Keys, label: str, value: object) -> None:
-        box, text = self._container(keys), self._text
-        closing = box.end - 1
-        at = len(text[:closing].rstrip())  # past any comment, which stays with its own line
-        newline, unit = self._source.newline, _indent_unit(self._bare)
-        if box.items:
-            last = box.items[-1]
-            lead = _line_up_to(self._bare, last.start)
-            on_one_line = lead.strip() and at == last.end
-            indent = _blank_start(_line_up_to(text, last.start))
-            head, tail = f"{text[: last.end]},{text[last.end : at]}", text[at:]
-        else:
-            self._remember(keys, text[box.start + 1 : closing])
-            outer = _blank_start(_line_up_to(text, box.start))
-            on_one_line, indent = "", outer + unit
-            head, tail = text[:at], newline + outer + text[closing:]
-        if on_one_line:
-            new = f" {label}{json.dumps(value)}"
-        else:
-            new = f"\n{label}{json.dumps(value, indent=unit)}".replace("\n", newline + indent)
+    def _container_to_fill(self, keys: Keys) -> Container:
+        container = self._container(keys)
+        if not container.items:
+            self._remember(keys, container.inside)
         self._blank = self._absent = False
-        self._load(head + new + tail)
+        return container
 
     def _remember(self, keys: Keys, inside: str) -> None:
         if not self._blank:
@@ -134,7 +98,7 @@ class SettingsFile:
 
     def _load(self, text: str) -> None:
         self._text = text
-        self._bare = _STRING_OR_COMMENT.sub(_blank_out, text) if "/" in text else text
+        self._bare = blank_comments(text)
         try:
             self._values: Any = load_json(self._bare if self._allows_comments else text, self.path)
         except FileError as error:
@@ -143,44 +107,19 @@ class SettingsFile:
             raise
 
     def _container(self, keys: Keys) -> Container:
-        box = Container(self._bare)
+        container = Container(self._text, bare=self._bare)
         for key in keys:
-            box = Container(self._bare, box.items[_position(box, key)].value_start)
-        return box
+            container = container.enter(container[key])
+        return container
 
     def _expect(self, keys: Keys, value: object, kind: type) -> None:
         if isinstance(value, kind):
             return
-        start = 0
-        if keys:
-            box = self._container(keys[:-1])
-            start = box.items[_position(box, keys[-1])].start
+        start = self._container(keys[:-1])[keys[-1]].start if keys else 0
         raise FileError(
             f"{'.'.join(map(str, keys)) or 'the file'} must be "
             f"{'a JSON object' if kind is dict else 'a list'}",
             path=self.path,
             line=self._text.count("\n", 0, start) + 1,
-            hint="mend it, or remove it",
+            hint="fix it, or remove it",
         )
-
-
-def _position(box: Container, key: str | int) -> int:
-    return key if isinstance(key, int) else [item.key for item in box.items].index(key)
-
-
-def _blank_out(match: re.Match[str]) -> str:
-    """A comment becomes spaces, so that offsets and line numbers hold."""
-    return match[0] if match[0].startswith('"') else re.sub(r"[^\r\n]", " ", match[0])
-
-
-def _line_up_to(text: str, at: int) -> str:
-    return text[max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1 : at]
-
-
-def _blank_start(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _indent_unit(text: str) -> str:
-    indented = re.search(r'[\r\n]([ \t]+)"', text)
-    return indented[1] if indented else "  "

@@ -5,7 +5,7 @@ from collections import Counter
 from gitthreads.branches.identity import written_entries
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.json.text import Container
+from gitthreads.formats.json.splice import Container
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.file import grammar

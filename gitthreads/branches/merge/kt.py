@@ -7,7 +7,7 @@ import re
 from gitthreads.branches.merge.merged_state import Outcome
 from gitthreads.branches.merge.three_way import Chooser, changed, merge_order, numbered
 from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.json.text import Container
+from gitthreads.formats.json.splice import Container, Item
 from gitthreads.model import Status
 
 _ABSENT = object()
@@ -84,41 +84,13 @@ def _with_entries(text: str, frame: KtDocument, other: KtDocument, outcome: Outc
     """Each entry keeps its own text, so nothing that this code does not know of is lost."""
     if outcome.entry_keys == numbered(frame.thread.entries):
         return text
-    own_gap, own = _entry_texts(frame)
-    other_gap, borrowed = _entry_texts(other)
-    gap = own_gap if own else other_gap.replace(other.source.newline, frame.source.newline)
-    if other_gap != gap:
-        borrowed = {key: _laid_out(entry, other_gap, gap) for key, entry in borrowed.items()}
-    listed = Container(text).child("entries")
-    if listed is None:
+    if Container(text).child("entries") is None:
         text = Container(text).set("entries", [])
-        listed = Container(text).child("entries")
-        assert listed is not None
-    inside = f",{gap or ' '}".join(own.get(key) or borrowed[key] for key in outcome.entry_keys)
-    if listed.items:
-        return text[: listed.items[0].start] + inside + text[listed.items[-1].end :]
-    margin = gap.lstrip("\r\n")
-    closing = gap[: len(gap) - len(margin) // 2]
-    return text[: listed.start + 1] + gap + inside + closing + text[listed.end - 1 :]
-
-
-def _entry_texts(document: KtDocument) -> tuple[str, dict[object, str]]:
-    """The blank space before an entry, and each entry as it is written."""
-    text = document.source.text
     listed = Container(text).child("entries")
-    if listed is None or not listed.items:
-        return "", {}
-    texts = (text[item.start : item.end] for item in listed.items)
-    gap = text[listed.start + 1 : listed.items[0].start]
-    return gap, dict(zip(numbered(document.thread.entries), texts, strict=True))
-
-
-def _laid_out(entry: str, old_gap: str, gap: str) -> str:
-    """An entry from a file with other line ends or indentation, to match its new neighbours."""
-    old_margin, margin = old_gap.lstrip("\r\n"), gap.lstrip("\r\n")
-
-    def line_start(found: re.Match[str]) -> str:
-        nested = len(found[1]) > len(old_margin)
-        return gap + margin[: len(margin) // 2] if nested else gap
-
-    return re.sub(r"(?:\r\n|\n|\r)([ \t]*)", line_start, entry)
+    assert listed is not None
+    items: dict[object, tuple[Container, Item]] = {}
+    for side, source in ((other, Container(other.source.text).child("entries")), (frame, listed)):
+        if source:
+            keys = numbered(side.thread.entries)
+            items |= {key: (source, item) for key, item in zip(keys, source.items, strict=True)}
+    return listed.replace_items([items[key] for key in outcome.entry_keys])

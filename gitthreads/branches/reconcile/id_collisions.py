@@ -12,7 +12,7 @@ from gitthreads.branches.identity import RENAMED_FROM, identity
 from gitthreads.branches.reconcile.lineage import OURS, SETTLED, Lineage, Version
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.json.text import Container
+from gitthreads.formats.json.splice import Container
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.git.history import default_refs

@@ -2,7 +2,7 @@
 
 from gitthreads.branches.identity import written_entries
 from gitthreads.formats.document import Document
-from gitthreads.formats.json.text import Container
+from gitthreads.formats.json.splice import Container
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.model import Entry
 

@@ -5,7 +5,8 @@ import json
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_wait
-from gitthreads.formats.json.text import Container, load_json
+from gitthreads.formats.json.splice import Container
+from gitthreads.formats.json.text import load_json
 from gitthreads.model import CLOSING_FIELDS, WAIT_FIELDS, Wait
 
 

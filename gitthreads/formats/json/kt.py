@@ -9,7 +9,8 @@ from gitthreads.errors import FileError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_tags, read_wait, wait_values
-from gitthreads.formats.json.text import Container, load_json
+from gitthreads.formats.json.splice import Container
+from gitthreads.formats.json.text import load_json
 from gitthreads.formats.markdown.labels import known_status
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions

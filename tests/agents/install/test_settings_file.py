@@ -35,7 +35,7 @@ def test_any_layout_gains_the_values_and_then_returns_to_its_bytes(values, rando
     for event in "ABD":
         settings.append(("hooks", event), {"ours": [event]})
         values.setdefault("hooks", {}).setdefault(event, []).append({"ours": [event]})
-    settings.add(("servers", "ours"), 1)
+    settings.set(("servers", "ours"), 1)
     values["servers"] = {"ours": 1}
     settings = SettingsFile(Source(settings.encode().decode()), "settings.json", True, empties)
     assert settings.get((), dict) == values
