@@ -1,20 +1,20 @@
 """Commits that hold the named files and nothing else."""
 
-import fcntl
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import nullcontext
 
 from gitthreads.errors import CommitError, GitthreadsError
-from gitthreads.git.process import Answer, literal, run
+from gitthreads.git.process import Result, literal, run
 from gitthreads.git.refs import operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import changed_paths
+from gitthreads.system.lock import LockTimeoutError, WriteLock
 
 _FINISH = "run `gitthreads commit`"
-_BUSY_SECONDS = 5.0
-_TURN_SECONDS = 30.0  # longer, since this lock dies with its holder and so is never stale
+_GIT_LOCK_SECONDS = 5.0  # short, since a lock file of git's may be stale
+_TURN_SECONDS = 30.0  # longer, since our own lock is released when its holder dies
 _IN_OUR_COMMIT = "GITTHREADS_COMMITTING"
 
 
@@ -26,46 +26,36 @@ def commit_paths(repository: Repository, paths: Iterable[str], message: str) -> 
     wanted = sorted(set(paths))
     if not wanted:
         return None
-    started = time.monotonic()
+    deadline = time.monotonic() + _GIT_LOCK_SECONDS
+    # git reads the index before it locks it, so concurrent commits can undo each other's staging.
+    # A hook of our own commit must not wait for the lock that its parent holds.
+    nested = _called_from_our_commit()
     try:
         while True:
             try:
-                with _turn_to_commit(repository):
+                with nullcontext() if nested else WriteLock(repository.git_dir, _TURN_SECONDS):
                     return _commit_once(repository, wanted, message)
-            except _Busy as busy:
-                if time.monotonic() > started + busy.seconds:
-                    raise _failed(
-                        str(busy),
-                        "wait for the other git process (or remove the lock file if there is none)",
-                    ) from None
-                time.sleep(0.05 + os.getpid() % 10 / 100)  # rivals wake at different times
+            except _GitLockedError as error:
+                if time.monotonic() > deadline:
+                    step = (
+                        "wait for the other git process (or remove the lock file if there is none)"
+                    )
+                    raise _failed(str(error), step) from None
+                time.sleep(0.05 + os.getpid() % 10 / 100)  # so that processes retry out of step
+    except LockTimeoutError:
+        raise _failed("another gitthreads process is committing", "wait for it") from None
     except CommitError:
         raise
     except (GitthreadsError, OSError) as error:
         raise _failed(str(error)) from error
 
 
-class _Busy(Exception):
+def not_committed(cause: str, hint: str | None = None, path: str | None = None) -> CommitError:
+    return CommitError(f"written, but not committed: {cause}", hint=hint, path=path)
+
+
+class _GitLockedError(Exception):
     """Another git process holds the index or the branch."""
-
-    def __init__(self, cause: str, seconds: float) -> None:
-        super().__init__(cause)
-        self.seconds = seconds
-
-
-@contextmanager
-def _turn_to_commit(repository: Repository) -> Iterator[None]:
-    """git reads the index before it locks it, so one commit can undo what a rival staged."""
-    descriptor = os.open(repository.git_dir, os.O_RDONLY)
-    try:
-        if not _called_from_our_commit():  # which has the turn, and is refused another commit
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise _Busy("another gitthreads process is committing", _TURN_SECONDS) from None
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _commit_once(repository: Repository, wanted: list[str], message: str) -> str | None:
@@ -79,15 +69,15 @@ def _commit_once(repository: Repository, wanted: list[str], message: str) -> str
     untracked = [path for path in changed if states[path] == "??"]
     if untracked:
         _require(_with_paths(repository, untracked, "add", "--intent-to-add", "--sparse"))
-    answer = _with_paths(
+    result = _with_paths(
         repository, changed, "commit", "--only", "--cleanup=whitespace", f"--message={message}"
     )
-    if not answer.ok:
+    if not result.ok:
         if not changed_paths(repository, *folders).keys() & changed:
-            return None  # a rival writer's commit took the same files along
-        if untracked and not _is_busy(answer):
+            return None  # another process has just committed the same files
+        if untracked and not _is_locked(result):
             _with_paths(repository, untracked, "reset", "--quiet")
-        _require(answer)
+        _require(result)
     return run(repository, "rev_parse", "HEAD").checked().text
 
 
@@ -95,7 +85,7 @@ def _refuse_unless_ready(repository: Repository, ignored: list[str]) -> None:
     if operation := operation_in_progress(repository):
         raise _failed(f"a {operation} is in progress", f"finish the {operation}")
     if ignored:
-        raise _failed(f"git ignores {ignored[0]}", "run `gitthreads init` to mend the ignore rule")
+        raise _failed(f"git ignores {ignored[0]}", "run `gitthreads init` to fix the ignore rule")
     if os.environ.get("GIT_INDEX_FILE", "").endswith(".lock") or _called_from_our_commit():
         raise _failed("this is a hook of another commit", "let that commit finish")
 
@@ -105,7 +95,7 @@ def _called_from_our_commit() -> bool:
     return _IN_OUR_COMMIT in os.environ
 
 
-def _with_paths(repository: Repository, paths: list[str], command: str, *options: str) -> Answer:
+def _with_paths(repository: Repository, paths: list[str], command: str, *options: str) -> Result:
     return run(
         repository,
         command,
@@ -117,21 +107,18 @@ def _with_paths(repository: Repository, paths: list[str], command: str, *options
     )
 
 
-def _is_busy(answer: Answer) -> bool:
-    return ".lock': File exists" in answer.errors or "cannot lock ref" in answer.errors
+def _is_locked(result: Result) -> bool:
+    return ".lock': File exists" in result.errors or "cannot lock ref" in result.errors
 
 
-def _require(answer: Answer) -> None:
-    if answer.ok:
+def _require(result: Result) -> None:
+    if result.ok:
         return
-    if _is_busy(answer) and "Permission denied" not in answer.errors:
-        raise _Busy(answer.errors.partition("\n")[0].removeprefix("fatal: "), _BUSY_SECONDS)
-    said = answer.errors or answer.text
-    raise _failed(f"git or its hook said: {said}" if said else "a git hook refused it", "mend that")
+    if _is_locked(result) and "Permission denied" not in result.errors:
+        raise _GitLockedError(result.errors.partition("\n")[0].removeprefix("fatal: "))
+    said = result.errors or result.text
+    raise _failed(f"git or its hook said: {said}" if said else "a git hook refused it", "fix that")
 
 
 def _failed(cause: str, first_step: str | None = None) -> CommitError:
-    return CommitError(
-        f"written, but not committed: {cause}",
-        hint=f"{first_step}, then {_FINISH}" if first_step else _FINISH,
-    )
+    return not_committed(cause, f"{first_step}, then {_FINISH}" if first_step else _FINISH)

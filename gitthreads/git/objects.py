@@ -1,17 +1,13 @@
-"""Many trees and blobs from one git process."""
-
-from __future__ import annotations
+"""Reading many trees and blobs with one git process."""
 
 import os
+import re
+from collections.abc import Iterable, Iterator
 
-from gitthreads.git.process import Answer, ask
+from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-_FOLDER, _FILE = b"40000", b"100"
+_FOLDER_MODE, _FILE_MODE_PREFIX = b"40000", b"100"
 # Bounds the memory that a thousand large trees would take.
 _TREES_AT_ONCE = 200
 
@@ -57,17 +53,15 @@ def raw_trees(repository: Repository, trees: Iterable[str]) -> Iterator[tuple[st
 
 def tree_files(repository: Repository, trees: Iterable[str]) -> dict[str, dict[str, str]]:
     """For each tree, the blob of each regular file at any depth, by its path in that tree."""
-    import re
-
     files: dict[str, dict[str, str]] = {}
     folders = []
     for tree, data in raw_trees(repository, trees):
         inside = files[tree] = {}
         record = rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % (len(tree) // 2)
         for mode, name, target in re.findall(record, data):
-            if mode.startswith(_FILE):
+            if mode.startswith(_FILE_MODE_PREFIX):
                 inside[os.fsdecode(name)] = target.hex()
-            elif mode == _FOLDER:
+            elif mode == _FOLDER_MODE:
                 folders.append((tree, os.fsdecode(name), target.hex()))
     deeper = tree_files(repository, (inner for _, _, inner in folders)) if folders else {}
     for tree, name, inner in folders:
@@ -78,13 +72,5 @@ def tree_files(repository: Repository, trees: Iterable[str]) -> dict[str, dict[s
 def _batch(repository: Repository, mode: str, names: list[str]) -> bytes:
     if not names:
         return b""
-    # Not through GitPython: opening a KT thread comes this way, and its import would double that.
-    import subprocess
-
-    done = subprocess.run(
-        ["git", f"--git-dir={repository.git_dir}", "cat-file", "--buffer", mode],
-        input=os.fsencode("\n".join(names) + "\n"),
-        env={**os.environ, "GIT_COMMON_DIR": repository.common_dir},
-        capture_output=True,
-    )
-    return Answer(done.returncode, done.stdout, done.stderr).checked().output
+    stdin = os.fsencode("\n".join(names) + "\n")
+    return ask(repository, "cat-file", "--buffer", mode, stdin=stdin).checked().output

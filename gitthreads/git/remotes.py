@@ -2,7 +2,7 @@
 
 import os
 
-from gitthreads.git.process import Answer, ask, run
+from gitthreads.git.process import Result, ask, run
 from gitthreads.git.repository import Repository
 
 
@@ -18,16 +18,16 @@ def points_at(repository: Repository, remote: str, ref: str, commit: str) -> boo
     return f"{commit}\t{ref}" in _talk(repository, "ls_remote", "--", remote, ref).text.split("\n")
 
 
-def fetch(repository: Repository, remote: str, ref: str) -> Answer:
+def fetch(repository: Repository, remote: str, ref: str) -> Result:
     return _talk(repository, "fetch", "--quiet", "--no-tags", "--", remote, ref)
 
 
-def push(repository: Repository, remote: str, commit: str, ref: str) -> Answer:
+def push(repository: Repository, remote: str, commit: str, ref: str) -> Result:
     # A full refspec, so that no setting can add another branch, a tag or a force.
     return _talk(repository, "push", "--quiet", "--no-follow-tags", "--", remote, f"{commit}:{ref}")
 
 
-def _talk(repository: Repository, command: str, *arguments: str) -> Answer:
+def _talk(repository: Repository, command: str, *arguments: str) -> Result:
     """git may ask for a password only on a terminal."""
     quiet = None if os.isatty(0) else {"GIT_TERMINAL_PROMPT": "0"}
     return run(repository, command, *arguments, environment=quiet)

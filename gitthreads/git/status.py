@@ -1,6 +1,7 @@
-"""What git makes of the files in the work tree: changed, ignored or left out."""
+"""Which files in the work tree are changed, ignored or outside a sparse checkout."""
 
 import os
+import re
 
 from gitthreads.git.process import Question, ask, literal
 from gitthreads.git.repository import Repository
@@ -15,11 +16,11 @@ def ask_for_changes(repository: Repository, *under: str, ignored: bool = False) 
     arguments = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
     if ignored:
         arguments.append("--ignored")
-    return Question(repository, *arguments, "--", *map(literal, under))
+    return Question(repository, [*arguments, "--", *map(literal, under)])
 
 
-def read_changes(question: Question) -> dict[str, str]:
-    return {record[3:]: record[:2] for record in question.answer().checked().fields}
+def read_changes(status: Question) -> dict[str, str]:
+    return {record[3:]: record[:2] for record in status.wait().checked().fields}
 
 
 def ignoring_rule(repository: Repository, path: str) -> tuple[str, int, str] | None:
@@ -28,8 +29,6 @@ def ignoring_rule(repository: Repository, path: str) -> tuple[str, int, str] | N
     # -v also succeeds for a `!` rule, so it can only explain, not decide.
     if not ask(repository, *check, "-q", "--", path).ok:
         return None
-    import re
-
     explained = ask(repository, *check, "-v", "--", path).checked().text
     source, line, pattern = re.split(r":(\d+):", explained.rpartition("\t")[0], maxsplit=1)
     return source, int(line), pattern

@@ -1,7 +1,7 @@
 """The head branch in this clone: going to it, coming back, and pushing it."""
 
 from gitthreads.git import remotes
-from gitthreads.git.process import Answer
+from gitthreads.git.process import Result
 from gitthreads.git.refs import (
     current_branch,
     operation_in_progress,
@@ -170,6 +170,6 @@ def _require_no_operation(repository: Repository) -> None:
         raise CheckoutError(f"a {operation} is in progress", hint="finish it, or abort it")
 
 
-def _require(answer: Answer, what: str) -> None:
+def _require(answer: Result, what: str) -> None:
     if not answer.ok:
         raise CheckoutError(f"{what}: {answer.errors.removeprefix('error: ')}")

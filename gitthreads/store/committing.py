@@ -3,8 +3,7 @@
 import os
 from collections.abc import Callable
 
-from gitthreads.errors import CommitError
-from gitthreads.git.commit import commit_paths
+from gitthreads.git.commit import commit_paths, not_committed
 from gitthreads.git.status import changed_paths
 from gitthreads.store import paths
 from gitthreads.store.learnings import learnings_path, only_ours_changed
@@ -24,11 +23,7 @@ def commit_changes(
     if changed.get(learnings, "!!") != "!!" and only_ours_changed(repository):
         ours.append(learnings)
     if conflicted := next((path for path in ours if "U" in changed[path]), None):
-        raise CommitError(
-            "not committed: it has a merge conflict",
-            path=conflicted,
-            hint="run `gitthreads reconcile`",
-        )
+        raise not_committed("it has a merge conflict", "run `gitthreads reconcile`", conflicted)
     moved = {os.path.basename(path) for path in threads if "D" not in changed[path]}
     for path in threads:
         if "D" in changed[path] and os.path.basename(path) not in moved:

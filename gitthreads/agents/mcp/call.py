@@ -48,7 +48,7 @@ class Call:
             thread = change()
         except CommitError as error:
             thread = next(each for each in error.threads if isinstance(each, Thread))
-            self.remarks.append(f"written, so do not repeat it; but {_in_words(error)}")
+            self.remarks.append(f"do not repeat this call; it is {_in_words(error)}")
         return self.reply(
             {"thread": {**Summary.to_json(thread), "open_questions": list(thread.open_questions)}}
         )

@@ -8,6 +8,7 @@ from gitthreads.cli.inputs import read_text
 from gitthreads.cli.render import ledger_json
 from gitthreads.cli.render.output import remark, say, say_json, warn
 from gitthreads.errors import CommitError
+from gitthreads.git.commit import not_committed
 from gitthreads.text import plural
 
 TYPE_CHECKING = False
@@ -85,7 +86,7 @@ def _commit_and_report(
     if failure:
         raise failure
     if os.path.isabs(ledger.path) and arguments.commit:
-        warn("not committed: the ledger is outside this repository")
+        warn(not_committed("the ledger is outside this repository").message)
     elif commit and not arguments.json:
         remark(f"committed {commit[:7]}; prompts follow once it is on the default branch", "note")
     return 0

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitthreads import times
 from gitthreads.errors import CommitError
 from gitthreads.git.clone import is_tracked
+from gitthreads.git.commit import not_committed
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.status import ignoring_rule
 from gitthreads.git.switching import is_ancestor
@@ -92,8 +93,8 @@ def require_committed(ledger: Ledger, plan: Plan, commit: str) -> None:
     lacking -= {hit.thread for hit in document.hits}
     lacking |= plan.rules.keys() - {rule.class_name for rule in document.rules}
     if lacking:
-        raise CommitError(
-            f"written, but git did not commit the line for {min(lacking)}",
+        raise not_committed(
+            f"git did not commit the line for {min(lacking)}",
             path=ledger.path,
             hint=f"check the hooks and `git ls-files -v` for this file; {_AGAIN}",
         )
