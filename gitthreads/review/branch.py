@@ -1,4 +1,4 @@
-"""The head branch in this clone: going to it, coming back, and pushing it."""
+"""The head branch in this clone: checking it out, and pushing it."""
 
 from gitthreads.git import remotes
 from gitthreads.git.process import Result
@@ -86,10 +86,10 @@ class HeadBranch:
         if not answer.ok:
             raise PushError(
                 f"the push failed, so nothing was resolved:\n{answer.errors}",
-                hint="mend that, then run this again with the same plan",
+                hint="fix the error, then run `gitthreads pr settle` with the same plan",
             )
 
-    def holds(self, head: str, commit: str) -> bool:
+    def contains(self, head: str, commit: str) -> bool:
         """Whether a head that GitHub reports contains the commit."""
         self._fetch(head)
         return is_ancestor(self._repository, commit, head)
@@ -135,7 +135,7 @@ class HeadBranch:
         for remote, project in projects.items():
             if project and self._is_source(project) and project.host.lower() == self._host.lower():
                 return remote
-        # An ssh alias, a renamed repository or a path: it is the one if it has this very head.
+        # An ssh alias, a renamed repository or a path: accept a remote that has this exact head.
         for remote in sorted(addresses, key=lambda one: not self._is_source(projects[one])):
             if remotes.points_at(self._repository, remote, self._ref, self._pull.head):
                 return remote
@@ -149,7 +149,7 @@ class HeadBranch:
 
 
 def require_clean(repository: Repository) -> None:
-    """Uncommitted threads do not count: they follow their writer from branch to branch."""
+    """Uncommitted threads do not count: git carries them along when the branch changes."""
     _require_no_operation(repository)
     folders = tuple(f"{folder}/" for folder in FOLDERS)
     dirty = [path for path in changed_paths(repository) if not path.startswith(folders)]

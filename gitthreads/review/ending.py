@@ -1,4 +1,4 @@
-"""Ending a run: the way back comes first, and a figure that cannot be read stops nothing."""
+"""Ending a run: return to the starting branch, even if the summary cannot be read in full."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -14,10 +14,10 @@ from gitthreads.review.branch import require_clean, switch_to
 from gitthreads.review.errors import CheckoutError, NoReviewersError, NotOpenError
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
 from gitthreads.review.round.receipts import Receipts
-from gitthreads.review.summary import Summary, last_dispositions, rows_of
+from gitthreads.review.summary import Summary, last_dispositions, round_rows
 from gitthreads.review.threads import Remaining, read_threads
 
-_Figure = TypeVar("_Figure")
+_Result = TypeVar("_Result")
 
 
 def end_run(
@@ -27,7 +27,7 @@ def end_run(
     warnings: list[str] = []
     failures: list[GitthreadsError] = []
 
-    def attempt(read: Callable[[], _Figure]) -> _Figure | None:
+    def attempt(read: Callable[[], _Result]) -> _Result | None:
         try:
             with as_review_settings():
                 return read()
@@ -50,7 +50,7 @@ def end_run(
     rounds = run.rounds if run else []
     return Summary(
         number,
-        rows_of(rounds),
+        round_rows(rounds),
         *last_dispositions(rounds),
         remaining,
         stats,
@@ -62,7 +62,7 @@ def end_run(
 
 
 def _why_it_ended(github: GitHub, number: int, reviewers: Reviewers, stopped: str | None) -> str:
-    """Clean is never remembered: it is said only of a fresh look."""
+    """Reads the verdict again, because a stored "clean" may be out of date."""
     try:
         now = verdict.observe(github, number, reviewers)
     except (NotOpenError, NoReviewersError) as error:
@@ -82,20 +82,20 @@ def _go_back(repository: Repository, start: str, base: str, warnings: list[str])
         warnings.append(f"stayed on {here or 'this commit'}, because {error}")
         return False
     started_on = short_ref(start)
-    ways = [(started_on,) if start.startswith("refs/") else ("--detach", start)]
-    ways.append(("--", base))
+    targets = [(started_on,) if start.startswith("refs/") else ("--detach", start)]
+    targets.append(("--", base))
     if default := default_branch(repository):
         name = short_ref(default)
-        ways.append((name if default.startswith("refs/heads/") else name.partition("/")[2],))
+        targets.append((name if default.startswith("refs/heads/") else name.partition("/")[2],))
     refusals = []
-    for way in ways:
+    for target in targets:
         try:
-            switch_to(repository, *way)
+            switch_to(repository, *target)
         except CheckoutError as error:
             refusals.append(error.message)
         else:
             if refusals:
-                warnings.append(f"went to {way[-1]}, not {started_on}: {refusals[0]}")
+                warnings.append(f"went to {target[-1]}, not {started_on}: {refusals[0]}")
             return True
     warnings.append(f"stayed on {here or 'this commit'}: {refusals[0]}")
     return False

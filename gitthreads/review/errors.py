@@ -4,7 +4,7 @@ from gitthreads.errors import GitthreadsError, UsageError
 
 
 class PlanError(UsageError):
-    """A plan that cannot be carried out whole, so none of it is."""
+    """The plan has a fault, so none of it was carried out."""
 
 
 class CheckoutError(GitthreadsError):

@@ -20,7 +20,7 @@ from gitthreads.review.branch import HeadBranch, require_clean
 from gitthreads.review.ending import end_run
 from gitthreads.review.request import Request
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
-from gitthreads.review.round.plan import Plan, refuse, skeleton
+from gitthreads.review.round.plan import Plan, raise_faults, skeleton
 from gitthreads.review.round.receipts import Receipts
 from gitthreads.review.round.settle import CheckedRound, Settlement
 from gitthreads.review.summary import Summary
@@ -45,7 +45,7 @@ class Begun(NamedTuple):
         return self._asdict()
 
 
-def _quietly(_: str) -> None:
+def _no_progress(_: str) -> None:
     pass
 
 
@@ -80,7 +80,7 @@ class ReviewLoop:
         return pulls.only_open_pull(self._github)
 
     def observe(self) -> Verdict:
-        """The verdict on the current head, from one look."""
+        """The verdict on the current head, read once."""
         reviewers = self._reviewers()
         reviewers.require_declared()
         found = verdict.observe(self._github, self._pr(), reviewers)
@@ -93,14 +93,14 @@ class ReviewLoop:
         *,
         interval: str | float = 30,
         max_secs: str | float = 1800,
-        progress: Progress = _quietly,
+        progress: Progress = _no_progress,
     ) -> Verdict:
         """The first verdict that is not `pending`, or that one when the time is up."""
         interval = parse_seconds(interval, "the interval")
         max_secs = parse_seconds(max_secs, "the time limit")
         deadline = self._github.deadline = time.monotonic() + max_secs
         try:
-            with self._noting_failure():
+            with self._recording_failure():
                 found = verdict.wait(self.observe, interval, deadline, progress)
         finally:
             self._github.deadline = None
@@ -109,7 +109,7 @@ class ReviewLoop:
         return found
 
     def begin(self) -> Begun:
-        """Remember where this worktree stands, once, and switch to the head branch."""
+        """Switch to the head branch. The first call of a run records the starting branch."""
         repository, warnings = self._repository, []
         self._reviewers()  # bad settings should stop the run before it starts
         with as_review_settings():
@@ -128,7 +128,7 @@ class ReviewLoop:
                 warnings.append(f"the run on #{old.pr} was never ended; its rounds are dropped")
             here = position(repository)
             start = run.start = run.start or here or f"refs/heads/{pull.base}"
-            self._receipts.write(run)  # before the switch, so that a kill cannot lose the way back
+            self._receipts.write(run)  # before the switch, so that a kill cannot lose the start
             try:
                 branch.check_out()
             except GitthreadsError:
@@ -155,12 +155,12 @@ class ReviewLoop:
         return skeleton(self._pr(), read_threads(self._github, self._pr(), reviewers), due)
 
     def settle(
-        self, plan: Plan, *, dry_run: bool = False, progress: Progress = _quietly
+        self, plan: Plan, *, dry_run: bool = False, progress: Progress = _no_progress
     ) -> Settlement:
         """Check the plan, record and push its lessons, and only then reply and resolve."""
-        refuse(plan.faults())
+        raise_faults(plan.faults())
         if plan.pr and self._number not in (None, plan.pr):
-            refuse([f"the plan is for #{plan.pr}, not #{self._number}"])
+            raise_faults([f"the plan is for #{plan.pr}, not #{self._number}"])
         self._number = self._number or (plan.pr and pulls.parse_reference(plan.pr)[0])
         reviewers = self._reviewers()
         with as_review_settings():
@@ -171,7 +171,7 @@ class ReviewLoop:
 
         if dry_run:
             return checked().preview()
-        with self._noting_failure(), self._receipts.locked():
+        with self._recording_failure(), self._receipts.locked():
             return checked().carry_out(self._receipts, progress)
 
     def request_review(self, *, max_rounds: int | None = None) -> Request:
@@ -182,14 +182,14 @@ class ReviewLoop:
                 raise UsageError(f"the cap must be a whole number, 0 or more, not {max_rounds!r}")
             reviewers = reviewers._replace(max_rounds=max_rounds)
         reviewers.require_declared()
-        with self._noting_failure(), self._receipts.locked():
+        with self._recording_failure(), self._receipts.locked():
             pull = pulls.read_pull(self._github, self._pr()).require_open()
             if run := self._receipts.read(pull.number):
                 run.stopped = None
                 run.close_round()
                 self._receipts.write(run)
                 last = run.rounds[-1] if run.rounds else None
-                # Ahead of "already asked", which would send the loop round for ever.
+                # Checked before "already asked", after which the loop would go on for ever.
                 if last and last.reviewed == last.pushed == pull.head:
                     raise errors.NothingPushedError(
                         f"round {len(run.rounds)} pushed nothing, so there is nothing new to review"
@@ -197,7 +197,7 @@ class ReviewLoop:
             return request.request_review(self._github, pull, reviewers)
 
     def end(self, *, reason: str | None = None) -> Summary:
-        """Go back to where `begin` started, and sum the run up. `reason` says why it ends."""
+        """Go back to where `begin` started, and summarise the run. `reason` says why it ends."""
         reason = one_line(reason or "") or None
         if (run := self._receipts.read()) is None:
             return end_run(self._github, self._ledger, self._receipts, self._pr(), reason)
@@ -224,7 +224,7 @@ class ReviewLoop:
         return self._number
 
     @contextmanager
-    def _noting_failure(self) -> Iterator[None]:
+    def _recording_failure(self) -> Iterator[None]:
         try:
             yield
         except (errors.AlreadyAskedError, errors.NoTriggerError):

@@ -1,4 +1,4 @@
-"""A pull request: where it stands, and what has been said on it outside the review threads."""
+"""Reading a pull request: its state, comments, reviews and reactions."""
 
 import re
 from collections.abc import Iterator
@@ -85,8 +85,8 @@ class Approval(NamedTuple):
 
 
 @contextmanager
-def well_formed() -> Iterator[None]:
-    """An answer of the wrong shape is an unreadable GitHub, like any other."""
+def parsing_response() -> Iterator[None]:
+    """Turn a response of the wrong shape into a GitHubError that can be retried."""
     try:
         yield
     except (LookupError, TypeError, AttributeError) as error:
@@ -95,7 +95,7 @@ def well_formed() -> Iterator[None]:
         ) from error
 
 
-def moment(timestamp: str) -> float:
+def epoch_seconds(timestamp: str) -> float:
     parsed = parse_timestamp(timestamp) if isinstance(timestamp, str) else None
     if parsed is None or parsed.tzinfo is None:
         raise GitHubError("GitHub's answer has a malformed time", hint="try again", passing=True)
@@ -128,7 +128,7 @@ def only_open_pull(github: GitHub) -> int:
     found = github.nodes("open pull requests", _OPEN, "repository.pullRequests")
     if not found:
         raise NoPullRequestError(f"{github.project} has no open pull request")
-    with well_formed():
+    with parsing_response():
         if len(found) == 1:
             return int(found[0]["number"])
         listed = "".join(f"\n  #{one['number']} {one_line(one['title'], 66)}" for one in found)
@@ -140,7 +140,7 @@ def only_open_pull(github: GitHub) -> int:
 
 def read_pull(github: GitHub, number: int) -> PullRequest:
     project = github.query(_PULL, "repository", number=number)
-    with well_formed():
+    with parsing_response():
         pull = project["pullRequest"]
         source = pull["headRepository"]
         defaults = (one["defaultBranchRef"] for one in (project, source) if one)
@@ -158,13 +158,13 @@ def read_pull(github: GitHub, number: int) -> PullRequest:
 
 def read_comments(github: GitHub, number: int) -> list[Comment]:
     nodes = github.nodes("comments", _COMMENTS, "repository.pullRequest.comments", number=number)
-    with well_formed():
+    with parsing_response():
         return [Comment.read(node) for node in nodes]
 
 
 def read_reviews(github: GitHub, number: int) -> list[Review]:
     nodes = github.nodes("reviews", _REVIEWS, "repository.pullRequest.reviews", number=number)
-    with well_formed():
+    with parsing_response():
         return [
             Review(Comment.read(node), node["state"], node["commit"] and node["commit"]["oid"])
             for node in nodes
@@ -174,7 +174,7 @@ def read_reviews(github: GitHub, number: int) -> list[Review]:
 def read_approvals(github: GitHub, number: int) -> list[Approval]:
     # REST, because GraphQL types a reaction's author as a person.
     path = f"repos/{github.project}/issues/{number}/reactions"
-    with well_formed():
+    with parsing_response():
         return [
             Approval(Author.read(reaction["user"]), reaction["created_at"])
             for reaction in github.items("reactions", path, content="+1")
@@ -192,9 +192,13 @@ def head_arrival(github: GitHub, pull: PullRequest) -> float | None:
     ref = f"refs/heads/{pull.branch}"
     events = github.items("pushes", f"repos/{pull.source}/activity", ref=ref, direction="desc")
     try:
-        with well_formed():
+        with parsing_response():
             moves = [event for event in islice(events, 100) if event["ref"] == ref]
-            newest = max(moves, key=lambda event: moment(event["timestamp"]), default=None)
-            return moment(newest["timestamp"]) if newest and newest["after"] == pull.head else None
+            newest = max(moves, key=lambda event: epoch_seconds(event["timestamp"]), default=None)
+            return (
+                epoch_seconds(newest["timestamp"])
+                if newest and newest["after"] == pull.head
+                else None
+            )
     except NotFound:
         return None

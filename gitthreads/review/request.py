@@ -7,7 +7,7 @@ from gitthreads.github.client import GitHub
 from gitthreads.github.failures import GitHubError
 from gitthreads.review import pulls
 from gitthreads.review.errors import AlreadyAskedError, CapReachedError, NoTriggerError
-from gitthreads.review.pulls import PullRequest, moment
+from gitthreads.review.pulls import PullRequest, epoch_seconds
 from gitthreads.review.reviewers import Reviewers
 from gitthreads.text import plural
 
@@ -45,7 +45,9 @@ def known_triggers(reviewers: Reviewers) -> list[str]:
 def request_review(github: GitHub, pull: PullRequest, reviewers: Reviewers) -> Request:
     comments = pulls.read_comments(github, pull.number)
     times_asked = {
-        trigger: [moment(one.created_at) for one in comments if is_request(one.body, trigger)]
+        trigger: [
+            epoch_seconds(one.created_at) for one in comments if is_request(one.body, trigger)
+        ]
         for trigger in known_triggers(reviewers)
     }
     rounds, cap = max(map(len, times_asked.values())), reviewers.max_rounds
@@ -67,9 +69,9 @@ def request_review(github: GitHub, pull: PullRequest, reviewers: Reviewers) -> R
 
 def is_request(body: str, trigger: str) -> bool:
     """Whether a comment uses the trigger, rather than quoting it as a bot's own help text does."""
-    spoken = re.sub(r"(?s)```.*?```|`[^`\n]*`|(?m:^[ \t]*>[^\n]*)", " ", body)
+    unquoted = re.sub(r"(?s)```.*?```|`[^`\n]*`|(?m:^[ \t]*>[^\n]*)", " ", body)
     words = r"\s+".join(map(re.escape, trigger.split()))
-    return body.strip() == trigger or bool(re.search(rf"(?i)(?<!\S){words}(?![\w-])", spoken))
+    return body.strip() == trigger or bool(re.search(rf"(?i)(?<!\S){words}(?![\w-])", unquoted))
 
 
 def _arrival(github: GitHub, pull: PullRequest) -> float:

@@ -55,7 +55,7 @@ class Author(NamedTuple):
     def is_named(self, declared: str) -> bool:
         """`foo` names a person or an app, and `foo[bot]` only an app."""
         wants_app = declared.lower().endswith(_APP)
-        return _bare(self.login) == _bare(declared) and (self.is_app or not wants_app)
+        return _plain_login(self.login) == _plain_login(declared) and (self.is_app or not wants_app)
 
 
 class Reviewers(NamedTuple):
@@ -83,7 +83,7 @@ class Reviewers(NamedTuple):
         return author is not None and any(map(author.is_named, self.bots))
 
     def trigger(self, reviewer: str) -> str | None:
-        return self.triggers.get(_bare(reviewer))
+        return self.triggers.get(_plain_login(reviewer))
 
 
 def read_reviewers(repository: Repository, github: GitHub) -> Reviewers:
@@ -160,8 +160,8 @@ def _triggers(file: SettingsFile) -> dict[str, str]:
         isinstance(text, str) and text.strip() and text.isprintable() for text in table.values()
     ):
         raise file.malformed(_TABLE, "triggers", 'a table such as { some-login = "/review" }')
-    return {_bare(login): text.strip() for login, text in table.items()}
+    return {_plain_login(login): text.strip() for login, text in table.items()}
 
 
-def _bare(login: str) -> str:
+def _plain_login(login: str) -> str:
     return login.lower().removesuffix(_APP)

@@ -1,4 +1,4 @@
-"""The account of a run that `end` gives."""
+"""The summary of a run, as `end` returns it."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -96,7 +96,7 @@ class Summary(NamedTuple):
         return [("pull request", ours), ("ledger", whole)]
 
 
-def rows_of(rounds: list[Round]) -> list[RoundRow]:
+def round_rows(rounds: list[Round]) -> list[RoundRow]:
     return [
         RoundRow(number, len(one.hits), one.recurring, one.new, len(one.rules), one.finished)
         for number, one in enumerate(rounds, 1)
@@ -104,7 +104,7 @@ def rows_of(rounds: list[Round]) -> list[RoundRow]:
 
 
 def last_dispositions(rounds: list[Round]) -> tuple[dict[str, int], list[str]]:
-    """The totals, and the skipped threads' reasons. A thread counts once, as it last stood."""
+    """The totals, and the skipped threads' reasons. Only a thread's last disposition counts."""
     last = {thread: one for one in rounds for thread in one.dispositions}
     totals = Counter(one.dispositions[thread] for thread, one in last.items())
     reasons = {thread: reason for one in rounds for thread, reason in one.reported.items()}

@@ -1,4 +1,4 @@
-"""A pull request's review threads, all of them or none."""
+"""Reading a pull request's review threads. An incomplete read is an error."""
 
 from typing import Any, NamedTuple
 
@@ -9,9 +9,9 @@ from gitthreads.review.pulls import (
     PAGE_FIELDS,
     Comment,
     connection_query,
+    parsing_response,
     read_comments,
     read_reviews,
-    well_formed,
 )
 from gitthreads.review.reviewers import Reviewers
 
@@ -78,7 +78,7 @@ class Remaining(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """The threads, and each reviewer's last word outside them: a review may have no thread."""
+    """The threads, and each reviewer's latest comment and review, which may have no thread."""
 
     pr: int
     total: int
@@ -114,7 +114,7 @@ def read_findings(github: GitHub, number: int, reviewers: Reviewers, unresolved:
 def read_threads(github: GitHub, number: int, reviewers: Reviewers) -> list[ReviewThread]:
     path = "repository.pullRequest.reviewThreads"
     nodes = github.nodes("review threads", _THREADS, path, number=number)
-    with well_formed():
+    with parsing_response():
         return [_read_thread(node, reviewers) for node in nodes]
 
 
@@ -122,7 +122,7 @@ def all_comments(github: GitHub, thread: ReviewThread) -> list[Comment]:
     if not thread.comments_truncated:
         return thread.comments
     nodes = github.nodes("thread's comments", _THREAD_COMMENTS, "node.comments", id=thread.id)
-    with well_formed():
+    with parsing_response():
         return [Comment.read(node) for node in nodes]
 
 
@@ -146,8 +146,8 @@ def _read_thread(node: dict[str, Any], reviewers: Reviewers) -> ReviewThread:
 
 
 def _latest_of_each(oldest_first: list[Comment], reviewers: Reviewers) -> list[Comment]:
-    said = (one for one in oldest_first if one.body.strip() and reviewers.lists(one.author))
-    return list({comment.author: comment for comment in said}.values())
+    listed = (one for one in oldest_first if one.body.strip() and reviewers.lists(one.author))
+    return list({comment.author: comment for comment in listed}.values())
 
 
 def _comment_json(comment: Comment) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What the reviewers make of the current head, once or until they have said."""
+"""The reviewers' verdict on the current head: read once, or polled until there is one."""
 
 import time
 from collections.abc import Callable
@@ -7,16 +7,16 @@ from typing import Literal, NamedTuple
 from gitthreads.github.client import GitHub
 from gitthreads.github.failures import GitHubError
 from gitthreads.review import pulls
-from gitthreads.review.pulls import PullRequest, moment
+from gitthreads.review.pulls import PullRequest, epoch_seconds
 from gitthreads.review.reviewers import Author, Reviewers
 
 State = Literal["clean", "findings", "pending"]
 _EXIT_CODES = {"clean": 0, "findings": 10, "pending": 11}
-_LOOKS_AT_A_MOVING_HEAD = 3
+_MOVING_HEAD_ATTEMPTS = 3
 
 
 class Verdict(NamedTuple):
-    """`reviewers` holds each declared reviewer's own state, and `reason` explains the whole."""
+    """`reviewers` holds each declared reviewer's own state, and `reason` explains `state`."""
 
     state: State
     pr: int
@@ -38,7 +38,7 @@ def observe(github: GitHub, number: int, reviewers: Reviewers) -> Verdict:
     pull = pulls.read_pull(github, number).require_open()
     if not declared:
         return Verdict("clean", number, pull.head, {}, f"{reviewers.source} has `bots = []`")
-    for _ in range(_LOOKS_AT_A_MOVING_HEAD):
+    for _ in range(_MOVING_HEAD_ATTEMPTS):
         verdict = _judge(github, pull, declared)
         pull = pulls.read_pull(github, number).require_open()
         if pull.head == verdict.head:
@@ -48,17 +48,17 @@ def observe(github: GitHub, number: int, reviewers: Reviewers) -> Verdict:
 
 
 def wait(
-    look: Callable[[], Verdict],
+    poll: Callable[[], Verdict],
     interval: float,
     deadline: float,
     progress: Callable[[str], None],
 ) -> Verdict:
-    """Look until there is a verdict. At the deadline, the last look that ran its course stands."""
+    """Poll until there is a verdict. At the deadline, the last completed poll decides."""
     last: Verdict | GitHubError | None = None
     while True:
         started = time.monotonic()
         try:
-            last = look()
+            last = poll()
             if last.state != "pending":
                 return last
             progress(last.reason)
@@ -75,7 +75,7 @@ def wait(
                 time.sleep(pause)
                 continue
         now = time.monotonic()
-        spare = deadline - now - min(2 * (now - started), interval)  # room for one last look
+        spare = deadline - now - min(2 * (now - started), interval)  # time for one last poll
         if spare <= 0:
             if isinstance(last, GitHubError):
                 raise last
@@ -90,37 +90,37 @@ def _judge(github: GitHub, pull: PullRequest, declared: tuple[str, ...]) -> Verd
     # A +1 is read first, so that no finding posted before it can be missed.
     approvals = [one for one in pulls.read_approvals(github, pull.number) if named(one.author)]
     objecting: set[str] = set()
-    content: set[str] = set()
+    approving: set[str] = set()
     for review in pulls.read_reviews(github, pull.number):
         if review.commit == pull.head and review.state in ("CHANGES_REQUESTED", "COMMENTED"):
             objecting.update(named(review.comment.author))
         elif review.commit == pull.head and review.state == "APPROVED":
-            content.update(named(review.comment.author))
+            approving.update(named(review.comment.author))
 
     # Comments and reactions name no commit, so they count by their time.
     comments = [one for one in pulls.read_comments(github, pull.number) if named(one.author)]
     arrival = pulls.head_arrival(github, pull) if comments or approvals else None
     undated = bool(comments or approvals) and arrival is None
     if arrival is None:
-        content -= {name for comment in comments for name in named(comment.author)}
+        approving -= {name for comment in comments for name in named(comment.author)}
     else:
-        # Times are whole seconds, and a tie never makes for clean.
+        # Times are whole seconds, and a tie never counts as clean.
         for comment in comments:
-            if moment(comment.created_at) >= arrival:
+            if epoch_seconds(comment.created_at) >= arrival:
                 objecting.update(named(comment.author))
         for approval in approvals:
-            if moment(approval.created_at) > arrival:
-                content.update(named(approval.author))
+            if epoch_seconds(approval.created_at) > arrival:
+                approving.update(named(approval.author))
 
     states: dict[str, State] = {
-        name: "findings" if name in objecting else "clean" if name in content else "pending"
+        name: "findings" if name in objecting else "clean" if name in approving else "pending"
         for name in declared
     }
     state: State
     if objecting:
-        state, reason = "findings", f"findings from {_those(states, 'findings')}"
+        state, reason = "findings", f"findings from {_names_in_state(states, 'findings')}"
     elif "pending" not in states.values():
-        state, reason = "clean", f"passed by {_those(states, 'clean')}"
+        state, reason = "clean", f"passed by {_names_in_state(states, 'clean')}"
     elif undated:
         state = "pending"
         reason = (
@@ -128,9 +128,9 @@ def _judge(github: GitHub, pull: PullRequest, declared: tuple[str, ...]) -> Verd
             "so comments and reactions cannot be dated"
         )
     else:
-        state, reason = "pending", f"nothing on this head from {_those(states, 'pending')}"
+        state, reason = "pending", f"nothing on this head from {_names_in_state(states, 'pending')}"
     return Verdict(state, pull.number, pull.head, states, reason)
 
 
-def _those(states: dict[str, State], wanted: State) -> str:
+def _names_in_state(states: dict[str, State], wanted: State) -> str:
     return ", ".join(name for name, state in states.items() if state == wanted)

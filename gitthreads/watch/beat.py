@@ -8,16 +8,11 @@ from __future__ import annotations
 import os
 import sys
 import time
+from subprocess import Popen
 
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
-from gitthreads.watch.records import Records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from subprocess import Popen
-
-    from gitthreads.watch.records import Fields
+from gitthreads.watch.records import Fields, Records
 
 _SHAPE = {
     "label": str,
@@ -38,7 +33,7 @@ def heartbeat_records(repository: Repository) -> Records:
     return Records(repository, "heartbeats", "heartbeat", _SHAPE)
 
 
-class _Beat:
+class _Scheduler:
     def __init__(self, records: Records, label: str, identity: str) -> None:
         self._records = records
         self._label = label
@@ -49,9 +44,9 @@ class _Beat:
     def run(self) -> None:
         # A deleted repository ends its heartbeats.
         while os.path.isdir(self._records.folder):
-            # Starting a run and recording it are one step to whoever stops or replaces this.
+            # Start and record a run under one lock, so that `stop` and `arm` cannot miss it.
             with self._records.lock():
-                record = self._records.salvage(self._label)
+                record = self._records.read_unless_damaged(self._label)
                 if record is None or record["process"] != self._identity:
                     return
                 if time.time() >= record["expires"]:
@@ -59,7 +54,7 @@ class _Beat:
                     self._records.remove(self._label, "log")
                     return
                 self._step(record)
-            # Short sleeps against the wall clock, which goes on while a laptop is shut.
+            # Poll the wall clock: a long sleep would not count time spent suspended.
             wake = min(self._due, record["expires"])
             time.sleep(min(_POLL_SECONDS, max(0.0, wake - time.time())))
 
@@ -91,7 +86,7 @@ class _Beat:
 def _main(common_dir: str, label: str) -> None:
     processes.detach()
     identity = processes.identity_of(os.getpid())
-    _Beat(heartbeat_records(Repository(common_dir, common_dir)), label, identity).run()
+    _Scheduler(heartbeat_records(Repository(common_dir, common_dir)), label, identity).run()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gitthreads.errors import FileError, ThreadError
@@ -10,10 +11,6 @@ from gitthreads.store.reading import load
 from gitthreads.text import one_line, shell_word
 from gitthreads.times import instant
 from gitthreads.watch.worktrees import Worktrees
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _SHORTEST_PREFIX = 4
 
@@ -68,7 +65,7 @@ class Mail:
         for worktree, path, _ in worktrees.rows("cards"):
             try:
                 if document := load(worktree, path):
-                    found += self._take(document.thread, worktree.root)
+                    found += self._read_thread(document.thread, worktree.root)
             except FileError as error:
                 worktrees.report(worktree, error)
         self.cards = sorted(found, key=lambda card: instant(card.timestamp))
@@ -92,15 +89,15 @@ class Mail:
         return list(filter(self._is_held, self.pending(name)))
 
     def released(self) -> list[Card]:
-        """Buffered cards whose addressee has since sent one, and that no urgent card rang for."""
+        """Buffered cards to ring for: their addressee has since sent a card, and was not rung."""
         return [
             card
             for card in self.pending()
-            if card.buffered and not self._is_held(card) and not _since(self._last_urgent, card)
+            if card.buffered and not self._is_held(card) and not _has_later(self._last_urgent, card)
         ]
 
     def named(self, ref: str, name: str) -> Card:
-        """The card of NAME's that has this id, or one that starts so."""
+        """The card for `name` with this id, or with a unique prefix of it."""
         start = ref.strip().lower()
         found = [card for card in self.cards if card.id.startswith(start)]
         hint = f"see the ids with `gitthreads inbox --as {shell_word(name)}`"
@@ -115,10 +112,10 @@ class Mail:
 
     def _is_held(self, card: Card) -> bool:
         return card.buffered and not (
-            _since(self._last_sent, card) or _since(self._last_urgent, card)
+            _has_later(self._last_sent, card) or _has_later(self._last_urgent, card)
         )
 
-    def _take(self, thread: Thread, root: str) -> list[Card]:
+    def _read_thread(self, thread: Thread, root: str) -> list[Card]:
         new = []
         for entry in thread.entries:
             if acks := entry.attributes.get("acks"):
@@ -130,5 +127,5 @@ class Mail:
         return new
 
 
-def _since(latest: dict[str, float], card: Card) -> bool:
+def _has_later(latest: dict[str, float], card: Card) -> bool:
     return latest.get(card.to, float("-inf")) > instant(card.timestamp)

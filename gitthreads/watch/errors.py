@@ -1,12 +1,7 @@
-"""What can go wrong in reaching a seat."""
-
-from __future__ import annotations
+"""Errors in sending a card or starting a seat."""
 
 from gitthreads.errors import CommitError, GitthreadsError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.watch.cards import Card
+from gitthreads.watch.cards import Card
 
 
 class NotRungError(GitthreadsError):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from shutil import which
 
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
@@ -14,10 +15,7 @@ from gitthreads.model import Results
 from gitthreads.system import processes
 from gitthreads.text import shell_word
 from gitthreads.watch.beat import heartbeat_records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.watch.records import Fields
+from gitthreads.watch.records import Fields
 
 LONGEST_LIFE = 24 * 3600
 
@@ -50,14 +48,14 @@ class Heartbeats:
         self._records = heartbeat_records(repository)
 
     def all(self, errors: list[FileError]) -> list[Heartbeat]:
-        return [self._described(record) for record in self._records.read_all(errors)]
+        return [self._to_heartbeat(record) for record in self._records.read_all(errors)]
 
     def arm(
         self, label: str, seat: str, command: list[str], interval: float, life: float
     ) -> Heartbeat:
-        _check(command, interval, life)
+        _check_arguments(command, interval, life)
         with self._records.lock():
-            old = self._records.salvage(label)
+            old = self._records.read_unless_damaged(label)
             if old and old["seat"] != seat and processes.is_alive(old["process"]):
                 raise ThreadError(
                     f"the heartbeat {label} belongs to {old['seat']}",
@@ -72,14 +70,14 @@ class Heartbeats:
                 "interval": float(interval),
                 "expires": time.time() + life,
                 "process": self._start(label),
-                # A run in progress may be what is arming this, so it finishes, and is waited for.
+                # Let a run in progress finish: it may be the one that is arming this.
                 "running": old["running"] if old else "",
                 "last_exit": -1,
             }
             self._records.write(label, record)
             if old:
                 processes.end_group(old["process"])
-        return self._described(record)
+        return self._to_heartbeat(record)
 
     def stop(self, label: str) -> Heartbeat:
         """Returns the heartbeat as it was found."""
@@ -88,15 +86,15 @@ class Heartbeats:
             if record is None:
                 hint = "see them with `gitthreads heartbeat --list`"
                 raise ThreadError(f"no heartbeat is labelled {label}", hint=hint)
-            found = self._described(record)
+            found = self._to_heartbeat(record)
             self._records.remove(label, "log")
             processes.end_group(record["process"])
-            if not processes.leads_our_group(record["running"]):  # a run may stop its own beat
+            if not processes.leads_our_group(record["running"]):  # which may be our caller
                 processes.end_group(record["running"])
         return found
 
     def _start(self, label: str) -> str:
-        """The new process waits for the lock, and ends unless the record then names it."""
+        """Returns the new process's identity. It exits unless the record names it once unlocked."""
         # -P keeps the repository's own files off the import path.
         launch = [sys.executable, "-P", "-m", "gitthreads.watch.beat"]
         started = subprocess.run(
@@ -111,7 +109,7 @@ class Heartbeats:
             raise FileError(f"the heartbeat's process did not start: {cause}")
         return identity
 
-    def _described(self, record: Fields) -> Heartbeat:
+    def _to_heartbeat(self, record: Fields) -> Heartbeat:
         return Heartbeat(
             label=record["label"],
             seat=record["seat"],
@@ -129,9 +127,7 @@ def utc_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
-def _check(command: list[str], interval: float, life: float) -> None:
-    from shutil import which
-
+def _check_arguments(command: list[str], interval: float, life: float) -> None:
     if life > LONGEST_LIFE:
         raise UsageError("a heartbeat lasts 24h at most", hint="arm it again before it expires")
     if interval >= life:

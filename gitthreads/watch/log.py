@@ -1,4 +1,4 @@
-"""The watch log, and what one tick remembers for the next."""
+"""The watch log, and the state that one tick saves for the next."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ _ROTATE_BYTES = 4 << 20
 
 class WatchLog:
     def __init__(self, repository: Repository) -> None:
-        self.memory = Records(repository, "watch", "tick", {"seen": dict, "rung": list})
-        self._path = os.path.join(self.memory.folder, "watch.log")
+        self.state = Records(repository, "watch", "tick", {"seen": dict, "rung": list})
+        self._path = os.path.join(self.state.folder, "watch.log")
 
     def append(self, line: str) -> None:
-        """The caller holds `memory.lock()`."""
+        """The caller holds `state.lock()`."""
         try:
             if os.path.exists(self._path) and os.path.getsize(self._path) > _ROTATE_BYTES:
                 os.replace(self._path, self._path + ".1")

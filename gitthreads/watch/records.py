@@ -1,4 +1,4 @@
-"""The small JSON files that one machine keeps under the common git dir."""
+"""This machine's state for seats and heartbeats: small JSON files under the common git dir."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from gitthreads.store.files import write_file
 from gitthreads.system.files import failure, read_file
 from gitthreads.system.lock import WriteLock
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # the prompt hook imports this module, and `typing` takes 3 ms
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
@@ -39,7 +39,7 @@ class Records:
         return os.path.join(self.folder, f"{stem}-{checksum:08x}.{kind or self._kind}")
 
     def lock(self, seconds: float = 30.0) -> WriteLock:
-        """What a writer holds. It covers every kind of record in the folder."""
+        """Hold this to write. It covers every kind of record in the folder."""
         try:
             os.makedirs(self.folder, exist_ok=True)
         except OSError as error:
@@ -49,8 +49,8 @@ class Records:
     def read(self, name: str) -> Fields | None:
         return self._load(self.path(name))
 
-    def salvage(self, name: str) -> Fields | None:
-        """For a writer that replaces the record anyway: a damaged one is as good as none."""
+    def read_unless_damaged(self, name: str) -> Fields | None:
+        """None for a damaged record too, for callers that will replace it anyway."""
         try:
             return self.read(name)
         except FileError:

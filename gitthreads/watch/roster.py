@@ -1,4 +1,4 @@
-"""The roll call: who is working, who can be reached, and what each one holds."""
+"""The roster: which seats are working or reachable, and which threads each one owns."""
 
 from __future__ import annotations
 
@@ -49,8 +49,8 @@ class Roster(Results[SeatState]):
     """Seats by name, with the files that could not be read."""
 
 
-class RollCall:
-    """One reading of the clone's threads and of this machine's records."""
+class Snapshot:
+    """The clone's threads and this machine's seats and heartbeats, read once."""
 
     def __init__(self, repository: Repository) -> None:
         self._errors: list[FileError] = []
@@ -83,7 +83,7 @@ class RollCall:
         liveness, reason, turn_seconds = self._liveness(name, bool(labels))
         owned = []
         for _, thread in self.threads:
-            # Only a wait names its owner. Any other thread is held by those who wrote in it.
+            # Only a wait names its owner. Any other thread belongs to all who wrote in it.
             owner = thread.wait.owner if thread.wait else None
             if owner == name or (not owner and thread.path in self._written.get(name, ())):
                 owned.append(thread)

@@ -7,6 +7,7 @@ import os
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -15,14 +16,8 @@ from gitthreads.git.repository import Repository
 from gitthreads.system import processes
 from gitthreads.text import one_line, shell_word
 from gitthreads.watch.errors import StartError
-from gitthreads.watch.records import Records
+from gitthreads.watch.records import Fields, Records
 from gitthreads.watch.turns import turn_records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from gitthreads.watch.records import Fields
 
 REOPEN_CAP = 3
 RING_SECONDS = 10.0
@@ -78,13 +73,13 @@ class Seats:
 
     def register(self, name: str, ring: str | None, start: str | None) -> Seat:
         with self._records.lock():
-            old = self._records.salvage(name) or {}
+            old = self._records.read_unless_damaged(name) or {}
             seat = Seat(
                 name=name,
                 ring=old.get("ring", "") if ring is None else ring.strip(),
                 start=old.get("start", "") if start is None else start.strip(),
                 worktree=self._repository.root,
-                # An agent that registers as it starts must not lift its own cap.
+                # An agent that registers as it starts must not reset its own count.
                 reopens=old.get("reopens", 0),
             )
             return self._save(seat)
@@ -93,7 +88,7 @@ class Seats:
         seat = self.get(name)
         with self._records.lock():
             self._records.remove(name, "turn", "log")
-            if not os.listdir(self._records.folder):  # its absence is what spares the hooks
+            if not os.listdir(self._records.folder):  # hooks skip turns when the folder is absent
                 os.rmdir(self._records.folder)
         return seat
 
@@ -103,9 +98,9 @@ class Seats:
             return self._save(self.get(name), reopens=0)
 
     def ring(self, seat: Seat) -> str | None:
-        """Run the ring command, and say what went wrong, if anything. It is given no card text."""
+        """Run the ring command, which never gets a card's text. Returns the failure, if any."""
         try:
-            # A file, as a pipe would be held open by anything the command leaves running.
+            # Not a pipe, which anything that the command leaves running would hold open.
             with tempfile.TemporaryFile() as output:
                 status, identity = self._run(seat, seat.ring, output, RING_SECONDS)
                 if status is None:
@@ -144,8 +139,8 @@ class Seats:
         turns = turn_records(self._repository)
         own = {"process": processes.identity_of(os.getpid()), "since": time.time()}
         with turns.lock():
-            held = turns.salvage(name)
-            if not (held and processes.is_alive(held["process"])):  # else this is part of that turn
+            held = turns.read_unless_damaged(name)
+            if not (held and processes.is_alive(held["process"])):  # else it is nested
                 turns.write(name, own)
         finished = False
         try:
@@ -153,7 +148,7 @@ class Seats:
             finished = True
         finally:
             with turns.lock():
-                if turns.salvage(name) == own:
+                if turns.read_unless_damaged(name) == own:
                     if finished:
                         turns.remove(name)
                     else:  # an exception counts as a death, even if this process lives on
@@ -167,7 +162,7 @@ class Seats:
     def _run(
         self, seat: Seat, command: str, output: IO[bytes], seconds: float
     ) -> tuple[int | None, str]:
-        """The command's exit status, or None and its identity while it still runs."""
+        """Returns (exit status, ""), or (None, process identity) if it outlasts `seconds`."""
         folder = seat.worktree if os.path.isdir(seat.worktree) else self._repository.root
         # An agent that this starts must not take the caller's name.
         environment = {**os.environ, "GITTHREADS_AUTHOR": seat.name}

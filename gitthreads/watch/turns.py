@@ -27,7 +27,7 @@ def begin_turn(repository: Repository) -> None:
 
 
 def end_turn(repository: Repository) -> None:
-    """Clear that record."""
+    """Record that the agent behind this hook has finished its turn."""
     _record_hook(repository, working=False)
 
 
@@ -47,12 +47,12 @@ def _record_hook(repository: Repository, *, working: bool) -> None:
     # psutil takes 30 ms to import, which only an agent with a seat should pay.
     from gitthreads.system.processes import ancestors
 
-    lineage = (identity for identity, words in ancestors() if not is_wrapper(words))
-    agent = next(lineage, None)
+    callers = (identity for identity, words in ancestors() if not is_wrapper(words))
+    agent = next(callers, None)
     with turns.lock(_HOOK_LOCK_SECONDS):
-        held = turns.salvage(name)
-        # An agent started inside a turn inherits the seat's name, but the turn is not its to end.
-        if held and held["process"] != agent and held["process"] in lineage:
+        held = turns.read_unless_damaged(name)
+        # An agent started inside a turn inherits the seat's name, but must not end that turn.
+        if held and held["process"] != agent and held["process"] in callers:
             return
         if not working:
             turns.remove(name)

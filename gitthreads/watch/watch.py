@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from difflib import get_close_matches
+
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
+from gitthreads.git.settings import Settings
 from gitthreads.store.store import ThreadStore
+from gitthreads.store.validation import clean_text
+from gitthreads.store.writing import Writer, check_entry_type
 from gitthreads.times import parse_seconds
+from gitthreads.watch.card_writing import write_acks, write_card
 from gitthreads.watch.cards import Card, Inbox, Mail
 from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, UncommittedError
+from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
+from gitthreads.watch.log import WatchLog
+from gitthreads.watch.roster import Liveness, Roster, Snapshot
 from gitthreads.watch.seats import Seat, Seats, checked_name
+from gitthreads.watch.tick import Tick, run_tick
 from gitthreads.watch.worktrees import Worktrees, problem_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from contextlib import AbstractContextManager
-
-    from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
-    from gitthreads.watch.roster import Roster
-    from gitthreads.watch.tick import Tick
 
 
 class Watch:
@@ -30,6 +33,7 @@ class Watch:
         self._store = store
         self._repository = store.repository
         self._seats = Seats(store.repository)
+        self._heartbeats = Heartbeats(store.repository)
 
     def register(self, name: str, *, ring: str | None = None, start: str | None = None) -> Seat:
         """Add or update a seat. A command left out is kept, and an empty one is removed."""
@@ -52,10 +56,8 @@ class Watch:
 
     def reopen(self, name: str) -> Seat:
         """Run an unreachable seat's start command, three times at most until `reset`."""
-        from gitthreads.watch.roster import Liveness, RollCall
-
         name = self._seats.get(checked_name(name)).name
-        state = RollCall(self._repository).state_of(name)
+        state = Snapshot(self._repository).state_of(name)
         if state.liveness != Liveness.UNREACHABLE:
             raise ThreadError(
                 f"{name} is not unreachable: it is {state.liveness} ({state.reason})",
@@ -64,7 +66,7 @@ class Watch:
         return self._seats.reopen(name)
 
     def reset(self, name: str) -> Seat:
-        """Give a seat its three reopens back."""
+        """Set a seat's count of reopens back to zero."""
         return self._seats.reset(checked_name(name))
 
     def send(
@@ -79,10 +81,6 @@ class Watch:
         commit: bool | None = None,
     ) -> Card:
         """Store a card, then ring. After NoSeatError, RingError or CommitError it is stored."""
-        from gitthreads.store.validation import clean_text
-        from gitthreads.store.writing import Writer, check_entry_type
-        from gitthreads.watch.posting import write_card
-
         check_entry_type(type)
         to, content = checked_name(to), clean_text(text, "the card")
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
@@ -112,9 +110,6 @@ class Watch:
         self, cards: str | Iterable[str], name: str | None = None, *, commit: bool | None = None
     ) -> list[Card]:
         """Acknowledge cards by id, all or none. Returns those not acknowledged before."""
-        from gitthreads.store.writing import Writer
-        from gitthreads.watch.posting import write_acks
-
         name = self._name(name)
         writer = Writer(self._repository, self._store.notify, author=name, commit=commit)
         worktrees = Worktrees(self._repository, "cards")
@@ -123,7 +118,7 @@ class Watch:
             refs = [cards] if isinstance(cards, str) else cards
             named = dict.fromkeys(mail.named(ref, name) for ref in refs)
         except ThreadError:
-            for problem in worktrees.problems:  # the card may be in there
+            for problem in worktrees.problems:  # the card may be in an unreadable file
                 self._store.notify(str(problem))
             raise
         new = [card for card in named if not mail.is_acknowledged(card)]
@@ -147,7 +142,7 @@ class Watch:
 
         if isinstance(command, str):
             raise UsageError("the command must be a list of words", hint='try ["sh", "-c", TEXT]')
-        return self._heartbeats().arm(
+        return self._heartbeats.arm(
             checked_name(label, "a label"),
             self._name(name),
             list(command),
@@ -156,32 +151,24 @@ class Watch:
         )
 
     def heartbeats(self) -> HeartbeatList:
-        from gitthreads.watch.heartbeats import HeartbeatList
-
         errors: list[FileError] = []
-        found = self._heartbeats().all(errors)
+        found = self._heartbeats.all(errors)
         return HeartbeatList(found, map(problem_of, errors))
 
     def stop(self, label: str) -> Heartbeat:
         """End a heartbeat and any run in progress. Returns it as it was found."""
-        return self._heartbeats().stop(checked_name(label, "a label"))
+        return self._heartbeats.stop(checked_name(label, "a label"))
 
     def roster(self) -> Roster:
-        from gitthreads.watch.roster import RollCall
-
-        return RollCall(self._repository).roster()
+        return Snapshot(self._repository).roster()
 
     def tick(self, name: str | None = None, *, max_turn: str | float = "30m") -> Tick:
-        """One wake cycle. It rings for released cards, and adds a line to the log."""
-        from gitthreads.watch.tick import run_tick
-
+        """Find what needs attention, ring for released cards, and add a line to the log."""
         seconds = parse_seconds(max_turn, "the longest turn", maximum=float("inf"))
         return run_tick(self._store, self._name(name), seconds)
 
     def log(self) -> list[str]:
         """The watch log's lines, oldest first."""
-        from gitthreads.watch.log import WatchLog
-
         return WatchLog(self._repository).lines()
 
     def _ring(self, card: Card) -> None:
@@ -190,12 +177,10 @@ class Watch:
         except FileError as error:
             raise RingError(card, f"the seat cannot be read: {error}") from error
         if seat is None:
-            from difflib import get_close_matches
-
-            unseated = NoSeatError(card, f"{card.to} has no seat on this machine")
+            no_seat = NoSeatError(card, f"{card.to} has no seat on this machine")
             if nearest := get_close_matches(card.to, self._seats.all([]), n=1):
-                unseated.hint = f"if you meant {nearest[0]}, send them a card of their own"
-            raise unseated
+                no_seat.hint = f"if you meant {nearest[0]}, send them a card of their own"
+            raise no_seat
         if card.buffered:
             return
         if not seat.ring:
@@ -203,12 +188,5 @@ class Watch:
         elif cause := self._seats.ring(seat):
             raise RingError(card, cause)
 
-    def _heartbeats(self) -> Heartbeats:
-        from gitthreads.watch.heartbeats import Heartbeats
-
-        return Heartbeats(self._repository)
-
     def _name(self, name: str | None) -> str:
-        from gitthreads.git.settings import Settings
-
         return checked_name(Settings(self._repository).author if name is None else name)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from typing import Any
 
 from gitthreads.errors import FileError
 from gitthreads.git.refs import other_worktrees
@@ -11,11 +13,6 @@ from gitthreads.model import Problem, Summary
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import problems_in, summaries
 from gitthreads.times import instant
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 
 class Worktrees:
@@ -28,7 +25,7 @@ class Worktrees:
             for worktree in (repository, *other_worktrees(repository))
         }
         self.problems = [
-            self._located(worktree, problem)
+            self._with_full_path(worktree, problem)
             for worktree, views in self.views.items()
             for problem in problems_in(views["problems"])
         ]
@@ -45,14 +42,14 @@ class Worktrees:
         for worktree, views in self.views.items():
             closed = {path: row for path, row in views["resolved"].items() if path in active}
             for thread in summaries(views["active"], closed):
-                if thread.path not in newest or _age(thread) > _age(newest[thread.path][1]):
+                if thread.path not in newest or _recency(thread) > _recency(newest[thread.path][1]):
                     newest[thread.path] = worktree, thread
         return [(worktree, thread) for worktree, thread in newest.values() if thread.active]
 
     def report(self, worktree: Repository, error: FileError) -> None:
-        self.problems.append(self._located(worktree, problem_of(error)))
+        self.problems.append(self._with_full_path(worktree, problem_of(error)))
 
-    def _located(self, worktree: Repository, problem: Problem) -> Problem:
+    def _with_full_path(self, worktree: Repository, problem: Problem) -> Problem:
         if worktree is self.repository:
             return problem
         path = os.path.join(worktree.root, problem.path)
@@ -63,5 +60,5 @@ def problem_of(error: FileError) -> Problem:
     return Problem(error.path or "", error.line, error.message, error.hint)
 
 
-def _age(thread: Summary) -> tuple[float, int, bool]:
+def _recency(thread: Summary) -> tuple[float, int, bool]:
     return instant(thread.last_activity), thread.entry_count, not thread.active

@@ -69,7 +69,7 @@ def test_end_goes_back_when_github_is_unreadable(review, repo_on_notes):
     assert summary["remaining"] is None and "502" in summary["problems"][0]["message"]
 
 
-def test_the_way_back_outlives_the_cache(review, repo_on_notes):
+def test_the_starting_branch_outlives_the_cache(review, repo_on_notes):
     review.loop.begin()
     shutil.rmtree(Repository.discover(repo_on_notes.path).cache_dir, ignore_errors=True)
     assert review.loop.end().branch == "notes"

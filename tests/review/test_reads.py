@@ -83,7 +83,7 @@ def test_a_thread_that_arrives_between_pages_is_counted(crowded, github, repo):
     assert ReviewLoop.discover(repo.path, 7).remaining().bots == 251
 
 
-def test_a_deleted_author_is_said_aloud(crowded, github, repo):
+def test_a_deleted_author_is_reported(crowded, github, repo):
     github.add_thread(crowded, None)
     said = repo.run("pr", "remaining")
     assert said.stdout == "250\n" and "1 by deleted accounts" in said.stderr

@@ -84,7 +84,7 @@ def test_a_finding_on_the_second_page(review, late):
     assert state(review) == "findings"
 
 
-def test_without_the_activity_record_a_comment_bars_clean(review):
+def test_without_the_activity_record_a_comment_prevents_clean(review):
     review.github.review(review.pull, CODEX, "APPROVED")
     review.github.comment(review.pull, CODEX, "When was this?")
     review.github.fail("activity", Response({"message": "Not Found"}, 404))
@@ -99,7 +99,7 @@ def test_an_unreadable_part_is_never_clean(review, call):
     refused(20, "502", review.loop.observe)
 
 
-def test_a_head_that_moves_during_the_look(review):
+def test_a_head_that_moves_during_the_read(review):
     review.github.review(review.pull, CODEX, "APPROVED")
     review.github.intercept("Comments", lambda _, answer: review.push() or answer(), times=1)
     verdict = review.loop.observe()
@@ -120,7 +120,7 @@ def test_no_reviewers_and_no_open_pull_request(github, repo):
         refused(12, "is merged", step)
 
 
-def test_wait_rides_out_errors_without_a_word(review):
+def test_wait_retries_errors_silently(review):
     github = review.github
     github.fail("OpenPulls", bad_gateway(), times=1)
     github.fail("Reviews", rate_limit(), times=1)
@@ -131,30 +131,30 @@ def test_wait_rides_out_errors_without_a_word(review):
 
 
 @pytest.fixture
-def naps(monkeypatch):
-    """`wait` sleeps no time, and believes that it has."""
+def sleeps(monkeypatch):
+    """A fake clock, which `wait` advances instead of sleeping."""
     taken = []
     clock = SimpleNamespace(sleep=taken.append, monotonic=lambda: time.monotonic() + sum(taken))
     monkeypatch.setattr("gitthreads.review.verdict.time", clock)
     return taken
 
 
-def test_wait_keeps_one_deadline(review, naps):
+def test_wait_keeps_one_deadline(review, sleeps):
     review.github.fail(
         "Pull", Response({"message": "Slow down"}, 429, {"Retry-After": 400}), times=1
     )
     assert review.loop.wait(interval=1000).exit_code == 11
-    assert naps[:2] == [400, 1000] and 1700 < sum(naps) < 1800
+    assert sleeps[:2] == [400, 1000] and 1700 < sum(sleeps) < 1800
 
 
-def test_wait_never_takes_a_failure_for_silence(review, naps):
+def test_wait_never_takes_a_failure_for_silence(review, sleeps):
     github, loop = review.github, review.loop
     github.fail("Pull", rate_limit(600), times=1)
     refused(20, "rate limit", loop.wait, max_secs=300)
     github.mend()
     github.fail("Pull", Response({"message": "Bad credentials"}, 401))
     refused(20, "rejected", loop.wait)
-    assert not naps
+    assert not sleeps
     github.mend()
     github.fail("Pull", bad_gateway(), skip=2)  # silent once, then unreadable
     refused(20, "502", loop.wait, interval=1000)

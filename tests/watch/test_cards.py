@@ -162,7 +162,7 @@ def test_an_unreadable_thread_elsewhere_is_named(repo, other, watch):
     assert f"{broken}:2" in result.stderr
 
 
-def test_a_buffered_card_rides_with_an_urgent_one(watch, rings):
+def test_a_buffered_card_is_released_by_an_urgent_one(watch, rings):
     send(watch, "Earlier")
     send(watch, "Later", buffer=True)
     assert (contents(watch), watch.inbox("worker").buffered) == (["Earlier"], 1)

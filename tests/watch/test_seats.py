@@ -103,7 +103,7 @@ def test_an_exception_in_a_turn_is_a_death(watch):
     assert states(watch)["worker"].reason == "no heartbeat"
 
 
-def test_the_roster_counts_what_each_one_holds(repo, store, other, watch):
+def test_the_roster_counts_what_each_seat_owns(repo, store, other, watch):
     watch.register("worker")
     watch.register("Worker")
     there = Store.discover(other.path, notify=lambda remark: None)

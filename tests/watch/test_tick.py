@@ -39,7 +39,7 @@ def test_a_quiet_tick_prints_nothing_and_logs_one_line(repo, store, watch):
     ]
 
 
-def test_an_unread_card_speaks_with_the_learning_index(repo, watch):
+def test_an_unread_card_is_reported_with_the_learning_index(repo, watch):
     repo.write("LEARNINGS.md", "# Learnings\n\n## Timeouts\n")
     card = watch.send("reviewer", "May I?", thread="gateway", author="worker")
     said = repo.run("tick", "--as", "reviewer", status=1).stdout
@@ -50,7 +50,7 @@ def test_an_unread_card_speaks_with_the_learning_index(repo, watch):
     assert fired(watch) == []
 
 
-def test_an_orphaned_wait_speaks_from_any_worktree(other, watch):
+def test_an_orphaned_wait_is_reported_from_any_worktree(other, watch):
     waits = Waits(Store.discover(other.path, notify=lambda remark: None))
     waits.add("Build", "blocks", id="build", predicate="test -e built", expected_by=PAST)
     waits.add("Later", "not due", predicate="touch ran; false", expected_by="1h", probe=False)
@@ -60,13 +60,13 @@ def test_an_orphaned_wait_speaks_from_any_worktree(other, watch):
     assert not (other.path / "ran").exists()
 
 
-def test_an_unapproved_wait_speaks_and_is_not_run(repo, store, watch):
+def test_an_unapproved_wait_is_reported_and_is_not_run(repo, store, watch):
     Waits(store).add("X", "y", id="x", predicate="touch ran", expected_by=PAST, approve=False)
     assert "untrusted" in watch.tick("reviewer").triggers[0].message
     assert not (repo.path / "ran").exists()
 
 
-def test_an_unreachable_seat_speaks_only_while_it_owns_a_thread(store, watch):
+def test_an_unreachable_seat_is_reported_only_while_it_owns_a_thread(store, watch):
     watch.register("worker")
     assert fired(watch) == []
     store.append("gateway", "Looking", author="worker")
@@ -75,7 +75,7 @@ def test_an_unreachable_seat_speaks_only_while_it_owns_a_thread(store, watch):
     assert fired(watch) == []
 
 
-def test_a_long_turn_speaks(watch):
+def test_a_long_turn_is_reported(watch):
     watch.register("worker")
     with watch.turn("worker"):
         assert fired(watch) == []
@@ -84,7 +84,7 @@ def test_a_long_turn_speaks(watch):
     assert triggers == [("long_turn", "worker")]
 
 
-def test_a_spent_cap_speaks(watch):
+def test_reaching_the_reopen_cap_is_reported(watch):
     watch.register("worker", start="true")
     for _ in range(3):
         assert fired(watch) == []
@@ -92,14 +92,14 @@ def test_a_spent_cap_speaks(watch):
     assert fired(watch) == [("reopen_cap", "worker")]
 
 
-def test_a_missing_heartbeat_speaks_once(store, watch):
+def test_a_missing_heartbeat_is_reported_once(store, watch):
     store.append("gateway", "Watching", author="reviewer")
     watch.stop("reviewer")
     assert fired(watch) == [("no_heartbeat", "reviewer")]
 
 
 @pytest.mark.parametrize("path", [".planning/threads/x.md", "LEARNINGS.md"])
-def test_an_unreadable_file_is_not_silence(repo, watch, path):
+def test_an_unreadable_file_is_reported(repo, watch, path):
     repo.write(path, "# X\n<<<<<<< ours\n")
     [trigger] = watch.tick("reviewer").triggers
     assert (trigger.kind, trigger.message) == ("problem", f"{path}:2: unresolved merge conflict")
@@ -110,7 +110,7 @@ def test_a_tick_that_cannot_log_says_so(repo, watch):
     assert "not logged" in watch.tick("reviewer").triggers[0].message
 
 
-def test_a_buffered_card_is_counted_until_it_gets_its_ride(watch, tmp_path):
+def test_a_buffered_card_is_counted_until_it_is_released(watch, tmp_path):
     rings = tmp_path / "rings"
     watch.register("worker", ring="false")
     arm_idle(watch, "worker")

@@ -4,21 +4,15 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Callable
 
 from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.reviews import ledger_read, ledger_write
 from gitthreads.git.repository import Repository
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitthreads.ledger import Ledger
+from gitthreads.ledger import Ledger
 
 
 def declare(parser: Parser) -> None:
-    from gitthreads.cli.reviews import ledger_read as read
-    from gitthreads.cli.reviews import ledger_write as write
-
     parser.show_examples(
         "ledger record --class file-leak --site src/export.py:88 --pr 12",
         'ledger promote --class file-leak --rule "Use a with block."',
@@ -27,7 +21,7 @@ def declare(parser: Parser) -> None:
 
     example = "--class file-leak --site src/export.py:88 --pr 12"
     record = _command(
-        parser, "record", "add one review finding that was fixed", write.record, example
+        parser, "record", "add one review finding that was fixed", ledger_write.record, example
     )
     _class_flag(record)
     record.add_argument("--site", required=True, help="where it was found, as FILE or FILE:LINE")
@@ -39,12 +33,14 @@ def declare(parser: Parser) -> None:
     record.add_argument("--summary", metavar="TEXT", help="one line for people, never for a prompt")
     record.add_argument("--date", metavar="YYYY-MM-DD", help="default: today")
 
-    _command(parser, "classes", "count the hits in each class", read.classes)
-    _threshold_flag(_command(parser, "due", "list the classes that are owed a rule", read.due))
+    _command(parser, "classes", "count the hits in each class", ledger_read.classes)
+    _threshold_flag(
+        _command(parser, "due", "list the classes that are due a rule", ledger_read.due)
+    )
 
     example = '--class file-leak --rule "Use a with block."'
     promote = _command(
-        parser, "promote", "give a class its rule, and commit", write.promote, example
+        parser, "promote", "give a class its rule, and commit", ledger_write.promote, example
     )
     _class_flag(promote)
     promote.add_argument("--rule", required=True, metavar="TEXT", help="what to check; one line")
@@ -52,31 +48,33 @@ def declare(parser: Parser) -> None:
     _commit_flag(promote)
 
     example = '--class file-leak --reason "A linter checks it"'
-    retire = _command(parser, "retire", "withdraw a rule, and commit", write.retire, example)
+    retire = _command(parser, "retire", "withdraw a rule, and commit", ledger_write.retire, example)
     _class_flag(retire)
     retire.add_argument("--reason", required=True, metavar="TEXT", help="why; one line")
     _commit_flag(retire)
 
-    checklist = _command(parser, "checklist", "print the rules", read.checklist, "--base main")
+    checklist = _command(
+        parser, "checklist", "print the rules", ledger_read.checklist, "--base main"
+    )
     checklist.add_argument("--base", metavar="REV", help="only the rules that have landed there")
 
-    stats = _command(parser, "stats", "print the ledger's figures", read.stats, "--pr 12")
+    stats = _command(parser, "stats", "print the ledger's figures", ledger_read.stats, "--pr 12")
     stats.add_argument("--pr", type=int, metavar="N", help="add the figures of this pull request")
     _threshold_flag(stats)
 
     report = _command(
-        parser, "report", "show whether the rules work", read.report, "--format markdown"
+        parser, "report", "show whether the rules work", ledger_read.report, "--format markdown"
     )
     report.add_argument(
         "--format", choices=("text", "markdown"), default="text", help="default: text"
     )
     _threshold_flag(report)
 
-    _command(parser, "verify", "list the ledger's bad lines", read.verify)
+    _command(parser, "verify", "list the ledger's bad lines", ledger_read.verify)
     _threshold_flag(
-        _command(parser, "threshold", "print the threshold and its source", read.threshold)
+        _command(parser, "threshold", "print the threshold and its source", ledger_read.threshold)
     )
-    _command(parser, "reclaim", "remove an abandoned lock", write.reclaim)
+    _command(parser, "reclaim", "remove an abandoned lock", ledger_write.reclaim)
 
 
 def _command(
@@ -91,8 +89,6 @@ def _command(
 
 
 def _open(arguments: Arguments) -> Ledger:
-    from gitthreads.ledger import Ledger
-
     return Ledger(Repository.discover(), arguments.ledger and os.path.abspath(arguments.ledger))
 
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
+from gitthreads.cli.parser import Arguments
 from gitthreads.cli.render import ledger_json
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json, warn
 from gitthreads.errors import located
+from gitthreads.ledger import Ledger
+from gitthreads.ledger.analysis.report import text_lines
+from gitthreads.ledger.errors import MalformedLedgerError
+from gitthreads.ledger.file.entries import PROMPT_BUDGET
 from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.text import plural, printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from gitthreads.cli.parser import Arguments
-    from gitthreads.ledger import Ledger
 
 _NONE_DUE = 11
 
@@ -27,9 +26,9 @@ def classes(ledger: Ledger, arguments: Arguments) -> int:
         say_json({"classes": [ledger_json.fields(row) for row in rows]})
     elif on_terminal():
         cells = [(row.hits, row.class_name, "yes" if row.promoted else "") for row in rows]
-        _table(cells, ("Hits", "Class", "Rule"), "no hits yet")
+        _print_table(cells, ("Hits", "Class", "Rule"), "no hits yet")
     else:
-        _tabbed([(row.hits, row.class_name, int(row.promoted)) for row in rows])
+        _print_rows([(row.hits, row.class_name, int(row.promoted)) for row in rows])
     return 0
 
 
@@ -41,13 +40,13 @@ def due(ledger: Ledger, arguments: Arguments) -> int:
         needed = ledger.threshold(arguments.threshold).to_json()
         say_json({"due": [ledger_json.fields(row) for row in rows], **needed})
     elif on_terminal():
-        _table(cells, ("Class", "Hits"), "no class is due a rule")
+        _print_table(cells, ("Class", "Hits"), "no class is due a rule")
         if rows:
             remark(
                 "write each one's rule: `gitthreads ledger promote --class C --rule TEXT`", "hint"
             )
     else:
-        _tabbed(cells)
+        _print_rows(cells)
     return 0 if rows else _NONE_DUE
 
 
@@ -58,7 +57,7 @@ def checklist(ledger: Ledger, arguments: Arguments) -> int:
     if arguments.json:
         say_json({"rules": [ledger_json.fields(rule) for rule in rules], "base": arguments.base})
     elif not on_terminal():
-        _tabbed([(rule,) for rule in rules])
+        _print_rows([(rule,) for rule in rules])
     elif rules:
         from rich.padding import Padding
 
@@ -80,7 +79,7 @@ def stats(ledger: Ledger, arguments: Arguments) -> int:
         say("\n".join(f"{key:<18}{value}" for key, value in rows if value is not None))
     else:
         # Scripts written for pattern-ledger.sh expect a number in every row, after `absent` too.
-        _tabbed([(key, value or 0) for key, value in rows])
+        _print_rows([(key, value or 0) for key, value in rows])
     return 0
 
 
@@ -93,8 +92,6 @@ def report(ledger: Ledger, arguments: Arguments) -> int:
     elif on_terminal():
         from rich.text import Text
 
-        from gitthreads.ledger.analysis.report import text_lines
-
         console().print(*(Text.assemble(*line) for line in text_lines(result)), sep="\n")
     else:
         say(result.text())
@@ -102,22 +99,19 @@ def report(ledger: Ledger, arguments: Arguments) -> int:
 
 
 def verify(ledger: Ledger, arguments: Arguments) -> int:
-    from gitthreads.ledger.errors import MalformedLedgerError
-    from gitthreads.ledger.file.entries import PROMPT_BUDGET
-
     found = ledger.verify()
     messages = [(line, located(cause, ledger.path, line)) for line, cause in found.problems]
     if arguments.json:
         problems = [{"path": ledger.path, "line": line, "message": text} for line, text in messages]
         say_json({"path": ledger.path, **found._asdict(), "problems": problems})
     else:
-        _tabbed([(text,) for _, text in messages])
+        _print_rows([(text,) for _, text in messages])
     for line in found.stray_lines:
         warn(located("this hit is outside the markers, so it is not counted", ledger.path, line))
     if found.problems:
         raise MalformedLedgerError(
             f"nothing is counted until {plural(len(found.problems), 'problem')} "
-            f"{'is' if len(found.problems) == 1 else 'are'} mended",
+            f"{'is' if len(found.problems) == 1 else 'are'} fixed",
             path=ledger.path,
             line=found.problems[0].line,
             hint="edit the file, or after a merge run `gitthreads reconcile`",
@@ -145,12 +139,12 @@ def _warn_if_misnamed(ledger: Ledger) -> None:
         warn(located("there is no such ledger", ledger.path, None))
 
 
-def _tabbed(rows: Sequence[Sequence[object]]) -> None:
+def _print_rows(rows: Sequence[Sequence[object]]) -> None:
     if rows:
         say("\n".join("\t".join(map(str, row)) for row in rows))
 
 
-def _table(rows: Sequence[Sequence[object]], titles: Sequence[str], when_empty: str) -> None:
+def _print_table(rows: Sequence[Sequence[object]], titles: Sequence[str], when_empty: str) -> None:
     if not rows:
         remark(when_empty)
         return

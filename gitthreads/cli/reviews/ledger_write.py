@@ -5,21 +5,17 @@ from __future__ import annotations
 import os
 
 from gitthreads.cli.inputs import read_text
+from gitthreads.cli.parser import Arguments
 from gitthreads.cli.render import ledger_json
 from gitthreads.cli.render.output import remark, say, say_json, warn
 from gitthreads.errors import CommitError
 from gitthreads.git.commit import not_committed
+from gitthreads.ledger import Ledger
+from gitthreads.ledger.file.entries import accepted
 from gitthreads.text import plural
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.cli.parser import Arguments
-    from gitthreads.ledger import Ledger
 
 
 def record(ledger: Ledger, arguments: Arguments) -> int:
-    from gitthreads.ledger.file.entries import accepted
-
     result = ledger.record(
         arguments.class_name,
         arguments.site,

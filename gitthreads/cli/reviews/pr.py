@@ -50,7 +50,7 @@ def declare(parser: Parser) -> None:
         "--max-rounds", type=int, metavar="N", help="the cap on requests; 0 for none (default: 6)"
     )
 
-    end = step("end", "go back to the starting branch, and sum up", '--reason "one round only"')
+    end = step("end", "go back to the starting branch, and summarise", '--reason "one round only"')
     end.add_argument("--reason", metavar="TEXT", help="why the loop ends, for the summary")
 
 

@@ -4,11 +4,11 @@ import json
 
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments
-from gitthreads.cli.render import review as pr_terminal
 from gitthreads.cli.render.output import on_terminal, print_error, remark, say, say_json, warn
+from gitthreads.cli.render.review import late_spinner, show_findings, show_summary, spinner
 from gitthreads.review.loop import ReviewLoop
 from gitthreads.review.round.plan import Plan
-from gitthreads.review.round.replies import Outcome
+from gitthreads.review.round.replies import ThreadResult
 from gitthreads.review.round.settle import Settlement
 from gitthreads.review.summary import describe_remaining
 from gitthreads.review.verdict import Verdict
@@ -26,7 +26,7 @@ def observe(loop: ReviewLoop, arguments: Arguments) -> int:
 
 
 def wait(loop: ReviewLoop, arguments: Arguments) -> int:
-    with pr_terminal.spinner("waiting for a review") as progress:
+    with spinner("waiting for a review") as progress:
         verdict = loop.wait(
             interval=arguments.interval, max_secs=arguments.max_secs, progress=progress
         )
@@ -45,7 +45,7 @@ def begin(loop: ReviewLoop, arguments: Arguments) -> int:
 def threads(loop: ReviewLoop, arguments: Arguments) -> int:
     findings = loop.threads(unresolved=arguments.unresolved)
     if on_terminal() and not arguments.json:
-        pr_terminal.show_findings(findings)
+        show_findings(findings)
     else:
         say_json(findings.to_json())
     return 0
@@ -72,7 +72,7 @@ def settle(loop: ReviewLoop, arguments: Arguments) -> int:
         wanted = Plan.parse(read_text("-"), "standard input")
     else:
         wanted = Plan.read(arguments.plan)
-    with pr_terminal.late_spinner() as progress:
+    with late_spinner() as progress:
         done = loop.settle(wanted, dry_run=arguments.dry_run, progress=progress)
     _print(arguments, done.to_json(), "\n".join(_settlement_lines(done)))
     for warning in done.warnings:
@@ -100,7 +100,7 @@ def request_review(loop: ReviewLoop, arguments: Arguments) -> int:
 def end(loop: ReviewLoop, arguments: Arguments) -> int:
     summary = loop.end(reason=arguments.reason and read_text(arguments.reason))
     if on_terminal() and not arguments.json:
-        pr_terminal.show_summary(summary)
+        show_summary(summary)
     else:
         _print(arguments, summary.to_json(), str(summary))
     for warning in summary.warnings:
@@ -135,6 +135,6 @@ def _settlement_lines(done: Settlement) -> list[str]:
     return [*lines, f"{lead} {', '.join(steps)}", f"{left}: {describe_remaining(done.remaining)}"]
 
 
-def _what_happened(thread: Outcome) -> str:
+def _what_happened(thread: ThreadResult) -> str:
     facts = {"replied": thread.replied, "resolved": thread.resolved, "left open": thread.left_open}
     return ", ".join(fact for fact, holds in facts.items() if holds) or "already settled"

@@ -39,11 +39,11 @@ def declare_seat(parser: Parser) -> None:
 
 def declare_heartbeat(parser: Parser) -> None:
     action = parser.add_mutually_exclusive_group(required=True)
-    action.add_argument("--label", metavar="L", help="arm a heartbeat, or arm this one afresh")
+    action.add_argument("--label", metavar="L", help="start a heartbeat, or replace this one")
     action.add_argument("--list", action="store_true", help="list the heartbeats")
     action.add_argument("--stop", metavar="L", help="end one, and any run in progress")
     parser.add_argument("--interval", metavar="SPAN", default="10m", help="default: 10m")
-    parser.add_argument("--expires", metavar="SPAN", default="24h", help="default and most: 24h")
+    parser.add_argument("--expires", metavar="SPAN", default="24h", help="default and maximum: 24h")
     add_seat_flag(parser)
     _add_command(parser)
     parser.runs(
@@ -60,7 +60,7 @@ def declare_roster(parser: Parser) -> None:
 def declare_tick(parser: Parser) -> None:
     add_seat_flag(parser)
     parser.add_argument(
-        "--max-turn", metavar="SPAN", default="30m", help="speak of a longer turn (default: 30m)"
+        "--max-turn", metavar="SPAN", default="30m", help="report a longer turn (default: 30m)"
     )
     parser.add_argument("--log", action="store_true", help="show the watch log, and do not tick")
     parser.runs(_tick, "tick --as reviewer", "tick --log")
@@ -115,7 +115,7 @@ def _turn(arguments: Arguments) -> int:
         except OSError as error:
             remark(f"cannot run {command[0]}: {error.strerror}", "error")
             return 127
-        # A command that exits tidily when its pane is closed has still not finished its turn.
+        # A signalled command has not finished its turn, even if it exits 0.
         if signalled:
             raise SystemExit(status)
     return status

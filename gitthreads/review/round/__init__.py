@@ -1,1 +1,1 @@
-"""One round of the loop: its plan, its replies and its receipts."""
+"""One round of the loop: its plan, ledger commits and replies, and the record of them."""

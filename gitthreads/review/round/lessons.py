@@ -1,4 +1,4 @@
-"""The ledger's part in a round: rehearse the plan, then record, promote and commit."""
+"""A round's changes to the ledger: try them on a copy, then record, promote and commit."""
 
 import os
 import tempfile
@@ -21,11 +21,13 @@ from gitthreads.review.round.plan import Plan
 from gitthreads.store.files import write_file
 from gitthreads.text import one_line
 
-_AGAIN = "mend that, then run this again with the same plan; nothing has been resolved"
+_RETRY_HINT = (
+    "fix the error, then run `gitthreads pr settle` with the same plan; nothing has been resolved"
+)
 
 
 class Lessons(NamedTuple):
-    """What a plan adds to the ledger, and the classes that will still be owed a rule."""
+    """What a plan adds to the ledger, and the classes that will still be due a rule."""
 
     hits: list[Hit]
     rules: dict[str, str]
@@ -33,8 +35,8 @@ class Lessons(NamedTuple):
     warnings: list[str]
 
 
-def rehearse(ledger: Ledger, plan: Plan, pr: int, tip: str, faults: list[str]) -> Lessons:
-    """Carry the plan out on a copy, so that the ledger's own rules judge it. Adds to `faults`."""
+def try_on_copy(ledger: Ledger, plan: Plan, pr: int, tip: str, faults: list[str]) -> Lessons:
+    """Apply the plan to a copy, so that the ledger validates it. Adds to `faults`."""
     _require_pushable(ledger)
     recorded = {hit.thread: hit for hit in ledger.hits()}
     hits, warnings = _planned_hits(ledger, plan, pr, tip, faults), []
@@ -81,22 +83,22 @@ def commit_lessons(ledger: Ledger, lessons: Lessons) -> list[str]:
         commits = [ledger.commit()]
         commits += [ledger.promote(name, text).commit for name, text in lessons.rules.items()]
     except CommitError as error:
-        raise CommitError(error.message, hint=_AGAIN) from error
+        raise CommitError(error.message, hint=_RETRY_HINT) from error
     return [commit for commit in commits if commit]
 
 
 def require_committed(ledger: Ledger, plan: Plan, commit: str) -> None:
-    """Read the commit itself: a hook or an index flag can keep a change out of it unannounced."""
+    """Read the commit itself: a hook or an index flag can silently leave a change out of it."""
     data = storage.read_ledger_at(ledger.repository, commit, ledger.path)
     document = grammar.parse(data or grammar.TEMPLATE, f"{commit[:7]}:{ledger.path}")
-    lacking = {decision.id for decision in plan.threads if decision.is_fix}
-    lacking -= {hit.thread for hit in document.hits}
-    lacking |= plan.rules.keys() - {rule.class_name for rule in document.rules}
-    if lacking:
+    missing = {decision.id for decision in plan.threads if decision.is_fix}
+    missing -= {hit.thread for hit in document.hits}
+    missing |= plan.rules.keys() - {rule.class_name for rule in document.rules}
+    if missing:
         raise not_committed(
-            f"git did not commit the line for {min(lacking)}",
+            f"git did not commit the line for {min(missing)}",
             path=ledger.path,
-            hint=f"check the hooks and `git ls-files -v` for this file; {_AGAIN}",
+            hint=f"check the hooks and `git ls-files -v` for this file; {_RETRY_HINT}",
         )
 
 

@@ -15,7 +15,7 @@ from gitthreads.text import one_line
 
 DISPOSITIONS = ("fixed", "addressed", "declined", "unclear", "skip")
 _FIX_KEYS = ("commit", "class", "site", "summary")
-_NEEDS = {
+_REQUIRED_KEYS = {
     "fixed": _FIX_KEYS,
     "addressed": _FIX_KEYS,
     "declined": ("reason",),
@@ -76,11 +76,11 @@ class Plan(NamedTuple):
             raise PlanError(one_line(str(error), 200), path=name, hint=_FORMAT_HINT) from None
         faults: list[str] = []
         plan = _read_plan(fields, faults)
-        refuse(faults or plan.faults(), name)
+        raise_faults(faults or plan.faults(), name)
         return plan
 
     def faults(self) -> list[str]:
-        """What is wrong with the plan, as far as can be told without looking anything up."""
+        """The faults that can be found without asking git, GitHub or the ledger."""
         found = []
         seen = set()
         for decision in self.threads:
@@ -93,19 +93,19 @@ class Plan(NamedTuple):
         return found + [f"the rule for {name} is empty: write it, or drop it" for name in empty]
 
 
-def refuse(faults: list[str], name: str | None = None) -> None:
+def raise_faults(faults: list[str], name: str | None = None) -> None:
     if not faults:
         return
     listed = "".join(f"\n  {fault}" for fault in faults)
     raise PlanError(
         faults[0] if len(faults) == 1 else f"the plan has {len(faults)} faults:{listed}",
         path=name,
-        hint="nothing was changed; mend the plan and run this again",
+        hint="nothing was changed; fix the plan and run this again",
     )
 
 
 def skeleton(pr: int, threads: Iterable[ReviewThread], due: Iterable[str]) -> dict[str, object]:
-    """A plan to fill in. A bot's thread has no disposition, so it cannot be settled unread."""
+    """A plan to fill in. A bot's thread gets no default disposition, so it must be read."""
     return {
         "version": 1,
         "pr": pr,
@@ -128,11 +128,13 @@ def _blank(thread: ReviewThread) -> dict[str, str]:
 def _decision_faults(decision: Decision) -> list[str]:
     if not decision.id:
         return ['"id" is missing']
-    if decision.disposition not in _NEEDS:
+    if decision.disposition not in _REQUIRED_KEYS:
         return [f'"disposition" must be one of {", ".join(DISPOSITIONS)}']
     values = {**decision._asdict(), "class": decision.class_name}
-    if lacking := [f'"{key}"' for key in _NEEDS[decision.disposition] if not values[key].strip()]:
-        return [f"{decision.disposition} needs {', '.join(lacking)}"]
+    if missing := [
+        f'"{key}"' for key in _REQUIRED_KEYS[decision.disposition] if not values[key].strip()
+    ]:
+        return [f"{decision.disposition} needs {', '.join(missing)}"]
     # A name such as HEAD would mean another commit when a killed round is run again.
     if decision.is_fix and not re.fullmatch("[0-9a-fA-F]{7,64}", decision.commit):
         return ['"commit" must be a commit id of at least 7 hex digits']

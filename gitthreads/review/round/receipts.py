@@ -1,7 +1,7 @@
-"""What this worktree remembers of a run: where it began, and each round's receipts.
+"""This worktree's record of a run: where it began, and a receipt of what each round did.
 
-Nothing that guards a reply, a hit or a request is kept here. Those are read from GitHub and the
-ledger, so losing this file loses only the way back and the summary's rows.
+It cannot be rebuilt, but losing it loses only the starting branch and the summary's rows. Whether a
+reply, hit or request is a duplicate is decided from GitHub and the ledger.
 """
 
 import json
@@ -38,7 +38,7 @@ class Round:
 
 
 @dataclass
-class Run:
+class ReviewRun:
     """`start` is the starting branch's full ref, or a commit if HEAD was detached."""
 
     pr: int
@@ -66,14 +66,14 @@ class Receipts:
         self._folder = os.path.join(worktree_state_dir(repository), "review")
         self._path = os.path.join(self._folder, "run.json")
 
-    def read(self, pr: int | None = None) -> Run | None:
+    def read(self, pr: int | None = None) -> ReviewRun | None:
         """The run in progress, unless it is about another pull request than `pr`."""
         data = read_file(self._path, _SIZE_LIMIT)
         if data is None:
             return None
         try:
             fields = json.loads(data)
-            run = Run(**{**fields, "rounds": [Round(**one) for one in fields["rounds"]]})
+            run = ReviewRun(**{**fields, "rounds": [Round(**one) for one in fields["rounds"]]})
         except (ValueError, LookupError, TypeError):
             raise FileError(
                 "the record of this review run is damaged",
@@ -82,18 +82,18 @@ class Receipts:
             ) from None
         return run if pr in (None, run.pr) else None
 
-    def run_for(self, pull: PullRequest) -> Run:
-        """The run in progress, or a new one that keeps an unended run's way back."""
+    def run_for(self, pull: PullRequest) -> ReviewRun:
+        """The run in progress, or a new one that keeps an unfinished run's starting branch."""
         old = self.read()
         if old and old.pr == pull.number:
             return old
-        return Run(pull.number, pull.base, pull.head, old.start if old else None)
+        return ReviewRun(pull.number, pull.base, pull.head, old.start if old else None)
 
-    def write(self, run: Run) -> None:
+    def write(self, run: ReviewRun) -> None:
         """The caller holds the lock."""
         write_file(self._path, json.dumps(asdict(run)).encode())
 
-    def restore(self, old: Run | None) -> None:
+    def restore(self, old: ReviewRun | None) -> None:
         if old:
             self.write(old)
         else:
@@ -114,7 +114,7 @@ class Receipts:
             yield
 
     def note_verdict(self, pr: int, head: str) -> None:
-        """A review of `head` has arrived. Looking works where this cannot be written down."""
+        """Record that `head` was reviewed. Never fails, so `observe` works on a read-only disk."""
         with suppress(FileError), WriteLock(self._folder, seconds=1):
             if run := self.read(pr):
                 run.head, run.stopped = head, None

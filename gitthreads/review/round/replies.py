@@ -13,11 +13,11 @@ _REPLY = """mutation Reply($id: ID!, $body: String!) {
     comment { id } } }"""
 _RESOLVE = """mutation Resolve($id: ID!) {
   resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"""
-_LEADS = {"declined": "Declined", "unclear": "Need clarification"}
+_REPLY_PREFIXES = {"declined": "Declined", "unclear": "Need clarification"}
 
 
-class Outcome(NamedTuple):
-    """One thread's part in a round.
+class ThreadResult(NamedTuple):
+    """What a round did to one thread.
 
     `replied` and `resolved` say what this run did, or in a dry run would do.
     """
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     failure: str | None = None
 
 
-def foresee(github: GitHub, thread: ReviewThread, decision: Decision) -> Outcome:
+def pending_writes(github: GitHub, thread: ReviewThread, decision: Decision) -> ThreadResult:
     """What is left to do to the thread. GitHub itself is the record of what has been done."""
     reply = reply_text(decision)
     is_needed = reply is not None and not any(
@@ -41,7 +41,7 @@ def foresee(github: GitHub, thread: ReviewThread, decision: Decision) -> Outcome
     )
     closes = thread.is_bot and (decision.is_fix or decision.disposition == "declined")
     is_open = not thread.is_resolved
-    return Outcome(
+    return ThreadResult(
         thread.id,
         thread.site,
         decision.disposition,
@@ -52,8 +52,8 @@ def foresee(github: GitHub, thread: ReviewThread, decision: Decision) -> Outcome
     )
 
 
-def carry_out(github: GitHub, step: Outcome) -> Outcome:
-    """A failure is noted and passed by, unless a rate limit would fail all the rest too."""
+def carry_out(github: GitHub, step: ThreadResult) -> ThreadResult:
+    """Reply and resolve. A failure is returned, but a rate limit raises: the rest would fail."""
     if step.replied:
         try:
             path = "addPullRequestReviewThreadReply.comment"
@@ -78,5 +78,5 @@ def reply_text(decision: Decision) -> str | None:
     if decision.is_fix:
         lead, text = f"Addressed in {decision.commit[:7].lower()}", decision.summary
     else:
-        lead, text = _LEADS.get(decision.disposition, ""), decision.reason
+        lead, text = _REPLY_PREFIXES.get(decision.disposition, ""), decision.reason
     return f"{lead}: {escape_markdown(text, prose=True)}" if lead else None

@@ -14,14 +14,14 @@ from gitthreads.review.errors import PushError
 from gitthreads.review.pulls import read_pull
 from gitthreads.review.reviewers import Reviewers
 from gitthreads.review.round import lessons, replies
-from gitthreads.review.round.plan import Plan, refuse
-from gitthreads.review.round.receipts import Receipts, Round, Run
-from gitthreads.review.round.replies import Outcome
+from gitthreads.review.round.plan import Plan, raise_faults
+from gitthreads.review.round.receipts import Receipts, ReviewRun, Round
+from gitthreads.review.round.replies import ThreadResult
 from gitthreads.review.threads import Remaining, ReviewThread, read_threads
 from gitthreads.text import one_line
 
-# GitHub takes a moment to show a push on its pull request. Seconds between looks:
-_CATCHING_UP = (0.5, 1, 2, 4, 8)
+# GitHub takes a moment to show a push on its pull request. Seconds between polls:
+_PUSH_RETRY_SECONDS = (0.5, 1, 2, 4, 8)
 
 
 class Settlement(NamedTuple):
@@ -36,7 +36,7 @@ class Settlement(NamedTuple):
     recorded: list[str]
     promoted: list[str]
     due: list[str]
-    threads: list[Outcome]
+    threads: list[ThreadResult]
     remaining: Remaining
     warnings: list[str]
 
@@ -52,7 +52,7 @@ class Settlement(NamedTuple):
 
 
 class CheckedRound:
-    """A plan that has been checked whole against the pull request, the branch and the ledger."""
+    """A plan that has been validated against the pull request, the branch and the ledger."""
 
     def __init__(
         self, github: GitHub, ledger: Ledger, reviewers: Reviewers, number: int, plan: Plan
@@ -64,8 +64,8 @@ class CheckedRound:
         self._branch.require_checked_out()
         self._threads = {one.id: one for one in read_threads(github, number, reviewers)}
         faults = _thread_faults(plan, self._threads, number)
-        self._lessons = lessons.rehearse(ledger, plan, number, self._branch.tip(), faults)
-        refuse(faults)
+        self._lessons = lessons.try_on_copy(ledger, plan, number, self._branch.tip(), faults)
+        raise_faults(faults)
 
     def preview(self) -> Settlement:
         steps = self._steps(self._threads)
@@ -109,7 +109,7 @@ class CheckedRound:
         receipts.write(run)
         return done
 
-    def _open_receipt(self, run: Run) -> Round:
+    def _open_receipt(self, run: ReviewRun) -> Round:
         decisions = self._plan.threads
         receipt = run.round_for({decision.id for decision in decisions})
         receipt.finished = False
@@ -126,12 +126,12 @@ class CheckedRound:
         return receipt
 
     def _await_head(self, commit: str) -> str:
-        """The head of the pull request, once that is seen to be open and to hold the commit."""
-        for pause in (0, *_CATCHING_UP):
+        """The head of the pull request, once that is open and contains the commit."""
+        for pause in (0, *_PUSH_RETRY_SECONDS):
             time.sleep(pause)
             pull = read_pull(self._github, self._pull.number)
             pull.require_open(", so nothing was resolved")
-            if self._branch.holds(pull.head, commit):
+            if self._branch.contains(pull.head, commit):
                 return pull.head
         raise PushError(
             f"#{pull.number} does not show the pushed commit {commit[:7]}, so nothing was resolved",
@@ -141,9 +141,9 @@ class CheckedRound:
     def _read_threads(self) -> list[ReviewThread]:
         return read_threads(self._github, self._pull.number, self._reviewers)
 
-    def _steps(self, threads: dict[str, ReviewThread]) -> list[Outcome]:
+    def _steps(self, threads: dict[str, ReviewThread]) -> list[ThreadResult]:
         return [
-            replies.foresee(self._github, threads[decision.id], decision)
+            replies.pending_writes(self._github, threads[decision.id], decision)
             for decision in self._plan.threads
             if decision.id in threads
         ]
@@ -154,7 +154,7 @@ class CheckedRound:
         head: str,
         pushed: bool,
         commits: list[str],
-        outcomes: list[Outcome],
+        outcomes: list[ThreadResult],
         remaining: Remaining,
     ) -> Settlement:
         found = {outcome.id for outcome in outcomes}

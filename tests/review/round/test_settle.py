@@ -181,7 +181,7 @@ def test_nothing_is_resolved_until_github_shows_the_push(review, monkeypatch):
     assert review.settle(entry).remaining.bots == 0
 
 
-def test_nothing_is_resolved_when_the_ledger_cannot_travel(review, tmp_path):
+def test_nothing_is_resolved_when_the_ledger_cannot_be_pushed(review, tmp_path):
     repo, entry = review.repo, review.fixed(review.finding())
     outside = "--ledger", tmp_path / "patterns.md"
     said = repo.run("pr", "settle", "--plan", review.plan_file(entry), *outside, status=3)
@@ -268,7 +268,7 @@ def test_a_clean_pass_still_promotes_what_is_due(review):
     assert summary.ended.startswith("stopped at")
 
 
-def test_a_finding_without_a_thread_travels_with_the_round(review):
+def test_a_finding_without_a_thread_is_pushed_with_the_round(review):
     review.repo.run("ledger", "record", "--class", "typo", "--site", "app.py", "--pr", 7)
     assert review.settle(dry_run=True).pushed and review.settle().pushed
     assert "`typo`" in review.pushed_ledger()

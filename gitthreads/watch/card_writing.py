@@ -21,8 +21,8 @@ _CLOCK_WAIT_SECONDS = 3
 def write_card(
     writer: Writer, mail: Mail, ref: str, *, to: str, type: str, content: str, buffer: bool
 ) -> tuple[Card, Thread]:
-    riders = [*mail.held(writer.author), *(() if buffer else mail.held(to))]
-    _wait_until_after(riders)
+    held = [*mail.held(writer.author), *(() if buffer else mail.held(to))]
+    _wait_until_after(held)
     attributes = {"to": to, **({"buffered": "true"} if buffer else {})}
     written = []
 
@@ -48,22 +48,22 @@ def write_card(
 def write_acks(writer: Writer, mail: Mail, cards: list[Card]) -> list[Thread]:
     """One entry in each thread concerned. Returns the threads that were written."""
     by_path: dict[str, list[Card]] = {}
-    homeless = []
+    elsewhere = []
     for card in cards:
         source = mail.sources[card.id]
         here = load(writer.repository, source.path)
         if here and here.thread.title == source.title:
             by_path.setdefault(source.path, []).append(card)
         else:
-            homeless.append(card)
-    if homeless:
-        by_path.setdefault(_receipts_path(writer, homeless[0]), []).extend(homeless)
+            elsewhere.append(card)
+    if elsewhere:
+        by_path.setdefault(_ack_thread_path(writer, elsewhere[0]), []).extend(elsewhere)
 
     def plan(document: Document) -> Edit:
         thread = document.thread
         acked = by_path[thread.path]
         names = (
-            f"{card.id} from {card.author}" + (f" in {card.thread}" if card in homeless else "")
+            f"{card.id} from {card.author}" + (f" in {card.thread}" if card in elsewhere else "")
             for card in acked
         )
         content = f"Acknowledged {plural(len(acked), 'card')}: {', '.join(names)}"
@@ -73,7 +73,7 @@ def write_acks(writer: Writer, mail: Mail, cards: list[Card]) -> list[Thread]:
     return writer.change(by_path, plan)
 
 
-def _receipts_path(writer: Writer, first: Card) -> str:
+def _ack_thread_path(writer: Writer, first: Card) -> str:
     """A resolved thread for acknowledging cards whose own thread is only in another worktree.
 
     Copying that thread here instead would make both branches add one file, which conflicts.
@@ -93,7 +93,7 @@ def _receipts_path(writer: Writer, first: Card) -> str:
     return path
 
 
-def _wait_until_after(riders: list[Card]) -> None:
-    """A card releases only those with an earlier timestamp, and timestamps are whole seconds."""
-    pauses = (times.instant(card.timestamp) + 1 - time.time() for card in riders)
+def _wait_until_after(held: list[Card]) -> None:
+    """Sleep into the next second: a card releases only held cards with an earlier timestamp."""
+    pauses = (times.instant(card.timestamp) + 1 - time.time() for card in held)
     time.sleep(max((pause for pause in pauses if 0 < pause <= _CLOCK_WAIT_SECONDS), default=0))

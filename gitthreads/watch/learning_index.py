@@ -1,4 +1,4 @@
-"""The learning index: what a woken supervisor is reminded of."""
+"""The learning index: the rules and lessons that a tick prints with its triggers."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ MOST_LINES = 64
 
 
 def learning_index(repository: Repository) -> tuple[list[str], list[str]]:
-    """The landed rules, then the newest headings of LEARNINGS.md; and what could not be read."""
+    """The default branch's rules and the newest LEARNINGS.md headings, and any read errors."""
     ledger = for_prompt(repository)
     problems = [ledger.problem] if ledger.problem else []
     lines = [f"rule {name}: {one_line(rule)}" for name, rule in ledger.landed]
