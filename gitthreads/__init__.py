@@ -32,10 +32,10 @@ else:
         # Resolved on first use: the prompt hook imports this package, and needs none of them.
         if name not in __all__:
             raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
-        homes = {"Store": "api", "Listing": "store.listing"}
-        homes |= dict.fromkeys(("Hit", "Hits"), "recall.search")
-        home = homes.get(name, "errors" if name.endswith("Error") else "model")
-        return getattr(__import__(f"gitthreads.{home}", fromlist=[name]), name)
+        modules = {"Store": "api", "Listing": "store.listing"}
+        modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
+        module = modules.get(name, "errors" if name.endswith("Error") else "model")
+        return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -5,11 +5,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-def lazy_exports(package: str, homes: dict[str, str]) -> "Callable[[str], object]":
-    """A module `__getattr__`. `homes` maps each module to its names, separated by spaces."""
+def lazy_exports(package: str, modules: dict[str, str]) -> "Callable[[str], object]":
+    """A module `__getattr__`. `modules` maps each module to its names, separated by spaces."""
 
     def resolve(name: str) -> object:
-        for module, names in homes.items():
+        for module, names in modules.items():
             if name in names.split():
                 return getattr(__import__(f"{package}.{module}", fromlist=[name]), name)
         raise AttributeError(f"module {package!r} has no attribute {name!r}")

@@ -45,7 +45,7 @@ def add_writer_flags(parser: Parser) -> None:
 def report_write(
     arguments: Arguments, write: Callable[[], Sequence[Thread]], show: Callable[[Thread], None]
 ) -> int:
-    """Do a write and print its result, which stands even when the commit then fails."""
+    """Do a write and print its result, even if the commit after it fails."""
     failure = None
     try:
         threads = write()

@@ -1,4 +1,4 @@
-"""The entry point: pick the command, run it, and turn errors into words and exit codes."""
+"""The entry point: pick the command, run it, and turn errors into messages and exit codes."""
 
 import gc
 import os
@@ -8,9 +8,9 @@ from gitthreads.errors import GitthreadsError, UsageError
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Few of a command's objects are garbage, and looking through them is a tenth of its time.
+    # A command makes little garbage, and collecting it at the default rate is a tenth of its time.
     gc.set_threshold(100_000)
-    words = [_as_typed(word) for word in sys.argv[1:]] if argv is None else argv
+    words = [_decode_argument(word) for word in sys.argv[1:]] if argv is None else argv
     try:
         status = _dispatch(words)
     except GitthreadsError as error:
@@ -21,16 +21,16 @@ def main(argv: list[str] | None = None) -> int:
         status = _report(failure("use", error.filename or "a file", error))
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()  # or they are all looked through again at exit
+    gc.freeze()  # skips the last collection, at exit
     return status
 
 
-def _as_typed(word: str) -> str:
-    """An ASCII locale leaves every other letter undecoded."""
+def _decode_argument(word: str) -> str:
+    """Read an argument as UTF-8, which Python does not do in an ASCII locale."""
     try:
         return word if word.isascii() else word.encode("utf-8", "surrogateescape").decode()
     except UnicodeError:
-        return word  # whatever would store or search for it refuses it
+        return word  # `clean_text` refuses it later, with a clear error
 
 
 def _dispatch(words: list[str]) -> int:

@@ -23,7 +23,7 @@ Arguments = argparse.Namespace
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
-        # A fixed width also spares argparse from importing shutil on every run.
+        # A fixed width also keeps argparse from importing shutil on every run.
         super().__init__(prog, max_help_position=28, width=79)
 
 

@@ -1,1 +1,1 @@
-"""Finding what is known again."""
+"""Full-text search over threads."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitthreads.errors import UsageError
 from gitthreads.model import Results
-from gitthreads.recall.index.database import Database, consult
+from gitthreads.recall.index.database import Database, with_database
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.index.words import Query
 from gitthreads.recall.snippet import best_snippet, matched_spans
@@ -68,13 +68,15 @@ class Hits(Results[Hit]):
 def search(
     store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
 ) -> Hits:
-    """`by_status_only` says that the filter needs no summary, which is slow to make."""
+    """`by_status_only` means that the filter can skip loading summaries, which is slow."""
     if limit is not None and limit < 0:
         raise UsageError("the limit cannot be negative", hint="a limit of 0 gives every hit")
     query, scan = Query(text), Scan(store.repository)
-    unlisted = {error.path or "": (error.line, error.message, error.hint) for error in scan.errors}
+    unreadable_folders = {
+        error.path or "": (error.line, error.message, error.hint) for error in scan.errors
+    }
 
-    def ask(database: Database) -> Hits:
+    def find(database: Database) -> Hits:
         index = Index(database, store.repository, scan.stamps, store.progress)
         matches = [match for part in query.expressions() for match in index.ranked(part)]
         keys = [key for key, status in matches if status in wanted.statuses]
@@ -82,10 +84,14 @@ def search(
             keys = [key for key in keys if wanted.matches(index.summary(key))]
         patterns = query.patterns() if keys else []
         shown = [_hit(index, key, patterns) for key in keys[: limit or None]]
-        problems = problems_in(index.problems | unlisted)
+        problems = problems_in(index.problems | unreadable_folders)
         return Hits(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
 
-    hits = consult(store.repository, ask) if scan.stamps else Hits([], problems_in(unlisted), 0, 0)
+    hits = (
+        with_database(store.repository, find)
+        if scan.stamps
+        else Hits([], problems_in(unreadable_folders), 0, 0)
+    )
     remark_on_gaps(store.repository, store.notify, hits.problems)
     return hits
 

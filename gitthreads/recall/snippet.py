@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     Span = tuple[int, int]
 
 _LENGTH = 140
-_LEAD = 40
-_PLACES_TRIED = 20
+_CHARACTERS_BEFORE = 40
+_STARTS_TRIED = 20
 
 
 def best_snippet(passages: list[Passage], patterns: list[Pattern[str]]) -> Passage:
-    """A line from the first passage with the most terms; with none, from the very first."""
+    """A line from the first passage with the most terms; the first passage if none has any."""
     best, most = passages[0], 0
     for passage in passages:
         folded = fold(passage[1])
@@ -57,17 +57,17 @@ def _excerpt(line: str, terms: list[list[Span]]) -> str:
     if len(line) <= _LENGTH:
         return line
 
-    def terms_near(place: int) -> int:
-        reach = place + _LENGTH - _LEAD
-        return sum(bisect_left(spans, (place,)) < bisect_left(spans, (reach,)) for spans in terms)
+    def terms_near(anchor: int) -> int:
+        reach = anchor + _LENGTH - _CHARACTERS_BEFORE
+        return sum(bisect_left(spans, (anchor,)) < bisect_left(spans, (reach,)) for spans in terms)
 
-    places = sorted(start for spans in terms[:_PLACES_TRIED] for start, _ in spans[:_PLACES_TRIED])
-    place = max(places, key=terms_near, default=0)
-    start = max(0, min(place - _LEAD, len(line) - _LENGTH))
+    starts = sorted(start for spans in terms[:_STARTS_TRIED] for start, _ in spans[:_STARTS_TRIED])
+    anchor = max(starts, key=terms_near, default=0)
+    start = max(0, min(anchor - _CHARACTERS_BEFORE, len(line) - _LENGTH))
     end = start + _LENGTH
-    # Cut at spaces, where the script has them.
+    # Cut between words, in scripts that use spaces.
     if start:
-        start = line.find(" ", start - 1, min(place, start + 20)) + 1 or start
-    if end < len(line) and (space := line.rfind(" ", max(place, end - 20), end + 1)) > 0:
+        start = line.find(" ", start - 1, min(anchor, start + 20)) + 1 or start
+    if end < len(line) and (space := line.rfind(" ", max(anchor, end - 20), end + 1)) > 0:
         end = space
     return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))

@@ -17,14 +17,14 @@ from gitthreads.store.files import write_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
 
-_PLACES = ("LEARNINGS.md", ".planning/LEARNINGS.md")
+_PATHS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
 _TITLE = "# Learnings"
 _BEGIN = "<!-- gitthreads:learned "
 _END = "<!-- gitthreads:end -->"
 
 
 def learnings_path(repository: Repository) -> str:
-    return next((path for path in _PLACES if os.path.lexists(repository.path(path))), _PLACES[0])
+    return next((path for path in _PATHS if os.path.lexists(repository.path(path))), _PATHS[0])
 
 
 def read_learnings(repository: Repository) -> Source:
@@ -33,7 +33,7 @@ def read_learnings(repository: Repository) -> Source:
 
 
 def record_learnings(repository: Repository, threads: list[Thread]) -> int:
-    """Append what the file lacks of these threads, and count it. The caller holds the lock."""
+    """Append the lessons not yet in the file, and count them. The caller holds the lock."""
     lines = Lines(read_learnings(repository))
     recorded = {key for line in lines.lines if line.startswith(_BEGIN) for key in line.split()}
     added: list[str] = []
@@ -61,7 +61,7 @@ def only_ours_changed(repository: Repository) -> bool:
         before = decode(committed or b"", path).text
     except FileError:
         return False
-    return _BEGIN in current and _typed_words(current) == _typed_words(before)
+    return _BEGIN in current and _hand_written_words(current) == _hand_written_words(before)
 
 
 def _lessons(thread: Thread) -> dict[str, str]:
@@ -83,6 +83,6 @@ def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
     return ["", f"{_BEGIN}{' '.join(lessons)} -->", heading, "", *bullets, _END]
 
 
-def _typed_words(text: str) -> list[str]:
+def _hand_written_words(text: str) -> list[str]:
     typed = re.sub(rf"(?ms)^{_BEGIN}.*?(?:^{_END}|\Z)", "", text)
     return typed.removeprefix(_TITLE).split()

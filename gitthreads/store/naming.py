@@ -35,7 +35,7 @@ def looks_like_kt(thread_id: str) -> bool:
 
 
 def checked_id(thread_id: str, kt: bool) -> str:
-    """An id that someone chose, once it is known to name a thread file and nothing else."""
+    """Validate and normalise a user's id, so that it can only name a thread file."""
     if kt:
         if not looks_like_kt(thread_id) or "/" in thread_id:
             raise UsageError(
@@ -64,7 +64,7 @@ def refuse_if_taken(repository: Repository, thread_id: str) -> None:
     for kt in (False, True) if looks_like_kt(thread_id) else (False,):
         path = paths.path_of(thread_id, kt)
         hidden = sparse_paths(repository, paths.folder_of(path))
-        taken = _respelled(repository, path) or _first_like(path, hidden)
+        taken = _existing_variant(repository, path) or _first_variant(path, hidden)
         if taken:
             name = shell_word(paths.id_of(taken))
             raise ThreadError(
@@ -73,12 +73,12 @@ def refuse_if_taken(repository: Repository, thread_id: str) -> None:
             )
 
 
-def _respelled(repository: Repository, path: str) -> str | None:
-    """The file that has this path but for its letter case or its accents' form."""
+def _existing_variant(repository: Repository, path: str) -> str | None:
+    """An existing file with this path, ignoring letter case and Unicode normalisation."""
     found = paths.folder_of(path)
     for wanted in path.removeprefix(f"{found}/").split("/"):
         try:
-            name = _first_like(wanted, os.listdir(repository.path(found)))
+            name = _first_variant(wanted, os.listdir(repository.path(found)))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -90,7 +90,7 @@ def _respelled(repository: Repository, path: str) -> str | None:
     return found
 
 
-def _first_like(wanted: str, names: list[str]) -> str | None:
+def _first_variant(wanted: str, names: list[str]) -> str | None:
     # Folded as one text, since there may be ten thousand of them.
     folded = paths.folded("\0".join(names)).split("\0")
     key = paths.folded(wanted)

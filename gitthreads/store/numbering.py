@@ -11,7 +11,7 @@ from gitthreads.store import paths
 from gitthreads.store.cache.sections import read_sections, write_sections
 from gitthreads.store.scan import thread_paths
 
-# In a tree object a name stands between its mode and a NUL.
+# In a tree object a name lies between its mode and a NUL.
 _NUMBER = re.compile(rb" [Kk][Tt]-([0-9]{1,18})\.(?i:json)\0")
 _SUBFOLDER = rb"(?s)40000 [^\0]+\0(.{%d})"
 

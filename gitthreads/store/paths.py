@@ -68,7 +68,7 @@ def path_of(thread_id: str, kt: bool) -> str:
 
 
 def composed(name: str) -> str:
-    """The name with its accents composed, as it is typed; macOS stores them apart."""
+    """The name with its accents composed, as it is typed; macOS stores them decomposed."""
     if name.isascii():
         return name
     import unicodedata

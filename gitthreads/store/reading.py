@@ -35,9 +35,9 @@ def parse_thread(repository: Repository, path: str, data: bytes) -> Document:
 
 
 def _cached_yaml(cache_dir: str, text: str) -> Block | None:
-    """Importing the YAML parser costs more than all the rest of a command.
+    """Parse front matter through a cache: importing the YAML parser doubles a command's time.
 
-    A slot holds the text beside what it parsed to, so it cannot answer for any other text.
+    Each cache file holds the text with its result, so a hash collision is only a miss.
     """
     from gitthreads.formats.markdown.front_matter import read_yaml
     from gitthreads.store.cache.sections import read_sections, write_sections

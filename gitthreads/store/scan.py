@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The stamp of a file that must be read whatever the cache says.
 UNSETTLED = 0
-# A second edit within the file system's tick leaves the same times. FAT's tick is 2 s.
+# Two edits in quick succession can leave the same file times. FAT counts in steps of 2 s.
 _SETTLE_NANOSECONDS = 2_100_000_000
 
 

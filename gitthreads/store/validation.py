@@ -1,4 +1,4 @@
-"""Checking what a caller wants written, before anything is."""
+"""Checking and normalising text before it is written."""
 
 from __future__ import annotations
 

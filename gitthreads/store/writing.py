@@ -27,7 +27,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-    Plan = Callable[[Document], Edit | None]
+    EditPlanner = Callable[[Document], Edit | None]
 
 
 class Writer:
@@ -43,7 +43,7 @@ class Writer:
     ) -> None:
         self.repository = repository
         self.notify = notify
-        # Both are settled now, so that a wrong setting is found before anything is written.
+        # Both are read here, so that a wrong setting is found before anything is written.
         self.author = clean_text(author or self.settings.author, "the author")
         self.commits = self.settings.auto_commit if commit is None else commit
 
@@ -52,7 +52,7 @@ class Writer:
         return Settings(self.repository)
 
     def entry(self, thread: Thread, type: str, content: str, **attributes: object) -> Entry:
-        """A new entry for the thread, moved on by a second while its id is taken."""
+        """A new entry. Its time moves on by seconds until its id is unique in the thread."""
         taken = {entry.id for entry in thread.entries}
         moment = times.now()
         while True:
@@ -68,7 +68,7 @@ class Writer:
             moment += timedelta(seconds=1)
 
     def uses_kt(self, format: str | None, thread_id: str | None) -> bool:
-        """Whether a new thread is KT: as asked, as its id says, as set, or as the others are."""
+        """Whether a new thread is KT: by `format`, its id, the setting, or existing threads."""
         from gitthreads.store.naming import looks_like_kt
         from gitthreads.store.scan import thread_paths
 
@@ -109,7 +109,7 @@ class Writer:
             )
         return thread
 
-    def change(self, refs: Iterable[str], plan: Plan) -> list[Thread]:
+    def change(self, refs: Iterable[str], plan: EditPlanner) -> list[Thread]:
         """Make the edit that `plan` gives for each thread (None for no edit), under the lock.
 
         Nothing is written until every thread has been read and its edit checked.
@@ -168,7 +168,7 @@ class Writer:
         return data, result
 
     def _reread(self, path: str, data: bytes) -> Document:
-        """gitthreads never makes a file that it cannot read."""
+        """Parse the bytes before writing them, so that no unreadable file is ever written."""
         if len(data) > limits.THREAD_BYTES:
             raise too_large(path, limits.THREAD_BYTES, "nothing was written: the file would be")
         try:
@@ -187,8 +187,8 @@ class Writer:
             try:
                 write_indexes(self.repository, folder)
             except FileError as error:
-                # The thread is written. Failing now would invite a retry, and a doubled entry.
-                self.notify(f"{error}; {error.hint or 'mend that'}, then `gitthreads index`")
+                # The thread is written. Failing now would invite a retry, and a duplicate entry.
+                self.notify(f"{error}; {error.hint or 'fix the file'}, then run `gitthreads index`")
 
 
 def require_active(thread: Thread) -> None:

@@ -1,4 +1,4 @@
-"""index and commit."""
+"""The `commit` and `index` commands."""
 
 from __future__ import annotations
 

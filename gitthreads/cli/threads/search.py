@@ -1,4 +1,4 @@
-"""search."""
+"""The `search` command."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def _search(arguments: Arguments) -> int:
     if arguments.json:
         say_json(hits.to_json())
     elif not hits:
-        remark(_why_none(query, hits))
+        remark(_no_hits_message(query, hits))
     elif on_terminal():
         _print_for_terminal(hits)
     else:
@@ -45,7 +45,7 @@ def _search(arguments: Arguments) -> int:
     return report_problems(hits.problems) or (0 if hits else 1)
 
 
-def _why_none(query: str, hits: Hits) -> str:
+def _no_hits_message(query: str, hits: Hits) -> str:
     from gitthreads.recall.index.words import Query
 
     shown = one_line(query, 60)
@@ -65,7 +65,7 @@ def _footer(hits: Hits) -> list[str]:
     return lines
 
 
-def _place(hit: Hit) -> str:
+def _entry_label(hit: Hit) -> str:
     return f"entry {hit.entry}: " if hit.entry else ""
 
 
@@ -73,7 +73,7 @@ def _plain(hit: Hit) -> str:
     thread = hit.thread
     facts = f"{thread.status}, {thread.last_active_on or 'undated'}"
     heading = f"{one_line(hit.id)}: {one_line(thread.title, 100)} ({facts})"
-    return f"{heading}\n  {_place(hit)}{hit.snippet}"
+    return f"{heading}\n  {_entry_label(hit)}{hit.snippet}"
 
 
 def _print_for_terminal(hits: Hits) -> None:
@@ -94,7 +94,7 @@ def _print_for_terminal(hits: Hits) -> None:
         snippet = Text(hit.snippet)
         for start, end in hit.matches:
             snippet.stylize("bold red", start, end)
-        body = Text.assemble("  ", (_place(hit), "dim"), snippet)
+        body = Text.assemble("  ", (_entry_label(hit), "dim"), snippet)
         lines += [name, title, *wrapped(screen, body), Text()]
     footer = [Text(line, "dim") for line in _footer(hits)]
     screen.print(Text("\n").join([*lines, *footer] if footer else lines[:-1]))

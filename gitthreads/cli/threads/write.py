@@ -1,4 +1,4 @@
-"""open, append, close and reopen."""
+"""The `open`, `append`, `close` and `reopen` commands."""
 
 from __future__ import annotations
 

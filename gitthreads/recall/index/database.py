@@ -2,7 +2,7 @@
 
 SQLite has no checksums, so a damaged page can give a wrong answer without an error. A finished
 file is therefore sealed with a modification time long past. Any later write breaks the seal,
-whether it is another program's or that of a search that was killed, and the file is made anew.
+whether it is another program's or that of a search that was killed, and the file is rebuilt.
 """
 
 from __future__ import annotations
@@ -21,30 +21,38 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
-    Answer = TypeVar("Answer")
+    Result = TypeVar("Result")
 
 _SEAL_SECONDS = 1_000_000_000
 _WAIT_SECONDS = 10.0
-# What SQLite, or marshal on a value from it, makes of a damaged file.
-_DAMAGE = (sqlite3.Error, OSError, EOFError, ValueError, TypeError, LookupError, MemoryError)
+# What SQLite and marshal raise for a damaged file.
+_CORRUPTION_ERRORS = (
+    sqlite3.Error,
+    OSError,
+    EOFError,
+    ValueError,
+    TypeError,
+    LookupError,
+    MemoryError,
+)
 
 
-def consult(repository: Repository, ask: Callable[[Database], Answer]) -> Answer:
-    """Run `ask` on the saved database, failing that on a new one, failing that in memory."""
+def with_database(repository: Repository, query: Callable[[Database], Result]) -> Result:
+    """Run `query` on the saved database. If that fails, try a new one, then one in memory."""
     folder = os.path.join(repository.cache_dir, "search")
     location = os.path.join(folder, "index.sqlite")
     try:
         make_folder(folder)
         with WriteLock(folder, _WAIT_SECONDS):
             try:
-                return Database(location).answer(ask)
-            except _DAMAGE:
+                return Database(location).run(query)
+            except _CORRUPTION_ERRORS:
                 discard(location)
-                return Database(location).answer(ask)
-    except (FileError, *_DAMAGE):
+                return Database(location).run(query)
+    except (FileError, *_CORRUPTION_ERRORS):
         pass
     try:
-        return Database(None).answer(ask)
+        return Database(None).run(query)
     except sqlite3.Error as error:
         hint = "use a Python whose SQLite has FTS5" if "fts5" in str(error) else None
         raise FileError(f"cannot search: SQLite says: {error}", hint=hint) from error
@@ -63,7 +71,7 @@ class Database:
             os.close(os.open(location, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666))
         self._connection = sqlite3.connect(location or ":memory:", timeout=0, isolation_level=None)
 
-    def answer(self, ask: Callable[[Database], Answer]) -> Answer:
+    def run(self, query: Callable[[Database], Result]) -> Result:
         version = code_fingerprint() % 2**31
         try:
             self.read("PRAGMA temp_store = MEMORY")
@@ -71,12 +79,12 @@ class Database:
                 self.write(f"PRAGMA user_version = {version}")
             elif self.read("PRAGMA user_version") != [(version,)]:
                 raise ValueError("another release made this database")
-            answer = ask(self)
+            result = query(self)
             if self._writing:
                 self._connection.execute("COMMIT")
                 if self._unsealed is not None:
                     _seal(self._unsealed)
-            return answer
+            return result
         finally:
             self._connection.close()
             if self._unsealed is not None:
@@ -94,13 +102,13 @@ class Database:
     def _begin(self) -> None:
         self._unsealed = _unseal(self._location) if self._location else None
         if self._location and self._unsealed is None:
-            # An index that is nearly current still spares reading every thread.
+            # The file is read-only. Updating a copy in memory beats reading every thread.
             saved, self._connection = self._connection, sqlite3.connect(":memory:")
             try:
                 saved.backup(self._connection)
             finally:
                 saved.close()
-        self.read("PRAGMA journal_mode = OFF")  # the seal does a journal's work
+        self.read("PRAGMA journal_mode = OFF")  # the seal detects a half-done write
         self.read("BEGIN")
         self._writing = True
 
@@ -114,9 +122,10 @@ def _is_sealed(location: str) -> bool:
 
 
 def _unseal(location: str) -> int | None:
-    """Durably, so that no power cut leaves half a write under a seal. None if it is read-only.
+    """Break the seal and sync, so that a power cut cannot leave a half-written file sealed.
 
-    The descriptor is for sealing this very file, whatever has its name by then.
+    Returns None if the file is read-only. Otherwise returns a descriptor, with which to seal the
+    same file later even if another has taken its name.
     """
     try:
         descriptor = os.open(location, os.O_WRONLY)

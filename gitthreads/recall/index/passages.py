@@ -1,4 +1,4 @@
-"""The text of a thread that a search looks through. A template's own words are left out."""
+"""The text of a thread that a search looks through. Template headings are left out."""
 
 from __future__ import annotations
 

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from gitthreads.recall.index.passages import Passage
     from gitthreads.store.cache.catalog import Progress
 
-    # What lists show of the thread, then its title, its tags and the rest of its text.
-    Record = tuple[tuple[Any, ...], tuple[str, str, list[Passage]]]
+    # The summary row, then its title, its tags and the rest of its text.
+    IndexedThread = tuple[tuple[Any, ...], tuple[str, str, list[Passage]]]
 
-# `texts` is apart from `threads` so that ranking reads few pages. `words` keeps no copy of it.
+# `texts` is separate from `threads` so that ranking reads few pages. `words` keeps no copy of it.
 _TABLES = (
     "state (stamps, problems)",
     "threads (id INTEGER PRIMARY KEY, path UNIQUE, status, age, summary)",
@@ -37,7 +37,7 @@ _RANKED = """
 
 
 class Index:
-    """The words of exactly the files in `stamps`, as they are now."""
+    """The search index, updated on construction to cover exactly the files in `stamps`."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class Index:
             self._update(known, stamps, progress)
 
     def ranked(self, expression: str) -> list[tuple[int, str]]:
-        """The key and status of each match, the best first, and the more recent of two equals."""
+        """The key and status of each match, the best first. Recency breaks ties."""
         return self._database.read(_RANKED, expression)
 
     def summary(self, key: int) -> Summary:
@@ -88,18 +88,18 @@ class Index:
             self.problems.pop(path, None)
             try:
                 record = self._read(path)
-                repeatable = record is not None
+                cacheable = record is not None
             except FileError as error:
                 self.problems[path] = (error.line, error.message, error.hint)
-                record, repeatable = None, not isinstance(error.__cause__, OSError)
+                record, cacheable = None, not isinstance(error.__cause__, OSError)
             self._put(path, record)
-            if not repeatable:
+            if not cacheable:
                 known[path] = UNSETTLED
         if (known, self.problems) != before:
             state = (marshal.dumps(known), marshal.dumps(self.problems))
             self._database.write("UPDATE state SET stamps = ?, problems = ?", *state)
 
-    def _read(self, path: str) -> Record | None:
+    def _read(self, path: str) -> IndexedThread | None:
         from gitthreads.recall.index.passages import passages_of
         from gitthreads.store.reading import load
 
@@ -110,8 +110,8 @@ class Index:
         names = f"{thread.title}\n{thread.id}"
         return summary_row(thread), (names, ", ".join(thread.tags), passages_of(document))
 
-    def _put(self, path: str, record: Record | None) -> None:
-        """Make the tables hold this record for the path, writing nothing if they do."""
+    def _put(self, path: str, record: IndexedThread | None) -> None:
+        """Store the record for this path, or delete it if None. An unchanged one is skipped."""
         write, name = self._database.write, os.fsencode(path)
         for key, row in self._database.read("SELECT id, summary FROM threads WHERE path = ?", name):
             text = self._text(key)

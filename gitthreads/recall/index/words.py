@@ -13,7 +13,7 @@ from gitthreads.store.paths import composed
 # A run of words, and whether the last may be the start of a longer one.
 Spelling = tuple[tuple[str, ...], bool]
 
-# Stands on both sides of a character that is a word by itself.
+# Put on both sides of a character that is a word by itself, as in Chinese.
 _EDGE = "\x1f"
 _GAPS = f" \n{_EDGE}"
 # A word that no text folds to, which keeps a phrase from matching across it.
@@ -32,20 +32,20 @@ _UNSPACED_SCRIPTS = (
 _IGNORED_MARKS = (
     (0x0300, 0x036F),  # Latin, Greek and Cyrillic accents
     (0x0591, 0x05C7),  # Hebrew points
-    (0x0640, 0x0640),  # the Arabic stretch
+    (0x0640, 0x0640),  # the Arabic tatweel
     (0x064B, 0x065F),  # Arabic vowels
     (0x0670, 0x0670),
     (0xFE00, 0xFE0F),  # variation selectors
     (0xE0100, 0xE01EF),
 )
-# Unicode does not take these apart.
+# Letters that Unicode does not decompose.
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 _SHORTEST_PREFIX = 3
-_ENGLISH_NUMBER = (("s", ""), ("es", ""), ("ies", "y"), ("y", "ies"))
+_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("y", "ies"))
 
 
 class _Folding(dict[int, str]):
-    """A table for `str.translate` that works each character out when it first meets it."""
+    """A table for `str.translate` that computes each character on first use."""
 
     def __missing__(self, code: int) -> str:
         char = chr(code)
@@ -75,7 +75,7 @@ def folded_lengths(text: str) -> list[int]:
 
 
 def indexed(text: str) -> str:
-    """The text as FTS5 is given it."""
+    """The text to give to FTS5."""
     folded = fold(text)
     if _EDGE not in folded:
         return folded
@@ -99,7 +99,7 @@ class Query:
     def expressions(self) -> list[str]:
         """For MATCH: the threads with the words as typed, then any with only another form.
 
-        They are ranked apart, or a rare plural would count for more than the word itself.
+        They are ranked separately, or a rare plural would outrank the word itself.
         """
         if not self._terms:
             return []
@@ -108,7 +108,7 @@ class Query:
         return [as_typed] if any_form == as_typed else [as_typed, f"({any_form}) NOT ({as_typed})"]
 
     def patterns(self) -> list[re.Pattern[str]]:
-        """For each term, what finds it in folded text."""
+        """For each term, a pattern that finds it in folded text."""
         barrier = BARRIER.strip()
         patterns = []
         for spellings in self._terms:
@@ -131,7 +131,7 @@ def _expression(terms: list[list[Spelling]]) -> str:
 
 
 def _spellings(words: tuple[str, ...], loose: bool) -> list[Spelling]:
-    """What satisfies a term.
+    """The spellings that match a term: as typed, as a prefix, and singular or plural.
 
     The term as typed matches the first two, and so ranks above a longer word that starts with it.
     """
@@ -140,7 +140,7 @@ def _spellings(words: tuple[str, ...], loose: bool) -> list[Spelling]:
         return [(words, False)]
     others = [
         last.removesuffix(ending) + other
-        for ending, other in _ENGLISH_NUMBER
+        for ending, other in _PLURAL_ENDINGS
         if last.endswith(ending) and len(last) - len(ending) + len(other) >= _SHORTEST_PREFIX
     ]
     return [(words, False), (words, True), *(((*before, other), False) for other in others)]

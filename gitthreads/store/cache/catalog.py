@@ -2,7 +2,8 @@
 
 The cache is a large base and a small overlay of recent changes, so that one append does not
 rewrite the facts of ten thousand threads. Each record carries the stamp of the file it came from,
-so the two need not agree, and any copy of either is safe to read.
+so the two need not agree, and any copy of either is safe to read. A stamp is a hash of a file's
+size, times and inode (see scan.py).
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ _CHECKPOINT_SECONDS = 5.0
 
 
 def read_views(repository: Repository, *names: str, progress: Progress | None = None) -> Views:
-    """The named views as of now, always with `problems`, and with `stamps` for every file."""
+    """The named views, up to date, always with `problems`, and with `stamps` for every file."""
     wanted = (*names, "problems") if "problems" not in names else names
     scan = Scan(repository)
     views = _Cache(repository).read(scan.stamps, wanted, progress) if scan.stamps else {}
@@ -62,7 +63,7 @@ class _Cache:
             whole = read_sections(self._base_file, (_STAMPS, *VIEWS)) or _empty()
             return self._rebuild(stamps, whole, progress)
         if self._refresh(overlay, changed, progress):
-            write_sections(self._overlay_file, _settled(overlay))
+            write_sections(self._overlay_file, _cacheable(overlay))
         for name in names:
             for path in (*changed, *gone):
                 base[name].pop(path, None)
@@ -75,16 +76,16 @@ class _Cache:
             pause, saved = _CHECKPOINT_SECONDS, time.monotonic()
             for path in progress(stale) if progress else stale:
                 if time.monotonic() - saved > pause:
-                    write_sections(self._base_file, _settled(views))
+                    write_sections(self._base_file, _cacheable(views))
                     pause, saved = pause * 2, time.monotonic()
                 yield path
 
         if self._refresh(views, stamps, with_checkpoints):
-            write_sections(self._base_file, _settled(views))
+            write_sections(self._base_file, _cacheable(views))
         return views
 
     def _refresh(self, views: Views, stamps: dict[str, int], progress: Progress | None) -> bool:
-        """Make the views hold these files and no others; true if that is worth saving."""
+        """Update the views to cover exactly these files. True if there is a change to save."""
         known = views[_STAMPS]
         stale = list(_changed(stamps, known))
         dropped = [*(known.keys() - stamps.keys()), *(path for path in stale if path in known)]
@@ -96,8 +97,8 @@ class _Cache:
         from gitthreads.store.cache.views import facts_of
 
         for path in progress(stale) if progress else stale:
-            facts, repeatable = facts_of(self._repository, path)
-            known[path] = stamps[path] if repeatable else UNSETTLED
+            facts, cacheable = facts_of(self._repository, path)
+            known[path] = stamps[path] if cacheable else UNSETTLED
             for name, value in facts.items():
                 views[name][path] = value
         return bool(dropped) or any(known[path] != UNSETTLED for path in stale)
@@ -111,8 +112,8 @@ def _empty() -> Views:
     return {name: {} for name in (_STAMPS, *VIEWS)}
 
 
-def _settled(views: Views) -> Views:
-    """Without the files whose stamp proves nothing: those are read again every time."""
+def _cacheable(views: Views) -> Views:
+    """The views without the UNSETTLED files, which must be read again every time."""
     unsettled = {path for path, stamp in views[_STAMPS].items() if stamp == UNSETTLED}
     if not unsettled:
         return views

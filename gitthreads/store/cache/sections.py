@@ -21,7 +21,8 @@ _fingerprint: list[int] = []
 def code_fingerprint() -> int:
     """Changes with the code that derives cached values, so no release reads another's."""
     if not _fingerprint:
-        sources = [f"{_PACKAGE}/{name}.py" for name in ("errors", "model", "times", "text")]
+        modules = ("errors", "model", "times", "text", "system/files")
+        sources = [f"{_PACKAGE}/{name}.py" for name in modules]
         for package in ("formats", "store", "recall"):
             sources += _source_files(f"{_PACKAGE}/{package}")
         stats = map(os.stat, sorted(sources))
@@ -49,12 +50,12 @@ def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
             header = file.read(min(size, 4096))
             if not header or crc32(header) != checksum:
                 return None
-            fingerprint, places = marshal.loads(header)
+            fingerprint, offsets = marshal.loads(header)
             if fingerprint != code_fingerprint():
                 return None
             sections = {}
             for name in names:
-                offset, length, checksum = places[name]
+                offset, length, checksum = offsets[name]
                 data = os.pread(file.fileno(), length, 8 + size + offset)
                 if len(data) != length or crc32(data) != checksum:
                     return None
@@ -65,7 +66,7 @@ def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
 
 
 def discard(location: str) -> None:
-    """Remove whatever stands where a cache belongs."""
+    """Remove the file or folder at a cache's path."""
     try:
         os.unlink(location)
     except FileNotFoundError:
@@ -91,13 +92,13 @@ def make_folder(folder: str) -> None:
 
 def write_sections(location: str, sections: Mapping[str, Any]) -> None:
     """Save the sections if the folder allows it; a cache that cannot be written is skipped."""
-    places, bodies, offset = {}, [], 0
+    offsets, bodies, offset = {}, [], 0
     for name, value in sections.items():
         bodies.append(body := marshal.dumps(value))
-        places[name] = (offset, len(body), crc32(body))
+        offsets[name] = (offset, len(body), crc32(body))
         offset += len(body)
-    header = marshal.dumps((code_fingerprint(), places))
-    # One name for all writers leaves no litter after a kill; the checksums catch a mixed file.
+    header = marshal.dumps((code_fingerprint(), offsets))
+    # Writers share one name, so kills leave one file at most. Checksums catch a mixed file.
     temporary = f"{location}.tmp"
     try:
         make_folder(os.path.dirname(location))

@@ -29,12 +29,12 @@ SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 
 
 def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool]:
-    """The file's value in each view, and whether reading it again would give the same."""
+    """The file's value in each view, and whether those values may be cached."""
     try:
         document = reading.load(repository, path)
     except FileError as error:
-        passing = isinstance(error.__cause__, OSError)
-        return {"problems": (error.line, error.message, error.hint)}, not passing
+        transient = isinstance(error.__cause__, OSError)
+        return {"problems": (error.line, error.message, error.hint)}, not transient
     if document is None:
         return {}, False
     thread, entries = document.summary, document.entries
@@ -71,7 +71,7 @@ def summary_from(row: tuple[Any, ...]) -> Summary:
     values["status"] = _STATUSES[values["status"]]
     if values["wait"]:
         values["wait"] = Wait(**values["wait"])
-    summary = object.__new__(Summary)  # the fields were checked when the row was made
+    summary = object.__new__(Summary)  # a frozen __init__ is slow for 10,000 rows
     summary.__dict__.update(values)
     return summary
 

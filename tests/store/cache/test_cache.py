@@ -1,4 +1,4 @@
-"""The catalog, the YAML slots and the search index never answer for a file as it used to be."""
+"""The catalog, the YAML slots and the search index never give stale results."""
 
 import json
 import os
@@ -17,10 +17,9 @@ from gitthreads import Store
 from gitthreads.formats.markdown import front_matter
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository
-from gitthreads.recall.index import database as search_file
+from gitthreads.recall.index import database
 from gitthreads.store import reading, scan
-from gitthreads.store.cache import catalog
-from gitthreads.store.cache import sections as cache_file
+from gitthreads.store.cache import catalog, sections
 from gitthreads.system.lock import WriteLock
 from tests.support.repo import GITTHREADS, PROJECT
 
@@ -282,7 +281,7 @@ def test_a_failure_to_read_is_not_remembered(caches, monkeypatch):
 
 
 def test_another_fingerprint_discards_everything(caches, monkeypatch):
-    monkeypatch.setattr(cache_file, "_fingerprint", [cache_file.code_fingerprint() + 1])
+    monkeypatch.setattr(sections, "_fingerprint", [sections.code_fingerprint() + 1])
     for ask in (caches.store.list, lambda: caches.store.search("sample")):
         caches.parsed.clear()
         ask()
@@ -366,14 +365,14 @@ def test_what_a_killed_writer_left_is_cleared(caches, make):
 
 
 def test_no_flipped_byte_of_a_cache_file_is_believed(tmp_path):
-    file, sections = tmp_path / "cache", {"one": {"a": (1, "text")}, "two": [None, 2.5]}
-    cache_file.write_sections(str(file), sections)
-    assert cache_file.read_sections(str(file), sections) == sections
+    file, saved = tmp_path / "cache", {"one": {"a": (1, "text")}, "two": [None, 2.5]}
+    sections.write_sections(str(file), saved)
+    assert sections.read_sections(str(file), saved) == saved
     data = file.read_bytes()
     for at in range(len(data)):
         for mask in (0x01, 0x80):
             file.write_bytes(data[:at] + bytes([data[at] ^ mask]) + data[at + 1 :])
-            assert cache_file.read_sections(str(file), sections) is None
+            assert sections.read_sections(str(file), saved) is None
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut short", "zeroed", "noise after the header"])
@@ -499,7 +498,7 @@ def test_searches_racing_with_appends_see_every_finished_one(caches):
 
 
 def test_a_stuck_search_does_not_block_another(caches, monkeypatch):
-    monkeypatch.setattr(search_file, "_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(database, "_WAIT_SECONDS", 0.05)
     caches.write(ALPHA, "melon")
     before = versions(caches.folder / "search")
     with WriteLock(str(caches.folder / "search")):
