@@ -1,25 +1,26 @@
-"""What a thread is, whichever file it came from. No I/O."""
+"""Threads, entries and waits as values, the same for every file format. No I/O."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from hashlib import sha256
-from typing import TYPE_CHECKING, TypeVar
 
 from gitthreads import times
 from gitthreads.errors import located
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from datetime import datetime
+    from typing import TypeVar
+
+    _Item = TypeVar("_Item")
 
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
 CLOSING_FIELDS = ("closed_at", "closed_reason")
-_Item = TypeVar("_Item")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -30,6 +31,8 @@ class Status(StrEnum):
 
 
 def short_hash(text: str) -> str:
+    from hashlib import sha256  # takes 3 ms, and a listing needs no hash
+
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
 
 
@@ -47,7 +50,7 @@ class Entry:
 
     @cached_property
     def id(self) -> str:
-        """The name that files use for the entry, since its number shifts when branches merge."""
+        """A hash of the entry. Links use it, since the number changes when branches merge."""
         content = self.content.replace("\r\n", "\n")
         parts = [self.timestamp, self.author, self.type, content, sorted(self.attributes.items())]
         return short_hash(_compact_json(parts))
@@ -165,7 +168,7 @@ class Thread(Summary):
         }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Problem:
     """A file that could not be read."""
 
@@ -184,7 +187,7 @@ class Problem:
         return {"path": self.path, "line": self.line, "message": str(self)}
 
 
-class Results(list[_Item]):
+class Results(list["_Item"]):
     """What was found. `problems` lists the files that could not be read, which may hold more."""
 
     def __init__(self, items: Iterable[_Item], problems: Iterable[Problem] = ()) -> None:
@@ -193,7 +196,7 @@ class Results(list[_Item]):
 
 
 def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry]:
-    """The resolution entries that nothing reopens."""
+    """The resolution entries that no later entry has reopened."""
     reopened = {
         target
         for entry in entries
@@ -202,3 +205,29 @@ def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry
     }
     resolutions = [entry for entry in entries if entry.type == "resolution"]
     return [entry for entry in resolutions if not reopened or entry.id not in reopened]
+
+
+def corrections(thread: Thread) -> dict[str, Entry]:
+    """For each corrected entry's id, its latest correction."""
+    direct = thread.linked_by("corrects")
+    final: dict[str, Entry] = {}
+    # Newest first, since a correction comes after what it corrects.
+    for entry in reversed(thread.entries if direct else ()):
+        if correction := direct.get(entry.id):
+            final[entry.id] = final.get(correction.id, correction)
+    return final
+
+
+def key_entries(thread: Thread, type: str) -> list[tuple[Entry, Entry | None]]:
+    """Each entry of the type with its correction, if any. A correction is not listed again."""
+    corrected = corrections(thread)
+    if not corrected:
+        return [(entry, None) for entry in thread.entries if entry.type == type]
+    listed: set[str] = set()
+    found = []
+    for entry in thread.entries:
+        corrects_listed = str(entry.attributes.get("corrects")) in listed
+        if corrects_listed or entry.type == type:
+            listed.add(entry.id)
+            found += [] if corrects_listed else [(entry, corrected.get(entry.id))]
+    return found

@@ -9,8 +9,7 @@ from gitthreads.briefing.digest import (
     typed_section,
     wait_state,
 )
-from gitthreads.model import Summary, Thread
-from gitthreads.store.corrections import corrections, key_entries
+from gitthreads.model import Summary, Thread, corrections, key_entries
 from gitthreads.text import one_line
 
 _ITEMS = 5

@@ -9,8 +9,7 @@ from gitthreads.briefing.digest import (
     typed_section,
     wait_state,
 )
-from gitthreads.model import Entry, Thread
-from gitthreads.store.corrections import corrections, key_entries
+from gitthreads.model import Entry, Thread, corrections, key_entries
 from gitthreads.text import first_line, one_line, printable, shell_word
 
 _KEY_ENTRIES = 8

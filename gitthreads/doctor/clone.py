@@ -19,7 +19,7 @@ from gitthreads.init.merge_driver import (
     missing_attributes,
 )
 from gitthreads.store import paths
-from gitthreads.store.sparse import hidden_threads, show_hidden
+from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
@@ -61,7 +61,7 @@ def ignored(subject: Subject) -> Iterator[Finding]:
 def sparse(subject: Subject) -> Iterator[Finding]:
     if hidden := hidden_threads(subject.repository):
         cause = f"the sparse checkout leaves out {plural(len(hidden), 'thread')}"
-        yield Finding("sparse", "error", cause, show_hidden(hidden))
+        yield Finding("sparse", "error", cause, checkout_hint(hidden))
 
 
 def uncommitted(subject: Subject) -> Iterator[Finding]:

@@ -10,9 +10,8 @@ from gitthreads.recall.index.words import Query
 from gitthreads.recall.snippet import best_snippet, matched_spans
 from gitthreads.store.cache.views import problems_in
 from gitthreads.store.listing import Filter
-from gitthreads.store.notices import remark_on_gaps
 from gitthreads.store.scan import Scan
-from gitthreads.store.store import ThreadStore
+from gitthreads.store.store import ThreadStore, warn_if_incomplete
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ def search(
         if scan.stamps
         else Hits([], problems_in(unreadable_folders), 0, 0)
     )
-    remark_on_gaps(store.repository, store.notify, hits.problems)
+    warn_if_incomplete(store, hits.problems)
     return hits
 
 

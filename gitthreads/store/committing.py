@@ -6,7 +6,7 @@ from collections.abc import Callable
 from gitthreads.git.commit import commit_paths, not_committed
 from gitthreads.git.status import changed_paths
 from gitthreads.store import paths
-from gitthreads.store.learnings import learnings_path, only_ours_changed
+from gitthreads.store.learnings import has_only_generated_changes, learnings_path
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line, plural
 
@@ -20,7 +20,7 @@ def commit_changes(
     changed = changed_paths(repository, *paths.FOLDERS, *others, ignored=True)
     threads = sorted(filter(paths.is_thread_path, changed))
     ours = [*threads, *(path for path in changed if paths.is_index_path(path) or path == ledger)]
-    if changed.get(learnings, "!!") != "!!" and only_ours_changed(repository):
+    if changed.get(learnings, "!!") != "!!" and has_only_generated_changes(repository):
         ours.append(learnings)
     if conflicted := next((path for path in ours if "U" in changed[path]), None):
         raise not_committed("it has a merge conflict", "run `gitthreads reconcile`", conflicted)

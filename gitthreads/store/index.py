@@ -10,7 +10,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.files import write_file
-from gitthreads.store.sparse import hidden_threads, show_hidden
+from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ def stale_indexes(
         path = paths.index_path(folder)
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"
-            raise FileError(cause, path=path, hint=show_hidden(hidden))
+            raise FileError(cause, path=path, hint=checkout_hint(hidden))
         listed = sorted([row for thread, row in rows.items() if thread.startswith(folder)])
         current = read_file(confined(repository, path), _INDEX_BYTES, path)
         if current is None and not listed:

@@ -11,8 +11,7 @@ from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
-from gitthreads.model import Thread, short_hash
-from gitthreads.store.corrections import key_entries
+from gitthreads.model import Thread, key_entries, short_hash
 from gitthreads.store.files import write_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
@@ -52,7 +51,7 @@ def record_learnings(repository: Repository, threads: list[Thread]) -> int:
     return count
 
 
-def only_ours_changed(repository: Repository) -> bool:
+def has_only_generated_changes(repository: Repository) -> bool:
     """Whether LEARNINGS.md can be committed without sweeping in someone's own edits."""
     path = learnings_path(repository)
     try:

@@ -98,11 +98,11 @@ def _ambiguous(ref: str, found: list[str], titles: Mapping[str, str]) -> ThreadE
 def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str]) -> ThreadError:
     from difflib import get_close_matches
 
-    from gitthreads.store.sparse import hidden_threads, show_hidden
+    from gitthreads.store.sparse import checkout_hint, hidden_threads
 
     hidden = [path for path in hidden_threads(repository) if path in _spellings(ref)]
     if hidden:
-        return ThreadError(f"{ref} is outside the sparse checkout", hint=show_hidden(hidden))
+        return ThreadError(f"{ref} is outside the sparse checkout", hint=checkout_hint(hidden))
     nearest = get_close_matches(ref[:100], map(paths.id_of, titles), n=1, cutoff=0.7)
     look = "run `gitthreads list --all`; `--everywhere` adds other worktrees and branches"
     hint = f"did you mean {shell_word(nearest[0])}?" if nearest else look

@@ -10,7 +10,7 @@ def hidden_threads(repository: Repository) -> list[str]:
     return list(filter(paths.is_thread_path, sparse_paths(repository, *paths.FOLDERS)))
 
 
-def show_hidden(hidden: list[str]) -> str:
+def checkout_hint(hidden: list[str]) -> str:
     folders = sorted({paths.folder_of(path) for path in hidden})
     return f"run `git sparse-checkout add {' '.join(folders)}`"
 
@@ -19,4 +19,6 @@ def hidden_notice(repository: Repository) -> str | None:
     hidden = hidden_threads(repository)
     if not hidden:
         return None
-    return f"the sparse checkout leaves out {plural(len(hidden), 'thread')}; {show_hidden(hidden)}"
+    return (
+        f"the sparse checkout leaves out {plural(len(hidden), 'thread')}; {checkout_hint(hidden)}"
+    )

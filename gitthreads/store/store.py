@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 
 from gitthreads import times
 from gitthreads.errors import FileError, ThreadError
@@ -11,7 +12,6 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
 from gitthreads.store import paths
 from gitthreads.store.lookup import load_named
-from gitthreads.store.notices import remark_on_gaps, warn
 from gitthreads.store.validation import clean_tags, clean_text
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural, shell_word
@@ -22,9 +22,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Self
 
+    from gitthreads.model import Problem
     from gitthreads.store.cache.catalog import Progress
     from gitthreads.store.listing import Listing
     from gitthreads.store.writing import Writer
+
+# The entry holds the whole resolution; front matter has a smaller limit.
+_REASON_CHARACTERS = 4000
 
 
 class ThreadStore:
@@ -36,7 +40,7 @@ class ThreadStore:
 
     def __init__(self, repository: Repository, notify: Callable[[str], None] | None = None) -> None:
         self.repository = repository
-        self.notify = notify or warn
+        self.notify = notify or _warn
         self.progress: Progress | None = None
 
     @classmethod
@@ -46,7 +50,7 @@ class ThreadStore:
         *,
         notify: Callable[[str], None] | None = None,
     ) -> Self:
-        """The store of the worktree that holds `path`. Remarks go to `notify`, else `warnings`."""
+        """The store of the worktree that holds `path`. Notices go to `notify`, else `warnings`."""
         return cls(Repository.discover(path), notify)
 
     @property
@@ -89,7 +93,7 @@ class ThreadStore:
         unreadable = sum(path in views["stamps"] for path in views["problems"])
         hidden = len(views["stamps"]) - unreadable - len(found)
         listing = Listing(found, problems_in(views["problems"]), hidden)
-        remark_on_gaps(self.repository, self.notify, listing.problems)
+        warn_if_incomplete(self, listing.problems)
         return listing
 
     def open(
@@ -205,7 +209,7 @@ class ThreadStore:
             if thread.active:
                 hint = f"add to it with `gitthreads append {shell_word(thread.id)} TEXT`"
                 raise ThreadError(f"{thread.id} is not resolved", hint=hint)
-            # After a merge of two closes, more than one resolution stands.
+            # After a merge of two closes, there is more than one resolution to reopen.
             standing = " ".join(entry.id for entry in standing_resolutions(thread.entries))
             entry = writer.entry(
                 thread, "note", content, **{"reopens": standing} if standing else {}
@@ -234,7 +238,11 @@ class ThreadStore:
 
     def _learn(self, threads: builtins.list[Thread], commits: bool) -> builtins.list[str]:
         """Record the lessons, and return the path to commit with the threads, if any."""
-        from gitthreads.store.learnings import learnings_path, only_ours_changed, record_learnings
+        from gitthreads.store.learnings import (
+            has_only_generated_changes,
+            learnings_path,
+            record_learnings,
+        )
 
         path = learnings_path(self.repository)
         try:
@@ -243,12 +251,12 @@ class ThreadStore:
         except FileError as error:
             names = ", ".join(thread.id for thread in threads)
             error.message += f"; {names} is closed, but its lessons are not recorded"
-            error.hint = f"{error.hint or 'mend that'}: `reopen` it, then `close --learn`"
+            error.hint = f"{error.hint or 'fix the file'}: `reopen` it, then `close --learn`"
             raise
         if not count:
             self.notify(f"no decision, finding or seed is new to {path}")
         elif commits:
-            if only_ours_changed(self.repository):
+            if has_only_generated_changes(self.repository):
                 return [path]
             self.notify(f"{path} has other uncommitted edits, so it is left out of the commit")
         return []
@@ -257,8 +265,19 @@ class ThreadStore:
         return f"{type(self).__name__}({self.root!r})"
 
 
-# The entry holds the whole resolution; front matter has a smaller limit.
-_REASON_CHARACTERS = 4000
+def warn_if_incomplete(store: ThreadStore, problems: list[Problem]) -> None:
+    """Say which threads a result may lack: those outside a sparse checkout, or unreadable."""
+    from gitthreads.store.sparse import hidden_notice
+
+    if notice := hidden_notice(store.repository):
+        store.notify(notice)
+    if store.notify is _warn:  # a caller that passes `notify` reads `problems` itself
+        for problem in problems:
+            _warn(str(problem))
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=4)
 
 
 def _entry_id(thread: Thread, name: int | str) -> str:
