@@ -1,4 +1,4 @@
-"""The lock that every writer takes."""
+"""The lock that every writer takes, and what is needed to honour another tool's lock file."""
 
 import fcntl
 import os
@@ -55,3 +55,23 @@ class WriteLock:
                     ) from None
                 time.sleep(pause)
                 pause = min(pause * 2, 0.02)
+
+
+def create_marker(location: str) -> None:
+    """Take a name, or raise FileExistsError. git ignores the named pipe if a crash leaves it."""
+    try:
+        os.mkfifo(location)
+    except OSError:  # not every file system has named pipes
+        os.close(os.open(location, os.O_CREAT | os.O_EXCL, 0o666))
+
+
+def host_name() -> str:
+    return os.uname().nodename
+
+
+def process_exists(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)  # another user's process
+    return True

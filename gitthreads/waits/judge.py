@@ -12,9 +12,9 @@ from typing import Literal
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results, Wait
+from gitthreads.system.shell import run_predicate
 from gitthreads.text import one_line, shell_word
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.runner import run_predicate
 from gitthreads.waits.trust import Approvals
 
 Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted"]

@@ -15,7 +15,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
 from gitthreads.ledger.file.storage import AsLedgerError, location_of
 from gitthreads.system.files import failure
-from gitthreads.system.lock import WriteLock
+from gitthreads.system.lock import WriteLock, create_marker, host_name, process_exists
 from gitthreads.text import one_line
 
 ABANDONED_SECONDS = 300
@@ -39,7 +39,7 @@ class LedgerLock:
                 with WriteLock(self._flocked):
                     try:
                         self._clear()
-                        self._mark()
+                        create_marker(self._location)
                     except FileExistsError:
                         continue  # taken just now
                     except LockHeldError as held:
@@ -68,12 +68,6 @@ class LedgerLock:
                 yield
             except OSError as error:
                 raise failure("lock", self._shown_as, error) from error
-
-    def _mark(self) -> None:
-        try:
-            os.mkfifo(self._location)  # git neither lists nor adds one that a kill leaves behind
-        except OSError:  # not every file system has them
-            os.close(os.open(self._location, os.O_CREAT | os.O_EXCL, 0o666))
 
     def _clear(self) -> bool:
         """Remove an abandoned lock, and say whether there was one. The flock is held."""
@@ -107,14 +101,10 @@ class LedgerLock:
         host, _, pid = self._owner().partition("\t")
         if not (pid.isascii() and pid.isdigit() and len(pid) < 10):
             return "the lock does not name its owner"
-        if host != os.uname().nodename:
+        if host != host_name():
             return f"its owner is on another host, {one_line(host, 60)}"
-        try:
-            os.kill(int(pid), 0)
-        except ProcessLookupError:
+        if not process_exists(int(pid)):
             return None
-        except PermissionError:
-            pass  # another user's
         return f"its owner, process {pid}, is still running"
 
     def _owner(self) -> str:

@@ -5,8 +5,8 @@ import tracemalloc
 
 import pytest
 
+from gitthreads.system.shell import run_predicate
 from gitthreads.waits import Waits
-from gitthreads.waits.runner import run_predicate
 from tests.support.processes import eventually, is_running
 
 CHILD = "sleep 600 & echo $! >pid"

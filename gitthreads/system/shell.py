@@ -1,7 +1,5 @@
 """Running one shell predicate so that it ends on time and leaves nothing behind."""
 
-from __future__ import annotations
-
 import os
 import select
 import signal
@@ -13,8 +11,8 @@ from dataclasses import dataclass
 
 _OUTPUT_KEPT = 2000
 _MARKER = "GITTHREADS_PREDICATE"
-# The watcher reads a pipe that only gitthreads holds, so the group dies even if gitthreads is
-# killed. The predicate is "$1": it is never spliced into this script.
+# The background job reads a pipe that only gitthreads holds, and kills the process group when that
+# closes, even if gitthreads was killed. The predicate is "$1", never spliced into this script.
 _WRAPPER = """
 exec 3<&0 </dev/null
 (read -r _ <&3; kill -9 0) >/dev/null 2>&1 &
@@ -26,14 +24,16 @@ exit $status
 
 
 @dataclass(frozen=True)
-class Run:
+class ShellResult:
     """`status` is None when the time ran out. `output` is the end of what it printed."""
 
     status: int | None
     output: str
 
 
-def run_predicate(predicate: str, folder: str, seconds: float, stop: threading.Event) -> Run:
+def run_predicate(
+    predicate: str, folder: str, seconds: float, stop: threading.Event
+) -> ShellResult:
     token = os.urandom(8).hex()
     try:
         process = subprocess.Popen(
@@ -46,17 +46,19 @@ def run_predicate(predicate: str, folder: str, seconds: float, stop: threading.E
             start_new_session=True,
         )
     except (OSError, ValueError) as error:  # too long, or holding a NUL
-        return Run(126, f"cannot start it: {getattr(error, 'strerror', None) or error}")
+        return ShellResult(126, f"cannot start it: {getattr(error, 'strerror', None) or error}")
     with process:
         try:
-            return _watch(process, time.monotonic() + seconds, stop)
+            return _collect_output(process, time.monotonic() + seconds, stop)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
-            _kill_strays(token)
+            _kill_detached_children(token)
 
 
-def _watch(process: subprocess.Popen[bytes], deadline: float, stop: threading.Event) -> Run:
+def _collect_output(
+    process: subprocess.Popen[bytes], deadline: float, stop: threading.Event
+) -> ShellResult:
     """Waits for the process, not for the pipe, which a background child may hold for ever."""
     assert process.stdout is not None
     pipe = process.stdout.fileno()
@@ -73,11 +75,11 @@ def _watch(process: subprocess.Popen[bytes], deadline: float, stop: threading.Ev
                 poller.unregister(pipe)
                 pause = 2  # the exit is about to follow
         if status is not None or left <= 0 or stop.is_set():
-            return Run(status, tail.decode("utf-8", "replace").strip())
+            return ShellResult(status, tail.decode("utf-8", "replace").strip())
 
 
-def _kill_strays(token: str) -> None:
-    """Children that left the process group still carry its marker. Only Linux can show it."""
+def _kill_detached_children(token: str) -> None:
+    """Find children that left the process group by an inherited variable. Linux only."""
     marker = f"{_MARKER}={token}\0".encode()
     for name in os.listdir("/proc") if os.path.isdir("/proc") else ():
         if name.isdigit():
