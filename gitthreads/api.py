@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from gitthreads.branches.reconcile.run import Reconciliation
     from gitthreads.branches.report.diff import BranchDiff
-    from gitthreads.branches.report.verify import Verdict
+    from gitthreads.branches.report.verify import Verification
     from gitthreads.briefing.handoff import Handoff
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
@@ -99,7 +99,7 @@ class Store(ThreadStore):
         ledger = Ledger(self.repository)
         return commit_changes(self, message, ledger.path, ledger.commit_message)
 
-    def verify(self, base: str | None = None, *, staged: bool = False) -> Verdict:
+    def verify(self, base: str | None = None, *, staged: bool = False) -> Verification:
         """Check that this branch only adds to what it shares with `base` (the default branch)."""
         from gitthreads.branches.report.verify import verify
 

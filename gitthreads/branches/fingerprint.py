@@ -1,8 +1,8 @@
-"""A comment on the Created line of a markdown thread that has kept a contested id.
+"""The comment that marks which markdown thread kept an id that two threads had.
 
-Plain git applies an append to whichever thread is at the path, if the lines nearby match. An append
-changes the line above or below this one, or else follows an entry, so with the comment an append
-to the thread that left meets a conflict. Threads made on different days differ there already.
+Plain git applies an append to whichever thread is at the path, if the nearby lines match. The
+comment goes on the Created line, beside the lines that an append changes, so that an append meant
+for the renamed thread conflicts. Threads created on different days already differ on that line.
 """
 
 import re

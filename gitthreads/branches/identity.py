@@ -2,14 +2,14 @@
 
 from gitthreads.model import Entry, Thread
 
-# On the note that a thread gets when it has to give up its id.
+# The attribute, on the note that `reconcile` adds, that holds the former id.
 RENAMED_FROM = "renamed_from"
 
 
 def identity(thread: Thread) -> tuple[object, ...]:
     if thread.format == "kt":
         return thread.format, thread.opened, thread.entries[:1]
-    # A file with no title goes by its name, which a move changes.
+    # A file with no title takes its file name as one, and a move changes that.
     title = None if thread.title == thread.id.rpartition("/")[2] else thread.title
     return thread.format, thread.created, title
 
@@ -24,17 +24,17 @@ def names(thread: Thread) -> set[str]:
 
 
 def is_same(one: Thread, other: Thread) -> bool:
-    """Threads opened alike in one second are still two, unless they once shared an id."""
+    """Equal titles and opening times are not enough: the two must also have shared an id."""
     alike = identity(one) == identity(other) and not names(one).isdisjoint(names(other))
     return alike or is_retitled(one, other)
 
 
 def is_retitled(one: Thread, other: Thread) -> bool:
-    """One markdown file under two titles. After a squash, no common ancestor shows that."""
+    """Whether only the title of a markdown thread changed. A squash hides that from history."""
     if (one.path, one.created) != (other.path, other.created) or one.format == "kt":
         return False
     first = written_entries(one)[:1]
-    # Every thread that loses a given id gets the same note.
+    # A rename note proves nothing: every thread renamed from one id gets the same one.
     is_its_own = bool(first) and RENAMED_FROM not in first[0].attributes
     return is_its_own and first == written_entries(other)[:1]
 

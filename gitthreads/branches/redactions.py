@@ -1,7 +1,7 @@
-"""What commits with the rewrite trailer took out of threads.
+"""Entries that commits with the `Threads-Rewrite` trailer removed from threads.
 
-A three-way merge keeps out only what the common ancestor had. After a squash or a cherry-pick the
-ancestor never had the entry, so the other side's copy looks new, and only history knows better.
+A three-way merge sees a removal only if the common ancestor had the entry. After a squash or a
+cherry-pick it did not, so the other side's copy looks new. Only history shows that it was redacted.
 """
 
 from __future__ import annotations
@@ -44,10 +44,10 @@ def changes_in(repository: Repository, commit: str) -> Changes:
 
 
 def redactions(
-    repository: Repository, heads: Sequence[str], suspects: Iterable[Entry]
+    repository: Repository, heads: Sequence[str], entries: Iterable[Entry]
 ) -> list[Redaction]:
     """Oldest first, from as far back as the oldest of these entries could have been redacted."""
-    written = [times.instant(entry.timestamp) for entry in suspects]
+    written = [times.instant(entry.timestamp) for entry in entries]
     if not written or not heads:
         return []
     since = int(max(0, min(*written, time.time()) - _CLOCK_SKEW_SECONDS))
@@ -65,7 +65,7 @@ def redactions(
 def redacted_again(
     repository: Repository, path: str, stages: Stages, heads: Sequence[str]
 ) -> Stages:
-    """The stages, with each redaction in `heads` made on a side that would bring it back."""
+    """The stages, with each redaction in `heads` applied to any side that still has the text."""
 
     def thread_in(data: bytes | None) -> Thread | None:
         document = try_parse(repository, path, data)

@@ -169,10 +169,10 @@ class Team:
             self.tidy(clone)
 
     def tidy(self, clone):
-        mended = reconcile(clone.store.repository)
-        assert not mended.conflicts
-        if mended.staged:
-            self.done["tidied"] += any("index" not in path for path in mended.staged)
+        result = reconcile(clone.store.repository)
+        assert not result.conflicts
+        if result.staged:
+            self.done["tidied"] += any("index" not in path for path in result.staged)
             clone.git("commit", "-qm", "Reconcile")
 
     def run_to_the_end(self, clone, how, what):
@@ -186,20 +186,20 @@ class Team:
             if not result.returncode:
                 return
             assert operation_in_progress(repository), result.stdout + result.stderr
-            mended = reconcile(repository)
-            print("   ", mended.renamed, mended.conflicts)
-            self.done.update(stops=1, renames=len(mended.renamed))
+            result = reconcile(repository)
+            print("   ", result.renamed, result.conflicts)
+            self.done.update(stops=1, renames=len(result.renamed))
             if how == "cherry-pick" and (
-                mended.conflicts or not clone.git("diff", "--cached", "--name-only")
+                result.conflicts or not clone.git("diff", "--cached", "--name-only")
             ):
                 # An entry for a thread that has not come here yet, or one that already has.
                 assert all(
                     problem.cause.endswith(LACKS) or LACKS[2] in problem.cause
-                    for problem in mended.conflicts
+                    for problem in result.conflicts
                 )
                 clone.git("cherry-pick", "--abort")
                 return
-            assert not mended.conflicts, (how, mended.conflicts)
+            assert not result.conflicts, (how, result.conflicts)
             result = clone.call("git", how, "--continue", status=None)
         pytest.fail(result.stdout + result.stderr)
 

@@ -56,7 +56,7 @@ def merged_by_lines(
 def without_false_renames(
     repository: Repository, files: Mapping[str, Stages], bases: list[str], theirs: str
 ) -> dict[str, Stages]:
-    """Stages from the commits themselves, where git took one thread for a move of another."""
+    """Stages read from the commits, where git mistook one thread for a rename of another."""
 
     def is_one_thread(path: str, stages: Stages) -> bool:
         found = [try_parse(repository, path, data) for data in stages if data is not None]
@@ -80,7 +80,7 @@ def without_false_renames(
     blobs: dict[str, dict[str, str]] = {}
     for (path, blob), commits in thread_files(repository, [*bases, "HEAD", theirs]).items():
         blobs.setdefault(path, {}).update(dict.fromkeys(commits, blob))
-    # Gone from one side and changed on the other: git carries the change to a file that is like it.
+    # If one side deleted a file that the other changed, git applies the change to a similar file.
     followed = []
     for path, found in blobs.items():
         before = {found[base] for base in bases if base in found}
@@ -93,14 +93,14 @@ def without_false_renames(
     }
     contents = read_objects(repository, (blob for row in rows.values() for blob in row if blob))
     true: dict[str, Stages] = {path: list(map(contents.get, row)) for path, row in rows.items()}
-    first = 0 if len(bases) == 1 else 1  # from several ancestors git makes up one
+    first = 0 if len(bases) == 1 else 1  # with several ancestors, the base is in no commit
     if any(true[path][first:] != files[path][first:] for path in doubtful if any(files[path])):
         return {path: stages for path, stages in true.items() if any(stages)}
     return {}
 
 
 def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bool:
-    """Raises if the file holds work that merging again would destroy, and is not yet whole."""
+    """Raises if the file was edited by hand but is incomplete: merging again would lose that."""
     current = in_work_tree(repository, path)
     lines = _lines(current)
     # git leaves one side as it is when a driver fails, or the other side has no such file.
@@ -115,7 +115,9 @@ def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bo
         if typed - {line.strip(" \t,") for data in known for line in _lines(data)}:
             line = f" at line {error.line}" if error.line else ""
             cause = f"it has edits by hand, and does not parse{line}: {error.message}"
-            raise GitthreadsError(cause, hint="finish mending it") from None
+            raise GitthreadsError(
+                cause, hint="fix that, then run `gitthreads reconcile` again"
+            ) from None
         return False
     try:
         wanted = survivors(*(_records(repository, path, data) for data in stages))
@@ -139,7 +141,7 @@ def _records(repository: Repository, path: str, data: bytes | None) -> set[objec
 
 
 def _lines(data: bytes | None) -> list[str]:
-    """Line ends aside, since git may convert them on checkout."""
+    """The lines without their ends, since git may convert them on checkout."""
     try:
         return decode(data or b"", "").text.splitlines()
     except GitthreadsError:

@@ -1,4 +1,4 @@
-"""Which thread keeps a contested id, and what the other is called from then on."""
+"""When two threads have one id: which keeps it, and what the other is renamed to."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 from gitthreads import times
 from gitthreads.branches.fingerprint import created_row, fingerprint, new_comment, with_comment
 from gitthreads.branches.identity import RENAMED_FROM, identity
-from gitthreads.branches.reconcile.lineage import OURS, SETTLED, Lineage, Version
+from gitthreads.branches.reconcile.lineage import OURS, UNCONFLICTED, Lineage, ThreadVersion
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.json.kt import KtDocument
 from gitthreads.formats.json.splice import Container
@@ -34,21 +34,21 @@ class Renamer:
     def _writer(self) -> Writer:
         return Writer(self._repository, lambda _: None, commit=False)
 
-    def homes(self, lineages: list[Lineage]) -> dict[Lineage, str]:
-        """A path of its own for each thread."""
+    def assign_paths(self, lineages: list[Lineage]) -> dict[Lineage, str]:
+        """Give each thread a path that no other has."""
         claims = [(lineage, version) for lineage in lineages for version in lineage.current]
         wanted = {(lineage, version.path) for lineage, version in claims}
         contested = {path for _, path in wanted}
         if len(wanted) > min(len(lineages), len(contested)):
-            claims = self._strongest_first(claims, contested)
-        homes: dict[Lineage, str] = {}
+            claims = self._by_priority(claims, contested)
+        new_paths: dict[Lineage, str] = {}
         for lineage, version in claims:
-            if lineage not in homes and version.path not in homes.values():
-                homes[lineage] = version.path
+            if lineage not in new_paths and version.path not in new_paths.values():
+                new_paths[lineage] = version.path
         for lineage, _ in claims:
-            if lineage not in homes:
-                homes[lineage] = self._new_path(lineage, {*homes.values(), *contested})
-        return homes
+            if lineage not in new_paths:
+                new_paths[lineage] = self._new_path(lineage, {*new_paths.values(), *contested})
+        return new_paths
 
     def moved(self, document: Document, path: str, *, with_note: bool) -> Document:
         """The thread as it reads at another path."""
@@ -62,24 +62,24 @@ class Renamer:
         document = parse_thread(self._repository, path, data)
         if not with_note:
             return document
-        said = f"Renamed from {old} in a merge."
+        message = f"Renamed from {old} in a merge."
         links = {RENAMED_FROM: old}
         if isinstance(document, KtDocument):
             # If two files ended alike, plain git could put an append to one in the other.
             links["fingerprint"] = fingerprint(document.thread)
-        note = self._writer.entry(document.thread, "note", said, **links)
+        note = self._writer.entry(document.thread, "note", message, **links)
         return parse_thread(self._repository, path, document.apply(Edit(note)))
 
-    def _strongest_first(
-        self, claims: list[tuple[Lineage, Version]], contested: set[str]
-    ) -> list[tuple[Lineage, Version]]:
+    def _by_priority(
+        self, claims: list[tuple[Lineage, ThreadVersion]], contested: set[str]
+    ) -> list[tuple[Lineage, ThreadVersion]]:
         refs = default_refs(self._repository)
         operation = operation_in_progress(self._repository)
         if operation == "rebase":  # the local branch may be the one that is being replayed
             refs = [ref for ref in refs if ref != self._branch_being_rebased()]
         landed = [self._threads_at([ref], contested) for ref in refs]
 
-        def weakness(claim: tuple[Lineage, Version]) -> tuple[object, ...]:
+        def priority(claim: tuple[Lineage, ThreadVersion]) -> tuple[object, ...]:
             lineage, version = claim
             return (
                 [
@@ -88,15 +88,15 @@ class Renamer:
                     )
                     for on in landed
                 ],
-                version.origin != SETTLED,
-                # Two clones that merge each other must choose alike, so "ours" cannot count there.
+                version.origin != UNCONFLICTED,
+                # Two clones that merge each other must agree, so a merge cannot prefer "ours".
                 operation != "merge" and version.origin != OURS,
                 times.instant(version.thread.opened),
                 repr(identity(version.thread)),
                 paths.id_order(version.thread.id),
             )
 
-        return sorted(claims, key=weakness)
+        return sorted(claims, key=priority)
 
     def _branch_being_rebased(self) -> str | None:
         for folder in ("rebase-merge", "rebase-apply"):
@@ -121,7 +121,7 @@ class Renamer:
             while not is_free(path := paths.path_of(name, kt=False)):
                 name += f"-{fingerprint(thread)}"
             return path
-        # A number that some branch has already given it is better than a third.
+        # Reuse the number that another branch gave this thread, if there is one.
         files = thread_files(self._repository, tips(self._repository).values())
         unused = sorted(file for file in files if paths.is_kt(file[0]) and is_free(file[0]))
         for document in readable_threads(self._repository, unused):
@@ -136,8 +136,8 @@ def content(document: Document) -> bytes:
     return document.source.encode(document.source.text)
 
 
-def told_apart(keeper: Document) -> bytes:
-    """The file of a thread that keeps an id which another, opened on the same day, gives up."""
+def with_fingerprint(keeper: Document) -> bytes:
+    """The file of the thread that keeps the id, with the comment from fingerprint.py."""
     lines = Lines(keeper.source)
     if isinstance(keeper, MarkdownDocument) and (at := created_row(keeper)) is not None:
         lines.replace(at, at + 1, [with_comment(keeper, new_comment(keeper))[at]])

@@ -1,4 +1,4 @@
-"""Sorting the files of a merge by the thread that each holds, whatever its path."""
+"""Grouping the files of a merge by the thread that each holds, whatever its path."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from gitthreads.branches.identity import is_same, names, resembles
 from gitthreads.formats.document import Document
 from gitthreads.model import Thread
 
-BASE, OURS, THEIRS, SETTLED = "base", "ours", "theirs", "settled"
+BASE, OURS, THEIRS, UNCONFLICTED = "base", "ours", "theirs", "unconflicted"
 
 
-class Version(NamedTuple):
-    """`origin` is a stage of a conflicted file, or SETTLED for a file that is in no conflict."""
+class ThreadVersion(NamedTuple):
+    """`origin` is BASE, OURS or THEIRS for a conflicted file, and else UNCONFLICTED."""
 
     origin: str
     document: Document
@@ -30,7 +30,7 @@ class Version(NamedTuple):
 class Lineage:
     """The versions of one thread."""
 
-    def __init__(self, versions: list[Version]) -> None:
+    def __init__(self, versions: list[ThreadVersion]) -> None:
         self.versions = versions
 
     def holds(self, thread: Thread) -> bool:
@@ -41,10 +41,10 @@ class Lineage:
         return next((one.document for one in self.versions if one.origin == BASE), None)
 
     @property
-    def current(self) -> list[Version]:
-        """The versions to merge, ours first. A settled file stands for the side that has none."""
+    def current(self) -> list[ThreadVersion]:
+        """The versions to merge, ours first. An unconflicted file fills in for a missing side."""
         has_ours = any(version.origin == OURS for version in self.versions)
-        order = (OURS, THEIRS, SETTLED) if has_ours else (SETTLED, THEIRS)
+        order = (OURS, THEIRS, UNCONFLICTED) if has_ours else (UNCONFLICTED, THEIRS)
         return [one for origin in order for one in self.versions if one.origin == origin]
 
     @property
@@ -57,35 +57,40 @@ class Lineage:
 
 
 def sort_into_lineages(
-    conflicted: Mapping[str, Sequence[Document | None]], settled: Iterable[Document]
+    conflicted: Mapping[str, Sequence[Document | None]], unconflicted: Iterable[Document]
 ) -> list[Lineage]:
     """Threads that are in a conflict, or under two ids."""
     versions = [
-        Version(origin, document)
+        ThreadVersion(origin, document)
         for stages in conflicted.values()
         for origin, document in zip((BASE, OURS, THEIRS), stages, strict=True)
         if document
     ]
     lineages: list[Lineage] = []
-    for version in [*versions, *(Version(SETTLED, document) for document in settled)]:
+    for version in [
+        *versions,
+        *(ThreadVersion(UNCONFLICTED, document) for document in unconflicted),
+    ]:
         lineages.append(Lineage([version]))
         _join(lineages, [lineage for lineage in lineages if lineage.holds(version.thread)])
     for base in (version for version in versions if version.origin == BASE):
         own = _lineage_of(lineages, base)
         found = {version.origin for version in own.versions}
-        # The thread is nowhere else on that side, so what stands in its place may be its edit.
+        # If a side has the thread nowhere else, a similar one at its path is an edit of it.
         edits = [
             _lineage_of(lineages, version)
             for version in versions
             if version.path == base.path
-            and found.isdisjoint((version.origin, SETTLED))
+            and found.isdisjoint((version.origin, UNCONFLICTED))
             and resembles(base.thread, version.thread)
         ]
         _join(lineages, list(dict.fromkeys([own, *edits])))
-    return [one for one in lineages if [version.origin for version in one.versions] != [SETTLED]]
+    return [
+        one for one in lineages if [version.origin for version in one.versions] != [UNCONFLICTED]
+    ]
 
 
-def _lineage_of(lineages: list[Lineage], version: Version) -> Lineage:
+def _lineage_of(lineages: list[Lineage], version: ThreadVersion) -> Lineage:
     return next(lineage for lineage in lineages if version in lineage.versions)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from gitthreads.branches.identity import former_names, written_entries
 from gitthreads.branches.merge.files import Files, Merged, merge_threads
-from gitthreads.branches.reconcile.id_collisions import Renamer, content, told_apart
-from gitthreads.branches.reconcile.lineage import SETTLED, THEIRS, Lineage, sort_into_lineages
+from gitthreads.branches.reconcile.id_collisions import Renamer, content, with_fingerprint
+from gitthreads.branches.reconcile.lineage import THEIRS, UNCONFLICTED, Lineage, sort_into_lineages
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.errors import FileError
 from gitthreads.formats.document import Document
@@ -20,8 +20,8 @@ from gitthreads.store.elsewhere.committed import readable_threads, thread_files,
 from gitthreads.store.reading import parse_thread
 
 
-class Plan:
-    """`results` has each file to write, with the versions it came from; `left` the reasons."""
+class MergePlan:
+    """`results` are the files to write, with their stages; `unresolved` the rest, with causes."""
 
     def __init__(
         self,
@@ -29,61 +29,63 @@ class Plan:
         conflicted: Mapping[str, Stages],
         bases: list[str],
         theirs: str,
-        held: set[str],
+        skipped: set[str],
     ) -> None:
-        """`bases` and `theirs` are the merge's commits, if known. `held` files are left alone."""
+        """`bases` and `theirs` are the merge's commits, if known; `skipped` is not touched."""
         self._repository = repository
         self._bases, self._theirs = bases, theirs
         self._renamer = Renamer(repository)
         self.results: dict[str, tuple[Merged, Stages]] = {}
         self.removed: set[str] = set()
         self.renamed: list[tuple[str, str, str]] = []
-        self.left: dict[str, str] = {}
+        self.unresolved: dict[str, str] = {}
         parsed = {path: self._parse(path, stages) for path, stages in conflicted.items()}
-        readable = {path: stages for path, stages in parsed.items() if path not in self.left}
+        readable = {path: stages for path, stages in parsed.items() if path not in self.unresolved}
         staged = [one for stages in readable.values() for one in stages if one]
-        settled = renamed_threads(repository, {*conflicted, *held}, staged)
-        lineages = self._mergeable(sort_into_lineages(readable, settled), conflicted)
-        homes = self._renamer.homes(lineages)
-        for lineage, path in homes.items():
-            self._merge(lineage, path, homes)
+        unconflicted = renamed_threads(repository, {*conflicted, *skipped}, staged)
+        lineages = self._mergeable(sort_into_lineages(readable, unconflicted), conflicted)
+        new_paths = self._renamer.assign_paths(lineages)
+        for lineage, path in new_paths.items():
+            self._merge(lineage, path, new_paths)
         emptied = {*readable, *(path for lineage in lineages for path in lineage.paths)}
-        self.removed = emptied - self.results.keys() - self.left.keys()
+        self.removed = emptied - self.results.keys() - self.unresolved.keys()
 
     def _parse(self, path: str, stages: Stages) -> list[Document | None]:
         documents: list[Document | None] = []
         for which, data in zip(("the common ancestor", "ours", "theirs"), stages, strict=True):
-            # From several ancestors git makes up one, with markers or worse.
+            # With several ancestors, the base is git's merge of them and may not be valid.
             unusable = data is None or (not documents and len(self._bases) > 1)
             found = None if unusable else try_parse(self._repository, path, data)
             if isinstance(found, FileError):
-                self.left[path], found = f"{which} does not parse: {found.message}", None
+                self.unresolved[path], found = f"{which} does not parse: {found.message}", None
             documents.append(found)
         if not any(stages):
-            self.left[path] = "a side is a symbolic link, or empty"
+            self.unresolved[path] = "a side is a symbolic link, or empty"
         return documents
 
     def _mergeable(
         self, lineages: list[Lineage], conflicted: Mapping[str, Stages]
     ) -> list[Lineage]:
-        """Without a thread that one side lacks, or any that shares a file with it."""
-        stuck: set[str] = set()
+        """Leave out threads that one side deleted, and those that share a file with them."""
+        blocked: set[str] = set()
         for lineage in lineages:
-            if len(lineage.current) == 1 and lineage.current[0].origin != SETTLED:
+            if len(lineage.current) == 1 and lineage.current[0].origin != UNCONFLICTED:
                 only = lineage.current[0]
                 earlier = self._versions_at(self._bases, lineage) if len(self._bases) > 1 else []
                 side = "HEAD" if only.origin == THEIRS else self._theirs
                 if lineage.base or (earlier and not self._versions_at([side], lineage)):
-                    stuck |= lineage.paths
-                    self.left[only.path] = "one side changed a thread that the other does not have"
-        while tied := [one for one in lineages if not stuck.isdisjoint(one.paths)]:
-            stuck = stuck.union(*(lineage.paths for lineage in tied))
+                    blocked |= lineage.paths
+                    self.unresolved[only.path] = (
+                        "one side changed a thread that the other does not have"
+                    )
+        while tied := [one for one in lineages if not blocked.isdisjoint(one.paths)]:
+            blocked = blocked.union(*(lineage.paths for lineage in tied))
             lineages = [lineage for lineage in lineages if lineage not in tied]
-        for path in stuck & conflicted.keys():
-            self.left.setdefault(path, "it shares a thread with another conflicted file")
+        for path in blocked & conflicted.keys():
+            self.unresolved.setdefault(path, "it shares a thread with another conflicted file")
         return [lineage for lineage in lineages if lineage.current]
 
-    def _merge(self, lineage: Lineage, path: str, homes: Mapping[Lineage, str]) -> None:
+    def _merge(self, lineage: Lineage, path: str, new_paths: Mapping[Lineage, str]) -> None:
         renamer = self._renamer
         noted = {name for one in lineage.current for name in former_names(one.thread)}
         documents = []
@@ -96,32 +98,32 @@ class Plan:
         bases, sides = self._commits(lineage) if len(documents) > 1 else ([], [])
         ancestors = [lineage.base] if lineage.base else self._versions_at(bases, lineage)
         ancestors = [renamer.moved(one, path, with_note=False) for one in ancestors]
-        result, stages = self._fold(None, ancestors, path)
+        result, stages = self._merge_all(None, ancestors, path)
         if isinstance(result, Merged):
-            self.left |= dict.fromkeys(lineage.paths, "its common ancestors disagree")
+            self.unresolved |= dict.fromkeys(lineage.paths, "its common ancestors disagree")
             return
-        result, stages = self._fold(result, documents, path)
+        result, stages = self._merge_all(result, documents, path)
         if isinstance(result, Document):
             lost = {entry for one in documents for entry in written_entries(one.thread)}
             lost -= set(result.thread.entries)
             for side in sides if lost else ():
                 copies = self._versions_at([side], lineage)
                 lost &= {entry for one in copies for entry in one.thread.entries}
-            if lost and sides:  # nobody took these out: a second copy of the thread never had them
-                result, stages = self._fold(None, documents, path)
+            if lost and sides:  # not removed: a second copy of the thread never had them
+                result, stages = self._merge_all(None, documents, path)
         if isinstance(result, Document):
-            others = (one for other in homes if other is not lineage for one in other.versions)
+            others = (one for other in new_paths if other is not lineage for one in other.versions)
             days = {version.thread.created for version in others if version.path == path}
             result = Merged(
-                told_apart(result) if result.thread.created in days else content(result)
+                with_fingerprint(result) if result.thread.created in days else content(result)
             )
         assert result is not None
         self.results[path] = (result, stages)
 
-    def _fold(
+    def _merge_all(
         self, base: Document | None, documents: list[Document], path: str
     ) -> tuple[Document | Merged | None, Stages]:
-        """The versions as one document, or their conflict with the stages behind it."""
+        """Merge the documents in turn. A conflict comes with the stages that caused it."""
 
         def parse(data: bytes) -> Document:
             return parse_thread(self._repository, path, data)

@@ -1,4 +1,4 @@
-"""`reconcile`: the driver's merge for files that git left conflicted, and ids that collide."""
+"""`reconcile`: merges the files that git left conflicted, and separates colliding ids."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from gitthreads.branches.reconcile.conflicted import (
     merged_by_lines,
     without_false_renames,
 )
-from gitthreads.branches.reconcile.plan import Plan
+from gitthreads.branches.reconcile.plan import MergePlan
 from gitthreads.branches.reconcile.stale_references import waits_that_name
 from gitthreads.branches.redactions import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
@@ -66,10 +66,10 @@ class Reconciliation:
 
 def reconcile(repository: Repository) -> Reconciliation:
     """Merge and stage what can be merged. It commits nothing, and is safe to repeat."""
-    return _Run(repository).result
+    return _Reconciler(repository).result
 
 
-class _Run:
+class _Reconciler:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.result = Reconciliation(operation_in_progress(repository))
@@ -81,18 +81,18 @@ class _Run:
         self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
         files = self._unchecked | self._unmerged
         files |= without_false_renames(repository, files, bases, theirs) if bases else {}
-        if ledger in files or (ledger in under and self._doubled_ledger(ledger)):
+        if ledger in files or (ledger in under and self._deduplicated_ledger(ledger)):
             with LedgerLock(repository, ledger).held():
                 if ledger not in files:
-                    self._save(ledger, Merged(self._doubled_ledger(ledger)), ())
+                    self._save(ledger, Merged(self._deduplicated_ledger(ledger)), ())
                 elif self._is_untouched(ledger):
-                    self._mend_ledger(ledger, files[ledger], bases)
+                    self._merge_ledger(ledger, files[ledger], bases)
         with WriteLock(repository.root):
             threads = filter(self._is_untouched, filter(paths.is_thread_path, sorted(files)))
-            self._mend_threads({path: files[path] for path in threads}, bases, theirs)
+            self._merge_threads({path: files[path] for path in threads}, bases, theirs)
             if self.result.operation is None:
-                self._mend_doubled_entries()
-            self._mend_indexes()
+                self._remove_duplicate_entries()
+            self._update_indexes()
         self.result.staged = sorted(set(self.result.staged))
         stage(repository, self.result.staged)
         mark_conflicted(repository, self._to_mark)
@@ -110,14 +110,14 @@ class _Run:
                 return True
             self.result.staged.append(path)
         except GitthreadsError as error:
-            self._leave(path, error.message, error.hint)
+            self._report_conflict(path, error.message, error.hint)
         return False
 
-    def _mend_threads(self, files: Mapping[str, Stages], bases: list[str], theirs: str) -> None:
-        held = {problem.path for problem in self.result.conflicts}
+    def _merge_threads(self, files: Mapping[str, Stages], bases: list[str], theirs: str) -> None:
+        skipped = {problem.path for problem in self.result.conflicts}
         heads = merging_heads(self._repository)
         safe = {path: redacted_again(self._repository, path, files[path], heads) for path in files}
-        plan = Plan(self._repository, safe, bases, theirs, held)
+        plan = MergePlan(self._repository, safe, bases, theirs, skipped)
         # New files first: if this is cut short, no thread is missing from the work tree.
         for path in sorted(plan.results, key=lambda path: path in files):
             self._save(path, *plan.results[path])
@@ -125,34 +125,34 @@ class _Run:
             if os.path.lexists(self._repository.path(path)):
                 os.unlink(self._repository.path(path))
             self.result.staged.append(path)
-        for path, cause in plan.left.items():
+        for path, cause in plan.unresolved.items():
             if any(files.get(path, ())) and path not in self._unmerged:
                 _, ours, other = (data or b"" for data in files[path])
                 self._save(path, Files(b"", ours, other).side_by_side(cause), files[path])
             else:
-                self._leave(path, cause)
+                self._report_conflict(path, cause)
         self.result.renamed = list(dict.fromkeys(plan.renamed))
 
-    def _mend_ledger(self, path: str, stages: Stages, bases: list[str]) -> None:
+    def _merge_ledger(self, path: str, stages: Stages, bases: list[str]) -> None:
         base, ours, theirs = (data and without_doubled_lines(data, path) for data in stages)
         if ours is None or theirs is None:
-            self._leave(path, "one side changed the ledger, and the other has none")
+            self._report_conflict(path, "one side changed the ledger, and the other has none")
             return
-        if len(bases) > 1:  # git's own blend of several ancestors may hold markers
+        if len(bases) > 1:  # git's merge of several ancestors may have conflict markers
             base = b""
             for commit in bases:
                 data = without_doubled_lines(read_at(self._repository, commit, path) or b"", path)
                 base = merge(b"", base, data, path).data
         self._save(path, merge(base or b"", ours, theirs, path), stages)
 
-    def _doubled_ledger(self, path: str) -> bytes:
-        """The ledger as it should be, if it has doubled lines."""
+    def _deduplicated_ledger(self, path: str) -> bytes:
+        """The ledger without its duplicate lines; empty if it has none."""
         current = in_work_tree(self._repository, path) or b""
-        mended = without_doubled_lines(current, path)
-        return b"" if mended == current else mended
+        fixed = without_doubled_lines(current, path)
+        return b"" if fixed == current else fixed
 
-    def _mend_doubled_entries(self) -> None:
-        """In the threads that `verify` would look at."""
+    def _remove_duplicate_entries(self) -> None:
+        """Only in the threads that this branch changed, as `verify` reports."""
         try:
             base = next(iter(find_base(self._repository, None).commits), None)
         except UsageError:
@@ -164,7 +164,7 @@ class _Run:
             if document and (data := without_doubled_entries(document, allowed)):
                 self._save(document.thread.path, Merged(data), ())
 
-    def _mend_indexes(self) -> None:
+    def _update_indexes(self) -> None:
         for folder in paths.FOLDERS:
             path = paths.index_path(folder)
             if path in self._unmerged or is_kept_current(self._repository, folder):
@@ -172,7 +172,7 @@ class _Run:
                     if write_indexes(self._repository, folder) or path in self._unmerged:
                         self.result.staged.append(path)
                 except FileError as error:
-                    self._leave(path, error.message, error.hint)
+                    self._report_conflict(path, error.message, error.hint)
 
     def _save(self, path: str, merged: Merged, stages: Stages) -> None:
         current = in_work_tree(self._repository, path) or b""
@@ -183,11 +183,11 @@ class _Run:
         if data != current:
             write_file(confined(self._repository, path), data, path)
         if merged.conflict:
-            self._leave(path, merged.conflict)
+            self._report_conflict(path, merged.conflict)
             if list(stages) != list(self._unmerged.get(path, ())):
                 self._to_mark[path] = stages
         elif data != current or path in self._unmerged:
             self.result.staged.append(path)
 
-    def _leave(self, path: str, cause: str, hint: str | None = None) -> None:
+    def _report_conflict(self, path: str, cause: str, hint: str | None = None) -> None:
         self.result.conflicts.append(Problem(path, None, cause, hint or _BY_HAND))

@@ -18,20 +18,20 @@ from gitthreads.system.files import read_file
 def renamed_threads(
     repository: Repository, skipped: Collection[str] = (), others: Iterable[Document] = ()
 ) -> list[Document]:
-    """Those that had another id, and those that now have an id that they or `others` had."""
+    """Threads that were renamed, and threads whose id one of those, or of `others`, once had."""
 
     def read(path: str) -> bytes:
         try:
             return read_file(confined(repository, path), limits.THREAD_BYTES) or b""
         except FileError:
-            return b""  # every listing names it
+            return b""  # listings report unreadable files
 
     def parsed(wanted: Iterable[str]) -> list[Document]:
         found = (try_parse(repository, path, read(path)) for path in sorted(wanted))
         return [document for document in found if isinstance(document, Document)]
 
     files = {path for path in thread_paths(repository) if path not in skipped}
-    # Without its NULs, UTF-16 shows the same word.
+    # Dropping NULs finds the word in UTF-16 files too.
     marked = {path for path in files if RENAMED_FROM.encode() in read(path).replace(b"\0", b"")}
     renamed = parsed(marked)
     ids = {name for document in (*renamed, *others) for name in former_names(document.thread)}

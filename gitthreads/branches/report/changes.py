@@ -42,7 +42,7 @@ def find_base(repository: Repository, revision: str | None) -> Base:
         if not commits:
             raise UsageError("cannot tell which branch is the default", hint="name it with --base")
         if f"refs/heads/{current_branch(repository)}" in commits:
-            commits = commits[:1]  # on the default branch, the news is what is not yet pushed
+            commits = commits[:1]  # on the default branch, compare with its remote
         names = [short_ref(ref) for ref in commits]
     if bases := merge_bases(repository, "HEAD", *commits):
         return Base(names[-1], bases)
@@ -56,9 +56,10 @@ def find_base(repository: Repository, revision: str | None) -> Base:
 
 
 class Changes:
-    """The files that differ between a commit and a commit, STAGED or IN_WORK_TREE, parsed.
+    """The parsed files that differ between commit `old` and `new`.
 
-    `threads` pairs each thread as it was with what it has become, wherever it has moved.
+    `new` is a commit, STAGED or IN_WORK_TREE.
+    `threads` pairs the old and new version of each thread, even if it has moved.
     `broken` has the files that do not parse now, and `was_broken` those that did not before.
     """
 

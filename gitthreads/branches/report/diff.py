@@ -129,7 +129,7 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
         was = before.pop(name := rule.class_name, None)
         if was == rule:
             continue
-        # Dropping a retirement from the file does not make its hits new again.
+        # Hits used by a retired rule stay used, even if its line is deleted.
         retirements = (one for one in (*old.retired, *new.retired) if one.class_name == name)
         spent = {thread for retired in retirements for thread in retired.threads}
         hits = [hit for hit in hits_of(name) if hit.thread not in spent]

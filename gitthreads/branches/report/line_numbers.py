@@ -1,4 +1,4 @@
-"""The lines on which the parts of a thread stand, for messages and annotations."""
+"""The line numbers of entries and predicates, for messages and annotations."""
 
 from gitthreads.branches.identity import written_entries
 from gitthreads.formats.document import Document

@@ -1,4 +1,7 @@
-"""`verify`: proof that a branch only adds. A finding never quotes what was taken out."""
+"""`verify`: checks that a branch only adds.
+
+Findings never quote removed text, which may be a secret.
+"""
 
 from __future__ import annotations
 
@@ -27,14 +30,14 @@ from gitthreads.text import one_line
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`subject` is what was lost, if anything was: a commit that says why may take it out."""
+class VerifyFinding:
+    """`lost` identifies a removed thread, entry or hit. The rewrite trailer can excuse that."""
 
     kind: str
     path: str
     message: str
     line: int | None = None
-    subject: object = field(default=None, repr=False)
+    lost: object = field(default=None, repr=False)
 
     def __str__(self) -> str:
         return located(self.message, self.path, self.line)
@@ -45,11 +48,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Rewrite:
-    """A commit with the trailer, and what it took out."""
+    """A commit with the `Threads-Rewrite` trailer, and what it removed."""
 
     commit: str
     reason: str
-    findings: list[Finding]
+    findings: list[VerifyFinding]
 
     def to_json(self) -> dict[str, object]:
         findings = [finding.to_json() for finding in self.findings]
@@ -57,11 +60,11 @@ class Rewrite:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     base: Base
     files: int
-    errors: list[Finding]
-    warnings: list[Finding]
+    errors: list[VerifyFinding]
+    warnings: list[VerifyFinding]
     rewrites: list[Rewrite]
 
     @property
@@ -81,7 +84,9 @@ class Verdict:
 _WARNINGS = ("still-unreadable", "note-reworded", "index-stale")
 
 
-def verify(repository: Repository, base: str | None = None, *, staged: bool = False) -> Verdict:
+def verify(
+    repository: Repository, base: str | None = None, *, staged: bool = False
+) -> Verification:
     """Compare the work tree with the merge base; with `staged`, git's index with HEAD."""
     heads = merging_heads(repository)
     start = Base("HEAD", heads[:1]) if staged and base is None else find_base(repository, base)
@@ -90,37 +95,37 @@ def verify(repository: Repository, base: str | None = None, *, staged: bool = Fa
         Rewrite(commit, reason, list(_losses(changes_in(repository, commit))))
         for commit, reason in (commits_with_trailer(repository, TRAILER, *span) if heads else ())
     ]
-    allowed = {finding.subject for rewrite in rewrites for finding in rewrite.findings}
-    findings: dict[object, Finding] = {}
+    allowed = {finding.lost for rewrite in rewrites for finding in rewrite.findings}
+    findings: dict[object, VerifyFinding] = {}
     files = set()
     for commit in start.commits or (None,):
         changes = Changes(repository, commit, STAGED if staged else IN_WORK_TREE)
         files |= changes.paths
-        damage = (*_damage(repository, changes), *_undone(repository, changes, heads))
+        damage = (*_damage(repository, changes), *_undone_redactions(repository, changes, heads))
         for finding in (*_losses(changes), *damage):
-            if finding.subject not in allowed and not (
+            if finding.lost not in allowed and not (
                 finding.kind == "hit-changed"
-                and _recorded_twice(repository, changes, finding.subject, commit or "", span)
+                and _recorded_twice(repository, changes, finding.lost, commit or "", span)
             ):
-                findings.setdefault(finding.subject or finding, finding)
+                findings.setdefault(finding.lost or finding, finding)
     found = [*findings.values(), *_stale_indexes(repository)]
     errors = [finding for finding in found if finding.kind not in _WARNINGS]
     warnings = [finding for finding in found if finding.kind in _WARNINGS]
-    return Verdict(start, len(files), errors, warnings, rewrites)
+    return Verification(start, len(files), errors, warnings, rewrites)
 
 
-def _losses(changes: Changes) -> Iterator[Finding]:
+def _losses(changes: Changes) -> Iterator[VerifyFinding]:
     for old, new in changes.threads:
         if old and new is None:
             how = "replaced by another" if old.path in changes.documents else "deleted"
             message = f"the thread {old.id} was {how}"
-            yield Finding("thread-deleted", old.path, message, subject=(old.id, old.opened))
+            yield VerifyFinding("thread-deleted", old.path, message, lost=(old.id, old.opened))
         elif old and new:
             yield from _lost_entries(old, new, changes)
     path, ledger = changes.ledger_path, changes.ledger
     for gone in sorted(changes.was_broken.keys() - {path, *changes.broken, *changes.documents}):
         message = f"the thread {paths.id_of(gone)} was deleted"
-        yield Finding("thread-deleted", gone, message, subject=gone)
+        yield VerifyFinding("thread-deleted", gone, message, lost=gone)
     just_broken = path in changes.broken and path not in changes.was_broken
     now = {hit.thread: hit for hit in ledger.hits}
     for hit in () if just_broken else changes.old_ledger.hits:
@@ -128,16 +133,16 @@ def _losses(changes: Changes) -> Iterator[Finding]:
             how = "changed" if current else "removed"
             message = f"the hit {hit.thread} ({hit.class_name}, PR #{hit.pr}) was {how}"
             line = ledger.line_of(current) if current else None
-            yield Finding(f"hit-{how}", path, message, line, hit)
+            yield VerifyFinding(f"hit-{how}", path, message, line, hit)
 
 
-def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Finding]:
+def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[VerifyFinding]:
     kept = Counter(new.entries)
     had = set(old.entries)
     fresh = {(entry.timestamp, entry.prose): entry for entry in new.entries if entry not in had}
     for entry in old.entries:
         if kept[entry] > 0:
-            kept[entry] -= not is_timed(entry)  # untimed look-alikes are each an entry
+            kept[entry] -= not is_timed(entry)  # equal entries with no time count separately
             continue
         edited = fresh.get((entry.timestamp, entry.prose))
         kind, how = ("entry-changed", "changed") if edited else ("entry-removed", "removed")
@@ -148,42 +153,44 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Findin
         about = one_line(f"{entry.type} by {entry.author}, {entry.timestamp or 'undated'}", 100)
         message = f"entry {entry.number} ({about}) was {how}"
         line = entry_line(changes.documents[new.path], edited) if edited else None
-        # A note may have grown before the commit that took it out.
-        subject = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
-        yield Finding(kind, new.path, message, line, subject)
+        # A typed note is identified by its date: its text may have grown since the base.
+        lost = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
+        yield VerifyFinding(kind, new.path, message, line, lost)
 
 
 def _has_grown(note: Entry, thread: Thread) -> bool:
-    """Whether its words are all still there, in order."""
+    """Whether all of the note's words are still there, in order."""
     notes = (entry for entry in thread.entries if entry.prose and entry.date == note.date)
     words = iter(word for entry in notes for word in entry.content.split())
     return all(any(word.startswith(wanted) for word in words) for wanted in note.content.split())
 
 
-def _damage(repository: Repository, changes: Changes) -> Iterator[Finding]:
-    """What no trailer excuses: a file that does not parse, and what a merge has doubled."""
+def _damage(repository: Repository, changes: Changes) -> Iterator[VerifyFinding]:
+    """Unparsable files, and duplicates left by a merge. The trailer excuses neither."""
     for path, error in changes.broken.items():
         kind = "still-unreadable" if path in changes.was_broken else "unreadable"
         advice = "; run `gitthreads reconcile`" * (
             "repeated from" in error.message or "conflict" in error.message
         )
-        yield Finding(kind, path, error.message + advice, error.line)
+        yield VerifyFinding(kind, path, error.message + advice, error.line)
     for old, new in changes.threads:
         before = Counter(written_entries(old))
         for entry, count in Counter(filter(is_timed, new.entries if new else ())).items():
             if new and count > max(1, before[entry]):
                 message = f"entry {entry.number} is there {count} times; run `gitthreads reconcile`"
                 line = entry_line(changes.documents[new.path], entry)
-                yield Finding("entry-doubled", new.path, message, line)
+                yield VerifyFinding("entry-doubled", new.path, message, line)
     adds_thread = any(old is None or (new and new.path != old.path) for old, new in changes.threads)
     suspects = [one.thread for one in renamed_threads(repository)] if adds_thread else []
     for one, other in combinations(suspects, 2):
         if is_same(one, other):
             message = f"{one.id} and {other.id} are one thread; run `gitthreads reconcile`"
-            yield Finding("thread-doubled", one.path, message)
+            yield VerifyFinding("thread-doubled", one.path, message)
 
 
-def _undone(repository: Repository, changes: Changes, heads: list[str]) -> Iterator[Finding]:
+def _undone_redactions(
+    repository: Repository, changes: Changes, heads: list[str]
+) -> Iterator[VerifyFinding]:
     threads = [new for _, new in changes.threads if new]
     suspects = (entry for thread in threads for entry in written_entries(thread))
     for redaction, thread in product(redactions(repository, heads, suspects), threads):
@@ -191,7 +198,9 @@ def _undone(repository: Repository, changes: Changes, heads: list[str]) -> Itera
         for entry in (entry for entry in thread.entries if entry in back):
             message = f"entry {entry.number} is back, though {redaction.commit[:7]} redacted it"
             line = entry_line(changes.documents[thread.path], entry)
-            yield Finding("redaction-undone", thread.path, f"{message}; redact it again", line)
+            yield VerifyFinding(
+                "redaction-undone", thread.path, f"{message}; redact it again", line
+            )
 
 
 def _recorded_twice(
@@ -212,9 +221,11 @@ def _recorded_twice(
     )
 
 
-def _stale_indexes(repository: Repository) -> list[Finding]:
+def _stale_indexes(repository: Repository) -> list[VerifyFinding]:
     try:
         stale = ThreadStore(repository, lambda _: None).regenerate_index(check=True)
     except FileError as error:
-        return [Finding("index-stale", error.path or paths.INDEX_NAME, error.message)]
-    return [Finding("index-stale", path, "it is stale; run `gitthreads index`") for path in stale]
+        return [VerifyFinding("index-stale", error.path or paths.INDEX_NAME, error.message)]
+    return [
+        VerifyFinding("index-stale", path, "it is stale; run `gitthreads index`") for path in stale
+    ]

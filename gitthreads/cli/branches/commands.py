@@ -11,7 +11,7 @@ from gitthreads.errors import FileError
 from gitthreads.text import one_line
 
 if TYPE_CHECKING:
-    from gitthreads.branches.report.outline import Outline
+    from gitthreads.branches.report.layout import Layout
 
 _REDACT = "put it back; to redact, commit with `--trailer 'Threads-Rewrite: REASON'`"
 _REDACT_STAGED = _REDACT + ", and skip this check"
@@ -54,38 +54,38 @@ def _add_report_flags(parser: Parser) -> None:
 
 
 def _verify(arguments: Arguments) -> int:
-    from gitthreads.branches.report.outline import verdict_outline
+    from gitthreads.branches.report.layout import verification_layout
 
-    verdict = open_store().verify(arguments.base, staged=arguments.staged)
+    verification = open_store().verify(arguments.base, staged=arguments.staged)
     if arguments.json:
-        say_json(verdict.to_json())
+        say_json(verification.to_json())
     else:
-        _print(verdict_outline(verdict), arguments.format)
-        if any(finding.subject for finding in verdict.errors):
+        _print(verification_layout(verification), arguments.format)
+        if any(finding.lost for finding in verification.errors):
             remark(_REDACT_STAGED if arguments.staged else _REDACT, "hint")
-    return 0 if verdict.ok else 1
+    return 0 if verification.ok else 1
 
 
 def _diff(arguments: Arguments) -> int:
-    from gitthreads.branches.report.outline import diff_outline
+    from gitthreads.branches.report.layout import diff_layout
 
     found = open_store().diff(arguments.base)
     if arguments.json:
         say_json(found.to_json())
     else:
-        _print(diff_outline(found), arguments.format)
+        _print(diff_layout(found), arguments.format)
     return FileError.exit_code if found.problems else 0
 
 
-def _print(outline: Outline, form: str) -> None:
-    from gitthreads.branches.report.outline import as_annotations, as_markdown, as_text
+def _print(layout: Layout, form: str) -> None:
+    from gitthreads.branches.report.layout import as_annotations, as_markdown, as_text
 
     if form == "text" and on_terminal():
-        from gitthreads.cli.render.branch_report import print_outline
+        from gitthreads.cli.render.branch_report import print_layout
 
-        print_outline(outline)
+        print_layout(layout)
     else:
-        say({"text": as_text, "markdown": as_markdown, "github": as_annotations}[form](outline))
+        say({"text": as_text, "markdown": as_markdown, "github": as_annotations}[form](layout))
 
 
 def _reconcile(arguments: Arguments) -> int:

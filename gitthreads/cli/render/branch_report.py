@@ -5,7 +5,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gitthreads.branches.report.outline import Item, Outline
+from gitthreads.branches.report.layout import Layout, ReportItem
 from gitthreads.cli.render.output import console
 from gitthreads.text import one_line
 from gitthreads.waits.trust import visible
@@ -14,13 +14,13 @@ _LEVELS = {"error": "red", "warning": "yellow"}
 _DETAILS = {"warning": "bold yellow", "hit": "dim", "was": "dim"}
 
 
-def print_outline(outline: Outline) -> None:
+def print_layout(layout: Layout) -> None:
     screen = console()
-    summary = Text(one_line(outline.summary), "bold")
+    summary = Text(one_line(layout.summary), "bold")
     summary.highlight_regex("^Failed:", "red")
     summary.highlight_regex("^Verified:", "green")
     screen.print(summary)
-    for title, items in outline.groups.items():
+    for title, items in layout.groups.items():
         if items:
             screen.print(Text(f"\n{title}", "bold cyan"))
         for item in items:
@@ -28,7 +28,7 @@ def print_outline(outline: Outline) -> None:
                 screen.print(part)
 
 
-def _parts(item: Item) -> list[RenderableType]:
+def _parts(item: ReportItem) -> list[RenderableType]:
     style = _LEVELS.get(item.level or "", "green")
     verb = f"{item.verb} " if item.verb else ""
     head = Text.assemble((verb, style), (one_line(item.name), "bold" if verb else style))

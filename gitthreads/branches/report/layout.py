@@ -1,4 +1,4 @@
-"""A diff or a verdict as an outline, and an outline as text, markdown or CI annotations."""
+"""The layout that `diff` and `verify` share, and its text, markdown and CI annotation forms."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         RuleChange,
         ThreadChange,
     )
-    from gitthreads.branches.report.verify import Verdict
+    from gitthreads.branches.report.verify import Verification
 
 _HITS_SHOWN = 10
 
@@ -30,8 +30,8 @@ class Detail(NamedTuple):
     command: bool = False
 
 
-class Item(NamedTuple):
-    """`level` is that of its annotation, if it is worth one."""
+class ReportItem(NamedTuple):
+    """`level` is error, warning or notice. An item with none gets no CI annotation."""
 
     verb: str
     name: str
@@ -42,15 +42,15 @@ class Item(NamedTuple):
     line: int | None = None
 
 
-class Outline(NamedTuple):
+class Layout(NamedTuple):
     summary: str
-    groups: dict[str, list[Item]]
+    groups: dict[str, list[ReportItem]]
 
 
-def diff_outline(diff: BranchDiff) -> Outline:
+def diff_layout(diff: BranchDiff) -> Layout:
     groups = {
         "Unreadable": [
-            Item("left out", one.path, one.cause, [], "error", one.path, one.line)
+            ReportItem("left out", one.path, one.cause, [], "error", one.path, one.line)
             for one in diff.problems
         ],
         "Rules": [_rule(rule, diff.ledger_path) for rule in diff.rules],
@@ -65,15 +65,17 @@ def diff_outline(diff: BranchDiff) -> Outline:
         (diff.hits_removed, "hit", "removed"),
         (len(diff.problems), "file", "unreadable"),
     ]
-    said = ", ".join(f"{plural(count, noun)} {verb}" for count, noun, verb in counts if count)
-    summary = f"Since {_since(diff.base)}: {said or 'no change to rules, predicates or threads'}."
-    return Outline(summary, groups)
+    counted = ", ".join(f"{plural(count, noun)} {verb}" for count, noun, verb in counts if count)
+    summary = (
+        f"Since {_since(diff.base)}: {counted or 'no change to rules, predicates or threads'}."
+    )
+    return Layout(summary, groups)
 
 
-def verdict_outline(verdict: Verdict) -> Outline:
+def verification_layout(verification: Verification) -> Layout:
     groups = {
         title: [
-            Item(
+            ReportItem(
                 "",
                 f"{one.path}:{one.line}" if one.line else one.path,
                 one.message,
@@ -85,31 +87,33 @@ def verdict_outline(verdict: Verdict) -> Outline:
             for one in findings
         ]
         for title, level, findings in (
-            ("Errors", "error", verdict.errors),
-            ("Warnings", "warning", verdict.warnings),
+            ("Errors", "error", verification.errors),
+            ("Warnings", "warning", verification.warnings),
         )
     }
     groups["Rewritten on purpose"] = [
-        Item(
+        ReportItem(
             "commit",
             rewrite.commit[:7],
             rewrite.reason,
             [Detail("", str(finding)) for finding in rewrite.findings],
             "warning",
         )
-        for rewrite in verdict.rewrites
+        for rewrite in verification.rewrites
     ]
-    since = f"since {_since(verdict.base)}"
-    if verdict.errors:
-        return Outline(f"Failed: {plural(len(verdict.errors), 'error')} {since}.", groups)
-    apart = f", apart from {plural(len(verdict.rewrites), 'rewrite')}" * bool(verdict.rewrites)
-    changed = f"{plural(verdict.files, 'file')} changed"
-    return Outline(f"Verified: nothing lost {since}{apart}; {changed}.", groups)
+    since = f"since {_since(verification.base)}"
+    if verification.errors:
+        return Layout(f"Failed: {plural(len(verification.errors), 'error')} {since}.", groups)
+    apart = f", apart from {plural(len(verification.rewrites), 'rewrite')}" * bool(
+        verification.rewrites
+    )
+    changed = f"{plural(verification.files, 'file')} changed"
+    return Layout(f"Verified: nothing lost {since}{apart}; {changed}.", groups)
 
 
-def as_text(outline: Outline) -> str:
-    lines = [one_line(outline.summary)]
-    for title, items in outline.groups.items():
+def as_text(layout: Layout) -> str:
+    lines = [one_line(layout.summary)]
+    for title, items in layout.groups.items():
         lines += ["", f"{title}:"] if items else []
         for item in items:
             lines.append(f"  {one_line(_headline(item))}")
@@ -117,9 +121,9 @@ def as_text(outline: Outline) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(outline: Outline) -> str:
-    lines = [f"**{escape_markdown(outline.summary)}**"]
-    for title, items in outline.groups.items():
+def as_markdown(layout: Layout) -> str:
+    lines = [f"**{escape_markdown(layout.summary)}**"]
+    for title, items in layout.groups.items():
         lines += ["", f"### {title}", ""] if items else []
         for item in items:
             verb = f"**{item.verb}** " if item.verb else ""
@@ -139,10 +143,10 @@ def as_markdown(outline: Outline) -> str:
     return "\n".join([*lines, ""])
 
 
-def as_annotations(outline: Outline) -> str:
-    """GitHub's workflow commands. No line of it starts with users' text."""
-    lines = [one_line(outline.summary)]
-    for title, items in outline.groups.items():
+def as_annotations(layout: Layout) -> str:
+    """GitHub's workflow commands. No line starts with users' text, which could forge one."""
+    lines = [one_line(layout.summary)]
+    for title, items in layout.groups.items():
         for item in items:
             if item.level:
                 facts = {"file": item.path, "line": item.line, "title": f"gitthreads: {title}"}
@@ -156,7 +160,7 @@ def as_annotations(outline: Outline) -> str:
     return "\n".join(lines)
 
 
-def _rule(rule: RuleChange, path: str) -> Item:
+def _rule(rule: RuleChange, path: str) -> ReportItem:
     facts = (("warning", rule.warning), ("was", rule.was), ("reason", rule.reason))
     details = [Detail(label, visible(text)) for label, text in facts if text]
     for hit in rule.hits[-_HITS_SHOWN:]:
@@ -166,26 +170,28 @@ def _rule(rule: RuleChange, path: str) -> Item:
     if len(rule.hits) > _HITS_SHOWN:
         details.append(Detail("", f"and {plural(len(rule.hits) - _HITS_SHOWN, 'earlier hit')}"))
     level = "warning" if rule.warning else "notice"
-    return Item(rule.change, rule.class_name, visible(rule.text), details, level, path, rule.line)
+    return ReportItem(
+        rule.change, rule.class_name, visible(rule.text), details, level, path, rule.line
+    )
 
 
-def _predicate(change: PredicateChange) -> Item:
+def _predicate(change: PredicateChange) -> ReportItem:
     details = [Detail("warning", change.problem)] if change.problem else []
     commands = (("runs", change.predicate), ("was", change.was))
     details += [Detail(label, text, command=True) for label, text in commands if text]
     why = one_line(change.why or "", 200)
     level = "warning" if change.problem else "notice"
-    return Item(change.change, change.id, why, details, level, change.path, change.line)
+    return ReportItem(change.change, change.id, why, details, level, change.path, change.line)
 
 
-def _thread(change: ThreadChange) -> Item:
+def _thread(change: ThreadChange) -> ReportItem:
     counts = ((change.entries_added, "added"), (change.entries_removed, "removed"))
-    said = ", ".join(f"{plural(n, 'entry', 'entries')} {verb}" for n, verb in counts if n)
+    counted = ", ".join(f"{plural(n, 'entry', 'entries')} {verb}" for n, verb in counts if n)
     facts = (("was", change.was), ("resolution", change.resolution))
     details = [Detail(label, one_line(text, 200)) for label, text in facts if text]
-    text = one_line(change.title, 100) + (f" ({said})" if said else "")
+    text = one_line(change.title, 100) + (f" ({counted})" if counted else "")
     level = "warning" if "deleted" in change.changes else None
-    return Item(" and ".join(change.changes), change.id, text, details, level, change.path)
+    return ReportItem(" and ".join(change.changes), change.id, text, details, level, change.path)
 
 
 def _since(base: Base) -> str:
@@ -195,16 +201,16 @@ def _since(base: Base) -> str:
     )
 
 
-def _headline(item: Item) -> str:
+def _headline(item: ReportItem) -> str:
     return f"{item.verb} {item.name}{': ' * bool(item.text)}{item.text}"
 
 
-def _detail_lines(item: Item) -> list[str]:
+def _detail_lines(item: ReportItem) -> list[str]:
     lines = []
     for label, text, command in item.details:
         lead = f"{label}: " if label else ""
         first, *further = visible(text).split("\n") if command else [one_line(text)]
-        # The bar keeps a command's further lines from posing as part of the report.
+        # The bar keeps a command's later lines from being mistaken for the report's own.
         lines += [lead + first, *(f"{'| ':>{len(lead)}}{line}" for line in further)]
     return lines
 
@@ -216,7 +222,7 @@ def _code(text: str) -> str:
 
 
 def _backticks(text: str, least: int) -> str:
-    """More than any run of them in the text."""
+    """A run of backticks longer than any in the text."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
