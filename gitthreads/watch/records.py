@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    Fields = dict[str, Any]
-
+Fields = dict[str, "Any"]
 _LIMIT = 8 << 20
 
 
