@@ -1,4 +1,4 @@
-"""Committing everything of ours that has changed, and nothing of anyone else's."""
+"""Committing changed threads, indexes, lessons and the ledger, and no other file."""
 
 import os
 from collections.abc import Callable

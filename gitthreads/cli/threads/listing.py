@@ -1,4 +1,4 @@
-"""list and suggest-close."""
+"""The `list` and `suggest-close` commands."""
 
 from __future__ import annotations
 
@@ -97,7 +97,7 @@ def _print(arguments: Arguments, listing: Listing, footer: str) -> None:
 
 
 def _detail(thread: Summary, places: list[str]) -> str:
-    """What there is to say beyond the entry count and the date."""
+    """A row's last part: the resolution or the wait's state, and where the thread is."""
     parts = []
     if not thread.active:
         parts.append(one_line(thread.resolution or "", 100))

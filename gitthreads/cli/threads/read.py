@@ -1,4 +1,4 @@
-"""show and resume."""
+"""The `show` and `resume` commands."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def declare_resume(parser: Parser) -> None:
 
 
 def say_laid_out(text: str) -> None:
-    """Print a briefing: wrapped and coloured for a person, as it is for a pipe."""
+    """Print a briefing: wrapped and coloured on a terminal, unchanged in a pipe."""
     if on_terminal():
         from gitthreads.cli.render.terminal import print_briefing
 
