@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from gitthreads.config.git_config import SETTINGS, GitConfig
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import UsageError
-from gitthreads.git.clone import attribute_of, config_keys
+from gitthreads.git.clone import attribute_of
+from gitthreads.git.config import get_config
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.settings import Settings, get_config
 from gitthreads.git.status import changed_paths, ignoring_rule
 from gitthreads.init.ignore_rules import ignored_by, unignore
 from gitthreads.init.merge_driver import (
@@ -24,7 +25,6 @@ from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
 _INIT = "run `gitthreads init`"
-_SETTINGS = ("gitthreads.autoCommit", "gitthreads.format")
 
 
 def ignored(subject: Subject) -> Iterator[Finding]:
@@ -102,18 +102,17 @@ def driver(subject: Subject) -> Iterator[Finding]:
 
 
 def settings(subject: Subject) -> Iterator[Finding]:
-    values = Settings(subject.repository)
-    for name in ("auto_commit", "format"):
+    values = GitConfig(subject.repository)
+    for key in SETTINGS:
         try:
-            getattr(values, name)
+            values.get(key)
         except UsageError as error:
             yield from_error("settings", error)
     if values.author == "unknown":
         cause = "git has no user.name, so entries are written by `unknown`"
         yield Finding("settings", "warning", cause, "run `git config user.name NAME`")
-    names = config_keys(subject.repository, "gitthreads")
-    for name in sorted(names - {known.lower() for known in _SETTINGS}):
-        cause = f"{name} is not a setting; there are {' and '.join(_SETTINGS)}"
+    for name in values.unknown_keys():
+        cause = f"{name} is not a setting; there are {' and '.join(SETTINGS)}"
         yield Finding("settings", "warning", cause, f"run `git config --unset {shell_word(name)}`")
 
 

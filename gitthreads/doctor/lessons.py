@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from gitthreads.config.agents_toml import FILE_NAME, SettingsFile, read_threshold, settings_files
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Subject
 from gitthreads.errors import GitthreadsError
@@ -10,7 +11,6 @@ from gitthreads.git.refs import default_branch, read_at, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
-from gitthreads.ledger.settings import FILE_NAME, SettingsFile, read_threshold, settings_files
 from gitthreads.review.reviewers import declared_in
 from gitthreads.text import plural
 

@@ -1,4 +1,4 @@
-"""How this clone is set up: its tracked files, attributes, settings and local state."""
+"""How this clone is set up: its tracked files, attributes and local state."""
 
 import os
 
@@ -18,10 +18,3 @@ def is_tracked(repository: Repository, path: str) -> bool:
 def attribute_of(repository: Repository, path: str, name: str) -> str:
     """Its value, or `set`, `unset` or `unspecified`."""
     return ask(repository, "check-attr", "-z", name, "--", path).checked().fields[2]
-
-
-def config_keys(repository: Repository, section: str) -> set[str]:
-    """The section's keys that are set, in lower case."""
-    return set(
-        ask(repository, "config", "-z", "--name-only", "--get-regexp", rf"^{section}\.").fields
-    )

@@ -2,9 +2,9 @@
 
 import os
 
+from gitthreads.git.config import get_config
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
-from gitthreads.git.settings import get_config
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 
 from gitthreads.errors import UsageError
+from gitthreads.git.config import get_config, set_config
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.settings import get_config, set_config
 from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path

@@ -2,9 +2,9 @@
 
 import os
 
+from gitthreads.git.config import get_config, set_config
 from gitthreads.git.process import ask, run
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.settings import get_config, set_config
 from gitthreads.init.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths

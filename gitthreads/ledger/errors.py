@@ -1,10 +1,6 @@
 """The ledger's own exit codes."""
 
-from gitthreads.errors import FileError, GitthreadsError, UsageError
-
-
-class SettingsError(UsageError):
-    """An agents.toml that cannot be read, or a malformed value in one."""
+from gitthreads.errors import FileError, GitthreadsError
 
 
 class AlreadyRecordedError(GitthreadsError):

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from gitthreads import times
+from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
@@ -20,7 +21,6 @@ from gitthreads.ledger.file.grammar import Document
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
-from gitthreads.ledger.settings import Threshold, read_threshold
 from gitthreads.text import plural, shell_word
 
 if TYPE_CHECKING:
@@ -209,7 +209,7 @@ class Ledger:
             warnings.append(f"{name} is a new class; {guess}")
         try:
             due = not row.promoted and row.new_hits + 1 >= self.threshold().value
-        except errors.SettingsError as error:  # no reason to lose the finding
+        except SettingsError as error:  # no reason to lose the finding
             due = False
             warnings.append(f"cannot tell whether {name} is due: {error}")
         return Recorded(hit, row.hits + 1, due, warnings)

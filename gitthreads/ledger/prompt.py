@@ -59,9 +59,9 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
         data = read_ledger(repository, path)
         if data is None:
             return [], [], None
+        from gitthreads.config.agents_toml import read_threshold
         from gitthreads.ledger.analysis.counting import count_due
         from gitthreads.ledger.file.grammar import parse
-        from gitthreads.ledger.settings import read_threshold
 
         document = parse(data, path)
         rules = document.rules

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from gitthreads.config.agents_toml import Threshold
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.ledger.file.grammar import Problem
-from gitthreads.ledger.settings import Threshold
 
 
 class Recorded(NamedTuple):

@@ -1,6 +1,7 @@
 """The head branch in this clone: checking it out, and pushing it."""
 
 from gitthreads.git import remotes
+from gitthreads.git.config import get_config, set_config
 from gitthreads.git.process import Result
 from gitthreads.git.refs import (
     current_branch,
@@ -9,7 +10,6 @@ from gitthreads.git.refs import (
     resolve_commit,
 )
 from gitthreads.git.repository import Repository
-from gitthreads.git.settings import get_config, set_config
 from gitthreads.git.status import changed_paths
 from gitthreads.git.switching import fast_forward, is_ancestor, switch
 from gitthreads.github.client import Project

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from gitthreads.git.history import default_refs
-from gitthreads.git.refs import read_at, short_ref
-from gitthreads.git.repository import Repository
-from gitthreads.git.switching import is_ancestor
-from gitthreads.github.client import GitHub
-from gitthreads.ledger.errors import SettingsError
-from gitthreads.ledger.settings import (
+from gitthreads.config.agents_toml import (
     FILE_NAME,
+    SettingsError,
     SettingsFile,
     repository_file,
     settings_files,
     user_file,
 )
+from gitthreads.git.history import default_refs
+from gitthreads.git.refs import read_at, short_ref
+from gitthreads.git.repository import Repository
+from gitthreads.git.switching import is_ancestor
+from gitthreads.github.client import GitHub
 from gitthreads.review.errors import NoReviewersError, ReviewSettingsError
 
 USUAL_BOTS = (

@@ -7,12 +7,12 @@ from datetime import timedelta
 from functools import cached_property
 
 from gitthreads import times
+from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.parse import render_new
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.settings import Settings
 from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.files import write_file
@@ -45,11 +45,11 @@ class Writer:
         self.notify = notify
         # Both are read here, so that a wrong setting is found before anything is written.
         self.author = clean_text(author or self.settings.author, "the author")
-        self.commits = self.settings.auto_commit if commit is None else commit
+        self.commits = self.settings.is_on("gitthreads.autoCommit") if commit is None else commit
 
     @cached_property
-    def settings(self) -> Settings:
-        return Settings(self.repository)
+    def settings(self) -> GitConfig:
+        return GitConfig(self.repository)
 
     def entry(self, thread: Thread, type: str, content: str, **attributes: object) -> Entry:
         """A new entry. Its time moves on by seconds until its id is unique in the thread."""
@@ -76,7 +76,7 @@ class Writer:
             raise UsageError(f"no such format: {format}", hint="use silver or kt")
         if format is None and thread_id is not None:
             return looks_like_kt(thread_id)
-        if chosen := format or self.settings.format:
+        if chosen := format or self.settings.get("gitthreads.format"):
             return chosen == "kt"
         has_kt = bool(thread_paths(self.repository, paths.KT_FOLDER))
         return has_kt and not thread_paths(self.repository, paths.SILVER_FOLDER)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from difflib import get_close_matches
 
+from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
-from gitthreads.git.settings import Settings
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.validation import clean_text
 from gitthreads.store.writing import Writer, check_entry_type
@@ -189,4 +189,4 @@ class Watch:
             raise RingError(card, cause)
 
     def _name(self, name: str | None) -> str:
-        return checked_name(Settings(self._repository).author if name is None else name)
+        return checked_name(GitConfig(self._repository).author if name is None else name)

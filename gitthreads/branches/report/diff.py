@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.report.changes import Base, Changes, find_base
 from gitthreads.branches.report.line_numbers import predicate_line
+from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.entries import Hit
-from gitthreads.ledger.settings import read_threshold
 from gitthreads.model import Problem, Thread
 from gitthreads.text import plural
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitthreads.config.agents_toml import Threshold
 from gitthreads.ledger.file.entries import Hit
 from gitthreads.ledger.file.grammar import Document
-from gitthreads.ledger.settings import Threshold
 
 
 class ClassCount(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitthreads.config.agents_toml import Threshold
 from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.analysis.counting import (
@@ -16,7 +17,6 @@ from gitthreads.ledger.analysis.counting import (
 from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
 from gitthreads.ledger.file.grammar import Document
 from gitthreads.ledger.file.storage import AsLedgerError
-from gitthreads.ledger.settings import Threshold
 from gitthreads.text import plural
 
 Line = list[tuple[str, str]]  # pieces of text, each with a style

@@ -1,4 +1,4 @@
-"""agents.toml: the repository's, then the user's. A malformed value is never passed over."""
+"""agents.toml: the repository's, then the user's. A malformed value is always an error."""
 
 import os
 import re
@@ -8,13 +8,16 @@ from typing import NamedTuple
 from gitthreads.errors import FileError, UsageError
 from gitthreads.formats.encoding import decode
 from gitthreads.git.repository import Repository, confined
-from gitthreads.ledger.errors import SettingsError
 from gitthreads.system.files import read_file
 
 FILE_NAME = "agents.toml"
 USER_FILE = "~/.config/ai-dev-baseline/agents.toml"
 DEFAULT_THRESHOLD = 2
 _SIZE_LIMIT = 1 << 20
+
+
+class SettingsError(UsageError):
+    """An agents.toml that cannot be read, or a malformed value in one."""
 
 
 class Threshold(NamedTuple):
@@ -50,7 +53,7 @@ class SettingsFile:
             if "\xa0" in self._text.split("\n")[line - 1]:
                 cause += " (the line holds a no-break space)"
             raise SettingsError(
-                "not valid TOML", path=path, line=line, hint=f"mend it: {cause}"
+                "not valid TOML", path=path, line=line, hint=f"fix the syntax: {cause}"
             ) from error
 
     def table(self, name: str) -> dict[str, object] | None:
@@ -77,7 +80,7 @@ class SettingsFile:
         raise self.malformed(table, key, 'a list of names, such as ["one", "two"]')
 
     def malformed(self, table: str, key: str, expected: str) -> SettingsError:
-        """The error for a value that is not what it must be, with its line where that is plain."""
+        """The error for a value that is not what it must be, with its line if that can be found."""
         start = re.search(rf"(?m)^[ \t]*\[?[ \t]*{re.escape(table)}\b", self._text)
         assignment = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}[\"']?[ \t]*=")
         found = start and assignment.search(self._text, start.start())
@@ -85,7 +88,7 @@ class SettingsFile:
             f"[{table}] {key} must be {expected}",
             path=self.path,
             line=self._text.count("\n", 0, found.start()) + 1 if found else None,
-            hint="mend the value, or remove it to get the default",
+            hint="fix the value, or remove it to get the default",
         )
 
 
@@ -108,7 +111,7 @@ def user_file() -> SettingsFile | None:
 
 
 def settings_files(repository: Repository) -> Iterator[SettingsFile]:
-    """The files that exist, strongest first, each read only when it is reached."""
+    """The files that exist, highest priority first, each read only when it is reached."""
     if file := repository_file(repository):
         yield file
     if file := user_file():

@@ -1,7 +1,6 @@
 import pytest
 
-from gitthreads.ledger.errors import SettingsError
-from gitthreads.ledger.settings import SettingsFile
+from gitthreads.config.agents_toml import SettingsError, SettingsFile
 
 
 def test_the_flag_then_the_repository_then_the_user(repo, ledger, home):

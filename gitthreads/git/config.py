@@ -1,0 +1,14 @@
+"""Reading and writing one key of git config."""
+
+from gitthreads.git.process import ask, run
+from gitthreads.git.repository import Repository
+
+
+def get_config(repository: Repository, key: str) -> str | None:
+    answer = ask(repository, "config", "--get", key)
+    return answer.text if answer.ok else None
+
+
+def set_config(repository: Repository, key: str, value: str) -> None:
+    """Set a key for this clone and all its worktrees."""
+    run(repository, "config", "--local", "--replace-all", key, value).checked()
