@@ -1,4 +1,8 @@
-"""The MCP server's entry in an agent's settings: JSON for most, TOML for Codex."""
+"""The MCP server's entry in an agent's settings: JSON for most, TOML for Codex.
+
+The TOML table is added and removed as whole lines. tomlkit (0.15) is not safe here: removing a
+table drops the comment above the next one, and adding one after dotted keys captures later keys.
+"""
 
 import re
 import tomllib

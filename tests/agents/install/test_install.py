@@ -344,6 +344,30 @@ def test_the_codex_server_is_a_table_among_the_users_own(repo):
 
 
 @pytest.mark.parametrize(
+    "text", ["a = 1", "a = 1\r\n[b]\r\nc = 1\r\n", "mcp_servers.docs.command = 'd'\nmodel = 'm'\n"]
+)
+def test_any_toml_keeps_its_values_and_returns_to_its_bytes(repo, text):
+    config = repo.write(".codex/config.toml", text)
+    install("codex", repo.path, mcp=True)
+    expected = tomllib.loads(text)
+    expected.setdefault("mcp_servers", {})["gitthreads"] = {
+        "command": "gitthreads",
+        "args": ["mcp"],
+    }
+    assert tomllib.loads(config.read_text()) == expected
+    uninstall("codex", repo.path)
+    assert config.read_bytes() == text.encode()
+
+
+def test_a_comment_below_the_codex_server_outlives_it(repo):
+    install("codex", repo.path, mcp=True)
+    config, later = repo.path / ".codex/config.toml", "\n# mine\n[later]\na = 1\n"
+    config.write_text(config.read_text() + later)
+    uninstall("codex", repo.path)
+    assert config.read_text() == later
+
+
+@pytest.mark.parametrize(
     ("text", "words"), [("a = 1\nb =\n", "toml:2: not valid"), ("mcp_servers = {}\n", "inline")]
 )
 def test_toml_that_cannot_take_the_server_is_refused(repo, text, words):
