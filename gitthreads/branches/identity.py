@@ -1,17 +1,24 @@
 """Telling whether two files hold the same thread."""
 
-from gitthreads.model import Entry, Thread
+from gitthreads.formats.traits import traits_of
+from gitthreads.model import Entry, Thread, short_hash
 
 # The attribute, on the note that `reconcile` adds, that holds the former id.
 RENAMED_FROM = "renamed_from"
 
 
 def identity(thread: Thread) -> tuple[object, ...]:
-    if thread.format == "kt":
+    if traits_of(thread).context_is_first_entry:
         return thread.format, thread.opened, thread.entries[:1]
     # A file with no title takes its file name as one, and a move changes that.
     title = None if thread.title == thread.id.rpartition("/")[2] else thread.title
     return thread.format, thread.created, title
+
+
+def fingerprint(thread: Thread) -> str:
+    """A short hash that every clone computes alike, to tell apart threads that had one id."""
+    first = thread.entries[:1] if traits_of(thread).context_is_first_entry else ()
+    return short_hash(f"{thread.created} {thread.title}{first[0].id if first else ''}")
 
 
 def former_names(thread: Thread) -> set[str]:
@@ -31,7 +38,7 @@ def is_same(one: Thread, other: Thread) -> bool:
 
 def is_retitled(one: Thread, other: Thread) -> bool:
     """Whether only the title of a markdown thread changed. A squash hides that from history."""
-    if (one.path, one.created) != (other.path, other.created) or one.format == "kt":
+    if (one.path, one.created) != (other.path, other.created) or traits_of(one).ids_are_numbered:
         return False
     first = written_entries(one)[:1]
     # A rename note proves nothing: every thread renamed from one id gets the same one.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitthreads.briefing.digest import wait_state
+from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread
 from gitthreads.text import one_line, printable
 
@@ -16,7 +17,7 @@ def whole_thread(thread: Thread) -> str:
     questions = (f"{number}. {text}" for number, text in enumerate(thread.open_questions, 1))
     parts = [
         ("Wait", _wait(thread)),
-        ("Context", "" if thread.format == "kt" else thread.context),
+        ("Context", "" if traits_of(thread).context_is_first_entry else thread.context),
         *((one_line(name) or "Introduction", text) for name, text in thread.sections),
         ("Next steps", thread.next_steps),
         ("Entries", "\n".join(entries)),

@@ -9,6 +9,7 @@ from gitthreads.briefing.digest import (
     typed_section,
     wait_state,
 )
+from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread, corrections, key_entries
 from gitthreads.text import first_line, one_line, printable, shell_word
 
@@ -80,7 +81,7 @@ def _separate_goal(thread: Thread) -> str:
 
 
 def _context(thread: Thread) -> str:
-    if thread.format == "kt" and len(said(thread)) == 1:
+    if traits_of(thread).context_is_first_entry and len(said(thread)) == 1:
         return ""  # it is the last entry, just above
     return own_context(thread)
 

@@ -5,9 +5,6 @@ import os
 from gitthreads.agents.install.sites import AGENTS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.errors import FileError
-from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.markdown.document import MarkdownDocument
-from gitthreads.formats.markdown.labels import known_status
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.model import Status, Thread
@@ -37,13 +34,14 @@ class Subject:
             except FileError as error:
                 self.errors.append(error)
                 continue
-            self.threads += [document.thread] if document else []
-            if isinstance(document, KtDocument) and "id" in document.values:
+            if document is None:
+                continue
+            self.threads.append(document.thread)
+            if document.states_id:
                 self.inner_ids[path] = document.values["id"]
-            if isinstance(document, MarkdownDocument) and (place := document.status_place):
-                read, typed = document.summary.status, known_status(place.value)
-                if typed and (typed == Status.RESOLVED) != (read == Status.RESOLVED):
-                    self.two_statuses[path] = (place.at + 1, read, typed)
+            if overruled := document.overruled_status():
+                line, typed = overruled
+                self.two_statuses[path] = (line, document.summary.status, typed)
 
     @property
     def in_use(self) -> bool:

@@ -8,7 +8,7 @@ from gitthreads.errors import FileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from gitthreads.formats.encoding import Source
     from gitthreads.model import Entry, Status, Summary, Thread, Wait
@@ -58,13 +58,17 @@ class Document:
     source: Source
     summary: Summary
     entries: tuple[Entry, ...]
+    # The keys of the front matter, or of the JSON object.
+    values: Mapping[str, object]
+    # Whether the file repeats the id that its name gives it.
+    states_id = False
 
     @cached_property
     def thread(self) -> Thread:
         """Built on demand: a listing of ten thousand threads needs only their summaries."""
-        return self._whole()
+        return self._build_thread()
 
-    def _whole(self) -> Thread:
+    def _build_thread(self) -> Thread:
         raise NotImplementedError
 
     def question_id(self, number: int) -> str:
@@ -74,6 +78,37 @@ class Document:
     def apply(self, edit: Edit) -> bytes:
         """The file with the edit spliced in, and every other byte as it was."""
         raise NotImplementedError
+
+    def entry_line(self, entry: Entry) -> int | None:
+        """The line on which an entry starts, from 1. None for a note typed by hand."""
+        raise NotImplementedError
+
+    def predicate_line(self) -> int | None:
+        raise NotImplementedError
+
+    def without_entries(self, indexes: Sequence[int]) -> bytes:
+        """The file without these entries, counted from 0 and skipping notes typed by hand."""
+        raise NotImplementedError
+
+    def with_id(self, thread_id: str) -> bytes:
+        """The file as it should be under another name."""
+        return self.source.data
+
+    def with_fingerprint(self, fingerprint: str) -> bytes:
+        """The file, marked so that plain git cannot apply another thread's append to it."""
+        return self.source.data
+
+    def question_texts(self) -> list[str]:
+        """The questions that are listed apart from the entries, answered ones included."""
+        return []
+
+    def heading_texts(self) -> list[str]:
+        """Every heading but the title."""
+        return []
+
+    def overruled_status(self) -> tuple[int, Status] | None:
+        """The line and value of a second status that contradicts the one that counts."""
+        return None
 
 
 def is_conflict_marker(line: str) -> bool:

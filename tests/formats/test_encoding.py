@@ -83,3 +83,14 @@ def test_a_conflict_between_encodings_keeps_the_bytes_of_both_sides():
     files = (thread("@").encode().replace(b"@", context) for context in (b"x", ours, theirs))
     merged = merge(*files, PATH)
     assert merged.conflict and ours in merged.data and theirs in merged.data
+
+
+def test_sides_in_two_guessed_encodings_are_not_merged():
+    def side(title, context, encoding):
+        return f"# Thread: Cache\n\n## {title}\n\n{context}\n".encode(encoding)
+
+    text = "Кэш не сбрасывается после установки."
+    ours, theirs = side("Context", text, "cp1251"), side("Goal", text, "koi8-r")
+    merged = merge(b"# Thread: Cache\n", ours, theirs, PATH)
+    assert "different encodings" in merged.conflict
+    assert text.encode("cp1251") in merged.data and text.encode("koi8-r") in merged.data

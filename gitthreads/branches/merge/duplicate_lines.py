@@ -5,8 +5,6 @@ from collections import Counter
 from gitthreads.branches.identity import written_entries
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.json.splice import Container
-from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.file import grammar
 from gitthreads.model import Entry
@@ -25,18 +23,7 @@ def without_doubled_entries(document: Document, allowed: Counter[Entry]) -> byte
         seen[entry] += 1
         if is_timed(entry) and seen[entry] > max(1, allowed[entry]):
             copies.append(at)
-    if not copies:
-        return None
-    if isinstance(document, MarkdownDocument):
-        lines, spans = Lines(document.source), sorted(document.outline.entries.items())
-        for at in copies:
-            lines.replace(*spans[at], [])
-        return lines.encode()
-    text = document.source.text
-    for at in reversed(copies):
-        if listed := Container(text).child("entries"):
-            text = listed.remove(listed.items[at])
-    return document.source.encode(text)
+    return document.without_entries(copies) if copies else None
 
 
 def without_doubled_lines(ledger: bytes, path: str) -> bytes:

@@ -80,6 +80,9 @@ def merge_threads(
     outcome = Outcome(base.thread if base else None, ours.thread, theirs.thread)
     if entry := outcome.edited_on_both_sides():
         return files.conflict(f"both sides changed entry {entry.number}")
+    sources = (ours.source, theirs.source)
+    if len({source.encoding for source in sources if not source.is_unicode}) > 1:
+        return files.conflict("the two sides seem to have different encodings")
 
     def attempt(chooser: Chooser) -> bytes:
         if isinstance(ours, KtDocument) and isinstance(theirs, KtDocument):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from gitthreads import times
-from gitthreads.branches.fingerprint import comment_in, with_comment
 from gitthreads.branches.merge.merged_state import Outcome
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, numbered
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.fields import read_tags
 from gitthreads.formats.markdown.document import MarkdownDocument
+from gitthreads.formats.markdown.fingerprint_comment import comment_in, with_comment
 from gitthreads.formats.markdown.front_matter import flow_list
 from gitthreads.formats.markdown.labels import Labelled, known_status, with_date, with_status
 from gitthreads.formats.markdown.layout import UPDATED, front_keys

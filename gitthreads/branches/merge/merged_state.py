@@ -7,6 +7,7 @@ from collections import Counter
 from gitthreads import times
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merge.three_way import changed, disagree, merge_order, numbered
+from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Thread, standing_resolutions
 
 _PROGRESS = list(Status)
@@ -68,8 +69,8 @@ class Outcome:
         )
 
     def _precedes(self, ours: tuple[Entry, int], theirs: tuple[Entry, int]) -> bool:
-        # A KT thread's first entry is its context.
-        if self._sides[0].format == "kt" and (ours[0].number == 1) != (theirs[0].number == 1):
+        one_is_first = (ours[0].number == 1) != (theirs[0].number == 1)
+        if one_is_first and traits_of(self._sides[0]).context_is_first_entry:
             return ours[0].number == 1
         return is_earlier(ours[0], theirs[0])
 
@@ -104,7 +105,7 @@ def _without_close(thread: Thread) -> Status:
     """The status once the thread's resolution entries no longer stand."""
     if thread.active or not standing_resolutions(thread.entries):
         return thread.status
-    return Status.OPEN if thread.format == "kt" else Status.IN_PROGRESS
+    return traits_of(thread).status_after_append
 
 
 def _closing(thread: Thread | None) -> tuple[str | None, ...]:

@@ -145,4 +145,4 @@ def _lines(data: bytes | None) -> list[str]:
     try:
         return decode(data or b"", "").text.splitlines()
     except GitthreadsError:
-        return (data or b"").decode("latin-1").splitlines()
+        return [repr(data)]  # not text, so equal only to the same bytes

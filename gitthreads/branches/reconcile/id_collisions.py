@@ -7,14 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gitthreads import times
-from gitthreads.branches.fingerprint import created_row, fingerprint, new_comment, with_comment
-from gitthreads.branches.identity import RENAMED_FROM, identity
+from gitthreads.branches.identity import RENAMED_FROM, fingerprint, identity
 from gitthreads.branches.reconcile.lineage import OURS, UNCONFLICTED, Lineage, ThreadVersion
 from gitthreads.formats.document import Document, Edit
-from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.json.splice import Container
-from gitthreads.formats.markdown.document import MarkdownDocument
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.traits import traits_of
 from gitthreads.git.history import default_refs
 from gitthreads.git.objects import tips
 from gitthreads.git.refs import operation_in_progress
@@ -53,18 +49,14 @@ class Renamer:
     def moved(self, document: Document, path: str, *, with_note: bool) -> Document:
         """The thread as it reads at another path."""
         old = document.thread.id
-        data = content(document)
         if path == document.thread.path:
             return document
-        if isinstance(document, KtDocument) and "id" in document.values:
-            text = Container(document.source.text).set("id", paths.id_of(path))
-            data = document.source.encode(text)
-        document = parse_thread(self._repository, path, data)
+        document = parse_thread(self._repository, path, document.with_id(paths.id_of(path)))
         if not with_note:
             return document
         message = f"Renamed from {old} in a merge."
         links = {RENAMED_FROM: old}
-        if isinstance(document, KtDocument):
+        if traits_of(document.thread).ids_are_numbered:
             # If two files ended alike, plain git could put an append to one in the other.
             links["fingerprint"] = fingerprint(document.thread)
         note = self._writer.entry(document.thread, "note", message, **links)
@@ -115,7 +107,7 @@ class Renamer:
             return path not in taken and not os.path.lexists(self._repository.path(path))
 
         thread = lineage.current[0].thread
-        if thread.format != "kt":
+        if not traits_of(thread).ids_are_numbered:
             # Derived from the thread, so that every clone gives it the same name.
             name = thread.id
             while not is_free(path := paths.path_of(name, kt=False)):
@@ -130,15 +122,3 @@ class Renamer:
         numbers = (paths.kt_number(path) or 0 for path in taken if paths.is_kt(path))
         number = max(next_kt_number(self._repository), max(numbers, default=0) + 1)
         return paths.path_of(paths.kt_id(number), kt=True)
-
-
-def content(document: Document) -> bytes:
-    return document.source.encode(document.source.text)
-
-
-def with_fingerprint(keeper: Document) -> bytes:
-    """The file of the thread that keeps the id, with the comment from fingerprint.py."""
-    lines = Lines(keeper.source)
-    if isinstance(keeper, MarkdownDocument) and (at := created_row(keeper)) is not None:
-        lines.replace(at, at + 1, [with_comment(keeper, new_comment(keeper))[at]])
-    return lines.encode()

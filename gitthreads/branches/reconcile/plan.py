@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gitthreads.branches.identity import former_names, written_entries
+from gitthreads.branches.identity import fingerprint, former_names, written_entries
 from gitthreads.branches.merge.files import Files, Merged, merge_threads
-from gitthreads.branches.reconcile.id_collisions import Renamer, content, with_fingerprint
+from gitthreads.branches.reconcile.id_collisions import Renamer
 from gitthreads.branches.reconcile.lineage import THEIRS, UNCONFLICTED, Lineage, sort_into_lineages
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.errors import FileError
@@ -114,9 +114,10 @@ class MergePlan:
         if isinstance(result, Document):
             others = (one for other in new_paths if other is not lineage for one in other.versions)
             days = {version.thread.created for version in others if version.path == path}
-            result = Merged(
-                with_fingerprint(result) if result.thread.created in days else content(result)
-            )
+            if result.thread.created in days:
+                result = Merged(result.with_fingerprint(fingerprint(result.thread)))
+            else:
+                result = Merged(result.source.data)
         assert result is not None
         self.results[path] = (result, stages)
 
@@ -131,7 +132,7 @@ class MergePlan:
         merged = documents[0] if documents else None
         for document in documents[1:]:
             assert merged is not None
-            stages = (content(base) if base else None, content(merged), content(document))
+            stages = (base.source.data if base else None, merged.source.data, document.source.data)
             files = Files(stages[0] or b"", stages[1], stages[2])
             result = merge_threads(base, merged, document, parse, files)
             if result.conflict:

@@ -7,6 +7,7 @@ from gitthreads.branches.identity import RENAMED_FROM, former_names
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
+from gitthreads.formats.encoding import decode
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
@@ -26,13 +27,18 @@ def renamed_threads(
         except FileError:
             return b""  # listings report unreadable files
 
+    def was_renamed(path: str) -> bool:
+        try:
+            return RENAMED_FROM in decode(read(path), path).text
+        except FileError:
+            return False
+
     def parsed(wanted: Iterable[str]) -> list[Document]:
         found = (try_parse(repository, path, read(path)) for path in sorted(wanted))
         return [document for document in found if isinstance(document, Document)]
 
     files = {path for path in thread_paths(repository) if path not in skipped}
-    # Dropping NULs finds the word in UTF-16 files too.
-    marked = {path for path in files if RENAMED_FROM.encode() in read(path).replace(b"\0", b"")}
+    marked = set(filter(was_renamed, files))
     renamed = parsed(marked)
     ids = {name for document in (*renamed, *others) for name in former_names(document.thread)}
     return renamed + parsed(path for path in files - marked if paths.id_of(path) in ids)

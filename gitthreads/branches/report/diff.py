@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.report.changes import Base, Changes, find_base
-from gitthreads.branches.report.line_numbers import predicate_line
 from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.repository import Repository
@@ -167,7 +166,7 @@ def _predicates(changes: Changes) -> Iterator[PredicateChange]:
                 change="removed" if not after else "changed" if before else "added",
                 id=new.id,
                 path=new.path,
-                line=predicate_line(changes.documents[new.path]),
+                line=changes.documents[new.path].predicate_line(),
                 predicate=after.predicate if after else None,
                 was=before.predicate if before else None,
                 why=after.why if after else None,

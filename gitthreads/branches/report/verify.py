@@ -15,7 +15,6 @@ from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.branches.redactions import TRAILER, changes_in, redactions
 from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
-from gitthreads.branches.report.line_numbers import entry_line
 from gitthreads.errors import FileError, located
 from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
@@ -152,7 +151,7 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Verify
             kind, how = ("note-reworded", "reworded") if edited else (kind, how)
         about = one_line(f"{entry.type} by {entry.author}, {entry.timestamp or 'undated'}", 100)
         message = f"entry {entry.number} ({about}) was {how}"
-        line = entry_line(changes.documents[new.path], edited) if edited else None
+        line = changes.documents[new.path].entry_line(edited) if edited else None
         # A typed note is identified by its date: its text may have grown since the base.
         lost = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
         yield VerifyFinding(kind, new.path, message, line, lost)
@@ -178,7 +177,7 @@ def _damage(repository: Repository, changes: Changes) -> Iterator[VerifyFinding]
         for entry, count in Counter(filter(is_timed, new.entries if new else ())).items():
             if new and count > max(1, before[entry]):
                 message = f"entry {entry.number} is there {count} times; run `gitthreads reconcile`"
-                line = entry_line(changes.documents[new.path], entry)
+                line = changes.documents[new.path].entry_line(entry)
                 yield VerifyFinding("entry-doubled", new.path, message, line)
     adds_thread = any(old is None or (new and new.path != old.path) for old, new in changes.threads)
     suspects = [one.thread for one in renamed_threads(repository)] if adds_thread else []
@@ -197,7 +196,7 @@ def _undone_redactions(
         back = redaction.found_in(thread)
         for entry in (entry for entry in thread.entries if entry in back):
             message = f"entry {entry.number} is back, though {redaction.commit[:7]} redacted it"
-            line = entry_line(changes.documents[thread.path], entry)
+            line = changes.documents[thread.path].entry_line(entry)
             yield VerifyFinding(
                 "redaction-undone", thread.path, f"{message}; redact it again", line
             )

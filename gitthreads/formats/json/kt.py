@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
@@ -25,8 +26,9 @@ class KtDocument(Document):
         self._path = path
         values = load_json(self.source.text, path)
         if not isinstance(values, dict):
-            raise self._wrong("a KT thread must be a JSON object", 0)
-        self.values: dict[str, object] = values
+            raise self._error("a KT thread must be a JSON object", 0)
+        self.values = values
+        self.states_id = "id" in values
         self.entries = tuple(self._read_entries())
         self.summary = self._summarise(thread_id)
 
@@ -53,11 +55,34 @@ class KtDocument(Document):
                 text = top.remove(item)
         return self.source.encode(text)
 
+    def entry_line(self, entry: Entry) -> int | None:
+        listed = Container(self.source.text).child("entries")
+        return self._line_at(listed.items[entry.number - 1].start) if listed else None
+
+    def predicate_line(self) -> int | None:
+        item = Container(self.source.text).find("predicate")
+        return self._line_at(item.start) if item else None
+
+    def without_entries(self, indexes: Sequence[int]) -> bytes:
+        text = self.source.text
+        for index in sorted(indexes, reverse=True):
+            if listed := Container(text).child("entries"):
+                text = listed.remove(listed.items[index])
+        return self.source.encode(text)
+
+    def with_id(self, thread_id: str) -> bytes:
+        if not self.states_id:
+            return self.source.data
+        return self.source.encode(Container(self.source.text).set("id", thread_id))
+
+    def _line_at(self, offset: int) -> int:
+        return self.source.text.count("\n", 0, offset) + 1
+
     def _open_questions(self) -> list[Entry]:
         answered = {str(entry.attributes.get("answers")) for entry in self.entries}
         return [e for e in self.entries if e.type == "question" and e.id not in answered]
 
-    def _whole(self) -> Thread:
+    def _build_thread(self) -> Thread:
         return Thread(
             **vars(self.summary),
             context=self.entries[0].content if self.entries else "",
@@ -97,16 +122,16 @@ class KtDocument(Document):
     def _read_entries(self) -> list[Entry]:
         listed = self.values.get("entries")
         if not isinstance(listed, list | None):
-            raise self._wrong_member("entries", "a list")
+            raise self._member_error("entries", "a list")
         if not isinstance(self.values.get("tags"), list | str | None):
-            raise self._wrong_member("tags", "a list")
+            raise self._member_error("tags", "a list")
         entries = []
         for number, item in enumerate(listed or [], 1):
             if not isinstance(item, dict) or not isinstance(item.get("content"), str):
-                raise self._wrong_entry(number, 'must be an object with a "content" text')
+                raise self._entry_error(number, 'must be an object with a "content" text')
             for key in _ENTRY_KEYS:
                 if not isinstance(item.get(key), str | None):
-                    raise self._wrong_entry(number, f'has a "{key}" that is not text')
+                    raise self._entry_error(number, f'has a "{key}" that is not text')
             entries.append(
                 Entry(
                     timestamp=item.get("timestamp"),
@@ -125,21 +150,21 @@ class KtDocument(Document):
         if isinstance(value, str):
             return value
         if value is not None and key in ("title", "status"):
-            raise self._wrong_member(key, "text")
+            raise self._member_error(key, "text")
         return None
 
-    def _wrong_member(self, key: str, kind: str) -> FileError:
+    def _member_error(self, key: str, kind: str) -> FileError:
         item = Container(self.source.text).find(key)
-        return self._wrong(f'"{key}" must be {kind}', item.start if item else 0)
+        return self._error(f'"{key}" must be {kind}', item.start if item else 0)
 
-    def _wrong_entry(self, number: int, cause: str) -> FileError:
+    def _entry_error(self, number: int, cause: str) -> FileError:
         entries = Container(self.source.text).child("entries")
         offset = entries.items[number - 1].start if entries else 0
-        return self._wrong(f"entry {number} {cause}", offset)
+        return self._error(f"entry {number} {cause}", offset)
 
-    def _wrong(self, cause: str, offset: int) -> FileError:
-        line = self.source.text.count("\n", 0, offset) + 1
-        return FileError(cause, path=self._path, line=line, hint="mend it, or restore it from git")
+    def _error(self, cause: str, offset: int) -> FileError:
+        line = self._line_at(offset)
+        return FileError(cause, path=self._path, line=line, hint="fix it, or restore it from git")
 
 
 def entry_json(entry: Entry) -> dict[str, object]:

@@ -1,16 +1,20 @@
 """A markdown thread: silver, GSD, or whatever someone typed."""
 
+from collections.abc import Sequence
+
 from gitthreads import times
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.fields import read_tags, read_wait
 from gitthreads.formats.markdown.editor import MarkdownEditor
+from gitthreads.formats.markdown.fingerprint_comment import add_comment
 from gitthreads.formats.markdown.front_matter import YamlReader
 from gitthreads.formats.markdown.labels import known_status
 from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout
+from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.formats.markdown.typed_sections import TypedSections
 from gitthreads.formats.references import find_references
-from gitthreads.model import Status, Summary, Thread, standing_resolutions
+from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
 
 
 class MarkdownDocument(Layout, Document):
@@ -18,6 +22,7 @@ class MarkdownDocument(Layout, Document):
         self, data: bytes, path: str, thread_id: str, reader: YamlReader | None = None
     ) -> None:
         super().__init__(data, path, reader)
+        self.values = self.front.values if self.front else {}
         self.summary = self._summarise(path, thread_id)
 
     def question_id(self, number: int) -> str:
@@ -26,7 +31,44 @@ class MarkdownDocument(Layout, Document):
     def apply(self, edit: Edit) -> bytes:
         return MarkdownEditor(self).apply(edit)
 
-    def _whole(self) -> Thread:
+    def entry_line(self, entry: Entry) -> int | None:
+        if entry.prose:
+            return None
+        written = [other for other in self.entries if not other.prose]
+        return sorted(self.outline.entries)[written.index(entry)] + 1
+
+    def predicate_line(self) -> int | None:
+        rows = range(self.front.start, self.front.end) if self.front else ()
+        keys = {self.lines[at].partition(":")[0].strip(" \"'").lower(): at + 1 for at in rows}
+        return keys.get("predicate")
+
+    def without_entries(self, indexes: Sequence[int]) -> bytes:
+        lines, spans = Lines(self.source), sorted(self.outline.entries.items())
+        for index in indexes:
+            lines.replace(*spans[index], [])
+        return lines.encode()
+
+    def with_fingerprint(self, fingerprint: str) -> bytes:
+        return add_comment(self, fingerprint)
+
+    def question_texts(self) -> list[str]:
+        return [question.text for question in self.questions]
+
+    def heading_texts(self) -> list[str]:
+        return [
+            heading.text
+            for heading in self.outline.headings
+            if not (heading is self.title_heading and heading.text.endswith(self.summary.title))
+        ]
+
+    def overruled_status(self) -> tuple[int, Status] | None:
+        place = self.status_place
+        typed = known_status(place.value) if place else None
+        if place and typed and (typed == Status.RESOLVED) == self.summary.active:
+            return place.at + 1, typed
+        return None
+
+    def _build_thread(self) -> Thread:
         typed = TypedSections(self, self.summary.resolution)
         return Thread(
             **vars(self.summary),

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 
 from gitthreads.formats.document import Document
-from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.layout import CREATED, UPDATED, front_keys
 
 TYPE_CHECKING = False
@@ -32,12 +30,7 @@ def passages_of(document: Document) -> list[Passage]:
     numbers = {entry.content: entry.number for entry in thread.entries}
     texts = [thread.resolution, thread.context, *numbers, thread.next_steps]
     texts += [text for _, text in thread.sections]
-    if isinstance(document, MarkdownDocument):
-        texts += [question.text for question in document.questions]
-        texts += _fields(document.front.values if document.front else {})
-        texts += _headings(document)
-    elif isinstance(document, KtDocument):
-        texts += _fields(document.values)
+    texts += [*document.question_texts(), *_fields(document.values), *_headings(document)]
     return [(numbers.get(text), text) for text in dict.fromkeys(texts) if text]
 
 
@@ -52,9 +45,7 @@ def _fields(values: Mapping[str, object]) -> Iterator[str]:
             pending += reversed(value.values() if isinstance(value, dict) else value)
 
 
-def _headings(document: MarkdownDocument) -> Iterator[str]:
-    for heading in document.outline.headings:
-        if heading is document.title_heading and heading.text.endswith(document.thread.title):
-            continue
-        usual = _TEMPLATE_HEADING.match(heading.text)
-        yield heading.text[usual.end() if usual else 0 :]
+def _headings(document: Document) -> Iterator[str]:
+    for heading in document.heading_texts():
+        usual = _TEMPLATE_HEADING.match(heading)
+        yield heading[usual.end() if usual else 0 :]
