@@ -5,8 +5,8 @@ from __future__ import annotations
 from gitthreads import times
 from gitthreads.briefing.digest import overdue_first, wait_state
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.process import Question
-from gitthreads.git.status import ask_for_changes, read_changes
+from gitthreads.git.process import Process
+from gitthreads.git.status import read_changes, start_status
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
@@ -29,7 +29,7 @@ class Surface:
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
         try:  # git looks at every thread file too, so it does that meanwhile
-            status = ask_for_changes(store.repository, *paths.FOLDERS, ignored=True)
+            status = start_status(store.repository, *paths.FOLDERS, ignored=True)
         except GitthreadsError:
             status = None
         self.threads = quiet.list()
@@ -72,7 +72,7 @@ class Surface:
         listed = _and_the_rest(names, len(self.threads))
         return [f"Active threads: {listed}. Resume one with `gitthreads resume <name>`."]
 
-    def _gather_notes(self, status: Question | None) -> list[str]:
+    def _gather_notes(self, status: Process | None) -> list[str]:
         notes = []
         if problems := self.problems:
             files = _and_the_rest([one_line(str(p), 150) for p in problems[:2]], len(problems))

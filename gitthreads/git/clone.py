@@ -16,5 +16,5 @@ def is_tracked(repository: Repository, path: str) -> bool:
 
 
 def attribute_of(repository: Repository, path: str, name: str) -> str:
-    """Its value, or `set`, `unset` or `unspecified`."""
+    """A git attribute's value, or `set`, `unset` or `unspecified`."""
     return ask(repository, "check-attr", "-z", name, "--", path).checked().fields[2]

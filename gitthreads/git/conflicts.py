@@ -18,8 +18,8 @@ def unmerged(repository: Repository, *under: str) -> dict[str, Stages]:
     blobs: dict[str, list[str]] = {}
     links = set()
     for record in records:
-        facts, _, path = record.partition("\t")
-        mode, blob, stage = facts.split()
+        metadata, _, path = record.partition("\t")
+        mode, blob, stage = metadata.split()
         blobs.setdefault(path, ["", "", ""])[int(stage) - 1] = blob
         if not mode.startswith("100"):
             links.add(path)
@@ -31,18 +31,18 @@ def unmerged(repository: Repository, *under: str) -> dict[str, Stages]:
 
 
 def merge_bases(repository: Repository, *commits: str) -> list[str]:
-    answer = ask(repository, "merge-base", "--all", *commits)
-    return [] if answer.status == 1 else answer.checked().text.split()
+    result = ask(repository, "merge-base", "--all", *commits)
+    return [] if result.status == 1 else result.checked().text.split()
 
 
 def merging_heads(repository: Repository) -> list[str]:
-    """The commits that the next one will descend from."""
+    """The parents of the next commit."""
     found = (resolve_commit(repository, name) for name in ("HEAD", "MERGE_HEAD"))
     return [commit for commit in found if commit]
 
 
 def merge_in_progress(repository: Repository) -> tuple[list[str], str] | None:
-    """The common ancestors and the commit that git is merging into HEAD, where it says."""
+    """The common ancestors and the commit that git is merging into HEAD, if git records them."""
     if operation_in_progress(repository) is None:
         return None
     if theirs := resolve_commit(repository, "MERGE_HEAD"):

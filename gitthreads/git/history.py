@@ -24,8 +24,8 @@ def changed_blobs(
     states = [before] if new == IN_WORK_TREE else [before, new]
     fields = ask(repository, "diff", *_DIFF, *states, *pathspecs).checked().fields
     changes: dict[str, tuple[str | None, str | None]] = {}
-    for facts, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old_blob, new_blob, _ = facts[1:].split()
+    for metadata, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_blob, new_blob, _ = metadata[1:].split()
         after = new_blob if new_mode.startswith("100") else None
         changes[path] = (
             old_blob if old_mode.startswith("100") else None,
@@ -38,28 +38,30 @@ def changed_blobs(
 
 
 def default_refs(repository: Repository) -> list[str]:
-    """The default branch as it is published, then as it is here; either may be missing."""
+    """The default branch's remote-tracking ref, then its local ref; either may be missing."""
     default = default_branch(repository)
     if default is None or not default.startswith("refs/heads/"):
         return [default] if default else []
     upstream = ask(repository, "for-each-ref", "--format=%(upstream)", default).checked().text
-    published = upstream or default.replace("refs/heads/", "refs/remotes/origin/", 1)
-    return [published, default] if resolve_commit(repository, published) else [default]
+    tracking = upstream or default.replace("refs/heads/", "refs/remotes/origin/", 1)
+    return [tracking, default] if resolve_commit(repository, tracking) else [default]
 
 
-def commits_with_trailer(repository: Repository, key: str, *span: str) -> list[tuple[str, str]]:
-    """Each commit in the span that gives the trailer a value, with that value; oldest first.
+def commits_with_trailer(
+    repository: Repository, key: str, *revisions: str
+) -> list[tuple[str, str]]:
+    """Each commit in the range that gives the trailer a value, with that value; oldest first.
 
     It may be on any line, since a squash indents a message or puts others after it.
     """
     options = ("--reverse", "--no-show-signature", "-z", "-i", "-F", "--format=%H %B")
-    log = ask(repository, "log", *options, f"--grep={key}:", *span, "--")
+    log = ask(repository, "log", *options, f"--grep={key}:", *revisions, "--")
     line = re.compile(rf"(?im)^[ \t]*(?:[*-] )?{re.escape(key)}:[ \t]*(\S.*)")
     records = (record.partition(" ") for record in log.checked().fields)
     found = ((commit, line.findall(message)) for commit, _, message in records)
     return [(commit, " ".join(map(str.strip, values))) for commit, values in found if values]
 
 
-def commits_touching(repository: Repository, path: str, *span: str) -> list[str]:
-    """Newest first."""
-    return ask(repository, "rev-list", *span, "--", literal(path)).checked().text.split()
+def commits_touching(repository: Repository, path: str, *revisions: str) -> list[str]:
+    """The commits in the range that changed `path`, newest first."""
+    return ask(repository, "rev-list", *revisions, "--", literal(path)).checked().text.split()

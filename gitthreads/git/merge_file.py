@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 
 from gitthreads.errors import GitError
-from gitthreads.git.process import Question
+from gitthreads.git.process import Process
 
 
 def merge_file(texts: Sequence[bytes], *options: str) -> tuple[bytes, bool]:
@@ -19,7 +19,7 @@ def merge_file(texts: Sequence[bytes], *options: str) -> tuple[bytes, bool]:
             for name, data in versions.items():
                 with open(os.path.join(folder, name), "wb") as file:
                     file.write(data)
-            result = Question(None, [*command, *versions], folder).wait()
+            result = Process(None, [*command, *versions], folder).wait()
     except OSError as error:
         raise GitError(f"cannot run git merge-file: {error.strerror}") from error
     if not 0 <= result.status < 128:  # otherwise it is the number of conflicts

@@ -39,7 +39,7 @@ class Result:
         return self
 
 
-class Question:
+class Process:
     """A git command that runs in the background until `wait` is called.
 
     Without a repository it runs in `folder`, and ignores the repository of a calling git hook.
@@ -66,7 +66,7 @@ class Question:
 
 def ask(repository: Repository, *arguments: str, stdin: bytes = b"") -> Result:
     """Run a read-only git command."""
-    return Question(repository, arguments).wait(stdin)
+    return Process(repository, arguments).wait(stdin)
 
 
 def run(

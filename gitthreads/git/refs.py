@@ -1,4 +1,4 @@
-"""Branches, commits and worktrees: where the repository stands."""
+"""Looking up branches, commits, worktrees and unfinished operations."""
 
 import os
 
@@ -11,16 +11,16 @@ _USUAL_DEFAULTS = ("main", "master", "trunk")
 
 def resolve_commit(repository: Repository, revision: str) -> str | None:
     """The full id of the commit that `revision` names, if it names one."""
-    answer = ask(
+    result = ask(
         repository, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
     )
-    return answer.text if answer.ok else None
+    return result.text if result.ok else None
 
 
 def current_branch(repository: Repository) -> str | None:
     """The checked-out branch, or None on a detached HEAD."""
-    answer = ask(repository, "symbolic-ref", "--quiet", "HEAD")
-    return answer.text.removeprefix("refs/heads/") if answer.ok else None
+    result = ask(repository, "symbolic-ref", "--quiet", "HEAD")
+    return result.text.removeprefix("refs/heads/") if result.ok else None
 
 
 def default_branch(repository: Repository) -> str | None:

@@ -1,4 +1,4 @@
-"""Where a repository's parts are, found without starting git."""
+"""Finding a repository's work tree and git dirs without starting git."""
 
 from __future__ import annotations
 

@@ -3,23 +3,23 @@
 import os
 import re
 
-from gitthreads.git.process import Question, ask, literal
+from gitthreads.git.process import Process, ask, literal
 from gitthreads.git.repository import Repository
 
 
 def changed_paths(repository: Repository, *under: str, ignored: bool = False) -> dict[str, str]:
     """Each uncommitted path with its two-letter status: `??` is untracked, `!!` ignored."""
-    return read_changes(ask_for_changes(repository, *under, ignored=ignored))
+    return read_changes(start_status(repository, *under, ignored=ignored))
 
 
-def ask_for_changes(repository: Repository, *under: str, ignored: bool = False) -> Question:
+def start_status(repository: Repository, *under: str, ignored: bool = False) -> Process:
     arguments = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
     if ignored:
         arguments.append("--ignored")
-    return Question(repository, [*arguments, "--", *map(literal, under)])
+    return Process(repository, [*arguments, "--", *map(literal, under)])
 
 
-def read_changes(status: Question) -> dict[str, str]:
+def read_changes(status: Process) -> dict[str, str]:
     return {record[3:]: record[:2] for record in status.wait().checked().fields}
 
 

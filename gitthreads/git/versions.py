@@ -9,7 +9,7 @@ from gitthreads.git.process import literal, run
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 
-_BATCH_BYTES = 64 << 20
+_BATCH_BYTES = 64 << 20  # roughly how much content is held in memory at once
 
 
 def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[str, str, bytes]]:

@@ -1,19 +1,19 @@
-"""GraphQL and REST calls about one GitHub repository, with lists that prove themselves whole."""
+"""GraphQL and REST calls about one GitHub repository, with checks that no page is missing."""
 
 from __future__ import annotations
 
+import json
+import re
 import time
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 from gitthreads.config import environment
-from gitthreads.github.failures import GitHubError, IncompleteRead
+from gitthreads.github.errors import GitHubError, IncompleteRead
 from gitthreads.github.process import command_failure, malformed, read_response, run_gh
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-_READS_OF_A_CHANGING_LIST = 3
+_LIST_ATTEMPTS = 3
 
 
 class Project:
@@ -26,9 +26,7 @@ class Project:
 
     @classmethod
     def from_url(cls, url: str) -> Project | None:
-        """The repository of a web address or a git remote, in any of git's spellings."""
-        import re
-
+        """The repository of a web address or a git remote, in any URL form that git accepts."""
         found = re.match(
             r"(?:[a-z+]+://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:]+):/?)"
             r"([\w.-]+)/([\w.-]+?)(?:\.git)?(?:/|$)",
@@ -44,7 +42,7 @@ class Project:
 
 
 class GitHub:
-    """The repository that gh means in `folder`, or else `project`.
+    """A client for `project`, by default the repository that gh finds in `folder`.
 
     `timeout` bounds each call, in seconds. `deadline`, a `time.monotonic()` value, bounds them
     all. Every failure is a `GitHubError`.
@@ -68,8 +66,6 @@ class GitHub:
     def project(self) -> Project:
         """Asked of gh once, since `gh api` alone would not follow a remote to its host."""
         if self._project is None:
-            import json
-
             named = environment.GH_REPO.read()  # `gh repo view` ignores it
             arguments = ["repo", "view", "--json", "url", *(["--", named] if named else [])]
             done = run_gh(self._folder, arguments, b"", self._seconds_left())
@@ -86,7 +82,7 @@ class GitHub:
     def query(self, query: str, path: str, **variables: object) -> dict[str, Any]:
         """The object at a dotted `path` of the answer, such as `repository.pullRequest`.
 
-        `$owner` and `$name` are filled in. An answer with any error is refused whole.
+        `$owner` and `$name` are filled in. A response with any error raises, even if it has data.
         """
         if "$owner" in query:
             variables = {"owner": self.project.owner, "name": self.project.name, **variables}
@@ -98,7 +94,7 @@ class GitHub:
         return found
 
     def mutate(self, mutation: str, path: str, **variables: object) -> dict[str, Any]:
-        """Like `query`, but a second after the last write, as GitHub asks."""
+        """Like `query`, but pauses between writes, as GitHub asks."""
         pause = environment.GITHUB_PAUSE.read()
         time.sleep(max(0.0, self._next_write - time.monotonic()))
         try:
@@ -112,7 +108,7 @@ class GitHub:
         The query takes `$after`, and selects `totalCount`, `pageInfo { hasNextPage endCursor }`
         and each node's `id`.
         """
-        for _ in range(_READS_OF_A_CHANGING_LIST):
+        for _ in range(_LIST_ATTEMPTS):
             found = self._read_connection(what, query, path, variables)
             if found is not None:
                 return found
@@ -120,9 +116,6 @@ class GitHub:
 
     def items(self, what: str, path: str, **parameters: str) -> Iterator[dict[str, Any]]:
         """The items of a REST list, such as `repos/o/r/activity`, fetched as they are needed."""
-        import re
-        from urllib.parse import urlencode, urlsplit
-
         page = urlencode({**parameters, "per_page": 100})
         pages: set[str] = set()
         seen: set[object] = set()
@@ -131,11 +124,11 @@ class GitHub:
             body, headers = self._call(f"{path}?{page}")
             if not isinstance(body, list):
                 raise malformed()
-            yield from _unseen(what, body, seen)
+            yield from _checked_items(what, body, seen)
             following = re.search(r'<([^>]*)>\s*;\s*rel="next"', headers.get("link", ""))
             if not following:
                 return
-            page = urlsplit(following[1]).query  # the host and the path stay ours
+            page = urlsplit(following[1]).query  # never follow a link to another host or path
             if page in pages or not body:
                 raise IncompleteRead(what, "the next page is no further on")
 
@@ -155,7 +148,7 @@ class GitHub:
             if total not in (None, count):
                 return None
             total = count
-            found += _unseen(what, nodes, seen)
+            found += _checked_items(what, nodes, seen)
             if info.get("hasNextPage") is False or len(found) > total:
                 break
             if info.get("endCursor") in cursors or not nodes:
@@ -166,8 +159,6 @@ class GitHub:
         return found
 
     def _call(self, endpoint: str, body: object = None) -> tuple[Any, dict[str, str]]:
-        import json
-
         arguments = ["api", "--include", "--hostname", self.project.host, endpoint]
         if body is not None:
             arguments += ["--input", "-"]
@@ -179,11 +170,12 @@ class GitHub:
             return self.timeout
         left = self.deadline - time.monotonic()
         if left <= 0:
-            raise GitHubError("time ran out while reading GitHub", hint="try again", passing=True)
+            raise GitHubError("time ran out while reading GitHub", hint="try again", transient=True)
         return min(self.timeout, left)
 
 
-def _unseen(what: str, page: list[Any], seen: set[object]) -> list[dict[str, Any]]:
+def _checked_items(what: str, page: list[Any], seen: set[object]) -> list[dict[str, Any]]:
+    """The page, unless an item has no id or is a repeat. Adds the ids to `seen`."""
     for item in page:
         if not isinstance(item, dict) or not isinstance(item.get("id"), str | int):
             raise IncompleteRead(what, "one of them came back empty")

@@ -1,60 +1,53 @@
-"""Running gh once, and telling an answer from each kind of failure."""
+"""Running gh, and turning its output into a response or the right error."""
 
-from __future__ import annotations
-
+import json
 import os
+import re
+import subprocess
 import time
+from subprocess import CompletedProcess
+from typing import Any
 
-from gitthreads.github.failures import GhUnusable, GitHubError, NotFound
+from gitthreads.github.errors import GhUnusable, GitHubError, NotFound
 from gitthreads.text import one_line
 from gitthreads.times import format_span
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from subprocess import CompletedProcess
-    from typing import Any
-
-_PLAIN = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
+_PLAIN_OUTPUT = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 # Each of these puts colour, a pager or a trace into what is parsed.
-_DECORATIONS = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
-_NO_TOKEN = 4
-_USUAL_LIMIT_SECONDS = 60.0
+_UNSET_VARIABLES = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
+_EXIT_NOT_LOGGED_IN = 4
+_DEFAULT_RETRY_SECONDS = 60.0
 
 
 def run_gh(
     folder: str, arguments: list[str], stdin: bytes, seconds: float
 ) -> CompletedProcess[bytes]:
-    import subprocess
-
-    inherited = {name: value for name, value in os.environ.items() if name not in _DECORATIONS}
+    inherited = {name: value for name, value in os.environ.items() if name not in _UNSET_VARIABLES}
     try:
         done = subprocess.run(
             ["gh", *arguments],
             cwd=folder,
-            env={**inherited, **_PLAIN},
+            env={**inherited, **_PLAIN_OUTPUT},
             input=stdin,
             capture_output=True,
             timeout=seconds,
         )
     except subprocess.TimeoutExpired:
         raise GitHubError(
-            f"GitHub did not answer within {seconds:.3g} s", hint="try again", passing=True
+            f"GitHub did not answer within {seconds:.3g} s", hint="try again", transient=True
         ) from None
     except OSError as error:
         raise GhUnusable(
             f"cannot run gh: {error.strerror}",
             hint="install the GitHub CLI (https://cli.github.com), then run `gh auth login`",
         ) from error
-    if done.returncode == _NO_TOKEN:
+    if done.returncode == _EXIT_NOT_LOGGED_IN:
         raise _logged_out("gh is not logged in")
     return done
 
 
 def read_response(done: CompletedProcess[bytes]) -> tuple[Any, dict[str, str]]:
     """The JSON body and the headers (named in lower case) that `gh api --include` printed."""
-    import json
-    import re
-
     head, _, text = done.stdout.replace(b"\r\n", b"\n").partition(b"\n\n")
     status_line, *header_lines = head.decode("utf-8", "replace").split("\n")
     found = re.match(r"HTTP/\S+ (\d{3})", status_line)
@@ -68,59 +61,61 @@ def read_response(done: CompletedProcess[bytes]) -> tuple[Any, dict[str, str]]:
     except (ValueError, RecursionError):
         body = None
     if status >= 300 or (isinstance(body, dict) and body.get("errors")):
-        raise _refusal(status, headers, body if isinstance(body, dict) else {})
+        raise _response_error(status, headers, body if isinstance(body, dict) else {})
     if done.returncode != 0 or body is None:
         raise malformed()
     return body, headers
 
 
 def command_failure(done: CompletedProcess[bytes]) -> GitHubError:
-    """The failure of a call that shows no HTTP response, only gh's words."""
-    said = one_line(done.stderr.decode("utf-8", "replace"), 300) or f"exit {done.returncode}"
-    if "git remotes" in said:
+    """The error for a call that printed no HTTP response, judged from gh's stderr."""
+    reason = one_line(done.stderr.decode("utf-8", "replace"), 300) or f"exit {done.returncode}"
+    if "git remotes" in reason:
         return GhUnusable(
             "no git remote points to a GitHub host that gh is logged in to",
             hint="check `git remote -v` and `gh auth status`, or set GH_REPO=OWNER/NAME",
         )
-    if "HTTP 401" in said:
+    if "HTTP 401" in reason:
         return _logged_out("GitHub rejected gh's login")
-    if "Could not resolve to" in said or "HTTP 404" in said:
-        return _not_found(said)
-    if "rate limit" in said.lower() or "HTTP 429" in said:
+    if "Could not resolve to" in reason or "HTTP 404" in reason:
+        return _not_found(reason)
+    if "rate limit" in reason.lower() or "HTTP 429" in reason:
         return _rate_limit({})
     return GitHubError(
-        f"gh failed: {said}", hint="check the network and `gh auth status`", passing=True
+        f"gh failed: {reason}", hint="check the network and `gh auth status`", transient=True
     )
 
 
 def malformed() -> GitHubError:
-    return GitHubError("GitHub's answer is cut short or malformed", hint="try again", passing=True)
+    return GitHubError(
+        "GitHub's answer is cut short or malformed", hint="try again", transient=True
+    )
 
 
-def _refusal(status: int, headers: dict[str, str], body: dict[str, Any]) -> GitHubError:
+def _response_error(status: int, headers: dict[str, str], body: dict[str, Any]) -> GitHubError:
     listed = body.get("errors")
     errors = [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
     kinds = {str(error.get("type")) for error in errors}
     messages = (str(part["message"]) for part in (body, *errors) if part.get("message"))
-    said = one_line("; ".join(dict.fromkeys(messages)), 300) or "no reason given"
+    reason = one_line("; ".join(dict.fromkeys(messages)), 300) or "no reason given"
     exhausted = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
     if (
         status == 429
         or kinds & {"RATE_LIMITED", "RATE_LIMIT"}
-        or "rate limit" in said.lower()
+        or "rate limit" in reason.lower()
         or (status == 403 and exhausted)
     ):
         return _rate_limit(headers)
     if status == 401:
         return _logged_out("GitHub rejected gh's login")
     if status == 404 or "NOT_FOUND" in kinds:
-        return _not_found(said)
+        return _not_found(reason)
     if status == 403 or kinds & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
-        return GitHubError(f"GitHub refused: {said}", hint="check the rights in `gh auth status`")
+        return GitHubError(f"GitHub refused: {reason}", hint="check the rights in `gh auth status`")
     return GitHubError(
-        f"GitHub reported an error: {said} (HTTP {status})",
+        f"GitHub reported an error: {reason} (HTTP {status})",
         hint="try again",
-        passing=not 400 <= status < 500,
+        transient=not 400 <= status < 500,
     )
 
 
@@ -131,7 +126,7 @@ def _rate_limit(headers: dict[str, str]) -> GitHubError:
     elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         seconds = max(1.0, int(reset) - time.time())
     else:
-        seconds = _USUAL_LIMIT_SECONDS
+        seconds = _DEFAULT_RETRY_SECONDS
     return GitHubError(
         "GitHub's rate limit is reached",
         hint=f"try again in {format_span(seconds)}",
@@ -143,8 +138,8 @@ def _logged_out(cause: str) -> GhUnusable:
     return GhUnusable(cause, hint="run `gh auth login`, or set GH_TOKEN")
 
 
-def _not_found(said: str) -> NotFound:
+def _not_found(reason: str) -> NotFound:
     return NotFound(
-        f"not found on GitHub: {said}",
+        f"not found on GitHub: {reason}",
         hint="check the name or number, and that the login in `gh auth status` may see it",
     )

@@ -1,4 +1,4 @@
-"""Mending an ignore rule that would keep threads out of git, for the threads folder alone."""
+"""Adding exceptions to ignore rules that would keep threads or the ledger out of git."""
 
 import os
 
@@ -8,36 +8,40 @@ from gitthreads.git.status import ignoring_rule
 from gitthreads.init.config_lines import append_lines
 from gitthreads.store import paths
 
-_ROUNDS = 8
+_MAX_RULES = 8
 
 
 def ignored_by(repository: Repository, folder: str) -> tuple[str, int, str] | None:
     """The file, line and pattern that would keep a new thread in this folder out of git."""
-    return ignoring_rule(repository, _sample(folder))
+    return ignoring_rule(repository, _sample_thread_path(folder))
 
 
 def unignore(repository: Repository, folder: str) -> list[str]:
-    """Let the folder's threads into git, and say what changed. The folder must exist."""
+    """Stop git ignoring the folder's threads, and return what changed. The folder must exist."""
     names = ["KT-*.json"] if folder == paths.KT_FOLDER else ["**/", "**/*.md"]
-    return _let_in(repository, _sample(folder), folder, [*names, paths.INDEX_NAME])
+    return _add_exceptions(
+        repository, _sample_thread_path(folder), folder, [*names, paths.INDEX_NAME]
+    )
 
 
 def unignore_file(repository: Repository, path: str) -> list[str]:
     """The same for one file that exists, such as the ledger."""
-    return _let_in(repository, path, path, [])
+    return _add_exceptions(repository, path, path, [])
 
 
-def _let_in(repository: Repository, sample: str, target: str, names: list[str]) -> list[str]:
+def _add_exceptions(
+    repository: Repository, sample: str, target: str, names: list[str]
+) -> list[str]:
     changes: list[str] = []
     # One rule can hide another, so ask git again after each.
-    for _ in range(_ROUNDS):
+    for _ in range(_MAX_RULES):
         rule = ignoring_rule(repository, sample)
         if rule is None:
             return changes
         source, line, pattern = rule
         if os.path.basename(source) == ".gitignore" and not os.path.isabs(source):
             location, base = confined(repository, source), os.path.dirname(source)
-        else:  # a private rule gets a private exception
+        else:  # a rule that is not committed gets an exception that is not committed either
             location, base = os.path.join(repository.common_dir, "info", "exclude"), ""
         added = _exceptions(repository, target, base, names)
         append_lines(location, added)
@@ -49,12 +53,12 @@ def _let_in(repository: Repository, sample: str, target: str, names: list[str]) 
     raise FileError(cause, path=source, line=line, hint="remove that rule")
 
 
-def _sample(folder: str) -> str:
+def _sample_thread_path(folder: str) -> str:
     return paths.path_of("KT-001" if folder == paths.KT_FOLDER else "a", folder == paths.KT_FOLDER)
 
 
 def _exceptions(repository: Repository, target: str, base: str, names: list[str]) -> list[str]:
-    """git never looks inside an ignored folder, so each level is let in and its rest shut out."""
+    """git never looks inside an ignored folder, so unignore each parent and ignore its contents."""
     parts = target.removeprefix(base).strip("/").split("/") if target != base else []
     levels = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
     while levels and not ignoring_rule(repository, os.path.join(base, levels[0])):

@@ -11,7 +11,8 @@ from gitthreads.store import paths
 
 ATTRIBUTES = ".gitattributes"
 DRIVER_KEY = "merge.gitthreads.driver"
-# `--version`, not `command -v`: a script whose environment is gone would leave our side unmarked.
+# `--version`, not `command -v`: a script whose virtualenv is gone is found but fails, and git would
+# then report a conflict in a file that has no conflict markers.
 DRIVER_COMMAND = (
     "if gitthreads --version >/dev/null 2>&1; then gitthreads merge-driver %O %A %B %P %L; "
     "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
@@ -28,7 +29,7 @@ def missing_attributes(repository: Repository) -> list[str]:
     }
     ledger = ledger_path(repository)
     if not os.path.isabs(ledger):
-        samples[_pattern(ledger)] = ledger
+        samples[_attribute_pattern(ledger)] = ledger
     fields = ask(repository, "check-attr", "-z", "merge", "--", *samples.values()).checked().fields
     drivers = dict(zip(fields[::3], fields[2::3], strict=True))
     present = read_lines(confined(repository, ATTRIBUTES))
@@ -60,6 +61,6 @@ def remove_driver(repository: Repository) -> list[str]:
     return changes
 
 
-def _pattern(path: str) -> str:
+def _attribute_pattern(path: str) -> str:
     escaped = "".join(f"\\{char}" if char in "\\*?[" else char for char in path)
     return ("" if "/" in path else "/") + escaped.replace(" ", "[[:space:]]")

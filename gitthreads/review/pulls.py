@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gitthreads.errors import UsageError
 from gitthreads.github.client import GitHub, Project
-from gitthreads.github.failures import GitHubError, NotFound
+from gitthreads.github.errors import GitHubError, NotFound
 from gitthreads.review.errors import NoPullRequestError, NotOpenError, SeveralPullRequestsError
 from gitthreads.review.reviewers import Author
 from gitthreads.text import one_line
@@ -91,14 +91,14 @@ def parsing_response() -> Iterator[None]:
         yield
     except (LookupError, TypeError, AttributeError) as error:
         raise GitHubError(
-            f"GitHub's answer lacks a part: {error}", hint="try again", passing=True
+            f"GitHub's answer lacks a part: {error}", hint="try again", transient=True
         ) from error
 
 
 def epoch_seconds(timestamp: str) -> float:
     parsed = parse_timestamp(timestamp) if isinstance(timestamp, str) else None
     if parsed is None or parsed.tzinfo is None:
-        raise GitHubError("GitHub's answer has a malformed time", hint="try again", passing=True)
+        raise GitHubError("GitHub's answer has a malformed time", hint="try again", transient=True)
     return parsed.timestamp()
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gitthreads.github.client import GitHub
-from gitthreads.github.failures import GitHubError
+from gitthreads.github.errors import GitHubError
 from gitthreads.review import pulls
 from gitthreads.review.errors import AlreadyAskedError, CapReachedError, NoTriggerError
 from gitthreads.review.pulls import PullRequest, epoch_seconds
@@ -81,6 +81,6 @@ def _arrival(github: GitHub, pull: PullRequest) -> float:
             f"GitHub has no record of when {pull.branch} became {pull.head[:7]}, "
             "so an earlier request cannot be told from this head's",
             hint="try again in a minute, or post the trigger by hand",
-            passing=True,
+            transient=True,
         )
     return arrival

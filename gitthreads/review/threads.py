@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from gitthreads.github.client import GitHub
-from gitthreads.github.failures import IncompleteRead
+from gitthreads.github.errors import IncompleteRead
 from gitthreads.review.pulls import (
     COMMENT_FIELDS,
     PAGE_FIELDS,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from gitthreads.github.client import GitHub
-from gitthreads.github.failures import GitHubError
+from gitthreads.github.errors import GitHubError
 from gitthreads.review import pulls
 from gitthreads.review.pulls import PullRequest, epoch_seconds
 from gitthreads.review.reviewers import Author, Reviewers
@@ -63,7 +63,7 @@ def wait(
                 return last
             progress(last.reason)
         except GitHubError as error:
-            if not error.passing:
+            if not error.transient:
                 raise
             if last is None or time.monotonic() < deadline:
                 last = error

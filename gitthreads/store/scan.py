@@ -8,7 +8,7 @@ import time
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.system.files import failure
+from gitthreads.system.files import failure, open_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _walk(
                 continue
             visited.add(location)
             # With a descriptor, each stat looks up one name rather than the whole path.
-            descriptor = os.open(location, os.O_RDONLY | os.O_DIRECTORY)
+            descriptor = open_folder(location)
             try:
                 files, subfolders = _list(descriptor, paths.is_kt(folder + "/"))
                 pending += [f"{folder}/{name}" for name in subfolders]

@@ -11,6 +11,10 @@ def open_without_blocking(location: str, flags: int) -> int:
     return os.open(location, flags | os.O_NONBLOCK)
 
 
+def open_folder(location: str) -> int:
+    return os.open(location, os.O_RDONLY | os.O_DIRECTORY)
+
+
 def read_file(location: str, limit: int, shown_as: str | None = None) -> bytes | None:
     """A regular file's bytes, or None when there is no such file."""
     path = shown_as or location
@@ -126,7 +130,7 @@ def _fill(descriptor: int, data: bytes, mode: int | None) -> None:
 
 def _sync_folder(folder: str) -> None:
     try:
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = open_folder(folder)
         try:
             os.fsync(descriptor)
         finally:

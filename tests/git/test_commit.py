@@ -170,7 +170,7 @@ def test_commit_gives_a_ledger_change_its_evidence(repo):
     assert "off-by-one" in repo.git("log", "-1", "--format=%B")
 
 
-def test_committing_a_deleted_thread_is_remarked_on(repo, store, notices):
+def test_committing_a_deleted_thread_gives_a_warning(repo, store, notices):
     (repo.path / store.open("t", commit=True).path).unlink()
     store.commit()
     assert "is deleted" in notices[0]

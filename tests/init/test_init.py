@@ -20,7 +20,7 @@ def ignored(repo, paths):
         (".git/info/exclude", ".planning\n"),
     ],
 )
-def test_an_ignore_rule_is_mended_for_the_threads_alone(repo, file, rules):
+def test_an_ignore_rule_gets_an_exception_for_the_threads_alone(repo, file, rules):
     repo.write(file, rules)
     for path in OTHERS:
         repo.write(path, "x")
@@ -35,7 +35,7 @@ def test_an_ignore_rule_is_mended_for_the_threads_alone(repo, file, rules):
     assert repo.json("init")["changes"] == []
 
 
-def test_an_ignored_ledger_is_let_in(repo):
+def test_an_ignored_ledger_is_unignored(repo):
     repo.write(".gitignore", ".ai-dev-baseline/\n")
     repo.run("ledger", "record", "--class", "a", "--site", "a.py", "--pr", "1")
     repo.run("init")

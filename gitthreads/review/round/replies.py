@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.github.client import GitHub
-from gitthreads.github.failures import GitHubError
+from gitthreads.github.errors import GitHubError
 from gitthreads.review.round.plan import Decision
 from gitthreads.review.threads import ReviewThread, all_comments
 

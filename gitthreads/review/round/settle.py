@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitthreads.config import environment
 from gitthreads.git.status import changed_paths
 from gitthreads.github.client import GitHub
-from gitthreads.github.failures import GitHubError
+from gitthreads.github.errors import GitHubError
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review.branch import HeadBranch
 from gitthreads.review.errors import PushError

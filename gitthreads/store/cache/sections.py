@@ -8,6 +8,7 @@ import sys
 from zlib import crc32
 
 from gitthreads import __version__
+from gitthreads.system.files import open_without_blocking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def _source_files(folder: str) -> list[str]:
 def read_sections(location: str, names: Iterable[str]) -> dict[str, Any] | None:
     """The named sections, or None when the file is missing, damaged or another release's."""
     try:
-        with open(location, "rb", buffering=0, opener=_open_without_waiting) as file:
+        with open(location, "rb", buffering=0, opener=open_without_blocking) as file:
             size, checksum = (int.from_bytes(file.read(4)) for _ in range(2))
             header = file.read(min(size, 4096))
             if not header or crc32(header) != checksum:
@@ -115,7 +116,3 @@ def write_sections(location: str, sections: Mapping[str, Any]) -> None:
             os.unlink(temporary)
         except OSError:
             return
-
-
-def _open_without_waiting(location: str, flags: int) -> int:
-    return os.open(location, flags | os.O_NONBLOCK)  # or a named pipe would block for ever

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gitthreads.errors import UsageError
 from gitthreads.github.client import GitHub, Project
-from gitthreads.github.failures import GhUnusable, GitHubError, IncompleteRead, NotFound
+from gitthreads.github.errors import GhUnusable, GitHubError, IncompleteRead, NotFound
 from tests.support.github import bad_gateway, bot, rate_limit
 from tests.support.github_server import Response
 
@@ -98,7 +98,7 @@ def test_failures(client, github, response, words, passing):
     github.fail("State", response)
     with pytest.raises(GitHubError, match=words) as raised:
         state(client)
-    assert (raised.value.exit_code, raised.value.passing) == (20, passing)
+    assert (raised.value.exit_code, raised.value.transient) == (20, passing)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The ways in which GitHub fails to answer."""
+"""Errors from gh and the GitHub API."""
 
 from gitthreads.errors import GitthreadsError
 
@@ -6,7 +6,7 @@ from gitthreads.errors import GitthreadsError
 class GitHubError(GitthreadsError):
     """GitHub could not be read or written.
 
-    `passing` says that the same call may work later, and `retry_after` how many seconds a rate
+    `transient` says that the same call may work later, and `retry_after` how many seconds a rate
     limit asks for.
     """
 
@@ -17,11 +17,11 @@ class GitHubError(GitthreadsError):
         message: str,
         *,
         hint: str | None = None,
-        passing: bool = False,
+        transient: bool = False,
         retry_after: float | None = None,
     ) -> None:
         super().__init__(message, hint=hint)
-        self.passing = passing or retry_after is not None
+        self.transient = transient or retry_after is not None
         self.retry_after = retry_after
 
 
@@ -30,15 +30,15 @@ class GhUnusable(GitHubError):
 
 
 class NotFound(GitHubError):
-    """There is no such thing, or this login may not see it."""
+    """The object does not exist, or this login may not see it."""
 
 
 class IncompleteRead(GitHubError):
-    """A list could not be proved whole."""
+    """A paginated list came back incomplete or inconsistent."""
 
     exit_code = 19
 
     def __init__(self, what: str, cause: str) -> None:
         super().__init__(
-            f"could not read all the {what}: {cause}", hint="run this again", passing=True
+            f"could not read all the {what}: {cause}", hint="run this again", transient=True
         )
