@@ -1,1 +1,1 @@
-"""Finding the ways in which gitthreads can silently not be working. Not public API."""
+"""The checks of `gitthreads doctor`, for faults that would go unnoticed. Not public API."""

@@ -6,7 +6,7 @@ from functools import partial
 
 from gitthreads.config.git_config import SETTINGS, GitConfig
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Subject
+from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import UsageError
 from gitthreads.git.clone import attribute_of
 from gitthreads.git.config import get_config
@@ -24,76 +24,76 @@ from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
-_INIT = "run `gitthreads init`"
+_RUN_INIT = "run `gitthreads init`"
 
 
-def ignored(subject: Subject) -> Iterator[Finding]:
-    repository = subject.repository
-    used = {paths.folder_of(path) for path in subject.files}
-    shut_out = set()
+def ignored(snapshot: Snapshot) -> Iterator[Finding]:
+    repository = snapshot.repository
+    used = {paths.folder_of(path) for path in snapshot.files}
+    ignored_folders = set()
     for folder in paths.FOLDERS:
         # Until there is a thread, the first would go to the markdown folder.
         matters = folder in (used or {paths.SILVER_FOLDER})
         exists = os.path.isdir(repository.path(folder))
         if (matters or exists) and (rule := ignored_by(repository, folder)):
             source, line, pattern = rule
-            shut_out.add(folder)
+            ignored_folders.add(folder)
             cause = f"`{pattern}` keeps {folder} out of git, so its threads are never committed"
-            mend = partial(_locked, repository, _let_in, folder)
+            fix = partial(_locked, repository, _stop_ignoring, folder)
             level = "error" if folder in used else "warning"
-            yield Finding("ignored", level, cause, _INIT, source, line, mend)
+            yield Finding("ignored", level, cause, _RUN_INIT, source, line, fix)
     states = changed_paths(repository, *paths.FOLDERS, ignored=True)
-    alone = [
+    ignored_files = [
         path
-        for path in subject.files
-        if states.get(path) == "!!" and paths.folder_of(path) not in shut_out
+        for path in snapshot.files
+        if states.get(path) == "!!" and paths.folder_of(path) not in ignored_folders
     ]
-    if subject.has_ledger and not os.path.isabs(subject.ledger):
-        states = changed_paths(repository, subject.ledger, ignored=True)
-        alone += [subject.ledger] if "!!" in states.values() else []
-    for path in alone:
+    if snapshot.has_ledger and not os.path.isabs(snapshot.ledger):
+        states = changed_paths(repository, snapshot.ledger, ignored=True)
+        ignored_files += [snapshot.ledger] if "!!" in states.values() else []
+    for path in ignored_files:
         if rule := ignoring_rule(repository, path):
             cause = f"`{rule[2]}` keeps {path} out of git"
             hint = f"change that rule, or run `git add --force {shell_word(path)}`"
             yield Finding("ignored", "error", cause, hint, rule[0], rule[1])
 
 
-def sparse(subject: Subject) -> Iterator[Finding]:
-    if hidden := hidden_threads(subject.repository):
+def sparse(snapshot: Snapshot) -> Iterator[Finding]:
+    if hidden := hidden_threads(snapshot.repository):
         cause = f"the sparse checkout leaves out {plural(len(hidden), 'thread')}"
         yield Finding("sparse", "error", cause, checkout_hint(hidden))
 
 
-def uncommitted(subject: Subject) -> Iterator[Finding]:
-    changed = changed_paths(subject.repository, *paths.FOLDERS)
+def uncommitted(snapshot: Snapshot) -> Iterator[Finding]:
+    changed = changed_paths(snapshot.repository, *paths.FOLDERS)
     if count := sum(map(paths.is_thread_path, changed)):
         cause = f"uncommitted changes in {plural(count, 'thread')}: no other clone has them"
         yield Finding("uncommitted", "warning", cause, "run `gitthreads commit`")
-    if changed_paths(subject.repository, ATTRIBUTES).get(ATTRIBUTES) == "??":
+    if changed_paths(snapshot.repository, ATTRIBUTES).get(ATTRIBUTES) == "??":
         cause = "is not committed, so other clones do not use the merge driver"
         hint = f"run `git add {ATTRIBUTES}`, and commit it"
         yield Finding("uncommitted", "warning", cause, hint, ATTRIBUTES)
 
 
-def driver(subject: Subject) -> Iterator[Finding]:
-    repository = subject.repository
-    level = "error" if subject.in_use else "warning"
-    mend = partial(_locked, repository, install_driver)
+def driver(snapshot: Snapshot) -> Iterator[Finding]:
+    repository = snapshot.repository
+    level = "error" if snapshot.in_use else "warning"
+    fix = partial(_locked, repository, install_driver)
     missing = missing_attributes(repository)  # first, since it raises if git cannot answer
     command = get_config(repository, DRIVER_KEY)
     if command is None:
         cause = "this clone has no merge driver, so two appends to a thread will conflict"
-        yield Finding("driver", level, cause, _INIT, mend=mend)
+        yield Finding("driver", level, cause, _RUN_INIT, fix=fix)
     elif "merge-driver" not in command:
         cause = f"{DRIVER_KEY} does not call gitthreads: {one_line(command, 80)}"
         hint = f"run `git config --unset {DRIVER_KEY}`, then `gitthreads init`"
         yield Finding("driver", "error", cause, hint)
     if missing:
         cause = "does not send threads and the ledger to the merge driver"
-        yield Finding("driver", level, cause, _INIT, ATTRIBUTES, mend=mend)
+        yield Finding("driver", level, cause, _RUN_INIT, ATTRIBUTES, fix=fix)
         return
-    # One file stands for each folder.
-    for path in {paths.folder_of(path): path for path in subject.files}.values():
+    # Check one file in each folder.
+    for path in {paths.folder_of(path): path for path in snapshot.files}.values():
         merger = attribute_of(repository, path, "merge")
         if merger != "gitthreads":
             cause = f"another attribute sets its merge to `{merger}`, so the driver is not called"
@@ -101,8 +101,8 @@ def driver(subject: Subject) -> Iterator[Finding]:
             yield Finding("driver", "warning", cause, hint, path)
 
 
-def settings(subject: Subject) -> Iterator[Finding]:
-    values = GitConfig(subject.repository)
+def settings(snapshot: Snapshot) -> Iterator[Finding]:
+    values = GitConfig(snapshot.repository)
     for key in SETTINGS:
         try:
             values.get(key)
@@ -116,7 +116,7 @@ def settings(subject: Subject) -> Iterator[Finding]:
         yield Finding("settings", "warning", cause, f"run `git config --unset {shell_word(name)}`")
 
 
-def _let_in(repository: Repository, folder: str) -> None:
+def _stop_ignoring(repository: Repository, folder: str) -> None:
     os.makedirs(confined(repository, folder), exist_ok=True)
     unignore(repository, folder)
 

@@ -1,16 +1,16 @@
-"""Running every check, and mending what is safe to mend."""
+"""Running every check, and applying the fixes that are safe."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from gitthreads.doctor import clone, lessons, threads, waiting, wiring
+from gitthreads.doctor import clone, integration, ledger, threads, waits
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Subject
+from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.system.files import failure
 
-CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
+CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "unreadable": threads.unreadable,
     "overlooked": threads.overlooked,
     "status": threads.statuses,
@@ -22,19 +22,19 @@ CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
     "uncommitted": clone.uncommitted,
     "driver": clone.driver,
     "settings": clone.settings,
-    "waits": waiting.waits,
-    "ledger": lessons.ledger,
-    "agents.toml": lessons.settings,
-    "path": wiring.on_path,
-    "hooks": wiring.hooks,
-    "skills": wiring.skills,
-    "mcp": wiring.server,
+    "waits": waits.active_waits,
+    "ledger": ledger.ledger_file,
+    "agents.toml": ledger.settings,
+    "path": integration.on_path,
+    "hooks": integration.hooks,
+    "skills": integration.skills,
+    "mcp": integration.server,
 }
 
 
 @dataclass(frozen=True)
 class Report:
-    """`findings` still stand, errors first. `fixed` were there before `fix` mended them."""
+    """`findings` are the remaining problems, errors first. `fixed` are those that were fixed."""
 
     findings: list[Finding]
     fixed: list[Finding]
@@ -46,7 +46,7 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        """A file that could not be read outranks the rest: the examination is incomplete."""
+        """An unreadable file takes priority, because the checks are then incomplete."""
         unread = any(finding.unread for finding in self.findings)
         return FileError.exit_code if unread else int(not self.ok)
 
@@ -61,43 +61,43 @@ class Report:
 def examine(repository: Repository, *, fix: bool = False) -> Report:
     """Run every check. No predicate is run, and none is approved."""
     before = _run_checks(repository)
-    mendable = [finding for finding in before.findings if finding.mend] if fix else []
-    if not mendable:
+    fixable = [finding for finding in before.findings if finding.fix] if fix else []
+    if not fixable:
         return before
-    failures = {finding: why for finding in mendable if (why := _try_to_mend(finding))}
+    failures = {finding: why for finding in fixable if (why := _try_to_fix(finding))}
     after = _run_checks(repository)
-    standing = [
-        replace(finding, hint=f"could not fix it: {failures[finding]}", mend=None)
+    remaining = [
+        replace(finding, hint=f"could not fix it: {failures[finding]}", fix=None)
         if finding in failures
         else finding
         for finding in after.findings
     ]
-    fixed = [each for each in mendable if each not in failures and each not in after.findings]
-    return Report(standing, fixed, after.threads)
+    fixed = [each for each in fixable if each not in failures and each not in after.findings]
+    return Report(remaining, fixed, after.threads)
 
 
 def _run_checks(repository: Repository) -> Report:
-    subject = Subject(repository)
+    snapshot = Snapshot(repository)
     findings: list[Finding] = []
     for name, check in CHECKS.items():
         try:
-            findings.extend(check(subject))
+            findings.extend(check(snapshot))
         except GitthreadsError as error:  # one check that cannot finish must not hide the others
             findings.append(from_error(name, error))
         except OSError as error:
             findings.append(from_error(name, failure("read", error.filename or ".", error)))
-    once = {str(finding): finding for finding in reversed(findings)}
+    first_by_message = {str(finding): finding for finding in reversed(findings)}
     ordered = sorted(
-        (finding for finding in findings if once[str(finding)] is finding),
+        (finding for finding in findings if first_by_message[str(finding)] is finding),
         key=lambda finding: finding.level,
     )
-    return Report(ordered, [], len(subject.files))
+    return Report(ordered, [], len(snapshot.files))
 
 
-def _try_to_mend(finding: Finding) -> str | None:
+def _try_to_fix(finding: Finding) -> str | None:
     try:
-        if finding.mend:
-            finding.mend()
+        if finding.fix:
+            finding.fix()
     except (GitthreadsError, OSError) as error:
         return str(error)
     return None

@@ -1,4 +1,4 @@
-"""One thing that is wrong, and what mends it."""
+"""One problem that a check found, and how to fix it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,9 +8,9 @@ from gitthreads.errors import FileError, GitthreadsError, located
 
 @dataclass(frozen=True)
 class Finding:
-    """`level` is `error` when something does not work, and `warning` when it may be meant.
+    """`level` is `error` when something does not work, and `warning` when it may be intended.
 
-    `mend` is set only where it is safe to run unasked. `unread` marks a file that could not be
+    `fix` is set only where it is safe for `--fix` to run. `unread` marks a file that could not be
     read or parsed, and so was not examined.
     """
 
@@ -20,7 +20,7 @@ class Finding:
     hint: str
     path: str | None = None
     line: int | None = None
-    mend: Callable[[], object] | None = field(default=None, compare=False, repr=False)
+    fix: Callable[[], object] | None = field(default=None, compare=False, repr=False)
     unread: bool = False
 
     def __str__(self) -> str:
@@ -34,11 +34,11 @@ class Finding:
             "line": self.line,
             "message": str(self),
             "hint": self.hint,
-            "fixable": self.mend is not None,
+            "fixable": self.fix is not None,
         }
 
 
 def from_error(check: str, error: GitthreadsError) -> Finding:
-    hint = error.hint or "mend that, then run `gitthreads doctor` again"
+    hint = error.hint or "fix the error, then run `gitthreads doctor` again"
     unread = isinstance(error, FileError)
     return Finding(check, "error", error.message, hint, error.path, error.line, unread=unread)

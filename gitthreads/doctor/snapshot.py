@@ -1,4 +1,4 @@
-"""The repository under examination, read once for all the checks."""
+"""The state of the repository, read once for all the checks."""
 
 import os
 
@@ -13,8 +13,8 @@ from gitthreads.store.scan import Scan
 from gitthreads.store.store import ThreadStore
 
 
-class Subject:
-    """Threads come from their files, not the cache: the files are what is being examined."""
+class Snapshot:
+    """Threads come from their files, not the cache: the files are what is checked."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -26,8 +26,8 @@ class Subject:
         self.files = sorted(scan.stamps)
         self.errors = scan.errors
         self.threads: list[Thread] = []
-        self.inner_ids: dict[str, object] = {}
-        self.two_statuses: dict[str, tuple[int, Status, Status]] = {}
+        self.declared_ids: dict[str, object] = {}
+        self.status_conflicts: dict[str, tuple[int, Status, Status]] = {}
         for path in self.files:
             try:
                 document = load(repository, path)
@@ -38,10 +38,10 @@ class Subject:
                 continue
             self.threads.append(document.thread)
             if document.states_id:
-                self.inner_ids[path] = document.values["id"]
+                self.declared_ids[path] = document.values["id"]
             if overruled := document.overruled_status():
                 line, typed = overruled
-                self.two_statuses[path] = (line, document.summary.status, typed)
+                self.status_conflicts[path] = (line, document.summary.status, typed)
 
     @property
     def in_use(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Subject
+from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.formats.references import reference_key
 from gitthreads.store import paths
 from gitthreads.store.index import write_indexes
@@ -16,18 +16,18 @@ from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
 
 
-def unreadable(subject: Subject) -> Iterator[Finding]:
-    return (from_error("unreadable", error) for error in subject.errors)
+def unreadable(snapshot: Snapshot) -> Iterator[Finding]:
+    return (from_error("unreadable", error) for error in snapshot.errors)
 
 
-def overlooked(subject: Subject) -> Iterator[Finding]:
+def overlooked(snapshot: Snapshot) -> Iterator[Finding]:
     """Files that look like threads, and that no listing shows."""
     for folder in paths.FOLDERS:
         wanted = "KT-NUMBER.json" if folder == paths.KT_FOLDER else "NAME.md"
-        for parent, folders, names in os.walk(subject.repository.path(folder)):
+        for parent, folders, names in os.walk(snapshot.repository.path(folder)):
             folders[:] = sorted(filter(paths.is_searched_folder, folders))
             for name in sorted(names):
-                path = os.path.relpath(os.path.join(parent, name), subject.repository.root)
+                path = os.path.relpath(os.path.join(parent, name), snapshot.repository.root)
                 if _looks_like_a_thread(name) and not paths.is_thread_path(path):
                     hint = f"if it is a thread, name it {wanted} here, or move it"
                     yield Finding("overlooked", "warning", "is not read as a thread", hint, path)
@@ -40,33 +40,33 @@ def _looks_like_a_thread(name: str) -> bool:
     return paths.is_thread_name(re.sub(r"\.(markdown|mdown|mdx|md\.txt)$", ".md", lower), kt=False)
 
 
-def statuses(subject: Subject) -> Iterator[Finding]:
-    for path, (line, in_front, typed) in subject.two_statuses.items():
-        cause = f"the status here is {typed}, but the front matter's, {in_front}, counts"
+def statuses(snapshot: Snapshot) -> Iterator[Finding]:
+    for path, (line, in_front_matter, in_body) in snapshot.status_conflicts.items():
+        cause = f"the status here is {in_body}, but the front matter's, {in_front_matter}, counts"
         yield Finding("status", "warning", cause, "make the two agree", path, line)
 
 
-def ids(subject: Subject) -> Iterator[Finding]:
+def ids(snapshot: Snapshot) -> Iterator[Finding]:
     by_id = defaultdict(list)
-    for path in subject.files:
+    for path in snapshot.files:
         by_id[paths.folded(paths.id_of(path))].append(path)
     for first, *others in by_id.values():
         for other in others:
             hint = f"rename one: `git mv {shell_word(other)} NEW-NAME`"
             yield Finding("ids", "error", f"has the same id as {first}", hint, other)
-    for path, inner in subject.inner_ids.items():
+    for path, inner in snapshot.declared_ids.items():
         name = paths.id_of(path)
         if inner != name.rpartition("/")[2]:
             cause = f'its "id" is {one_line(str(inner), 40)}, but gitthreads knows it as {name}'
             yield Finding("ids", "warning", cause, f'set "id" to "{name}" in the file', path)
 
 
-def references(subject: Subject) -> Iterator[Finding]:
-    """Only active threads: entries never change, so a resolved one would be named for ever."""
-    names = [paths.id_of(path) for path in (*subject.files, *hidden_threads(subject.repository))]
+def references(snapshot: Snapshot) -> Iterator[Finding]:
+    """Resolved threads are skipped: entries never change, so their warnings would never end."""
+    names = [paths.id_of(path) for path in (*snapshot.files, *hidden_threads(snapshot.repository))]
     spellings = (*names, *(name.rpartition("/")[2] for name in names))
-    known = {reference_key(name) for name in (*spellings, *(t.title for t in subject.threads))}
-    for thread in (thread for thread in subject.threads if thread.active):
+    known = {reference_key(name) for name in (*spellings, *(t.title for t in snapshot.threads))}
+    for thread in (thread for thread in snapshot.threads if thread.active):
         missing = [
             reference
             for reference in thread.references
@@ -84,18 +84,18 @@ def references(subject: Subject) -> Iterator[Finding]:
                 yield Finding("references", "warning", cause, hint, thread.path)
 
 
-def index(subject: Subject) -> Iterator[Finding]:
-    if hidden_threads(subject.repository):
-        return  # it cannot be judged, and the sparse check says why
-    for path in subject.store.regenerate_index(check=True):
-        # Rebuilt now, it would lose the row of a thread that cannot be read.
+def index(snapshot: Snapshot) -> Iterator[Finding]:
+    if hidden_threads(snapshot.repository):
+        return  # it cannot be checked, and the sparse check says why
+    for path in snapshot.store.regenerate_index(check=True):
+        # Rebuilding it would drop the row of a thread that cannot be read.
         folder = paths.folder_of(path)
-        blocked = any((error.path or "").startswith(folder) for error in subject.errors)
+        blocked = any((error.path or "").startswith(folder) for error in snapshot.errors)
         hint = "run `gitthreads index`" + (" once every thread can be read" if blocked else "")
-        mend = None if blocked else partial(_write_index, subject, folder)
-        yield Finding("index", "error", "missing or stale", hint, path, mend=mend)
+        fix = None if blocked else partial(_write_index, snapshot, folder)
+        yield Finding("index", "error", "missing or stale", hint, path, fix=fix)
 
 
-def _write_index(subject: Subject, folder: str) -> None:
-    with WriteLock(subject.repository.root):
-        write_indexes(subject.repository, folder)
+def _write_index(snapshot: Snapshot, folder: str) -> None:
+    with WriteLock(snapshot.repository.root):
+        write_indexes(snapshot.repository, folder)

@@ -1,4 +1,4 @@
-"""Waits: a committed question, a deadline, and an answer that is never stored."""
+"""Waits: a condition and a deadline, stored in a thread. Whether it is met is never stored."""
 
 from gitthreads.exports import lazy_exports
 
@@ -6,10 +6,10 @@ __all__ = ["Check", "Checks", "Imported", "Waits"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.waits.importing import Imported
-    from gitthreads.waits.judge import Check, Checks
+    from gitthreads.waits.checker import Check, Checks
+    from gitthreads.waits.cogos_import import Imported
     from gitthreads.waits.waits import Waits
 else:
     __getattr__ = lazy_exports(
-        __name__, {"importing": "Imported", "judge": "Check Checks", "waits": "Waits"}
+        __name__, {"cogos_import": "Imported", "checker": "Check Checks", "waits": "Waits"}
     )

@@ -41,7 +41,7 @@ class Builtin:
 
     @classmethod
     def in_predicate(cls, predicate: str | None) -> Builtin | None:
-        """The built-in that the text is, exactly. Anything else is a shell command."""
+        """The built-in that the predicate spells exactly, or None for a shell command."""
         found = re.fullmatch(rf"{_PREFIX}([a-z-]+:[A-Za-z0-9._/-]+)", predicate or "")
         try:
             return cls.parse(found[1]) if found else None
@@ -62,10 +62,10 @@ class Builtin:
         return self.kind in _NUMBERED
 
     def answer(self, repository: Repository, seconds: float) -> tuple[bool, str]:
-        """Whether it is true, and what was seen. FileError means "could not ask", not "no"."""
+        """The answer, and a line of detail. FileError means "unknown", not "no"."""
         try:
             if self.needs_github:
-                from gitthreads.waits.github_facts import ask_github
+                from gitthreads.waits.github_builtins import ask_github
 
                 return ask_github(repository.root, self.kind, self.argument, seconds)
             if self.kind == "file-exists":

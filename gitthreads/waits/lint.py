@@ -1,19 +1,19 @@
-"""Predicates that look right and answer another question."""
+"""Finding common mistakes in shell predicates."""
 
 from __future__ import annotations
 
 import re
 
 from gitthreads.errors import UsageError
-from gitthreads.waits.shell_words import Command, Unreadable, simple_commands
+from gitthreads.waits.shell_words import Command, ShellSyntaxError, simple_commands
 
-_GH_FORM = """[ "$(gh pr view 118 --json reviewDecision --jq .reviewDecision)" = "APPROVED" ]"""
-_JQ_FORM = """jq -e '.state == "passed"' result.json"""
+_GH_EXAMPLE = """[ "$(gh pr view 118 --json reviewDecision --jq .reviewDecision)" = "APPROVED" ]"""
+_JQ_EXAMPLE = """jq -e '.state == "passed"' result.json"""
 _PROCESS_WATCHERS = ("pgrep", "pidof", "ps")
 
 
 def refuse_always_true(predicate: str) -> None:
-    """Refuse the forms that print `false` and exit 0."""
+    """Refuse commands that print `false` and exit 0."""
     for command in _commands(predicate):
         # Piped or captured, its output is what counts, not its exit code.
         if command.captured or command.ending in ("|", "|&"):
@@ -21,12 +21,14 @@ def refuse_always_true(predicate: str) -> None:
         if any(re.search(r"\b(halt_error|error)\s*(\(|end|$)", word) for word in command.arguments):
             continue
         if command.program == "gh" and _has_flag(command, "--jq|-q.*|--template|-t|--json"):
-            raise _always_true("gh prints the answer, and exits 0 even when it is false", _GH_FORM)
+            raise _always_true(
+                "gh prints the answer, and exits 0 even when it is false", _GH_EXAMPLE
+            )
         if command.program == "jq" and not _has_flag(command, "--exit-status|-[A-Za-z]*e[A-Za-z]*"):
-            raise _always_true("jq without -e prints `false` and exits 0", _JQ_FORM)
+            raise _always_true("jq without -e prints `false` and exits 0", _JQ_EXAMPLE)
 
 
-def doubts(predicate: str) -> list[str]:
+def warnings_for(predicate: str) -> list[str]:
     commands = _commands(predicate)
     watches_process = any(
         command.program in _PROCESS_WATCHERS
@@ -48,16 +50,16 @@ def doubts(predicate: str) -> list[str]:
 def _commands(predicate: str) -> list[Command]:
     try:
         return simple_commands(predicate)
-    except Unreadable:
-        return []  # the probe reports what bash makes of it
+    except ShellSyntaxError:
+        return []  # bash reports the syntax error when the predicate first runs
 
 
 def _has_flag(command: Command, pattern: str) -> bool:
     return any(re.fullmatch(pattern, word.partition("=")[0]) for word in command.arguments)
 
 
-def _always_true(cause: str, form: str) -> UsageError:
+def _always_true(cause: str, example: str) -> UsageError:
     return UsageError(
         f"this predicate would be met on a false answer: {cause}",
-        hint=f"write it like this, or add --force:\n  {form}",
+        hint=f"write it like this, or add --force:\n  {example}",
     )

@@ -14,11 +14,11 @@ _NOT_THE_PROGRAM = {
     *("!", "{", "if", "then", "elif", "else", "while", "until", "do"),
     *("env", "command", "exec", "time", "nohup", "sudo"),
 }
-_DEPTH = 32
+_MAX_DEPTH = 32
 
 
-class Unreadable(Exception):
-    """The script has an unclosed quote or the like."""
+class ShellSyntaxError(Exception):
+    """The script has an unclosed quote or substitution, or is nested too deeply."""
 
 
 class Command:
@@ -48,38 +48,38 @@ class _Splitter:
     def __init__(self, script: str) -> None:
         self.commands: list[Command] = []
         self._script = script
-        self._at = 0
+        self._position = 0
         self._here_documents: list[str] = []
 
     def read_commands(self, closer: str | None, depth: int) -> None:
-        if depth > _DEPTH:
-            raise Unreadable
+        if depth > _MAX_DEPTH:
+            raise ShellSyntaxError
         script, parentheses = self._script, 0
         words: list[str] = []
-        while self._at < len(script):
-            char = script[self._at]
+        while self._position < len(script):
+            char = script[self._position]
             if char == closer and (closer == "`" or not parentheses):
                 break
-            if char in " \t" or script.startswith("\\\n", self._at):
-                self._at += 2 if char == "\\" else 1
+            if char in " \t" or script.startswith("\\\n", self._position):
+                self._position += 2 if char == "\\" else 1
             elif char == "#":
-                self._at = self._end_of_line()
-            elif redirection := _REDIRECTION.match(script, self._at):
-                self._at = redirection.end()
+                self._position = self._end_of_line()
+            elif redirection := _REDIRECTION.match(script, self._position):
+                self._position = redirection.end()
                 target = self._read_word(closer, depth)
                 if "<<" in redirection[0] and "<<<" not in redirection[0]:
                     self._here_documents.append(target)
-            elif operator := _OPERATOR.match(script, self._at):
+            elif operator := _OPERATOR.match(script, self._position):
                 parentheses += {"(": 1, ")": -1}.get(char, 0)
-                self._at = operator.end()
+                self._position = operator.end()
                 self._end_command(words, operator[0], depth)
                 if char == "\n":
                     self._skip_here_documents()
             else:
                 words.append(self._read_word(closer, depth))
-        if closer and self._at >= len(script):
-            raise Unreadable
-        self._at += 1
+        if closer and self._position >= len(script):
+            raise ShellSyntaxError
+        self._position += 1
         self._end_command(words, "", depth)
 
     def _end_command(self, words: list[str], ending: str, depth: int) -> None:
@@ -89,39 +89,39 @@ class _Splitter:
 
     def _read_word(self, closer: str | None, depth: int) -> str:
         script, parts, quoted = self._script, [], False
-        while self._at < len(script):
-            char = script[self._at]
+        while self._position < len(script):
+            char = script[self._position]
             if not quoted and (char in " \t\n;&|()<>" or char == closer):
                 break
-            self._at += 1
+            self._position += 1
             if char == '"':
                 quoted = not quoted
             elif char == "\\":
-                parts.append(script[self._at : self._at + 1].strip("\n"))
-                self._at += 1
+                parts.append(script[self._position : self._position + 1].strip("\n"))
+                self._position += 1
             elif char == "'" and not quoted:
-                if (end := script.find("'", self._at)) < 0:
-                    raise Unreadable
-                parts.append(script[self._at : end])
-                self._at = end + 1
-            elif char == "`" or (char == "$" and script.startswith("(", self._at)):
-                self._at += char == "$"
+                if (end := script.find("'", self._position)) < 0:
+                    raise ShellSyntaxError
+                parts.append(script[self._position : end])
+                self._position = end + 1
+            elif char == "`" or (char == "$" and script.startswith("(", self._position)):
+                self._position += char == "$"
                 self.read_commands("`" if char == "`" else ")", depth + 1)
                 parts.append("$(…)")
             else:
                 parts.append(char)
         if quoted:
-            raise Unreadable
+            raise ShellSyntaxError
         return "".join(parts)
 
     def _skip_here_documents(self) -> None:
         for delimiter in self._here_documents:
-            while self._at < len(self._script):
-                start, self._at = self._at, self._end_of_line() + 1
-                if self._script[start : self._at].strip() == delimiter:
+            while self._position < len(self._script):
+                start, self._position = self._position, self._end_of_line() + 1
+                if self._script[start : self._position].strip() == delimiter:
                     break
         self._here_documents.clear()
 
     def _end_of_line(self) -> int:
-        end = self._script.find("\n", self._at)
+        end = self._script.find("\n", self._position)
         return len(self._script) if end < 0 else end

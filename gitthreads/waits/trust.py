@@ -16,7 +16,7 @@ _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
 
 def came_by_git(repository: Repository, location: str) -> bool:
-    """Whether a file of the user's is really the repository's, as when home is the work tree."""
+    """Whether git tracks this file, so that a pull could change it (home may be a work tree)."""
     root = os.path.join(repository.root, "")
     for path in {os.path.abspath(location), os.path.realpath(location)}:
         if path.startswith(root):
@@ -63,7 +63,7 @@ class Approvals:
 
 
 def visible(predicate: str) -> str:
-    """The command with everything that a reader could miss spelled out."""
+    """The command with invisible characters written as <U+XXXX>."""
     import unicodedata
 
     def spelled(char: str) -> str:

@@ -23,8 +23,8 @@ from gitthreads.store.writing import Writer, append_edit
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.importing import Imported, import_registry
-from gitthreads.waits.judge import Check, Checks, Judge
+from gitthreads.waits.checker import Check, Checker, Checks
+from gitthreads.waits.cogos_import import Imported, import_registry
 from gitthreads.waits.trust import Approvals
 
 TIMEOUT = 10.0
@@ -60,7 +60,7 @@ class Waits:
 
         With `approve=False` a shell predicate is neither approved nor run.
         """
-        command = self._command(predicate, until, force)
+        command = self._checked_predicate(predicate, until, force)
         opened = times.now()
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
         owner = owner or environment.first_set(environment.SESSION_ID, environment.AUTHOR)
@@ -77,8 +77,8 @@ class Waits:
             self._approve_own(command, thread)
             if probe:
                 self._probe(thread)
-        for doubt in lint.doubts(command):
-            self._store.notify(doubt)
+        for warning in lint.warnings_for(command):
+            self._store.notify(warning)
         writer.finish("open", [thread])
         return thread
 
@@ -92,7 +92,7 @@ class Waits:
         everywhere: bool = False,
         on_done: Callable[[int, int], None] | None = None,
     ) -> Checks:
-        """Run one active thread's predicate, or all of them side by side.
+        """Run one active thread's predicate, or all of them in parallel.
 
         `everywhere` adds the waits of other worktrees and branches, and runs them here.
         """
@@ -116,11 +116,11 @@ class Waits:
         trust_all: bool = False,
         on_done: Callable[[int, int], None] | None = None,
     ) -> list[Check]:
-        """The verdicts of threads that are already listed, in their order. Each must wait."""
+        """The verdicts of these threads, in the same order. Each must have a wait."""
         seconds = times.parse_seconds(timeout, "the timeout")
-        judge = Judge(self._repository, seconds, trust_all=trust_all)
+        checker = Checker(self._repository, seconds, trust_all=trust_all)
         waits = [(thread.id, thread.path, _wait_of(thread)) for thread in threads]
-        return [check for check in judge.judge_all(waits, on_done=on_done) if check]
+        return [check for check in checker.check_all(waits, on_done=on_done) if check]
 
     def wait(
         self,
@@ -135,9 +135,9 @@ class Waits:
         timeout = times.parse_seconds(timeout, "the timeout", maximum=math.inf)
         max_secs = times.parse_seconds(max_secs, "the time limit", allow_zero=True)
         deadline = time.monotonic() + max_secs
-        path = self._waiting(ref).path
+        path = self._active_wait_thread(ref).path
         while True:
-            left = max(deadline - time.monotonic(), 1)  # the last try gets a fair chance too
+            left = max(deadline - time.monotonic(), 1)  # even the last check gets a second
             (check,) = self.check(path, timeout=min(timeout, left))
             if check.verdict == "untrusted" or not (check.wait.predicate or "").strip():
                 raise ThreadError(f"{check.id} can never be met as it is: {check.detail}")
@@ -188,13 +188,13 @@ class Waits:
         author: str | None = None,
         commit: bool | None = None,
     ) -> Imported:
-        """Bring in a CogOS registry. It is safe to repeat, and approves nothing."""
+        """Import a CogOS registry. It is safe to repeat, and approves nothing."""
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
         return import_registry(writer, file)
 
     def _to_check(self, ref: str | None, everywhere: bool) -> Listing:
         if ref is not None and not everywhere:
-            return Listing([self._waiting(ref)])
+            return Listing([self._active_wait_thread(ref)])
         listing = self._store.list(everywhere=everywhere)
         if ref is not None:
             path = match_ref(ref, {thread.path: thread.title for thread in listing if thread.wait})
@@ -203,7 +203,7 @@ class Waits:
             listing[:] = [thread for thread in listing if thread.path == path]
         return listing
 
-    def _waiting(self, ref: str) -> Summary:
+    def _active_wait_thread(self, ref: str) -> Summary:
         thread = self._store.get(ref)
         _wait_of(thread)
         if not thread.active:
@@ -211,20 +211,20 @@ class Waits:
             raise ThreadError(f"{thread.id} is resolved, so it waits for nothing", hint=hint)
         return thread
 
-    def _command(self, predicate: str | None, until: str | None, force: bool) -> str:
+    def _checked_predicate(self, predicate: str | None, until: str | None, force: bool) -> str:
         if (predicate is None) == (until is None):
             raise UsageError("a wait needs either a predicate or a built-in, and not both")
         if predicate is None:
             builtin = Builtin.parse(until or "")
             if builtin.kind == "thread-resolved":
-                builtin = self._with_whole_id(builtin)
+                builtin = self._with_full_id(builtin)
             return builtin.predicate
         clean_text(predicate, "the predicate")  # checked, but stored exactly as given
         if not force:
             lint.refuse_always_true(predicate)
         return predicate
 
-    def _with_whole_id(self, builtin: Builtin) -> Builtin:
+    def _with_full_id(self, builtin: Builtin) -> Builtin:
         try:
             return replace(builtin, argument=self._store.get(builtin.argument).id)
         except (ThreadError, FileError):
@@ -273,8 +273,8 @@ class Waits:
             self._store.notify(f"{error}; the wait is saved, and is not watched until `{later}`")
 
     def _probe(self, thread: Thread) -> None:
-        judge = Judge(self._repository, TIMEOUT, trust_all=True)
-        check = judge.judge(_wait_of(thread), thread.id, thread.path)
+        checker = Checker(self._repository, TIMEOUT, trust_all=True)
+        check = checker.check(_wait_of(thread), thread.id, thread.path)
         if check.verdict == "met":
             self._store.notify("the predicate is already true; can it ever be false?")
         elif check.verdict == "broken":

@@ -38,7 +38,7 @@ def test_verdicts(repo, store, waits, format, predicate, when, verdict, status):
     assert repo.git("status", "--short") == ""
 
 
-def test_add_prints_the_id_and_says_what_is_amiss(repo, store):
+def test_add_prints_the_id_and_warns_of_problems(repo, store):
     result = repo.run(*ADD, "--predicate", "true", "--expected-by", PAST)
     wait = store.get(result.stdout.strip()).wait
     assert (wait.id, wait.owner) == (result.stdout.strip(), "unknown")
@@ -131,7 +131,7 @@ def test_a_thread_with_no_wait(repo, store):
         repo.run(*arguments, status=3)
 
 
-def test_predicates_run_side_by_side_at_the_root(repo, waits):
+def test_predicates_run_in_parallel_at_the_root(repo, waits):
     for mine, theirs in ("ab", "ba"):
         meet = f"touch {mine}; until [ -f {theirs} ]; do sleep 0.02; done; test -f README.md"
         waits.add(mine, "y", predicate=meet, expected_by="1d", probe=False)

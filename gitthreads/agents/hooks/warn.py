@@ -51,16 +51,16 @@ def _check(
 ) -> list[str]:
     from gitthreads.briefing.digest import deadline_text
     from gitthreads.model import Wait
-    from gitthreads.waits.judge import SIDE_BY_SIDE, Judge
+    from gitthreads.waits.checker import MAX_PARALLEL, Checker
 
     order = memory.longest_unchecked_first(list(own))
-    judge = Judge(repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default())
-    checks = judge.judge_all(
+    checker = Checker(repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default())
+    checks = checker.check_all(
         [(paths.id_of(path), path, Wait(**own[path])) for path in order],
         until=started + environment.HOOK_TOTAL_BUDGET.read_or_default(),
     )
     # The first wave had all the time there is, so it goes to the back even without a verdict.
-    had_a_turn = [path for at, path in enumerate(order) if checks[at] or at < SIDE_BY_SIDE]
+    had_a_turn = [path for at, path in enumerate(order) if checks[at] or at < MAX_PARALLEL]
     failing = [check for check in checks if check and check.needs_attention]
     # Those named go last of all, so that the next prompt names others.
     named = [check.path for check in failing[:_NAMED]]

@@ -15,7 +15,7 @@ _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green",
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("--fix", action="store_true", help="mend what is safe to mend")
+    parser.add_argument("--fix", action="store_true", help="apply the fixes that are safe")
     parser.runs(_doctor, "doctor", "doctor --fix")
 
 
@@ -53,5 +53,5 @@ def _summary(report: Report) -> str:
     if not levels:
         return f"{examined}: all is well."
     counts = ", ".join(plural(levels.count(level), level) for level in dict.fromkeys(levels))
-    mendable = sum(finding.mend is not None for finding in report.findings)
-    return f"{examined}: {counts}." + (f" `--fix` mends {mendable}." if mendable else "")
+    fixable = sum(finding.fix is not None for finding in report.findings)
+    return f"{examined}: {counts}." + (f" `--fix` can fix {fixable}." if fixable else "")

@@ -1,4 +1,4 @@
-"""check and wait."""
+"""The `check` and `wait` commands."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from gitthreads.cli.render.output import console, on_terminal, remark, say_json
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.text import one_line
 from gitthreads.times import parse_seconds
-from gitthreads.waits.judge import Check, Checks
+from gitthreads.waits.checker import Check, Checks
 from gitthreads.waits.waits import TIMEOUT, Waits
 
 _WORST_FIRST = ("orphaned", "broken", "untrusted", "met", "waiting")

@@ -1,4 +1,4 @@
-"""add, is, snooze and import."""
+"""The `add`, `is`, `snooze` and `import` commands."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from gitthreads.text import plural
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.waits import TIMEOUT, Waits
 
-_WHEN = "30s, 45m, 2h, 1d, 1w, or an ISO 8601 time"
-_KINDS = (
+_DEADLINE_HELP = "30s, 45m, 2h, 1d, 1w, or an ISO 8601 time"
+_BUILTINS_HELP = (
     "pr-approved:N, pr-merged:N, checks-pass:N, issue-closed:N, file-exists:PATH or "
     "thread-resolved:ID"
 )
@@ -26,8 +26,8 @@ def declare_add(parser: Parser) -> None:
     parser.add_argument("--why", required=True, metavar="Y", help="what depends on it")
     question = parser.add_mutually_exclusive_group(required=True)
     question.add_argument("--predicate", metavar="CMD", help="exits 0 once it is true")
-    question.add_argument("--until", metavar="KIND:ARG", help=_KINDS)
-    parser.add_argument("--expected-by", required=True, metavar="WHEN", help=_WHEN)
+    question.add_argument("--until", metavar="KIND:ARG", help=_BUILTINS_HELP)
+    parser.add_argument("--expected-by", required=True, metavar="WHEN", help=_DEADLINE_HELP)
     parser.add_argument("--owner", metavar="O", help="default: the session's or author's name")
     parser.add_argument("--id", help="default: a slug of W, with the time")
     parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
@@ -43,13 +43,13 @@ def declare_add(parser: Parser) -> None:
 
 
 def declare_is(parser: Parser) -> None:
-    parser.add_argument("question", metavar="KIND:ARG", help=_KINDS)
+    parser.add_argument("question", metavar="KIND:ARG", help=_BUILTINS_HELP)
     parser.runs(_is, "is pr-merged:118 && echo merged")
 
 
 def declare_snooze(parser: Parser) -> None:
     add_ref(parser)
-    parser.add_argument("when", metavar="WHEN", help=f"from now: {_WHEN}")
+    parser.add_argument("when", metavar="WHEN", help=f"from now: {_DEADLINE_HELP}")
     add_writer_flags(parser)
     parser.runs(_snooze, "snooze pr-118 4h")
 
@@ -84,12 +84,12 @@ def _add(arguments: Arguments) -> int:
 
 
 def _is(arguments: Arguments) -> int:
-    true, seen = Builtin.parse(arguments.question).answer(Repository.discover(), TIMEOUT)
+    is_true, detail = Builtin.parse(arguments.question).answer(Repository.discover(), TIMEOUT)
     if arguments.json:
-        say_json({"answer": true, "detail": seen})
+        say_json({"answer": is_true, "detail": detail})
     elif on_terminal():
-        say(f"{'yes' if true else 'no'}: {seen}")
-    return 0 if true else 1
+        say(f"{'yes' if is_true else 'no'}: {detail}")
+    return 0 if is_true else 1
 
 
 def _snooze(arguments: Arguments) -> int:

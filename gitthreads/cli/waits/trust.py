@@ -1,4 +1,4 @@
-"""trust."""
+"""The `trust` command: approving shell predicates, and revoking approvals."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from gitthreads.text import one_line, plural
 from gitthreads.waits.trust import visible
 from gitthreads.waits.waits import Waits
 
-_LIMIT = "Approval covers this text, not the scripts that it calls: a pull can change those."
+_CAVEAT = "Approval covers this text, not the scripts that it calls: a pull can change those."
 
 
 def declare(parser: Parser) -> None:
@@ -54,7 +54,7 @@ def _approve(waits: Waits, pending: list[Summary], arguments: Arguments) -> list
     show = remark if arguments.json else say
     approved = []
     if pending:
-        remark(_LIMIT)
+        remark(_CAVEAT)
     for thread in pending:
         # What is approved is the text that was shown, even if the file changes meanwhile.
         predicate = _predicate(thread)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gitthreads.ledger import Ledger
 from gitthreads.waits import Waits
-from gitthreads.waits.shell_words import Unreadable, simple_commands
+from gitthreads.waits.shell_words import ShellSyntaxError, simple_commands
 from tests.support.repo import PROJECT, Repo
 
 PAST = "2020-01-01T00:00:00Z"
@@ -180,7 +180,7 @@ def test_nothing_committed_arms_the_gate(repo):
 def test_the_shell_splitter_ends_on_any_text(script):
     try:
         commands = simple_commands(script)
-    except Unreadable:
+    except ShellSyntaxError:
         assert set(script) & set("'\"`(")
     else:
         assert len(commands) <= len(script)

@@ -1,4 +1,4 @@
-"""The built-ins that ask GitHub. Each reads the facts, since gh's exit codes do not tell them."""
+"""The built-ins that ask GitHub. They parse gh's JSON, since its exit code is not the answer."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def ask_github(folder: str, kind: str, number: str, seconds: float) -> tuple[bool, str]:
-    noun, fields, judge = {
+    noun, fields, interpret = {
         "pr-approved": ("pr", "reviewDecision,latestReviews", _approved),
         "pr-merged": ("pr", "state", _merged),
         "checks-pass": ("pr", "statusCheckRollup", _checks_pass),
@@ -23,16 +23,16 @@ def ask_github(folder: str, kind: str, number: str, seconds: float) -> tuple[boo
     if done.returncode != 0:
         raise command_failure(done)
     try:
-        true, seen = judge(json.loads(done.stdout))
+        is_met, detail = interpret(json.loads(done.stdout))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise malformed() from None
-    return true, one_line(f"#{number}: {seen}", 200)
+    return is_met, one_line(f"#{number}: {detail}", 200)
 
 
 def _approved(pull: dict[str, Any]) -> tuple[bool, str]:
     if decision := pull["reviewDecision"]:
-        return decision == "APPROVED", _words(decision)
-    # Where no review is required GitHub decides nothing, and anyone at all may press Approve.
+        return decision == "APPROVED", _readable(decision)
+    # Without required reviews there is no decision. Anyone can approve, so count maintainers only.
     reviews = pull["latestReviews"] or []
     states = {review["state"] for review in reviews if review["authorAssociation"] in _MAINTAINERS}
     if "CHANGES_REQUESTED" in states:
@@ -42,11 +42,11 @@ def _approved(pull: dict[str, Any]) -> tuple[bool, str]:
 
 def _merged(pull: dict[str, Any]) -> tuple[bool, str]:
     state = _state(pull)
-    return state == "MERGED", "closed without merging" if state == "CLOSED" else _words(state)
+    return state == "MERGED", "closed without merging" if state == "CLOSED" else _readable(state)
 
 
 def _closed(issue: dict[str, Any]) -> tuple[bool, str]:
-    return _state(issue) != "OPEN", _words(_state(issue))
+    return _state(issue) != "OPEN", _readable(_state(issue))
 
 
 def _checks_pass(pull: dict[str, Any]) -> tuple[bool, str]:
@@ -55,10 +55,12 @@ def _checks_pass(pull: dict[str, Any]) -> tuple[bool, str]:
     latest = {
         (run.get("workflowName"), run.get("name") or run["context"]): _outcome(run) for run in runs
     }
-    others = [f"{name} {_words(end)}" for (_, name), end in latest.items() if end not in _PASSING]
+    failing = [
+        f"{name} {_readable(end)}" for (_, name), end in latest.items() if end not in _PASSING
+    ]
     if not latest:
         return False, "no checks reported"
-    return not others, ", ".join(others) or f"{plural(len(latest), 'check')} passed"
+    return not failing, ", ".join(failing) or f"{plural(len(latest), 'check')} passed"
 
 
 def _started(run: dict[str, Any]) -> str:
@@ -77,5 +79,5 @@ def _state(item: dict[str, Any]) -> str:
     return str(item["state"])
 
 
-def _words(constant: str) -> str:
+def _readable(constant: str) -> str:
     return constant.lower().replace("_", " ")

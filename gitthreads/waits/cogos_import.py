@@ -1,4 +1,4 @@
-"""Bringing in a CogOS registry."""
+"""Importing the waits of a CogOS registry."""
 
 from __future__ import annotations
 
@@ -34,13 +34,13 @@ def import_registry(writer: Writer, file: str | os.PathLike[str] | None) -> Impo
     if data is None:
         raise FileError("no such file", path=location, hint="name the registry to import")
     records = read_registry(data, location)
-    for wait, others in records:
-        for text in (*vars(wait).values(), others):
+    for wait, extra_text in records:
+        for text in (*vars(wait).values(), extra_text):
             clean_text(text or "", f"text in {location}", required=False)
     result, written = Imported(), []
-    for wait, others in records:
-        thread, is_new = _find_or_create(writer, wait, others)
-        # Closed there since the last import. One that was reopened here stays open.
+    for wait, extra_text in records:
+        thread, is_new = _find_or_create(writer, wait, extra_text)
+        # Close what CogOS closed since the last import, unless it was reopened here.
         closes = wait.closed_at and all(entry.type != "resolution" for entry in thread.entries)
         if closes and thread.active:
             thread, is_new = _close(writer, thread, wait), True
@@ -50,7 +50,7 @@ def import_registry(writer: Writer, file: str | os.PathLike[str] | None) -> Impo
     return result
 
 
-def _find_or_create(writer: Writer, wait: Wait, others: str) -> tuple[Thread, bool]:
+def _find_or_create(writer: Writer, wait: Wait, extra_text: str) -> tuple[Thread, bool]:
     title = (wait.what or "").strip() or (wait.id or "").strip()
     try:
         name = naming.checked_id(wait.id or "", kt=False)
@@ -60,12 +60,12 @@ def _find_or_create(writer: Writer, wait: Wait, others: str) -> tuple[Thread, bo
     suffix = short_hash(f"{wait.id} {wait.what} {wait.opened_at}")
     for thread_id in (name, f"{name}-{suffix}"):
         document = load(writer.repository, paths.path_of(thread_id, kt=False))
-        known = document.thread.wait if document else None
-        if document and known and _identity(known) == _identity(wait):
+        existing = document.thread.wait if document else None
+        if document and existing and _identity(existing) == _identity(wait):
             return document.thread, False
         if document is None:
             try:
-                draft = _draft(writer, wait, title, others)
+                draft = _draft(writer, wait, title, extra_text)
                 return writer.create(draft, kt=False, thread_id=thread_id), True
             except ThreadError:
                 continue
@@ -76,13 +76,13 @@ def _identity(wait: Wait) -> tuple[str | None, ...]:
     return (wait.id or wait.what, wait.opened_at or None)
 
 
-def _draft(writer: Writer, wait: Wait, title: str, others: str) -> Draft:
+def _draft(writer: Writer, wait: Wait, title: str, extra_text: str) -> Draft:
     deadline = wait.deadline
     return Draft(
         title,
         timestamp=_timestamp(wait.opened_at),
         author=writer.author,
-        context=clean_text(f"{wait.why or ''}\n\n{others}", "the reason", required=False),
+        context=clean_text(f"{wait.why or ''}\n\n{extra_text}", "the reason", required=False),
         wait=replace(
             wait,
             expected_by=times.format_timestamp(deadline) if deadline else wait.expected_by,

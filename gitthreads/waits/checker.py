@@ -1,4 +1,4 @@
-"""From a wait to its verdict."""
+"""Checking waits: run each predicate, and turn its result into a verdict."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.trust import Approvals
 
 Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted"]
-SIDE_BY_SIDE = 16
+MAX_PARALLEL = 16
 _CANNOT_RUN = {126: "cannot be run", 127: "command not found"}
 
 
@@ -61,23 +61,23 @@ class Checks(Results[Check]):
         return {"checks": [check.to_json() for check in self], "problems": problems}
 
 
-class Judge:
+class Checker:
     def __init__(self, repository: Repository, timeout: float, *, trust_all: bool = False) -> None:
         self._repository = repository
         self._timeout = timeout
         self._approvals = None if trust_all else Approvals(repository)
         self._stop = threading.Event()
 
-    def judge_all(
+    def check_all(
         self,
         threads: Sequence[tuple[str, str, Wait]],
         *,
         until: float | None = None,
         on_done: Callable[[int, int], None] | None = None,
     ) -> list[Check | None]:
-        """A verdict for each (id, path, wait); None for one that `until` (monotonic) cut short."""
-        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-            futures = [pool.submit(self._within, *thread, until) for thread in threads]
+        """A verdict for each (id, path, wait); None if the monotonic deadline `until` passed."""
+        with ThreadPoolExecutor(MAX_PARALLEL) as pool:
+            futures = [pool.submit(self._check_before, *thread, until) for thread in threads]
             try:
                 for done, _ in enumerate(as_completed(futures), 1):
                     if on_done:
@@ -87,7 +87,7 @@ class Judge:
                 raise
         return [future.result() for future in futures]
 
-    def judge(self, wait: Wait, thread_id: str, path: str, seconds: float | None = None) -> Check:
+    def check(self, wait: Wait, thread_id: str, path: str, seconds: float | None = None) -> Check:
         verdict, detail, output = self._answer(wait, thread_id, seconds or self._timeout)
         overdue = wait.overdue
         return Check(
@@ -100,11 +100,13 @@ class Judge:
             output=output,
         )
 
-    def _within(self, thread_id: str, path: str, wait: Wait, until: float | None) -> Check | None:
+    def _check_before(
+        self, thread_id: str, path: str, wait: Wait, until: float | None
+    ) -> Check | None:
         seconds = self._timeout if until is None else min(self._timeout, until - time.monotonic())
         if seconds <= 0 or self._stop.is_set():
             return None
-        check = self.judge(wait, thread_id, path, seconds)
+        check = self.check(wait, thread_id, path, seconds)
         out_of_time = until is not None and seconds < self._timeout and time.monotonic() >= until
         return None if out_of_time and check.verdict == "broken" else check
 
@@ -114,13 +116,13 @@ class Judge:
             return "broken", wait.problem or "the predicate is blank", ""
         if builtin := Builtin.in_predicate(predicate):
             try:
-                true, seen = builtin.answer(self._repository, seconds)
+                is_met, detail = builtin.answer(self._repository, seconds)
             except FileError as error:
                 return "broken", "; ".join(filter(None, (error.message, error.hint))), ""
-            return "met" if true else "waiting", seen, ""
+            return "met" if is_met else "waiting", detail, ""
         if self._approvals is not None and predicate not in self._approvals:
-            how = f"gitthreads trust {shell_word(thread_id)}"
-            return "untrusted", f"not run; read and approve it with `{how}`", ""
+            command = f"gitthreads trust {shell_word(thread_id)}"
+            return "untrusted", f"not run; read and approve it with `{command}`", ""
         run = run_predicate(predicate, self._repository.root, seconds, self._stop)
         if run.status is None:
             return "broken", f"timed out after {seconds:.3g} s", run.output

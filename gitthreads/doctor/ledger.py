@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gitthreads.config.agents_toml import FILE_NAME, SettingsFile, read_threshold, settings_files
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Subject
+from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.refs import default_branch, read_at, short_ref
 from gitthreads.git.repository import Repository
@@ -15,39 +15,39 @@ from gitthreads.review.reviewers import declared_in
 from gitthreads.text import plural
 
 
-def ledger(subject: Subject) -> Iterator[Finding]:
-    repository, path = subject.repository, subject.ledger
-    book = Ledger(repository)
+def ledger_file(snapshot: Snapshot) -> Iterator[Finding]:
+    repository, path = snapshot.repository, snapshot.ledger
+    ledger = Ledger(repository)
     if os.path.lexists(repository.path(f"{path}.lock")):
         cause, hint = "writers wait while this lock is there", "run `gitthreads ledger reclaim`"
-        yield Finding("ledger", "warning", cause, hint, f"{path}.lock", mend=book.reclaim)
-    book.checklist()  # raises if the ledger is malformed, hidden or over its budget
-    if subject.has_ledger:
-        for line in book.verify().stray_lines:
+        yield Finding("ledger", "warning", cause, hint, f"{path}.lock", fix=ledger.reclaim)
+    ledger.checklist()  # raises if the ledger is malformed, hidden or over its budget
+    if snapshot.has_ledger:
+        for line in ledger.verify().stray_lines:
             cause = "reads as a hit, but is outside the markers and is not counted"
             yield Finding("ledger", "warning", cause, "move it between them", path, line)
     if os.path.isabs(path):
         return
     if branch := default_branch(repository):
-        book.checklist(base=short_ref(branch))  # prompts get their rules from there
+        ledger.checklist(base=short_ref(branch))  # prompts get their rules from there
     if count := for_prompt(repository).unlanded:
         cause = f"prompts lack {plural(count, 'rule')} not yet on the default branch"
         yield Finding("ledger", "warning", cause, "commit the ledger, and merge it there", path)
 
 
-def settings(subject: Subject) -> Iterator[Finding]:
-    for read in (read_threshold, _own_reviewers, _landed_reviewers):
+def settings(snapshot: Snapshot) -> Iterator[Finding]:
+    for read in (read_threshold, _work_tree_reviewers, _default_branch_reviewers):
         try:
-            read(subject.repository)
+            read(snapshot.repository)
         except GitthreadsError as error:
             yield from_error("agents.toml", error)
 
 
-def _own_reviewers(repository: Repository) -> None:
+def _work_tree_reviewers(repository: Repository) -> None:
     declared_in(list(settings_files(repository)))
 
 
-def _landed_reviewers(repository: Repository) -> None:
+def _default_branch_reviewers(repository: Repository) -> None:
     """`pr` prefers the default branch's file. GitHub is not asked for one that the clone lacks."""
     branch = default_branch(repository)
     if branch and (data := read_at(repository, branch, FILE_NAME)):

@@ -1,4 +1,4 @@
-"""Checks on how agents and git reach gitthreads. No command from a settings file is run."""
+"""Checks on how agents and git call gitthreads. No command from a settings file is run."""
 
 import os
 import re
@@ -18,57 +18,57 @@ from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import has_instructions
 from gitthreads.config.environment import VIRTUAL_ENV
 from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Subject
+from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError
 from gitthreads.text import one_line, plural
 
-_FOR_EVERY_SHELL = "install it for every shell, with `pipx install` or `uv tool install`"
-_SHORTEST_SECONDS = 5  # the prompt hook alone may take four
+_INSTALL_GLOBALLY = "install it for every shell, with `pipx install` or `uv tool install`"
+_MIN_HOOK_TIMEOUT = 5  # the prompt hook alone may take four
 
 
-def on_path(subject: Subject) -> Iterator[Finding]:
+def on_path(snapshot: Snapshot) -> Iterator[Finding]:
     program = shutil.which("gitthreads")
     if program is None:
         cause = "gitthreads is not on the PATH, so hooks and the merge driver do nothing"
-        yield Finding("path", "error", cause, _FOR_EVERY_SHELL)
+        yield Finding("path", "error", cause, _INSTALL_GLOBALLY)
         return
     try:
         answer = subprocess.run(
             [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30
         )
-        said = answer.stdout.decode(errors="replace").strip() if answer.returncode == 0 else ""
+        version = answer.stdout.decode(errors="replace").strip() if answer.returncode == 0 else ""
     except (OSError, subprocess.TimeoutExpired):
-        said = ""
-    if not said:
+        version = ""
+    if not version:
         cause = "hooks and the merge driver call this, and it does not start"
         yield Finding("path", "error", cause, "remove it, or install gitthreads again", program)
-    elif said != f"gitthreads {__version__}":
-        cause = f"hooks and the merge driver call this, {one_line(said, 40)}, not {__version__}"
+    elif version != f"gitthreads {__version__}":
+        cause = f"hooks and the merge driver call this, {one_line(version, 40)}, not {__version__}"
         yield Finding("path", "warning", cause, "upgrade it, or remove it", program)
     if environment := VIRTUAL_ENV.read():
         own = os.path.join(environment, "bin")
         others = [folder for folder in os.get_exec_path() if os.path.normpath(folder) != own]
         if shutil.which("gitthreads", path=os.pathsep.join(others)) is None:
             cause = "agents and git find gitthreads only while this virtual environment is active"
-            yield Finding("path", "warning", cause, _FOR_EVERY_SHELL, environment)
+            yield Finding("path", "warning", cause, _INSTALL_GLOBALLY, environment)
 
 
-def hooks(subject: Subject) -> Iterator[Finding]:
-    wired = any(survey.errors for survey in subject.surveys)  # there is no telling
-    for survey in subject.surveys:
+def hooks(snapshot: Snapshot) -> Iterator[Finding]:
+    has_hooks = any(survey.errors for survey in snapshot.surveys)  # unknown, so do not warn
+    for survey in snapshot.surveys:
         yield from (from_error("hooks", error) for error in survey.errors)
         if survey.entries or survey.plugin:
-            wired = True
+            has_hooks = True
             yield from _hooks_of(survey)
-    any_site = Site(subject.surveys[0].agent, subject.repository)
-    if subject.files and not wired and not has_instructions(Plan(any_site)):
+    any_site = Site(snapshot.surveys[0].agent, snapshot.repository)
+    if snapshot.files and not has_hooks and not has_instructions(Plan(any_site)):
         cause = "no agent is shown the threads when its session starts"
         hint = "run `gitthreads install claude` (or codex, gemini, agents-md)"
         yield Finding("hooks", "warning", cause, hint)
 
 
-def skills(subject: Subject) -> Iterator[Finding]:
-    for site in (site for survey in subject.surveys for site in survey.sites):
+def skills(snapshot: Snapshot) -> Iterator[Finding]:
+    for site in (site for survey in snapshot.surveys for site in survey.sites):
         try:
             if not installed_files(Plan(site)):
                 continue
@@ -80,15 +80,15 @@ def skills(subject: Subject) -> Iterator[Finding]:
         if outcome.changes:
             folder = site.shown(os.path.join(site.skills_parent, "skills"))
             cause = f"the skills are not those of gitthreads {__version__}"
-            mend = partial(carry_out, site, [add_skills])
-            yield Finding("skills", "warning", cause, f"run {install}", folder, mend=mend)
+            fix = partial(carry_out, site, [add_skills])
+            yield Finding("skills", "warning", cause, f"run {install}", folder, fix=fix)
         for warning in outcome.warnings:
             hint = f"to get the current one, remove it and run {install}"
             yield Finding("skills", "warning", warning.rpartition("; ")[0], hint)
 
 
-def server(subject: Subject) -> Iterator[Finding]:
-    for site in (site for survey in subject.surveys for site in survey.sites):
+def server(snapshot: Snapshot) -> Iterator[Finding]:
+    for site in (site for survey in snapshot.surveys for site in survey.sites):
         try:
             entry = find_server(Plan(site))
         except FileError as error:
@@ -124,14 +124,14 @@ def _hooks_of(survey: Survey) -> Iterator[Finding]:
     if missing := [hook for hook, rows in calls.items() if not rows]:
         cause = f"lacks {plural(len(missing), 'hook')}: {', '.join(missing)}"
         yield Finding("hooks", "warning", cause, f"run `{site.command('install')}`", path)
-    if doubled := [hook for hook, rows in calls.items() if _runs(agent, rows) > 1]:
-        files = dict.fromkeys(path for hook in doubled for _, path, _ in calls[hook])
-        cause = f"{', '.join(doubled)} will run twice, from {' and '.join(files)}"
+    if duplicated := [hook for hook, rows in calls.items() if _run_count(agent, rows) > 1]:
+        files = dict.fromkeys(path for hook in duplicated for _, path, _ in calls[hook])
+        cause = f"{', '.join(duplicated)} will run twice, from {' and '.join(files)}"
         hint = f"remove one of each, or run `{site.command('uninstall')}`"
         yield Finding("hooks", "warning", cause, hint)
 
 
-def _runs(agent: Agent, rows: list[tuple[Site, str, Entry]]) -> int:
+def _run_count(agent: Agent, rows: list[tuple[Site, str, Entry]]) -> int:
     """Claude Code and Gemini CLI run an identical handler once."""
     return len(rows if agent.name == "codex" else {entry.command for _, _, entry in rows})
 
@@ -142,7 +142,7 @@ def _fault(agent: Agent, entry: Entry) -> str | None:
         return f"there is no hook called {hook}"
     if entry.event != agent.events[hook]:
         return f"the {hook} hook is under {entry.event}; {agent.title} needs {agent.events[hook]}"
-    if isinstance(timeout, int | float) and timeout < _SHORTEST_SECONDS * agent.ticks_a_second:
+    if isinstance(timeout, int | float) and timeout < _MIN_HOOK_TIMEOUT * agent.ticks_a_second:
         return f"the {hook} hook is cut off after {timeout / agent.ticks_a_second:g} s"
     if hook == "gate-pr" and not _matches(entry.matcher, agent.shell_tool):
         return f"the matcher of the {hook} hook leaves out {agent.shell_tool}"

@@ -4,27 +4,27 @@ import shutil
 from collections.abc import Iterator
 
 from gitthreads.doctor.finding import Finding
-from gitthreads.doctor.snapshot import Subject
+from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, UsageError
 from gitthreads.model import Thread, Wait
 from gitthreads.text import shell_word
 from gitthreads.waits import Waits, lint
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.shell_words import Unreadable, simple_commands
+from gitthreads.waits.shell_words import ShellSyntaxError, simple_commands
 
 
-def waits(subject: Subject) -> Iterator[Finding]:
-    for thread in subject.threads:
+def active_waits(snapshot: Snapshot) -> Iterator[Finding]:
+    for thread in snapshot.threads:
         if thread.wait and thread.active:
-            for level, cause, hint in _faults(subject, thread, thread.wait):
+            for level, cause, hint in _faults(snapshot, thread, thread.wait):
                 yield Finding("waits", level, cause, hint, thread.path)
 
 
-def _faults(subject: Subject, thread: Thread, wait: Wait) -> Iterator[tuple[str, str, str]]:
+def _faults(snapshot: Snapshot, thread: Thread, wait: Wait) -> Iterator[tuple[str, str, str]]:
     name, predicate = shell_word(thread.id), wait.predicate or ""
     if wait.problem or not predicate.strip():
         cause = wait.problem or "the predicate is blank"
-        yield "error", f"its wait can never be met: {cause}", "mend the predicate in the file"
+        yield "error", f"its wait can never be met: {cause}", "fix the predicate in the file"
         return
     if wait.deadline is None:
         cause = "its deadline cannot be worked out, so it counts as overdue"
@@ -34,10 +34,10 @@ def _faults(subject: Subject, thread: Thread, wait: Wait) -> Iterator[tuple[str,
         yield "error", "its wait needs gh, which is not on the PATH", "install the GitHub CLI"
     if builtin and not builtin.needs_github:
         try:
-            builtin.answer(subject.repository, 1)
+            builtin.answer(snapshot.repository, 1)
         except FileError as error:
-            yield "error", f"its wait is broken: {error}", "mend the predicate in the file"
-    if not Waits(subject.store).is_trusted(predicate) and (not builtin or wait.overdue):
+            yield "error", f"its wait is broken: {error}", "fix the predicate in the file"
+    if not Waits(snapshot.store).is_trusted(predicate) and (not builtin or wait.overdue):
         cause = (
             "its wait is overdue, and the prompt hook watches only those you added or trusted"
             if builtin
@@ -53,5 +53,5 @@ def _faults(subject: Subject, thread: Thread, wait: Wait) -> Iterator[tuple[str,
 def _calls_gh(predicate: str) -> bool:
     try:
         return any(command.program == "gh" for command in simple_commands(predicate))
-    except Unreadable:
+    except ShellSyntaxError:
         return False
