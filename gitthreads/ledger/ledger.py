@@ -17,7 +17,7 @@ from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, Stats
 from gitthreads.ledger.file import entries, grammar, storage
 from gitthreads.ledger.file.entries import Hit, Retired, Rule, accepted
-from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
@@ -75,7 +75,7 @@ class Ledger:
         return entries.within_budget(rules, shown_as)
 
     def stats(self, *, pr: int | None = None, threshold: int | None = None) -> Stats:
-        if pr is not None and (cause := entries.fault("PR number", str(pr))):
+        if pr is not None and (cause := entries.why_invalid("PR number", str(pr))):
             raise UsageError(cause)
         needed = self.threshold(threshold)
         return counting.count_stats(self._read(), needed, pr)
@@ -88,7 +88,7 @@ class Ledger:
         return build_report(self.repository, self.path, self._read(), needed)
 
     def verify(self) -> Verification:
-        """Every bad line, where the other methods raise at the first."""
+        """List every bad line. The other methods raise at the first one."""
         data = self._bytes()
         if data is None:
             hint = "`gitthreads ledger record` starts one"
@@ -112,7 +112,7 @@ class Ledger:
     ) -> Recorded:
         """Add one hit, without committing. The fix defaults to HEAD, and the date to today."""
         fix = self._head() if fix is None else fix
-        thread = _made_up_thread(class_name, site, fix) if thread is None else thread
+        thread = _local_thread_id(class_name, site, fix) if thread is None else thread
         date = _today() if date is None else date
         hit = entries.accepted_hit(Hit(class_name, site, fix, thread, pr, date, summary))
         document, added = self._add([hit])
@@ -123,7 +123,7 @@ class Ledger:
                 path=self.path,
                 line=document.line_of(old),
             )
-        return self._receipt(hit, document)
+        return self._recorded(hit, document)
 
     def record_all(self, hits: Iterable[Hit]) -> list[Hit]:
         """Add in one write the hits whose threads are new, and return those. No commit is made.
@@ -162,7 +162,7 @@ class Ledger:
 
     def commit_message(self) -> str:
         """What the ledger has gained since HEAD, with the evidence."""
-        from gitthreads.ledger.message import describe_change
+        from gitthreads.ledger.commit_message import describe_change
 
         head = resolve_commit(self.repository, "HEAD")
         old = storage.read_ledger_at(self.repository, head, self.path) if head else None
@@ -187,7 +187,7 @@ class Ledger:
         """Remove an abandoned lock, and say whether there was one; or raise LockHeldError."""
         return self._lock().reclaim()
 
-    def _add(self, hits: list[Hit]) -> tuple[Document, list[Hit]]:
+    def _add(self, hits: list[Hit]) -> tuple[LedgerDocument, list[Hit]]:
         with self._lock().held():
             document = self._document()
             known = {hit.thread for hit in document.hits}
@@ -200,7 +200,7 @@ class Ledger:
                 self._write(document.edited(hits=[*document.hits, *new]))
         return document, new
 
-    def _receipt(self, hit: Hit, before: Document) -> Recorded:
+    def _recorded(self, hit: Hit, before: LedgerDocument) -> Recorded:
         name = hit.class_name
         row = counting.count_class(before, name)
         warnings = []
@@ -209,7 +209,7 @@ class Ledger:
             warnings.append(f"{name} is a new class; {guess}")
         try:
             due = not row.promoted and row.new_hits + 1 >= self.threshold().value
-        except SettingsError as error:  # no reason to lose the finding
+        except SettingsError as error:  # the hit is already saved, so only warn
             due = False
             warnings.append(f"cannot tell whether {name} is due: {error}")
         return Recorded(hit, row.hits + 1, due, warnings)
@@ -227,11 +227,11 @@ class Ledger:
                 )
         return data
 
-    def _read(self) -> Document | None:
+    def _read(self) -> LedgerDocument | None:
         data = self._bytes()
         return None if data is None else grammar.parse(data, self.path)
 
-    def _document(self) -> Document:
+    def _document(self) -> LedgerDocument:
         return self._read() or grammar.parse(grammar.TEMPLATE, self.path)
 
     def _write(self, data: bytes) -> None:
@@ -246,7 +246,7 @@ class Ledger:
         raise UsageError("there is no commit yet", hint="commit the fix, or name it with --fix")
 
 
-def _require_due(document: Document, rule: Rule, needed: Threshold) -> None:
+def _require_due(document: LedgerDocument, rule: Rule, needed: Threshold) -> None:
     name = rule.class_name
     row = counting.count_class(document, name)
     if row.promoted:
@@ -268,7 +268,7 @@ def _require_due(document: Document, rule: Rule, needed: Threshold) -> None:
         )
 
 
-def _rule_for(document: Document, name: str) -> Rule:
+def _rule_for(document: LedgerDocument, name: str) -> Rule:
     rules = {rule.class_name: rule for rule in document.rules}
     if name not in rules:
         hint = _did_you_mean(name, rules) or "`gitthreads ledger checklist` lists the rules"
@@ -287,7 +287,7 @@ def _did_you_mean(name: str, known: Collection[str]) -> str | None:
     return f"did you mean {' or '.join(similar)}?" if similar else None
 
 
-def _made_up_thread(class_name: str, site: str, fix: str) -> str:
+def _local_thread_id(class_name: str, site: str, fix: str) -> str:
     from hashlib import sha256
 
     # Seven digits, so that a commit gives one id however it is abbreviated.

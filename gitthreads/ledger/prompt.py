@@ -1,4 +1,4 @@
-"""What the ledger puts before an agent: landed rules and class names, never a summary.
+"""The parts of the ledger that go into an agent's prompt: rules and class names, never summaries.
 
 Nothing here raises, and the grammar is imported only when there is a ledger to read.
 """
@@ -48,7 +48,7 @@ def for_prompt(repository: Repository) -> PromptRules:
 
 
 def due_classes(repository: Repository) -> tuple[list[tuple[str, int]], str | None]:
-    """The classes owed a rule, with their hits, and any problem. It starts no git process."""
+    """The classes due a rule, with their hits, and any problem. It starts no git process."""
     return _in_work_tree(repository)[1:]
 
 

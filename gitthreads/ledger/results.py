@@ -1,4 +1,4 @@
-"""What the ledger's operations hand back."""
+"""What the ledger's operations return."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from gitthreads.ledger.file.grammar import Problem
 
 
 class Recorded(NamedTuple):
-    """`hits` and `due` describe the hit's class, now that it has this hit."""
+    """`hits` and `due` describe the hit's class, counting this hit."""
 
     hit: Hit
     hits: int
@@ -29,7 +29,7 @@ class Retirement(NamedTuple):
 
 
 class Verification(NamedTuple):
-    """With `problems`, the counts are None. `stray_lines` read as hits, outside the markers."""
+    """With `problems`, the counts are None. `stray_lines` are hits outside the markers."""
 
     problems: list[Problem]
     stray_lines: list[int]

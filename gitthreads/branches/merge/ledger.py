@@ -8,7 +8,7 @@ from gitthreads.formats.encoding import decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit, Rule
-from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.grammar import LedgerDocument
 
 
 def merge_ledger(base: bytes, ours: bytes, theirs: bytes, path: str, chooser: Chooser) -> bytes:
@@ -32,7 +32,7 @@ def merge_ledger(base: bytes, ours: bytes, theirs: bytes, path: str, chooser: Ch
     return merged
 
 
-def _merge_hits(versions: list[Document], chooser: Chooser) -> list[Hit]:
+def _merge_hits(versions: list[LedgerDocument], chooser: Chooser) -> list[Hit]:
     base, ours, theirs = ({hit.thread: hit for hit in version.hits} for version in versions)
     kept = survivors(base, ours, theirs)
     return [
@@ -45,7 +45,7 @@ def _merge_hits(versions: list[Document], chooser: Chooser) -> list[Hit]:
     ]
 
 
-def _merge_rules(versions: list[Document], chooser: Chooser) -> list[Rule]:
+def _merge_rules(versions: list[LedgerDocument], chooser: Chooser) -> list[Rule]:
     by_class = [{rule.class_name: rule for rule in version.rules} for version in versions]
     base, ours, theirs = by_class
     # One side may have both promoted and retired a rule that the other only promoted.

@@ -108,7 +108,7 @@ class Changes:
                 documents[path] = found
         return documents
 
-    def _ledger(self, side: int, errors: dict[str, GitthreadsError]) -> grammar.Document:
+    def _ledger(self, side: int, errors: dict[str, GitthreadsError]) -> grammar.LedgerDocument:
         """Empty when it is absent or unchanged. If malformed, it has the lines that can be read."""
         path = self.ledger_path
         blob = self._blobs.get(path, (None, None))[side]

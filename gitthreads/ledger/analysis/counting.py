@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitthreads.config.agents_toml import Threshold
 from gitthreads.ledger.file.entries import Hit
-from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.grammar import LedgerDocument
 
 
 class ClassCount(NamedTuple):
@@ -55,12 +55,14 @@ class Stats(NamedTuple):
         return figures
 
 
-def count_classes(document: Document) -> list[ClassCount]:
+def count_classes(document: LedgerDocument) -> list[ClassCount]:
     """Each class that has a hit, by count and then by name."""
     totals = Counter(hit.class_name for hit in document.hits)
-    spent = {(old.class_name, thread) for old in document.retired for thread in old.threads}
+    retired_hits = {(old.class_name, thread) for old in document.retired for thread in old.threads}
     old_hits = Counter(
-        hit.class_name for hit in document.hits if spent and (hit.class_name, hit.thread) in spent
+        hit.class_name
+        for hit in document.hits
+        if retired_hits and (hit.class_name, hit.thread) in retired_hits
     )
     promoted = {rule.class_name for rule in document.rules}
     return [
@@ -69,19 +71,19 @@ def count_classes(document: Document) -> list[ClassCount]:
     ]
 
 
-def count_class(document: Document, name: str) -> ClassCount:
+def count_class(document: LedgerDocument, name: str) -> ClassCount:
     unseen = ClassCount(name, 0, 0, any(rule.class_name == name for rule in document.rules))
     return next((row for row in count_classes(document) if row.class_name == name), unseen)
 
 
-def count_due(document: Document, threshold: int) -> list[ClassCount]:
+def count_due(document: LedgerDocument, threshold: int) -> list[ClassCount]:
     return [
         row for row in count_classes(document) if row.new_hits >= threshold and not row.promoted
     ]
 
 
 def first_hits(hits: Sequence[Hit]) -> list[Hit]:
-    """The hit that began each class."""
+    """The earliest hit of each class."""
     earliest: dict[str, Hit] = {}
     for hit in hits:  # by date, because merges reorder lines; on one day, the first line
         if hit.date < earliest.setdefault(hit.class_name, hit).date:
@@ -100,7 +102,7 @@ def count_pull_requests(hits: Sequence[Hit], threshold: int) -> list[PullRequest
     ]
 
 
-def count_stats(document: Document | None, threshold: Threshold, pr: int | None) -> Stats:
+def count_stats(document: LedgerDocument | None, threshold: Threshold, pr: int | None) -> Stats:
     hits = document.hits if document else []
     totals = Counter(hit.class_name for hit in hits)
     of_pr = None

@@ -1,4 +1,4 @@
-"""When each rule arrived, read from the first-parent history of the ledger.
+"""When each rule was added, read from the first-parent history of the ledger.
 
 First parents see a pull request as one step, whether it was merged or squashed.
 """
@@ -11,10 +11,10 @@ from gitthreads.formats.encoding import Source, decode
 from gitthreads.git.repository import Repository
 from gitthreads.git.versions import first_parent_versions
 from gitthreads.ledger.file.entries import Retired
-from gitthreads.ledger.file.grammar import HITS_BEGIN, HITS_END, Document
+from gitthreads.ledger.file.grammar import HITS_BEGIN, HITS_END, LedgerDocument
 
 
-class Version(NamedTuple):
+class LedgerVersion(NamedTuple):
     """The ledger in one commit, or in the work tree (`commit` is None)."""
 
     commit: str | None
@@ -23,38 +23,38 @@ class Version(NamedTuple):
 
 
 class Span(NamedTuple):
-    """The versions in which a rule arrived and left."""
+    """The versions in which a rule was added and retired."""
 
-    start: Version
-    end: Version
+    start: LedgerVersion
+    end: LedgerVersion
 
 
 class RuleHistory:
     """A rule keeps its start when it is reworded, and gets a new one when promoted again."""
 
-    def __init__(self, repository: Repository, path: str, current: Document) -> None:
-        self.starts: dict[str, Version] = {}
+    def __init__(self, repository: Repository, path: str, current: LedgerDocument) -> None:
+        self.starts: dict[str, LedgerVersion] = {}
         self._spans: dict[tuple[object, ...], Span] = {}
-        self._starts_by_wording: dict[tuple[str, str], Version] = {}
+        self._starts_by_wording: dict[tuple[str, str], LedgerVersion] = {}
         versions = () if os.path.isabs(path) else first_parent_versions(repository, path)
         for commit, date, data in versions:
             # Hits are most of the file, and matter only in the few commits that change the rules.
             outline = _without_hits(data)
             if outline and not outline.problems and self._differs(outline):
-                self._advance(outline, Version(commit, date, _thread_ids(data)))
-        self.now = Version(None, None, frozenset(hit.thread for hit in current.hits))
+                self._advance(outline, LedgerVersion(commit, date, _thread_ids(data)))
+        self.now = LedgerVersion(None, None, frozenset(hit.thread for hit in current.hits))
         self._advance(current, self.now)
 
     def span_of(self, retired: Retired) -> Span:
         return self._spans[_identity(retired)]
 
-    def _differs(self, document: Document) -> bool:
+    def _differs(self, document: LedgerDocument) -> bool:
         classes = {rule.class_name for rule in document.rules}
         return classes != self.starts.keys() or any(
             _identity(retired) not in self._spans for retired in document.retired
         )
 
-    def _advance(self, document: Document, version: Version) -> None:
+    def _advance(self, document: LedgerDocument, version: LedgerVersion) -> None:
         classes = {rule.class_name for rule in document.rules}
         ended = set()
         for retired in document.retired:
@@ -76,7 +76,7 @@ def _identity(retired: Retired) -> tuple[object, ...]:
     return retired.class_name, retired.date, retired.threads
 
 
-def _without_hits(data: bytes) -> Document | None:
+def _without_hits(data: bytes) -> LedgerDocument | None:
     try:
         text = decode(data, "").text
     except FileError:
@@ -85,11 +85,11 @@ def _without_hits(data: bytes) -> Document | None:
     if not 0 <= begin < end:
         return None
     newline = "\n" if "\n" in text else "\r"
-    return Document(Source(f"{text[:begin]}{HITS_BEGIN}{newline}{text[end:]}"))
+    return LedgerDocument(Source(f"{text[:begin]}{HITS_BEGIN}{newline}{text[end:]}"))
 
 
 def _marker_at(text: str, marker: str) -> int:
-    """Where the marker stands on a line of its own, or -1: prose and sites may mention it."""
+    """Where the marker is on a line of its own, or -1: prose and sites may mention it."""
     position = text.find(marker)
     while position >= 0:
         after = position + len(marker)
@@ -102,4 +102,4 @@ def _marker_at(text: str, marker: str) -> int:
 
 def _thread_ids(data: bytes) -> frozenset[str]:
     # An old version may have had a bad line. Its good lines still say which hits were there.
-    return frozenset(hit.thread for hit in Document(decode(data, "")).hits)
+    return frozenset(hit.thread for hit in LedgerDocument(decode(data, "")).hits)

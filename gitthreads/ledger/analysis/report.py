@@ -15,7 +15,7 @@ from gitthreads.ledger.analysis.counting import (
     count_stats,
 )
 from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
-from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.storage import AsLedgerError
 from gitthreads.text import plural
 
@@ -45,7 +45,7 @@ class Report(NamedTuple):
 
 
 def build_report(
-    repository: Repository, path: str, document: Document | None, threshold: Threshold
+    repository: Repository, path: str, document: LedgerDocument | None, threshold: Threshold
 ) -> Report:
     stats = count_stats(document, threshold, None)
     if document is None:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from gitthreads.git.repository import Repository
 from gitthreads.git.versions import shallow_commits
-from gitthreads.ledger.analysis.history import RuleHistory, Span, Version
+from gitthreads.ledger.analysis.history import LedgerVersion, RuleHistory, Span
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
-from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.grammar import LedgerDocument
 
 
 class RuleOutcome(NamedTuple):
-    """`commit` and `date` say when the rule arrived, and are None until it is committed.
+    """`commit` and `date` say when the rule was added, and are None until it is committed.
 
-    `later_prs` counts the pull requests whose first hit, of any class, came while the rule stood.
+    `later_prs` counts the pull requests whose first hit, of any class, came while the rule applied.
     It and the hit counts are None when the history is missing, as in a shallow clone.
     """
 
@@ -39,22 +39,22 @@ class RuleOutcome(NamedTuple):
         return "holding" if self.later_prs else "untested"
 
 
-def rule_outcomes(repository: Repository, path: str, document: Document) -> list[RuleOutcome]:
+def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -> list[RuleOutcome]:
     if not (document.rules or document.retired):
         return []
     history = RuleHistory(repository, path, document)
-    cut_off = shallow_commits(repository)
+    shallow = shallow_commits(repository)
     by_class: dict[str, list[Hit]] = defaultdict(list)
     for hit in document.hits:
         by_class[hit.class_name].append(hit)
 
     @cache
-    def pull_requests(version: Version) -> set[int]:
+    def pull_requests(version: LedgerVersion) -> set[int]:
         return {hit.pr for hit in document.hits if hit.thread in version.threads}
 
     def outcome(rule: Rule, span: Span, retired: Retired | None = None) -> RuleOutcome:
         start, end = span
-        if start.commit in cut_off or os.path.isabs(path):
+        if start.commit in shallow or os.path.isabs(path):
             return RuleOutcome(rule, None, None, None, None, None, retired)
         threads = {hit.thread for hit in by_class[rule.class_name]}
         if retired:
@@ -64,10 +64,10 @@ def rule_outcomes(repository: Repository, path: str, document: Document) -> list
         after = len(threads) - before
         return RuleOutcome(rule, start.commit, start.date, before, after, len(later), retired)
 
-    standing = [
+    active = [
         outcome(rule, Span(history.starts[rule.class_name], history.now)) for rule in document.rules
     ]
-    return standing + [
+    return active + [
         outcome(Rule(old.class_name, old.text), history.span_of(old), old)
         for old in dict.fromkeys(document.retired)
     ]

@@ -1,6 +1,6 @@
 """The three kinds of line in a ledger, and what their fields may hold.
 
-They are plain values, equal wherever they stand in a file, so they can be compared as sets.
+They are plain values, equal whatever line they are on, so they can be compared as sets.
 `str()` gives the line.
 """
 
@@ -61,8 +61,8 @@ class Rule(NamedTuple):
 class Retired(NamedTuple):
     """A rule taken off the checklist, with the thread ids of the hits its class had by then.
 
-    Naming the hits, where a count or a date would be shorter, keeps "new since" exact through any
-    merge: a hit is new when no retirement names it.
+    A hit counts as new when no retirement lists it. Unlike a count or a date, the list stays
+    correct through any merge.
     """
 
     class_name: str
@@ -76,7 +76,7 @@ class Retired(NamedTuple):
         return f"- `{self.class_name}` — {self.text} {tag} **Retired {self.date}:** {self.reason}"
 
 
-def fault(field: str, value: str) -> str | None:
+def why_invalid(field: str, value: str) -> str | None:
     """Why a ledger cannot hold this value, or None. It never quotes the value, which is untrusted.
 
     A field that is not in FIELDS is a line of text: a summary, a rule or a reason.
@@ -107,7 +107,7 @@ def is_real_date(text: str) -> bool:
 def accepted(field: str, value: str) -> str:
     """The value as it will be stored, or RefusedValueError."""
     stored = value if field in FIELDS else value.strip()
-    cause = fault(field, stored)
+    cause = why_invalid(field, stored)
     if cause is None and not stored.strip():
         cause = f"the {field} is empty"
     if cause is None and printable(stored) != stored:
@@ -137,7 +137,7 @@ def checklist_size(rules: Iterable[Rule]) -> int:
 
 
 def within_budget(rules: list[Rule], path: str) -> list[Rule]:
-    """All the rules, or OverBudgetError: part of a checklist would pass for the whole."""
+    """All the rules, or OverBudgetError: a truncated checklist would be mistaken for the whole."""
     if (size := checklist_size(rules)) > PROMPT_BUDGET:
         raise OverBudgetError(
             f"the checklist is {size:,} bytes, over the prompt budget of {PROMPT_BUDGET:,}",

@@ -1,6 +1,6 @@
 """A ledger's bytes to hits, rules and retired rules, and edits back to bytes. No I/O.
 
-Hits and rules stand between their markers. A retired rule is any line outside those regions that
+Hits and rules go between their markers. A retired rule is any line outside those regions that
 carries its tag, so retirements need no markers of their own and merge as a set of lines.
 
 To merge three ledgers, merge their `prose()` as text, parse the result, and give it the merged
@@ -20,11 +20,11 @@ from gitthreads.ledger.file.syntax import (
     CONFLICT,
     CONFLICT_EDGES,
     BadLine,
+    invisible_character_note,
     looks_like_hit,
     read_hit,
     read_retired,
     read_rule,
-    unseen_character,
 )
 
 RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
@@ -61,15 +61,15 @@ class Problem(NamedTuple):
     message: str
 
 
-class Document:
-    """One version of a ledger. If it has `problems`, its lists are short: count nothing."""
+class LedgerDocument:
+    """One version of a ledger. If it has `problems`, its lists are incomplete."""
 
     def __init__(self, source: Source) -> None:
         self.hits: list[Hit] = []
         self.rules: list[Rule] = []
         self.retired: list[Retired] = []
         self.problems: list[Problem] = []
-        self.stray_lines: list[int] = []  # prose that reads as a hit
+        self.stray_lines: list[int] = []  # lines outside the markers that look like hits
         self._source = source
         self._lines = [line.strip() for line in Lines(source).lines]
         self._hit_rows: list[int] = []
@@ -115,7 +115,7 @@ class Document:
         rows = self._hit_rows + self._rule_rows + self._retired_rows
         return dict(zip(entries, rows, strict=True))
 
-    def _refuse(self, row: int, message: object) -> None:
+    def _add_problem(self, row: int, message: object) -> None:
         self.problems.append(Problem(row + 1, str(message)))
 
     def _find_regions(self) -> bool:
@@ -123,12 +123,12 @@ class Document:
         rows: dict[str, int] = {}
         for row, line in enumerate(self._lines):
             if line in markers and rows.setdefault(line, row) != row:
-                self._refuse(row, f"{line} is repeated from line {rows[line] + 1}")
+                self._add_problem(row, f"{line} is repeated from line {rows[line] + 1}")
         for marker in markers:
             if marker not in rows:
-                row = self._place_of_lost(marker, rows)
-                odd = unseen_character(self._lines[row]) if self._lines else ""
-                self._refuse(row, f"{marker} is missing{odd}")
+                row = self._row_for_missing(marker, rows)
+                odd = invisible_character_note(self._lines[row]) if self._lines else ""
+                self._add_problem(row, f"{marker} is missing{odd}")
         if self.problems:
             return False
         order = sorted(rows, key=rows.__getitem__)
@@ -136,14 +136,14 @@ class Document:
         expected = markers if rules_first else markers[2:] + markers[:2]
         for found, wanted in zip(order, expected, strict=True):
             if found != wanted:
-                self._refuse(rows[found], f"{found} is out of order: {wanted} must come first")
+                self._add_problem(rows[found], f"{found} is out of order: {wanted} must come first")
                 return False
         self._rule_region = range(rows[RULES_BEGIN] + 1, rows[RULES_END])
         self._hit_region = range(rows[HITS_BEGIN] + 1, rows[HITS_END])
         return True
 
-    def _place_of_lost(self, marker: str, rows: dict[str, int]) -> int:
-        """What is left of the marker, else the far end of the entries next to its partner."""
+    def _row_for_missing(self, marker: str, rows: dict[str, int]) -> int:
+        """Where to report it: a damaged copy of it, else the last entry away from its partner."""
         name = marker.split()[1]
         for row, line in enumerate(self._lines):
             if name in line and not line.startswith("- `"):
@@ -167,7 +167,7 @@ class Document:
                     if (first := first_rows.setdefault(rule.class_name, row)) != row:
                         raise BadLine(f"the class already has a rule, on line {first + 1}")
                 except BadLine as cause:
-                    self._refuse(row, cause)
+                    self._add_problem(row, cause)
                 else:
                     self.rules.append(rule)
                     self._rule_rows.append(row)
@@ -181,7 +181,7 @@ class Document:
                     if (first := first_rows.setdefault(hit.thread, row)) != row:
                         raise BadLine(f"the thread id is repeated from line {first + 1}")
                 except BadLine as cause:
-                    self._refuse(row, cause)
+                    self._add_problem(row, cause)
                 else:
                     self.hits.append(hit)
                     self._hit_rows.append(row)
@@ -203,11 +203,11 @@ class Document:
                     self.retired.append(read_retired(line))
                     self._retired_rows.append(row)
                 except BadLine as cause:
-                    self._refuse(row, cause)
+                    self._add_problem(row, cause)
             elif in_example:
                 continue
             elif line.partition(" ")[0] in CONFLICT_EDGES:
-                self._refuse(row, CONFLICT)
+                self._add_problem(row, CONFLICT)
             elif looks_like_hit(line):
                 self.stray_lines.append(row + 1)
 
@@ -224,7 +224,7 @@ class Document:
             lines.insert(below, ["", *new, ""] if below < end else ["", *new])
 
 
-def parse(data: bytes, path: str) -> Document:
+def parse(data: bytes, path: str) -> LedgerDocument:
     """A whole ledger, or MalformedLedgerError naming its first bad line."""
     document = scan(data, path)
     if document.problems:
@@ -232,12 +232,12 @@ def parse(data: bytes, path: str) -> Document:
     return document
 
 
-def scan(data: bytes, path: str) -> Document:
+def scan(data: bytes, path: str) -> LedgerDocument:
     """A ledger with all its bad lines in `problems`, in any encoding."""
     try:
-        return Document(decode(data, path))
+        return LedgerDocument(decode(data, path))
     except FileError as error:
-        document = Document(Source(""))
+        document = LedgerDocument(Source(""))
         document.problems = [Problem(error.line or 1, error.message)]
         return document
 
@@ -248,14 +248,14 @@ def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
     if first.message == CONFLICT:
         hint = "run `gitthreads reconcile`, or keep both sides' hits and one rule for each class"
     else:
-        hint = "mend it by hand; `gitthreads ledger verify` lists every bad line"
+        hint = "fix it by hand; `gitthreads ledger verify` lists every bad line"
     return MalformedLedgerError(first.message, path=path, line=first.line, hint=hint)
 
 
 def _splice(
     lines: Lines, old: Sequence[object], rows: list[int], new: Sequence[object], end: int
 ) -> None:
-    """Turn `old`, which stands on `rows`, into `new`, leaving alone the lines that can stay."""
+    """Turn `old`, which is on `rows`, into `new`, leaving alone the lines that can stay."""
     places = {entry: index for index, entry in enumerate(old)}
     passed = 0
     waiting: list[str] = []

@@ -17,6 +17,6 @@ def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = 
     root = os.path.join(repository.root, "")
     written = os.path.normpath(repository.path(named))
     real = os.path.realpath(written)
-    # A link that leads out keeps its own name, so that reading it is refused.
+    # A symlink out of the work tree is left unresolved, so that reading it is refused.
     leads_out = written.startswith(root) and not real.startswith(root)
     return (written if leads_out else real).removeprefix(root)

@@ -1,8 +1,8 @@
-"""Keeping out other writers: gitthreads with flock, and ai-dev-baseline at `patterns.md.lock`.
+"""Locking the ledger against gitthreads (flock) and ai-dev-baseline (`patterns.md.lock`).
 
 That tool locks by making a folder of that name. While gitthreads writes, it keeps a marker there,
 which makes the other's mkdir fail. The marker is made only under the flock, so whoever holds the
-flock and finds one knows that its maker died: a kill never leaves gitthreads locked out.
+flock and finds one knows that its writer died: a kill never leaves gitthreads locked out.
 """
 
 import os
@@ -89,10 +89,10 @@ class LedgerLock:
         import shutil
 
         # Renamed first, so that a lock taken during the removal is not removed with it.
-        doomed = f"{self._location}.stale.{os.getpid()}"
+        stale = f"{self._location}.stale.{os.getpid()}"
         with suppress(FileNotFoundError):
-            os.rename(self._location, doomed)
-            shutil.rmtree(doomed)
+            os.rename(self._location, stale)
+            shutil.rmtree(stale)
         return True
 
     def _why_not_abandoned(self, age: float) -> str | None:

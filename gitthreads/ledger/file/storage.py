@@ -12,7 +12,7 @@ SIZE_LIMIT = 32 << 20
 
 
 class AsLedgerError:
-    """`with AsLedgerError(): ...` gives a failure of a file or of git the ledger's exit code."""
+    """A context manager that re-raises a plain FileError with the ledger's exit code."""
 
     def __enter__(self) -> None:
         pass

@@ -10,13 +10,13 @@ from gitthreads.ledger.file.entries import (
     Hit,
     Retired,
     Rule,
-    fault,
     is_real_date,
+    why_invalid,
 )
 
 _HIT_FORM = "- `({})` `({})` `({})` `({})` PR #({}) ({})(?: — ({}))?"
 _HIT_SHAPE = _HIT_FORM.format(*["[^`]*"] * 4, *["[^ ]*"] * 2, ".*")
-# A summary this short, with no angle bracket, breaks no rule. Any other is captured for a check.
+# A summary this short, with no angle bracket, is always valid. Any other is checked later.
 _SUMMARY = f"[^<>{CONTROLS}]{{1,{TEXT_LIMIT // 4}}}|(.*)"
 _HIT = re.compile(_HIT_FORM.format(*(form for form, _ in FIELDS.values()), _SUMMARY))
 _RULE_SHAPE = "- `([^`]*)` —(?: (.*))?"
@@ -33,8 +33,8 @@ def looks_like_hit(line: str) -> bool:
     return line.startswith("- `") and re.fullmatch(_HIT_SHAPE, line) is not None
 
 
-def unseen_character(line: str) -> str:
-    """Words to end a message with, if the line looks right but holds, say, a no-break space."""
+def invisible_character_note(line: str) -> str:
+    """A suffix for an error message, if the line holds something like a no-break space."""
     odd = next((char for char in line if not char.isprintable()), None)
     return f" (the line holds the invisible character U+{ord(odd):04X})" if odd else ""
 
@@ -42,17 +42,17 @@ def unseen_character(line: str) -> str:
 def read_hit(line: str) -> Hit:
     if found := _HIT.fullmatch(line):
         class_name, site, fix, thread, pr, date, summary, unusual = found.groups()
-        if is_real_date(date) and not (unusual and fault("summary", unusual)):
+        if is_real_date(date) and not (unusual and why_invalid("summary", unusual)):
             return Hit(class_name, site, fix, thread, int(pr), date, summary)
     if found := re.fullmatch(_HIT_SHAPE, line):
         _require(*zip([*FIELDS, "summary"], found.groups(), strict=True))
-    raise _misshapen(line, "hit", "- `class` `site` `fix` `thread` PR #1 YYYY-MM-DD — summary")
+    raise _format_error(line, "hit", "- `class` `site` `fix` `thread` PR #1 YYYY-MM-DD — summary")
 
 
 def read_rule(line: str) -> Rule:
     found = re.fullmatch(_RULE_SHAPE, line)
     if not found:
-        raise _misshapen(line, "rule", "- `class` — text")
+        raise _format_error(line, "rule", "- `class` — text")
     rule = Rule(*found.groups(""))
     _require(("class", rule.class_name), ("rule", rule.text))
     return rule
@@ -64,7 +64,7 @@ def read_retired(line: str) -> Retired:
     found = re.fullmatch(_RETIRED_END, end)
     if not found:
         form = f"- `class` — text {RETIRED_TAG} ids --> **Retired YYYY-MM-DD:** reason"
-        raise _misshapen(line, "retired rule", form)
+        raise _format_error(line, "retired rule", form)
     threads, (date, reason) = tuple(ids.split()), found.groups()
     _require(("date", date), ("reason", reason), *(("thread id", thread) for thread in threads))
     return Retired(*read_rule(start), threads, date, reason)
@@ -72,11 +72,11 @@ def read_retired(line: str) -> Retired:
 
 def _require(*fields: tuple[str, str | None]) -> None:
     for field, value in fields:
-        if value is not None and (cause := fault(field, value)):
+        if value is not None and (cause := why_invalid(field, value)):
             raise BadLine(cause)
 
 
-def _misshapen(line: str, kind: str, form: str) -> BadLine:
+def _format_error(line: str, kind: str, form: str) -> BadLine:
     if line.startswith((*CONFLICT_EDGES, "=======", "|||||||")):
         return BadLine(CONFLICT)
-    return BadLine(f"not a {kind}, which reads: {form}{unseen_character(line)}")
+    return BadLine(f"not a {kind}, which reads: {form}{invisible_character_note(line)}")

@@ -1,17 +1,17 @@
 """The commit message for a change to the ledger: what changed, and the hits behind it."""
 
 from gitthreads.ledger.file.entries import Hit
-from gitthreads.ledger.file.grammar import Document
+from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.text import one_line, plural
 
 _HITS_SHOWN = 50
 _BODY_LIMIT = 60_000  # bytes; the message is one argument of a command
 
 
-def describe_change(old: Document, new: Document) -> str:
+def describe_change(old: LedgerDocument, new: LedgerDocument) -> str:
     retired = [entry for entry in new.retired if entry not in old.retired]
-    ruled = {rule.class_name for rule in old.rules} - {entry.class_name for entry in retired}
-    promoted = [rule for rule in new.rules if rule.class_name not in ruled]
+    had_rule = {rule.class_name for rule in old.rules} - {entry.class_name for entry in retired}
+    promoted = [rule for rule in new.rules if rule.class_name not in had_rule]
     known = {hit.thread for hit in old.hits}
     recorded = [hit for hit in new.hits if hit.thread not in known]
 
