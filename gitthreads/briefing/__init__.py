@@ -1,1 +1,1 @@
-"""Threads in, text out: resume, session start, the router and the handoff."""
+"""Text that brings threads back to a reader (resume, surface, handoff), and the router."""

@@ -1,4 +1,4 @@
-"""Pieces that every briefing draws from a thread."""
+"""Excerpts of a thread that the briefings share."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from gitthreads.text import one_line
 RESUMED = "resumed"
 
 
-def said(thread: Thread) -> list[Entry]:
-    """The entries, without the router's marks: days of those would crowd out the rest."""
+def real_entries(thread: Thread) -> list[Entry]:
+    """The entries other than the daily "resumed" ones, which would crowd out the rest."""
     return [entry for entry in thread.entries if entry.content != RESUMED]
 
 
@@ -18,13 +18,13 @@ def own_context(thread: Thread) -> str:
     repeats = (thread.title, thread.wait.why if thread.wait else None)
     if thread.context:
         return "" if thread.context in repeats else thread.context
-    # A typed file with no context still says it, in its first prose.
+    # In a hand-written file with no Context section, use the first prose.
     prose = (text for name, text in thread.sections if name.lower() != "status")
     return next((text for text in prose if not _is_metadata(text)), "")
 
 
 def gist(markdown: str, limit: int) -> str:
-    """Prose on one line, without the marks that only make sense over several."""
+    """Markdown as one line, without heading, quote, bold or table-rule marks."""
     parts = []
     for line in markdown[: limit * 8].split("\n"):
         text = line.strip().lstrip("#> ").replace("**", "")

@@ -1,4 +1,4 @@
-"""A whole thread as text. Users' text is indented, so it cannot pose as part of the layout."""
+"""A whole thread as text. Users' text is indented, so it cannot be mistaken for the layout."""
 
 from __future__ import annotations
 

@@ -1,14 +1,8 @@
-"""One thread as the handoff tells it."""
+"""One thread in the handoff: a block, or a single line."""
 
 from __future__ import annotations
 
-from gitthreads.briefing.digest import (
-    gist,
-    own_context,
-    said,
-    typed_section,
-    wait_state,
-)
+from gitthreads.briefing.digest import gist, own_context, real_entries, typed_section, wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Summary, Thread, corrections, key_entries
 from gitthreads.text import one_line
@@ -58,7 +52,7 @@ def _decisions(thread: Thread) -> list[str]:
 def _last_entries(thread: Thread, count: int) -> list[str]:
     corrected = corrections(thread)
     # A KT thread's first entry is its context, which is given above.
-    entries = said(thread)[1 if traits_of(thread).context_is_first_entry else 0 :][-count:]
+    entries = real_entries(thread)[1 if traits_of(thread).context_is_first_entry else 0 :][-count:]
     return [
         f"- {'Last entry' if entry is entries[-1] else 'Entry'} ({entry.date or 'undated'}"
         f"{', later corrected' if entry.id in corrected else ''}): "

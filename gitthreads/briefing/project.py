@@ -26,7 +26,7 @@ _GOAL_LABELS = ("goal", "current goal", "current focus", "focus", "milestone", "
 _POSITION_LABELS = ("milestone name", "phase", "current phase", "plan", "status", "stopped at")
 
 
-class Project:
+class ProjectFacts:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
 

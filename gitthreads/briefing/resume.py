@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from gitthreads.briefing.digest import (
-    gist,
-    own_context,
-    said,
-    typed_section,
-    wait_state,
-)
+from gitthreads.briefing.digest import gist, own_context, real_entries, typed_section, wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread, corrections, key_entries
 from gitthreads.text import first_line, one_line, printable, shell_word
@@ -69,7 +63,7 @@ def _key(thread: Thread, type: str, limit: int) -> list[str]:
 
 
 def _last_entry(thread: Thread) -> list[str]:
-    if not (entries := said(thread)):
+    if not (entries := real_entries(thread)):
         return []
     entry = entries[-1]
     text = _excerpt(thread, f"[{entry.type}] {entry.content}", 1500)
@@ -81,7 +75,7 @@ def _separate_goal(thread: Thread) -> str:
 
 
 def _context(thread: Thread) -> str:
-    if traits_of(thread).context_is_first_entry and len(said(thread)) == 1:
+    if traits_of(thread).context_is_first_entry and len(real_entries(thread)) == 1:
         return ""  # it is the last entry, just above
     return own_context(thread)
 
@@ -113,8 +107,8 @@ def _earlier(thread: Thread) -> list[str]:
         return f"[{entry.type}] {one_line(entry.content, 300)} ({where})"
 
     key = (one for type in ("decision", "finding") for one, _ in key_entries(thread, type))
-    already_whole = {entry.number for entry in key if len(entry.content) <= _DECISION_CHARS}
-    return [line(entry) for entry in said(thread)[-3:-1] if entry.number not in already_whole]
+    shown_above = {entry.number for entry in key if len(entry.content) <= _DECISION_CHARS}
+    return [line(entry) for entry in real_entries(thread)[-3:-1] if entry.number not in shown_above]
 
 
 def _other_sections(thread: Thread) -> list[str]:

@@ -75,7 +75,7 @@ def _close(store: ThreadStore, words: list[str]) -> Action:
         return replace(_on_first_word("close", rest), resolution=flags.resolution, learn=learn)
     ref, *resolution = words or [""]
     thread = store.get(ref)
-    # In "close the socket leak", `the` must not pass for the start of some other thread's id.
+    # In "close the socket leak", `the` must not match the start of another thread's id.
     if resolution and paths.folded(ref) not in map(paths.folded, (thread.id, thread.title)):
         raise ThreadError(
             f"no thread is called {ref!r}, so nothing was closed",

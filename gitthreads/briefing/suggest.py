@@ -1,4 +1,4 @@
-"""Threads that the end of a phase has settled."""
+"""`suggest-close`: threads of a finished phase with no open question and no unmet wait."""
 
 import re
 

@@ -17,7 +17,7 @@ from gitthreads.text import one_line, plural, shell_word
 
 _THREADS = 10
 _WAITS = 5
-# Every session pays for this text, so long names cost places in it.
+# In characters. This text enters every session, so with long names it lists fewer threads.
 _BUDGET = 1300
 
 
@@ -28,7 +28,7 @@ class Surface:
         self._repository = store.repository
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
-        try:  # git looks at every thread file too, so it does that meanwhile
+        try:  # start `git status` first, so that it runs while the threads are listed
             status = start_status(store.repository, *paths.FOLDERS, ignored=True)
         except GitthreadsError:
             status = None

@@ -22,19 +22,19 @@ def spinner(activity: str) -> Iterator[Callable[[str], None]]:
     columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=console(stderr=True), transient=True) as display:
         task = display.add_task(activity, total=None)
-        yield lambda news: display.update(task, description=one_line(news, 68))
+        yield lambda message: display.update(task, description=one_line(message, 68))
 
 
 @contextmanager
 def late_spinner() -> Iterator[Callable[[str], None]]:
-    """A spinner that starts at the first news, so that it hides no password prompt of git's."""
+    """A spinner that starts at the first update, so that it cannot hide git's password prompt."""
     with ExitStack() as stack:
         started: list[Callable[[str], None]] = []
 
-        def update(news: str) -> None:
+        def update(message: str) -> None:
             if not started:
-                started.append(stack.enter_context(spinner(news)))
-            started[0](news)
+                started.append(stack.enter_context(spinner(message)))
+            started[0](message)
 
         yield update
 
@@ -57,8 +57,11 @@ def show_findings(findings: Findings) -> None:
         heading = Text.assemble(state, " ", (one_line(thread.site), "bold"))
         heading.append(f" ({', '.join(notes)})" if notes else "")
         show(heading, thread.comments[0], "dim" if thread.is_resolved else "")
-    for kind, said in (("review", findings.latest_reviews), ("comment", findings.latest_comments)):
-        for comment in said:
+    for kind, posts in (
+        ("review", findings.latest_reviews),
+        ("comment", findings.latest_comments),
+    ):
+        for comment in posts:
             show(Text(f"latest {kind}", "cyan"), comment)
     left = describe_remaining(Remaining.among(findings.threads))
     screen.print(f"#{findings.pr}: {plural(findings.total, 'thread')}; unresolved: {left}")

@@ -81,7 +81,7 @@ def _thread_lines(thread: Summary, detail: str, style: str, width: int) -> list[
 
 
 def wrapped(screen: Console, line: Text) -> list[Text]:
-    """Wrapped at words, with further lines hanging under the first one's text."""
+    """The line wrapped at words, with a hanging indent."""
     if line.cell_len <= screen.width:
         return [line]
     lead = re.match(r" *(?:[-*] |\d+\. )?", line.plain)

@@ -1,14 +1,14 @@
-"""How the roster, a heartbeat and a tick read."""
+"""Printing the roster, a heartbeat and a tick."""
 
 from __future__ import annotations
 
 import time
+from typing import TYPE_CHECKING
 
 from gitthreads.cli.render.output import console, on_terminal, say
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.times import format_span, instant
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.watch.heartbeats import Heartbeat
     from gitthreads.watch.roster import Roster, SeatState

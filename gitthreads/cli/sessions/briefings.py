@@ -84,7 +84,7 @@ def _route(arguments: Arguments) -> int:
 
 
 def _without_own_flags(arguments: Arguments) -> list[str]:
-    """REMAINDER also takes the flags that follow the words, and they must not join a title."""
+    """argparse.REMAINDER also collects route's own flags, which must not end up in a title."""
     words: list[str] = arguments.words
     if words[:1] == ["--"]:
         return words[1:]
