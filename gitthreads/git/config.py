@@ -5,8 +5,8 @@ from gitthreads.git.repository import Repository
 
 
 def get_config(repository: Repository, key: str) -> str | None:
-    answer = ask(repository, "config", "--get", key)
-    return answer.text if answer.ok else None
+    result = ask(repository, "config", "--get", key)
+    return result.text if result.ok else None
 
 
 def set_config(repository: Repository, key: str, value: str) -> None:

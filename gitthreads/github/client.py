@@ -6,6 +6,7 @@ import json
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -16,13 +17,13 @@ from gitthreads.github.process import command_failure, malformed, read_response,
 _LIST_ATTEMPTS = 3
 
 
+@dataclass(frozen=True)
 class Project:
     """A repository on a GitHub host."""
 
-    def __init__(self, host: str, owner: str, name: str) -> None:
-        self.host = host
-        self.owner = owner
-        self.name = name
+    host: str
+    owner: str
+    name: str
 
     @classmethod
     def from_url(cls, url: str) -> Project | None:
@@ -36,9 +37,6 @@ class Project:
 
     def __str__(self) -> str:
         return f"{self.owner}/{self.name}"
-
-    def __repr__(self) -> str:
-        return f"Project({self.host!r}, {self.owner!r}, {self.name!r})"
 
 
 class GitHub:

@@ -1,5 +1,6 @@
 """Reads with a size limit, and atomic writes."""
 
+import errno
 import os
 import stat
 
@@ -65,8 +66,7 @@ def too_large(path: str | None, limit: int, subject: str = "the file is") -> Fil
 
 
 def failure(action: str, path: str, error: OSError) -> FileError:
-    import errno
-
+    """An OSError as a FileError, with a hint where there is a usual fix."""
     hints = {
         errno.ENOSPC: "free some disk space and try again",
         errno.EDQUOT: "free some disk space and try again",

@@ -5,7 +5,7 @@ import os
 import time
 
 from gitthreads.errors import FileError
-from gitthreads.system.files import failure
+from gitthreads.system.files import failure, open_folder
 
 LOCK_SECONDS = 30.0
 
@@ -27,7 +27,7 @@ class WriteLock:
 
     def __enter__(self) -> None:
         try:
-            self._descriptor = os.open(self._folder, os.O_RDONLY)
+            self._descriptor = open_folder(self._folder)
             try:
                 self._acquire()
             except BaseException:
