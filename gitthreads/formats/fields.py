@@ -1,4 +1,4 @@
-"""A wait's declared fields and the tags, which both formats spell with the same keys."""
+"""A wait's declared fields and the tags, which have the same keys in both formats."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def read_wait(values: Mapping[str, object], problem: str | None = None) -> Wait | None:
-    """The wait that the values declare, if any. With a `problem`, no predicate is given out."""
+    """The wait that the values declare, if any. With a `problem`, the predicate is left out."""
     if "predicate" not in values and "expected_by" not in values:
         return None
     if not isinstance(values.get("predicate"), str | None):

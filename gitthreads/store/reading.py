@@ -15,7 +15,7 @@ from gitthreads.system.files import read_file
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.formats.document import Document
-    from gitthreads.formats.markdown.yaml_block import Block
+    from gitthreads.formats.yaml.block import Block
 
 _YAML_SLOTS = 2048
 

@@ -1,4 +1,4 @@
-"""What git calls for a file that both sides changed."""
+"""The merge driver, which git runs for a file that both sides changed."""
 
 from __future__ import annotations
 
@@ -17,21 +17,21 @@ from gitthreads.store.elsewhere.committed import readable_threads, thread_files
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import failure, read_file
 
-_ANY_SIZE = 1 << 40
+_NO_SIZE_LIMIT = 1 << 40
 
 
 def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7) -> str | None:
     """Merge three files over `ours`. Return why it holds conflict markers, if it does."""
     versions = []
     for location in (base, ours, theirs):
-        data = b"" if location == os.devnull else read_file(location, _ANY_SIZE)
+        data = b"" if location == os.devnull else read_file(location, _NO_SIZE_LIMIT)
         if data is None:
             raise UsageError(f"no such file: {location}", hint="git calls this during a merge")
         versions.append(data)
     try:
         merged = _merge(versions, path, marker_size, os.path.dirname(ours))
     except Exception as error:
-        # git adds no markers itself, so ours would pass for the result and theirs be lost.
+        # git adds no markers when a driver fails: ours would look merged, and theirs be lost.
         files = Files(versions[0], versions[1], versions[2], marker_size)
         merged = files.conflict(f"gitthreads could not merge it ({error!r})")
     try:
@@ -48,8 +48,8 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
         repository = Repository.discover(folder)
     except UsageError:
         return merge(base, ours, theirs, path, marker_size=marker_size)
-    is_ours = paths.is_thread_path(path)
-    if is_ours and resolve_commit(repository, "HEAD"):
+    is_thread = paths.is_thread_path(path)
+    if is_thread and resolve_commit(repository, "HEAD"):
         stages = redacted_again(repository, path, versions, _heads())
         base, ours, theirs = (data or b"" for data in stages)
     return merge(
@@ -58,17 +58,19 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
         theirs,
         path,
         marker_size=marker_size,
-        is_edit=lambda before, after: resembles(before, after) and not _moved(repository, before),
-        parse=(lambda data: parse_thread(repository, path, data)) if is_ours else None,
+        is_edit=lambda before, after: (
+            resembles(before, after) and not _was_renamed(repository, before)
+        ),
+        parse=(lambda data: parse_thread(repository, path, data)) if is_thread else None,
     )
 
 
 def _heads() -> list[str]:
-    """git names the commits that it is merging in variables."""
+    """git names the commits that it is merging in GITHEAD_<hash> environment variables."""
     return ["HEAD", *(name[8:] for name in os.environ if name.startswith("GITHEAD_"))]
 
 
-def _moved(repository: Repository, thread: Thread) -> bool:
+def _was_renamed(repository: Repository, thread: Thread) -> bool:
     """Whether some branch has given the thread another id, and its old one to a look-alike."""
     files = thread_files(repository, [*_heads(), *tips(repository).values()])
     folder = paths.folder_of(thread.path)

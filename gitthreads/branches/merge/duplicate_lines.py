@@ -1,4 +1,4 @@
-"""Taking out a line that plain git doubled, when two sides had put it in different places."""
+"""Removing lines that plain git duplicated because each side had added them in another place."""
 
 from collections import Counter
 

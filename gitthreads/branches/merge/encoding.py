@@ -5,7 +5,7 @@ from gitthreads.formats.encoding import Source
 from gitthreads.formats.markdown.lines import Lines
 
 
-def saved_like(base: Source | None, ours: Source, theirs: Source, lines: list[str]) -> bytes:
+def encode_merged(base: Source | None, ours: Source, theirs: Source, lines: list[str]) -> bytes:
     """If one side changed the encoding or line ends, keep its choice."""
     sources = (base or ours, ours, theirs if base else ours)
     by_encoding = {(source.encoding, source.bom): source for source in sources}

@@ -1,4 +1,4 @@
-"""Merging three versions of one file. A result is read back before it is believed."""
+"""Merging three versions of one file. Each result is parsed again and checked."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitthreads.branches.identity import identity, is_retitled
-from gitthreads.branches.merge.merged_state import Outcome
+from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree
 from gitthreads.errors import FileError, GitError, GitthreadsError
 from gitthreads.formats import limits
@@ -44,7 +44,7 @@ def merge(
 ) -> Merged:
     """Merge a thread, an index or a ledger. `base` is empty when both sides added the file.
 
-    `is_edit` may vouch that a thread whose identity changed is still the one in `base`.
+    `is_edit` says whether a thread whose identity changed is still the one in `base`.
     """
     files = Files(base, ours, theirs, marker_size)
     if not disagree(base, ours, theirs):
@@ -58,8 +58,8 @@ def merge(
         if not paths.is_thread_path(path) and _LEDGER_MARK in decode(ours, path).text:
             from gitthreads.branches.merge.ledger import merge_ledger
 
-            return files.settle(lambda chooser: merge_ledger(base, ours, theirs, path, chooser))
-        if not _may_be_thread(path):
+            return files.merge_with(lambda chooser: merge_ledger(base, ours, theirs, path, chooser))
+        if not _could_be_thread(path):
             return files.as_text()
         before = _parse_version(parse, base, "the common ancestor") if base else None
         left, right = _parse_version(parse, ours, "ours"), _parse_version(parse, theirs, "theirs")
@@ -77,8 +77,8 @@ def merge_threads(
     base: Document | None, ours: Document, theirs: Document, parse: Parse, files: Files
 ) -> Merged:
     """Merge versions that are known to be of one thread."""
-    outcome = Outcome(base.thread if base else None, ours.thread, theirs.thread)
-    if entry := outcome.edited_on_both_sides():
+    state = MergedState(base.thread if base else None, ours.thread, theirs.thread)
+    if entry := state.edited_on_both_sides():
         return files.conflict(f"both sides changed entry {entry.number}")
     sources = (ours.source, theirs.source)
     if len({source.encoding for source in sources if not source.is_unicode}) > 1:
@@ -89,26 +89,26 @@ def merge_threads(
             from gitthreads.branches.merge.kt import merge_kt
 
             assert base is None or isinstance(base, KtDocument)
-            return merge_kt(base, ours, theirs, outcome, chooser)
+            return merge_kt(base, ours, theirs, state, chooser)
         from gitthreads.branches.merge.markdown import merge_markdown
 
         assert isinstance(ours, MarkdownDocument) and isinstance(theirs, MarkdownDocument)
         assert base is None or isinstance(base, MarkdownDocument)
-        return merge_markdown(base, ours, theirs, outcome, chooser)
+        return merge_markdown(base, ours, theirs, state, chooser)
 
-    def reads_right(result: Merged) -> bool:
+    def is_correct(result: Merged) -> bool:
         if result.conflict or len(result.data) > limits.THREAD_BYTES:
             return False
         try:
-            return outcome.is_met_by(parse(result.data).thread)
+            return state.matches(parse(result.data).thread)
         except FileError:
             return False
 
-    merged = files.settle(attempt)
-    if reads_right(merged):
+    merged = files.merge_with(attempt)
+    if is_correct(merged):
         return merged
     # Lines can merge where sections cannot, as when one side renames a section.
-    if base and reads_right(by_lines := files.as_text()):
+    if base and is_correct(by_lines := files.as_text()):
         return by_lines
     if merged.conflict:
         return merged
@@ -124,7 +124,8 @@ class Files:
         self._versions = (base, ours, theirs)
         self._marker_size = marker_size
 
-    def settle(self, attempt: Callable[[Chooser], bytes]) -> Merged:
+    def merge_with(self, attempt: Callable[[Chooser], bytes]) -> Merged:
+        """Run the merge. If it conflicts, run it for each side and mark the differences."""
         for_us = attempt(chooser := Chooser("ours"))
         if not chooser.conflicts or (for_them := attempt(Chooser("theirs"))) == for_us:
             return Merged(for_us)
@@ -132,7 +133,7 @@ class Files:
         return Files(b"", for_us, for_them, self._marker_size).conflict(cause)
 
     def as_text(self) -> Merged:
-        """git's own merge."""
+        """git's line-based merge."""
         source, texts = self._as_utf_8()
         try:
             data, clean = merge_file(texts, f"--marker-size={self._marker_size}")
@@ -150,7 +151,7 @@ class Files:
         return self.side_by_side(cause)
 
     def side_by_side(self, cause: str) -> Merged:
-        """Both files whole, with no line of one among those of the other."""
+        """One conflict that holds both files whole."""
         source, (_, ours, theirs) = self._as_utf_8()
         newline = b"\r\n" if b"\r\n" in ours else b"\n"
         opening, middle, closing = (mark * self._marker_size for mark in (b"<", b"=", b">"))
@@ -159,7 +160,7 @@ class Files:
         return Merged(source.encode(data.decode()) if source else data, cause)
 
     def _as_utf_8(self) -> tuple[Source | None, list[bytes]]:
-        """git takes UTF-16 for binary data. The source says how to save the result."""
+        """How to encode the result, and the versions in UTF-8: git treats UTF-16 as binary."""
         try:
             sources = [decode(data, "") for data in self._versions]
         except FileError:
@@ -169,7 +170,7 @@ class Files:
         return sources[1], [source.text.encode() for source in sources]
 
 
-def _may_be_thread(path: str) -> bool:
+def _could_be_thread(path: str) -> bool:
     if path.startswith(tuple(f"{folder}/" for folder in paths.FOLDERS)):
         return paths.is_thread_path(path)
     return paths.is_thread_name(os.path.basename(path), kt=path.lower().endswith(".json"))

@@ -17,7 +17,7 @@ _PROGRESS = ["open", "in_progress", "resolved", "closed"]
 
 
 def merge_index(base: bytes, ours: bytes, theirs: bytes, path: str) -> bytes:
-    """Raises FileError if a side is no index, or the rows show one thread under two ids."""
+    """Raises FileError if a side is not an index, or the rows show one thread under two ids."""
     left, right = _rows(ours, path), _rows(theirs, path)
     try:
         before = _rows(base, path)
@@ -28,9 +28,9 @@ def merge_index(base: bytes, ours: bytes, theirs: bytes, path: str) -> bytes:
         for name in sorted(survivors(before, left, right), key=paths.id_order)
     }
     # Two clones that renamed one thread differently have no other file in conflict.
-    ours_alone = {_opening(row): name for name, row in left.items() if name not in right}
+    only_ours = {_title_and_opened(row): name for name, row in left.items() if name not in right}
     for name, row in rows.items():
-        twin = ours_alone.get(_opening(row)) if name not in left else None
+        twin = only_ours.get(_title_and_opened(row)) if name not in left else None
         if twin in rows and ":" in str(row.get("opened")):
             raise FileError(f"{twin} and {name} may be one thread", path=path)
     merged = render_index([render_row(row) for row in rows.values()])
@@ -54,7 +54,7 @@ def _is_row(row: object) -> bool:
     )
 
 
-def _opening(row: Row) -> str:
+def _title_and_opened(row: Row) -> str:
     return repr((row.get("title"), row.get("opened")))
 
 

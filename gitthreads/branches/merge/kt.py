@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitthreads.branches.merge.merged_state import Outcome
+from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, merge_order, numbered
 from gitthreads.formats.json.kt import KtDocument
 from gitthreads.formats.json.splice import Container, Item
@@ -17,23 +17,23 @@ def merge_kt(
     base: KtDocument | None,
     ours: KtDocument,
     theirs: KtDocument,
-    outcome: Outcome,
+    state: MergedState,
     chooser: Chooser,
 ) -> bytes:
     versions = (base.values if base else {}, ours.values, theirs.values)
-    settled = _settled(base, ours, theirs, outcome)
+    derived = _derived_values(base, ours, theirs, state)
     reformatted = base and _layout(base) == _layout(ours) != _layout(theirs)
-    frame, other = (theirs, ours) if reformatted else (ours, theirs)
-    text = frame.source.text
+    template, other = (theirs, ours) if reformatted else (ours, theirs)
+    text = template.source.text
     previous = None
     for key in merge_order(*map(list, versions), keep={*ours.values, *theirs.values}):
         if key == "entries":
-            text = _with_entries(text, frame, other, outcome)
+            text = _with_entries(text, template, other, state)
             previous = key
             continue
         values = (version.get(key, _ABSENT) for version in versions)
-        value = settled[key] if key in settled else chooser.value(f'"{key}"', *values)
-        if value != frame.values.get(key, _ABSENT):
+        value = derived[key] if key in derived else chooser.value(f'"{key}"', *values)
+        if value != template.values.get(key, _ABSENT):
             top = Container(text)
             item = top.find(key)
             text = (
@@ -43,34 +43,36 @@ def merge_kt(
             )
         previous = previous if value is _ABSENT else key
     # Half of a surrogate pair can only be written as JSON's escape.
-    return frame.source.encode(text.encode("utf-8", "backslashreplace").decode())
+    return template.source.encode(text.encode("utf-8", "backslashreplace").decode())
 
 
-def _settled(
-    base: KtDocument | None, ours: KtDocument, theirs: KtDocument, outcome: Outcome
+def _derived_values(
+    base: KtDocument | None, ours: KtDocument, theirs: KtDocument, state: MergedState
 ) -> dict[str, object]:
-    """The values that follow from the outcome."""
-    fields = outcome.wait_fields()
-    settled = {name: _ABSENT if value is None else value for name, value in fields.items()}
-    closer = ours if outcome.closer is ours.thread else theirs
-    resolved = outcome.status == Status.RESOLVED
+    """The values that follow from the merged state."""
+    fields = state.wait_fields()
+    derived = {name: _ABSENT if value is None else value for name, value in fields.items()}
+    closing_side = ours if state.closing_side is ours.thread else theirs
+    resolved = state.status == Status.RESOLVED
     written = [side and side.values.get("status") for side in (base, ours, theirs)]
-    fitting = [side.values.get("status") for side in (ours, theirs) if _says(side, outcome.status)]
-    if not fitting:
-        settled["status"] = "closed" if resolved else "open"
+    matching = [
+        side.values.get("status") for side in (ours, theirs) if _has_status(side, state.status)
+    ]
+    if not matching:
+        derived["status"] = "closed" if resolved else "open"
     else:
-        status = changed(*written) if changed(*written) in fitting else fitting[0]
-        settled["status"] = _ABSENT if status is None else status
+        status = changed(*written) if changed(*written) in matching else matching[0]
+        derived["status"] = _ABSENT if status is None else status
     if resolved or not (ours.thread.active and theirs.thread.active):
-        settled["closed"] = closer.values.get("closed", _ABSENT) if resolved else _ABSENT
-    if resolved and outcome.resolution and closer.thread.resolution != outcome.resolution.content:
-        settled["closed"] = outcome.resolution.timestamp
-    tagged = [side for side in (ours, theirs) if list(side.thread.tags) == outcome.tags]
-    settled["tags"] = tagged[0].values.get("tags", _ABSENT) if tagged else outcome.tags
-    return settled
+        derived["closed"] = closing_side.values.get("closed", _ABSENT) if resolved else _ABSENT
+    if resolved and state.resolution and closing_side.thread.resolution != state.resolution.content:
+        derived["closed"] = state.resolution.timestamp
+    tagged = [side for side in (ours, theirs) if list(side.thread.tags) == state.tags]
+    derived["tags"] = tagged[0].values.get("tags", _ABSENT) if tagged else state.tags
+    return derived
 
 
-def _says(side: KtDocument, status: Status) -> bool:
+def _has_status(side: KtDocument, status: Status) -> bool:
     return side.thread.status == status
 
 
@@ -80,17 +82,20 @@ def _layout(document: KtDocument) -> tuple[object, ...]:
     return source.encoding, source.bom, source.newline, indent and indent[1]
 
 
-def _with_entries(text: str, frame: KtDocument, other: KtDocument, outcome: Outcome) -> str:
+def _with_entries(text: str, template: KtDocument, other: KtDocument, state: MergedState) -> str:
     """Each entry keeps its own text, so nothing that this code does not know of is lost."""
-    if outcome.entry_keys == numbered(frame.thread.entries):
+    if state.entry_keys == numbered(template.thread.entries):
         return text
     if Container(text).child("entries") is None:
         text = Container(text).set("entries", [])
     listed = Container(text).child("entries")
     assert listed is not None
     items: dict[object, tuple[Container, Item]] = {}
-    for side, source in ((other, Container(other.source.text).child("entries")), (frame, listed)):
+    for side, source in (
+        (other, Container(other.source.text).child("entries")),
+        (template, listed),
+    ):
         if source:
             keys = numbered(side.thread.entries)
             items |= {key: (source, item) for key, item in zip(keys, source.items, strict=True)}
-    return listed.replace_items([items[key] for key in outcome.entry_keys])
+    return listed.replace_items([items[key] for key in state.entry_keys])

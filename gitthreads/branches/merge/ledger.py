@@ -1,8 +1,8 @@
-"""Merging ledgers: hits by review thread, rules by class, and the text round them as prose."""
+"""Merging ledgers: hits by review thread, rules by class, and the text around them as prose."""
 
 from __future__ import annotations
 
-from gitthreads.branches.merge.encoding import saved_like
+from gitthreads.branches.merge.encoding import encode_merged
 from gitthreads.branches.merge.three_way import Chooser, merge_order, survivors
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.markdown.lines import Lines
@@ -20,12 +20,12 @@ def merge_ledger(base: bytes, ours: bytes, theirs: bytes, path: str, chooser: Ch
     retired = merge_order(*(list(dict.fromkeys(version.retired)) for version in versions))
     texts = [Lines(decode(version.prose(), path)).lines for version in versions]
     prose = chooser.lines("the text outside the markers", *texts)
-    # A side that has this very text also keeps the blank lines among its entries.
+    # A side that has exactly this text also keeps the blank lines among its entries.
     whole = next((files[at] for at in (1, 2) if texts[at] == prose), None)
     lines = prose if whole is None else Lines(decode(whole, path)).lines
     sources = [decode(data, path) for data in files]
-    frame = saved_like(sources[0] if base else None, sources[1], sources[2], lines)
-    merged = grammar.parse(frame, path).edited(hits=hits, rules=rules, retired=retired)
+    template = encode_merged(sources[0] if base else None, sources[1], sources[2], lines)
+    merged = grammar.parse(template, path).edited(hits=hits, rules=rules, retired=retired)
     result = grammar.parse(merged, path)
     if (result.hits, result.rules, result.retired) != (hits, rules, retired):
         raise grammar.malformed([grammar.Problem(1, "the merge does not read back")], path)

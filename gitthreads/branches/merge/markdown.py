@@ -6,10 +6,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from gitthreads.branches.merge.encoding import saved_like
-from gitthreads.branches.merge.markdown_header import Header
-from gitthreads.branches.merge.markdown_pieces import Body, Piece, Section, keyed
-from gitthreads.branches.merge.merged_state import Outcome, is_earlier
+from gitthreads.branches.merge.encoding import encode_merged
+from gitthreads.branches.merge.markdown_header import HeaderMerger
+from gitthreads.branches.merge.markdown_pieces import Piece, Section, SplitBody, by_key
+from gitthreads.branches.merge.merged_state import MergedState, is_earlier
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, survivors
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.editor import MarkdownEditor
@@ -23,15 +23,15 @@ def merge_markdown(
     base: MarkdownDocument | None,
     ours: MarkdownDocument,
     theirs: MarkdownDocument,
-    outcome: Outcome,
+    state: MergedState,
     chooser: Chooser,
 ) -> bytes:
-    if base and base.status_place and outcome.status == Status.RESOLVED:
+    if base and base.status_place and state.status == Status.RESOLVED:
         ours, theirs = map(_with_status_line, (ours, theirs))
     versions = (base, ours, theirs)
-    header = Header(versions, outcome, chooser)
+    header = HeaderMerger(versions, state, chooser)
     bodies = [
-        Body(version, header.body_lines(version), version.front.end if version.front else 0)
+        SplitBody(version, header.body_lines(version), version.front.end if version.front else 0)
         if version
         else None
         for version in versions
@@ -43,7 +43,7 @@ def merge_markdown(
     )
     sections = [body.sections if body else {} for body in bodies]
     kept = survivors(*sections)
-    copy_key, copy = _resolution_copy(versions[1:], bodies[1:], outcome)
+    copy_key, copy = _resolution_copy(versions[1:], bodies[1:], state)
     for key in merge_order(*map(list, sections), keep={*sections[1], *sections[2]}):
         found = [version.get(key) for version in sections]
         present = [section for section in found[1:] if section]
@@ -54,21 +54,21 @@ def merge_markdown(
             gap = changed(*((section or present[0]).gap for section in found))
             lines += [*(gap if lines else []), heading, *body]
     lines += changed(*(body.ending if body else [] for body in bodies))
-    return saved_like(base.source if base else None, ours.source, theirs.source, lines)
+    return encode_merged(base.source if base else None, ours.source, theirs.source, lines)
 
 
 def _with_status_line(side: MarkdownDocument) -> MarkdownDocument:
-    """A side that lacks the line, as after a revert, must not take it from a closed thread."""
+    """Put back a Status line lost (say) in a revert, or the merge would delete it too."""
     if side.status_place or side.declared("status"):
         return side
     return MarkdownDocument(MarkdownEditor(side).resolved(), side.thread.path, side.thread.id)
 
 
 def _resolution_copy(
-    sides: Sequence[MarkdownDocument | None], bodies: Sequence[Body | None], outcome: Outcome
+    sides: Sequence[MarkdownDocument | None], bodies: Sequence[SplitBody | None], state: MergedState
 ) -> tuple[Hashable, list[str]]:
     """The text that the Resolution section repeats, and that section's key."""
-    resolution = outcome.resolution
+    resolution = state.resolution
     key, copy = None, None
     if resolution is None:
         return None, []
@@ -77,9 +77,9 @@ def _resolution_copy(
             if resolution in section.copies:
                 key, copy = body.resolution_key, section.copies[resolution]
             elif standing_resolutions(side.thread.entries)[-1:] == [resolution]:
-                return None, []  # reworded or taken out by hand
+                return None, []  # reworded or removed by hand
             key = key or body.resolution_key
-    if copy is None and outcome.status == Status.RESOLVED:
+    if copy is None and state.status == Status.RESOLVED:
         copy = write_prose(resolution.content, allow_fences=False)
     return key, copy or []
 
@@ -93,7 +93,7 @@ def _section_body(
     versions: list[Pieces] = []
     for section in sections:
         known = [piece for version in versions for piece in version.values()]
-        versions.append(keyed(section.pieces if section else [], known))
+        versions.append(by_key(section.pieces if section else [], known))
     in_sessions = any(section and section.holds_sessions for section in sections)
     merged = {}
     for key in versions[1] | versions[2]:
@@ -138,8 +138,8 @@ def _both_notes(ours: list[str], theirs: list[str]) -> list[str]:
     first, second = sorted((ours, theirs))
     if any(line.startswith(("```", "~~~")) for line in second):
         return [*first, "", *second]
-    said = _paragraphs(first)
-    new = (paragraph for paragraph in _paragraphs(second) if paragraph not in said)
+    known = _paragraphs(first)
+    new = (paragraph for paragraph in _paragraphs(second) if paragraph not in known)
     return [*first, *(line for paragraph in new for line in ("", *paragraph))]
 
 
@@ -153,8 +153,8 @@ def _precedes(ours: Piece, theirs: Piece) -> bool:
 
     def rank(piece: Piece) -> tuple[object, ...]:
         # Prose stays right after what it followed, or at the start of its day.
-        follows = piece.kind == "prose" and not piece.leads
-        return not follows, piece.day, not piece.leads, piece.lines
+        follows = piece.kind == "prose" and not piece.starts_session
+        return not follows, piece.day, not piece.starts_session, piece.lines
 
     return rank(ours) <= rank(theirs)
 

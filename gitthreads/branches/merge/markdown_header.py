@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from gitthreads import times
-from gitthreads.branches.merge.merged_state import Outcome
+from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, numbered
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.fields import read_tags
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.formats.markdown.fingerprint_comment import comment_in, with_comment
 from gitthreads.formats.markdown.front_matter import flow_list
-from gitthreads.formats.markdown.labels import Labelled, known_status, with_date, with_status
+from gitthreads.formats.markdown.labels import LabelledValue, known_status, with_date, with_status
 from gitthreads.formats.markdown.layout import UPDATED, front_keys
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.model import Status
@@ -20,14 +20,14 @@ from gitthreads.model import Status
 Versions = Sequence[MarkdownDocument | None]
 
 
-class Header:
-    """Writes the merged values into every version alike, so that they no longer differ."""
+class HeaderMerger:
+    """Writes the merged values into all three versions, so that those lines cannot conflict."""
 
-    def __init__(self, versions: Versions, outcome: Outcome, chooser: Chooser) -> None:
+    def __init__(self, versions: Versions, state: MergedState, chooser: Chooser) -> None:
         self._versions = versions
-        self._outcome = outcome
+        self._outcome = state
         self._chooser = chooser
-        self._fields = outcome.wait_fields()
+        self._fields = state.wait_fields()
         activity = {side.thread.last_activity for side in versions[1:] if side}
         self._dates = sorted(filter(None, activity), key=lambda text: (times.instant(text), text))
         self._status = self._merge_status([_typed_status(version) for version in versions])
@@ -37,7 +37,7 @@ class Header:
     def body_lines(self, document: MarkdownDocument) -> list[str]:
         labels = document.labels
         updated = next((labels[label] for label in UPDATED if label in labels), None)
-        changes: list[tuple[Labelled | None, str | None]] = [
+        changes: list[tuple[LabelledValue | None, str | None]] = [
             (document.status_place, self._status),
             (updated, self._later(updated.value) if updated else None),
             (labels.get("tags"), self._tags),
@@ -67,8 +67,8 @@ class Header:
                 merged += self._tag_lines(values[1], values[2])
             else:
                 merged += self._chooser.value(f"`{name}` in the front matter", *values)
-        frame = blocks[1] or blocks[2]
-        return [frame[0], *merged, frame[-1]] if merged else []
+        template = blocks[1] or blocks[2]
+        return [template[0], *merged, template[-1]] if merged else []
 
     def _front_lines(self, document: MarkdownDocument | None, status: str | None) -> list[str]:
         if document is None or (front := document.front) is None:
@@ -103,12 +103,12 @@ class Header:
         status = self._outcome.status
         if len(set(written)) == 1:
             return None
-        remarks = [_remark(text) for text in written]
-        remark = self._chooser.value("the status", *remarks)
+        comments = [_status_comment(text) for text in written]
+        comment = self._chooser.value("the status", *comments)
         typed = [changed(*written), *written[1:]]
-        texts = [text for text in typed if text is not None and _remark(text) == remark]
-        fitting = (text for text in texts if (known_status(text) or Status.OPEN) == status)
-        return next(fitting, with_status(texts[0], status) if texts else None)
+        texts = [text for text in typed if text is not None and _status_comment(text) == comment]
+        matching = (text for text in texts if (known_status(text) or Status.OPEN) == status)
+        return next(matching, with_status(texts[0], status) if texts else None)
 
     def _later(self, written: str) -> str:
         for date in self._dates if times.locate_date(written) else ():
@@ -125,8 +125,8 @@ def _front_status(document: MarkdownDocument | None) -> str | None:
     return (value or "") if isinstance(value, str | None) else None
 
 
-def _remark(status: str | None) -> str:
-    """What a status says beyond its word."""
+def _status_comment(status: str | None) -> str:
+    """The free text after the status word."""
     return with_status(status or "", Status.OPEN).partition("; was ")[2]
 
 

@@ -1,4 +1,4 @@
-"""A markdown thread taken apart into the pieces that merge on their own."""
+"""A markdown thread split into pieces that are merged separately."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.formats.markdown.sessions import holds_sessions
 from gitthreads.model import Entry, standing_resolutions
 
-# A Session heading's line, and how many just like it come right before.
+# A Session heading's line, and how many identical headings come right before it.
 Session = tuple[str, int]
 
 
@@ -22,7 +22,7 @@ Session = tuple[str, int]
 class Piece:
     """An entry, a question or a run of prose, with the blank lines before it.
 
-    Prose has no name of its own: its key says what it follows.
+    Prose has no id, so its key is that of the piece or heading before it.
     """
 
     kind: str
@@ -33,7 +33,7 @@ class Piece:
     session_gap: list[str] = field(default_factory=list)
     entry: Entry | None = None
     struck: bool = False
-    leads: bool = False
+    starts_session: bool = False
 
     @property
     def day(self) -> str:
@@ -52,7 +52,7 @@ class Section:
     copies: dict[Entry, list[str]] = field(default_factory=dict)
 
 
-class Body:
+class SplitBody:
     """What follows the header. `lines` is the document's, with the same numbering."""
 
     def __init__(self, document: MarkdownDocument, lines: list[str], start: int) -> None:
@@ -115,7 +115,9 @@ class Body:
             gap = lines[at:start]
             if start == end or start in sessions:
                 if session and previous is None:  # a heading with nothing under it yet
-                    pieces.append(Piece("prose", session, [], [], session, session_gap, leads=True))
+                    pieces.append(
+                        Piece("prose", session, [], [], session, session_gap, starts_session=True)
+                    )
                 if start == end:
                     break
                 repeats = session[1] + 1 if session and session[0] == lines[start] else 0
@@ -133,7 +135,7 @@ class Body:
                 stops = (row for row in range(start, end) if any(row in found for found in marks))
                 at = outline.last_text(start, next(stops, end))
                 follows = previous.key if previous else session
-                piece = Piece("prose", follows, lines[start:at], leads=previous is None)
+                piece = Piece("prose", follows, lines[start:at], starts_session=previous is None)
             piece.gap, piece.session, piece.session_gap = gap, session, session_gap
             pieces.append(previous := piece)
         keys = numbered((piece.kind, piece.key) for piece in pieces)
@@ -142,10 +144,10 @@ class Body:
         return pieces
 
 
-def keyed(pieces: Sequence[Piece], known: Iterable[Piece]) -> dict[Hashable, Piece]:
+def by_key(pieces: Sequence[Piece], known: Iterable[Piece]) -> dict[Hashable, Piece]:
     """The pieces by key. Prose takes the key that the same text has in another version.
 
-    So it is still itself after a merge has put an entry before it.
+    That way it is still recognised after a merge has inserted an entry before it.
     """
     by_text: dict[tuple[object, ...], list[Hashable]] = {}
     for piece in known:

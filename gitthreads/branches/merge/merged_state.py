@@ -1,4 +1,4 @@
-"""What a merged thread must say, whichever format spells it."""
+"""The entries, tags and status that a merged thread must have, in either format."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from gitthreads.model import CLOSING_FIELDS, Entry, Status, Thread, standing_res
 _PROGRESS = list(Status)
 
 
-class Outcome:
+class MergedState:
     def __init__(self, base: Thread | None, ours: Thread, theirs: Thread) -> None:
         self._base, self._sides = base, (ours, theirs)
         keys = [numbered(written_entries(thread)) for thread in (base, ours, theirs)]
@@ -23,8 +23,8 @@ class Outcome:
         standing = standing_resolutions(self.entries)
         self.resolution = standing[-1] if standing else None
         self.status = self._status(standing)
-        # The side whose close stands, which knows when and why.
-        self.closer = max(
+        # The side whose resolution wins. The closing time and reason come from it.
+        self.closing_side = max(
             self._sides,
             key=lambda side: (
                 not side.active,
@@ -37,7 +37,7 @@ class Outcome:
         """The fields of the wait that cannot merge one by one, with their merged values."""
         fields: dict[str, str | None] = {}
         if len({_closing(thread) for thread in (self._base, *self._sides) if thread}) > 1:
-            values = _closing(self.closer if self.status == Status.RESOLVED else None)
+            values = _closing(self.closing_side if self.status == Status.RESOLVED else None)
             fields |= zip(CLOSING_FIELDS, values, strict=True)
         base, ours, theirs = (thread and thread.wait for thread in (self._base, *self._sides))
         if ours and theirs and ours.deadline and theirs.deadline:
@@ -49,16 +49,16 @@ class Outcome:
         return fields
 
     def edited_on_both_sides(self) -> Entry | None:
-        """An entry that each side redacted in its own way. Keeping both would undo both."""
+        """An entry that the sides redacted differently. Keeping both would undo the redactions."""
         before = set(written_entries(self._base))
         ours, theirs = (set(written_entries(side)) for side in self._sides)
         if gone := before - ours - theirs:
-            rivals = set(map(_heading, ours - before - theirs))
-            rivals &= set(map(_heading, theirs - before - ours))
-            return next((entry for entry in gone if _heading(entry) in rivals), None)
+            rewritten = set(map(_entry_header, ours - before - theirs))
+            rewritten &= set(map(_entry_header, theirs - before - ours))
+            return next((entry for entry in gone if _entry_header(entry) in rewritten), None)
         return None
 
-    def is_met_by(self, merged: Thread) -> bool:
+    def matches(self, merged: Thread) -> bool:
         predicates = [_predicate(thread) for thread in (self._base, *self._sides)]
         return (
             Counter(written_entries(merged)) == Counter(self.entries)
@@ -80,7 +80,10 @@ class Outcome:
         stayed_open = base is not None and all(thread.active for thread in (base, *sides))
         if standing and not stayed_open:
             return Status.RESOLVED
-        before, ours, theirs = base and _without_close(base), *map(_without_close, sides)
+        before, ours, theirs = (
+            base and _status_before_closing(base),
+            *map(_status_before_closing, sides),
+        )
         if disagree(before, ours, theirs):
             return max(ours, theirs, key=_PROGRESS.index)
         status = theirs if ours == before else ours
@@ -92,17 +95,17 @@ class Outcome:
 
 
 def is_earlier(one: Entry, other: Entry) -> bool:
-    """Time order. Ties go by what the entries say, so that every clone settles them alike."""
+    """Time order. Ties are broken by content, so that every clone gets the same order."""
     ranks = [(times.instant(entry.timestamp), entry.content, entry.id) for entry in (one, other)]
     return ranks[0] <= ranks[1]
 
 
-def _heading(entry: Entry) -> tuple[str | None, ...]:
+def _entry_header(entry: Entry) -> tuple[str | None, ...]:
     return entry.timestamp, entry.author, entry.type
 
 
-def _without_close(thread: Thread) -> Status:
-    """The status once the thread's resolution entries no longer stand."""
+def _status_before_closing(thread: Thread) -> Status:
+    """The status that the thread would have without its resolution entries."""
     if thread.active or not standing_resolutions(thread.entries):
         return thread.status
     return traits_of(thread).status_after_append

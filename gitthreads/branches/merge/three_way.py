@@ -13,10 +13,10 @@ K = TypeVar("K", bound=Hashable)
 
 
 class Chooser:
-    """Settles each disagreement for one side, and keeps a list of them.
+    """Resolves every conflict in favour of one side, and records each.
 
-    A merge that met any is made again for the other side, and the markers go where the two
-    results differ. Whichever side someone then keeps, everything that could be merged is there.
+    After a conflict the merge is run again for the other side, and markers go where the two
+    results differ. So whichever side the user keeps, it has everything that merged cleanly.
     """
 
     def __init__(self, side: str) -> None:
@@ -50,7 +50,7 @@ def changed(base: T, ours: T, theirs: T) -> T:
 
 
 def numbered(keys: Iterable[K]) -> list[tuple[K, int]]:
-    """Keys made distinct, so that a thing said twice on purpose stays there twice."""
+    """Each key with its occurrence number, so that deliberate repeats stay distinct."""
     seen: Counter[K] = Counter()
     distinct = []
     for key in keys:
@@ -75,7 +75,7 @@ def merge_order(
 ) -> list[K]:
     """The keys to keep (by default the survivors), each once, and in each side's own order.
 
-    `precedes` chooses between one of ours and one of theirs that no side has put in order.
+    `precedes` chooses between one of ours and one of theirs whose order neither side gives.
     """
     kept = survivors(base, ours, theirs) if keep is None else keep
     left, right = ([key for key in reversed(side) if key in kept] for side in (ours, theirs))

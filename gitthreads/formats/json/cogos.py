@@ -33,5 +33,5 @@ def read_registry(data: bytes, path: str) -> list[tuple[Wait, str]]:
 
 
 def _wrong(cause: str, path: str, line: int) -> FileError:
-    hint = "mend it and import again; nothing was imported"
+    hint = "fix it and import again; nothing was imported"
     return FileError(f"not a CogOS registry: {cause}", path=path, line=line, hint=hint)

@@ -60,7 +60,7 @@ def _invalid(text: str, path: str, error: json.JSONDecodeError) -> FileError:
         if is_conflict_marker(line):
             return conflict_error(path, number)
     cause = f"not valid JSON: {error.msg.removesuffix(' at')}" if text.strip() else "it is empty"
-    return FileError(cause, path=path, line=error.lineno, hint="mend it, or restore it from git")
+    return FileError(cause, path=path, line=error.lineno, hint="fix it, or restore it from git")
 
 
 def _too_deep(path: str) -> FileError:

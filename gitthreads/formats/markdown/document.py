@@ -86,8 +86,8 @@ class MarkdownDocument(Layout, Document):
         status = known_status(self.declared("status")) or Status.OPEN
         if not self.declared("status") and wait and wait.closed_at:
             status = Status.RESOLVED
-        opened = self._dated(CREATED)
-        activity = times.latest(self._dated(UPDATED), *[entry.timestamp for entry in entries])
+        opened = self._first_date(CREATED)
+        activity = times.latest(self._first_date(UPDATED), *[entry.timestamp for entry in entries])
         return Summary(
             id=thread_id,
             title=self._title() or (wait and wait.what) or thread_id.rpartition("/")[2],
@@ -116,7 +116,7 @@ class MarkdownDocument(Layout, Document):
         section = self.section("status")
         return self.text_of(section).partition("\n")[0] or None if section else None
 
-    def _dated(self, labels: tuple[str, ...]) -> str | None:
+    def _first_date(self, labels: tuple[str, ...]) -> str | None:
         for label in labels:
             if times.find_date(value := self.declared(label)):
                 return value

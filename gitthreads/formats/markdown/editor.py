@@ -7,7 +7,7 @@ from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
 from gitthreads.formats.markdown.front_matter import flow_list, scalar
-from gitthreads.formats.markdown.labels import Labelled, with_date, with_status
+from gitthreads.formats.markdown.labels import LabelledValue, with_date, with_status
 from gitthreads.formats.markdown.layout import UPDATED, Layout, front_keys
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import Heading
@@ -45,7 +45,7 @@ class MarkdownEditor:
         self._layout = layout
         self._outline = layout.outline
         self._lines = Lines(layout.source)
-        self._value_changes: list[tuple[Labelled, str]] = []
+        self._value_changes: list[tuple[LabelledValue, str]] = []
         self._new_sections: list[str] = []
 
     def apply(self, edit: Edit) -> bytes:
@@ -175,7 +175,7 @@ class MarkdownEditor:
             self._insert_block(end, lines)
 
     def _clear_resolution(self) -> None:
-        """Take out the copy that closing made. The entry stays, and so does typed text."""
+        """Remove the text that closing copied here. The entry and hand-written text stay."""
         layout = self._layout
         section = layout.section("resolution")
         if section is None:

@@ -26,8 +26,8 @@ def parse_entry(lines: list[str], number: int) -> Entry:
         attributes[_unescape(key)] = _unescape(value)
     content = lines[0][head.end() :]
     if len(lines) > 1:
-        further = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
-        content = "\n".join([content, *further])
+        continuation = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
+        content = "\n".join([content, *continuation])
     return Entry(
         timestamp=head[2],
         author=_unescape(author),
@@ -41,10 +41,10 @@ def parse_entry(lines: list[str], number: int) -> Entry:
 
 def render_entry(entry: Entry) -> list[str]:
     links = "".join(f", {key} {_escape(str(value))}" for key, value in entry.attributes.items())
-    first, *further = entry.content.split("\n")
+    first, *continuation = entry.content.split("\n")
     head = f"- **{entry.type}** ({entry.timestamp}, {_escape(entry.author)}{links}): {first}"
-    # Indented, no text can pose as a heading, a fence, a conflict marker or another entry.
-    return [head, *(f"  {line}" if line else "" for line in further)]
+    # Indented text cannot be mistaken for a heading, a fence, a conflict marker or an entry.
+    return [head, *(f"  {line}" if line else "" for line in continuation)]
 
 
 def _escape(text: str) -> str:

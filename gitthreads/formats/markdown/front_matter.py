@@ -10,7 +10,7 @@ from gitthreads.formats import limits
 from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.fields import read_tags
 from gitthreads.formats.markdown.lines import Lines
-from gitthreads.formats.markdown.yaml_block import FREE_TEXT_KEYS, Block
+from gitthreads.formats.yaml.block import FREE_TEXT_KEYS, Block
 
 YamlReader = Callable[[str], Block | None]
 
@@ -18,7 +18,7 @@ _YAML_1_1_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
 def read_yaml(delimited: str) -> Block | None:
-    from gitthreads.formats.markdown.yaml_parser import read_block
+    from gitthreads.formats.yaml.parser import read_block
 
     return read_block(delimited)
 
@@ -80,7 +80,7 @@ class FrontMatter:
             self._splice(lines, "tags", flow_list([*read_tags(value), *tags]))
 
     def _as_typed(self, name: str) -> object:
-        """To YAML, `[WIP]` is a list and the `#118` of `Fix #118` a comment. In a title, no."""
+        """Free text as typed: YAML would read `[WIP]` as a list, and `Fix #118` as `Fix`."""
         value, _, start, end = self._members[name]
         rest = self._text[end : self._text.index("\n", end)]
         is_plain = self._text[start:end] == value or self._text[start] in "[{"
@@ -138,7 +138,7 @@ def scalar(value: str) -> str:
     words = r"[A-Za-z][A-Za-z0-9_./;-]*+(?: [A-Za-z0-9_./;-]++)*+"
     if re.fullmatch(words, value) and value.lower() not in _YAML_1_1_WORDS:
         return value
-    from gitthreads.formats.markdown.yaml_parser import quoted
+    from gitthreads.formats.yaml.parser import quoted
 
     return quoted(value)
 

@@ -1,4 +1,4 @@
-"""`Status: open` and its kin: labelled values under a title, however they are decorated."""
+"""Labelled values under a title, such as `Status: open`, with or without bold or bullets."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ _STATUSES = {
         Status.RESOLVED,
     ),
 }
-_EARLIER = "; was "
+_WAS = "; was "
 
 
-class Labelled:
+class LabelledValue:
     """A value at columns `start` to `end` of line `at`."""
 
     def __init__(self, at: int, line: str, start: int, end: int) -> None:
@@ -32,21 +32,21 @@ class Labelled:
         self.end = start + len(self.value)
 
 
-def labelled_values(at: int, line: str) -> list[tuple[str, Labelled]]:
+def labelled_values(at: int, line: str) -> list[tuple[str, LabelledValue]]:
     """Each `Label: value` on the line, by its label in lower case."""
     if not (" · " in line or " | " in line or " • " in line):
         label = _LABEL.match(line)
-        return [(_name(label), Labelled(at, line, label.end(), len(line)))] if label else []
+        return [(_name(label), LabelledValue(at, line, label.end(), len(line)))] if label else []
     labels = list(_LABEL.finditer(line))
     ends = [*(label.start() - 3 for label in labels[1:]), len(line)]
     return [
-        (_name(label), Labelled(at, line, label.end(), end))
+        (_name(label), LabelledValue(at, line, label.end(), end))
         for label, end in zip(labels, ends, strict=False)
     ]
 
 
 def known_status(written: str | None) -> Status | None:
-    """What the first word says, if it is a word for a status."""
+    """The status that the first word names, if any."""
     if written is None or written in _STATUSES:
         return _STATUSES.get(written or "")
     word = _first_word(written)
@@ -60,9 +60,9 @@ def with_status(written: str, status: Status) -> str:
     word = _first_word(written)
     if word and word[1].lower() in _STATUSES:
         before, after = written[: word.start(1)], written[word.end(1) :]
-        if after.startswith(_EARLIER) or not any(char.isalnum() for char in after):
+        if after.startswith(_WAS) or not any(char.isalnum() for char in after):
             return before + _in_case_of(word[1], status.value) + after
-    return f"{status.value}{_EARLIER}{written}" if written.strip("*_ ") else status.value + written
+    return f"{status.value}{_WAS}{written}" if written.strip("*_ ") else status.value + written
 
 
 def with_date(written: str, timestamp: str) -> str:

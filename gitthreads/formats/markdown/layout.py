@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.markdown.front_matter import YamlReader, find_front_matter, read_yaml
-from gitthreads.formats.markdown.labels import Labelled, known_status, labelled_values
+from gitthreads.formats.markdown.labels import LabelledValue, known_status, labelled_values
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import Heading, Outline
 from gitthreads.formats.markdown.prose import read_prose
@@ -88,13 +88,13 @@ class Layout:
             sections.append(heading)
         return sections
 
-    def _read_header(self) -> tuple[dict[str, Labelled], list[str]]:
+    def _read_header(self) -> tuple[dict[str, LabelledValue], list[str]]:
         """The labelled values above the first section, and the other lines there."""
         outline = self.outline
         end = min(self.header_end, next(iter(outline.entries), self.header_end))
         metadata = self.section("metadata", "meta", "status")
         title_at = self.title_heading.at if self.title_heading else -1
-        labels: dict[str, Labelled] = {}
+        labels: dict[str, LabelledValue] = {}
         others = []
         for at in [*range(end), *(range(metadata.at + 1, metadata.end) if metadata else ())]:
             line = self.lines[at]
@@ -110,7 +110,7 @@ class Layout:
                 others.append(line)
         return labels, others
 
-    def _status_under_heading(self) -> Labelled | None:
+    def _status_under_heading(self) -> LabelledValue | None:
         for section in self.sections:
             if not section.name.startswith("status"):
                 continue
@@ -121,7 +121,7 @@ class Layout:
                 return place
         return None
 
-    def _first_line_as_status(self, section: Heading) -> Labelled | None:
+    def _first_line_as_status(self, section: Heading) -> LabelledValue | None:
         body = range(section.at + 1, section.end)
         at = next((n for n in body if self.lines[n].strip("-= \t")), None)
         # A subheading such as "### Done" heads a list, and is not the status of the whole.
@@ -133,7 +133,7 @@ class Layout:
         # "- Done: the parser" reports on one part of the work.
         if value.replace("*", "").partition(" ")[0].endswith(":") or not known_status(value):
             return None
-        return Labelled(at, line, len(line) - len(value), len(line))
+        return LabelledValue(at, line, len(line) - len(value), len(line))
 
     def declared(self, *labels: str) -> str | None:
         """The first of these values, from the front matter or else from the header."""

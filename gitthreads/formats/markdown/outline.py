@@ -1,4 +1,4 @@
-"""The structure of a markdown file: its headings and entries, code fences aside."""
+"""The structure of a markdown file: its headings and entries, ignoring those in code fences."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from gitthreads.formats.markdown.entry_lines import starts_entry
 
 
 class Heading:
-    """A heading on line `at`, which governs the lines up to `end`."""
+    """A heading on line `at`, whose section runs up to line `end`."""
 
     def __init__(self, at: int, level: int, text: str, end: int) -> None:
         self.at = at
@@ -36,7 +36,7 @@ class Outline:
         self.has_unclosed_fence = False
         self.underlines: set[int] = set()
         self._never_closed: dict[str, tuple[int, int]] = {}
-        self._comments_fail_until = 0
+        self._no_comment_end_before = 0
         self._scan(0, skipped.start, path)
         self._scan(skipped.stop, len(lines), path)
         self._close_headings()
@@ -74,12 +74,12 @@ class Outline:
             if not first or first not in "#-*+`~<>= ":
                 pass
             elif first == "#":
-                self._note_heading(at)
+                self._read_heading(at)
             elif first in "-*+" and starts_entry(line):
                 self.entries[at] = self._entry_end(at, stop)
                 at = self.entries[at] - 1
             elif line.startswith(("===", "---")):
-                self._note_underline(at)
+                self._read_underline(at)
             elif first in "`~ ":
                 at = self._skip_fence(at, stop)
             elif is_conflict_marker(line):
@@ -88,7 +88,7 @@ class Outline:
                 at = self._skip_comment(at, stop)
             at += 1
 
-    def _note_heading(self, at: int) -> None:
+    def _read_heading(self, at: int) -> None:
         line = self.lines[at]
         text = line.lstrip("#")
         level = len(line) - len(text)
@@ -98,7 +98,7 @@ class Outline:
                 text = text.removesuffix(" " + "#" * level)
             self.headings.append(Heading(at, level, text, len(self.lines)))
 
-    def _note_underline(self, at: int) -> None:
+    def _read_underline(self, at: int) -> None:
         """A short line of its own with `===` or `---` under it is a heading."""
         line = self.lines[at].rstrip()
         text = self.lines[at - 1].strip() if at and at - 1 not in self.skipped else ""
@@ -119,7 +119,7 @@ class Outline:
 
     def _skip_comment(self, at: int, stop: int) -> int:
         """The line that ends an HTML comment. One that runs into an entry is text."""
-        if at >= self._comments_fail_until:
+        if at >= self._no_comment_end_before:
             end = at + 1
             while end < stop and not starts_entry(line := self.lines[end]):
                 if is_conflict_marker(line):
@@ -128,7 +128,7 @@ class Outline:
                     self.fenced.update(range(at, end + 1))
                     return end
                 end += 1
-            self._comments_fail_until = end
+            self._no_comment_end_before = end
         return at
 
     def _entry_end(self, at: int, stop: int) -> int:
@@ -151,7 +151,7 @@ class Outline:
         until, widest = self._never_closed.get(start, (0, 0))
         if at >= until or width <= widest:
             end, widest = at + 1, 0
-            # An entry's further lines are indented, and must not close an indented fence.
+            # An entry's continuation lines are indented, and must not close an indented fence.
             while end < stop and not (indent and starts_entry(self.lines[end])):
                 closer = self.lines[end]
                 if closer.startswith(start) and not (closer := closer.strip()).strip(mark):

@@ -4,7 +4,7 @@ from gitthreads.errors import FileError
 from gitthreads.formats.markdown.outline import Outline
 
 _INDENT = "    "
-_NOTHING = {"", "none", "none yet", "n/a", "tbd", "todo"}
+_EMPTY_WORDS = {"", "none", "none yet", "n/a", "tbd", "todo"}
 
 
 def is_placeholder(text: str) -> bool:
@@ -15,7 +15,7 @@ def is_placeholder(text: str) -> bool:
         return "\n" not in item
     if bare[:1] == "<" and bare[-1:] == ">":
         return bare.count("<") == 1 and "://" not in bare and "@" not in bare
-    return len(bare) < 20 and bare.strip("().-—… ").lower() in _NOTHING
+    return len(bare) < 20 and bare.strip("().-—… ").lower() in _EMPTY_WORDS
 
 
 def read_prose(lines: list[str]) -> str:

@@ -52,7 +52,7 @@ def question_line(content: str) -> str:
 
 
 def read_questions(outline: Outline, section: Heading) -> list[Question]:
-    """The section's bullets. A numbered or asking subheading is one question, bullets and all."""
+    """The section's bullets. A subheading with a number or a `?` counts as one question."""
     subheadings = {heading.at: heading for heading in outline.inside(section)}
     questions = []
     at = section.at + 1
@@ -83,7 +83,7 @@ def is_question_heading(heading: Heading) -> bool:
 
 
 def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Question]:
-    """Tie each bullet to the entry that asked it, and leave out those that are answered."""
+    """Link each bullet to the entry that asked it, and leave out those that are answered."""
     if not questions:
         return []
     answered = {entry.attributes.get("answers") for entry in entries}
@@ -93,13 +93,13 @@ def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Qu
             asked.setdefault(first_line(entry.content), []).append(entry)
     remaining = []
     for question in questions:
-        askers = asked.get(question.text, [])
+        candidates = asked.get(question.text, [])
         if question.struck:
             continue
         # The answered ones belong to struck bullets, unless no other is left for this one.
-        while len(askers) > 1 and askers[-1].id in answered:
-            askers.pop()
-        question.entry = askers.pop() if askers else None
+        while len(candidates) > 1 and candidates[-1].id in answered:
+            candidates.pop()
+        question.entry = candidates.pop() if candidates else None
         remaining.append(question)
     return remaining
 
@@ -107,8 +107,8 @@ def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Qu
 def _is_bare_question(outline: Outline, at: int) -> bool:
     """A line with no bullet that asks something, and is not the end of a longer sentence."""
     line, above = outline.lines[at].rstrip(), outline.lines[at - 1].rstrip("~ ")
-    starts_afresh = not above or above[0] == "#" or above.endswith(("?", "--"))
-    return line[:1].isalnum() and line[-1] == "?" and starts_afresh and at not in outline.fenced
+    starts_sentence = not above or above[0] == "#" or above.endswith(("?", "--"))
+    return line[:1].isalnum() and line[-1] == "?" and starts_sentence and at not in outline.fenced
 
 
 def _continues(line: str) -> bool:

@@ -6,7 +6,7 @@ from gitthreads.formats.markdown.prose import is_placeholder, read_prose
 from gitthreads.formats.markdown.questions import holds_questions
 from gitthreads.formats.markdown.sessions import holds_sessions
 
-_CONTEXT_STAND_INS = ("why", "purpose", "problem", "question", "what ", "background", "summary")
+_CONTEXT_ALTERNATIVES = ("why", "purpose", "problem", "question", "what ", "background", "summary")
 _NEXT_STEPS = ("next step", "next action", "next concrete", "remaining work", "follow-up", "todo")
 
 
@@ -15,7 +15,9 @@ class TypedSections:
 
     def __init__(self, layout: Layout, resolution: str | None) -> None:
         self._layout = layout
-        self._asked = {at for found in layout.questions for at in range(found.at, found.end)}
+        self._question_lines = {
+            at for found in layout.questions for at in range(found.at, found.end)
+        }
         texts = [
             (section, layout.text_of(section))
             for section in layout.sections
@@ -36,7 +38,9 @@ class TypedSections:
 
     def _holds_only_questions(self, section: Heading) -> bool:
         lines = self._layout.lines
-        others = (lines[at] for at in range(section.at + 1, section.end) if at not in self._asked)
+        others = (
+            lines[at] for at in range(section.at + 1, section.end) if at not in self._question_lines
+        )
         return holds_questions(section) and all(map(is_placeholder, others))
 
     def _take_context(self) -> str:
@@ -44,7 +48,7 @@ class TypedSections:
         if context or self._layout.section("context"):
             return context
         declared = self._layout.declared("context", "purpose", "goal")
-        return declared or self._take(*_CONTEXT_STAND_INS)
+        return declared or self._take(*_CONTEXT_ALTERNATIVES)
 
     def _take(self, *names: str) -> str:
         """Remove and return the first section whose name begins with one of these."""

@@ -15,7 +15,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScala
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.markdown.yaml_block import FREE_TEXT_KEYS, Block, Member
+from gitthreads.formats.yaml.block import FREE_TEXT_KEYS, Block, Member
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _COLON_HINT = "put quotes around a value that holds `: ` or starts with punctuation"
@@ -53,7 +53,7 @@ def read_block(delimited: str) -> Block | None:
 
 
 def quoted(value: str) -> str:
-    """The value as one quoted line, which readers of YAML 1.1 and 1.2 take alike."""
+    """The value as one quoted line, which means the same in YAML 1.1 and 1.2."""
     style = SingleQuotedScalarString if value.isprintable() else DoubleQuotedScalarString
     yaml = _Yaml()
     yaml.width = sys.maxsize  # folding a long command would change it
@@ -80,7 +80,7 @@ class _Reader:
         while not isinstance(key := next(self._events), events.MappingEndEvent):
             name = str(self._value(key, 1)).lower()
             if name in members:
-                raise _refusal(f"the key `{name}` is there twice", key, "remove one of them")
+                raise _error_at(f"the key `{name}` is there twice", key, "remove one of them")
             after_colon = self._text.find(":", self._end) + 1
             event = next(self._events)
             value, start = self._value(event, 1), event.start_mark.index
@@ -97,14 +97,14 @@ class _Reader:
         value: object
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
-                raise _refusal(
+                raise _error_at(
                     f"the alias *{event.anchor} names nothing", event, "put it in quotes"
                 )
             value, size = self._anchors[event.anchor]
             self._size, self._end = self._size + size, event.end_mark.index
             if self._size > limits.ALIAS_EXPANSION:
                 cause = f"its aliases multiply past the limit of {limits.ALIAS_EXPANSION:,} values"
-                raise _refusal(cause, event, "write the values out")
+                raise _error_at(cause, event, "write the values out")
             return value
         self._size += 1
         if isinstance(event, events.ScalarEvent):
@@ -118,7 +118,9 @@ class _Reader:
 
     def _collection(self, start: Any, depth: int) -> object:
         if depth >= limits.NESTING:
-            raise _refusal(f"nested past the limit of {limits.NESTING} levels", start, "flatten it")
+            raise _error_at(
+                f"nested past the limit of {limits.NESTING} levels", start, "flatten it"
+            )
         items = []
         while not isinstance(event := next(self._events), events.CollectionEndEvent):
             items.append(self._value(event, depth + 1))
@@ -142,11 +144,11 @@ def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
             found = _plain_member(piece)
             repaired = True
         if not found or found.keys() & members.keys():
-            raise _invalid(error, text)
+            raise _syntax_error(error, text)
         for name, (value, key_at, value_at, value_end) in found.items():
             members[name] = (value, start + key_at, start + value_at, start + value_end)
     if not repaired:
-        raise _invalid(error, text)
+        raise _syntax_error(error, text)
     return members
 
 
@@ -164,7 +166,7 @@ def _plain_member(piece: str) -> dict[str, Member] | None:
     return {key: (re.sub(r"\n\s+", " ", value), 0, *span)}
 
 
-def _invalid(error: YAMLError, text: str) -> FileError:
+def _syntax_error(error: YAMLError, text: str) -> FileError:
     mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
     if "block mapping" in str(getattr(error, "context", "")):  # that context is the whole block
         mark = getattr(error, "problem_mark", mark)
@@ -177,5 +179,5 @@ def _invalid(error: YAMLError, text: str) -> FileError:
     )
 
 
-def _refusal(cause: str, event: Any, hint: str) -> FileError:
+def _error_at(cause: str, event: Any, hint: str) -> FileError:
     return FileError(f"in the front matter, {cause}", line=event.start_mark.line + 1, hint=hint)
