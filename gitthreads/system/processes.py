@@ -11,8 +11,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO
 
-import psutil
-
 _GRACE_SECONDS = 2.0
 _BOOT_ID = "/proc/sys/kernel/random/boot_id"
 
@@ -22,6 +20,8 @@ def identity_of(pid: int) -> str:
 
     Stored records hold this text and other releases compare it, so its form must not change.
     """
+    import psutil  # as slow to import as Python is to start, and reading cards does not need it
+
     try:
         process = psutil.Process(pid)
         if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
@@ -53,6 +53,8 @@ def is_alive(identity: str) -> bool:
 
 def ancestors() -> Iterator[tuple[str, list[str]]]:
     """The identity and command line of our parent, then of its parent, and so on."""
+    import psutil
+
     pid = os.getppid()
     with contextlib.suppress(psutil.Error):
         while pid and (identity := identity_of(pid)):

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from gitthreads.errors import FileError
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line, plural, shell_word
-from gitthreads.waits import Waits
 from gitthreads.watch.cards import Card
 from gitthreads.watch.heartbeats import utc_time
 from gitthreads.watch.learning_index import learning_index
@@ -110,6 +109,8 @@ def _seat_triggers(seat: SeatState, supervisor: str, max_turn: float) -> Iterato
 def _orphaned_waits(store: ThreadStore, snapshot: Snapshot) -> Iterator[Trigger]:
     due = [(at, thread) for at, thread in snapshot.threads if thread.wait and thread.wait.overdue]
     for worktree in dict.fromkeys(at for at, _ in due):
+        from gitthreads.waits import Waits  # slow to import, and most ticks have none due
+
         # A wait is judged by its newest copy: another worktree may have snoozed or closed it.
         newest_here = [thread for at, thread in due if at is worktree]
         where = "" if worktree is store.repository else f"-C {shell_word(worktree.root)} "

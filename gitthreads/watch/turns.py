@@ -44,7 +44,7 @@ def _record_hook(repository: Repository, *, working: bool) -> None:
     turns = turn_records(repository)
     if not name or not os.path.exists(turns.path(name, "seat")):
         return
-    # psutil takes 30 ms to import, which only an agent with a seat should pay.
+    # This loads psutil and subprocess (20 ms), which only an agent with a seat should pay for.
     from gitthreads.system.processes import ancestors
 
     callers = (identity for identity, words in ancestors() if not is_wrapper(words))

@@ -172,7 +172,7 @@ def test_nothing_is_resolved_when_the_pull_request_closes_meanwhile(review):
 
 
 def test_nothing_is_resolved_until_github_shows_the_push(review, monkeypatch):
-    monkeypatch.setattr(settle, "_CATCHING_UP", [0])
+    monkeypatch.setattr(settle, "_PUSH_RETRY_SECONDS", [0])
     entry, follow = review.fixed(review.finding()), review.pull["headRefOid"]
     review.pull["headRefOid"] = review.head
     refused(20, "does not show the pushed commit", review.settle, entry)
