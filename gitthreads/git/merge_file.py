@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 
-from gitthreads.errors import GitError
+from gitthreads.errors import GitError, UsageError
 from gitthreads.git.process import Process
 
 
@@ -22,6 +22,8 @@ def merge_file(texts: Sequence[bytes], *options: str) -> tuple[bytes, bool]:
             result = Process(None, [*command, *versions], folder).wait()
     except OSError as error:
         raise GitError(f"cannot run git merge-file: {error.strerror}") from error
+    except UsageError as error:  # the merge driver falls back to conflict markers on a GitError
+        raise GitError(error.message, hint=error.hint) from error
     if not 0 <= result.status < 128:  # otherwise it is the number of conflicts
         result.checked()
     return result.output, result.ok
