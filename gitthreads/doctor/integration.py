@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from gitthreads import __version__
-from gitthreads.agents.install.hook_entries import Entry
-from gitthreads.agents.install.installer import carry_out
-from gitthreads.agents.install.plan import Plan
-from gitthreads.agents.install.server_entry import GET_THE_EXTRA, can_serve, find_server
-from gitthreads.agents.install.sites import Agent, Site
+from gitthreads.agents.install.hook_entries import HookEntry
+from gitthreads.agents.install.installer import run_steps
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scopes import Agent, Scope
+from gitthreads.agents.install.server_entry import INSTALL_MCP_EXTRA, can_serve, find_server
 from gitthreads.agents.install.skill_files import add_skills, installed_files
 from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import has_instructions
@@ -60,27 +60,27 @@ def hooks(snapshot: Snapshot) -> Iterator[Finding]:
         if survey.entries or survey.plugin:
             has_hooks = True
             yield from _hooks_of(survey)
-    any_site = Site(snapshot.surveys[0].agent, snapshot.repository)
-    if snapshot.files and not has_hooks and not has_instructions(Plan(any_site)):
+    any_scope = Scope(snapshot.surveys[0].agent, snapshot.repository)
+    if snapshot.files and not has_hooks and not has_instructions(InstallPlan(any_scope)):
         cause = "no agent is shown the threads when its session starts"
         hint = "run `gitthreads install claude` (or codex, gemini, agents-md)"
         yield Finding("hooks", "warning", cause, hint)
 
 
 def skills(snapshot: Snapshot) -> Iterator[Finding]:
-    for site in (site for survey in snapshot.surveys for site in survey.sites):
+    for scope in (scope for survey in snapshot.surveys for scope in survey.scopes):
         try:
-            if not installed_files(Plan(site)):
+            if not installed_files(InstallPlan(scope)):
                 continue
-            outcome = carry_out(site, [add_skills], dry_run=True)
+            outcome = run_steps(scope, [add_skills], dry_run=True)
         except FileError as error:
             yield from_error("skills", error)
             continue
-        install = f"`{site.command('install')}`"
+        install = f"`{scope.command('install')}`"
         if outcome.changes:
-            folder = site.shown(os.path.join(site.skills_parent, "skills"))
+            folder = scope.shown(os.path.join(scope.skills_parent, "skills"))
             cause = f"the skills are not those of gitthreads {__version__}"
-            fix = partial(carry_out, site, [add_skills])
+            fix = partial(run_steps, scope, [add_skills])
             yield Finding("skills", "warning", cause, f"run {install}", folder, fix=fix)
         for warning in outcome.warnings:
             hint = f"to get the current one, remove it and run {install}"
@@ -88,16 +88,16 @@ def skills(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def server(snapshot: Snapshot) -> Iterator[Finding]:
-    for site in (site for survey in snapshot.surveys for site in survey.sites):
+    for scope in (scope for survey in snapshot.surveys for scope in survey.scopes):
         try:
-            entry = find_server(Plan(site))
+            entry = find_server(InstallPlan(scope))
         except FileError as error:
             yield from_error("mcp", error)
             continue
         if isinstance(entry, dict) and entry.get("command") == "gitthreads" and not can_serve():
             cause = "the MCP server cannot start without the mcp extra"
-            path = site.shown(site.server_file)
-            yield Finding("mcp", "error", cause, f"run `{GET_THE_EXTRA}`", path)
+            path = scope.shown(scope.server_file)
+            yield Finding("mcp", "error", cause, f"run `{INSTALL_MCP_EXTRA}`", path)
 
 
 def _hooks_of(survey: Survey) -> Iterator[Finding]:
@@ -105,45 +105,48 @@ def _hooks_of(survey: Survey) -> Iterator[Finding]:
     if switch := survey.switched_off:
         cause = f"no hook runs while {switch[1]}"
         yield Finding("hooks", "error", cause, "remove that setting", switch[0])
-    for site, path, entry in survey.entries:
+    for scope, path, entry in survey.entries:
         if fault := _fault(agent, entry):
-            hint = f"remove that entry, then run `{site.command('install')}`"
+            hint = f"remove that entry, then run `{scope.command('install')}`"
             yield Finding("hooks", "error", fault, hint, path)
-        elif entry.is_plain and not entry.command.endswith("|| true"):
+        elif entry.is_standard and not entry.command.endswith("|| true"):
             cause = f"its {entry.event} hook fails for anyone who does not have gitthreads"
-            yield Finding("hooks", "warning", cause, f"run `{site.command('install')}`", path)
+            yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
     if not survey.entries:
         return
-    site, path, _ = survey.entries[-1]
+    scope, path, _ = survey.entries[-1]
     if plugin := survey.plugin:
         cause = "the plugin has these hooks too, so each runs twice"
-        hint = f"run `claude plugin disable {plugin}`, or `{site.command('uninstall')}`"
+        hint = f"run `claude plugin disable {plugin}`, or `{scope.command('uninstall')}`"
         yield Finding("hooks", "warning", cause, hint, path)
         return
     calls = {hook: [row for row in survey.entries if row[2].hook == hook] for hook in agent.events}
     if missing := [hook for hook, rows in calls.items() if not rows]:
         cause = f"lacks {plural(len(missing), 'hook')}: {', '.join(missing)}"
-        yield Finding("hooks", "warning", cause, f"run `{site.command('install')}`", path)
+        yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
     if duplicated := [hook for hook, rows in calls.items() if _run_count(agent, rows) > 1]:
         files = dict.fromkeys(path for hook in duplicated for _, path, _ in calls[hook])
         cause = f"{', '.join(duplicated)} will run twice, from {' and '.join(files)}"
-        hint = f"remove one of each, or run `{site.command('uninstall')}`"
+        hint = f"remove one of each, or run `{scope.command('uninstall')}`"
         yield Finding("hooks", "warning", cause, hint)
 
 
-def _run_count(agent: Agent, rows: list[tuple[Site, str, Entry]]) -> int:
+def _run_count(agent: Agent, rows: list[tuple[Scope, str, HookEntry]]) -> int:
     """Claude Code and Gemini CLI run an identical handler once."""
     return len(rows if agent.name == "codex" else {entry.command for _, _, entry in rows})
 
 
-def _fault(agent: Agent, entry: Entry) -> str | None:
+def _fault(agent: Agent, entry: HookEntry) -> str | None:
     hook, timeout = entry.hook, entry.handler.get("timeout")
     if hook not in agent.events:
         return f"there is no hook called {hook}"
     if entry.event != agent.events[hook]:
         return f"the {hook} hook is under {entry.event}; {agent.title} needs {agent.events[hook]}"
-    if isinstance(timeout, int | float) and timeout < _MIN_HOOK_TIMEOUT * agent.ticks_a_second:
-        return f"the {hook} hook is cut off after {timeout / agent.ticks_a_second:g} s"
+    if (
+        isinstance(timeout, int | float)
+        and timeout < _MIN_HOOK_TIMEOUT * agent.timeout_units_per_second
+    ):
+        return f"the {hook} hook is cut off after {timeout / agent.timeout_units_per_second:g} s"
     if hook == "gate-pr" and not _matches(entry.matcher, agent.shell_tool):
         return f"the matcher of the {hook} hook leaves out {agent.shell_tool}"
     if hook == "session-start" and agent.name == "gemini" and "|" in str(entry.matcher):

@@ -2,7 +2,7 @@
 
 import os
 
-from gitthreads.agents.install.sites import AGENTS
+from gitthreads.agents.install.scopes import AGENTS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository

@@ -1,4 +1,4 @@
-"""The opt-in gate: no `gh pr create` until something waits for the pull request's verdict."""
+"""An opt-in hook that denies `gh pr create` until the user has an open wait."""
 
 from gitthreads.git.repository import Repository
 
@@ -12,11 +12,11 @@ _REASON = (
 
 
 def refusal(repository: Repository, tool_input: object) -> str | None:
-    """Why the command is denied. Any doubt raises or gives None, and so lets it through."""
+    """Why the command is denied, or None to allow it. An exception allows it too."""
     command = tool_input.get("command") if isinstance(tool_input, dict) else None
     if not isinstance(command, str) or "gh" not in command:
         return None
-    if not _is_armed(repository) or not _creates_pull_request(command, 0):
+    if not _is_enabled(repository) or not _creates_pull_request(command, 0):
         return None
     from gitthreads.store.cache.catalog import read_views
     from gitthreads.waits.trust import Approvals
@@ -26,7 +26,7 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
     return None if has_wait or views["problems"] else _REASON
 
 
-def _is_armed(repository: Repository) -> bool:
+def _is_enabled(repository: Repository) -> bool:
     from gitthreads.config.folders import config_files
     from gitthreads.errors import FileError
     from gitthreads.formats.encoding import decode

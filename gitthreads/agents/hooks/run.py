@@ -1,7 +1,7 @@
 """`gitthreads hook NAME`: JSON in, JSON or nothing out, and always exit 0.
 
-A failure is told to the agent as text. Nothing goes to standard error, which one agent would read
-as the reply.
+A failure is reported to the agent as text. Nothing goes to standard error, because an agent may
+read that as the reply. Imports are inside functions so that each hook loads only what it uses.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ def run_hook(words: list[str]) -> int:
 
 
 def reply_size(text: str) -> int:
-    """The bytes that the text takes in a reply, with room for the wrapping."""
+    """The bytes that the text takes in a reply, plus an allowance for the JSON around it."""
     return len(_encoded(text)) + 150
 
 

@@ -1,4 +1,4 @@
-"""Session start: the active threads, and the rules that have landed."""
+"""Session start: the active threads, and the review rules on the default branch."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def session_context(repository: Repository, fits: Callable[[str], bool]) -> str:
     text = "\n".join([surface, *checklist, *notes]).strip()
     if fits(text):
         return text
-    # Part of a checklist would pass for the whole of it.
+    # A truncated checklist would be mistaken for the whole, so point to it instead.
     count = plural(len(rules.landed), "landed review rule")
     pointer = f"{count} do not fit here. Read them with `{rules.command}`."
     return "\n".join([surface, pointer, *notes]).strip()

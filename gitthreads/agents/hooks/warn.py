@@ -1,4 +1,4 @@
-"""Before each prompt: speak only of waits that are overdue and not met."""
+"""Before each prompt: report the waits that are overdue and not met."""
 
 from __future__ import annotations
 
@@ -30,11 +30,11 @@ def warning(repository: Repository, session: str) -> str:
     approvals = Approvals(repository)
     own = {path: wait for path, wait in overdue.items() if wait["predicate"] in approvals}
     others = [path for path in overdue if path not in own]
-    memory = _Memory(repository)
-    lines = _check(repository, own, memory, started) if own else []
-    if memory.is_news(session, [*others, *views["problems"]]):
+    state = _WarnState(repository)
+    lines = _check(repository, own, state, started) if own else []
+    if state.has_unreported(session, [*others, *views["problems"]]):
         lines += _once_a_session(others, views["problems"])
-    memory.save()
+    state.save()
     return "\n".join(lines)
 
 
@@ -47,24 +47,24 @@ def _is_overdue(due: float | None, wait: dict[str, Any]) -> bool:
 
 
 def _check(
-    repository: Repository, own: dict[str, Any], memory: _Memory, started: float
+    repository: Repository, own: dict[str, Any], state: _WarnState, started: float
 ) -> list[str]:
     from gitthreads.briefing.digest import deadline_text
     from gitthreads.model import Wait
     from gitthreads.waits.checker import MAX_PARALLEL, Checker
 
-    order = memory.longest_unchecked_first(list(own))
+    order = state.longest_unchecked_first(list(own))
     checker = Checker(repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default())
     checks = checker.check_all(
         [(paths.id_of(path), path, Wait(**own[path])) for path in order],
         until=started + environment.HOOK_TOTAL_BUDGET.read_or_default(),
     )
-    # The first wave had all the time there is, so it goes to the back even without a verdict.
+    # The first batch had the whole time budget, so it goes to the back even without a verdict.
     had_a_turn = [path for at, path in enumerate(order) if checks[at] or at < MAX_PARALLEL]
     failing = [check for check in checks if check and check.needs_attention]
-    # Those named go last of all, so that the next prompt names others.
+    # The waits reported now go last, so that the next prompt reports others.
     named = [check.path for check in failing[:_NAMED]]
-    memory.checked([*(path for path in had_a_turn if path not in named), *named], list(own))
+    state.checked([*(path for path in had_a_turn if path not in named), *named], list(own))
     lines = [
         f"- {one_line(check.id, 80)} ({check.verdict}, due {deadline_text(check.wait)}): "
         + one_line(check.why or check.wait.what or "", 200)
@@ -95,8 +95,8 @@ def _once_a_session(others: list[str], problems: dict[str, Any]) -> list[str]:
     return lines
 
 
-class _Memory:
-    """Whose turn it is, and what each session was told. Losing it only causes a repeat."""
+class _WarnState:
+    """The order to check waits in, and what each session was told. Safe to lose."""
 
     def __init__(self, repository: Repository) -> None:
         from zlib import crc32
@@ -115,7 +115,7 @@ class _Memory:
 
     def longest_unchecked_first(self, due: list[str]) -> list[str]:
         rank = {path: at for at, path in enumerate(self._order)}
-        # Those never checked come in a random order, which is fair even with nowhere to remember.
+        # Unchecked waits are shuffled, which stays fair when the state cannot be saved.
         return sorted(due, key=lambda path: (rank.get(path, -1), os.urandom(4)))
 
     def checked(self, paths_in_order: list[str], due: list[str]) -> None:
@@ -123,7 +123,7 @@ class _Memory:
         self._order = [*(path for path in self._order if path in waiting), *paths_in_order]
         self._changed = True
 
-    def is_news(self, session: str, subjects: list[str]) -> bool:
+    def has_unreported(self, session: str, subjects: list[str]) -> bool:
         told = self._told.get(session, [])
         if set(subjects) <= set(told):
             return False

@@ -1,1 +1,1 @@
-"""Wiring gitthreads into a coding agent, and taking it out again. Not public API."""
+"""Adding gitthreads to a coding agent's settings, and removing it. Not public API."""

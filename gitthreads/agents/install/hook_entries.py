@@ -3,19 +3,19 @@
 import re
 from typing import Any, NamedTuple
 
-from gitthreads.agents.install.plan import Plan
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scopes import Agent
 from gitthreads.agents.install.settings_file import Keys, SettingsFile
-from gitthreads.agents.install.sites import Agent
 from gitthreads.text import plural
 
 # Codex asks for approval again when a handler changes at all, so these stay as they are.
-_SECONDS = {"session-start": 30, "warn": 10, "gate-pr": 10, "stop": 10}
+_TIMEOUT_SECONDS = {"session-start": 30, "warn": 10, "gate-pr": 10, "stop": 10}
 _CALL = re.compile(
     r"""\bgit[ -]?threads["']? +hook +([\w-]+)|\bgitthreads/hooks/threads-([\w-]+)\.py"""
 )
 
 
-class Entry(NamedTuple):
+class HookEntry(NamedTuple):
     """A handler that calls one of our hooks. `keys` leads to it in the settings."""
 
     hook: str
@@ -29,8 +29,8 @@ class Entry(NamedTuple):
         return str(self.handler["command"])
 
     @property
-    def is_plain(self) -> bool:
-        """False when the user has built a command of their own round the call."""
+    def is_standard(self) -> bool:
+        """False when the user has wrapped the call in a command of their own."""
         bare = f"gitthreads hook {self.hook}"
         return self.command in (hook_command(self.hook), bare, f"{bare} || true")
 
@@ -40,23 +40,23 @@ def hook_command(hook: str) -> str:
     return f"command -v gitthreads >/dev/null 2>&1 && gitthreads hook {hook} || true"
 
 
-def find_entries(settings: SettingsFile) -> list[Entry]:
+def find_entries(settings: SettingsFile) -> list[HookEntry]:
     entries = []
     for event, groups in (settings.get(("hooks",), dict) or {}).items():
         for at, group in _objects(groups):
             for place, handler in _objects(group.get("hooks")):
                 keys = ("hooks", event, at, "hooks", place)
                 entries += [
-                    Entry(call[1] or call[2], event, keys, group.get("matcher"), handler)
+                    HookEntry(call[1] or call[2], event, keys, group.get("matcher"), handler)
                     for call in _CALL.finditer(str(handler.get("command")))
                 ]
     return entries
 
 
-def add_hooks(plan: Plan) -> None:
-    agent = plan.site.agent
-    with plan.editing(plan.site.hooks_file) as settings:
-        added = mended = 0
+def add_hooks(plan: InstallPlan) -> None:
+    agent = plan.scope.agent
+    with plan.editing(plan.scope.hooks_file) as settings:
+        added = guarded = 0
         for hook, event in agent.events.items():
             present = [e for e in find_entries(settings) if (e.hook, e.event) == (hook, event)]
             if not present:
@@ -64,19 +64,19 @@ def add_hooks(plan: Plan) -> None:
                 settings.append(("hooks", event), _group(agent, hook))
                 added += 1
             for entry in present:
-                if entry.is_plain and entry.command != hook_command(hook):
+                if entry.is_standard and entry.command != hook_command(hook):
                     settings.set((*entry.keys, "command"), hook_command(hook))
-                    mended += 1
-        for count, verb in ((added, "add"), (mended, "guard")):
+                    guarded += 1
+        for count, verb in ((added, "add"), (guarded, "guard")):
             settings.details += [f"{verb} {plural(count, 'hook')}"] if count else []
     if settings.details:
         plan.next_steps.append(agent.approval)
 
 
-def remove_hooks(plan: Plan) -> None:
-    with plan.editing(plan.site.hooks_file) as settings:
+def remove_hooks(plan: InstallPlan) -> None:
+    with plan.editing(plan.scope.hooks_file) as settings:
         entries = find_entries(settings)
-        ours = [entry for entry in entries if entry.is_plain]
+        ours = [entry for entry in entries if entry.is_standard]
         shifts_others = False
         for entry in reversed(ours):
             group, handlers = entry.keys[:3], entry.keys[:4]
@@ -84,12 +84,12 @@ def remove_hooks(plan: Plan) -> None:
             shifts_others |= keys[-1] != len(settings.get(keys[:-1], list)) - 1
             settings.remove(keys)
         settings.details += [f"remove {plural(len(ours), 'hook')}"] if ours else []
-    if shifts_others and plan.site.agent.name == "codex":
+    if shifts_others and plan.scope.agent.name == "codex":
         plan.next_steps.append("start `codex` and approve your own hooks again: they have moved")
     plan.warnings += [
         f"{settings.path}: kept your own {entry.event} command, which calls gitthreads"
         for entry in entries
-        if not entry.is_plain
+        if not entry.is_standard
     ]
 
 
@@ -98,7 +98,7 @@ def _group(agent: Agent, hook: str) -> dict[str, object]:
         **({"name": f"gitthreads-{hook}"} if agent.name == "gemini" else {}),
         "type": "command",
         "command": hook_command(hook),
-        "timeout": _SECONDS[hook] * agent.ticks_a_second,
+        "timeout": _TIMEOUT_SECONDS[hook] * agent.timeout_units_per_second,
     }
     return {**({"matcher": agent.shell_tool} if hook == "gate-pr" else {}), "hooks": [handler]}
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
-from gitthreads.agents.install.plan import Outcome, Plan
+from gitthreads.agents.install.plan import InstallPlan, InstallResult
+from gitthreads.agents.install.scopes import AGENTS, Scope
 from gitthreads.agents.install.server_entry import add_server, remove_server
-from gitthreads.agents.install.sites import AGENTS, Site
 from gitthreads.agents.install.skill_files import add_skills, remove_skills
+from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import add_instructions, remove_instructions
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
@@ -18,49 +19,54 @@ from gitthreads.system.lock import WriteLock
 INSTRUCTIONS = "agents-md"
 TARGETS = (*AGENTS, INSTRUCTIONS)
 
-Step = Callable[[Plan], None]
+Step = Callable[[InstallPlan], None]
 Folder = str | os.PathLike[str] | None
 
 
 def install(
     agent: str, path: Folder = None, *, user: bool = False, mcp: bool = False, dry_run: bool = False
-) -> Outcome:
+) -> InstallResult:
     """Add the hooks and skills to the repository that holds `path`, or for the `user`.
 
     `agent` is "claude", "codex", "gemini", or "agents-md" for a block in AGENTS.md alone.
     """
-    site = _site(agent, path, user)
+    scope = _scope(agent, path, user)
     if agent == INSTRUCTIONS:
         if mcp:
             hint = "tell your agent to start `gitthreads mcp`"
             raise UsageError(f"{INSTRUCTIONS} has no place for an MCP server", hint=hint)
-        return carry_out(site, [add_instructions], dry_run=dry_run)
-    steps: list[Step] = [add_hooks, add_skills, *([add_server] if mcp else []), _look_for_trouble]
-    return carry_out(site, steps, dry_run=dry_run)
+        return run_steps(scope, [add_instructions], dry_run=dry_run)
+    steps: list[Step] = [
+        add_hooks,
+        add_skills,
+        *([add_server] if mcp else []),
+        _warn_if_hooks_cannot_work,
+    ]
+    return run_steps(scope, steps, dry_run=dry_run)
 
 
 def uninstall(
     agent: str, path: Folder = None, *, user: bool = False, dry_run: bool = False
-) -> Outcome:
+) -> InstallResult:
     """Take out all that `install` added. What the user has changed since stays, with a warning."""
     steps: list[Step] = [remove_hooks, remove_skills, remove_server]
-    site = _site(agent, path, user)
-    return carry_out(
-        site, [remove_instructions] if agent == INSTRUCTIONS else steps, dry_run=dry_run
+    scope = _scope(agent, path, user)
+    return run_steps(
+        scope, [remove_instructions] if agent == INSTRUCTIONS else steps, dry_run=dry_run
     )
 
 
-def carry_out(site: Site, steps: list[Step], *, dry_run: bool = False) -> Outcome:
-    with nullcontext() if dry_run else WriteLock(site.root):
-        plan = Plan(site)
+def run_steps(scope: Scope, steps: list[Step], *, dry_run: bool = False) -> InstallResult:
+    with nullcontext() if dry_run else WriteLock(scope.root):
+        plan = InstallPlan(scope)
         for step in steps:
             step(plan)
         if not dry_run:
             plan.apply()
-    return plan.outcome()
+    return plan.result()
 
 
-def _site(agent: str, path: Folder, user: bool) -> Site:
+def _scope(agent: str, path: Folder, user: bool) -> Scope:
     if agent not in TARGETS:
         raise UsageError(f"no such agent: {agent}", hint=f"use one of {', '.join(TARGETS)}")
     if user and agent == INSTRUCTIONS:
@@ -72,15 +78,13 @@ def _site(agent: str, path: Folder, user: bool) -> Site:
             error.hint = "change to one, or add --user for all your repositories"
         raise
     # AGENTS.md is at the root whichever agent reads it.
-    return Site(AGENTS.get(agent, AGENTS["codex"]), repository)
+    return Scope(AGENTS.get(agent, AGENTS["codex"]), repository)
 
 
-def _look_for_trouble(plan: Plan) -> None:
-    from gitthreads.agents.install.survey import Survey
-
+def _warn_if_hooks_cannot_work(plan: InstallPlan) -> None:
     if shutil.which("gitthreads") is None:
         plan.warnings.append("gitthreads is not on the PATH, so the hooks will do nothing")
-    survey = Survey(plan.site.agent, plan.site.repository)
+    survey = Survey(plan.scope.agent, plan.scope.repository)
     if plugin := survey.plugin:
         plan.warnings.append(
             "the plugin has these hooks too, so they will run twice; "

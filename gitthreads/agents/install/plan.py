@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from gitthreads.agents.install.scopes import Scope
 from gitthreads.agents.install.settings_file import SettingsFile
-from gitthreads.agents.install.sites import Site
 from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
@@ -25,7 +25,7 @@ class Change(NamedTuple):
     detail: str
 
 
-class Outcome(NamedTuple):
+class InstallResult(NamedTuple):
     """`next_steps` is what the user must still do, such as approve the hooks."""
 
     changes: list[Change]
@@ -33,27 +33,27 @@ class Outcome(NamedTuple):
     next_steps: list[str]
 
 
-class Plan:
-    def __init__(self, site: Site) -> None:
-        self.site = site
+class InstallPlan:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
         self.warnings: list[str] = []
         self.next_steps: list[str] = []
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self._details: dict[str, list[str]] = {}
-        # Which objects and lists were there, empty, before `install`: the file cannot say.
-        self._receipt_file = os.path.join(site.state_dir, f"install-{site.agent.name}.json")
-        self._receipt = _read_receipt(self._receipt_file)
+        # The objects and lists that were empty before `install`, for `uninstall` to restore.
+        self._empties_file = os.path.join(scope.state_dir, f"install-{scope.agent.name}.json")
+        self._empties = _read_empties(self._empties_file)
 
     def read(self, name: str) -> bytes | None:
-        """The file as it will be."""
+        """The file's content, with the changes planned so far."""
         if name not in self._before:
-            self._before[name] = read_file(self.site.locate(name), _LIMIT, self.site.shown(name))
+            self._before[name] = read_file(self.scope.locate(name), _LIMIT, self.scope.shown(name))
         return self._after.get(name, self._before[name])
 
     def read_text(self, name: str) -> Source | None:
         data = self.read(name)
-        return None if data is None else decode(data, self.site.shown(name))
+        return None if data is None else decode(data, self.scope.shown(name))
 
     def write(self, name: str, data: bytes | None, detail: str = "") -> None:
         """Plan the file's new content; None removes it."""
@@ -65,20 +65,20 @@ class Plan:
     def editing(self, name: str) -> Iterator[SettingsFile]:
         """A JSON settings file, whose edits join the plan."""
         source = self.read_text(name)
-        empties = self._receipt.setdefault(name, {})
+        empties = self._empties.setdefault(name, {})
         settings = SettingsFile(
-            source, self.site.shown(name), self.site.agent.allows_comments, empties
+            source, self.scope.shown(name), self.scope.agent.allows_comments, empties
         )
         yield settings
         if settings.details:
             self.write(name, settings.encode(), "; ".join(settings.details))
 
-    def outcome(self) -> Outcome:
+    def result(self) -> InstallResult:
         changes = [
-            Change(self.site.shown(name), self._action(name), "; ".join(self._details[name]))
+            Change(self.scope.shown(name), self._action(name), "; ".join(self._details[name]))
             for name in self._after
         ]
-        return Outcome(changes, self.warnings, self.next_steps)
+        return InstallResult(changes, self.warnings, self.next_steps)
 
     def apply(self) -> None:
         """Make every change or, if one fails, none. The caller holds the lock."""
@@ -92,8 +92,8 @@ class Plan:
                 self._put(name, self._before[name])
             raise
         if self._after:
-            with suppress(FileError, OSError):  # without it, `uninstall` only tidies a little more
-                self._save_receipt()
+            with suppress(FileError, OSError):  # at worst, `uninstall` drops an empty object
+                self._save_empties()
 
     def _action(self, name: str) -> str:
         if self._after[name] is None:
@@ -101,34 +101,34 @@ class Plan:
         return "create" if self._before[name] is None else "update"
 
     def _put(self, name: str, data: bytes | None) -> None:
-        location, shown = self.site.locate(name), self.site.shown(name)
+        location, shown = self.scope.locate(name), self.scope.shown(name)
         try:
             if data is None:
                 os.unlink(location)
-                self._remove_empty_folders(os.path.join(self.site.root, name))
+                self._remove_empty_folders(os.path.join(self.scope.root, name))
                 return
             is_new = not os.path.exists(location)
             write_file(location, data, shown)
-            if is_new and not self.site.repository:  # the agent may keep secrets there later
+            if is_new and not self.scope.repository:  # the agent may keep secrets there later
                 os.chmod(location, 0o600)
         except OSError as error:
             raise failure("write", shown, error) from error
 
     def _remove_empty_folders(self, file: str) -> None:
-        kept = (self.site.root, self.site.moved_to, environment.XDG_STATE_HOME.read())
+        kept = (self.scope.root, self.scope.custom_home, environment.XDG_STATE_HOME.read())
         with suppress(OSError):
             while (file := os.path.dirname(file)) not in kept:
                 os.rmdir(file)
 
-    def _save_receipt(self) -> None:
-        if receipt := {name: empties for name, empties in self._receipt.items() if empties}:
-            write_file(self._receipt_file, json.dumps(receipt).encode())
+    def _save_empties(self) -> None:
+        if saved := {name: empties for name, empties in self._empties.items() if empties}:
+            write_file(self._empties_file, json.dumps(saved).encode())
         else:
-            os.unlink(self._receipt_file)
-            self._remove_empty_folders(self._receipt_file)
+            os.unlink(self._empties_file)
+            self._remove_empty_folders(self._empties_file)
 
 
-def _read_receipt(location: str) -> dict[str, dict[str, str]]:
+def _read_empties(location: str) -> dict[str, dict[str, str]]:
     try:
         files = json.loads(read_file(location, _LIMIT) or b"{}").items()
         return {name: {key: str(text) for key, text in kept.items()} for name, kept in files}

@@ -1,4 +1,4 @@
-"""Editing someone's JSON settings so that taking an edit back restores every byte."""
+"""Editing an agent's JSON settings so that undoing an edit restores every byte."""
 
 import json
 from typing import Any
@@ -16,7 +16,7 @@ _BLANK_FILE = "file"
 class SettingsFile:
     """`empties` remembers the inside of each object or list that was empty before an edit.
 
-    Those are put back as they were; any other that a removal empties goes too.
+    When a removal empties one of those, it is restored. Any other emptied one is removed.
     """
 
     _text: str

@@ -1,12 +1,12 @@
-"""Copying the skills in and out. A list of digests tells our files from the user's."""
+"""Copying the skills in and out. A manifest of hashes shows which files are ours, unedited."""
 
 import hashlib
 import json
 import os
 from pathlib import Path
 
-from gitthreads.agents.install.plan import Plan
-from gitthreads.agents.install.sites import Agent
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scopes import Agent
 from gitthreads.errors import FileError
 from gitthreads.formats.json.text import load_json
 
@@ -27,31 +27,31 @@ def shipped_files(agent: Agent) -> dict[str, bytes]:
     return files
 
 
-def installed_files(plan: Plan) -> dict[str, str]:
+def installed_files(plan: InstallPlan) -> dict[str, str]:
     """The digest that each of our files had when it was written."""
     name = _name(plan, _MANIFEST)
     source = plan.read_text(name)
     if source is None:
         return {}
-    listed = load_json(source.text, plan.site.shown(name))
+    listed = load_json(source.text, plan.scope.shown(name))
     files = listed.get("files") if isinstance(listed, dict) else None
-    # The list may have arrived by pull, and must not name anything else for removal.
+    # The manifest may come from someone else's commit, so it may name only skill files.
     if not isinstance(files, dict) or not all(map(_is_skill_path, files)):
         hint = "remove it, then try again"
-        raise FileError("not a list of skill files", path=plan.site.shown(name), hint=hint)
+        raise FileError("not a list of skill files", path=plan.scope.shown(name), hint=hint)
     return files
 
 
-def add_skills(plan: Plan) -> None:
-    _synchronise(plan, shipped_files(plan.site.agent))
+def add_skills(plan: InstallPlan) -> None:
+    _sync_skills(plan, shipped_files(plan.scope.agent))
 
 
-def remove_skills(plan: Plan) -> None:
-    _synchronise(plan, {})
+def remove_skills(plan: InstallPlan) -> None:
+    _sync_skills(plan, {})
 
 
-def _synchronise(plan: Plan, wanted: dict[str, bytes]) -> None:
-    installed, shipped = installed_files(plan), shipped_files(plan.site.agent)
+def _sync_skills(plan: InstallPlan, wanted: dict[str, bytes]) -> None:
+    installed, shipped = installed_files(plan), shipped_files(plan.scope.agent)
     listed: dict[str, str] = {}
     for skill in sorted({_skill_of(path) for path in (*shipped, *installed)}):
         paths = sorted(path for path in {*shipped, *installed} if _skill_of(path) == skill)
@@ -65,15 +65,15 @@ def _synchronise(plan: Plan, wanted: dict[str, bytes]) -> None:
         elif wanted or was_ours:
             why = "it has been edited" if was_ours else "it is not from gitthreads"
             then = "; remove it to get the current one" if wanted else ""
-            plan.warnings.append(f"{plan.site.shown(_name(plan, skill))}: kept, as {why}{then}")
+            plan.warnings.append(f"{plan.scope.shown(_name(plan, skill))}: kept, as {why}{then}")
             listed |= was_ours if wanted else {}
     if listed != installed:
         manifest = json.dumps({"version": 1, "files": listed}, indent=2) + "\n"
         plan.write(_name(plan, _MANIFEST), manifest.encode() if listed else None)
 
 
-def _name(plan: Plan, path: str) -> str:
-    return os.path.join(plan.site.skills_parent, path)
+def _name(plan: InstallPlan, path: str) -> str:
+    return os.path.join(plan.scope.skills_parent, path)
 
 
 def _skill_of(path: str) -> str:

@@ -1,11 +1,11 @@
-"""Everything that one agent will read about hooks here, from all its settings files."""
+"""One agent's hook settings, gathered from the user's files and the repository's."""
 
 import os
 from typing import Any
 
-from gitthreads.agents.install.hook_entries import Entry, find_entries
-from gitthreads.agents.install.plan import Plan
-from gitthreads.agents.install.sites import Agent, Site
+from gitthreads.agents.install.hook_entries import HookEntry, find_entries
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scopes import Agent, Scope
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.text import shell_word
@@ -17,25 +17,25 @@ _SWITCHES = {
 
 
 class Survey:
-    """`entries` holds (site, file as shown, entry); `errors` the files that cannot be read."""
+    """`entries` holds (scope, file as shown, entry); `errors` the files that cannot be read."""
 
     def __init__(self, agent: Agent, repository: Repository | None) -> None:
         self.agent = agent
-        self.sites = [Site(agent, None)]
+        self.scopes = [Scope(agent, None)]
         # Where the home is itself the repository, the two are one set of files.
-        if repository and repository.root != os.path.realpath(self.sites[0].root):
-            self.sites.append(Site(agent, repository))
-        self.entries: list[tuple[Site, str, Entry]] = []
+        if repository and repository.root != os.path.realpath(self.scopes[0].root):
+            self.scopes.append(Scope(agent, repository))
+        self.entries: list[tuple[Scope, str, HookEntry]] = []
         self.errors: list[FileError] = []
-        self._values: dict[str, dict[str, Any]] = {}  # the weakest file first
-        for site in self.sites:
-            self._read(site, site.hooks_file)
-            if agent.name == "claude" and site.repository:
-                self._read(site, ".claude/settings.local.json")
+        self._values: dict[str, dict[str, Any]] = {}  # lowest precedence first
+        for scope in self.scopes:
+            self._read(scope, scope.hooks_file)
+            if agent.name == "claude" and scope.repository:
+                self._read(scope, ".claude/settings.local.json")
 
     @property
     def plugin(self) -> str | None:
-        """The name under which Claude Code has our plugin enabled, as it is typed."""
+        """The name under which Claude Code has our plugin enabled, quoted for a shell."""
         enabled: dict[str, object] = {}
         for values in self._values.values():
             if isinstance(plugins := values.get("enabledPlugins"), dict):
@@ -57,10 +57,10 @@ class Survey:
                 return (path, in_words) if value is off else None
         return None
 
-    def _read(self, site: Site, name: str) -> None:
+    def _read(self, scope: Scope, name: str) -> None:
         try:
-            with Plan(site).editing(name) as settings:
-                self.entries += [(site, settings.path, entry) for entry in find_entries(settings)]
+            with InstallPlan(scope).editing(name) as settings:
+                self.entries += [(scope, settings.path, entry) for entry in find_entries(settings)]
                 self._values[settings.path] = settings.get((), dict)
         except FileError as error:
             self.errors.append(error)

@@ -1,6 +1,6 @@
-"""Lines of ours at the end of someone's text file, which leave no trace when they go."""
+"""Adding a block of lines to a text file, such as AGENTS.md, and removing it without a trace."""
 
-from gitthreads.agents.install.plan import Plan
+from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.markdown.lines import Lines
@@ -23,14 +23,14 @@ Investigations and waits that outlast a session are kept in git by `gitthreads`.
 {_END}""".split("\n")
 
 
-def appended(source: Source | None, block: list[str]) -> bytes:
-    """The blank line before the block also records that the file was there, even if empty."""
+def with_block(source: Source | None, block: list[str]) -> bytes:
+    """A blank line goes before the block if the file exists, so that removal keeps the file."""
     lines = Lines(source or Source(""))
     lines.insert(len(lines.lines), ["", *block] if source else block)
     return lines.encode()
 
 
-def without(lines: Lines, start: int, end: int) -> bytes | None:
+def without_block(lines: Lines, start: int, end: int) -> bytes | None:
     """None when the file holds the block alone."""
     if (start, end) == (0, len(lines.lines)):
         return None
@@ -38,25 +38,25 @@ def without(lines: Lines, start: int, end: int) -> bytes | None:
     return lines.encode()
 
 
-def has_instructions(plan: Plan) -> bool:
+def has_instructions(plan: InstallPlan) -> bool:
     source = plan.read_text(INSTRUCTIONS_FILE)
     return source is not None and _span(Lines(source)) is not None
 
 
-def add_instructions(plan: Plan) -> None:
+def add_instructions(plan: InstallPlan) -> None:
     source = plan.read_text(INSTRUCTIONS_FILE)
     lines = Lines(source or Source(""))
     if span := _span(lines):
         lines.replace(*span, _INSTRUCTIONS)
         plan.write(INSTRUCTIONS_FILE, lines.encode(), "renew the gitthreads block")
     else:
-        plan.write(INSTRUCTIONS_FILE, appended(source, _INSTRUCTIONS), "add the gitthreads block")
+        plan.write(INSTRUCTIONS_FILE, with_block(source, _INSTRUCTIONS), "add the gitthreads block")
 
 
-def remove_instructions(plan: Plan) -> None:
+def remove_instructions(plan: InstallPlan) -> None:
     lines = Lines(plan.read_text(INSTRUCTIONS_FILE) or Source(""))
     if span := _span(lines):
-        plan.write(INSTRUCTIONS_FILE, without(lines, *span), "remove the gitthreads block")
+        plan.write(INSTRUCTIONS_FILE, without_block(lines, *span), "remove the gitthreads block")
 
 
 def _span(lines: Lines) -> tuple[int, int] | None:

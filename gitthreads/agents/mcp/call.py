@@ -1,4 +1,4 @@
-"""What every tool shares: the store, the caller's remarks, and errors in words."""
+"""What every tool shares: the store, notes for the caller, and readable errors."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -48,7 +48,7 @@ class Call:
             thread = change()
         except CommitError as error:
             thread = next(each for each in error.threads if isinstance(each, Thread))
-            self.remarks.append(f"do not repeat this call; it is {_in_words(error)}")
+            self.remarks.append(f"do not repeat this call; it is {_with_hint(error)}")
         return self.reply(
             {"thread": {**Summary.to_json(thread), "open_questions": list(thread.open_questions)}}
         )
@@ -60,12 +60,12 @@ def calling(worktree: str | None) -> Iterator[Call]:
     try:
         yield Call(worktree)
     except GitthreadsError as error:
-        raise ToolError(_in_words(error)) from error
+        raise ToolError(_with_hint(error)) from error
     except OSError as error:
-        raise ToolError(_in_words(failure("use", error.filename or "a file", error))) from error
+        raise ToolError(_with_hint(failure("use", error.filename or "a file", error))) from error
 
 
-def _in_words(error: GitthreadsError) -> str:
+def _with_hint(error: GitthreadsError) -> str:
     return printable(f"{error}\nhint: {error.hint}" if error.hint else str(error))
 
 

@@ -1,4 +1,4 @@
-"""completion, and answering the shell when Tab is pressed."""
+"""The `completion` command, and answering the shell when Tab is pressed."""
 
 from __future__ import annotations
 
@@ -49,13 +49,13 @@ def complete() -> int:
     top = Parser(prog="gitthreads")
     top.add_argument("-C", metavar="PATH", help="run as if started there")
     top.add_argument("--version", action="store_true", help="print the version")
-    _attach(top, "")
+    _add_completers(top, "")
     for name in (*COMMANDS, *ALIASES):
         command = ALIASES.get(name, name)
         parser = top.subcommand(name, COMMANDS[command][2])
         if words[:1] == [name]:
             vars(parser).update(vars(build_parser(command)))
-            _attach(parser, command)
+            _add_completers(parser, command)
     CompletionFinder()(top, always_complete_options=False)
     return 0
 
@@ -79,12 +79,12 @@ def _words_typed() -> list[str]:
     return words[start:]
 
 
-def _attach(parser: Parser, command: str) -> None:
+def _add_completers(parser: Parser, command: str) -> None:
     for subcommand in parser.subcommands.values():
-        _attach(subcommand, command)
+        _add_completers(subcommand, command)
     for action in parser._actions:
         if action.nargs == argparse.REMAINDER and command == "route":
-            action.nargs = "*"  # argparse takes a remainder for finished before it has begun
+            action.nargs = "*"  # otherwise the first word of a remainder is never completed
         if action.choices is None and action.metavar not in ("FILE", "PATH"):
             vars(action)["completer"] = _completer(_source(action, command))
 
@@ -111,13 +111,15 @@ def _completer(source: Source) -> Callable[..., dict[str, str]]:
             found = source(parsed_args)
         except (GitthreadsError, OSError):  # running the command will say what is wrong
             return {}
-        return {word: one_line(about, 60) for word, about in found.items() if _fits(word)}
+        return {
+            word: one_line(about, 60) for word, about in found.items() if _is_safe_to_print(word)
+        }
 
     return candidates
 
 
-def _fits(word: str) -> bool:
-    """Names arrive by pull, and a control character in one must not reach the terminal."""
+def _is_safe_to_print(word: str) -> bool:
+    """Names come from other people's commits, so keep control characters off the terminal."""
     return bool(word) and word.isprintable()
 
 

@@ -1,15 +1,10 @@
-"""doctor."""
-
-from __future__ import annotations
+"""The `doctor` command."""
 
 from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, say, say_json
+from gitthreads.doctor.examine import Report
 from gitthreads.text import one_line, plural
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.doctor.examine import Report
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green", "": "cyan"}
 

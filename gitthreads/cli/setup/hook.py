@@ -1,4 +1,4 @@
-"""hook. Only `--help` comes this way: main.py answers a hook without building a parser."""
+"""The `hook` command, for `--help` only: main.py runs a hook without building a parser."""
 
 from gitthreads.agents.hooks.run import run_hook
 from gitthreads.cli.parser import Parser

@@ -1,4 +1,4 @@
-"""init."""
+"""The `init` command."""
 
 from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser

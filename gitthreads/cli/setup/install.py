@@ -1,9 +1,7 @@
-"""install and uninstall."""
-
-from __future__ import annotations
+"""The `install` and `uninstall` commands."""
 
 from gitthreads.agents.install.installer import TARGETS, install, uninstall
-from gitthreads.agents.install.plan import Outcome
+from gitthreads.agents.install.plan import InstallResult
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
 
@@ -30,30 +28,30 @@ def _add_arguments(parser: Parser, about_mcp: str) -> None:
 
 
 def _install(arguments: Arguments) -> int:
-    outcome = install(
+    result = install(
         arguments.agent, user=arguments.user, mcp=arguments.mcp, dry_run=arguments.dry_run
     )
-    return _report(arguments, outcome, "already installed")
+    return _report(arguments, result, "already installed")
 
 
 def _uninstall(arguments: Arguments) -> int:
-    outcome = uninstall(arguments.agent, user=arguments.user, dry_run=arguments.dry_run)
+    result = uninstall(arguments.agent, user=arguments.user, dry_run=arguments.dry_run)
     where = "for this user" if arguments.user else "in this repository"
-    return _report(arguments, outcome, f"nothing to remove {where}")
+    return _report(arguments, result, f"nothing to remove {where}")
 
 
-def _report(arguments: Arguments, outcome: Outcome, unchanged: str) -> int:
+def _report(arguments: Arguments, result: InstallResult, unchanged: str) -> int:
     if arguments.json:
-        changes = [change._asdict() for change in outcome.changes]
-        say_json({**outcome._asdict(), "changes": changes, "dry_run": arguments.dry_run})
+        changes = [change._asdict() for change in result.changes]
+        say_json({**result._asdict(), "changes": changes, "dry_run": arguments.dry_run})
         return 0
-    for path, action, detail in outcome.changes:
+    for path, action, detail in result.changes:
         verb = f"would {action}" if arguments.dry_run else _DONE[action]
         say(f"{verb} {path}" + (f" ({detail})" if detail else ""))
-    if not outcome.changes:
+    if not result.changes:
         remark(unchanged)
-    for warning in outcome.warnings:
+    for warning in result.warnings:
         warn(warning)
-    for step in outcome.next_steps:
+    for step in result.next_steps:
         remark(step, "note")
     return 0

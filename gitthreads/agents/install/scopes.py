@@ -10,7 +10,10 @@ from gitthreads.git.repository import Repository, confined
 
 
 class Agent(NamedTuple):
-    """`events` maps each of our hooks to the agent's name for its event."""
+    """`events` maps each of our hooks to the agent's name for its event.
+
+    `approval` tells the user what to do before the agent will run new hooks.
+    """
 
     name: str
     title: str
@@ -19,7 +22,7 @@ class Agent(NamedTuple):
     events: dict[str, str]
     shell_tool: str
     approval: str
-    ticks_a_second: int = 1
+    timeout_units_per_second: int = 1
     allows_comments: bool = False
 
 
@@ -56,13 +59,13 @@ AGENTS = {
         {**_CLAUDE_EVENTS, "warn": "BeforeAgent", "gate-pr": "BeforeTool", "stop": "AfterAgent"},
         "run_shell_command",
         "start a new session; Gemini CLI warns of a project's new hooks",
-        ticks_a_second=1000,
+        timeout_units_per_second=1000,
         allows_comments=True,
     ),
 }
 
 
-class Site:
+class Scope:
     """One agent's files in a repository or, with no repository, in the user's home.
 
     A file's name is root-relative in a repository, and absolute in the home.
@@ -73,15 +76,15 @@ class Site:
         self.repository = repository
         self.root = repository.root if repository else os.path.expanduser("~")
         base = "" if repository else self.root
-        moved = None if repository else agent.home_variable.read()
-        self.moved_to = moved = moved and os.path.abspath(os.path.expanduser(moved))
+        custom = None if repository else agent.home_variable.read()
+        self.custom_home = custom = custom and os.path.abspath(os.path.expanduser(custom))
         folder = os.path.join(base, f".{agent.name}")
-        if moved:  # Gemini's variable stands for the home, the others' for their own folder
-            folder = os.path.join(moved, ".gemini") if agent.name == "gemini" else moved
+        if custom:  # Gemini's variable replaces ~; the others replace ~/.claude or ~/.codex
+            folder = os.path.join(custom, ".gemini") if agent.name == "gemini" else custom
         self.hooks_file = os.path.join(folder, agent.hooks_file)
         self.skills_parent = os.path.join(base, ".agents") if agent.name == "codex" else folder
         self.server_file = {
-            "claude": ".mcp.json" if repository else os.path.join(moved or base, ".claude.json"),
+            "claude": ".mcp.json" if repository else os.path.join(custom or base, ".claude.json"),
             "codex": os.path.join(folder, "config.toml"),
             "gemini": self.hooks_file,
         }[agent.name]
