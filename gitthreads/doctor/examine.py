@@ -86,11 +86,10 @@ def _run_checks(repository: Repository) -> Report:
             findings.append(from_error(name, error))
         except OSError as error:
             findings.append(from_error(name, failure("read", error.filename or ".", error)))
-    first_by_message = {str(finding): finding for finding in reversed(findings)}
-    ordered = sorted(
-        (finding for finding in findings if first_by_message[str(finding)] is finding),
-        key=lambda finding: finding.level,
-    )
+    by_message: dict[str, Finding] = {}
+    for finding in findings:  # several checks may report the same unreadable file
+        by_message.setdefault(str(finding), finding)
+    ordered = sorted(by_message.values(), key=lambda finding: finding.level)
     return Report(ordered, [], len(snapshot.files))
 
 

@@ -1,7 +1,5 @@
 """Checking waits: run each predicate, and turn its result into a verdict."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Sequence

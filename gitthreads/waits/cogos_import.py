@@ -1,7 +1,5 @@
 """Importing the waits of a CogOS registry."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """The built-ins that ask GitHub. They parse gh's JSON, since its exit code is not the answer."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

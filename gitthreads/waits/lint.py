@@ -1,7 +1,5 @@
 """Finding common mistakes in shell predicates."""
 
-from __future__ import annotations
-
 import re
 
 from gitthreads.errors import UsageError

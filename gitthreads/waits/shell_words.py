@@ -3,8 +3,6 @@
 shlex cannot do this: it knows neither here-documents nor a `$(...)` inside quotes.
 """
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The waits of one worktree."""
 
-from __future__ import annotations
-
 import math
 import os
 import time

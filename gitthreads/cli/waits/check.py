@@ -1,7 +1,5 @@
 """The `check` and `wait` commands."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The `add`, `is`, `snooze` and `import` commands."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.digest import wait_state
 from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import read_text

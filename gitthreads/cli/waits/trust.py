@@ -1,7 +1,5 @@
 """The `trust` command: approving shell predicates, and revoking approvals."""
 
-from __future__ import annotations
-
 from gitthreads.cli.common import add_ref, open_store, report_problems
 from gitthreads.cli.inputs import can_prompt, prompt
 from gitthreads.cli.parser import Arguments, Parser

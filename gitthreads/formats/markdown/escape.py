@@ -6,8 +6,8 @@ from gitthreads.text import one_line
 
 _CODE_OR_URL = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|https?://[^\s<`]+"
 _MENTION = r"(?<![\w`])@[\w/-]+(?![\w/`-])"
-_INLINE_MARKUP = r"[\\`*<\[~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
-_BLOCK_MARKUP = r"\||^[-+#=>]"
+_PROSE_MARKUP = r"[\\`*<\[~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+_ALL_MARKUP = r"[\\`*_\[\]<>|&~$]|^[-+#=]"
 
 
 def escape_markdown(text: str, *, prose: bool = False) -> str:
@@ -25,7 +25,7 @@ def escape_markdown(text: str, *, prose: bool = False) -> str:
         return f"\\{found[0]}" if found["markup"] else found[0]
 
     kept = f"{_CODE_OR_URL}|" if prose else ""
-    markup = _INLINE_MARKUP if prose else f"{_INLINE_MARKUP}|{_BLOCK_MARKUP}"
+    markup = _PROSE_MARKUP if prose else _ALL_MARKUP
     pattern = rf"{kept}(?P<mention>{_MENTION})|(?<!\w)@(?=\w)|(?P<markup>{markup})"
     line = re.sub(pattern, escape, one_line(text))
     return line if prose else re.sub(r"^(\d+)([.)])", r"\1\\\2", line)  # not a numbered list
