@@ -4,8 +4,6 @@ A three-way merge sees a removal only if the common ancestor had the entry. Afte
 cherry-pick it did not, so the other side's copy looks new. Only history shows that it was redacted.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

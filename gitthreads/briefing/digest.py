@@ -1,7 +1,5 @@
 """Excerpts of a thread that the briefings share."""
 
-from __future__ import annotations
-
 from gitthreads.model import Entry, Summary, Thread, Wait
 from gitthreads.text import one_line
 

@@ -1,7 +1,5 @@
 """A whole thread as text. Users' text is indented, so it cannot be mistaken for the layout."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.digest import wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread

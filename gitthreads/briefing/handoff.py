@@ -1,7 +1,5 @@
 """A prompt from which a reader with no context can carry on, within a budget of characters."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """One thread in the handoff: a block, or a single line."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.digest import gist, own_context, real_entries, typed_section, wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Summary, Thread, corrections, key_entries

@@ -1,7 +1,5 @@
 """What the handoff can learn about the project from its own files and from git."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The briefing on one thread."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.digest import gist, own_context, real_entries, typed_section, wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread, corrections, key_entries

@@ -1,7 +1,5 @@
 """What the words after a slash command mean."""
 
-from __future__ import annotations
-
 import argparse
 import shlex
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What a session should know as it starts. No predicate is run."""
 
-from __future__ import annotations
-
 from gitthreads import times
 from gitthreads.briefing.digest import overdue_first, wait_state
 from gitthreads.errors import GitthreadsError

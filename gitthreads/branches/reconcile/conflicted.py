@@ -1,7 +1,5 @@
 """The files that a merge left for `reconcile`, and what someone has done to them since."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from gitthreads.branches.identity import is_same, resembles, written_entries

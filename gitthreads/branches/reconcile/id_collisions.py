@@ -1,7 +1,5 @@
 """When two threads have one id: which keeps it, and what the other is renamed to."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Grouping the files of a merge by the thread that each holds, whatever its path."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Working out what each thread file of a merge should hold. Nothing here writes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from gitthreads.branches.identity import fingerprint, former_names, written_entries

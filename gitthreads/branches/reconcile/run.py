@@ -1,7 +1,5 @@
 """`reconcile`: merges the files that git left conflicted, and separates colliding ids."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """What a branch has done to threads and the ledger, for `verify` and `diff`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """`diff`: what a branch does to rules, predicates and threads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

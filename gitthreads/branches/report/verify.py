@@ -3,8 +3,6 @@
 Findings never quote removed text, which may be a secret.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Layout and colour for a person at a terminal. Never imported when output is piped."""
 
-from __future__ import annotations
-
 import re
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """surface, handoff and route."""
 
-from __future__ import annotations
-
 import argparse
 
 from gitthreads.cli.common import add_writer_flags, open_store, report_problems, report_write

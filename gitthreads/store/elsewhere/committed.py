@@ -1,7 +1,5 @@
 """Thread files as commits hold them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from gitthreads.errors import FileError, ThreadError, UsageError
