@@ -122,7 +122,7 @@ def test_the_charts(ledger, find):
     assert "Recurring: 0% in the last 2, 75% in the 2 before." in text
     assert '["9", "10", "11", "12"]' in markdown
     assert "bar [2, 2, 1, 1]\n    bar [2, 1, 0, 0]\n" in markdown
-    assert r": a \| b \<img> \`c\` |" in markdown
+    assert r": a \| b \<img\> \`c\` |" in markdown
     assert "SUMMARY" not in text + markdown
 
 
