@@ -41,7 +41,7 @@ def for_prompt(repository: Repository) -> PromptRules:
     try:
         base, landed = _landed(repository)
     except (GitthreadsError, OSError) as error:
-        problem = _in_one_line(error)
+        problem = one_line(str(error), 300)
         return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
     pairs = [(rule.class_name, rule.text) for rule in landed]
     return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem, base)
@@ -67,7 +67,7 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
         rules = document.rules
         due = count_due(document, read_threshold(repository).value)
     except (GitthreadsError, OSError) as error:
-        return rules, [], _in_one_line(error)
+        return rules, [], one_line(str(error), 300)
     return rules, [(row.class_name, row.hits) for row in due], None
 
 
@@ -83,7 +83,3 @@ def _landed(repository: Repository) -> tuple[str, list[Rule]]:
 
     shown_as = f"{short_ref(branch)}:{path}"
     return short_ref(branch), within_budget(parse(data, shown_as).rules, shown_as)
-
-
-def _in_one_line(error: Exception) -> str:
-    return one_line(str(error), 300)

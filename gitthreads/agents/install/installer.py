@@ -50,10 +50,9 @@ def uninstall(
 ) -> InstallResult:
     """Take out all that `install` added. What the user has changed since stays, with a warning."""
     steps: list[Step] = [remove_hooks, remove_skills, remove_server]
-    scope = _scope(agent, path, user)
-    return run_steps(
-        scope, [remove_instructions] if agent == INSTRUCTIONS else steps, dry_run=dry_run
-    )
+    if agent == INSTRUCTIONS:
+        steps = [remove_instructions]
+    return run_steps(_scope(agent, path, user), steps, dry_run=dry_run)
 
 
 def run_steps(scope: Scope, steps: list[Step], *, dry_run: bool = False) -> InstallResult:

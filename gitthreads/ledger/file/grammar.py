@@ -7,9 +7,9 @@ To merge three ledgers, merge their `prose()` as text, parse the result, and giv
 sets with `edited()`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
@@ -30,6 +30,7 @@ from gitthreads.ledger.file.syntax import (
 RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
 HITS_BEGIN, HITS_END = "<!-- adb:hits:begin -->", "<!-- adb:hits:end -->"
 _RETIRED_HEADING = "## Retired"
+_Line = TypeVar("_Line", Hit, Rule)
 
 TEMPLATE = f"""\
 # Pattern ledger
@@ -65,20 +66,20 @@ class LedgerDocument:
     """One version of a ledger. If it has `problems`, its lists are incomplete."""
 
     def __init__(self, source: Source) -> None:
-        self.hits: list[Hit] = []
-        self.rules: list[Rule] = []
         self.retired: list[Retired] = []
         self.problems: list[Problem] = []
         self.stray_lines: list[int] = []  # lines outside the markers that look like hits
         self._source = source
         self._lines = [line.strip() for line in Lines(source).lines]
-        self._hit_rows: list[int] = []
-        self._rule_rows: list[int] = []
         self._retired_rows: list[int] = []
         self._rule_region = self._hit_region = range(0)
-        if self._find_regions():
-            self._read_rules()
-            self._read_hits()
+        self._find_regions()
+        self.rules, self._rule_rows = self._read_region(
+            self._rule_region, read_rule, "class_name", "the class already has a rule, on"
+        )
+        self.hits, self._hit_rows = self._read_region(
+            self._hit_region, read_hit, "thread", "the thread id is repeated from"
+        )
         self._read_prose()
         self.problems.sort()
 
@@ -118,7 +119,7 @@ class LedgerDocument:
     def _add_problem(self, row: int, message: object) -> None:
         self.problems.append(Problem(row + 1, str(message)))
 
-    def _find_regions(self) -> bool:
+    def _find_regions(self) -> None:
         markers = (RULES_BEGIN, RULES_END, HITS_BEGIN, HITS_END)
         rows: dict[str, int] = {}
         for row, line in enumerate(self._lines):
@@ -130,17 +131,16 @@ class LedgerDocument:
                 odd = invisible_character_note(self._lines[row]) if self._lines else ""
                 self._add_problem(row, f"{marker} is missing{odd}")
         if self.problems:
-            return False
+            return
         order = sorted(rows, key=rows.__getitem__)
         rules_first = order[0] in markers[:2]
         expected = markers if rules_first else markers[2:] + markers[:2]
         for found, wanted in zip(order, expected, strict=True):
             if found != wanted:
                 self._add_problem(rows[found], f"{found} is out of order: {wanted} must come first")
-                return False
+                return
         self._rule_region = range(rows[RULES_BEGIN] + 1, rows[RULES_END])
         self._hit_region = range(rows[HITS_BEGIN] + 1, rows[HITS_END])
-        return True
 
     def _row_for_missing(self, marker: str, rows: dict[str, int]) -> int:
         """Where to report it: a damaged copy of it, else the last entry away from its partner."""
@@ -158,33 +158,21 @@ class LedgerDocument:
                 break
         return place
 
-    def _read_rules(self) -> None:
-        first_rows: dict[str, int] = {}
-        for row in self._rule_region:
+    def _read_region(
+        self, region: range, read: Callable[[str], _Line], unique: str, repeated: str
+    ) -> tuple[list[_Line], list[int]]:
+        """The good entries and their rows. No two may have the same value of the field `unique`."""
+        entries, first_rows = [], dict[str, int]()
+        for row in region:
             if line := self._lines[row]:
                 try:
-                    rule = read_rule(line)
-                    if (first := first_rows.setdefault(rule.class_name, row)) != row:
-                        raise BadLine(f"the class already has a rule, on line {first + 1}")
+                    entry = read(line)
+                    if (first := first_rows.setdefault(getattr(entry, unique), row)) != row:
+                        raise BadLine(f"{repeated} line {first + 1}")
+                    entries.append(entry)
                 except BadLine as cause:
                     self._add_problem(row, cause)
-                else:
-                    self.rules.append(rule)
-                    self._rule_rows.append(row)
-
-    def _read_hits(self) -> None:
-        first_rows: dict[str, int] = {}
-        for row in self._hit_region:
-            if line := self._lines[row]:
-                try:
-                    hit = read_hit(line)
-                    if (first := first_rows.setdefault(hit.thread, row)) != row:
-                        raise BadLine(f"the thread id is repeated from line {first + 1}")
-                except BadLine as cause:
-                    self._add_problem(row, cause)
-                else:
-                    self.hits.append(hit)
-                    self._hit_rows.append(row)
+        return entries, list(first_rows.values())
 
     def _prose_rows(self) -> Iterator[int]:
         first, second = sorted((self._rule_region, self._hit_region), key=lambda rows: rows.start)

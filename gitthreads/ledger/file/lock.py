@@ -6,6 +6,7 @@ flock and finds one knows that its writer died: a kill never leaves gitthreads l
 """
 
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -71,8 +72,6 @@ class LedgerLock:
 
     def _clear(self) -> bool:
         """Remove an abandoned lock, and say whether there was one. The flock is held."""
-        import stat
-
         try:
             info = os.lstat(self._location)
         except FileNotFoundError:
