@@ -16,9 +16,9 @@ def main(argv: list[str] | None = None) -> int:
     except GitthreadsError as error:
         status = _report(error)
     except OSError as error:
-        from gitthreads.system.files import failure
+        from gitthreads.system.files import as_file_error
 
-        status = _report(failure("use", error.filename or "a file", error))
+        status = _report(as_file_error("use", error.filename or "a file", error))
     except KeyboardInterrupt:
         status = 130
     gc.freeze()  # skips the last collection, at exit

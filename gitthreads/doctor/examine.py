@@ -8,7 +8,7 @@ from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 
 CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "unreadable": threads.unreadable,
@@ -85,7 +85,7 @@ def _run_checks(repository: Repository) -> Report:
         except GitthreadsError as error:  # one check that cannot finish must not hide the others
             findings.append(from_error(name, error))
         except OSError as error:
-            findings.append(from_error(name, failure("read", error.filename or ".", error)))
+            findings.append(from_error(name, as_file_error("read", error.filename or ".", error)))
     by_message: dict[str, Finding] = {}
     for finding in findings:  # several checks may report the same unreadable file
         by_message.setdefault(str(finding), finding)

@@ -10,7 +10,7 @@ from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 
 _AUTO_COMMIT = "gitthreads.autoCommit"
@@ -44,7 +44,7 @@ def _set_up(repository: Repository, auto_commit: bool) -> list[str]:
                 try:
                     os.makedirs(location)
                 except OSError as error:
-                    raise failure("create", folder, error) from error
+                    raise as_file_error("create", folder, error) from error
                 changes.append(f"{folder}/: created")
             changes += unignore(repository, folder)
         ledger = ledger_path(repository)

@@ -4,7 +4,7 @@ import os
 
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import failure, replace_file
+from gitthreads.system.files import as_file_error, replace_file
 
 
 def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
@@ -13,7 +13,7 @@ def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
         os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
         replace_file(location, data, _temporary_name(location))
     except OSError as error:
-        raise failure("write", shown_as or location, error) from error
+        raise as_file_error("write", shown_as or location, error) from error
 
 
 def _temporary_name(location: str) -> str | None:

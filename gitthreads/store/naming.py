@@ -9,7 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.model import short_hash
 from gitthreads.store import paths
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 from gitthreads.text import one_line, shell_word
 
 _SLUG_CHARACTERS = 60
@@ -82,7 +82,7 @@ def _existing_variant(repository: Repository, path: str) -> str | None:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
-            raise failure("read", found, error) from error
+            raise as_file_error("read", found, error) from error
         if name is None:
             return None
         exact = os.path.lexists(repository.path(f"{found}/{wanted}"))

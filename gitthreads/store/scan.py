@@ -8,7 +8,7 @@ import time
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.system.files import failure, open_folder
+from gitthreads.system.files import as_file_error, open_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def _walk(
         except FileNotFoundError:
             continue
         except OSError as error:
-            errors.append(failure("read", folder, error))
+            errors.append(as_file_error("read", folder, error))
 
 
 def _list(descriptor: int, kt: bool) -> tuple[list[os.DirEntry[str]], list[str]]:

@@ -36,7 +36,7 @@ def read_file(location: str, limit: int, shown_as: str | None = None) -> bytes |
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise failure("read", path, error) from error
+        raise as_file_error("read", path, error) from error
 
 
 def replace_file(location: str, data: bytes, temporary: str | None) -> None:
@@ -65,7 +65,7 @@ def too_large(path: str | None, limit: int, subject: str = "the file is") -> Fil
     )
 
 
-def failure(action: str, path: str, error: OSError) -> FileError:
+def as_file_error(action: str, path: str, error: OSError) -> FileError:
     """An OSError as a FileError, with a hint where there is a usual fix."""
     hints = {
         errno.ENOSPC: "free some disk space and try again",

@@ -5,7 +5,7 @@ import os
 import time
 
 from gitthreads.errors import FileError
-from gitthreads.system.files import failure, open_folder
+from gitthreads.system.files import as_file_error, open_folder
 
 LOCK_SECONDS = 30.0
 
@@ -34,7 +34,7 @@ class WriteLock:
                 os.close(self._descriptor)
                 raise
         except OSError as error:
-            raise failure("lock", self._folder, error) from error
+            raise as_file_error("lock", self._folder, error) from error
 
     def __exit__(self, *_: object) -> None:
         os.close(self._descriptor)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 from gitthreads.text import shell_word
 
 _NUMBERED = ("pr-approved", "pr-merged", "checks-pass", "issue-closed")
@@ -81,7 +81,7 @@ def _file_exists(repository: Repository, path: str) -> tuple[bool, str]:
     except (FileNotFoundError, NotADirectoryError):
         return False, f"{path} does not exist"
     except OSError as error:
-        raise failure("read", path, error) from error
+        raise as_file_error("read", path, error) from error
     return True, f"{path} exists"
 
 

@@ -9,7 +9,7 @@ from hashlib import sha256
 from gitthreads.config.folders import state_folder
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 
 # Blank-looking characters that Python counts as printable.
 _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
@@ -45,7 +45,7 @@ class Approvals:
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             os.close(os.open(self._location(predicate), os.O_CREAT | os.O_WRONLY, 0o600))
         except OSError as error:
-            raise failure("record the approval", self._folder, error) from error
+            raise as_file_error("record the approval", self._folder, error) from error
 
     def remove(self, predicate: str | None) -> int:
         """Withdraw one approval, or with None all of this repository's, and count them."""
@@ -55,7 +55,7 @@ class Approvals:
             for name in names:
                 os.unlink(os.path.join(self._folder, name))
         except OSError as error:
-            raise failure("withdraw the approval", self._folder, error) from error
+            raise as_file_error("withdraw the approval", self._folder, error) from error
         return len(names)
 
     def _location(self, predicate: str) -> str:

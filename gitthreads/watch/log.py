@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import failure, read_file
+from gitthreads.system.files import as_file_error, read_file
 from gitthreads.text import one_line
 from gitthreads.watch.records import Records
 
@@ -25,7 +25,7 @@ class WatchLog:
             with open(self._path, "ab") as file:
                 file.write(one_line(line).encode() + b"\n")
         except OSError as error:
-            raise failure("write", self._path, error) from error
+            raise as_file_error("write", self._path, error) from error
 
     def lines(self) -> list[str]:
         data = read_file(self._path, 2 * _ROTATE_BYTES) or b""

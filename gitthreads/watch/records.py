@@ -9,7 +9,7 @@ from zlib import crc32
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.store.files import write_file
-from gitthreads.system.files import failure, read_file
+from gitthreads.system.files import as_file_error, read_file
 from gitthreads.system.lock import WriteLock
 
 TYPE_CHECKING = False  # the prompt hook imports this module, and `typing` takes 3 ms
@@ -42,7 +42,7 @@ class Records:
         try:
             os.makedirs(self.folder, exist_ok=True)
         except OSError as error:
-            raise failure("create", self.folder, error) from error
+            raise as_file_error("create", self.folder, error) from error
         return WriteLock(self.folder, seconds)
 
     def read(self, name: str) -> Fields | None:

@@ -12,7 +12,7 @@ from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.store.files import write_file
-from gitthreads.system.files import failure, read_file
+from gitthreads.system.files import as_file_error, read_file
 
 _LIMIT = 64 << 20  # ~/.claude.json grows with use
 
@@ -112,7 +112,7 @@ class InstallPlan:
             if is_new and not self.scope.repository:  # the agent may keep secrets there later
                 os.chmod(location, 0o600)
         except OSError as error:
-            raise failure("write", shown, error) from error
+            raise as_file_error("write", shown, error) from error
 
     def _remove_empty_folders(self, file: str) -> None:
         kept = (self.scope.root, self.scope.custom_home, environment.XDG_STATE_HOME.read())

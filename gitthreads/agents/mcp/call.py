@@ -10,7 +10,7 @@ from pydantic import Field
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.model import Problem, Summary, Thread
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 from gitthreads.text import plural, printable
 
 Reply = dict[str, Any]
@@ -62,7 +62,9 @@ def calling(worktree: str | None) -> Iterator[Call]:
     except GitthreadsError as error:
         raise ToolError(_with_hint(error)) from error
     except OSError as error:
-        raise ToolError(_with_hint(failure("use", error.filename or "a file", error))) from error
+        raise ToolError(
+            _with_hint(as_file_error("use", error.filename or "a file", error))
+        ) from error
 
 
 def _with_hint(error: GitthreadsError) -> str:

@@ -15,7 +15,7 @@ from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import readable_threads, thread_files
 from gitthreads.store.reading import parse_thread
-from gitthreads.system.files import failure, read_file
+from gitthreads.system.files import as_file_error, read_file
 
 _NO_SIZE_LIMIT = 1 << 40
 
@@ -38,7 +38,7 @@ def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7) ->
         with open(ours, "wb") as file:
             file.write(merged.data)
     except OSError as error:
-        raise failure("write", ours, error) from error
+        raise as_file_error("write", ours, error) from error
     return merged.conflict
 
 

@@ -15,7 +15,7 @@ from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
 from gitthreads.ledger.file.storage import AsLedgerError, location_of
-from gitthreads.system.files import failure
+from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock, create_marker, host_name, process_exists
 from gitthreads.text import one_line
 
@@ -68,7 +68,7 @@ class LedgerLock:
             try:
                 yield
             except OSError as error:
-                raise failure("lock", self._shown_as, error) from error
+                raise as_file_error("lock", self._shown_as, error) from error
 
     def _clear(self) -> bool:
         """Remove an abandoned lock, and say whether there was one. The flock is held."""

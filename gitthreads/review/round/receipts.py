@@ -15,7 +15,7 @@ from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.files import write_file
-from gitthreads.system.files import failure, read_file
+from gitthreads.system.files import as_file_error, read_file
 from gitthreads.system.lock import WriteLock
 
 _SIZE_LIMIT = 32 << 20
@@ -109,7 +109,7 @@ class Receipts:
         try:
             os.makedirs(self._folder, exist_ok=True)
         except OSError as error:
-            raise failure("write", self._folder, error) from error
+            raise as_file_error("write", self._folder, error) from error
         with WriteLock(self._folder):
             yield
 
