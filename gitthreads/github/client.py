@@ -1,13 +1,11 @@
 """GraphQL and REST calls about one GitHub repository, with checks that no page is missing."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlencode, urlsplit
 
 from gitthreads.config import environment
@@ -26,7 +24,7 @@ class Project:
     name: str
 
     @classmethod
-    def from_url(cls, url: str) -> Project | None:
+    def from_url(cls, url: str) -> Self | None:
         """The repository of a web address or a git remote, in any URL form that git accepts."""
         found = re.match(
             r"(?:[a-z+]+://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:]+):/?)"
@@ -158,8 +156,7 @@ class GitHub:
 
     def _call(self, endpoint: str, body: object = None) -> tuple[Any, dict[str, str]]:
         arguments = ["api", "--include", "--hostname", self.project.host, endpoint]
-        if body is not None:
-            arguments += ["--input", "-"]
+        arguments += [] if body is None else ["--input", "-"]
         stdin = b"" if body is None else json.dumps(body).encode()
         return read_response(run_gh(self._folder, arguments, stdin, self._seconds_left()))
 

@@ -1,20 +1,23 @@
 """`Ledger`: everything that `gitthreads ledger` does."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from difflib import get_close_matches
+from hashlib import sha256
+from typing import Self
 
 from gitthreads import times
 from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
+from gitthreads.git.commit import commit_paths
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.ledger import errors
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, Stats
+from gitthreads.ledger.analysis.report import Report, build_report
+from gitthreads.ledger.commit_message import describe_change
 from gitthreads.ledger.file import entries, grammar, storage
 from gitthreads.ledger.file.entries import Hit, Retired, Rule, accepted
 from gitthreads.ledger.file.grammar import LedgerDocument
@@ -22,9 +25,6 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
 from gitthreads.text import plural, shell_word
-
-if TYPE_CHECKING:
-    from gitthreads.ledger.analysis.report import Report
 
 
 class Ledger:
@@ -41,7 +41,7 @@ class Ledger:
         path: str | os.PathLike[str] | None = None,
         *,
         file: str | os.PathLike[str] | None = None,
-    ) -> Ledger:
+    ) -> Self:
         """The ledger of the repository that holds the folder `path`, by default the current one."""
         return cls(Repository.discover(path), file)
 
@@ -82,8 +82,6 @@ class Ledger:
 
     def report(self, *, threshold: int | None = None) -> Report:
         """Whether the rules work: hits before and after each, and the trend by pull request."""
-        from gitthreads.ledger.analysis.report import build_report
-
         needed = self.threshold(threshold)
         return build_report(self.repository, self.path, self._read(), needed)
 
@@ -162,16 +160,12 @@ class Ledger:
 
     def commit_message(self) -> str:
         """What the ledger has gained since HEAD, with the evidence."""
-        from gitthreads.ledger.commit_message import describe_change
-
         head = resolve_commit(self.repository, "HEAD")
         old = storage.read_ledger_at(self.repository, head, self.path) if head else None
         return describe_change(grammar.scan(old or b"", self.path), self._document())
 
     def commit(self, message: str | None = None) -> str | None:
         """Commit the ledger and nothing else. None if it is unchanged, or outside the work tree."""
-        from gitthreads.git.commit import commit_paths
-
         if os.path.isabs(self.path):
             return None
         described = self.commit_message()  # which also refuses a malformed ledger
@@ -279,8 +273,6 @@ def _rule_for(document: LedgerDocument, name: str) -> Rule:
 def _did_you_mean(name: str, known: Collection[str]) -> str | None:
     if name in known or not known:
         return None
-    from difflib import get_close_matches
-
     names = sorted(known)
     reordered = [other for other in names if sorted(other.split("-")) == sorted(name.split("-"))]
     similar = reordered or get_close_matches(name, names, cutoff=0.8)
@@ -288,8 +280,6 @@ def _did_you_mean(name: str, known: Collection[str]) -> str | None:
 
 
 def _local_thread_id(class_name: str, site: str, fix: str) -> str:
-    from hashlib import sha256
-
     # Seven digits, so that a commit gives one id however it is abbreviated.
     key = f"{class_name}\n{site}\n{fix[:7]}".encode("utf-8", "replace")
     return f"local-{sha256(key).hexdigest()[:16]}"

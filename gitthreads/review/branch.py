@@ -1,5 +1,7 @@
 """The head branch in this clone: checking it out, and pushing it."""
 
+from functools import cached_property
+
 from gitthreads.git import remotes
 from gitthreads.git.config import get_config, set_config
 from gitthreads.git.process import Result
@@ -36,7 +38,6 @@ class HeadBranch:
         self._pull = pull
         self._host = host
         self._ref = f"refs/heads/{pull.branch}"
-        self._found_remote: str | None = None
 
     def check_out(self) -> None:
         """Switch to the branch, making it or bringing it up to the head where that is safe."""
@@ -50,7 +51,7 @@ class HeadBranch:
         self._fetch(self._pull.head)
         local = resolve_commit(repository, self._ref)
         if local is None:
-            remote = self._remote()
+            remote = self._remote
             switch_to(repository, "--no-track", "--create", name, self._pull.head)
             for key, value in (("remote", remote), ("merge", self._ref)):
                 set_config(repository, f"branch.{name}.{key}", value)
@@ -82,7 +83,7 @@ class HeadBranch:
         raise CheckoutError(f"the local {self._pull.branch} has no commit")
 
     def push(self, commit: str) -> None:
-        answer = remotes.push(self._repository, self._remote(), commit, self._ref)
+        answer = remotes.push(self._repository, self._remote, commit, self._ref)
         if not answer.ok:
             raise PushError(
                 f"the push failed, so nothing was resolved:\n{answer.errors}",
@@ -100,7 +101,7 @@ class HeadBranch:
         if followed and get_config(repository, f"branch.{name}.merge") == self._ref:
             # A fork's `develop` is not this clone's `develop`.
             project = Project.from_url(remotes.push_addresses(repository).get(followed, followed))
-            if project and not self._is_source(project) and followed != self._remote():
+            if project and not self._is_source(project) and followed != self._remote:
                 raise CheckoutError(
                     f"the local {name} follows {project}, and #{self._pull.number} comes from "
                     f"{self._pull.source}",
@@ -115,16 +116,13 @@ class HeadBranch:
     def _fetch(self, commit: str) -> None:
         if resolve_commit(self._repository, commit):
             return
-        answer = remotes.fetch(self._repository, self._remote(), self._ref)
+        answer = remotes.fetch(self._repository, self._remote, self._ref)
         if not resolve_commit(self._repository, commit):
             cause = answer.errors or f"it no longer has {commit[:7]}"
             raise PushError(f"cannot fetch {self._pull.branch}: {cause}", hint="try again")
 
+    @cached_property
     def _remote(self) -> str:
-        self._found_remote = self._found_remote or self._find_remote()
-        return self._found_remote
-
-    def _find_remote(self) -> str:
         addresses = remotes.push_addresses(self._repository)
         # gh's checkout of a fork names an address here, and no remote.
         for key in ("pushRemote", "remote"):

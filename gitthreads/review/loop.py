@@ -1,12 +1,10 @@
 """`ReviewLoop`: everything that `gitthreads pr` does."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.refs import short_ref
@@ -71,7 +69,7 @@ class ReviewLoop:
     @classmethod
     def discover(
         cls, path: str | os.PathLike[str] | None = None, pr: int | str | None = None
-    ) -> ReviewLoop:
+    ) -> Self:
         """In the repository that holds the folder `path`, by default the current one."""
         return cls(Repository.discover(path), pr)
 

@@ -195,10 +195,8 @@ def head_arrival(github: GitHub, pull: PullRequest) -> float | None:
         with parsing_response():
             moves = [event for event in islice(events, 100) if event["ref"] == ref]
             newest = max(moves, key=lambda event: epoch_seconds(event["timestamp"]), default=None)
-            return (
-                epoch_seconds(newest["timestamp"])
-                if newest and newest["after"] == pull.head
-                else None
-            )
+            if not newest or newest["after"] != pull.head:
+                return None
+            return epoch_seconds(newest["timestamp"])
     except NotFound:
         return None

@@ -66,15 +66,10 @@ class Summary(NamedTuple):
     def to_json(self) -> dict[str, object]:
         unknown = dict.fromkeys(Remaining(0, 0, 0).to_json())
         return {
-            "pr": self.pr,
+            **self._asdict(),
             "rounds": [row._asdict() for row in self.rounds],
-            "dispositions": self.dispositions,
-            "reported": self.reported,
             **(self.remaining.to_json() if self.remaining else unknown),
             "stats": self.stats.to_json() if self.stats else None,
-            "ended": self.ended,
-            "branch": self.branch,
-            "warnings": self.warnings,
             "problems": [
                 {"path": error.path, "line": error.line, "message": str(error)}
                 for error in self.problems

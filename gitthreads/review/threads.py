@@ -4,19 +4,12 @@ from typing import Any, NamedTuple
 
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import IncompleteRead
-from gitthreads.review.pulls import (
-    COMMENT_FIELDS,
-    PAGE_FIELDS,
-    Comment,
-    connection_query,
-    parsing_response,
-    read_comments,
-    read_reviews,
-)
+from gitthreads.review import pulls
+from gitthreads.review.pulls import COMMENT_FIELDS, PAGE_FIELDS, Comment, parsing_response
 from gitthreads.review.reviewers import Reviewers
 
 _COMMENTS_SHOWN = 10
-_THREADS = connection_query(
+_THREADS = pulls.connection_query(
     "Threads",
     "reviewThreads",
     f"""id isResolved isOutdated path line originalLine
@@ -89,8 +82,7 @@ class Findings(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         return {
-            "pr": self.pr,
-            "total": self.total,
+            **self._asdict(),
             "bots": list(self.bots),
             "threads": [thread.to_json() for thread in self.threads],
             "latest_comments": [_comment_json(comment) for comment in self.latest_comments],
@@ -100,14 +92,14 @@ class Findings(NamedTuple):
 
 def read_findings(github: GitHub, number: int, reviewers: Reviewers, unresolved: bool) -> Findings:
     threads = read_threads(github, number, reviewers)
-    reviews = [one.comment for one in read_reviews(github, number) if one.state != "PENDING"]
+    reviews = pulls.read_reviews(github, number)
     return Findings(
         number,
         len(threads),
         reviewers.bots,
         [thread for thread in threads if not (unresolved and thread.is_resolved)],
-        _latest_of_each(read_comments(github, number), reviewers),
-        _latest_of_each(reviews, reviewers),
+        _latest_of_each(pulls.read_comments(github, number), reviewers),
+        _latest_of_each([one.comment for one in reviews if one.state != "PENDING"], reviewers),
     )
 
 

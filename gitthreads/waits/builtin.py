@@ -1,10 +1,9 @@
 """`gitthreads is KIND:ARG`: predicates that are answered in-process, with no shell."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass
+from typing import Self
 
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.repository import Repository, confined
@@ -23,7 +22,7 @@ class Builtin:
     argument: str
 
     @classmethod
-    def parse(cls, question: str) -> Builtin:
+    def parse(cls, question: str) -> Self:
         kind, _, argument = question.partition(":")
         if kind in _NUMBERED:
             if not re.fullmatch(r"[1-9][0-9]{0,8}", argument):
@@ -40,7 +39,7 @@ class Builtin:
         return cls(kind, argument)
 
     @classmethod
-    def in_predicate(cls, predicate: str | None) -> Builtin | None:
+    def in_predicate(cls, predicate: str | None) -> Self | None:
         """The built-in that the predicate spells exactly, or None for a shell command."""
         found = re.fullmatch(rf"{_PREFIX}([a-z-]+:[A-Za-z0-9._/-]+)", predicate or "")
         try:
@@ -50,12 +49,7 @@ class Builtin:
 
     @property
     def predicate(self) -> str:
-        plain = f"{_PREFIX}{self.kind}:{self.argument}"
-        return (
-            plain
-            if self.in_predicate(plain)
-            else f"{_PREFIX}{self.kind}:{shell_word(self.argument)}"
-        )
+        return f"{_PREFIX}{self.kind}:{shell_word(self.argument)}"
 
     @property
     def needs_github(self) -> bool:

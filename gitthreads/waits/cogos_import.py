@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from gitthreads import times
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats import limits
-from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.json.cogos import read_registry
 from gitthreads.model import Entry, Status, Thread, Wait, short_hash
 from gitthreads.store import naming, paths
@@ -98,12 +98,9 @@ def _close(writer: Writer, thread: Thread, wait: Wait) -> Thread:
         type="resolution",
         content=reason or "Closed in CogOS",
     )
-
-    def plan(_: Document) -> Edit:
-        fields = {"closed_at": wait.closed_at, "closed_reason": wait.closed_reason}
-        return Edit(entry, status=Status.RESOLVED, fields=fields)
-
-    return writer.change([thread.path], plan)[0]
+    fields = {"closed_at": wait.closed_at, "closed_reason": wait.closed_reason}
+    edit = Edit(entry, status=Status.RESOLVED, fields=fields)
+    return writer.change([thread.path], lambda _: edit)[0]
 
 
 def _timestamp(written: str | None) -> str:

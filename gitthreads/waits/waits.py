@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -215,18 +216,14 @@ class Waits:
         if predicate is None:
             builtin = Builtin.parse(until or "")
             if builtin.kind == "thread-resolved":
-                builtin = self._with_full_id(builtin)
+                # It may be on another branch; the probe then says that it is not here.
+                with suppress(ThreadError, FileError):
+                    builtin = replace(builtin, argument=self._store.get(builtin.argument).id)
             return builtin.predicate
         clean_text(predicate, "the predicate")  # checked, but stored exactly as given
         if not force:
             lint.refuse_always_true(predicate)
         return predicate
-
-    def _with_full_id(self, builtin: Builtin) -> Builtin:
-        try:
-            return replace(builtin, argument=self._store.get(builtin.argument).id)
-        except (ThreadError, FileError):
-            return builtin  # it may be on another branch; the probe says that it is not here
 
     def _deadline(self, when: str, start: datetime) -> str:
         deadline = times.deadline(when, times.format_timestamp(start))

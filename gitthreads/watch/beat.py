@@ -3,8 +3,6 @@
 A program that started under an earlier release launches this module by name, so keep the name.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -83,11 +81,8 @@ class _Scheduler:
                 record["running"] = processes.identity_of(self._child.pid)
 
 
-def _main(common_dir: str, label: str) -> None:
-    processes.detach()
-    identity = processes.identity_of(os.getpid())
-    _Scheduler(heartbeat_records(Repository(common_dir, common_dir)), label, identity).run()
-
-
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    common_dir, label = sys.argv[1:]
+    processes.detach()
+    records = heartbeat_records(Repository(common_dir, common_dir))
+    _Scheduler(records, label, processes.identity_of(os.getpid())).run()

@@ -1,7 +1,5 @@
 """Writing cards and acknowledgements, always into the current worktree."""
 
-from __future__ import annotations
-
 import time
 
 from gitthreads import times

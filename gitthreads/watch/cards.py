@@ -1,7 +1,5 @@
 """Reading cards. Whether one is held or acknowledged is derived from the entries, never stored."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

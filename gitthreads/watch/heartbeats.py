@@ -1,7 +1,5 @@
 """Arming, listing and stopping heartbeats. beat.py is the process that each one runs."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """The learning index: the rules and lessons that a tick prints with its triggers."""
 
-from __future__ import annotations
-
 from gitthreads.errors import FileError
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import Outline

@@ -1,7 +1,5 @@
 """The watch log, and the state that one tick saves for the next."""
 
-from __future__ import annotations
-
 import os
 
 from gitthreads.git.repository import Repository

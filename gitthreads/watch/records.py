@@ -14,7 +14,6 @@ from gitthreads.system.lock import WriteLock
 
 TYPE_CHECKING = False  # the prompt hook imports this module, and `typing` takes 3 ms
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any
 
 Fields = dict[str, "Any"]
@@ -25,7 +24,7 @@ class Records:
     """One kind of record, a file for each name. `shape` gives each field's type."""
 
     def __init__(
-        self, repository: Repository, folder: str, kind: str, shape: Mapping[str, type]
+        self, repository: Repository, folder: str, kind: str, shape: dict[str, type]
     ) -> None:
         self.folder = os.path.join(repository.shared_state_dir, folder)
         self._kind = kind
@@ -79,13 +78,8 @@ class Records:
             return None
         try:
             record = json.loads(data)
-            return {key: _typed(record[key], kind) for key, kind in self._shape.items()}
+            if all(isinstance(record[key], kind) for key, kind in self._shape.items()):
+                return {key: record[key] for key in self._shape}
         except (ValueError, KeyError, TypeError, RecursionError):
-            cause = f"a damaged {self._kind} record"
-            raise FileError(cause, path=path, hint="delete the file") from None
-
-
-def _typed(value: object, kind: type) -> object:
-    if not isinstance(value, kind):
-        raise TypeError(value)
-    return value
+            pass
+        raise FileError(f"a damaged {self._kind} record", path=path, hint="delete the file")

@@ -1,7 +1,5 @@
 """The roster: which seats are working or reachable, and which threads each one owns."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,14 +1,12 @@
 """Seats: how to wake an agent on this machine, and how to start it again."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from gitthreads.errors import FileError, ThreadError, UsageError
@@ -16,7 +14,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.system import processes
 from gitthreads.text import one_line, shell_word
 from gitthreads.watch.errors import StartError
-from gitthreads.watch.records import Fields, Records
+from gitthreads.watch.records import Records
 from gitthreads.watch.turns import turn_records
 
 REOPEN_CAP = 3
@@ -95,7 +93,7 @@ class Seats:
     def reset(self, name: str) -> Seat:
         self.get(name)
         with self._records.lock():
-            return self._save(self.get(name), reopens=0)
+            return self._save(replace(self.get(name), reopens=0))
 
     def ring(self, seat: Seat) -> str | None:
         """Run the ring command, which never gets a card's text. Returns the failure, if any."""
@@ -123,7 +121,7 @@ class Seats:
                     f"{name} has been reopened {seat.reopens} times, which is the cap",
                     hint=f"a person finds the cause, then runs `gitthreads seat reset {word}`",
                 )
-            seat = self._save(seat, reopens=seat.reopens + 1)
+            seat = self._save(replace(seat, reopens=seat.reopens + 1))
         with open(self._records.path(name, "log"), "w+b") as output:
             if status := self._run(seat, seat.start, output, _START_SECONDS)[0]:
                 raise StartError(
@@ -154,10 +152,9 @@ class Seats:
                     else:  # an exception counts as a death, even if this process lives on
                         turns.write(name, own | {"process": ""})
 
-    def _save(self, seat: Seat, **changes: int) -> Seat:
-        fields: Fields = vars(seat) | changes
-        self._records.write(seat.name, fields)
-        return Seat(**fields)
+    def _save(self, seat: Seat) -> Seat:
+        self._records.write(seat.name, vars(seat))
+        return seat
 
     def _run(
         self, seat: Seat, command: str, output: IO[bytes], seconds: float

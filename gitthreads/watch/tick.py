@@ -1,7 +1,5 @@
 """The tick: one check for anything that needs a supervisor's attention."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass

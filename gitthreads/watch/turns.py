@@ -3,8 +3,6 @@
 The prompt hook imports this, so it imports little.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """`Watch`: everything that the watch commands do."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from difflib import get_close_matches
@@ -139,7 +137,6 @@ class Watch:
         name: str | None = None,
     ) -> Heartbeat:
         """Run a program at each interval, in place of the seat's heartbeat with this label."""
-
         if isinstance(command, str):
             raise UsageError("the command must be a list of words", hint='try ["sh", "-c", TEXT]')
         return self._heartbeats.arm(

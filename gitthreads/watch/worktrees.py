@@ -1,7 +1,5 @@
 """The threads of every worktree of one clone, read as one set."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import Any

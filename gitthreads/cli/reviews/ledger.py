@@ -1,14 +1,11 @@
 """`gitthreads ledger`: its commands and their flags."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Callable
 
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.reviews import ledger_read, ledger_write
-from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 
 
@@ -34,9 +31,8 @@ def declare(parser: Parser) -> None:
     record.add_argument("--date", metavar="YYYY-MM-DD", help="default: today")
 
     _command(parser, "classes", "count the hits in each class", ledger_read.classes)
-    _threshold_flag(
-        _command(parser, "due", "list the classes that are due a rule", ledger_read.due)
-    )
+    due = _command(parser, "due", "list the classes that are due a rule", ledger_read.due)
+    _threshold_flag(due)
 
     example = '--class file-leak --rule "Use a with block."'
     promote = _command(
@@ -80,16 +76,14 @@ def declare(parser: Parser) -> None:
 def _command(
     group: Parser, name: str, summary: str, run: Callable[[Ledger, Arguments], int], flags: str = ""
 ) -> Parser:
+    def open_and_run(arguments: Arguments) -> int:
+        path = arguments.ledger and os.path.abspath(arguments.ledger)
+        return run(Ledger.discover(file=path), arguments)
+
     parser = group.subcommand(name, summary)
-    parser.runs(
-        lambda arguments: run(_open(arguments), arguments), f"ledger {name} {flags}".strip()
-    )
+    parser.runs(open_and_run, f"ledger {name} {flags}".strip())
     parser.add_argument("--ledger", metavar="FILE", help="use this ledger file")
     return parser
-
-
-def _open(arguments: Arguments) -> Ledger:
-    return Ledger(Repository.discover(), arguments.ledger and os.path.abspath(arguments.ledger))
 
 
 def _class_flag(parser: Parser) -> None:

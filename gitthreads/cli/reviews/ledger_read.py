@@ -1,7 +1,5 @@
 """The `gitthreads ledger` commands that only read."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

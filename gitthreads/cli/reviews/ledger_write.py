@@ -1,7 +1,5 @@
 """The `gitthreads ledger` commands that write."""
 
-from __future__ import annotations
-
 import os
 
 from gitthreads.cli.inputs import read_text

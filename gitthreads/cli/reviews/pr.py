@@ -1,7 +1,5 @@
 """`gitthreads pr`: its commands and flags. The work is imported only when one of them runs."""
 
-from __future__ import annotations
-
 import os
 
 from gitthreads.cli.parser import Arguments, Parser

@@ -1,7 +1,5 @@
 """send, inbox and ack."""
 
-from __future__ import annotations
-
 from gitthreads.cli.common import add_writer_flags, open_store, report_problems
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
@@ -61,16 +59,14 @@ def _send(arguments: Arguments) -> int:
             say(one_line(f"{card.thread}: card {card.id} {state} for {card.to}"))
 
     try:
-        show(
-            open_watch().send(
-                arguments.name,
-                read_text(arguments.text),
-                thread=arguments.thread,
-                type=arguments.type,
-                buffer=arguments.buffer,
-                author=arguments.author,
-                commit=arguments.commit,
-            )
+        card = open_watch().send(
+            arguments.name,
+            read_text(arguments.text),
+            thread=arguments.thread,
+            type=arguments.type,
+            buffer=arguments.buffer,
+            author=arguments.author,
+            commit=arguments.commit,
         )
     except NotRungError as error:
         show(error.card)
@@ -78,6 +74,7 @@ def _send(arguments: Arguments) -> int:
     except UncommittedError as error:
         show(error.cards[0])
         raise
+    show(card)
     return 0
 
 

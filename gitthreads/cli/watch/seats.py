@@ -1,7 +1,5 @@
 """seat, heartbeat, roster and tick."""
 
-from __future__ import annotations
-
 import argparse
 import os
 

@@ -22,11 +22,7 @@ class LedgerVersion(NamedTuple):
     threads: frozenset[str]
 
 
-class Span(NamedTuple):
-    """The versions in which a rule was added and retired."""
-
-    start: LedgerVersion
-    end: LedgerVersion
+Span = tuple[LedgerVersion, LedgerVersion]  # where a rule was added, and where it was retired
 
 
 class RuleHistory:
@@ -66,7 +62,7 @@ class RuleHistory:
             if just_left or wording not in self._starts_by_wording:
                 self._starts_by_wording[wording] = self.starts.get(name, version)
                 ended.add(name)
-            self._spans[_identity(retired)] = Span(self._starts_by_wording[wording], version)
+            self._spans[_identity(retired)] = self._starts_by_wording[wording], version
         self.starts = {
             name: version if name in ended else self.starts.get(name, version) for name in classes
         }

@@ -6,14 +6,8 @@ from typing import NamedTuple
 from gitthreads.config.agents_toml import Threshold
 from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.analysis.counting import (
-    ClassCount,
-    PullRequestStats,
-    Stats,
-    count_due,
-    count_pull_requests,
-    count_stats,
-)
+from gitthreads.ledger.analysis import counting
+from gitthreads.ledger.analysis.counting import ClassCount, PullRequestStats, Stats
 from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.storage import AsLedgerError
@@ -41,20 +35,36 @@ class Report(NamedTuple):
         return "\n".join("".join(piece for piece, _ in line) for line in text_lines(self))
 
     def markdown(self) -> str:
-        return _markdown(self)
+        if not self.stats.present:
+            return _NO_LEDGER
+        parts = ["## Pattern ledger", f"{_totals(self)}.", "### Rules"]
+        parts.append(_markdown_rules(self.rules) if self.rules else "No rules yet.")
+        if any(row.after is None for row in self.rules):
+            parts.append(_NO_HISTORY)
+        if rows := self.pull_requests[-_PULL_REQUESTS_DRAWN:]:
+            cells = [(f"#{row.pr}", row.hits, row.recurring, _share([row])) for row in rows]
+            table = _markdown_table(
+                ("Pull request", "Findings", "Recurring", "Share"), "lrrr", cells
+            )
+            parts += ["### Findings by pull request", _mermaid(rows), *_trend(self.pull_requests)]
+            parts.append(table)
+        if self.due:
+            due = (f"- `{row.class_name}`: {plural(row.hits, 'hit')}" for row in self.due)
+            parts += ["### Due a rule", "\n".join(due)]
+        return "\n\n".join(parts)
 
 
 def build_report(
     repository: Repository, path: str, document: LedgerDocument | None, threshold: Threshold
 ) -> Report:
-    stats = count_stats(document, threshold, None)
+    stats = counting.count_stats(document, threshold, None)
     if document is None:
         return Report(stats, [], [], [])
     with AsLedgerError():
         rules = rule_outcomes(repository, path, document)
     rules.sort(key=lambda row: (row.retired or (), -(row.after or 0), row.rule))
-    trend = count_pull_requests(document.hits, threshold.value)
-    return Report(stats, rules, trend, count_due(document, threshold.value))
+    trend = counting.count_pull_requests(document.hits, threshold.value)
+    return Report(stats, rules, trend, counting.count_due(document, threshold.value))
 
 
 def text_lines(report: Report) -> list[Line]:
@@ -67,24 +77,6 @@ def text_lines(report: Report) -> list[Line]:
         due = [[(f"  {row.class_name}  {plural(row.hits, 'hit')}", "")] for row in report.due]
         blocks.append([[("Due a rule", "bold yellow")], *due])
     return [line for block in blocks for line in ([], *block)][1:]
-
-
-def _markdown(report: Report) -> str:
-    if not report.stats.present:
-        return _NO_LEDGER
-    parts = ["## Pattern ledger", f"{_totals(report)}.", "### Rules"]
-    parts.append(_markdown_rules(report.rules) if report.rules else "No rules yet.")
-    if any(row.after is None for row in report.rules):
-        parts.append(_NO_HISTORY)
-    if rows := report.pull_requests[-_PULL_REQUESTS_DRAWN:]:
-        cells = [(f"#{row.pr}", row.hits, row.recurring, _share([row])) for row in rows]
-        table = _markdown_table(("Pull request", "Findings", "Recurring", "Share"), "lrrr", cells)
-        parts += ["### Findings by pull request", _mermaid(rows), *_trend(report.pull_requests)]
-        parts.append(table)
-    if report.due:
-        due = (f"- `{row.class_name}`: {plural(row.hits, 'hit')}" for row in report.due)
-        parts += ["### Due a rule", "\n".join(due)]
-    return "\n\n".join(parts)
 
 
 def _totals(report: Report) -> str:

@@ -65,7 +65,7 @@ def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -
         return RuleOutcome(rule, start.commit, start.date, before, after, len(later), retired)
 
     active = [
-        outcome(rule, Span(history.starts[rule.class_name], history.now)) for rule in document.rules
+        outcome(rule, (history.starts[rule.class_name], history.now)) for rule in document.rules
     ]
     return active + [
         outcome(Rule(old.class_name, old.text), history.span_of(old), old)

@@ -4,13 +4,13 @@ They are plain values, equal whatever line they are on, so they can be compared 
 `str()` gives the line.
 """
 
-import datetime
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitthreads.ledger.errors import OverBudgetError, RefusedValueError
 from gitthreads.text import one_line, printable
+from gitthreads.times import parse_timestamp
 
 TEXT_LIMIT = 1024
 PROMPT_BUDGET = 16_384
@@ -83,7 +83,7 @@ def why_invalid(field: str, value: str) -> str | None:
     """
     if field in FIELDS:
         pattern, in_words = FIELDS[field]
-        fits = re.fullmatch(pattern, value) and (field != "date" or is_real_date(value))
+        fits = re.fullmatch(pattern, value) and (field != "date" or parse_timestamp(value))
         return None if fits else f"the {field} must be {in_words}"
     if not value.strip():
         return f"the {field} is empty"
@@ -94,14 +94,6 @@ def why_invalid(field: str, value: str) -> str | None:
     if (size := len(value.encode("utf-8", "replace"))) > TEXT_LIMIT:
         return f"the {field} is {size:,} bytes, over the limit of {TEXT_LIMIT:,}"
     return None
-
-
-def is_real_date(text: str) -> bool:
-    try:
-        datetime.date.fromisoformat(text)
-    except ValueError:
-        return False
-    return True
 
 
 def accepted(field: str, value: str) -> str:

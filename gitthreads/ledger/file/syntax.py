@@ -2,22 +2,14 @@
 
 import re
 
-from gitthreads.ledger.file.entries import (
-    CONTROLS,
-    FIELDS,
-    RETIRED_TAG,
-    TEXT_LIMIT,
-    Hit,
-    Retired,
-    Rule,
-    is_real_date,
-    why_invalid,
-)
+from gitthreads.ledger.file import entries
+from gitthreads.ledger.file.entries import FIELDS, RETIRED_TAG, Hit, Retired, Rule, why_invalid
+from gitthreads.times import parse_timestamp
 
 _HIT_FORM = "- `({})` `({})` `({})` `({})` PR #({}) ({})(?: — ({}))?"
 _HIT_SHAPE = _HIT_FORM.format(*["[^`]*"] * 4, *["[^ ]*"] * 2, ".*")
 # A summary this short, with no angle bracket, is always valid. Any other is checked later.
-_SUMMARY = f"[^<>{CONTROLS}]{{1,{TEXT_LIMIT // 4}}}|(.*)"
+_SUMMARY = f"[^<>{entries.CONTROLS}]{{1,{entries.TEXT_LIMIT // 4}}}|(.*)"
 _HIT = re.compile(_HIT_FORM.format(*(form for form, _ in FIELDS.values()), _SUMMARY))
 _RULE_SHAPE = "- `([^`]*)` —(?: (.*))?"
 _RETIRED_END = r" \*\*Retired ([^ ]*):\*\* (.*)"
@@ -42,7 +34,7 @@ def invisible_character_note(line: str) -> str:
 def read_hit(line: str) -> Hit:
     if found := _HIT.fullmatch(line):
         class_name, site, fix, thread, pr, date, summary, unusual = found.groups()
-        if is_real_date(date) and not (unusual and why_invalid("summary", unusual)):
+        if parse_timestamp(date) and not (unusual and why_invalid("summary", unusual)):
             return Hit(class_name, site, fix, thread, int(pr), date, summary)
     if found := re.fullmatch(_HIT_SHAPE, line):
         _require(*zip([*FIELDS, "summary"], found.groups(), strict=True))

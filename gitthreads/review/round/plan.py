@@ -24,7 +24,6 @@ _REQUIRED_KEYS = {
 }
 _DETAILS = (*_FIX_KEYS, "reason")
 _THREAD_KEYS = ("id", "about", "disposition", *_DETAILS)
-_RULE_KEYS = ("class", "rule")
 _REASON_LIMIT = 4000
 _SIZE_LIMIT = 8 << 20
 _FORMAT_HINT = "`gitthreads pr plan` prints a plan to fill in"
@@ -160,7 +159,7 @@ def _read_plan(fields: object, faults: list[str]) -> Plan:
         for entry in _entries(fields, "threads", _THREAD_KEYS, faults)
     ]
     rules: dict[str, str] = {}
-    for entry in _entries(fields, "rules", _RULE_KEYS, faults):
+    for entry in _entries(fields, "rules", ("class", "rule"), faults):
         if entry["class"] in rules:
             faults.append(f"{one_line(entry['class'], 60)} has two rules")
         rules[entry["class"]] = entry["rule"]

@@ -6,8 +6,7 @@ reply, hit or request is a duplicate is decided from GitHub and the ledger.
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from gitthreads.errors import FileError
@@ -103,15 +102,13 @@ class Receipts:
         with suppress(FileNotFoundError):
             os.unlink(self._path)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> WriteLock:
         """One writing step at a time, or two at once would both post the same reply."""
         try:
             os.makedirs(self._folder, exist_ok=True)
         except OSError as error:
             raise as_file_error("write", self._folder, error) from error
-        with WriteLock(self._folder):
-            yield
+        return WriteLock(self._folder)
 
     def note_verdict(self, pr: int, head: str) -> None:
         """Record that `head` was reviewed. Never fails, so `observe` works on a read-only disk."""
