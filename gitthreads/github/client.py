@@ -156,7 +156,8 @@ class GitHub:
 
     def _call(self, endpoint: str, body: object = None) -> tuple[Any, dict[str, str]]:
         arguments = ["api", "--include", "--hostname", self.project.host, endpoint]
-        arguments += [] if body is None else ["--input", "-"]
+        if body is not None:
+            arguments += ["--input", "-"]
         stdin = b"" if body is None else json.dumps(body).encode()
         return read_response(run_gh(self._folder, arguments, stdin, self._seconds_left()))
 

@@ -200,3 +200,7 @@ def head_arrival(github: GitHub, pull: PullRequest) -> float | None:
             return epoch_seconds(newest["timestamp"])
     except NotFound:
         return None
+
+
+def no_arrival(pull: PullRequest) -> str:
+    return f"GitHub has no record of when {pull.branch} became {pull.head[:7]}"

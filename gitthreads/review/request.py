@@ -78,8 +78,7 @@ def _arrival(github: GitHub, pull: PullRequest) -> float:
     arrival = pulls.head_arrival(github, pull)
     if arrival is None:
         raise GitHubError(
-            f"GitHub has no record of when {pull.branch} became {pull.head[:7]}, "
-            "so an earlier request cannot be told from this head's",
+            f"{pulls.no_arrival(pull)}, so an earlier request cannot be told from this head's",
             hint="try again in a minute, or post the trigger by hand",
             transient=True,
         )

@@ -116,21 +116,17 @@ def _judge(github: GitHub, pull: PullRequest, declared: tuple[str, ...]) -> Verd
         name: "findings" if name in objecting else "clean" if name in approving else "pending"
         for name in declared
     }
-    state: State
+
+    def names_in(wanted: State) -> str:
+        return ", ".join(name for name, state in states.items() if state == wanted)
+
+    state: State = "pending"
     if objecting:
-        state, reason = "findings", f"findings from {_names_in_state(states, 'findings')}"
+        state, reason = "findings", f"findings from {names_in('findings')}"
     elif "pending" not in states.values():
-        state, reason = "clean", f"passed by {_names_in_state(states, 'clean')}"
+        state, reason = "clean", f"passed by {names_in('clean')}"
     elif undated:
-        state = "pending"
-        reason = (
-            f"GitHub has no record of when {pull.branch} became {pull.head[:7]}, "
-            "so comments and reactions cannot be dated"
-        )
+        reason = f"{pulls.no_arrival(pull)}, so comments and reactions cannot be dated"
     else:
-        state, reason = "pending", f"nothing on this head from {_names_in_state(states, 'pending')}"
+        reason = f"nothing on this head from {names_in('pending')}"
     return Verdict(state, pull.number, pull.head, states, reason)
-
-
-def _names_in_state(states: dict[str, State], wanted: State) -> str:
-    return ", ".join(name for name, state in states.items() if state == wanted)

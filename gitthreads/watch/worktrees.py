@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from gitthreads.errors import FileError
@@ -50,8 +51,7 @@ class Worktrees:
     def _with_full_path(self, worktree: Repository, problem: Problem) -> Problem:
         if worktree is self.repository:
             return problem
-        path = os.path.join(worktree.root, problem.path)
-        return Problem(path, problem.line, problem.cause, problem.hint)
+        return replace(problem, path=os.path.join(worktree.root, problem.path))
 
 
 def problem_of(error: FileError) -> Problem:

@@ -34,6 +34,14 @@ def say_json(fields: Mapping[str, object]) -> None:
     _write(sys.stdout, text + "\n")
 
 
+def say_result(as_json: bool, fields: Mapping[str, object], text: str) -> None:
+    """Print a result in the form that was asked for."""
+    if as_json:
+        say_json(fields)
+    else:
+        say(text)
+
+
 def remark(text: str, label: str | None = None) -> None:
     """Print a remark, perhaps labelled `error`, `warning`, `hint` or `note`."""
     prefix = f"{label}: " if label else ""

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 
 from gitthreads.cli.parser import Arguments
 from gitthreads.cli.render import ledger_json
-from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json, warn
+from gitthreads.cli.render.output import (
+    console,
+    on_terminal,
+    remark,
+    say,
+    say_json,
+    say_result,
+    warn,
+)
 from gitthreads.errors import located
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.analysis.report import text_lines
@@ -124,10 +132,7 @@ def verify(ledger: Ledger, arguments: Arguments) -> int:
 
 def threshold(ledger: Ledger, arguments: Arguments) -> int:
     needed = ledger.threshold(arguments.threshold)
-    if arguments.json:
-        say_json(needed.to_json())
-    else:
-        say(f"{needed.value} {needed.source}")
+    say_result(arguments.json, needed.to_json(), f"{needed.value} {needed.source}")
     return 0
 
 

@@ -5,7 +5,7 @@ import os
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments
 from gitthreads.cli.render import ledger_json
-from gitthreads.cli.render.output import remark, say, say_json, warn
+from gitthreads.cli.render.output import remark, say_result, warn
 from gitthreads.errors import CommitError
 from gitthreads.git.commit import not_committed
 from gitthreads.ledger import Ledger
@@ -24,10 +24,8 @@ def record(ledger: Ledger, arguments: Arguments) -> int:
         date=arguments.date,
     )
     name = result.hit.class_name
-    if arguments.json:
-        say_json({**result._asdict(), "hit": ledger_json.fields(result.hit)})
-    else:
-        say(f"recorded {name} {result.hit.thread}")
+    fields = {**result._asdict(), "hit": ledger_json.fields(result.hit)}
+    say_result(arguments.json, fields, f"recorded {name} {result.hit.thread}")
     for warning in result.warnings:
         warn(warning)
     if result.due:
@@ -57,10 +55,8 @@ def retire(ledger: Ledger, arguments: Arguments) -> int:
 
 def reclaim(ledger: Ledger, arguments: Arguments) -> int:
     removed = ledger.reclaim()
-    if arguments.json:
-        say_json({"reclaimed": removed})
-    else:
-        say(f"removed {ledger.path}.lock" if removed else "no lock to remove")
+    text = f"removed {ledger.path}.lock" if removed else "no lock to remove"
+    say_result(arguments.json, {"reclaimed": removed}, text)
     return 0
 
 
@@ -73,10 +69,7 @@ def _commit_and_report(
         commit = ledger.commit() if arguments.commit else None
     except CommitError as error:
         failure = error
-    if arguments.json:
-        say_json({**fields, "commit": commit})
-    else:
-        say(text)
+    say_result(arguments.json, {**fields, "commit": commit}, text)
     if failure:
         raise failure
     if os.path.isabs(ledger.path) and arguments.commit:

@@ -4,7 +4,14 @@ import json
 
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments
-from gitthreads.cli.render.output import on_terminal, print_error, remark, say, say_json, warn
+from gitthreads.cli.render.output import (
+    on_terminal,
+    print_error,
+    remark,
+    say_json,
+    say_result,
+    warn,
+)
 from gitthreads.cli.render.review import late_spinner, show_findings, show_summary, spinner
 from gitthreads.review.loop import ReviewLoop
 from gitthreads.review.round.plan import Plan
@@ -17,7 +24,7 @@ from gitthreads.text import plural, printable
 
 def infer(loop: ReviewLoop, arguments: Arguments) -> int:
     number = loop.infer()
-    _print(arguments, {"pr": number}, str(number))
+    say_result(arguments.json, {"pr": number}, str(number))
     return 0
 
 
@@ -38,7 +45,7 @@ def begin(loop: ReviewLoop, arguments: Arguments) -> int:
     for warning in begun.warnings:
         warn(warning)
     back = "" if begun.start == begun.branch else f"; `gitthreads pr end` returns to {begun.start}"
-    _print(arguments, begun.to_json(), f"on {begun.branch} for #{begun.pr}{back}")
+    say_result(arguments.json, begun.to_json(), f"on {begun.branch} for #{begun.pr}{back}")
     return 0
 
 
@@ -53,7 +60,7 @@ def threads(loop: ReviewLoop, arguments: Arguments) -> int:
 
 def remaining(loop: ReviewLoop, arguments: Arguments) -> int:
     left = loop.remaining()
-    _print(arguments, left.to_json(), str(left.bots))
+    say_result(arguments.json, left.to_json(), str(left.bots))
     if left.others or left.deleted:
         remark(f"unresolved: {describe_remaining(left)}", "note")
     return 0
@@ -63,7 +70,9 @@ def plan(loop: ReviewLoop, arguments: Arguments) -> int:
     fields = loop.plan()
     text = json.dumps(fields, indent=2, ensure_ascii=False)
     # `say` would spell a control character in a way that JSON cannot read.
-    _print(arguments, fields, text if printable(text) == text else json.dumps(fields, indent=2))
+    say_result(
+        arguments.json, fields, text if printable(text) == text else json.dumps(fields, indent=2)
+    )
     return 0
 
 
@@ -74,7 +83,7 @@ def settle(loop: ReviewLoop, arguments: Arguments) -> int:
         wanted = Plan.read(arguments.plan)
     with late_spinner() as progress:
         done = loop.settle(wanted, dry_run=arguments.dry_run, progress=progress)
-    _print(arguments, done.to_json(), "\n".join(_settlement_lines(done)))
+    say_result(arguments.json, done.to_json(), "\n".join(_settlement_lines(done)))
     for warning in done.warnings:
         warn(warning)
     for name in done.due:
@@ -91,7 +100,7 @@ def request_review(loop: ReviewLoop, arguments: Arguments) -> int:
     asked = loop.request_review(max_rounds=arguments.max_rounds)
     cap = f" of {asked.max_rounds}" if asked.max_rounds else ""
     line = f"asked for a review of {asked.head[:7]} (request {asked.round}{cap})"
-    _print(arguments, asked.to_json(), f"{line}: {', '.join(asked.posted)}")
+    say_result(arguments.json, asked.to_json(), f"{line}: {', '.join(asked.posted)}")
     if asked.not_asked:
         remark(f"no trigger is known for {', '.join(asked.not_asked)}", "note")
     return 0
@@ -102,7 +111,7 @@ def end(loop: ReviewLoop, arguments: Arguments) -> int:
     if on_terminal() and not arguments.json:
         show_summary(summary)
     else:
-        _print(arguments, summary.to_json(), str(summary))
+        say_result(arguments.json, summary.to_json(), str(summary))
     for warning in summary.warnings:
         warn(warning)
     for problem in summary.problems:
@@ -110,15 +119,8 @@ def end(loop: ReviewLoop, arguments: Arguments) -> int:
     return summary.exit_code
 
 
-def _print(arguments: Arguments, fields: dict[str, object], text: str) -> None:
-    if arguments.json:
-        say_json(fields)
-    else:
-        say(text)
-
-
 def _print_verdict(verdict: Verdict, arguments: Arguments) -> int:
-    _print(arguments, verdict.to_json(), f"{verdict.state} {verdict.head}")
+    say_result(arguments.json, verdict.to_json(), f"{verdict.state} {verdict.head}")
     if not arguments.json:
         remark(verdict.reason, "note")
     return verdict.exit_code

@@ -3,7 +3,7 @@
 from gitthreads.cli.common import add_ref, open_store, report_problems
 from gitthreads.cli.inputs import can_prompt, prompt
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import remark, say, say_json
+from gitthreads.cli.render.output import remark, say, say_json, say_result
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.model import Summary
 from gitthreads.text import one_line, plural
@@ -29,10 +29,7 @@ def _trust(arguments: Arguments) -> int:
         raise ThreadError(f"nothing to approve in {named.id}: {cause}", hint=f"see {named.path}")
     if arguments.revoke:
         count = waits.revoke(_predicate(named) if named else None)
-        if arguments.json:
-            say_json({"revoked": count})
-        else:
-            say(f"withdrew {plural(count, 'approval')}")
+        say_result(arguments.json, {"revoked": count}, f"withdrew {plural(count, 'approval')}")
         return 0
     listing = None if named else store.list()
     threads = [named] if named else [t for t in listing or () if _predicate(t).strip()]

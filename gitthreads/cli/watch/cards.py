@@ -3,7 +3,7 @@
 from gitthreads.cli.common import add_writer_flags, open_store, report_problems
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.cli.render.output import on_terminal, remark, say, say_json, say_result
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.text import one_line, plural
 from gitthreads.watch.cards import Card
@@ -52,11 +52,9 @@ def _add_writer_flags(parser: Parser) -> None:
 
 def _send(arguments: Arguments) -> int:
     def show(card: Card) -> None:
-        if arguments.json:
-            say_json({"card": card.to_json()})
-        else:
-            state = "buffered" if card.buffered else "stored"
-            say(one_line(f"{card.thread}: card {card.id} {state} for {card.to}"))
+        state = "buffered" if card.buffered else "stored"
+        text = one_line(f"{card.thread}: card {card.id} {state} for {card.to}")
+        say_result(arguments.json, {"card": card.to_json()}, text)
 
     try:
         card = open_watch().send(

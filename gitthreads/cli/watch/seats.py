@@ -5,7 +5,7 @@ import os
 
 from gitthreads.cli.common import report_problems
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.cli.render.output import on_terminal, remark, say, say_json, say_result
 from gitthreads.cli.render.watch import heartbeat_line, show_roster, tick_text
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.cli.watch.cards import add_seat_flag, open_watch
@@ -79,10 +79,7 @@ def _command(arguments: Arguments) -> list[str]:
 
 
 def _report(arguments: Arguments, seat: Seat, outcome: str) -> int:
-    if arguments.json:
-        say_json({"seat": seat.to_json()})
-    else:
-        say(f"{seat.name}: {outcome}")
+    say_result(arguments.json, {"seat": seat.to_json()}, f"{seat.name}: {outcome}")
     return 0
 
 
@@ -145,10 +142,7 @@ def _heartbeat(arguments: Arguments) -> int:
             name=arguments.name,
         )
         outcome = f"armed for {beat.seat} until {beat.expires_at}"
-    if arguments.json:
-        say_json({"heartbeat": beat.to_json()})
-    else:
-        say(f"{beat.label}: {outcome}")
+    say_result(arguments.json, {"heartbeat": beat.to_json()}, f"{beat.label}: {outcome}")
     return 0
 
 
