@@ -9,7 +9,7 @@ from gitthreads.errors import FileError
 
 def open_without_blocking(location: str, flags: int) -> int:
     """Like `os.open`, which would wait for ever on a named pipe."""
-    return os.open(location, flags | os.O_NONBLOCK)
+    return os.open(location, flags | os.O_NONBLOCK, 0o666)
 
 
 def open_folder(location: str) -> int:

@@ -56,7 +56,7 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
         _mark_turn(repository, begins=False)
         return None
     try:
-        text = printable(_context(name, repository, _text(event, "session_id")))
+        text = printable(_context(name, repository, event))
     except Exception as error:
         text = f"gitthreads could not look: {one_line(str(error), 300)}. Run `gitthreads doctor`."
     while reply_size(text) > REPLY_BYTES:
@@ -65,13 +65,17 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
     return {"hookSpecificOutput": output} if text else None
 
 
-def _context(name: str, repository: Repository, session: str) -> str:
+def _context(name: str, repository: Repository, event: dict[str, object]) -> str:
     if name == "session-start":
+        from gitthreads.agents.hooks.conversation import Conversation
         from gitthreads.agents.hooks.session import session_context
 
+        if event.get("source") in ("compact", "clear"):
+            Conversation(repository, event).forget()
         return session_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
     from gitthreads.agents.hooks.warn import warning
 
+    session = _text(event, "session_id")
     try:
         _mark_turn(repository, begins=True)
     except Exception as error:
