@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import namedtuple
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -62,6 +63,14 @@ class Entry:
     def to_json(self) -> dict[str, object]:
         names = ("number", "id", "timestamp", "author", "type", "content", "attributes")
         return {name: getattr(self, name) for name in names}
+
+
+class Question(namedtuple("Question", "id text open")):
+    """Something that a thread asks. Its id stays the same as others are asked and answered."""
+
+    id: str
+    text: str
+    open: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +157,7 @@ class Thread(Summary):
     status_as_written: str | None
     next_steps: str = ""
     sections: tuple[tuple[str, str], ...] = ()
+    questions: tuple[Question, ...] = ()  # the answered ones too
 
     def linked_by(self, attribute: str) -> dict[str, Entry]:
         """For each entry id that `attribute` names, the last entry that names it."""
@@ -160,6 +170,7 @@ class Thread(Summary):
             "status_as_written": self.status_as_written,
             "context": self.context,
             "open_questions": list(self.open_questions),
+            "questions": [question._asdict() for question in self.questions],
             "resolution": self.resolution,
             "references": list(self.references),
             "entries": [entry.to_json() for entry in self.entries],

@@ -13,6 +13,7 @@ from gitthreads.formats.fields import read_tags, read_wait, wait_values
 from gitthreads.formats.json.splice import Container
 from gitthreads.formats.json.text import load_json
 from gitthreads.formats.markdown.labels import known_status
+from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
 from gitthreads.text import first_line
@@ -83,11 +84,14 @@ class KtDocument(Document):
         return [e for e in self.entries if e.type == "question" and e.id not in answered]
 
     def _build_thread(self) -> Thread:
+        unanswered = {entry.number for entry in self._open_questions()}
+        asked = (entry for entry in self.entries if entry.type == "question")
         return Thread(
             **vars(self.summary),
             context=self.entries[0].content if self.entries else "",
             entries=self.entries,
             open_questions=tuple(first_line(entry.content) for entry in self._open_questions()),
+            questions=with_ids((first_line(e.content), e.number in unanswered) for e in asked),
             status_as_written=self._text("status"),
         )
 

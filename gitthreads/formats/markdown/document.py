@@ -13,6 +13,7 @@ from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.formats.markdown.typed_sections import TypedSections
+from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
 
@@ -75,6 +76,7 @@ class MarkdownDocument(Layout, Document):
             context=typed.context,
             entries=self.entries,
             open_questions=tuple(question.text for question in self.open_questions),
+            questions=with_ids((found.text, not found.struck) for found in self.questions),
             status_as_written=self.declared("status") or self._unknown_status(),
             next_steps=typed.next_steps,
             sections=typed.others,

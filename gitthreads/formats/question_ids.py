@@ -1,0 +1,27 @@
+"""The short ids by which people name a thread's questions."""
+
+from __future__ import annotations
+
+from gitthreads.model import Question, short_hash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_MARKUP = dict.fromkeys(map(ord, "\\*_`~"))
+
+
+def wording(text: str) -> str:
+    """The text without the blanks and markup that a formatter may change."""
+    return "".join(text.translate(_MARKUP).split())
+
+
+def with_ids(asked: Iterable[tuple[str, bool]]) -> tuple[Question, ...]:
+    """Give each (text, is open) an id. The `q` keeps one that is all digits from being a number."""
+    questions: dict[str, Question] = {}
+    for text, is_open in asked:
+        seed = wording(text)
+        while (name := "q" + short_hash(seed)[:5]) in questions:
+            seed += " again"
+        questions[name] = Question(name, text, is_open)
+    return tuple(questions.values())
