@@ -48,13 +48,27 @@ class Entry:
     attributes: dict[str, object] = field(default_factory=dict, hash=False)
     number: int = field(default=0, compare=False)  # a merge can move an entry
     prose: bool = False
+    anchors: str = ""  # what finds the targets of its links once their text has changed
 
     @cached_property
     def id(self) -> str:
         """A hash of the entry. Links use it, since the number changes when branches merge."""
         content = self.content.replace("\r\n", "\n")
-        parts = [self.timestamp, self.author, self.type, content, sorted(self.attributes.items())]
-        return short_hash(_compact_json(parts))
+        attributes = sorted(self.stored_attributes.items())
+        return short_hash(
+            _compact_json([self.timestamp, self.author, self.type, content, attributes])
+        )
+
+    @property
+    def stored_attributes(self) -> dict[str, object]:
+        return {**self.attributes, "anchors": self.anchors} if self.anchors else self.attributes
+
+    def targets(self, attribute: str) -> list[str]:
+        """The ids that the entries named by a link have today. An unknown id stays as written."""
+        value = self.attributes.get(attribute)
+        names = list(map(str, value)) if isinstance(value, list) else str(value or "").split()
+        follow = vars(self).get("_follow")  # set by formats.links when a file is parsed
+        return [follow(self, name) for name in names] if follow else names
 
     @property
     def date(self) -> str | None:
@@ -161,8 +175,7 @@ class Thread(Summary):
 
     def linked_by(self, attribute: str) -> dict[str, Entry]:
         """For each entry id that `attribute` names, the last entry that names it."""
-        links = ((entry.attributes.get(attribute), entry) for entry in self.entries)
-        return {target: entry for target, entry in links if isinstance(target, str)}
+        return {target: entry for entry in self.entries for target in entry.targets(attribute)}
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -212,7 +225,7 @@ def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry
         target
         for entry in entries
         if "reopens" in entry.attributes
-        for target in str(entry.attributes["reopens"]).split()
+        for target in entry.targets("reopens")
     }
     resolutions = [entry for entry in entries if entry.type == "resolution"]
     return [entry for entry in resolutions if not reopened or entry.id not in reopened]
@@ -237,7 +250,7 @@ def key_entries(thread: Thread, type: str) -> list[tuple[Entry, Entry | None]]:
     listed: set[str] = set()
     found = []
     for entry in thread.entries:
-        corrects_listed = str(entry.attributes.get("corrects")) in listed
+        corrects_listed = not listed.isdisjoint(entry.targets("corrects"))
         if corrects_listed or entry.type == type:
             listed.add(entry.id)
             found += [] if corrects_listed else [(entry, corrected.get(entry.id))]

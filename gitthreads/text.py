@@ -32,6 +32,13 @@ def first_line(text: str) -> str:
     return text.strip().partition("\n")[0].strip()
 
 
+def bare_words(text: str) -> str:
+    """Only the letters and digits, which a markdown formatter leaves alone."""
+    import re
+
+    return "".join(filter(str.isalnum, re.sub(r"(?<!\S)[0-9]+\\?[.)](?=\s)", "", text)))
+
+
 def plural(count: int, noun: str, nouns: str | None = None) -> str:
     """`1 thread`, `2 threads`."""
     return f"{count} {noun if count == 1 else nouns or noun + 's'}"

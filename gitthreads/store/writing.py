@@ -11,6 +11,7 @@ from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
 from gitthreads.git.repository import Repository, confined
 from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
@@ -62,6 +63,7 @@ class Writer:
                 type=type,
                 content=content,
                 attributes=attributes,
+                anchors=anchors_for(attributes, thread.entries),
             )
             if entry.id not in taken:
                 return entry

@@ -12,6 +12,7 @@ from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_tags, read_wait, wait_values
 from gitthreads.formats.json.splice import Container
 from gitthreads.formats.json.text import load_json
+from gitthreads.formats.links import linked, take_anchors
 from gitthreads.formats.markdown.labels import known_status
 from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
@@ -30,7 +31,7 @@ class KtDocument(Document):
             raise self._error("a KT thread must be a JSON object", 0)
         self.values = values
         self.states_id = "id" in values
-        self.entries = tuple(self._read_entries())
+        self.entries = linked(self._read_entries())
         self.summary = self._summarise(thread_id)
 
     def question_id(self, number: int) -> str:
@@ -80,7 +81,7 @@ class KtDocument(Document):
         return self.source.text.count("\n", 0, offset) + 1
 
     def _open_questions(self) -> list[Entry]:
-        answered = {str(entry.attributes.get("answers")) for entry in self.entries}
+        answered = {target for entry in self.entries for target in entry.targets("answers")}
         return [e for e in self.entries if e.type == "question" and e.id not in answered]
 
     def _build_thread(self) -> Thread:
@@ -136,13 +137,16 @@ class KtDocument(Document):
             for key in _ENTRY_KEYS:
                 if not isinstance(item.get(key), str | None):
                     raise self._entry_error(number, f'has a "{key}" that is not text')
+            attributes = {key: item[key] for key in item if key not in _ENTRY_KEYS}
+            anchors = take_anchors(attributes)
             entries.append(
                 Entry(
                     timestamp=item.get("timestamp"),
                     author=item.get("author") or "unknown",
                     type=item.get("type") or "note",
                     content=item["content"],
-                    attributes={key: item[key] for key in item if key not in _ENTRY_KEYS},
+                    attributes=attributes,
+                    anchors=anchors,
                     number=number,
                     prose=False,
                 )
@@ -172,7 +176,7 @@ class KtDocument(Document):
 
 
 def entry_json(entry: Entry) -> dict[str, object]:
-    return {**{key: getattr(entry, key) for key in _ENTRY_KEYS}, **entry.attributes}
+    return {**{key: getattr(entry, key) for key in _ENTRY_KEYS}, **entry.stored_attributes}
 
 
 def new_kt(draft: Draft, thread_id: str) -> bytes:

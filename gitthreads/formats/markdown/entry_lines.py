@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gitthreads.formats.links import take_anchors
 from gitthreads.model import Entry
 
 _HEAD = re.compile(
@@ -24,6 +25,7 @@ def parse_entry(lines: list[str], number: int) -> Entry:
     for pair in pairs:
         key, _, value = pair.partition(" ")
         attributes[_unescape(key)] = _unescape(value)
+    anchors = take_anchors(attributes)
     content = lines[0][head.end() :]
     if len(lines) > 1:
         continuation = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
@@ -34,13 +36,15 @@ def parse_entry(lines: list[str], number: int) -> Entry:
         type=head[1],
         content=content.strip(),
         attributes=attributes,
+        anchors=anchors,
         number=number,
         prose=False,
     )
 
 
 def render_entry(entry: Entry) -> list[str]:
-    links = "".join(f", {key} {_escape(str(value))}" for key, value in entry.attributes.items())
+    pairs = entry.stored_attributes.items()
+    links = "".join(f", {key} {_escape(str(value))}" for key, value in pairs)
     first, *continuation = entry.content.split("\n")
     head = f"- **{entry.type}** ({entry.timestamp}, {_escape(entry.author)}{links}): {first}"
     # Indented text cannot be mistaken for a heading, a fence, a conflict marker or an entry.

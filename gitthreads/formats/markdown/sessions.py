@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitthreads import times
+from gitthreads.formats.links import linked
 from gitthreads.formats.markdown.entry_lines import parse_entry
 from gitthreads.formats.markdown.outline import Heading, Outline
 from gitthreads.formats.markdown.prose import read_prose
@@ -22,7 +23,7 @@ def read_entries(outline: Outline, sections: list[Heading]) -> tuple[Entry, ...]
         for section in filter(holds_sessions, sections)
         for at, note in _typed_notes(outline, section).items()
     }
-    return tuple(
+    return linked(
         parse_entry(outline.lines[at : spans[at]], number)
         if at in spans
         else _note(*notes[at], number)

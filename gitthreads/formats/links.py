@@ -1,0 +1,132 @@
+"""Finding the entry that a link names, even after its text was reformatted or redacted.
+
+A link holds an id, which hashes the entry's exact text. So the linking entry also keeps an anchor,
+`ID-HEAD-WORDS`: a hash of the target's time, author and type, and one of its words. Where several
+entries have that head, `-2of3` adds which of them it was.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gitthreads.model import Entry, short_hash
+from gitthreads.text import bare_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+# The attribute in which a rewritten entry keeps the ids that it had.
+FORMER_IDS = "was"
+_SPELLINGS_TRIED = 20_000
+
+
+def linked(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """One thread's entries, made able to follow their links with `Entry.targets`."""
+    links = Links(tuple(entries))
+    for entry in links.entries:
+        if entry.attributes:
+            vars(entry)["_follow"] = links.current_id
+    return tuple(links.entries)
+
+
+def anchors_for(attributes: Mapping[str, object], entries: Sequence[Entry]) -> str:
+    """The anchors of a new entry: one for each of `entries` that its attributes name."""
+    named = {word for value in attributes.values() for word in str(value).split()}
+    anchors = []
+    for target in (entry for entry in entries if named and entry.id in named):
+        alike = [entry for entry in entries if _head(entry) == _head(target)]
+        place = f"-{alike.index(target) + 1}of{len(alike)}" if len(alike) > 1 else ""
+        anchors.append(f"{target.id}-{_head_hash(target)}-{_words_hash(target)}{place}")
+    return " ".join(dict.fromkeys(anchors))
+
+
+def take_anchors(attributes: dict[str, object]) -> str:
+    """Remove and return the anchors among the attributes that a file holds."""
+    anchors = attributes.get("anchors")
+    return str(attributes.pop("anchors")) if anchors and isinstance(anchors, str) else ""
+
+
+def without_layout(entry: Entry) -> tuple[object, ...]:
+    """What stays the same when a formatter rewrites the entry."""
+    return _head(entry), _words(entry)
+
+
+class Links:
+    """The entries of one thread, by every id that they have had."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+
+    def current_id(self, source: Entry, name: str) -> str:
+        target = self.find(name, source)
+        return target.id if target else name
+
+    def find(self, name: str, source: Entry | None = None) -> Entry | None:
+        """The entry that has or had this id. `source` is the entry that names it."""
+        if name in self._by_id:
+            return self._by_id[name]
+        for anchor in source.anchors.split() if source else ():
+            if source and anchor.startswith(f"{name}-") and anchor.count("-") > 1:
+                return self._at_anchor(anchor, source)
+        return self._by_earlier_spelling.get(name)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Entry]:
+        former = {
+            name: entry
+            for entry in self.entries
+            for name in str(entry.attributes.get(FORMER_IDS, "")).split()
+        }
+        return former | {entry.id: entry for entry in self.entries}
+
+    @cached_property
+    def _by_head(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(_head_hash(entry), []).append(entry)
+        return found
+
+    def _at_anchor(self, anchor: str, source: Entry) -> Entry | None:
+        _, head, words, place, *_ = [*anchor.split("-"), "1of1"]
+        alike = self._by_head.get(head, [])
+        if source in alike:
+            alike = alike[: alike.index(source)]
+        same_words = [entry for entry in alike if _words_hash(entry) == words]
+        if len(same_words) == 1:
+            return same_words[0]
+        # The words changed. Its place still tells, unless one of those entries is gone.
+        places = {f"{at}of{len(alike)}": entry for at, entry in enumerate(alike, 1)}
+        return places.get(place)
+
+    @cached_property
+    def _by_earlier_spelling(self) -> dict[str, Entry]:
+        """For links with no anchor: the ids that each entry may have had before a formatter."""
+        from dataclasses import replace
+        from itertools import islice
+
+        from gitthreads.formats.markdown.spellings import earlier_spellings
+
+        share = min(512, max(8, _SPELLINGS_TRIED // max(1, len(self.entries))))
+        return {
+            replace(entry, content=content).id: entry
+            for entry in self.entries
+            for content in islice(earlier_spellings(entry.content), share)
+        }
+
+
+def _head(entry: Entry) -> tuple[str | None, str, str]:
+    return entry.timestamp, bare_words(entry.author), entry.type
+
+
+def _words(entry: Entry) -> str:
+    pairs = (f"{key} {value}" for key, value in sorted(entry.attributes.items()))
+    return bare_words("\n".join([entry.content, *pairs]))
+
+
+def _head_hash(entry: Entry) -> str:
+    return short_hash(" ".join(map(str, _head(entry))))[:5]
+
+
+def _words_hash(entry: Entry) -> str:
+    return short_hash(_words(entry))[:4]

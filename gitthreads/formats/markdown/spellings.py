@@ -1,0 +1,47 @@
+"""How a text may have been written before a markdown formatter or a whitespace fixer ran."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations, product
+
+# What a formatter leaves, and what it may have found there.
+_CHANGES = (
+    (r"\*\*([^*\s][^*]*)\*\*", (r"__\1__",)),
+    (r"(?<![\w\\])_([^_\s][^_]*)_(?!\w)", (r"*\1*",)),
+    (r"\\([!-/:-@\[-`{-~])", (r"\1",)),
+    (r"\\\n", ("  \n",)),
+    (r"\n\n- ", ("\n- ", "\n* ", "\n\n* ", "\n+ ", " \n\n- ")),
+    (r"\n- ", ("\n* ", "\n+ ", " \n- ", "  \n- ")),
+    (r"\n\n", ("\n", "\n\n\n", " \n\n", "  \n\n", "\n \n", "\n  \n")),
+    (r"\n", (" \n", "  \n", " ", "   \n", "\t\n", "\n  ", "\n    ")),
+    (r"(?<=[.:!?]) ", ("  ",)),
+)
+_LONGEST = 4000
+
+
+def earlier_spellings(text: str) -> Iterator[str]:
+    """Guesses, likeliest first: each kind of change undone everywhere, then place by place."""
+    if len(text) > _LONGEST:
+        return
+    pieces: list[tuple[str, ...]] = []
+    kinds: dict[int, list[int]] = {}
+    position = 0
+    for found in re.finditer("|".join(f"(?:{pattern})" for pattern, _ in _CHANGES), text):
+        for kind, (pattern, earlier) in enumerate(_CHANGES):
+            if change := re.compile(pattern).match(text, found.start()):
+                kinds.setdefault(kind, []).append(len(pieces) + 1)
+                pieces += [(text[position : found.start()],)]
+                pieces += [(found[0], *map(change.expand, earlier))]
+                position = found.end()
+                break
+    pieces.append((text[position:],))
+    everywhere = list(kinds.values())
+    singly = [[at] for places in everywhere for at in places]
+    for count in range(1, len(singly) + 1):
+        for groups in (everywhere, singly) if len(singly) > len(everywhere) else (everywhere,):
+            for chosen in combinations(groups, count):
+                for picks in product(*(range(1, len(pieces[group[0]])) for group in chosen)):
+                    picked = {
+                        at: pick for group, pick in zip(chosen, picks, strict=True) for at in group
+                    }
+                    yield "".join(piece[picked.get(at, 0)] for at, piece in enumerate(pieces))
