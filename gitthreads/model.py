@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     _Item = TypeVar("_Item")
 
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
+# Each is stored as its type plus a `kind` attribute, so that the KT schema holds.
+KIND_TYPES = {"next": "note", "dead-end": "finding", "constraint": "decision"}
 WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
 CLOSING_FIELDS = ("closed_at", "closed_reason")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -71,11 +73,17 @@ class Entry:
         return [follow(self, name) for name in names] if follow else names
 
     @property
+    def kind(self) -> str:
+        """`next`, `dead-end` or `constraint`, else the type."""
+        kind = self.attributes.get("kind")
+        return kind if isinstance(kind, str) and kind in KIND_TYPES else self.type
+
+    @property
     def date(self) -> str | None:
         return times.find_date(self.timestamp)
 
     def to_json(self) -> dict[str, object]:
-        names = ("number", "id", "timestamp", "author", "type", "content", "attributes")
+        names = ("number", "id", "timestamp", "author", "type", "kind", "content", "attributes")
         return {name: getattr(self, name) for name in names}
 
 

@@ -14,7 +14,7 @@ from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
 from gitthreads.git.repository import Repository, confined
-from gitthreads.model import ENTRY_TYPES, Entry, Status, Thread
+from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.files import write_file
 from gitthreads.store.lookup import load_named
@@ -54,6 +54,8 @@ class Writer:
 
     def entry(self, thread: Thread, type: str, content: str, **attributes: object) -> Entry:
         """A new entry. Its time moves on by seconds until its id is unique in the thread."""
+        if type in KIND_TYPES:
+            type, attributes = KIND_TYPES[type], {"kind": type, **attributes}
         taken = {entry.id for entry in thread.entries}
         moment = times.now()
         while True:
@@ -207,8 +209,9 @@ def check_entry_type(type: str) -> None:
             "a resolution is written by closing the thread",
             hint="run `gitthreads close REF --resolution TEXT`",
         )
-    if type not in ENTRY_TYPES:
-        raise UsageError(f"no such type: {type}", hint="use note, decision, finding or question")
+    if type not in ENTRY_TYPES and type not in KIND_TYPES:
+        hint = "use note, decision, finding, question, next, dead-end or constraint"
+        raise UsageError(f"no such type: {type}", hint=hint)
 
 
 def append_edit(thread: Thread, entry: Entry, tags: Sequence[str] = ()) -> Edit:

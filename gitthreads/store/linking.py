@@ -1,0 +1,48 @@
+"""The attributes by which a new entry corrects, settles or finishes an earlier one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from gitthreads.errors import ThreadError, UsageError
+from gitthreads.model import Entry, Thread
+from gitthreads.standing import Standing
+from gitthreads.text import shell_word
+
+_RESERVED = {"timestamp", "author", "type", "content", "kind"}
+_RESERVED |= {"corrects", "settles", "answers", "done", "reopens"}
+
+
+def check_attributes(attributes: Mapping[str, str]) -> None:
+    for name in attributes:
+        if name in _RESERVED or not name.replace("-", "_").isidentifier():
+            hint = "use one word that gitthreads does not use itself"
+            raise UsageError(f"an attribute cannot be called {name!r}", hint=hint)
+
+
+def correction_links(thread: Thread, target: str, notify: Callable[[str], None]) -> dict[str, str]:
+    """Correcting one side of a disagreement replaces the other sides too."""
+    others = {
+        side.id: side.number
+        for disagreement in Standing(thread).disagreements
+        if target in (side.id for side in disagreement.sides)
+        for side in disagreement.sides
+        if side.id != target
+    }
+    if not others:
+        return {"corrects": target}
+    numbers = " and ".join(map(str, others.values()))
+    notify(f"this settles a disagreement, so it also replaces entry {numbers}")
+    return {"corrects": target, "settles": " ".join(others)}
+
+
+def open_step(thread: Thread, target: str) -> Entry:
+    """The next step with that id, or its correction."""
+    standing = Standing(thread)
+    named = next(entry for entry in thread.entries if entry.id == target)
+    steps = [step for step in standing.latest(named) if standing.kind_of(step) == "next"]
+    if step := next((step for step in steps if not standing.done_by(step)), None):
+        return step
+    cause = "is already done" if steps else "is not a next step"
+    hint = f"see the steps with `gitthreads show {shell_word(thread.id)} --type next`"
+    raise ThreadError(f"entry {named.number} of {thread.id} {cause}", hint=hint)
