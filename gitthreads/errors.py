@@ -53,6 +53,10 @@ class CommitError(GitthreadsError):
     threads: tuple[object, ...] = ()
 
 
+class Note(str):
+    """A notice that only informs. Any other that is passed to `notify` is a warning."""
+
+
 def located(message: str, path: str | None, line: int | None) -> str:
     """`path:line: message`, with whichever parts are known."""
     if path is None:

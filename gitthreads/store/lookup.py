@@ -1,9 +1,9 @@
 """Finding the thread that a name means."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from gitthreads.errors import FileError, ThreadError
+from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
@@ -13,59 +13,62 @@ from gitthreads.text import one_line, plural, shell_word
 _CANDIDATES_SHOWN = 10
 
 
-def load_named(repository: Repository, ref: str) -> Document:
-    document = load(repository, resolve(repository, ref))
+def load_named(repository: Repository, ref: str, *, strict: bool = False) -> Document:
+    document = load(repository, resolve(repository, ref, strict=strict))
     if document is None:
         raise _no_such_thread(repository, ref, {})
     return document
 
 
-def resolve(repository: Repository, ref: str) -> str:
-    """The path of the one thread that REF means."""
+def load_to_write(repository: Repository, ref: str, notify: Callable[[str], None]) -> Document:
+    """The thread that a write is for. Unless REF is its id or path, say which was chosen."""
+    document = load_named(repository, ref, strict=True)
+    found = document.summary
+    if paths.folded(ref) not in (paths.folded(found.id), paths.folded(found.path)):
+        notify(Note(f'{one_line(ref, 80)!r} is {found.id}, "{one_line(found.title, 100)}"'))
+    return document
+
+
+def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
+    """The path of the one thread that REF means. `strict` is for writers: see `matches`."""
     exact = [path for path in _spellings(ref) if _exists_as_spelled(repository, path)]
     if len(exact) == 1:
         return exact[0]
+    titles, unreadable = _catalog(repository)
+    if path := match_ref(ref, titles, strict=strict):
+        return path
+    raise unreadable or _no_such_thread(repository, ref, titles)
+
+
+def match_ref(ref: str, titles: Mapping[str, str], *, strict: bool = False) -> str | None:
+    """The path that REF means among these paths and their titles, if it means one."""
+    from gitthreads.store.matching import matches
+
+    found = matches(ref, titles, strict=strict)
+    if len(found) > 1:
+        raise _ambiguous(ref, found, titles)
+    return found[0] if found else None
+
+
+def all_titles(repository: Repository) -> dict[str, str]:
+    """Each thread's path with its title."""
+    return _catalog(repository)[0]
+
+
+def _catalog(repository: Repository) -> tuple[dict[str, str], FileError | None]:
+    """The titles, and why a folder that may hold more could not be read."""
     from gitthreads.store.cache.catalog import read_views
     from gitthreads.store.cache.views import summaries
 
     views = read_views(repository, "active", "resolved")
     titles = dict.fromkeys(views["stamps"], "")  # a broken file still answers to its id
     titles |= {found.path: found.title for found in summaries(views["active"], views["resolved"])}
-    if path := match_ref(ref, titles):
-        return path
-    for folder, (line, cause, hint) in views["problems"].items():
-        if folder not in titles:  # the thread may be in there
-            raise FileError(cause, path=folder, line=line, hint=hint)
-    raise _no_such_thread(repository, ref, titles)
-
-
-def match_ref(ref: str, titles: Mapping[str, str]) -> str | None:
-    """The path that REF means among these paths and their titles, if it means one."""
-    wanted = paths.folded(ref.strip())
-    if not wanted:
-        return None
-    if wanted.startswith("kt-") and (number := paths.kt_number(wanted)):
-        # KT-1 is KT-001, not the start of KT-100.
-        numbered = paths.path_of(paths.kt_id(number), kt=True)
-        if numbered in titles and ref not in map(paths.id_of, titles):
-            return numbered
-    threads = [
-        (path, paths.folded(paths.id_of(path)), paths.folded(title))
-        for path, title in sorted(titles.items())
-    ]
-    for matches in (
-        (path for path in titles if ref in (path, paths.id_of(path))),
-        (path for path, name, _ in threads if name == wanted),
-        (path for path, _, title in threads if title == wanted),
-        (path for path, name, _ in threads if name.startswith(wanted)),
-        (path for path, _, title in threads if wanted in title),
-        (path for path, name, _ in threads if name.rpartition("/")[2].startswith(wanted)),
-    ):
-        if found := sorted(matches, key=paths.id_of):
-            if len(found) > 1:
-                raise _ambiguous(ref, found, titles)
-            return found[0]
-    return None
+    unreadable = (
+        FileError(cause, path=folder, line=line, hint=hint)
+        for folder, (line, cause, hint) in views["problems"].items()
+        if folder not in titles
+    )
+    return titles, next(unreadable, None)
 
 
 def _spellings(ref: str) -> list[str]:
@@ -96,14 +99,14 @@ def _ambiguous(ref: str, found: list[str], titles: Mapping[str, str]) -> ThreadE
 
 
 def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str]) -> ThreadError:
-    from difflib import get_close_matches
-
+    from gitthreads.store.matching import nearest
     from gitthreads.store.sparse import checkout_hint, hidden_threads
 
     hidden = [path for path in hidden_threads(repository) if path in _spellings(ref)]
     if hidden:
         return ThreadError(f"{ref} is outside the sparse checkout", hint=checkout_hint(hidden))
-    nearest = get_close_matches(ref[:100], map(paths.id_of, titles), n=1, cutoff=0.7)
-    look = "run `gitthreads list --all`; `--everywhere` adds other worktrees and branches"
-    hint = f"did you mean {shell_word(nearest[0])}?" if nearest else look
+    hint = "run `gitthreads list --all`; `--everywhere` adds other worktrees and branches"
+    if near := nearest(ref, titles):
+        title = f' It is "{one_line(titles[near], 60)}"' if titles[near] else ""
+        hint = f"did you mean {shell_word(paths.id_of(near))}?{title}"
     return ThreadError(f"no thread matches {one_line(ref, 80)!r}", hint=hint)

@@ -6,7 +6,7 @@ import os
 import warnings
 
 from gitthreads import times
-from gitthreads.errors import FileError, ThreadError
+from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.git.repository import Repository
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
@@ -127,12 +127,12 @@ class ThreadStore:
         *,
         type: str = "note",
         corrects: int | str | None = None,
-        answers: int | None = None,
+        answers: int | str | None = None,
         tags: Iterable[str] = (),
         author: str | None = None,
         commit: bool | None = None,
     ) -> Thread:
-        """Add an entry. `corrects` is an entry's number or id, `answers` a question's number."""
+        """Add an entry. `corrects` names an entry, and `answers` a question, by id or number."""
         from gitthreads.store.writing import append_edit, check_entry_type
 
         check_entry_type(type)
@@ -145,7 +145,9 @@ class ThreadStore:
             if corrects is not None:
                 links["corrects"] = _entry_id(thread, corrects)
             if answers is not None:
-                links["answers"] = _question_id(document, answers)
+                from gitthreads.store.questions import answer_link
+
+                links["answers"] = answer_link(document, answers, self.notify)
             return append_edit(thread, writer.entry(thread, type, content, **links), new_tags)
 
         threads = writer.change([ref], plan)
@@ -277,7 +279,8 @@ def warn_if_incomplete(store: ThreadStore, problems: list[Problem]) -> None:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=4)
+    if not isinstance(message, Note):  # the caller has the thread that was chosen
+        warnings.warn(message, stacklevel=4)
 
 
 def _entry_id(thread: Thread, name: int | str) -> str:
@@ -289,13 +292,3 @@ def _entry_id(thread: Thread, name: int | str) -> str:
         f"{thread.id} has no entry {name}; it has {plural(thread.entry_count, 'entry', 'entries')}",
         hint=f"see them with `gitthreads show {shell_word(thread.id)}`",
     )
-
-
-def _question_id(document: Document, number: int) -> str:
-    thread = document.thread
-    if not 1 <= number <= len(thread.open_questions):
-        raise ThreadError(
-            f"{thread.id} has no open question {number}; it has {len(thread.open_questions)}",
-            hint=f"see them with `gitthreads resume {shell_word(thread.id)}`",
-        )
-    return document.question_id(number)

@@ -49,9 +49,11 @@ class Call:
         except CommitError as error:
             thread = next(each for each in error.threads if isinstance(each, Thread))
             self.remarks.append(f"do not repeat this call; it is {_with_hint(error)}")
-        return self.reply(
-            {"thread": {**Summary.to_json(thread), "open_questions": list(thread.open_questions)}}
-        )
+        questions = {
+            "open_questions": list(thread.open_questions),
+            "question_ids": [question.id for question in thread.questions if question.open],
+        }
+        return self.reply({"thread": {**Summary.to_json(thread), **questions}})
 
 
 @contextmanager

@@ -8,10 +8,13 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from gitthreads import __version__
+from gitthreads.agents.mcp.arguments import LenientServer
 from gitthreads.agents.mcp.call import Limit, Ref, Reply, Worktree, calling
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
+from gitthreads.store.lookup import load_named
+from gitthreads.store.questions import find_question
 from gitthreads.text import shell_word
 from gitthreads.waits import Waits
 from gitthreads.waits.builtin import Builtin
@@ -61,7 +64,7 @@ def read_thread(
     offset: Annotated[int, Field(ge=0, description="The `next_offset` of a long result")] = 0,
     worktree: Worktree = None,
 ) -> Reply:
-    """Get a briefing to resume a thread from: decisions, numbered open questions, last entries."""
+    """Get a briefing to resume a thread from: decisions, open questions, last entries."""
     with calling(worktree) as call:
         text = whole_thread(call.store.get(ref)) if whole else call.store.resume(ref)
         rest = {"next_offset": offset + _PAGE} if len(text) > offset + _PAGE else {}
@@ -84,17 +87,26 @@ def append_entry(
     text: str,
     type: Literal["note", "decision", "finding", "question"] = "note",
     corrects: Annotated[int | str | None, Field(description="An entry's number or id")] = None,
-    answers: Annotated[int | None, Field(description="An open question's number")] = None,
+    answers: Annotated[int | str | None, Field(description="An open question's id")] = None,
     tags: tuple[str, ...] = (),
     worktree: Worktree = None,
 ) -> Reply:
     """Add what you learned or decided. Entries never change: correct one with another."""
     with calling(worktree) as call:
-        return call.write(
+        answered = {}
+        if answers is not None:
+            asking = load_named(call.store.repository, ref, strict=True).thread
+            question = find_question(asking, answers, call.store.notify)
+            answers, answered = (
+                question.id,
+                {"answered": {"id": question.id, "text": question.text}},
+            )
+        reply = call.write(
             lambda: call.store.append(
                 ref, text, type=type, corrects=corrects, answers=answers, tags=tags
             )
         )
+        return reply | call.reply(answered)
 
 
 def close_thread(
@@ -198,7 +210,7 @@ def record_finding(
 
 
 def build_server() -> MCPServer:
-    server = MCPServer(
+    server = LenientServer(
         "gitthreads",
         instructions=_unwrapped(_INSTRUCTIONS),
         version=__version__,

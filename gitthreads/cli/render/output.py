@@ -6,7 +6,7 @@ import os
 import sys
 
 from gitthreads.config import environment
-from gitthreads.errors import FileError, GitthreadsError
+from gitthreads.errors import FileError, GitthreadsError, Note
 from gitthreads.text import printable
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ def remark(text: str, label: str | None = None) -> None:
 
 
 def warn(text: str) -> None:
-    remark(text, "warning")
+    remark(text, "note" if isinstance(text, Note) else "warning")
 
 
 def print_error(error: GitthreadsError) -> None:

@@ -8,6 +8,8 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say
 from gitthreads.errors import UsageError
 from gitthreads.model import Thread
+from gitthreads.store.lookup import load_named
+from gitthreads.store.questions import find_question, question_of, quoted
 
 
 def declare_open(parser: Parser) -> None:
@@ -27,7 +29,7 @@ def declare_append(parser: Parser) -> None:
         "--type", default="note", metavar="T", help="note (default), decision, finding or question"
     )
     parser.add_argument("--corrects", metavar="N", help="the number or id of an earlier entry")
-    parser.add_argument("--answers", metavar="N", type=int, help="the number of an open question")
+    parser.add_argument("--answers", metavar="ID", help="the id of an open question")
     _add_tag(parser)
     add_writer_flags(parser)
     parser.runs(
@@ -87,21 +89,35 @@ def _open(arguments: Arguments) -> int:
 
 
 def _append(arguments: Arguments) -> int:
+    store, text = open_store(), read_text(arguments.text)
+    answered = None
+    if arguments.answers is not None:
+        # Settled first, so that what is quoted is what is answered, whoever else is writing.
+        asking = load_named(store.repository, arguments.ref, strict=True).thread
+        answered = find_question(asking, arguments.answers, store.notify)
+
+    def show(thread: Thread) -> None:
+        say(f"{thread.id}: added entry {thread.entry_count} ({arguments.type})")
+        if answered:
+            say(f"answered {quoted(answered)}")
+        if arguments.type == "question" and (asked := question_of(thread, thread.entries[-1])):
+            say(f"answer it with --answers {asked.id}")
+
     return report_write(
         arguments,
         lambda: [
-            open_store().append(
+            store.append(
                 arguments.ref,
-                read_text(arguments.text),
+                text,
                 type=arguments.type,
                 corrects=arguments.corrects,
-                answers=arguments.answers,
+                answers=answered.id if answered else None,
                 tags=arguments.tag,
                 author=arguments.author,
                 commit=arguments.commit,
             )
         ],
-        lambda thread: say(f"{thread.id}: added entry {thread.entry_count} ({arguments.type})"),
+        show,
     )
 
 
@@ -110,7 +126,9 @@ def _close(arguments: Arguments) -> int:
     if arguments.resolution:
         resolution = read_text(arguments.resolution)
     else:
-        names = ", ".join(store.get(ref).id for ref in arguments.refs)
+        names = ", ".join(
+            load_named(store.repository, ref, strict=True).thread.id for ref in arguments.refs
+        )
         resolution = prompt(f"How did {names} end?")
     if not resolution:
         raise UsageError("closing needs a resolution", hint='add --resolution "how it ended"')
