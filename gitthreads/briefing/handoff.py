@@ -172,7 +172,7 @@ class _HandoffBuilder:
         if len("\n".join(lines)) > space:  # a partial list would look complete
             lines = [f"{plural(len(lines), 'landed rule')}: run `{rules.command}`."]
         if rules.unlanded:
-            lines.append(f"{plural(rules.unlanded, 'rule')} on this branch, not landed yet.")
+            lines.append(rules.withheld)
         if rules.problem:
             lines.append(f"unknown: {one_line(rules.problem, 160)}")
         return lines or ["None recorded."]

@@ -7,7 +7,8 @@ from gitthreads.config.agents_toml import FILE_NAME, SettingsFile, read_threshol
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.refs import default_branch, read_at, short_ref
+from gitthreads.git.default_branch import UNKNOWN, how_to_tell, landed_ref
+from gitthreads.git.refs import read_at, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
@@ -28,9 +29,13 @@ def ledger_file(snapshot: Snapshot) -> Iterator[Finding]:
             yield Finding("ledger", "warning", cause, "move it between them", path, line)
     if os.path.isabs(path):
         return
-    if branch := default_branch(repository):
+    if branch := landed_ref(repository):
         ledger.checklist(base=short_ref(branch))  # prompts get their rules from there
-    if count := for_prompt(repository).unlanded:
+    rules = for_prompt(repository)
+    if rules.base_is_unknown:
+        cause = f"prompts lack {plural(rules.unlanded, 'rule')}: {UNKNOWN}"
+        yield Finding("ledger", "warning", cause, how_to_tell(repository), path)
+    elif count := rules.unlanded:
         cause = f"prompts lack {plural(count, 'rule')} not yet on the default branch"
         yield Finding("ledger", "warning", cause, "commit the ledger, and merge it there", path)
 
@@ -49,6 +54,6 @@ def _work_tree_reviewers(repository: Repository) -> None:
 
 def _default_branch_reviewers(repository: Repository) -> None:
     """`pr` prefers the default branch's file. GitHub is not asked for one that the clone lacks."""
-    branch = default_branch(repository)
+    branch = landed_ref(repository)
     if branch and (data := read_at(repository, branch, FILE_NAME)):
         declared_in([SettingsFile(data, f"{short_ref(branch)}:{FILE_NAME}")])

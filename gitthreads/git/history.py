@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from gitthreads.git.process import ask, literal
-from gitthreads.git.refs import default_branch, resolve_commit
 from gitthreads.git.repository import Repository
 
 # Stands for a blob id where the content is in the work tree.
@@ -35,16 +34,6 @@ def changed_blobs(
         untracked = ask(repository, "ls-files", "-z", "--others", "--exclude-standard", *pathspecs)
         changes = dict.fromkeys(untracked.checked().fields, (None, IN_WORK_TREE)) | changes
     return changes
-
-
-def default_refs(repository: Repository) -> list[str]:
-    """The default branch's remote-tracking ref, then its local ref; either may be missing."""
-    default = default_branch(repository)
-    if default is None or not default.startswith("refs/heads/"):
-        return [default] if default else []
-    upstream = ask(repository, "for-each-ref", "--format=%(upstream)", default).checked().text
-    tracking = upstream or default.replace("refs/heads/", "refs/remotes/origin/", 1)
-    return [tracking, default] if resolve_commit(repository, tracking) else [default]
 
 
 def commits_with_trailer(

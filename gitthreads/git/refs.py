@@ -2,11 +2,8 @@
 
 import os
 
-from gitthreads.git.config import get_config
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
-
-_USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
 def resolve_commit(repository: Repository, revision: str) -> str | None:
@@ -21,29 +18,6 @@ def current_branch(repository: Repository) -> str | None:
     """The checked-out branch, or None on a detached HEAD."""
     result = ask(repository, "symbolic-ref", "--quiet", "HEAD")
     return result.text.removeprefix("refs/heads/") if result.ok else None
-
-
-def default_branch(repository: Repository) -> str | None:
-    """The full ref of the default branch: the local one, else the remote-tracking one."""
-    configured = get_config(repository, "init.defaultBranch")
-    names = [*_USUAL_DEFAULTS, *([configured] if configured else [])]
-    patterns = [f"refs/remotes/*/{name}" for name in ("HEAD", *names)]
-    patterns += [f"refs/heads/{name}" for name in names]
-    listing = ask(repository, "for-each-ref", "--format=%(refname) %(symref)", *patterns).checked()
-    targets = dict(line.split(" ") for line in listing.text.split("\n") if line)
-    remote_refs = sorted(
-        (ref for ref in targets if ref.startswith("refs/remotes/")),
-        key=lambda ref: not ref.startswith("refs/remotes/origin/"),
-    )
-    for ref in remote_refs:
-        if ref.endswith("/HEAD") and targets[ref].startswith(ref.removesuffix("HEAD")):
-            local = "refs/heads/" + targets[ref].removeprefix(ref.removesuffix("HEAD"))
-            return local if local in targets or resolve_commit(repository, local) else targets[ref]
-    for name in names:
-        for ref in (f"refs/heads/{name}", *remote_refs):
-            if ref in targets and ref.endswith(f"/{name}"):
-                return ref
-    return None
 
 
 def short_ref(ref: str) -> str:
@@ -82,4 +56,9 @@ def operation_in_progress(repository: Repository) -> str | None:
     for marker, operation in markers.items():
         if os.path.exists(os.path.join(repository.git_dir, marker)):
             return operation
+    # A reftable repository keeps these two among its refs, not in files.
+    if os.path.isdir(os.path.join(repository.common_dir, "reftable")):
+        for marker in ("CHERRY_PICK_HEAD", "REVERT_HEAD"):
+            if resolve_commit(repository, marker):
+                return markers[marker]
     return None

@@ -9,7 +9,7 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import one_line, plural, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class PromptRules:
         due: list[tuple[str, int]],
         problem: str | None,
         base: str = "",
+        how_to_tell_base: str = "",
     ) -> None:
         self.landed = landed  # (class, rule)
         self.unlanded = unlanded  # rules, or wordings of them, that are only in the work tree
@@ -33,6 +34,17 @@ class PromptRules:
         self.problem = problem
         # Without --base it would also print the rules that have not landed.
         self.command = f"gitthreads ledger checklist --base {shell_word(base)}"
+        self.base_is_unknown = bool(how_to_tell_base)
+        self._how_to_tell_base = how_to_tell_base
+
+    @property
+    def withheld(self) -> str:
+        """A sentence on the rules that are not quoted, and why. Empty when there are none."""
+        count = plural(self.unlanded, "rule")
+        if self.base_is_unknown:
+            cause = "this clone cannot tell which branch is the default"
+            return f"{count} in the ledger not quoted: {cause}. To fix, {self._how_to_tell_base}."
+        return f"{count} on this branch, not landed yet." if self.unlanded else ""
 
 
 def for_prompt(repository: Repository) -> PromptRules:
@@ -43,8 +55,14 @@ def for_prompt(repository: Repository) -> PromptRules:
     except (GitthreadsError, OSError) as error:
         problem = one_line(str(error), 300)
         return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
+    if own and base is None:
+        from gitthreads.git.default_branch import how_to_tell
+        from gitthreads.git.refs import resolve_commit
+
+        if resolve_commit(repository, "HEAD"):  # before the first commit, nothing has landed
+            return PromptRules([], len(set(own)), due, own_problem, "", how_to_tell(repository))
     pairs = [(rule.class_name, rule.text) for rule in landed]
-    return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem, base)
+    return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem, base or "")
 
 
 def due_classes(repository: Repository) -> tuple[list[tuple[str, int]], str | None]:
@@ -71,12 +89,15 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
     return rules, [(row.class_name, row.hits) for row in due], None
 
 
-def _landed(repository: Repository) -> tuple[str, list[Rule]]:
-    from gitthreads.git.refs import default_branch, short_ref
+def _landed(repository: Repository) -> tuple[str | None, list[Rule]]:
+    from gitthreads.git.default_branch import landed_ref
+    from gitthreads.git.refs import short_ref
 
     path = ledger_path(repository)
-    branch = default_branch(repository)
-    if branch is None or (data := read_ledger_at(repository, branch, path)) is None:
+    branch = landed_ref(repository)
+    if branch is None:
+        return None, []
+    if (data := read_ledger_at(repository, branch, path)) is None:
         return "", []
     from gitthreads.ledger.file.entries import within_budget
     from gitthreads.ledger.file.grammar import parse

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.refs import current_branch, default_branch, short_ref
+from gitthreads.git.default_branch import find_default_branch
+from gitthreads.git.refs import current_branch, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.git.switching import position
 from gitthreads.github.client import GitHub
@@ -84,9 +85,8 @@ def _go_back(repository: Repository, start: str, base: str, warnings: list[str])
     started_on = short_ref(start)
     targets = [(started_on,) if start.startswith("refs/") else ("--detach", start)]
     targets.append(("--", base))
-    if default := default_branch(repository):
-        name = short_ref(default)
-        targets.append((name if default.startswith("refs/heads/") else name.partition("/")[2],))
+    if default := find_default_branch(repository):
+        targets.append((default.name,))
     refusals = []
     for target in targets:
         try:

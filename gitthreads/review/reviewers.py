@@ -13,10 +13,9 @@ from gitthreads.config.agents_toml import (
     settings_files,
     user_file,
 )
-from gitthreads.git.history import default_refs
+from gitthreads.git.default_branch import find_default_branch
 from gitthreads.git.refs import read_at, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.git.switching import is_ancestor
 from gitthreads.github.client import GitHub
 from gitthreads.review.errors import NoReviewersError, ReviewSettingsError
 
@@ -113,9 +112,8 @@ def _files(repository: Repository, github: GitHub) -> list[SettingsFile]:
 
 def _landed_versions(repository: Repository, github: GitHub) -> Iterator[tuple[bytes, str]]:
     """The default branch's file, newest first. GitHub is asked only if none of these will do."""
-    refs = default_refs(repository)
-    if len(refs) == 2 and is_ancestor(repository, *refs):  # the local one has it all
-        refs.reverse()
+    branch = find_default_branch(repository)
+    refs = branch.newest_first() if branch else []
     for ref in refs:
         if data := read_at(repository, ref, FILE_NAME):
             yield data, short_ref(ref)

@@ -18,7 +18,7 @@ def session_context(repository: Repository, fits: Callable[[str], bool]) -> str:
     rules = for_prompt(repository)
     notes = []
     if rules.unlanded:
-        notes.append(f"{plural(rules.unlanded, 'rule')} on this branch, not landed yet.")
+        notes.append(rules.withheld)
     if rules.problem and one_line(rules.problem, 150) not in surface:
         notes.append(f"Unreadable ledger: {one_line(rules.problem, 150)}")
     checklist = [f"- `{name}`: {text}" for name, text in rules.landed]

@@ -9,7 +9,7 @@ from gitthreads.branches.identity import RENAMED_FROM, fingerprint, identity
 from gitthreads.branches.reconcile.lineage import OURS, UNCONFLICTED, Lineage, ThreadVersion
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.traits import traits_of
-from gitthreads.git.history import default_refs
+from gitthreads.git.default_branch import default_refs
 from gitthreads.git.objects import tips
 from gitthreads.git.refs import operation_in_progress
 from gitthreads.git.repository import Repository

@@ -8,7 +8,8 @@ from gitthreads.branches.identity import identity, is_same, resembles
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.git.conflicts import merge_bases
-from gitthreads.git.history import IN_WORK_TREE, changed_blobs, default_refs
+from gitthreads.git.default_branch import UNKNOWN, default_refs
+from gitthreads.git.history import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.refs import current_branch, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
@@ -38,7 +39,7 @@ def find_base(repository: Repository, revision: str | None) -> Base:
     if revision is None:
         commits = default_refs(repository)
         if not commits:
-            raise UsageError("cannot tell which branch is the default", hint="name it with --base")
+            raise UsageError(UNKNOWN, hint="name it with --base")
         if f"refs/heads/{current_branch(repository)}" in commits:
             commits = commits[:1]  # on the default branch, compare with its remote
         names = [short_ref(ref) for ref in commits]
