@@ -4,7 +4,11 @@
 SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
     "Threads": {
         "open": ("threads.write", "declare_open", "start a thread, and print its id"),
-        "append": ("threads.write", "declare_append", "add a note, decision, finding or question"),
+        "append": (
+            "threads.write",
+            "declare_append",
+            "add a note, decision, next step or the like",
+        ),
         "list": ("threads.listing", "declare", "list threads, the active ones by default"),
         "show": ("threads.read", "declare_show", "print a whole thread (also: status)"),
         "resume": ("threads.read", "declare_resume", "print a short briefing on one thread"),

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.model import Entry, Thread
+from gitthreads.secrets import mask
 from gitthreads.standing import Standing
-from gitthreads.text import shell_word
+from gitthreads.text import first_line, shell_word
 
 _RESERVED = {"timestamp", "author", "type", "content", "kind"}
-_RESERVED |= {"corrects", "settles", "answers", "done", "reopens"}
+_RESERVED |= {"corrects", "settles", "answers", "done", "reopens", "anchors", "was"}
 
 
 def check_attributes(attributes: Mapping[str, str]) -> None:
@@ -46,3 +47,7 @@ def open_step(thread: Thread, target: str) -> Entry:
     cause = "is already done" if steps else "is not a next step"
     hint = f"see the steps with `gitthreads show {shell_word(thread.id)} --type next`"
     raise ThreadError(f"entry {named.number} of {thread.id} {cause}", hint=hint)
+
+
+def done_text(step: Entry) -> str:
+    return f"Done: {first_line(mask(step.content))}"

@@ -19,7 +19,7 @@ from gitthreads.text import plural, shell_word
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import builtins
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Self
 
     from gitthreads.model import Problem
@@ -128,30 +128,43 @@ class ThreadStore:
         type: str = "note",
         corrects: int | str | None = None,
         answers: int | str | None = None,
+        done: int | str | None = None,
         tags: Iterable[str] = (),
+        attributes: Mapping[str, str] | None = None,
         author: str | None = None,
         commit: bool | None = None,
     ) -> Thread:
-        """Add an entry. `corrects` names an entry, and `answers` a question, by id or number."""
+        """Add an entry. `corrects`, `answers` and `done` take an id or a number."""
+        from gitthreads.store.linking import (
+            check_attributes,
+            correction_links,
+            done_text,
+            open_step,
+        )
         from gitthreads.store.writing import append_edit, check_entry_type
 
         check_entry_type(type)
-        content, new_tags = clean_text(text, "the entry"), clean_tags(tags)
+        check_attributes(attributes or {})
+        content = clean_text(text, "the entry", required=done is None)
+        new_tags = clean_tags(tags)
         writer = self._writer(author, commit)
 
         def plan(document: Document) -> Edit:
             thread = document.thread
-            links = {}
+            said, links = content, dict(attributes or {})
             if corrects is not None:
-                links["corrects"] = _entry_id(thread, corrects)
+                links |= correction_links(thread, _entry_id(thread, corrects), self.notify)
             if answers is not None:
                 from gitthreads.store.questions import answer_link
 
                 links["answers"] = answer_link(document, answers, self.notify)
-            return append_edit(thread, writer.entry(thread, type, content, **links), new_tags)
+            if done is not None:
+                step = open_step(thread, _entry_id(thread, done))
+                said, links["done"] = content or done_text(step), step.id
+            return append_edit(thread, writer.entry(thread, type, said, **links), new_tags)
 
         threads = writer.change([ref], plan)
-        writer.finish(f"add a {type} to", threads)
+        writer.finish(f"add a {type.replace('next', 'next step')} to", threads)
         return threads[0]
 
     def close(

@@ -10,8 +10,9 @@ from pydantic import Field
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.model import Problem, Summary, Thread
+from gitthreads.standing import Standing
 from gitthreads.system.files import as_file_error
-from gitthreads.text import plural, printable
+from gitthreads.text import one_line, plural, printable
 
 Reply = dict[str, Any]
 Ref = Annotated[str, Field(description="A thread's id, the start of one, or part of its title")]
@@ -49,10 +50,14 @@ class Call:
         except CommitError as error:
             thread = next(each for each in error.threads if isinstance(each, Thread))
             self.remarks.append(f"do not repeat this call; it is {_with_hint(error)}")
-        questions = {
+        questions: Reply = {
             "open_questions": list(thread.open_questions),
             "question_ids": [question.id for question in thread.questions if question.open],
         }
+        if steps := Standing(thread).next_steps:
+            questions["open_steps"] = [
+                {"id": s.id, "text": one_line(s.content, 200)} for s in steps
+            ]
         return self.reply({"thread": {**Summary.to_json(thread), **questions}})
 
 

@@ -20,6 +20,7 @@ from gitthreads.waits import Waits
 from gitthreads.waits.builtin import Builtin
 
 Status = Literal["active", "open", "in_progress", "resolved", "all"]
+EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
 When = Annotated[str, Field(description="From now (45m, 2h, 1d, 1w), or an ISO 8601 time")]
 
 _PAGE = 30_000  # characters; clients refuse a much longer result
@@ -85,13 +86,15 @@ def open_thread(
 def append_entry(
     ref: Ref,
     text: str,
-    type: Literal["note", "decision", "finding", "question"] = "note",
+    type: EntryType = "note",
     corrects: Annotated[int | str | None, Field(description="An entry's number or id")] = None,
     answers: Annotated[int | str | None, Field(description="An open question's id")] = None,
     tags: tuple[str, ...] = (),
+    done: Annotated[int | str | None, Field(description="A finished next step's id")] = None,
     worktree: Worktree = None,
 ) -> Reply:
-    """Add what you learned or decided. Entries never change: correct one with another."""
+    """Add what you learned or decided, a `next` step, a `dead-end` (tried, and why it failed) or a
+    `constraint` (always shown). Entries never change: correct one with another."""
     with calling(worktree) as call:
         answered = {}
         if answers is not None:
@@ -103,7 +106,7 @@ def append_entry(
             )
         reply = call.write(
             lambda: call.store.append(
-                ref, text, type=type, corrects=corrects, answers=answers, tags=tags
+                ref, text, type=type, corrects=corrects, answers=answers, done=done, tags=tags
             )
         )
         return reply | call.reply(answered)

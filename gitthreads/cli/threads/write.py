@@ -8,8 +8,12 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say
 from gitthreads.errors import UsageError
 from gitthreads.model import Thread
+from gitthreads.secrets import mask
 from gitthreads.store.lookup import load_named
 from gitthreads.store.questions import find_question, question_of, quoted
+from gitthreads.text import one_line
+
+_NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `--` before it"
 
 
 def declare_open(parser: Parser) -> None:
@@ -24,10 +28,16 @@ def declare_open(parser: Parser) -> None:
 
 def declare_append(parser: Parser) -> None:
     add_ref(parser)
-    parser.add_argument("text", metavar="TEXT", help="- reads standard input")
     parser.add_argument(
-        "--type", default="note", metavar="T", help="note (default), decision, finding or question"
+        "text", metavar="TEXT", nargs="?", help="- reads standard input; optional with --done"
     )
+    parser.add_argument(
+        "--type",
+        default="note",
+        metavar="T",
+        help="note (default), decision, finding, question, next, dead-end or constraint",
+    )
+    parser.add_argument("--done", metavar="ID", help="the number or id of a finished next step")
     parser.add_argument("--corrects", metavar="N", help="the number or id of an earlier entry")
     parser.add_argument("--answers", metavar="ID", help="the id of an open question")
     _add_tag(parser)
@@ -36,6 +46,8 @@ def declare_append(parser: Parser) -> None:
         _append,
         'append gateway "The idle timeout is 30 s" --type finding',
         'append gateway "It is 35 s" --type finding --corrects 1',
+        'append gateway "Raise it on staging" --type next',
+        "append gateway --done 3",
     )
 
 
@@ -89,7 +101,9 @@ def _open(arguments: Arguments) -> int:
 
 
 def _append(arguments: Arguments) -> int:
-    store, text = open_store(), read_text(arguments.text)
+    if arguments.text is None and arguments.done is None:
+        raise UsageError("the following arguments are required: TEXT", hint=_NO_TEXT)
+    store, text = open_store(), read_text(arguments.text or "")
     answered = None
     if arguments.answers is not None:
         # Settled first, so that what is quoted is what is answered, whoever else is writing.
@@ -102,6 +116,11 @@ def _append(arguments: Arguments) -> int:
             say(f"answered {quoted(answered)}")
         if arguments.type == "question" and (asked := question_of(thread, thread.entries[-1])):
             say(f"answer it with --answers {asked.id}")
+        if arguments.type == "next":
+            say(f"finish it with --done {thread.entries[-1].id}")
+        for step in thread.entries if arguments.done is not None else ():
+            if step.id in thread.entries[-1].targets("done"):
+                say(f'done: "{one_line(mask(step.content), 100)}"')
 
     return report_write(
         arguments,
@@ -112,6 +131,7 @@ def _append(arguments: Arguments) -> int:
                 type=arguments.type,
                 corrects=arguments.corrects,
                 answers=answered.id if answered else None,
+                done=arguments.done,
                 tags=arguments.tag,
                 author=arguments.author,
                 commit=arguments.commit,
