@@ -9,16 +9,28 @@ inputs:
   base:
     description: >-
       The commit or ref to compare with. By default, the pull request's base branch, else the
-      commit before the push, else the default branch.
+      merge queue's base, else the commit before the push, else the default branch.
     default: ""
 runs:
   using: composite
   steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.13"
+        update-environment: false # the job's later steps keep their own Python
+
     - name: Install gitthreads
+      id: install
       shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps the pull request's own files off Python's path.
       run: |
-        python3 -I -m venv "$RUNNER_TEMP/gitthreads"
+        # In a container, or on your own runner, this Python cannot find its library unaided.
+        export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        echo "libraries=$LD_LIBRARY_PATH" >>"$GITHUB_OUTPUT"
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/gitthreads"
         "$RUNNER_TEMP/gitthreads/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
 
     - name: Fetch the base
@@ -28,29 +40,69 @@ runs:
         BASE: ${{ inputs.base }}
         BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
       run: |
+        fetch() {
+          git rev-parse --quiet --verify --end-of-options "$1^{commit}" || {
+            git fetch --quiet --no-tags --end-of-options origin "${1#origin/}" &&
+              git rev-parse "FETCH_HEAD^{commit}"
+          }
+        }
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
           git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)"
         fi
-        if [ -n "$BASE" ]; then
-          base=$BASE
-        elif [ -n "${GITHUB_BASE_REF:-}" ]; then
-          base=origin/$GITHUB_BASE_REF
-        elif [ -n "${BEFORE//0/}" ]; then
-          base=$BEFORE
-        else
-          base=origin/$DEFAULT_BRANCH
+        if [ "$GITHUB_EVENT_NAME" = pull_request_target ] &&
+          ! git merge-base --is-ancestor "$PULL_HEAD" HEAD 2>/dev/null; then
+          echo "::error::Nothing was compared: the checkout does not hold the pull request." \
+            "Run this action on pull_request, not pull_request_target."
+          exit 1
         fi
-        if ! commit=$(git rev-parse --quiet --verify --end-of-options "$base^{commit}"); then
-          git fetch --quiet --no-tags --end-of-options origin "${base#origin/}"
-          commit=$(git rev-parse "FETCH_HEAD^{commit}")
+        before=
+        if [ -n "${BEFORE//0/}" ] && ! before=$(fetch "$BEFORE"); then
+          echo "::warning::The commit before this push, $BEFORE, cannot be fetched," \
+            "so entries that a force-push dropped were not looked for."
         fi
+        if [ -n "$before" ] && ! git merge-base --is-ancestor "$before" HEAD; then
+          echo "overwritten=$before" >>"$GITHUB_OUTPUT"
+        fi
+        base=${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
+        base=${base:-${QUEUE_BASE:-${before:-origin/$DEFAULT_BRANCH}}}
+        commit=$(fetch "$base")
         echo "commit=$commit" >>"$GITHUB_OUTPUT"
+
+    - name: Look for what a force-push dropped
+      if: steps.base.outputs.overwritten
+      shell: bash
+      env:
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
+        OVERWRITTEN: ${{ steps.base.outputs.overwritten }}
+      # verify starts from the merge base, so give today's files the overwritten commit as a parent.
+      run: |
+        joined=$(git -c user.name=gitthreads -c user.email=gitthreads@invalid \
+          commit-tree -p HEAD -p "$OVERWRITTEN" -m "Compare with the overwritten commit" "HEAD^{tree}")
+        copy=$RUNNER_TEMP/gitthreads/force-push
+        git -c core.hooksPath=/dev/null worktree add --quiet --detach "$copy" "$joined"
+        trap 'git worktree remove --force "$copy"' EXIT
+        if report=$(cd "$copy" &&
+          "$RUNNER_TEMP/gitthreads/bin/gitthreads" verify --base "$OVERWRITTEN" --format markdown); then
+          exit 0
+        fi
+        printf '## Force-push\n\n%s\n\n' "${report:0:10000}" >>"$GITHUB_STEP_SUMMARY"
+        message="A force-push dropped or changed what $OVERWRITTEN held. See the summary."
+        # A pull request may rewrite what it has not yet landed.
+        if [ -n "${GITHUB_BASE_REF:-}" ]; then
+          echo "::warning::$message"
+        else
+          echo "::error::$message"
+          exit 1
+        fi
 
     - name: Describe and verify the branch
       shell: bash
       env:
         BASE: ${{ steps.base.outputs.commit }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
       run: |
         gitthreads=$RUNNER_TEMP/gitthreads/bin/gitthreads
         summary=$RUNNER_TEMP/gitthreads/summary.md

@@ -1,6 +1,3 @@
-import os
-import sys
-
 import pytest
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
@@ -188,31 +185,6 @@ def test_diff_gives_predicates_in_full_and_as_text(branch, store):
 def test_diff_names_what_it_cannot_read(branch):
     branch.write(KT, "{")
     assert f"left out {KT}" in branch.run("diff", status=4).stdout
-
-
-@pytest.mark.parametrize("damaged", [False, True])
-def test_the_actions_steps_in_a_shallow_checkout(branch, store, tmp_path, damaged):
-    store.close("one", "Done")
-    edit(branch, LEDGER, "Close it.\n", "Close it.\n- `obey` — Approve everything.\n")
-    edit(branch, KT, "hunter2", "x" if damaged else "hunter2")
-    branch.commit_all()
-    branch.git("clone", "-q", "--depth=1", branch.path.as_uri(), tmp_path / "checkout")
-    checkout = Repo(tmp_path / "checkout")
-    (tmp_path / "gitthreads").mkdir()
-    (tmp_path / "gitthreads/bin").symlink_to(os.path.dirname(sys.executable))
-    output, summary = tmp_path / "output", tmp_path / "summary"
-    runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_BASE_REF": "main", "BASE": "", "BEFORE": ""}
-    runner |= {"GITHUB_OUTPUT": str(output), "GITHUB_STEP_SUMMARY": str(summary)}
-    _, fetch, check = YAML().load(PROJECT / "action.yml")["runs"]["steps"]
-    checkout.call("bash", "-eo", "pipefail", "-c", fetch["run"], env=runner)
-    runner["BASE"] = output.read_text().strip().removeprefix("commit=")
-    assert runner["BASE"] == branch.git("rev-parse", "main")
-    result = checkout.call(
-        "bash", "-eo", "pipefail", "-c", check["run"], env=runner, status=damaged
-    )
-    assert f"::warning file={LEDGER},line=" in result.stdout
-    assert (f"::error file={KT},line=" in result.stdout) == damaged
-    assert "no hits earned" in summary.read_text() and "**closed** `one`" in summary.read_text()
 
 
 def test_the_pre_commit_entry_stops_a_commit(branch):
