@@ -128,6 +128,8 @@ class MarkdownDocument(Layout, Document):
         if self.front and (title := self.front.text_of("title")):
             return title.strip()
         text = self.title_heading.text if self.title_heading else ""
+        if not text and self.front:  # a GSD debug session is named by what set it off
+            return " ".join((self.front.text_of("trigger") or "").split())
         return text[7:].strip() if text[:7].lower() == "thread:" else text
 
     def _tags(self) -> tuple[str, ...]:

@@ -22,6 +22,8 @@ CREATED = ("created", "opened", "started", "date", "created at", "opened at")
 UPDATED = ("last updated", "updated", "updated at", "last update", "last modified")
 _READ_LABELS = {"status", "tags", *CREATED, *UPDATED}
 _USUAL_SECTIONS = ("context", "goal", "session", "open question", "resolution", "status", "next")
+# GSD's debug and pause files begin with these, and have no title.
+_GSD_SECTIONS = ("current focus", "symptoms", "blocking constraints", "critical anti-patterns")
 
 
 class Layout:
@@ -70,6 +72,8 @@ class Layout:
 
     def _find_title(self) -> Heading | None:
         headings = self.outline.headings
+        if headings and headings[0].name.partition(" — ")[0] in _GSD_SECTIONS:
+            return next((one for one in headings if one.name.startswith("thread:")), None)
         title = next((heading for heading in headings if heading.level == 1), None)
         if title and (title is headings[0] or title.name.startswith("thread")):
             return title
