@@ -1,7 +1,7 @@
 """`Ledger`: everything that `gitthreads ledger` does."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from hashlib import sha256
 from typing import Self
@@ -9,6 +9,7 @@ from typing import Self
 from gitthreads import times
 from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
+from gitthreads.git.activity import unexplained_lock
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
@@ -138,10 +139,12 @@ class Ledger:
         new = Rule(accepted("class", class_name), accepted("rule", rule))
         needed = self.threshold(threshold)
         _require_due(self._document(), new, needed)  # a refusal should leave no folder behind
-        with self._lock().held():
-            document = self._document()
+
+        def add_rule(document: LedgerDocument) -> bytes:
             _require_due(document, new, needed)
-            self._write(document.edited(rules=[*document.rules, new]))
+            return document.edited(rules=[*document.rules, new])
+
+        document = self._update(add_rule, lambda document: new in document.rules)
         hits = [hit for hit in document.hits if hit.class_name == class_name]
         return Promotion(new, hits, needed, self.commit() if commit else None)
 
@@ -149,13 +152,21 @@ class Ledger:
         """Move a rule to the Retired section, and commit the ledger alone."""
         class_name, reason = accepted("class", class_name), accepted("reason", reason)
         _rule_for(self._document(), class_name)
-        with self._lock().held():
-            document = self._document()
-            rule = _rule_for(document, class_name)
+        today = _today()
+
+        def retirement(document: LedgerDocument) -> Retired:
             threads = sorted(hit.thread for hit in document.hits if hit.class_name == class_name)
-            retired = Retired(*rule, tuple(threads), _today(), reason)
+            return Retired(*_rule_for(document, class_name), tuple(threads), today, reason)
+
+        def move_rule(document: LedgerDocument) -> bytes:
+            rule = _rule_for(document, class_name)
             rules = [other for other in document.rules if other != rule]
-            self._write(document.edited(rules=rules, retired=[*document.retired, retired]))
+            return document.edited(rules=rules, retired=[*document.retired, retirement(document)])
+
+        def is_gone(document: LedgerDocument) -> bool:
+            return all(rule.class_name != class_name for rule in document.rules)
+
+        retired = retirement(self._update(move_rule, is_gone))
         return Retirement(retired, self.commit() if commit else None)
 
     def commit_message(self) -> str:
@@ -182,22 +193,25 @@ class Ledger:
         return self._lock().reclaim()
 
     def _add(self, hits: list[Hit]) -> tuple[LedgerDocument, list[Hit]]:
-        with self._lock().held():
-            document = self._document()
+        def missing(document: LedgerDocument) -> list[Hit]:
             known = {hit.thread for hit in document.hits}
-            new = []
+            new: dict[str, Hit] = {}
             for hit in hits:
                 if hit.thread not in known:
-                    known.add(hit.thread)
-                    new.append(hit)
-            if new:
-                self._write(document.edited(hits=[*document.hits, *new]))
-        return document, new
+                    new.setdefault(hit.thread, hit)
+            return list(new.values())
+
+        def add_hits(document: LedgerDocument) -> bytes | None:
+            new = missing(document)
+            return document.edited(hits=[*document.hits, *new]) if new else None
+
+        before = self._update(add_hits, lambda document: not missing(document))
+        return before, missing(before)
 
     def _recorded(self, hit: Hit, before: LedgerDocument) -> Recorded:
         name = hit.class_name
         row = counting.count_class(before, name)
-        warnings = []
+        warnings = unexplained_lock(self.repository)
         known = {old.class_name for old in before.hits} | {old.class_name for old in before.rules}
         if guess := _did_you_mean(name, known):
             warnings.append(f"{name} is a new class; {guess}")
@@ -228,8 +242,25 @@ class Ledger:
     def _document(self) -> LedgerDocument:
         return self._read() or grammar.parse(grammar.TEMPLATE, self.path)
 
-    def _write(self, data: bytes) -> None:
-        storage.write_ledger(self.repository, self.path, data)
+    def _update(
+        self,
+        edit: Callable[[LedgerDocument], bytes | None],
+        is_done: Callable[[LedgerDocument], bool],
+    ) -> LedgerDocument:
+        """Make the edit under the lock, and return the ledger that it was made to."""
+        seen = []
+
+        def change(data: bytes | None) -> bytes | None:
+            if data is None:
+                self._bytes()  # refuses if a sparse checkout hides it
+            seen.append(grammar.parse(grammar.TEMPLATE if data is None else data, self.path))
+            return edit(seen[-1])
+
+        with self._lock().held():
+            storage.update_ledger(
+                self.repository, self.path, change, lambda d: is_done(grammar.parse(d, self.path))
+            )
+        return seen[-1]
 
     def _lock(self) -> LedgerLock:
         return LedgerLock(self.repository, self.path)

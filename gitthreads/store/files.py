@@ -4,7 +4,7 @@ import os
 
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import as_file_error, replace_file
+from gitthreads.system.files import FileChangedError, as_file_error, replace_file
 
 
 def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
@@ -12,6 +12,24 @@ def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
     try:
         os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
         replace_file(location, data, _temporary_name(location))
+    except OSError as error:
+        raise as_file_error("write", shown_as or location, error) from error
+
+
+def write_if_unchanged(
+    location: str, data: bytes, expected: bytes | None, shown_as: str | None = None
+) -> None:
+    """Like `write_file`, for a file that must still hold `expected`, or with None be absent."""
+    from gitthreads.system.swap import swap_in
+
+    def move(temporary: str, location: str) -> None:
+        swap_in(temporary, location, data, expected)
+
+    try:
+        os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
+        replace_file(location, data, _temporary_name(location), move)
+    except (FileChangedError, FileNotFoundError):  # git removes a folder that it has emptied
+        raise FileChangedError(shown_as or location) from None
     except OSError as error:
         raise as_file_error("write", shown_as or location, error) from error
 

@@ -9,8 +9,8 @@ from gitthreads.formats.json.index import render_index
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.files import write_file
 from gitthreads.store.sparse import checkout_hint, hidden_threads
+from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False
@@ -48,9 +48,14 @@ def stale_indexes(
     return stale
 
 
-def write_indexes(repository: Repository, *folders: str, views: Views | None = None) -> list[str]:
+def write_indexes(repository: Repository, *folders: str) -> list[str]:
     """Bring these folders' indexes up to date, and return the paths that changed."""
-    stale = stale_indexes(repository, *folders, views=views)
-    for path, data in stale.items():
-        write_file(confined(repository, path), data, path)
-    return list(stale)
+    return [paths.index_path(folder) for folder in folders if _write_index(repository, folder)]
+
+
+def _write_index(repository: Repository, folder: str) -> bool:
+    path = paths.index_path(folder)
+    location = confined(repository, path)
+    return update_file(
+        repository, location, path, lambda _: stale_indexes(repository, folder).get(path)
+    )

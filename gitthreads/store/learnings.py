@@ -12,7 +12,7 @@ from gitthreads.formats.markdown.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.model import Thread, key_entries, short_hash
-from gitthreads.store.files import write_file
+from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
 
@@ -33,21 +33,29 @@ def read_learnings(repository: Repository) -> Source:
 
 def record_learnings(repository: Repository, threads: list[Thread]) -> int:
     """Append the lessons not yet in the file, and count them. The caller holds the lock."""
-    lines = Lines(read_learnings(repository))
-    recorded = {key for line in lines.lines if line.startswith(_BEGIN) for key in line.split()}
-    added: list[str] = []
+    path = learnings_path(repository)
     count = 0
-    for thread in threads:
-        lessons = {key: text for key, text in _lessons(thread).items() if key not in recorded}
-        if lessons:
-            count += len(lessons)
-            added += _block(thread, lessons)
-    if added:
+
+    def with_lessons(current: bytes | None) -> bytes | None:
+        nonlocal count
+        lines = Lines(decode(current or b"", path))
+        recorded = {key for line in lines.lines if line.startswith(_BEGIN) for key in line.split()}
+        new = [
+            {key: text for key, text in _lessons(thread).items() if key not in recorded}
+            for thread in threads
+        ]
+        if not any(new):
+            return None
+        count = sum(map(len, new))
+        blocks = (_block(*pair) for pair in zip(threads, new, strict=True) if pair[1])
+        added = [line for block in blocks for line in block]
         lines.insert(len(lines.lines), added if lines.lines else [_TITLE, *added])
-        path, data = learnings_path(repository), lines.encode()
+        data = lines.encode()
         if len(data) > limits.THREAD_BYTES:
             raise too_large(path, limits.THREAD_BYTES, "the file would be")
-        write_file(confined(repository, path), data, path)
+        return data
+
+    update_file(repository, confined(repository, path), path, with_lessons)
     return count
 
 

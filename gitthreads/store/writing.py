@@ -8,19 +8,19 @@ from functools import cached_property
 
 from gitthreads import times
 from gitthreads.config.git_config import GitConfig
-from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
-from gitthreads.formats import limits
+from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
+from gitthreads.git.activity import unexplained_lock
 from gitthreads.git.repository import Repository, confined
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
-from gitthreads.store.files import write_file
+from gitthreads.store.changing import ThreadChange, reread
 from gitthreads.store.lookup import load_named
-from gitthreads.store.reading import parse_thread
+from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.store.validation import clean_text
-from gitthreads.system.files import too_large
+from gitthreads.system.files import FileChangedError
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
 
@@ -88,23 +88,14 @@ class Writer:
     def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
         """Write a new thread. It is not committed until `finish`."""
         from gitthreads.git.status import ignoring_rule
-        from gitthreads.store import naming
 
         with WriteLock(self.repository.root):
-            if thread_id is not None:
-                thread_id = naming.checked_id(thread_id, kt)
-            elif kt:
-                from gitthreads.store.numbering import next_kt_number
-
-                thread_id = paths.kt_id(next_kt_number(self.repository))
-            else:
-                thread_id = naming.slug_of(draft.title)
-            naming.refuse_if_taken(self.repository, thread_id)
-            path = paths.path_of(thread_id, kt)
-            data = render_new(draft, path, thread_id)
-            thread = self._reread(path, data).thread
-            write_file(confined(self.repository, path), data, path)
-            self._update_indexes([path])
+            # If git brings a thread of this name, the next try takes another number or refuses.
+            tries = (self._try_to_create(draft, kt, thread_id) for _ in range(5))
+            if not (thread := next(filter(None, tries), None)):
+                raise FileChangedError(paths.KT_FOLDER if kt else paths.SILVER_FOLDER)
+            path = thread.path
+            self._after_writing([path])
         if rule := ignoring_rule(self.repository, path):
             source, line, pattern = rule
             self.notify(
@@ -119,24 +110,26 @@ class Writer:
         Nothing is written until every thread has been read and its edit checked.
         """
         with WriteLock(self.repository.root):
-            named = (load_named(self.repository, ref) for ref in refs)
+            names = list(refs)
+            named = read_after_git(
+                self.repository, lambda: [load_named(self.repository, ref) for ref in names]
+            )
             documents = {document.thread.path: document for document in named}
-            edited = {}
-            for path, document in documents.items():
-                if edit := plan(document):
-                    edited[path], documents[path] = self._edited(document, edit)
+            changes = [
+                ThreadChange(self.repository, document, plan) for document in documents.values()
+            ]
             written: list[str] = []
             try:
-                for path, data in edited.items():
-                    write_file(confined(self.repository, path), data, path)
-                    written.append(path)
-            except FileError as error:
+                for change in changes:
+                    if change.write():
+                        written.append(change.path)
+            except GitthreadsError as error:
                 if written:
                     error.message += f"; already written: {', '.join(map(paths.id_of, written))}"
                 raise
             finally:
-                self._update_indexes(written)
-        return [document.thread for document in documents.values()]
+                self._after_writing(written)
+        return [change.result.thread for change in changes]
 
     def finish(self, action: str, threads: Sequence[Thread], *more_paths: str) -> None:
         """Commit the threads and their index, if this write commits."""
@@ -153,35 +146,34 @@ class Writer:
             error.threads = tuple(threads)
             raise
 
-    def _edited(self, document: Document, edit: Edit) -> tuple[bytes, Document]:
-        before = document.thread
-        data = document.apply(edit)
-        result = self._reread(before.path, data)
-        after = result.thread
-        kept = [entry for entry in before.entries if not entry.prose]
-        if (
-            [entry for entry in after.entries if not entry.prose] != [*kept, edit.entry]
-            or not {*before.tags, *edit.tags} <= set(after.tags)
-            or (edit.status and after.active == (edit.status == "resolved"))
-        ):
-            raise FileError(
-                "this change would not read back as written, so nothing was written",
-                path=before.path,
-                hint="look for unusual front matter or an unclosed code fence",
-            )
-        return data, result
+    def _try_to_create(self, draft: Draft, kt: bool, thread_id: str | None) -> Thread | None:
+        from gitthreads.store import naming
 
-    def _reread(self, path: str, data: bytes) -> Document:
-        """Parse the bytes before writing them, so that no unreadable file is ever written."""
-        if len(data) > limits.THREAD_BYTES:
-            raise too_large(path, limits.THREAD_BYTES, "nothing was written: the file would be")
-        try:
-            return parse_thread(self.repository, path, data)
-        except FileError as error:
-            cause = f"nothing was written: after this change {error.message}"
-            raise FileError(cause, path=path, hint=error.hint) from error
+        if thread_id is not None:
+            thread_id = naming.checked_id(thread_id, kt)
+        elif kt:
+            from gitthreads.store.numbering import next_kt_number
 
-    def _update_indexes(self, written: Iterable[str]) -> None:
+            thread_id = paths.kt_id(next_kt_number(self.repository))
+        else:
+            thread_id = naming.slug_of(draft.title)
+        naming.refuse_if_taken(self.repository, thread_id)
+        path = paths.path_of(thread_id, kt)
+        data = render_new(draft, path, thread_id)
+        thread = reread(self.repository, path, data).thread
+        taken = False
+
+        def unless_taken(current: bytes | None) -> bytes | None:
+            nonlocal taken
+            taken = current is not None
+            return None if taken else data
+
+        update_file(self.repository, confined(self.repository, path), path, unless_taken)
+        return None if taken else thread
+
+    def _after_writing(self, written: Sequence[str]) -> None:
+        for warning in unexplained_lock(self.repository) if written else ():
+            self.notify(warning)
         for folder in {paths.folder_of(path) for path in written}:
             index = self.repository.path(paths.index_path(folder))
             if folder != paths.KT_FOLDER and not os.path.lexists(index):

@@ -1,10 +1,26 @@
 """Reads with a size limit, and atomic writes."""
 
+from __future__ import annotations
+
 import errno
 import os
 import stat
 
 from gitthreads.errors import FileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Move = Callable[[str, str], None]
+
+
+class FileChangedError(FileError):
+    """Another program wrote the file after it was read. Its version is in place."""
+
+    def __init__(self, path: str | None = None) -> None:
+        cause = "another program is changing the file, so this change was not written"
+        super().__init__(cause, path=path, hint="try again when it has stopped")
 
 
 def open_without_blocking(location: str, flags: int) -> int:
@@ -39,20 +55,23 @@ def read_file(location: str, limit: int, shown_as: str | None = None) -> bytes |
         raise as_file_error("read", path, error) from error
 
 
-def replace_file(location: str, data: bytes, temporary: str | None) -> None:
+def replace_file(
+    location: str, data: bytes, temporary: str | None, move: Move | None = None
+) -> None:
     """Replace a file atomically and durably, keeping its permissions.
 
-    It is written as `temporary` first, or beside `location` if that name cannot be used.
+    It is written as `temporary` first, or beside `location` if that name cannot be used. `move`
+    then puts it in place, by default with a rename.
     """
     folder = os.path.dirname(location) or "."
     mode = _mode_to_keep(location)
     beside = os.path.join(folder, ".gitthreads.tmp")
     try:
-        _replace_through(temporary or beside, location, data, mode)
+        _replace_through(temporary or beside, location, data, mode, move or os.replace)
     except OSError:  # read-only, or on another disk
         if not temporary:
             raise
-        _replace_through(beside, location, data, mode)
+        _replace_through(beside, location, data, mode, move or os.replace)
     _sync_folder(folder)
 
 
@@ -94,7 +113,9 @@ def _mode_to_keep(location: str) -> int | None:
         os.close(descriptor)
 
 
-def _replace_through(temporary: str, location: str, data: bytes, mode: int | None) -> None:
+def _replace_through(
+    temporary: str, location: str, data: bytes, mode: int | None, move: Move
+) -> None:
     _remove(temporary)  # a killed writer's
     try:
         try:
@@ -102,10 +123,9 @@ def _replace_through(temporary: str, location: str, data: bytes, mode: int | Non
         except (AttributeError, OSError):  # not Linux, or a file system without O_TMPFILE
             with open(temporary, "xb", buffering=0) as file:
                 _fill(file.fileno(), data, mode)
-        os.replace(temporary, location)
-    except BaseException:
+        move(temporary, location)
+    finally:
         _remove(temporary)
-        raise
 
 
 def _write_unnamed_then_link(folder: str, path: str, data: bytes, mode: int | None) -> None:

@@ -1,11 +1,11 @@
 """The ledger's bytes, in the work tree or in a commit. Cheap to import."""
 
 import os
+from collections.abc import Callable
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.errors import LedgerFileError, RefusedValueError
-from gitthreads.store.files import write_file
 from gitthreads.system.files import read_file, too_large
 
 SIZE_LIMIT = 32 << 20
@@ -46,13 +46,25 @@ def read_ledger_at(repository: Repository, revision: str, path: str) -> bytes | 
         return data
 
 
-def write_ledger(repository: Repository, path: str, data: bytes) -> None:
-    """The caller holds the ledger's lock."""
-    if len(data) > SIZE_LIMIT:
-        raise RefusedValueError(
-            f"this would take the ledger over its limit of {SIZE_LIMIT >> 20} MiB",
-            path=path,
-            hint="move old hits to another file",
-        )
+def update_ledger(
+    repository: Repository,
+    path: str,
+    change: Callable[[bytes | None], bytes | None],
+    has_change: Callable[[bytes], bool],
+) -> None:
+    """See `update_file`. The caller holds the ledger's lock."""
+    from gitthreads.store.updating import update_file
+
+    def within_limit(current: bytes | None) -> bytes | None:
+        data = change(current)
+        if data and len(data) > SIZE_LIMIT:
+            raise RefusedValueError(
+                f"this would take the ledger over its limit of {SIZE_LIMIT >> 20} MiB",
+                path=path,
+                hint="move old hits to another file",
+            )
+        return data
+
     with AsLedgerError():
-        write_file(location_of(repository, path), data, path)
+        location = location_of(repository, path)
+        update_file(repository, location, path, within_limit, has_change=has_change)
