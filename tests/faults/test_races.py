@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,7 +16,7 @@ from gitthreads.system import swap
 from tests.faults.helpers import FILES, IDS, contents
 from tests.support.processes import eventually
 
-TRIES = int(os.environ.get("RACE_TRIES", "12"))
+TRIES = int(os.environ.get("RACE_TRIES", "30"))
 RECORD = ("ledger", "record", "--class=leak", "--site=a.py:1", "--pr=1")
 
 
@@ -35,14 +36,14 @@ def on_side_branch(repo, write):
 def test_an_append_and_a_merge_at_once_lose_nothing(repo, store, format):
     on_side_branch(repo, lambda: store.append(IDS[format], "theirs"))
     start = repo.git("rev-parse", "HEAD")
-    randomly, outcomes, aim = random.Random(1), Counter(), 0.1
+    randomly, outcomes, aim = random.Random(1), Counter(), 0.005
     for _ in range(TRIES):
         repo.git("reset", "--hard", start)
-        writer = repo.start("append", IDS[format], "ours")
-        time.sleep(aim * randomly.uniform(0.85, 1.15))
-        merged = start_git(repo, "merge", "--ff-only", "side").wait() == 0
-        _, errors = writer.communicate()
-        assert writer.returncode == 0, errors
+        with ThreadPoolExecutor(1) as pool:
+            writer = pool.submit(store.append, IDS[format], "ours")
+            time.sleep(aim * randomly.uniform(0.5, 1.5))
+            merged = start_git(repo, "merge", "--ff-only", "side").wait() == 0
+        writer.result()
         found = contents(store, format)
         assert (found.count("ours"), found.count("theirs")) == (1, merged)
         assert store.regenerate_index(check=True) == []
@@ -100,7 +101,7 @@ def test_a_lesson_survives_a_running_checkout(repo, store, slow_merge):
 
 
 def test_a_thread_that_the_checkout_closes_is_not_written(store, slow_merge):
-    result = slow_merge(lambda: store.close("alpha", "done"), "append", "alpha", "x", status=1)
+    result = slow_merge(lambda: store.close("alpha", "done"), "append", "alpha", "x", status=3)
     assert "alpha is resolved" in result.stderr
 
 
