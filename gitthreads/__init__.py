@@ -2,6 +2,8 @@
 
 __version__ = "0.2.0"
 __all__ = [
+    "Answer",
+    "Answers",
     "CommitError",
     "Entry",
     "FileError",
@@ -10,6 +12,7 @@ __all__ = [
     "Hits",
     "Listing",
     "Problem",
+    "Quote",
     "Status",
     "Store",
     "Summary",
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from gitthreads.api import Store
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
+    from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.store.listing import Listing
 else:
@@ -34,6 +38,7 @@ else:
             raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
         modules = {"Store": "api", "Listing": "store.listing"}
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
+        modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
         module = modules.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gitthreads.doctor.examine import Report
     from gitthreads.init.initialise import InitResult
     from gitthreads.model import Thread
+    from gitthreads.recall.answers import Answers
     from gitthreads.recall.search import Hits
     from gitthreads.store.listing import Listing
 
@@ -45,6 +46,25 @@ class Store(ThreadStore):
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
         by_status_only = not tags and ref is None and owner is None and stale is None
         return search(self, query, wanted, by_status_only=by_status_only, limit=limit)
+
+    def recall(
+        self,
+        text: str,
+        status: str = "all",
+        *,
+        tags: Iterable[str] = (),
+        ref: str | None = None,
+        owner: str | None = None,
+        stale: int | None = None,
+        limit: int | None = 5,
+    ) -> Answers:
+        """What the threads say about a question, a task or a pasted error, the best first."""
+        from gitthreads.recall.answers import recall
+        from gitthreads.store.listing import Filter
+
+        wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
+        by_status_only = not tags and ref is None and owner is None and stale is None
+        return recall(self, text, wanted, by_status_only=by_status_only, limit=limit)
 
     def resume(self, ref: str) -> str:
         """A short briefing on one thread. It writes nothing."""

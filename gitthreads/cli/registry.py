@@ -13,6 +13,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
         "show": ("threads.read", "declare_show", "print a whole thread (also: status)"),
         "resume": ("threads.read", "declare_resume", "print a short briefing on one thread"),
         "search": ("threads.search", "declare", "find threads by their words, resolved ones too"),
+        "recall": ("threads.recall", "declare", "answer a question from what the threads say"),
         "close": ("threads.write", "declare_close", "resolve threads"),
         "reopen": ("threads.write", "declare_reopen", "make a resolved thread active again"),
         "suggest-close": (

@@ -18,6 +18,7 @@ _BOOLEAN_SPELLINGS = {
 SETTINGS = {
     "gitthreads.autoCommit": _BOOLEAN,
     "gitthreads.format": ("silver", "kt"),
+    "gitthreads.promptRecall": _BOOLEAN,
 }
 
 

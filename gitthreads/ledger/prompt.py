@@ -51,7 +51,7 @@ def for_prompt(repository: Repository) -> PromptRules:
     """Damage in the work tree does not hide the landed rules, nor the other way round."""
     own, due, own_problem = _in_work_tree(repository)
     try:
-        base, landed = _landed(repository)
+        base, landed = landed_rules(repository)
     except (GitthreadsError, OSError) as error:
         problem = one_line(str(error), 300)
         return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
@@ -89,7 +89,8 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
     return rules, [(row.class_name, row.hits) for row in due], None
 
 
-def _landed(repository: Repository) -> tuple[str | None, list[Rule]]:
+def landed_rules(repository: Repository) -> tuple[str | None, list[Rule]]:
+    """The default branch, if it can be told, and its rules. This one may raise."""
     from gitthreads.git.default_branch import landed_ref
     from gitthreads.git.refs import short_ref
 

@@ -1,1 +1,1 @@
-"""Full-text search over threads."""
+"""Finding threads: by every word (search), or by what a question is about (recall)."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from gitthreads.errors import UsageError
 from gitthreads.model import Results
-from gitthreads.recall.index.database import Database, with_database
+from gitthreads.recall.index.database import Database, has_index, with_database
+from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.index.words import Query
 from gitthreads.recall.snippet import best_snippet, matched_spans
@@ -17,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from re import Pattern
+    from typing import Any
 
     from gitthreads.model import Problem, Summary
 
@@ -68,34 +70,45 @@ def search(
     store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
 ) -> Hits:
     """`by_status_only` means that the filter can skip loading summaries, which is slow."""
-    if limit is not None and limit < 0:
-        raise UsageError("the limit cannot be negative", hint="a limit of 0 gives every hit")
+    check_limit(limit)
     query, scan = Query(text), Scan(store.repository)
-    unreadable_folders = {
-        error.path or "": (error.line, error.message, error.hint) for error in scan.errors
-    }
 
     def find(database: Database) -> Hits:
-        index = Index(database, store.repository, scan.stamps, store.progress)
-        matches = [match for part in query.expressions() for match in index.ranked(part)]
-        keys = [key for key, status in matches if status in wanted.statuses]
-        if not by_status_only:
-            keys = [key for key in keys if wanted.matches(index.summary(key))]
+        stamps = with_paused_work(store.repository, scan.stamps)
+        index = Index(database, store.repository, stamps, store.progress)
+        matches = [match for part in query.expressions() for match in index.ranked("words", part)]
+        keys = passing(index, matches, wanted, by_status_only)
         patterns = query.patterns() if keys else []
         shown = [_hit(index, key, patterns) for key in keys[: limit or None]]
-        problems = problems_in(index.problems | unreadable_folders)
-        return Hits(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
+        own = {path: problem for path, problem in index.problems.items() if path in scan.stamps}
+        return Hits(shown, unreadable(scan, own), len(keys) - len(shown), len(matches) - len(keys))
 
-    hits = (
-        with_database(store.repository, find)
-        if scan.stamps
-        else Hits([], problems_in(unreadable_folders), 0, 0)
-    )
+    if scan.stamps or has_index(store.repository):
+        hits = with_database(store.repository, find)
+    else:
+        hits = Hits([], unreadable(scan, {}), 0, 0)
     warn_if_incomplete(store, hits.problems)
     return hits
 
 
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise UsageError("the limit cannot be negative", hint="a limit of 0 gives every hit")
+
+
+def passing(
+    index: Index, matches: list[tuple[int, str]], wanted: Filter, by_status_only: bool
+) -> list[int]:
+    keys = [key for key, status in matches if status in wanted.statuses]
+    return keys if by_status_only else [key for key in keys if wanted.matches(index.summary(key))]
+
+
+def unreadable(scan: Scan, files: dict[str, Any]) -> list[Problem]:
+    folders = {error.path or "": (error.line, error.message, error.hint) for error in scan.errors}
+    return problems_in(files | folders)
+
+
 def _hit(index: Index, key: int, patterns: list[Pattern[str]]) -> Hit:
     thread = index.summary(key)
-    passages = [*index.passages(key), (None, thread.title), (None, ", ".join(thread.tags))]
+    passages = [*index.content(key)[0][2], (None, thread.title), (None, ", ".join(thread.tags))]
     return Hit(thread, *best_snippet(passages, patterns), patterns)

@@ -18,22 +18,50 @@ if TYPE_CHECKING:
     Span = tuple[int, int]
 
 _LENGTH = 140
-_CHARACTERS_BEFORE = 40
 _STARTS_TRIED = 20
 
 
 def best_snippet(passages: list[Passage], patterns: list[Pattern[str]]) -> Passage:
-    """A line from the first passage with the most terms; the first passage if none has any."""
-    best, most = passages[0], 0
+    """A line from the passage with the most terms, and of those, with them closest together.
+
+    It is from the first passage if none has any.
+    """
+    best, most = passages[0], (0, 0)
     for passage in passages:
         folded = fold(passage[1])
-        count = sum(pattern.search(folded) is not None for pattern in patterns)
-        if count > most:
-            best, most = passage, count
-        if most == len(patterns):
+        found = [pattern for pattern in patterns if pattern.search(folded)]
+        if found and len(found) >= most[0]:
+            merit = (len(found), -_spread(folded, found))
+            if merit > most:
+                best, most = passage, merit
+        if most == (len(patterns), 0):
             break
-    line = composed(" ".join(best[1].split()))
-    return best[0], one_line(_excerpt(line, _spans_by_term(line, patterns)))
+    return best[0], excerpt(best[1], patterns)
+
+
+def excerpt(text: str, patterns: list[Pattern[str]], length: int = _LENGTH) -> str:
+    """The text on one line, cut to the part where the terms meet."""
+    line = composed(" ".join(text.split()))
+    if len(line) > length:
+        line = _around(line, _spans_by_term(line, patterns), length)
+    return one_line(line)
+
+
+def _spread(folded: str, patterns: list[Pattern[str]]) -> int:
+    """The fewest other words in a stretch that has all of these terms."""
+    if len(patterns) == 1:
+        return 0
+    spans = sorted(
+        (m.span(), at) for at, each in enumerate(patterns) for m in each.finditer(folded)
+    )
+    starts: dict[int, int] = {}
+    stretches = []
+    for (start, end), term in spans:
+        starts[term] = start
+        if len(starts) == len(patterns):
+            stretches.append((end - min(starts.values()), end))
+    length, end = min(stretches)
+    return max(0, len(folded[end - length : end].split()) - len(patterns))
 
 
 def matched_spans(line: str, patterns: list[Pattern[str]]) -> list[Span]:
@@ -53,18 +81,17 @@ def _spans_by_term(line: str, patterns: list[Pattern[str]]) -> list[list[Span]]:
     ]
 
 
-def _excerpt(line: str, terms: list[list[Span]]) -> str:
-    if len(line) <= _LENGTH:
-        return line
+def _around(line: str, terms: list[list[Span]], length: int) -> str:
+    before = length * 2 // 7
 
     def terms_near(anchor: int) -> int:
-        reach = anchor + _LENGTH - _CHARACTERS_BEFORE
+        reach = anchor + length - before
         return sum(bisect_left(spans, (anchor,)) < bisect_left(spans, (reach,)) for spans in terms)
 
     starts = sorted(start for spans in terms[:_STARTS_TRIED] for start, _ in spans[:_STARTS_TRIED])
     anchor = max(starts, key=terms_near, default=0)
-    start = max(0, min(anchor - _CHARACTERS_BEFORE, len(line) - _LENGTH))
-    end = start + _LENGTH
+    start = max(0, min(anchor - before, len(line) - length))
+    end = start + length
     # Cut between words, in scripts that use spaces.
     if start:
         start = line.find(" ", start - 1, min(anchor, start + 20)) + 1 or start

@@ -18,6 +18,7 @@ from gitthreads.text import one_line, printable
 REPLY_BYTES = 8900
 _EVENTS = {
     "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
     "warn": "UserPromptSubmit",
     "gate-pr": "PreToolUse",
     "stop": "Stop",
@@ -73,15 +74,18 @@ def _context(name: str, repository: Repository, event: dict[str, object]) -> str
         if event.get("source") in ("compact", "clear"):
             Conversation(repository, event).forget()
         return session_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
-    from gitthreads.agents.hooks.warn import warning
-
-    session = _text(event, "session_id")
+    session, unmarked = _text(event, "session_id"), ""
     try:
         _mark_turn(repository, begins=True)
     except Exception as error:
         unmarked = f"gitthreads could not record this turn: {one_line(str(error), 200)}"
-        return f"{warning(repository, session)}\n{unmarked}".strip()
-    return warning(repository, session)
+    if name == "prompt":
+        from gitthreads.agents.hooks.prompt import prompt_context
+
+        return f"{prompt_context(repository, event, session)}\n{unmarked}".strip()
+    from gitthreads.agents.hooks.warn import warning
+
+    return f"{warning(repository, session)}\n{unmarked}".strip()
 
 
 def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:

@@ -15,13 +15,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gitthreads.store.cache.catalog import Views
+
 _NAMED = 5
 _SESSIONS_REMEMBERED = 50
 
 
-def warning(repository: Repository, session: str) -> str:
+def warning(repository: Repository, session: str, views: Views | None = None) -> str:
     started = time.monotonic()
-    views = read_views(repository, "waits")
+    views = views or read_views(repository, "waits")
     overdue = {path: wait for path, (due, wait) in views["waits"].items() if _is_overdue(due, wait)}
     if not overdue and not views["problems"]:
         return ""

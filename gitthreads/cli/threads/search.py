@@ -31,9 +31,8 @@ def declare(parser: Parser) -> None:
 
 def _search(arguments: Arguments) -> int:
     query = clean_text(" ".join(arguments.words), "the query", required=False)
-    hits = open_store().search(
-        query, arguments.status or "all", limit=arguments.limit, **filters_of(arguments)
-    )
+    store, status, filters = open_store(), arguments.status or "all", filters_of(arguments)
+    hits = store.search(query, status, limit=arguments.limit, **filters)
     if arguments.json:
         say_json(hits.to_json())
     elif not hits:
@@ -42,6 +41,9 @@ def _search(arguments: Arguments) -> int:
         _print_for_terminal(hits)
     else:
         say("\n".join([*map(_plain, hits), *_footer(hits)]))
+    if not hits:
+        store.notify = lambda _: None  # the search has said it all
+        _name_nearest(store.recall(query, status, limit=3, **filters))
     return report_problems(hits.problems) or (0 if hits else 1)
 
 
@@ -54,6 +56,12 @@ def _no_hits_message(query: str, hits: Hits) -> str:
     if hits.hidden:
         return f"No hit for '{shown}' passes the filters, which hid {hits.hidden}."
     return f"No {'readable ' if hits.problems else ''}thread matches '{shown}'."
+
+
+def _name_nearest(near: Hits) -> None:
+    if near:
+        names = (f"  {one_line(hit.id)}: {one_line(hit.thread.title, 100)}" for hit in near)
+        remark("\n".join(["Nearest, by any word (`gitthreads recall` quotes them):", *names]))
 
 
 def _footer(hits: Hits) -> list[str]:

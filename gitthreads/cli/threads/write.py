@@ -79,10 +79,14 @@ def _add_tag(parser: Parser) -> None:
 
 
 def _open(arguments: Arguments) -> int:
+    from gitthreads.recall.unasked import same_topic
+
     store = open_store()
     title = read_text(arguments.title)
     given = arguments.context
     context = prompt("Context (Enter for none):") if given is None else read_text(given)
+    for similar in same_topic(store.repository, title):
+        remark(similar, "note")
     return report_write(
         arguments,
         lambda: [

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
+    from gitthreads.model import Thread
+
     # An entry's number (None for other text), and the text.
     Passage = tuple[int | None, str]
 
@@ -24,13 +26,15 @@ _TEMPLATE_HEADING = re.compile(
 )
 
 
-def passages_of(document: Document) -> list[Passage]:
+def passages_of(thread: Thread, document: Document | None = None) -> list[Passage]:
     """Each piece of text once, those that make the better snippet first."""
-    thread = document.thread
     numbers = {entry.content: entry.number for entry in thread.entries}
     texts = [thread.resolution, thread.context, *numbers, thread.next_steps]
     texts += [text for _, text in thread.sections]
-    texts += [*document.question_texts(), *_fields(document.values), *_headings(document)]
+    if document:
+        texts += [*document.question_texts(), *_fields(document.values), *_headings(document)]
+    else:
+        texts += thread.open_questions
     return [(numbers.get(text), text) for text in dict.fromkeys(texts) if text]
 
 

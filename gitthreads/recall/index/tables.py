@@ -4,137 +4,206 @@ from __future__ import annotations
 
 import marshal
 import os
+from contextlib import suppress
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.model import Summary
 from gitthreads.recall.index.database import Database
+from gitthreads.recall.index.terms import TOKENIZER, split_text
 from gitthreads.recall.index.words import BARRIER, indexed
-from gitthreads.store.cache.views import summary_from, summary_row
+from gitthreads.store.cache.catalog import drop_old_text
+from gitthreads.store.cache.digests import digest_of
+from gitthreads.store.paths import is_thread_path
 from gitthreads.store.scan import UNSETTLED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-    from gitthreads.recall.index.passages import Passage
+    from gitthreads.model import Summary
+    from gitthreads.recall.index.record import Facts, Record, Text
     from gitthreads.store.cache.catalog import Progress
 
-    # The summary row, then its title, its tags and the rest of its text.
-    IndexedThread = tuple[tuple[Any, ...], tuple[str, str, list[Passage]]]
-
-# `texts` is separate from `threads` so that ranking reads few pages. `words` keeps no copy of it.
+# `texts` is separate from `threads` so that ranking reads few pages.
 _TABLES = (
-    "state (stamps, problems)",
+    "state (stamps, problems, has_traces, digests)",
     "threads (id INTEGER PRIMARY KEY, path UNIQUE, status, age, summary)",
     "texts (id INTEGER PRIMARY KEY, text)",
 )
-_WORDS = "words USING fts5(title, tags, body, content='', tokenize='ascii')"
-_RANKED = """
-    SELECT id, status FROM words JOIN threads ON id = words.rowid WHERE words MATCH ?
-    ORDER BY bm25(words, 20, 8, 1), age, path
-"""
+# `words` is for search, and `terms` for recall. Neither keeps a copy of the text.
+_FULL_TEXT: dict[str, tuple[str, Callable[[str], str]]] = {
+    "words": ("ascii", indexed),
+    "terms": (TOKENIZER, split_text),
+}
+# The weight of the title, the tags and the rest. A title is about an eighth as long as a context.
+_WEIGHTS = {"words": "20, 8, 1", "terms": "8, 4, 1"}
+# Purging rewrites the whole file. Up to this many threads, a hook has time for that.
+_QUICK_PURGE_THREADS = 1500
 
 
 class Index:
-    """The search index, updated on construction to cover exactly the files in `stamps`."""
+    """The index, updated on construction to cover exactly the files in `stamps`.
+
+    With `hurried`, `progress` may stop early, and `unread` has the paths that were not reached. No
+    query gives those, since what is held about them may be out of date. Without `stamps`, the index
+    is used as it stands.
+    """
 
     def __init__(
         self,
         database: Database,
         repository: Repository,
-        stamps: dict[str, int],
-        progress: Progress | None,
+        stamps: dict[str, int] | None,
+        progress: Progress | None = None,
+        *,
+        hurried: bool = False,
     ) -> None:
         self._database = database
         self._repository = repository
         if database.is_new:
-            for table in _TABLES:
-                database.write(f"CREATE TABLE {table}")
-            database.write(f"CREATE VIRTUAL TABLE {_WORDS}")
-            database.write("INSERT INTO state VALUES (?, ?)", marshal.dumps({}), marshal.dumps({}))
-        [state] = database.read("SELECT stamps, problems FROM state")
-        known: dict[str, int] = marshal.loads(state[0])
-        self.problems: dict[str, Any] = marshal.loads(state[1])
+            self._create()
+        self.unread: set[str] = set()
+        if stamps is None:
+            [(self.size,)] = database.read("SELECT count(*) FROM threads")
+            return
+        [(known, problems, self._has_traces)] = database.read(
+            "SELECT stamps, problems, has_traces FROM state"
+        )
+        known = marshal.loads(known)
+        self.problems: dict[str, Any] = marshal.loads(problems)
         if known != stamps or UNSETTLED in known.values():
-            self._update(known, stamps, progress)
+            self._update(known, stamps, progress, hurried)
+        self.size = len(known)
+        has_time = not hurried or (self.size <= _QUICK_PURGE_THREADS and not self.unread)
+        if self._has_traces and has_time and not database.frozen:
+            database.write("UPDATE state SET has_traces = 0")
+            database.purge(*_FULL_TEXT)
+            with suppress(OSError):  # a read-only git dir
+                drop_old_text(repository)
 
-    def ranked(self, expression: str) -> list[tuple[int, str]]:
+    def ranked(self, table: str, expression: str, limit: int = -1) -> list[tuple[int, str]]:
         """The key and status of each match, the best first. Recency breaks ties."""
-        return self._database.read(_RANKED, expression)
+        rows = self._database.read(
+            f"SELECT id, status FROM {table} JOIN threads ON id = {table}.rowid "
+            f"WHERE {table} MATCH ? ORDER BY bm25({table}, {_WEIGHTS[table]}), age, path LIMIT ?",
+            expression,
+            limit,
+        )
+        return (
+            [row for row in rows if self.path(row[0]) not in self.unread] if self.unread else rows
+        )
+
+    def count(self, expression: str, at_most: int) -> int:
+        """How many threads have the term."""
+        inner = "SELECT 1 FROM terms WHERE terms MATCH ? LIMIT ?"
+        return int(
+            self._database.read(f"SELECT count(*) FROM ({inner})", expression, at_most)[0][0]
+        )
+
+    def path(self, key: int) -> str:
+        return os.fsdecode(self._database.read("SELECT path FROM threads WHERE id = ?", key)[0][0])
 
     def summary(self, key: int) -> Summary:
+        from gitthreads.store.cache.views import summary_from
+
         [(row,)] = self._database.read("SELECT summary FROM threads WHERE id = ?", key)
         return summary_from(marshal.loads(row))
 
-    def passages(self, key: int) -> list[Passage]:
-        return self._text(key)[2]
-
-    def _text(self, key: int) -> tuple[str, str, list[Passage]]:
+    def content(self, key: int) -> tuple[Text, Facts]:
         [(data,)] = self._database.read("SELECT text FROM texts WHERE id = ?", key)
-        text: tuple[str, str, list[Passage]] = marshal.loads(data)
-        return text
+        text, facts = marshal.loads(data)
+        return text, facts
+
+    def _create(self) -> None:
+        write, empty = self._database.write, marshal.dumps({})
+        for table in _TABLES:
+            write(f"CREATE TABLE {table}")
+        for table, (tokenizer, _) in _FULL_TEXT.items():
+            columns = f"title, tags, body, content='', tokenize='{tokenizer}'"
+            write(f"CREATE VIRTUAL TABLE {table} USING fts5({columns})")
+        write("INSERT INTO state VALUES (?, ?, 0, ?)", empty, empty, empty)
 
     def _update(
-        self, known: dict[str, int], stamps: dict[str, int], progress: Progress | None
+        self,
+        known: dict[str, int],
+        stamps: dict[str, int],
+        progress: Progress | None,
+        hurried: bool,
     ) -> None:
-        before = (known, dict(self.problems))
-        for path in known.keys() - stamps.keys():
-            self.problems.pop(path, None)
-            self._put(path, None)
-        stale = [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
-        known = dict(stamps)
-        for path in progress(stale) if progress else stale:
-            self.problems.pop(path, None)
-            try:
-                record = self._read(path)
-                cacheable = record is not None
-            except FileError as error:
-                self.problems[path] = (error.line, error.message, error.hint)
-                record, cacheable = None, not isinstance(error.__cause__, OSError)
-            self._put(path, record)
-            if not cacheable:
-                known[path] = UNSETTLED
-        if (known, self.problems) != before:
-            state = (marshal.dumps(known), marshal.dumps(self.problems))
-            self._database.write("UPDATE state SET stamps = ?, problems = ?", *state)
+        digests = marshal.loads(self._database.read("SELECT digests FROM state")[0][0])
+        before = (dict(known), dict(self.problems), self._has_traces, dict(digests))
+        stale = [*(known.keys() - stamps.keys())]
+        stale += [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
+        self.unread = set(stale)
+        if hurried:  # a thread that was just written to matters most
+            stale.sort(key=lambda path: path not in known and stamps[path] != UNSETTLED)
+        for path in () if self._database.frozen else progress(stale) if progress else stale:
+            self.unread.remove(path)
+            if path not in stamps:
+                for table in (known, digests, self.problems):
+                    table.pop(path, None)
+                self._put(path, None)
+            else:
+                known[path] = stamps[path] if self._refresh(path, digests) else UNSETTLED
+        if (known, self.problems, self._has_traces, digests) != before:
+            self._database.write(
+                "UPDATE state SET stamps = ?, problems = ?, digests = ?, has_traces = ?",
+                *map(marshal.dumps, (known, self.problems, digests)),
+                self._has_traces,
+            )
 
-    def _read(self, path: str) -> IndexedThread | None:
-        from gitthreads.recall.index.passages import passages_of
-        from gitthreads.store.reading import load
+    def _refresh(self, path: str, digests: dict[str, int]) -> bool:
+        """Index the file unless its content is as it was. False if it must be read again."""
+        digest = digest_of(self._repository, path)
+        if digest is not None and digest == digests.get(path):
+            return True
+        from gitthreads.recall.index.record import record_of
 
-        document = load(self._repository, path)
-        if document is None:
-            return None
-        thread = document.thread
-        names = f"{thread.title}\n{thread.id}"
-        return summary_row(thread), (names, ", ".join(thread.tags), passages_of(document))
+        digests.pop(path, None)
+        self.problems.pop(path, None)
+        try:
+            record = record_of(self._repository, path)
+            cacheable = record is not None or digest is not None
+        except FileError as error:
+            self.problems[path] = (error.line, error.message, error.hint)
+            record, cacheable = None, not isinstance(error.__cause__, OSError)
+        self._put(path, record)
+        if cacheable and digest is not None and digest == digest_of(self._repository, path):
+            digests[path] = digest
+        return cacheable
 
-    def _put(self, path: str, record: IndexedThread | None) -> None:
+    def _put(self, path: str, record: Record | None) -> None:
         """Store the record for this path, or delete it if None. An unchanged one is skipped."""
         write, name = self._database.write, os.fsencode(path)
         for key, row in self._database.read("SELECT id, summary FROM threads WHERE path = ?", name):
-            text = self._text(key)
-            if (marshal.loads(row), text) == record:
+            text, facts = self.content(key)
+            if (marshal.loads(row), text, facts) == record:
                 return
-            write(
-                "INSERT INTO words (words, rowid, title, tags, body) VALUES ('delete', ?, ?, ?, ?)",
-                key,
-                *_columns(*text),
-            )
+            self._write_words("delete", key, path, text)
             write("DELETE FROM threads WHERE id = ?", key)
             write("DELETE FROM texts WHERE id = ?", key)
+            if not record or not _words(text) <= _words(record[1]):
+                self._has_traces = True
         if record:
-            row, text = record
-            facts = (name, summary_from(row).status.value, row[0], marshal.dumps(row))
-            key = write("INSERT INTO threads VALUES (NULL, ?, ?, ?, ?)", *facts)
-            write("INSERT INTO texts VALUES (?, ?)", key, marshal.dumps(text))
-            write(
-                "INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)",
-                key,
-                *_columns(*text),
+            row, text, facts = record
+            values = (name, facts["about"][2], row[0], marshal.dumps(row))
+            key = write("INSERT INTO threads VALUES (NULL, ?, ?, ?, ?)", *values)
+            write("INSERT INTO texts VALUES (?, ?)", key, marshal.dumps((text, facts)))
+            self._write_words(None, key, path, text)
+
+    def _write_words(self, command: str | None, key: int, path: str, text: Text) -> None:
+        names, tags, passages = text
+        for table, (_, fold) in _FULL_TEXT.items():
+            if table == "words" and not is_thread_path(path):
+                continue  # search is of threads only
+            body = BARRIER.join([fold(passage) for _, passage in passages])
+            self._database.write(
+                f"INSERT INTO {table} ({table}, rowid, title, tags, body) VALUES (?, ?, ?, ?, ?)",
+                *(command, key, fold(names), fold(tags), body),
             )
 
 
-def _columns(names: str, tags: str, passages: list[Passage]) -> tuple[str, str, str]:
-    return indexed(names), indexed(tags), BARRIER.join([indexed(text) for _, text in passages])
+def _words(text: Text) -> set[str]:
+    names, tags, passages = text
+    return set(" ".join([names, tags, *(passage for _, passage in passages)]).split())

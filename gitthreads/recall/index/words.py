@@ -83,6 +83,17 @@ def indexed(text: str) -> str:
     return re.sub(f"{_EDGE}(?!\n *{_EDGE}[^가-힣])[ \n]+{_EDGE}", BARRIER, folded)
 
 
+def is_unspaced(word: str) -> bool:
+    """Whether a folded word is one character of a script that has no spaces, such as Chinese."""
+    return len(word) == 1 and not word.isascii() and _among(ord(word), _UNSPACED_SCRIPTS)
+
+
+def word_pattern(words: list[str], *, inside: bool) -> re.Pattern[str]:
+    """Finds these words in folded text, the last by its start. `inside` a longer word too."""
+    start = "" if inside else f"(?<![^{_GAPS}])"
+    return re.compile(start + f"[{_GAPS}]+".join(words) + f"[^{_GAPS}]*")
+
+
 class Query:
     """Words that must all occur. Nothing in it is an operator, but quotes make a phrase."""
 

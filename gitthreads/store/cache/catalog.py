@@ -3,7 +3,8 @@
 The cache is a large base and a small overlay of recent changes, so that one append does not
 rewrite the facts of ten thousand threads. Each record carries the stamp of the file it came from,
 so the two need not agree, and any copy of either is safe to read. A stamp is a hash of a file's
-size, times and inode (see scan.py).
+size, times and inode (see scan.py). A file with a new stamp is not parsed again if its content has
+the same digest, here or in another worktree.
 """
 
 from __future__ import annotations
@@ -12,12 +13,13 @@ import os
 import time
 
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.sections import read_sections, write_sections
+from gitthreads.store.cache.digests import content_of, digest_of, other_caches
+from gitthreads.store.cache.sections import discard, read_sections, write_sections
 from gitthreads.store.scan import UNSETTLED, Scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Collection, Iterable, Iterator
     from typing import Any
 
     # View name, then path. views.py says what each view holds.
@@ -26,24 +28,37 @@ if TYPE_CHECKING:
 
 VIEWS = ("active", "resolved", "problems", "waits", "index", "authors", "cards")
 _STAMPS = "stamps"
+_DIGESTS = "digests"
+_SECTIONS = (_STAMPS, _DIGESTS, *VIEWS)
 _OVERLAY_LIMIT = 200
 _CHECKPOINT_SECONDS = 5.0
 
 
-def read_views(repository: Repository, *names: str, progress: Progress | None = None) -> Views:
-    """The named views, up to date, always with `problems`, and with `stamps` for every file."""
+def read_views(
+    repository: Repository, *names: str, progress: Progress | None = None, hurried: bool = False
+) -> Views:
+    """The named views, up to date, always with `problems`, and with `stamps` for every file.
+
+    With `hurried`, `progress` may stop early. The views then lack the files that it left out.
+    """
     wanted = (*names, "problems") if "problems" not in names else names
     scan = Scan(repository)
-    views = _Cache(repository).read(scan.stamps, wanted, progress) if scan.stamps else {}
+    views = _Cache(repository, hurried).read(scan.stamps, wanted, progress) if scan.stamps else {}
     views = {name: views.get(name, {}) for name in wanted}
     for error in scan.errors:
         views["problems"][error.path or ""] = (error.line, error.message, error.hint)
     return {**views, _STAMPS: scan.stamps}
 
 
+def drop_old_text(repository: Repository) -> None:
+    """Leave no cached text that the files have lost. It stays in the base, under the overlay."""
+    _Cache(repository).drop_old_text()
+
+
 class _Cache:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, hurried: bool = False) -> None:
         self._repository = repository
+        self._hurried = hurried
         self._base_file = os.path.join(repository.cache_dir, "threads")
         self._overlay_file = os.path.join(repository.cache_dir, "recent")
 
@@ -58,9 +73,10 @@ class _Cache:
             return base
         changed = _changed(stamps, known)
         gone = known.keys() - stamps.keys()
-        overlay = read_sections(self._overlay_file, (_STAMPS, *VIEWS)) or _empty()
+        overlay = read_sections(self._overlay_file, _SECTIONS) or _empty()
         if len(changed) + len(gone) > _OVERLAY_LIMIT:
-            whole = read_sections(self._base_file, (_STAMPS, *VIEWS)) or _empty()
+            del base, known  # or a large store is in memory twice
+            whole = read_sections(self._base_file, _SECTIONS) or _empty()
             return self._rebuild(stamps, whole, progress)
         if self._refresh(overlay, changed, progress):
             write_sections(self._overlay_file, _cacheable(overlay))
@@ -69,6 +85,16 @@ class _Cache:
                 base[name].pop(path, None)
             base[name].update(overlay[name])
         return base
+
+    def drop_old_text(self) -> None:
+        stamps = Scan(self._repository).stamps
+        for location in (self._base_file, self._overlay_file):
+            if (views := read_sections(location, _SECTIONS)) is None:
+                discard(location)
+            elif outdated := _changed(views[_STAMPS], stamps):
+                _drop(views, outdated)
+                write_sections(location, views)
+        discard(os.path.join(self._repository.cache_dir, "yaml"))
 
     def _rebuild(self, stamps: dict[str, int], views: Views, progress: Progress | None) -> Views:
         def with_checkpoints(stale: list[str]) -> Iterator[str]:
@@ -80,28 +106,67 @@ class _Cache:
                     pause, saved = pause * 2, time.monotonic()
                 yield path
 
+        if len(stamps.keys() - views[_DIGESTS].keys()) > min(_OVERLAY_LIMIT, len(stamps) // 2):
+            views = self._with_another_worktrees(views)
+        if self._hurried and not views[_STAMPS]:
+            # Their deadlines must not go unnoticed while the rest is read.
+            stamps = {path: stamps[path] for path in sorted(stamps, key=self._has_no_wait)}
         if self._refresh(views, stamps, with_checkpoints):
             write_sections(self._base_file, _cacheable(views))
         return views
 
+    def _with_another_worktrees(self, views: Views) -> Views:
+        """Its stamps are of other files, so a record is used only once its digest is checked."""
+        for location in other_caches(self._repository, "threads"):
+            if other := read_sections(location, _SECTIONS):
+                _merge(views, into=other)
+                return other
+        return views
+
+    def _has_no_wait(self, path: str) -> bool:
+        return b"predicate" not in (content_of(self._repository, path) or b"")
+
     def _refresh(self, views: Views, stamps: dict[str, int], progress: Progress | None) -> bool:
         """Update the views to cover exactly these files. True if there is a change to save."""
-        known = views[_STAMPS]
-        stale = list(_changed(stamps, known))
-        dropped = [*(known.keys() - stamps.keys()), *(path for path in stale if path in known)]
-        for view in views.values():
-            for path in dropped:
-                view.pop(path, None)
+        known, digests = views[_STAMPS], views[_DIGESTS]
+        gone = known.keys() - stamps.keys()
+        _drop(views, gone)
+        stale = []
+        has_changed = bool(gone)
+        for path, stamp in _changed(stamps, known).items():
+            if path in digests and digests[path] == digest_of(self._repository, path):
+                known[path] = stamp
+                has_changed |= stamp != UNSETTLED
+            else:
+                stale.append(path)
+        has_changed |= not known.keys().isdisjoint(stale)
+        _drop(views, stale)
         if not stale:
-            return bool(dropped)
+            return has_changed
         from gitthreads.store.cache.views import facts_of
 
         for path in progress(stale) if progress else stale:
+            digest = digest_of(self._repository, path)
             facts, cacheable = facts_of(self._repository, path)
             known[path] = stamps[path] if cacheable else UNSETTLED
+            has_changed |= known[path] != UNSETTLED
+            if cacheable and digest is not None and digest == digest_of(self._repository, path):
+                digests[path] = digest
             for name, value in facts.items():
                 views[name][path] = value
-        return bool(dropped) or any(known[path] != UNSETTLED for path in stale)
+        return has_changed
+
+
+def _merge(views: Views, into: Views) -> None:
+    _drop(into, views[_STAMPS])
+    for name, view in views.items():
+        into[name].update(view)
+
+
+def _drop(views: Views, paths: Collection[str]) -> None:
+    for view in views.values():
+        for path in paths if view else ():
+            view.pop(path, None)
 
 
 def _changed(stamps: dict[str, int], known: dict[str, int]) -> dict[str, int]:
@@ -109,7 +174,7 @@ def _changed(stamps: dict[str, int], known: dict[str, int]) -> dict[str, int]:
 
 
 def _empty() -> Views:
-    return {name: {} for name in (_STAMPS, *VIEWS)}
+    return {name: {} for name in _SECTIONS}
 
 
 def _cacheable(views: Views) -> Views:

@@ -22,7 +22,7 @@ _fingerprint: list[int] = []
 def code_fingerprint() -> int:
     """Changes with the code that derives cached values, so no release reads another's."""
     if not _fingerprint:
-        modules = ("errors", "model", "times", "text", "system/files")
+        modules = ("errors", "model", "secrets", "standing", "times", "text", "system/files")
         sources = [f"{_PACKAGE}/{name}.py" for name in modules]
         for package in ("formats", "store", "recall"):
             sources += _source_files(f"{_PACKAGE}/{package}")

@@ -41,7 +41,7 @@ def test_the_sdks_client_works_a_thread_over_stdio(repo):
                 return result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 12 and all(tool.description for tool in tools)
+            assert len(tools) == 13 and all(tool.description for tool in tools)
             manual = (PROJECT / "docs/agents.md").read_text()
             assert all(f"| `{tool.name}` |" in manual for tool in tools)
             assert "trust" not in json.dumps([[tool.name, tool.input_schema] for tool in tools])
@@ -49,6 +49,8 @@ def test_the_sdks_client_works_a_thread_over_stdio(repo):
             assert opened["thread"]["id"] == "gateway-timeouts"
             await call("append_entry", ref="gate", text="Raise the idle limit", type="decision")
             (hit,) = (await call("search_threads", query="idle"))["hits"]
+            (answer,) = (await call("recall", text="why is it idling so long?"))["hits"]
+            assert answer["id"] == hit["id"] and "idle" in answer["entries"][0]["text"]
             assert hit["id"] == "gateway-timeouts" and "idle limit" in hit["snippet"]
             assert "Raise the idle limit" in (await call("get_handoff"))["text"]
 

@@ -335,6 +335,7 @@ DAMAGE = {
 def test_damage_heals(caches, damage):
     caches.write(ALPHA, "melon")
     caches.warm()
+    caches.store.get("alpha")  # the slots went with the old text
     slots = list(caches.folder.glob("yaml/*"))
     assert slots
     for names in (["threads"], ["recent", *slots], [INDEX]):

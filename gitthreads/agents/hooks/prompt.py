@@ -1,0 +1,91 @@
+"""Before each prompt: the overdue waits, and the threads that the prompt is plainly about."""
+
+from __future__ import annotations
+
+from gitthreads.agents.hooks.conversation import DATA_LABEL, Conversation
+from gitthreads.agents.hooks.warn import warning
+from gitthreads.config.git_config import GitConfig
+from gitthreads.git.repository import Repository
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.share import Share
+from gitthreads.text import one_line, plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gitthreads.recall.unasked import Reminder
+
+_CHARACTERS = 1200
+_SHORTEST_QUOTE = 60
+_LONGEST_QUOTE = 320
+# From the hook's start: when it stops reading files for their waits, and for the index.
+_WAITS_SECONDS = 0.3
+_INDEX_SECONDS = 0.55
+
+
+def prompt_context(repository: Repository, event: Mapping[str, object], session: str) -> str:
+    for_waits, for_index = Share(_WAITS_SECONDS), Share(_INDEX_SECONDS)
+    views = read_views(repository, "waits", progress=for_waits, hurried=True)
+    try:
+        recalled = _recalled(repository, event, views["stamps"], for_index, for_waits.left)
+    except Exception as error:  # the waits are still worth reporting
+        recalled = ""
+        conversation = Conversation(repository, event)
+        if "recall failed" not in conversation:
+            conversation.remember("recall failed")
+            recalled = f"gitthreads could not recall threads: {one_line(str(error), 200)}"
+    return f"{warning(repository, session, views)}\n{recalled}".strip()
+
+
+def _recalled(
+    repository: Repository,
+    event: Mapping[str, object],
+    stamps: dict[str, int],
+    share: Share,
+    unread: set[str],
+) -> str:
+    conversation = Conversation(repository, event)
+    found: list[Reminder] = []
+    if GitConfig(repository).get("gitthreads.promptRecall") != "false":
+        from gitthreads.recall.unasked import reminders
+
+        prompt = event.get("prompt")
+        found, left = reminders(
+            repository, prompt if isinstance(prompt, str) else "", stamps, share
+        )
+        found = [each for each in found if f"thread:{each.id}" not in conversation]
+        unread = unread | left
+    notice = ""
+    if unread and "unread" not in conversation:
+        conversation.remember("unread")
+        notice = (
+            f"gitthreads has not read {len(unread):,} of {plural(len(stamps), 'thread')} yet, and "
+            "reads more at each prompt. `gitthreads recall TEXT` reads them all."
+        )
+    conversation.remember(*(f"thread:{each.id}" for each in found))
+    return "\n".join([*_quoted(found, _CHARACTERS - len(notice) - 1), notice]).strip()
+
+
+def _quoted(found: list[Reminder], room: int) -> list[str]:
+    """Each thread gets an equal part of the room, and what it leaves goes to the next."""
+    if not found:
+        return []
+    lines = [f"Earlier threads on this (`gitthreads resume ID` gives more). {DATA_LABEL}"]
+    room -= len(lines[0])
+    for at, thread in enumerate(found):
+        part = room // (len(found) - at)
+        about = f"({thread.status}, {thread.date or 'undated'})"
+        own = [f"- {one_line(thread.id, 150)}: {one_line(thread.title, 80)} {about}"]
+        for count, line in enumerate(thread.lines[:4]):
+            left = part - sum(len(each) + 1 for each in own) - 1
+            label = f"  {one_line(line[1], 30)}{f' ({line[2]})' if line[2] else ''}: "
+            if left - len(label) < min(_SHORTEST_QUOTE, len(line[3])):
+                break
+            # A long first quote must leave room for the decision that follows it.
+            most = left * 3 // 5 if not count and thread.lines[1:] else left
+            length = max(min(most - len(label), _LONGEST_QUOTE), _SHORTEST_QUOTE)
+            own.append(label + thread.excerpt(line, min(length, left - len(label))))
+        room -= sum(len(each) + 1 for each in own)
+        lines += own
+    return lines

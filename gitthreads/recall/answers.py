@@ -1,0 +1,110 @@
+"""Answering a question from the threads, and from the ledger's landed rules."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+
+from gitthreads.recall.index.database import Database, has_index, with_database
+from gitthreads.recall.index.sources import with_paused_work
+from gitthreads.recall.index.tables import Index
+from gitthreads.recall.ranking.question import Question
+from gitthreads.recall.ranking.rank import Ranking
+from gitthreads.recall.ranking.reading import Reading
+from gitthreads.recall.rules import matching_rules
+from gitthreads.recall.search import Hit, Hits, check_limit, passing, unreadable
+from gitthreads.recall.snippet import best_snippet, excerpt
+from gitthreads.store.listing import Filter
+from gitthreads.store.scan import Scan
+from gitthreads.store.store import ThreadStore, warn_if_incomplete
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gitthreads.model import Problem
+    from gitthreads.recall.index.record import Line
+
+_MATCHES = 2
+_STANDING = 4
+_QUOTE_CHARACTERS = 400
+_THREAD_CHARACTERS = 2_000_000
+
+
+class Quote(namedtuple("Quote", "entry kind date text corrects")):
+    """An entry, or the part of a long text that matters. `entry` is None outside the entries."""
+
+    entry: int | None
+    kind: str
+    date: str | None
+    text: str
+    corrects: list[int]
+
+
+class Answer(Hit):
+    """A hit with the `entries` that match best, and what else is `standing` in the thread."""
+
+    def __init__(self, ranking: Ranking, key: int) -> None:
+        reading = Reading(ranking, key, _THREAD_CHARACTERS)
+        patterns = reading.patterns()
+
+        def quote(line: Line) -> Quote:
+            text = excerpt(line[3], patterns, _QUOTE_CHARACTERS)
+            return Quote(*line[:3], text, reading.corrected_by(line))
+
+        matches = reading.matches(_MATCHES)
+        others = reading.others(matches)
+        matches = matches or ([] if others else reading.opening())
+        self.entries = [quote(line) for line in matches]
+        self.standing = [quote(line) for line in others[:_STANDING]]
+        self.standing_omitted = len(others) - len(self.standing)
+        shown = [(line[0], line[3]) for line in matches or others][:1] or [(None, reading.title)]
+        super().__init__(reading.summary(), *best_snippet(shown, patterns), patterns)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            **super().to_json(),
+            "entries": [quote._asdict() for quote in self.entries],
+            "standing": [quote._asdict() for quote in self.standing],
+            "standing_omitted": self.standing_omitted,
+        }
+
+
+class Answers(Hits):
+    """Hits that are each an `Answer`. `rules` has the class and text of each rule that matches."""
+
+    def __init__(
+        self, hits: Iterable[Answer], problems: Iterable[Problem], omitted: int, hidden: int
+    ) -> None:
+        super().__init__(hits, problems, omitted, hidden)
+        self.rules: list[tuple[str, str]] = []
+
+    def to_json(self) -> dict[str, object]:
+        rules = [{"class": name, "text": text} for name, text in self.rules]
+        return {**super().to_json(), "rules": rules}
+
+
+def recall(
+    store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
+) -> Answers:
+    check_limit(limit)
+    question, scan = Question(text), Scan(store.repository)
+    stamps = with_paused_work(store.repository, scan.stamps)
+
+    def find(database: Database) -> Answers:
+        index = Index(database, store.repository, stamps, store.progress)
+        ranking = Ranking(index, question)
+        matches = ranking.best()
+        keys = passing(index, matches, wanted, by_status_only)
+        shown = [Answer(ranking, key) for key in keys[: limit or None]]
+        problems = unreadable(scan, index.problems)
+        return Answers(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
+
+    found = (
+        with_database(store.repository, find)
+        if stamps or has_index(store.repository)
+        else Answers([], unreadable(scan, {}), 0, 0)
+    )
+    if by_status_only:  # a rule has no tag, reference or owner
+        found.rules = matching_rules(store, question)
+    warn_if_incomplete(store, found.problems)
+    return found

@@ -1,0 +1,56 @@
+"""The words that recall ranks by: those of search, with identifiers split, and stemmed."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+
+from gitthreads.recall.index.words import BARRIER, indexed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+TOKENIZER = "porter ascii"
+# Porter knows only English. In other alphabets, the start of a word stands for its forms.
+STEM_LETTERS = 5
+# A capital that starts a part of `refreshToken` or `HTTPServer`.
+_PART = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+
+
+def split_text(text: str) -> str:
+    """The folded text with identifiers in parts, followed by those identifiers whole."""
+    apart, count = _PART.subn(lambda capital: " " + capital[0], text)
+    parts = indexed(apart)
+    if not count:
+        return parts
+    seen = set(parts.split())
+    return parts + BARRIER + " ".join([word for word in indexed(text).split() if word not in seen])
+
+
+def is_cut_short(word: str) -> bool:
+    return len(word) >= STEM_LETTERS and not word[0].isascii()
+
+
+class Stemmer:
+    """Asks SQLite, so that a stem here is the stem in the index."""
+
+    def __init__(self) -> None:
+        self.stems: dict[str, str] = {}
+
+    def learn(self, words: Iterable[str]) -> None:
+        new = set(words).difference(self.stems)
+        english = [word for word in new if word[0].isascii()]
+        self.stems.update((word, word[:STEM_LETTERS]) for word in new)
+        if not english:
+            return
+        database = sqlite3.connect(":memory:")
+        try:
+            database.execute(f"CREATE VIRTUAL TABLE t USING fts5(text, tokenize='{TOKENIZER}')")
+            database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(t, instance)")
+            database.execute("INSERT INTO t VALUES (?)", [" ".join(english)])
+            # As bytes: Porter may cut a word inside a letter that is not ASCII.
+            for at, stem in database.execute("SELECT offset, CAST(term AS BLOB) FROM stems"):
+                self.stems[english[at]] = stem.decode(errors="ignore")
+        finally:
+            database.close()

@@ -1,0 +1,1 @@
+"""Which threads a question is about, and how sure that is."""

@@ -1,0 +1,97 @@
+"""The terms of a question, a task or a pasted error, and where a text has them."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from os.path import commonprefix
+
+from gitthreads.recall.index.terms import STEM_LETTERS, Stemmer, is_cut_short, split_text
+from gitthreads.recall.index.words import BARRIER, is_unspaced, word_pattern
+from gitthreads.recall.ranking.vocabulary import STOP_CHARACTERS, STOP_WORDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from re import Pattern
+
+_LONGEST_WORD = 80
+_BREAK = BARRIER.strip()
+
+
+class Question:
+    """`terms` has each stem once, in order, with a word that was typed for it.
+
+    In a script without spaces a term is two neighbouring characters. A text with more than `limit`
+    different words keeps those at its two ends, where people put what they are asking.
+    """
+
+    def __init__(self, text: str, limit: int = 3000) -> None:
+        units = _units(split_text(text))
+        words = [word for word in dict.fromkeys(units) if _is_topical(word)]
+        if len(words) > limit:
+            words = [word for word in words if word.replace(" ", "").isalpha()] or words
+            last = dict.fromkeys(reversed(units))
+            kept = set(words)
+            words = words[: limit // 2] + [word for word in last if word in kept][: limit // 2]
+        self._stemmer = Stemmer()
+        self._stemmer.learn(words)
+        stems = self._stemmer.stems
+        self.terms = {stems[word]: word for word in words}
+        self._starts = {stem[:2] for stem in self.terms}
+        self._has_lone_character = any(map(is_unspaced, self.terms))
+        # Terms that stand side by side, as in `hash payload` or `hash_version`.
+        self.pairs = {
+            (stems[first], stems[second])
+            for first, second in set(pairwise(units))
+            if first in stems and second in stems and stems[first] != stems[second]
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def expression(self, term: str) -> str:
+        """For MATCH. Folding has left no character that FTS5 could take for syntax."""
+        word = self.terms[term]
+        return f'"{word[:STEM_LETTERS]}"*' if is_cut_short(word) else f'"{word}"'
+
+    def pattern(self, term: str) -> Pattern[str]:
+        """Finds the term's forms in folded text, closely enough to choose and mark an excerpt."""
+        start = commonprefix([term, self.terms[term]])  # noqa: RUF071 (words, not paths)
+        return word_pattern(start.split(), inside=len(start) > 3)
+
+    def among(self, words: list[str]) -> set[str]:
+        """The terms that are forms of these words."""
+        near = [word for word in words if word[:2] in self._starts]
+        self._stemmer.learn(near)
+        return self.terms.keys() & map(self._stemmer.stems.get, near)
+
+    def read(self, texts: list[str]) -> list[list[str]]:
+        """For each text its words in order: a term where it has one, and otherwise ""."""
+        units = [_units(split_text(text), lone=self._has_lone_character) for text in texts]
+        near = [word for word in set().union(*units) if word[:2] in self._starts]
+        self._stemmer.learn(near)
+        stems = self._stemmer.stems
+        terms = {w: stems[w] for w in near if stems[w] in self.terms and w not in STOP_WORDS}
+        return [[terms.get(word, "") for word in words] for words in units]
+
+
+def _units(folded: str, *, lone: bool = False) -> list[str]:
+    """The words, with each run of unspaced characters as overlapping pairs."""
+    words = folded.split()
+    if folded.replace(_BREAK, "").isascii():
+        return words
+    units, run = [], []
+    for word in [*words, _BREAK]:
+        if is_unspaced(word) and word not in STOP_CHARACTERS:
+            run.append(word)
+            continue
+        if run:
+            units += [" ".join(pair) for pair in pairwise(run)]
+            units += run if lone or len(run) == 1 else []
+            run = []
+        units.append(word)
+    return units
+
+
+def _is_topical(word: str) -> bool:
+    is_grammar = word in STOP_WORDS or word in STOP_CHARACTERS or word == _BREAK
+    return not is_grammar and len(word) <= _LONGEST_WORD

@@ -1,0 +1,41 @@
+"""Ranking threads by any term of a question: BM25, in which the title counts most."""
+
+from __future__ import annotations
+
+from math import log
+
+from gitthreads.recall.index.tables import Index
+from gitthreads.recall.ranking.question import Question
+
+_MOST_TERMS = 256
+# Rarity is judged as if this many other threads existed, or in a store of three nothing is rare.
+_UNSEEN_THREADS = 20
+
+
+class Ranking:
+    """Scoring takes time for each thread that has a term. So terms are taken rarest first, until
+    they add up to `effort` threads: those left out are the ones that say least."""
+
+    def __init__(self, index: Index, question: Question, effort: int = 12_000) -> None:
+        self.index = index
+        self.question = question
+        self._counts = {t: index.count(question.expression(t), effort) for t in question.terms}
+        self._chosen: list[str] = []
+        for term in sorted(filter(self._counts.get, self._counts), key=self._counts.__getitem__):
+            effort -= self._counts[term]
+            if (effort < 0 and self._chosen) or len(self._chosen) == _MOST_TERMS:
+                break
+            self._chosen.append(term)
+
+    def best(self, limit: int = -1) -> list[tuple[int, str]]:
+        """The key and status of each thread that has a term, the best first."""
+        expression = " OR ".join(map(self.question.expression, self._chosen))
+        return self.index.ranked("terms", expression, limit) if expression else []
+
+    def is_known(self, term: str) -> bool:
+        return self._counts[term] > 0
+
+    def rarity(self, term: str) -> float:
+        """1 for a term that at most one thread has, and near 0 for one that thousands all have."""
+        size = self.index.size + _UNSEEN_THREADS
+        return log(size / max(self._counts[term], 1)) / log(size)

@@ -1,0 +1,149 @@
+"""Reading one thread for a question: the pieces that match, and what to say in their place."""
+
+from __future__ import annotations
+
+import re
+
+from gitthreads.recall.ranking.rank import Ranking
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gitthreads.model import Summary
+    from gitthreads.recall.index.record import Line
+
+# A longer passage is read by paragraph, bullet and table row.
+_WHOLE_CHARACTERS = 400
+_PIECE_BREAK = r"\n\s*\n|\n(?= ?(?:[-*+|]|\d+\.) )"
+_MARKED_TERMS = 8
+_WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end")
+
+
+class Piece:
+    """An entry, or part of a long passage. `words` is what `Question.read` gives for it."""
+
+    def __init__(self, line: Line, passage: int, words: list[str]) -> None:
+        self.line = line
+        self.passage = passage
+        self.words = words
+        self.terms = set(words) - {""}
+
+
+class Reading:
+    """Of a thread longer than `characters`, only the start, the end and what stands are read."""
+
+    def __init__(self, ranking: Ranking, key: int, characters: int | None = None) -> None:
+        self.key = key
+        self._ranking = ranking
+        content = ranking.index.content(key)
+        if content[1]["has_secret"]:
+            content = _masked(content)
+        (names, tags, passages), self._facts = content
+        self.id, self.title, self.status, self.date = self._facts["about"]
+        self.standing: list[Line] = self._facts["standing"]
+        wholes = [self._line(number, text) for number, text in passages]
+        wholes += [line for line in self.standing if line[0] is None and line not in wholes]
+        if characters and sum(len(line[3]) for line in wholes) > characters:
+            wholes = _within([*wholes[:2], *self.standing, *reversed(wholes)], characters)
+        lines = [
+            (at, (*line[:3], text)) for at, line in enumerate(wholes) for text in _pieces(line[3])
+        ]
+        title, name, *read = ranking.question.read(
+            [self.title, f"{names} {tags}", *(line[3] for _, line in lines)]
+        )
+        self.title_words = title
+        self.name_terms = set(name) - {""}
+        self.pieces = [
+            Piece(line, at, words)
+            for (at, line), words in zip(lines, read, strict=True)
+            if any(words)
+        ]
+
+    def matches(self, count: int) -> list[Line]:
+        """The lines that match best. A corrected entry gives way to its correction, and an
+        answered question brings its answer."""
+        ranked = sorted(self.pieces, key=self._score, reverse=True)
+        found: list[Line] = []
+        for piece in ranked[: count * 3]:
+            if len(found) >= count or self._score(piece) < self._score(ranked[0]) / 2:
+                break
+            number = piece.line[0]
+            corrections = self._facts["entries"][number][1] if number else []
+            for line in corrections or [piece.line, *self._facts["answers"].get(number, ())]:
+                if not any(is_same(line, other) for other in found):
+                    found.append(line)
+        return found
+
+    def others(self, matches: list[Line]) -> list[Line]:
+        """What stands in the thread, apart from these."""
+        return [line for line in self.standing if not any(is_same(line, m) for m in matches)]
+
+    def summary(self) -> Summary:
+        from dataclasses import replace
+
+        summary = self._ranking.index.summary(self.key)
+        return replace(summary, title=self.title) if self._facts["has_secret"] else summary
+
+    def patterns(self) -> list[re.Pattern[str]]:
+        """For the rarest terms that the thread has, what finds them in folded text."""
+        terms = self.name_terms.union(*(piece.terms for piece in self.pieces))
+        rarest = sorted(terms, key=lambda term: (-self._ranking.rarity(term), term))[:_MARKED_TERMS]
+        return [self._ranking.question.pattern(term) for term in rarest]
+
+    def corrected_by(self, line: Line) -> list[int]:
+        """The numbers of the entries that this line replaces."""
+        entries = self._facts["entries"].items()
+        return [number for number, (_, later) in entries if any(line[0] == e[0] for e in later)]
+
+    def opening(self) -> list[Line]:
+        """Something to say about a thread in which nothing stands and only the title matches."""
+        places, entries = self._facts["places"], self._facts["entries"]
+        lines = [line for line, corrections in entries.values() if not corrections][-1:]
+        texts = [text for text, name in places.items() if text and name == "context"]
+        replaced = {line[3] for line, corrections in entries.values() if corrections}
+        return [(None, "context", None, text) for text in texts if text not in replaced] or lines
+
+    def _score(self, piece: Piece) -> float:
+        # A term that the title lacks tells the reader more, and a long piece has terms by chance.
+        rarity = self._ranking.rarity
+        score = sum(rarity(t) * (0.7 if t in self.name_terms else 1) for t in piece.terms)
+        score *= 1.25 if piece.line[1] in _WEIGHTY_KINDS else 1
+        return score / (1 + min(len(piece.words), 300) / 600)
+
+    def _line(self, number: int | None, text: str) -> Line:
+        if number:
+            line: Line = self._facts["entries"][number][0]
+            return line
+        held = (line for line in self.standing if line[3] == text)
+        return next(held, (None, self._facts["places"].get(text, "text"), None, text))
+
+
+def is_same(line: Line, other: Line) -> bool:
+    """Whether one is the other, or a piece of it."""
+    return line[3] in other[3] or other[3] in line[3] if line[0] == other[0] else False
+
+
+def _masked(value: Any) -> Any:
+    from gitthreads.secrets import mask
+
+    if isinstance(value, dict):
+        return {_masked(key): _masked(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_masked, value))
+    return mask(value) if isinstance(value, str) else value
+
+
+def _pieces(text: str) -> list[str]:
+    if len(text) <= _WHOLE_CHARACTERS:
+        return [text]
+    return [piece.strip() for piece in re.split(_PIECE_BREAK, text)]
+
+
+def _within(lines: list[Line], characters: int) -> list[Line]:
+    kept = []
+    for line in dict.fromkeys(lines):
+        kept.append((*line[:3], line[3][: characters // 2]))
+        if (characters := characters - len(kept[-1][3])) < _WHOLE_CHARACTERS:
+            break
+    return kept
