@@ -5,3 +5,4 @@ ENTRY_BYTES = 1 << 20
 FRONT_MATTER_BYTES = 64 << 10
 NESTING = 64
 ALIAS_EXPANSION = 100_000
+LINE_WIDTH = 80  # prettier breaks up a longer list

@@ -87,7 +87,7 @@ def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
         first, *further = text.split("\n")
         bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
     heading = f"## {one_line(thread.title)} ({thread.id}, {thread.updated})"
-    return ["", f"{_BEGIN}{' '.join(lessons)} -->", heading, "", *bullets, _END]
+    return ["", f"{_BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", _END]
 
 
 def _hand_written_words(text: str) -> list[str]:

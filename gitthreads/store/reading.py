@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from zlib import crc32
 
 from gitthreads.errors import FileError
@@ -16,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.formats.document import Document
     from gitthreads.formats.yaml.block import Block
+    from gitthreads.model import Entry
 
 _YAML_SLOTS = 2048
 
@@ -25,7 +27,19 @@ def load(repository: Repository, path: str) -> Document | None:
     data = read_file(confined(repository, path), limits.THREAD_BYTES, path)
     if data is None and os.path.islink(repository.path(path)):
         raise FileError("a symbolic link to nothing", path=path, hint="remove the link")
-    return None if data is None else parse_thread(repository, path, data)
+    if data is None:
+        return None
+    from gitthreads.formats.links import look_back
+
+    document = parse_thread(repository, path, data)
+    look_back(document.entries, partial(_earlier_entries, repository, path))
+    return document
+
+
+def _earlier_entries(repository: Repository, path: str) -> list[tuple[Entry, ...]]:
+    from gitthreads.store.history import earlier_entries
+
+    return earlier_entries(repository, path)
 
 
 def parse_thread(repository: Repository, path: str, data: bytes) -> Document:

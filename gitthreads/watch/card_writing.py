@@ -1,10 +1,12 @@
 """Writing cards and acknowledgements, always into the current worktree."""
 
 import time
+from dataclasses import replace
 
 from gitthreads import times
 from gitthreads.errors import ThreadError
 from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.links import anchors_for
 from gitthreads.model import Status, Thread
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import summaries
@@ -66,6 +68,9 @@ def write_acks(writer: Writer, mail: Mail, cards: list[Card]) -> list[Thread]:
         )
         content = f"Acknowledged {plural(len(acked), 'card')}: {', '.join(names)}"
         entry = writer.entry(thread, "note", content, acks=" ".join(card.id for card in acked))
+        sources = {mail.sources[card.id].path: mail.sources[card.id] for card in acked}
+        anchors = (anchors_for(entry.attributes, source.entries) for source in sources.values())
+        entry = replace(entry, anchors=" ".join(anchors))  # a card may be in another worktree
         return append_edit(thread, entry) if thread.active else Edit(entry)
 
     return writer.change(by_path, plan)

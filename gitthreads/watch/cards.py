@@ -1,12 +1,14 @@
 """Reading cards. Whether one is held or acknowledged is derived from the entries, never stored."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from gitthreads.errors import FileError, ThreadError
+from gitthreads.formats.links import Links, links_of, without_layout
 from gitthreads.model import Entry, Problem, Results, Thread
 from gitthreads.store.reading import load
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import bare_words, one_line, shell_word
 from gitthreads.times import instant
 from gitthreads.watch.worktrees import Worktrees
 
@@ -54,11 +56,14 @@ def card_of(entry: Entry, thread: Thread, root: str) -> Card:
 
 
 class Mail:
-    """Every card of the clone, oldest first. Copies of one entry share an id, and count once."""
+    """Every card of the clone, oldest first. Copies of one entry count once, in any layout."""
 
     def __init__(self, worktrees: Worktrees) -> None:
         self.sources: dict[str, Thread] = {}  # by card id
-        self._acks: set[tuple[str, str]] = set()
+        self._first_ids: dict[object, str] = {}  # by what a formatter leaves of a card
+        self._copies: dict[str, str] = {}  # each copy's id, and the id that its card goes by
+        self._holders: list[tuple[Thread, Links]] = []
+        self._ack_entries: list[Entry] = []
         found: list[Card] = []
         for worktree, path, _ in worktrees.rows("cards"):
             try:
@@ -66,6 +71,11 @@ class Mail:
                     found += self._read_thread(document.thread, worktree.root)
             except FileError as error:
                 worktrees.report(worktree, error)
+        self._acks = {
+            (bare_words(entry.author), self._copies[card_id])
+            for entry in self._ack_entries
+            for card_id in self._acknowledged_by(entry)
+        }
         self.cards = sorted(found, key=lambda card: instant(card.timestamp))
         self._last_sent = {card.author: instant(card.timestamp) for card in self.cards}
         self._last_urgent = {
@@ -73,7 +83,7 @@ class Mail:
         }
 
     def is_acknowledged(self, card: Card) -> bool:
-        return (card.to, card.id) in self._acks
+        return (bare_words(card.to), card.id) in self._acks
 
     def pending(self, name: str | None = None) -> list[Card]:
         """The cards not yet acknowledged, held ones too; by default everyone's."""
@@ -97,7 +107,8 @@ class Mail:
     def named(self, ref: str, name: str) -> Card:
         """The card for `name` with this id, or with a unique prefix of it."""
         start = ref.strip().lower()
-        found = [card for card in self.cards if card.id.startswith(start)]
+        meant = {first for copy, first in self._copies.items() if copy.startswith(start)}
+        found = [card for card in self.cards if card.id in meant]
         hint = f"see the ids with `gitthreads inbox --as {shell_word(name)}`"
         if not found or len(start) < _SHORTEST_PREFIX:
             raise ThreadError(f"no such card: {one_line(ref, 40)}", hint=hint)
@@ -115,14 +126,30 @@ class Mail:
 
     def _read_thread(self, thread: Thread, root: str) -> list[Card]:
         new = []
-        for entry in thread.entries:
-            if acks := entry.attributes.get("acks"):
-                ids = acks if isinstance(acks, list) else str(acks).split()
-                self._acks.update((entry.author, str(card_id)) for card_id in ids)
-            if entry.attributes.get("to") and entry.id not in self.sources:
+        self._ack_entries += [entry for entry in thread.entries if entry.attributes.get("acks")]
+        cards = [entry for entry in thread.entries if entry.attributes.get("to")]
+        self._holders += [(thread, links_of(entry)) for entry in cards[:1]]
+        for entry in (entry for entry in cards if entry.id not in self._copies):
+            first = self._first_ids.setdefault((thread.path, without_layout(entry)), entry.id)
+            self._copies[entry.id] = first
+            if first == entry.id:
                 self.sources[entry.id] = thread
                 new.append(card_of(entry, thread, root))
         return new
+
+    def _acknowledged_by(self, ack: Entry) -> Iterator[str]:
+        """The ids that its cards have now, in any worktree."""
+        named = ack.attributes["acks"]
+        for name in map(str, named) if isinstance(named, list) else str(named).split():
+            yield from {name} & self._copies.keys()
+            # The text names the thread of a card that was in another worktree.
+            elsewhere = re.search(rf"{re.escape(name)}\sfrom\s[^,]*?\sin\s([^,]+)", ack.content)
+            holders = [links_of(ack)]
+            if elsewhere:
+                where = bare_words(elsewhere[1])
+                holders = [links for one, links in self._holders if bare_words(one.id) == where]
+            cards = (links.find(name, ack) for links in holders)
+            yield from (card.id for card in cards if card and card.id in self._copies)
 
 
 def _has_later(latest: dict[str, float], card: Card) -> bool:

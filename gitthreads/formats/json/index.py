@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+from gitthreads.formats.limits import LINE_WIDTH
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -38,7 +40,10 @@ def render_row(fields: dict[str, object]) -> str:
 def _as_json(value: object) -> str:
     # Only text takes the encoder's fast path, and this runs eight times for every thread.
     if isinstance(value, tuple):
-        return f"[{', '.join(map(_encode, value))}]"
+        line = f"[{', '.join(map(_encode, value))}]"
+        if len(line) + len('      "tags": ,') <= LINE_WIDTH:
+            return line
+        return "[\n        " + ",\n        ".join(map(_encode, value)) + "\n      ]"
     return "null" if value is None else str(value) if type(value) is int else _encode(value)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 
+from gitthreads.formats.limits import LINE_WIDTH
+
 _SPACE = re.compile(r"[ \t\r\n]*")
 _DECODER = json.JSONDecoder(strict=False)  # an editor's real tab in a string is still text
 _NEWLINE = re.compile(r"\r\n|\n|\r")
@@ -78,6 +80,18 @@ class Container:
 
     def append(self, value: object) -> str:
         return self._insert("", value, None)
+
+    def fitted(self, key: str) -> str:
+        """Give each item of a member's list its own line, if prettier would."""
+        item, gap = self.find(key), self._gap()
+        written = self.text[item.start : item.end] if item else ""
+        width = len(_last_line(gap).lstrip("\r\n") + written + ",")
+        if not (item and gap.strip(" ")) or width <= LINE_WIDTH or _NEWLINE.search(written):
+            return self.text
+        value = _DECODER.raw_decode(self._bare, item.value_start)[0]
+        spread = json.dumps(value, ensure_ascii=False, indent=self._unit())
+        spread = spread.replace("\n", _last_line(gap))
+        return self.text[: item.value_start] + spread + self.text[item.end :]
 
     def remove(self, item: Item) -> str:
         """Take out an item with its comma and the space before it: the reverse of adding it."""

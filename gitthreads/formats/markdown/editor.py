@@ -6,7 +6,7 @@ from gitthreads import times
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
-from gitthreads.formats.markdown.front_matter import flow_list, scalar
+from gitthreads.formats.markdown.front_matter import scalar, tag_lines
 from gitthreads.formats.markdown.labels import LabelledValue, with_date, with_status
 from gitthreads.formats.markdown.layout import UPDATED, Layout, front_keys
 from gitthreads.formats.markdown.lines import Lines
@@ -14,6 +14,7 @@ from gitthreads.formats.markdown.outline import Heading
 from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.formats.markdown.questions import is_question_heading, question_line
 from gitthreads.formats.markdown.sessions import holds_sessions
+from gitthreads.formats.markdown.wording import wording
 from gitthreads.model import Entry, Status, standing_resolutions
 from gitthreads.text import one_line
 
@@ -25,10 +26,10 @@ def new_markdown(draft: Draft) -> bytes:
         front.append(f"title: {scalar(heading)}")
         heading = one_line(heading)
     if draft.tags:
-        front.append(f"tags: {flow_list(draft.tags)}")
+        front += tag_lines(draft.tags)
     day = draft.timestamp[:10]
     lines = [
-        *(["---", *front, "---"] if front else []),
+        *(["---", *front, "---", ""] if front else []),
         *(f"# Thread: {heading}", ""),
         *("Status: open", f"Created: {day}", f"Last updated: {day}", ""),
         *("## Context", ""),
@@ -42,6 +43,8 @@ class MarkdownEditor:
     """Collects the splices of one edit."""
 
     def __init__(self, layout: Layout) -> None:
+        if restored := layout.restored():
+            layout = Layout(restored, "", None)
         self._layout = layout
         self._outline = layout.outline
         self._lines = Lines(layout.source)
@@ -81,7 +84,8 @@ class MarkdownEditor:
             if edit.tags:
                 front.add_tags(self._lines, edit.tags)
         elif edit.tags:
-            self._lines.insert(0, ["---", f"tags: {flow_list(edit.tags)}", "---"])
+            gap = [""] if any(self._layout.lines[:1]) else []
+            self._lines.insert(0, ["---", *tag_lines(edit.tags), "---", *gap])
 
     def _set_status(self, status: Status) -> None:
         layout = self._layout
@@ -156,7 +160,9 @@ class MarkdownEditor:
             return
         end = self._outline.last_text(section.at, section.end)
         last = layout.lines[end - 1]
-        self._insert_block(end, [bullet], tight=last.startswith("- ") and not starts_entry(last))
+        wrapped = any(found.end == end > found.at + 1 for found in layout.questions[-1:])
+        tight = wrapped or (last.startswith("- ") and not starts_entry(last))
+        self._insert_block(end, [bullet], tight=tight)
 
     def _takes_bullets(self, section: Heading) -> bool:
         # Under a subheading that is itself a question, a bullet would read as its detail.
@@ -182,6 +188,10 @@ class MarkdownEditor:
             return
         end = self._outline.last_text(section.at, section.end)
         for resolution in reversed(standing_resolutions(layout.entries)):
+            below = layout.lines[section.at + 1 : end]
+            if wording("\n".join(below)) == wording(resolution.content) and below[:1] == [""]:
+                self._lines.replace(section.at + 1, end, [])  # however it has been reformatted
+                return
             for allow_fences in (True, False):
                 copy = ["", *write_prose(resolution.content, allow_fences=allow_fences)]
                 start = end - len(copy)

@@ -8,17 +8,32 @@ from gitthreads.formats.links import take_anchors
 from gitthreads.model import Entry
 
 _HEAD = re.compile(
-    r"[-*+] \*\*([A-Za-z_-]+)\*\* \(([0-9]{4}-[0-9]{2}-[0-9][^,()]*), ([^()]*)\):(?: |$)"
+    r"[-*+] {1,3}(?:\*\*|__)([A-Za-z_-]+?)(?:\*\*|__) "
+    r"\(([0-9]{4}-[0-9]{2}-[0-9][^,()]*), ([^()]*)\):(?: |$)"
 )
+_LONGEST_HEAD = 200  # lines
 
 
 def starts_entry(line: str) -> bool:
     return _HEAD.match(line) is not None
 
 
+def starts_wrapped_entry(lines: list[str], at: int) -> bool:
+    """Whether an entry starts here whose head a formatter has wrapped."""
+    is_bold = lines[at][1:].lstrip(" ").startswith(("**", "__"))
+    return is_bold and starts_entry(_with_whole_head(lines[at : at + _LONGEST_HEAD])[0])
+
+
+def _with_whole_head(lines: list[str]) -> list[str]:
+    first, end = lines[0], 1
+    while "):" not in first and end < len(lines) and lines[end].startswith(("  ", "\t")):
+        first, end = f"{first.rstrip()} {lines[end].lstrip()}", end + 1
+    return [first, *lines[end:]]
+
+
 def parse_entry(lines: list[str], number: int) -> Entry:
-    """The entry on these lines, the first of which `starts_entry`."""
-    head = _HEAD.match(lines[0])
+    """The entry on these lines."""
+    head = _HEAD.match(lines[0]) or _HEAD.match((lines := _with_whole_head(lines))[0])
     assert head is not None
     author, *pairs = head[3].split(", ")
     attributes: dict[str, object] = {}
@@ -28,7 +43,15 @@ def parse_entry(lines: list[str], number: int) -> Entry:
     anchors = take_anchors(attributes)
     content = lines[0][head.end() :]
     if len(lines) > 1:
-        continuation = (line[1:] if line[:1] == "\t" else line[2:] for line in lines[1:])
+        indent = " " * (head.start(1) - 2)
+        continuation = (
+            line[1:]
+            if line[:1] == "\t"
+            else line.removeprefix(indent)
+            if line.strip()
+            else line[2:]
+            for line in lines[1:]
+        )
         content = "\n".join([content, *continuation])
     return Entry(
         timestamp=head[2],
@@ -52,11 +75,13 @@ def render_entry(entry: Entry) -> list[str]:
 
 
 def _escape(text: str) -> str:
+    # A formatter would rewrite these, as it turns `__init__.py` into `**init**.py`.
+    markup = {found.start() for found in re.finditer(r"[*\\`]|(?<![^\W_])_|_(?![^\W_])", text)}
     return "".join(
         "".join(f"%{byte:02X}" for byte in char.encode())
-        if char in "%,()" or not char.isprintable()
+        if char in "%,()" or at in markup or not char.isprintable()
         else char
-        for char in text
+        for at, char in enumerate(text)
     )
 
 

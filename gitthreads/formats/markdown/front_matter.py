@@ -9,6 +9,7 @@ from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.fields import read_tags
+from gitthreads.formats.limits import LINE_WIDTH
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.yaml.block import FREE_TEXT_KEYS, Block
 
@@ -24,9 +25,13 @@ def read_yaml(delimited: str) -> Block | None:
 
 
 class FrontMatter:
-    """A block on lines `start` to `end`, both delimiters included."""
+    """A block on lines `start` to `end`, both delimiters included.
+
+    If a formatter flattened it, `restored` has the lines to put there before any edit.
+    """
 
     def __init__(self, start: int, end: int, text: str, block: Block) -> None:
+        self.restored: list[str] = []
         self.start = start
         self.end = end
         self._text = text
@@ -40,6 +45,11 @@ class FrontMatter:
         """Why the predicate, if there is one, may not be what its author typed."""
         if "predicate" in self._members and self.written("predicate")[:1] in ("!", "&"):
             return "YAML takes the predicate's first word for a tag or anchor; put it in quotes"
+        if "predicate_as_formatted" in self._members and not self.values.get("predicate"):
+            return (
+                "a formatter flattened the front matter, and may have changed the predicate; "
+                "restore it from git"
+            )
         return self._problem
 
     def text_of(self, *names: str) -> str | None:
@@ -64,7 +74,7 @@ class FrontMatter:
 
     def add_tags(self, lines: Lines, tags: Sequence[str]) -> None:
         if "tags" not in self._members:
-            self._add(lines, f"tags: {flow_list(tags)}")
+            self._add(lines, *tag_lines(tags))
             return
         value, _, start, end = self._members["tags"]
         written = self.written("tags")
@@ -75,7 +85,14 @@ class FrontMatter:
             body = written[1:-1]
             ending = "" if not value or body.rstrip().endswith(",") else ","
             gap = " " if value else ""
-            self._splice(lines, "tags", f"[{body}{ending}{gap}{flow_list(tags)[1:]}")
+            longer = f"[{body}{ending}{gap}{flow_list(tags)[1:]}"
+            if written == flow_list(old := read_tags(value)) and len(longer) + 6 > LINE_WIDTH:
+                _, key_at, _, _ = self._members["tags"]
+                if self._text[key_at - 1 : self._text.index("\n", end)] == f"\ntags: {written}":
+                    at = self._line_of(key_at)
+                    lines.replace(at, at + 1, tag_lines([*old, *tags]))
+                    return
+            self._splice(lines, "tags", longer)
         elif not isinstance(value, dict):
             self._splice(lines, "tags", flow_list([*read_tags(value), *tags]))
 
@@ -89,10 +106,10 @@ class FrontMatter:
             return self._text[start:end] + (rest.rstrip() if cut_short else "")
         return value
 
-    def _add(self, lines: Lines, line: str) -> None:
+    def _add(self, lines: Lines, *new: str) -> None:
         first_key = min((member[1] for member in self._members.values()), default=0)
         indent = self._text[self._text.rfind("\n", 0, first_key) + 1 : first_key]
-        lines.insert(self.end - 1, [indent + line])
+        lines.insert(self.end - 1, [indent + line for line in new])
 
     def _splice(self, lines: Lines, name: str, new: str) -> None:
         _, _, start, end = self._members[name]
@@ -107,6 +124,14 @@ class FrontMatter:
 
 def find_front_matter(lines: list[str], path: str, reader: YamlReader) -> FrontMatter | None:
     """The block at the top of the file, or under a title that someone put above it."""
+    if len(lines) > 2 and lines[0].startswith(("___", "---")) and not lines[1]:
+        from gitthreads.formats.markdown.flattened import unflatten
+
+        length, block = unflatten(lines) or (0, [])
+        is_intact = lines[0][0] == "-" and _closes(lines[length - 1])
+        if block and not is_intact and (front := _read(block, 0, len(block), path, reader)):
+            front.end, front.restored = length, block
+            return front
     start = _next_text(lines, 0)
     at_top = start < len(lines) and _is_rule(lines[start])
     if not at_top:
@@ -145,6 +170,11 @@ def scalar(value: str) -> str:
 
 def flow_list(values: Sequence[str]) -> str:
     return f"[{', '.join(map(scalar, values))}]"
+
+
+def tag_lines(tags: Sequence[str]) -> list[str]:
+    line = f"tags: {flow_list(tags)}"
+    return [line] if len(line) <= LINE_WIDTH else ["tags:", *(f"  - {scalar(t)}" for t in tags)]
 
 
 def _read(

@@ -11,6 +11,12 @@ _LABEL = re.compile(
     r"(?:^[\s>#]*+(?:[-*+] ++)?+|(?<= [·|•] ))[*_]{0,2}([A-Za-z][A-Za-z _-]{0,19}?)[*_]{0,2} ?[:：]"
     r"(?:[*_]{1,2}(?=\s|$))?\s*+"
 )
+# Where a formatter that wraps prose has joined a header's lines.
+_JOINED = (
+    r"(?<!\S)(?:(?:\*\*|__)([A-Z][A-Za-z _-]{0,19}?)(?::(?:\*\*|__)|(?:\*\*|__):)"
+    r"|(Status|Tags|Owner|Created|Opened|Started|Date|(?:Last )?[Uu]pdated|Last modified):)"
+    r"(?:\s+|$)"
+)
 _STATUSES = {
     "open": Status.OPEN,
     **dict.fromkeys(("in_progress", "in progress", "in-progress", "active"), Status.IN_PROGRESS),
@@ -23,10 +29,11 @@ _WAS = "; was "
 
 
 class LabelledValue:
-    """A value at columns `start` to `end` of line `at`."""
+    """A value at columns `start` to `end` of line `at`, whose label starts at `label_start`."""
 
-    def __init__(self, at: int, line: str, start: int, end: int) -> None:
+    def __init__(self, at: int, line: str, start: int, end: int, label_start: int = 0) -> None:
         self.at = at
+        self.label_start = label_start
         self.start = start
         self.value = line[start:end].removesuffix("\\").rstrip()
         self.end = start + len(self.value)
@@ -41,6 +48,16 @@ def labelled_values(at: int, line: str) -> list[tuple[str, LabelledValue]]:
     ends = [*(label.start() - 3 for label in labels[1:]), len(line)]
     return [
         (_name(label), LabelledValue(at, line, label.end(), end))
+        for label, end in zip(labels, ends, strict=False)
+    ]
+
+
+def joined_values(at: int, line: str, start: int) -> list[tuple[str, LabelledValue]]:
+    """Each `Label: value` from column `start`, where only a space comes between them."""
+    labels = list(re.compile(_JOINED).finditer(line, start)) if ":" in line[start:] else []
+    ends = [*(label.start() for label in labels[1:]), len(line)]
+    return [
+        ((label[1] or label[2]).lower(), LabelledValue(at, line, label.end(), end, label.start()))
         for label, end in zip(labels, ends, strict=False)
     ]
 

@@ -6,9 +6,12 @@ from functools import cache, cached_property
 
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.markdown.front_matter import YamlReader, find_front_matter, read_yaml
+from gitthreads.formats.markdown.header import CREATED as CREATED
+from gitthreads.formats.markdown.header import UPDATED as UPDATED
+from gitthreads.formats.markdown.header import read_header
 from gitthreads.formats.markdown.labels import LabelledValue, known_status, labelled_values
 from gitthreads.formats.markdown.lines import Lines
-from gitthreads.formats.markdown.outline import Heading, Outline
+from gitthreads.formats.markdown.outline import USUAL_SECTIONS, Heading, Outline
 from gitthreads.formats.markdown.prose import read_prose
 from gitthreads.formats.markdown.questions import (
     Question,
@@ -18,10 +21,6 @@ from gitthreads.formats.markdown.questions import (
 )
 from gitthreads.formats.markdown.sessions import read_entries
 
-CREATED = ("created", "opened", "started", "date", "created at", "opened at")
-UPDATED = ("last updated", "updated", "updated at", "last update", "last modified")
-_READ_LABELS = {"status", "tags", *CREATED, *UPDATED}
-_USUAL_SECTIONS = ("context", "goal", "session", "open question", "resolution", "status", "next")
 # GSD's debug and pause files begin with these, and have no title.
 _GSD_SECTIONS = ("current focus", "symptoms", "blocking constraints", "critical anti-patterns")
 
@@ -60,6 +59,14 @@ class Layout:
     def open_questions(self) -> list[Question]:
         return still_open(self.questions, self.entries)
 
+    def restored(self) -> bytes | None:
+        """The file with its front matter as a block again, if a formatter has flattened it."""
+        if not (self.front and self.front.restored):
+            return None
+        lines = Lines(self.source)
+        lines.replace(0, self.front.end, self.front.restored)
+        return lines.encode()
+
     def section(self, *names: str) -> Heading | None:
         """The last section with one of these names."""
         for found in reversed(self.sections):
@@ -77,9 +84,7 @@ class Layout:
         title = next((heading for heading in headings if heading.level == 1), None)
         if title and (title is headings[0] or title.name.startswith("thread")):
             return title
-        return (
-            headings[0] if headings and not headings[0].name.startswith(_USUAL_SECTIONS) else None
-        )
+        return headings[0] if headings and not headings[0].name.startswith(USUAL_SECTIONS) else None
 
     def _find_sections(self) -> list[Heading]:
         sections: list[Heading] = []
@@ -98,21 +103,13 @@ class Layout:
         end = min(self.header_end, next(iter(outline.entries), self.header_end))
         metadata = self.section("metadata", "meta", "status")
         title_at = self.title_heading.at if self.title_heading else -1
-        labels: dict[str, LabelledValue] = {}
-        others = []
-        for at in [*range(end), *(range(metadata.at + 1, metadata.end) if metadata else ())]:
-            line = self.lines[at]
-            if at == title_at or at in outline.skipped or at in outline.underlines:
-                continue
-            is_code = at in outline.fenced or line.startswith(("    ", "\t"))
-            values = labelled_values(at, line) if line and not is_code else []
-            is_read = bool(values)
-            for label, value in values:
-                labels.setdefault(label, value)
-                is_read &= label in _READ_LABELS
-            if at < end and not is_read:
-                others.append(line)
-        return labels, others
+        rows = [
+            at
+            for at in [*range(end), *(range(metadata.at + 1, metadata.end) if metadata else ())]
+            if at != title_at and at not in outline.skipped and at not in outline.underlines
+        ]
+        labels, others = read_header(outline, rows)
+        return labels, [self.lines[at] for at in others if at < end]
 
     def _status_under_heading(self) -> LabelledValue | None:
         for section in self.sections:

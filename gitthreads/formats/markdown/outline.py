@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from gitthreads.formats.document import conflict_error, is_conflict_marker
-from gitthreads.formats.markdown.entry_lines import starts_entry
+from gitthreads.formats.markdown.entry_lines import starts_entry, starts_wrapped_entry
+
+USUAL_SECTIONS = ("context", "goal", "session", "open question", "resolution", "status", "next")
+_LONGEST_ITEM = 100  # lines; looking further back would take quadratic time
 
 
 class Heading:
@@ -73,14 +78,16 @@ class Outline:
             first = line[:1]
             if not first or first not in "#-*+`~<>= ":
                 pass
+            elif first == " ":
+                at = self._read_indented(at, stop)
             elif first == "#":
                 self._read_heading(at)
-            elif first in "-*+" and starts_entry(line):
+            elif first in "-*+" and (starts_entry(line) or starts_wrapped_entry(lines, at)):
                 self.entries[at] = self._entry_end(at, stop)
                 at = self.entries[at] - 1
-            elif line.startswith(("===", "---")):
+            elif first in "=-" and line[1:2] in ("", first):
                 self._read_underline(at)
-            elif first in "`~ ":
+            elif first in "`~":
                 at = self._skip_fence(at, stop)
             elif is_conflict_marker(line):
                 raise conflict_error(path, at + 1)
@@ -88,32 +95,66 @@ class Outline:
                 at = self._skip_comment(at, stop)
             at += 1
 
+    def _read_indented(self, at: int, stop: int) -> int:
+        """Up to three spaces before a block change nothing, except in a list item."""
+        text = self.lines[at].lstrip(" ")
+        if text.startswith(("```", "~~~")):
+            return self._skip_fence(at, stop)
+        if self.lines[at].startswith("    ") or not text.startswith(("#", "=", "--", "<!--")):
+            return at
+        if self._is_in_list_item(at):
+            return at
+        if text[0] == "<":
+            return at if "-->" in text else self._skip_comment(at, stop)
+        if text[0] != "#":
+            self._read_underline(at)
+        elif not self._is_in_stored_text() or _is_usual(text):
+            self._read_heading(at)
+        return at
+
+    def _is_in_list_item(self, at: int) -> bool:
+        indent = len(self.lines[at]) - len(self.lines[at].lstrip(" "))
+        nearest = max(at - _LONGEST_ITEM, self.headings[-1].at if self.headings else -1, -1)
+        for above in range(at - 1, nearest, -1):
+            line = self.lines[above]
+            if line[:indent].strip():
+                marker = re.match(r" *(?:[-*+]|[0-9]+[.)]) +", line)
+                if marker or not self.lines[above - 1].strip() or above in self.fenced:
+                    return bool(marker and marker.end() <= indent)
+        return False
+
+    def _is_in_stored_text(self) -> bool:
+        """Release 0.1.0 stored an indented `# comment` in a context or resolution as it was."""
+        ours = bool(self.headings) and self.headings[0].text.startswith("Thread:")
+        return ours and self.headings[-1].text in ("Context", "Resolution")
+
     def _read_heading(self, at: int) -> None:
-        line = self.lines[at]
+        line = self.lines[at].lstrip(" ")
         text = line.lstrip("#")
         level = len(line) - len(text)
         if level <= 6 and text[:1] in (" ", "\t", "\xa0") and (text := text.strip()):
             # A closing `#` is decoration, except in a title that gitthreads wrote.
             if text[-1] == "#" and not text.startswith("Thread:"):
-                text = text.removesuffix(" " + "#" * level)
+                bare = text.rstrip("#")
+                text = bare.rstrip() if bare.endswith((" ", "\t")) else text
             self.headings.append(Heading(at, level, text, len(self.lines)))
 
     def _read_underline(self, at: int) -> None:
         """A short line of its own with `===` or `---` under it is a heading."""
-        line = self.lines[at].rstrip()
+        line = self.lines[at].strip()
         text = self.lines[at - 1].strip() if at and at - 1 not in self.skipped else ""
         above = at - 2
         alone = above < 0 or above in self.skipped or not self.lines[above].strip()
         alone |= above in self.underlines or any(last.at == above for last in self.headings[-1:])
-        if (
-            line.strip(line[0])
-            or not alone
-            or not text[:1].isalnum()
-            or self.lines[at - 1][0] in " \t"
-        ):
+        if line.strip(line[0]) or not alone or not text.lstrip("*_")[:1].isalnum():
             return
-        is_title = line[0] == "=" and not self.headings
-        if is_title or (len(text) < 40 and text[-1].isalpha() and ":" not in text):
+        if self.lines[at - 1].startswith(("    ", "\t", "* ")) or at - 1 in self.fenced:
+            return
+        is_plain = text[0].isalnum() and self.lines[at - 1][0] != " "
+        is_plain &= self.lines[at].startswith(("===", "---"))
+        is_title = is_plain and line[0] == "=" and not self.headings
+        is_name = is_plain and len(text) < 40 and text[-1].isalpha() and ":" not in text
+        if is_title or is_name or (_is_usual(text) and not self._is_in_list_item(at - 1)):
             self.headings.append(Heading(at - 1, 1 if is_title else 2, text, len(self.lines)))
             self.underlines.add(at)
 
@@ -151,10 +192,13 @@ class Outline:
         until, widest = self._never_closed.get(start, (0, 0))
         if at >= until or width <= widest:
             end, widest = at + 1, 0
+            any_indent = not self._is_in_list_item(at)
             # An entry's continuation lines are indented, and must not close an indented fence.
             while end < stop and not (indent and starts_entry(self.lines[end])):
                 closer = self.lines[end]
-                if closer.startswith(start) and not (closer := closer.strip()).strip(mark):
+                any_indent = any_indent and not closer.startswith("- **")
+                aligned = closer.startswith(start) or (any_indent and mark in closer[:4])
+                if aligned and not (closer := closer.strip()).strip(mark):
                     if len(closer) >= width:
                         self.fenced.update(range(at, end + 1))
                         return end
@@ -171,6 +215,11 @@ class Outline:
             while unclosed and unclosed[-1].level >= heading.level:
                 unclosed.pop().end = heading.at
             unclosed.append(heading)
+
+
+def _is_usual(heading: str) -> bool:
+    name = _from_first_letter(heading.lower()).rstrip("#*_:? ")
+    return name.removesuffix("s") in (*USUAL_SECTIONS, "next step", "question")
 
 
 def _from_first_letter(text: str) -> str:

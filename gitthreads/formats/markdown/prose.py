@@ -29,7 +29,7 @@ def read_prose(lines: list[str]) -> str:
         return "\n".join(line.removeprefix(_INDENT) for line in lines).strip()
     if "<!--" in text and "```" not in text:
         text = _without_comments(text)
-    text = text.strip().removesuffix("\n---").rstrip()
+    text = text.strip().removesuffix("\n---").removesuffix("\n" + "_" * 70).rstrip()  # mdformat's
     start = 0  # a placeholder may be left above what was added later
     while text[start : start + 1] in ("<", "\n") and (end := text.find("\n\n", start)) > 0:
         if not is_placeholder(text[start:end]):
@@ -45,6 +45,10 @@ def write_prose(text: str, *, allow_fences: bool = True) -> list[str]:
     try:
         outline = Outline(["# -", "", *lines], range(0), "")
     except FileError:
+        return _as_code_block(lines)
+    # Release 0.1.0 closes a fence only at its own indent.
+    indents = {line.index(line.strip()) for line in lines if line.lstrip()[:3] in ("```", "~~~")}
+    if len(indents) > 1 and any(line.startswith("#") for line in lines):
         return _as_code_block(lines)
     structured = len(outline.headings) > 1 or outline.entries or outline.has_unclosed_fence
     # git takes these for conflict markers even inside a fence.

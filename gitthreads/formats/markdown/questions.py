@@ -7,9 +7,10 @@ import re
 from gitthreads.formats.markdown.outline import Heading, Outline
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.model import Entry, short_hash
-from gitthreads.text import first_line
+from gitthreads.text import bare_words, first_line
 
-_MARKER = r"(?:[-*+]|[0-9]{1,3}[.)])[ \t]+(\[[ xX]\] +)?"
+# mdformat escapes a tick box.
+_MARKER = r"(?:[-*+]|[0-9]{1,3}[.)])[ \t]+(\[[ xX]\] +|\\\[[ xX]\\\] +)?"
 
 
 class Question:
@@ -56,6 +57,7 @@ def read_questions(outline: Outline, section: Heading) -> list[Question]:
     subheadings = {heading.at: heading for heading in outline.inside(section)}
     questions = []
     at = section.at + 1
+    nested = 4  # a bullet indented this far belongs to the one above
     while at < section.end:
         line, end = outline.lines[at], at + 1
         if (heading := subheadings.get(at)) and is_question_heading(heading):
@@ -63,15 +65,20 @@ def read_questions(outline: Outline, section: Heading) -> list[Question]:
             questions.append(Question(at, end, line.rindex(text), text, False))
             end = heading.end
         elif at in outline.entries:
-            end = outline.entries[at]
-        elif line and at not in outline.fenced and (marker := re.match(_MARKER, line)):
+            end, nested = outline.entries[at], 2
+        elif at not in outline.fenced and (
+            marker := re.match(f" {{,{nested - 1}}}{_MARKER}", line)
+        ):
+            nested = min(4, len(line) - len(line.lstrip()) + 2)
             while end < section.end and _continues(outline.lines[end]):
                 end += 1
             parts = [line[marker.end() :], *outline.lines[at + 1 : end]]
             written = " ".join(part.strip() for part in parts)
+            box, column = marker[1] or "", marker.end()
+            if box and _was_asked(outline, box + written):
+                box, column, written = "", marker.start(1), box + written
             if not is_placeholder(written):
-                ticked = "x" in (marker[1] or "").lower()
-                questions.append(Question(at, end, marker.end(), written, ticked))
+                questions.append(Question(at, end, column, written, "x" in box.lower()))
         elif _is_bare_question(outline, at):
             questions.append(Question(at, end, 0, line.strip(), False))
         at = end
@@ -86,28 +93,48 @@ def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Qu
     """Link each bullet to the entry that asked it, and leave out those that are answered."""
     if not questions:
         return []
-    answered = {entry.attributes.get("answers") for entry in entries}
+    answering = [entry for entry in entries if "answers" in entry.attributes]
     asked: dict[str, list[Entry]] = {}
     for entry in reversed(entries):
         if entry.type == "question":
             asked.setdefault(first_line(entry.content), []).append(entry)
+    listed = {question.text for question in questions}
+    reformatted = [
+        (bare_words(found[0].content), found) for text, found in asked.items() if text not in listed
+    ]
     remaining = []
     for question in questions:
-        candidates = asked.get(question.text, [])
         if question.struck:
             continue
+        candidates = asked.get(question.text) or _asked_in_other_layout(question, reformatted)
         # The answered ones belong to struck bullets, unless no other is left for this one.
-        while len(candidates) > 1 and candidates[-1].id in answered:
+        while len(candidates) > 1 and any(
+            candidates[-1].id in entry.targets("answers") for entry in answering
+        ):
             candidates.pop()
         question.entry = candidates.pop() if candidates else None
         remaining.append(question)
     return remaining
 
 
+def _was_asked(outline: Outline, text: str) -> bool:
+    """Whether an entry begins with this text, whose `[x]` is no tick but has lost its backslash."""
+    entries = (" ".join(outline.lines[at:end]) for at, end in outline.entries.items())
+    said = (entry.partition("):")[2].lstrip(" \\") for entry in entries)
+    return any(one[:1] == "[" and bare_words(one).startswith(bare_words(text)) for one in said)
+
+
+def _asked_in_other_layout(question: Question, asked: list[tuple[str, list[Entry]]]) -> list[Entry]:
+    """Wrapping moves the end of an entry's first line, which is what its bullet repeats."""
+    words = bare_words(question.text) if asked else ""
+    begun = [pair for pair in asked if words and pair[1] and pair[0].startswith(words)]
+    return min(begun, key=lambda pair: len(pair[0]))[1] if begun else []
+
+
 def _is_bare_question(outline: Outline, at: int) -> bool:
     """A line with no bullet that asks something, and is not the end of a longer sentence."""
     line, above = outline.lines[at].rstrip(), outline.lines[at - 1].rstrip("~ ")
-    starts_sentence = not above or above[0] == "#" or above.endswith(("?", "--"))
+    starts_sentence = not above or above.lstrip()[0] == "#" or above.endswith(("?", "--"))
     return line[:1].isalnum() and line[-1] == "?" and starts_sentence and at not in outline.fenced
 
 

@@ -21,6 +21,10 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _COLON_HINT = "put quotes around a value that holds `: ` or starts with punctuation"
 
 
+class _UnknownAlias(FileError):
+    """It may be markdown's emphasis, as in `summary: *very* slow`."""
+
+
 class _Yaml(YAML):
     def official_plug_ins(self) -> list[str]:
         return []  # ruamel would search its folder for them once for every block
@@ -34,7 +38,7 @@ class _Handler(BaseHandler):
     def load(self, fm: str) -> Any:
         try:
             members = _Reader(fm).members()
-        except YAMLError as error:
+        except (YAMLError, _UnknownAlias) as error:
             return _read_line_by_line(
                 fm, error
             ), f"the front matter is not valid YAML; {_COLON_HINT}"
@@ -54,7 +58,9 @@ def read_block(delimited: str) -> Block | None:
 
 def quoted(value: str) -> str:
     """The value as one quoted line, which means the same in YAML 1.1 and 1.2."""
-    style = SingleQuotedScalarString if value.isprintable() else DoubleQuotedScalarString
+    # As prettier has it: double quotes, unless they would need an escape.
+    single = value.isprintable() and ('"' in value or "\\" in value)
+    style = SingleQuotedScalarString if single else DoubleQuotedScalarString
     yaml = _Yaml()
     yaml.width = sys.maxsize  # folding a long command would change it
     stream = io.StringIO()
@@ -97,9 +103,8 @@ class _Reader:
         value: object
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
-                raise _error_at(
-                    f"the alias *{event.anchor} names nothing", event, "put it in quotes"
-                )
+                cause = f"in the front matter, the alias *{event.anchor} names nothing"
+                raise _UnknownAlias(cause, line=event.start_mark.line + 1, hint="put it in quotes")
             value, size = self._anchors[event.anchor]
             self._size, self._end = self._size + size, event.end_mark.index
             if self._size > limits.ALIAS_EXPANSION:
@@ -129,7 +134,7 @@ class _Reader:
         return items if isinstance(start, events.SequenceStartEvent) else {}
 
 
-def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
+def _read_line_by_line(text: str, error: Exception) -> dict[str, Member]:
     """Each top-level key on its own, taking a value that only lacks quotes as plain text."""
     starts = [found.start() for found in re.finditer(r"(?m)^[^\s#-]", text)]
     members: dict[str, Member] = {}
@@ -138,11 +143,11 @@ def _read_line_by_line(text: str, error: YAMLError) -> dict[str, Member]:
         piece = text[start:end]
         try:
             found = _Reader(piece).members()
+        except (YAMLError, _UnknownAlias):
+            found = _plain_list(piece) or _plain_member(piece)
+            repaired = True
         except FileError:
             found = None
-        except YAMLError:
-            found = _plain_member(piece)
-            repaired = True
         if not found or found.keys() & members.keys():
             raise _syntax_error(error, text)
         for name, (value, key_at, value_at, value_end) in found.items():
@@ -159,14 +164,26 @@ def _plain_member(piece: str) -> dict[str, Member] | None:
     key, value = found[1].strip().lower(), found[2].rstrip()
     # An opening quote or bracket that never closes is damage, not text.
     closer = {"[": "]", "{": "}", '"': '"', "'": "'"}.get(value[0], "")
-    is_prose = key in (*FREE_TEXT_KEYS, "predicate") or re.search(r":(\s|$)", value)
-    if not is_prose or closer not in value[1:]:
+    is_alias = re.fullmatch(r"\*[\w-]+", value) and key not in FREE_TEXT_KEYS
+    if is_alias or closer not in value[1:]:
         return None
     span = (found.start(2), found.start(2) + len(value))
     return {key: (re.sub(r"\n\s+", " ", value), 0, *span)}
 
 
-def _syntax_error(error: YAMLError, text: str) -> FileError:
+def _plain_list(piece: str) -> dict[str, Member] | None:
+    """A list with an item such as `@sam`."""
+    found = re.match(r"(\w[\w -]*+):\s++(\[[^\[\]\n]*+\]|- .*+(?:\n *+- .*+)*+)\s*+\Z", piece)
+    if not found or (key := found[1].strip().lower()) in FREE_TEXT_KEYS:
+        return None
+    written = found[2]
+    items = written[1:-1].split(",") if written[0] == "[" else re.split(r"\n *- ", written[2:])
+    return {key: ([item.strip().strip("'\"") for item in items], 0, *found.span(2))}
+
+
+def _syntax_error(error: Exception, text: str) -> FileError:
+    if isinstance(error, FileError):
+        return error
     mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
     if "block mapping" in str(getattr(error, "context", "")):  # that context is the whole block
         mark = getattr(error, "problem_mark", mark)

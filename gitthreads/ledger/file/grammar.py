@@ -7,6 +7,7 @@ To merge three ledgers, merge their `prose()` as text, parse the result, and giv
 sets with `edited()`.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -70,7 +71,11 @@ class LedgerDocument:
         self.problems: list[Problem] = []
         self.stray_lines: list[int] = []  # lines outside the markers that look like hits
         self._source = source
-        self._lines = [line.strip() for line in Lines(source).lines]
+        written = Lines(source).lines
+        self._lines = [line.strip() for line in written]
+        self._wrapped: dict[int, int] = {}  # an entry's first row, and the row after its last
+        if re.search(r"[\r\n](?:[ \t]|[*+] |-  )", source.text):
+            self._undo_formatting(written)
         self._retired_rows: list[int] = []
         self._rule_region = self._hit_region = range(0)
         self._find_regions()
@@ -97,11 +102,11 @@ class LedgerDocument:
         """The file with exactly these entries in this order, and every other byte as it was."""
         lines = Lines(self._source)
         if hits is not None:
-            _splice(lines, self.hits, self._hit_rows, hits, self._hit_region.stop)
+            self._fill(lines, self.hits, self._hit_rows, hits, self._hit_region)
         if rules is not None:
-            _splice(lines, self.rules, self._rule_rows, rules, self._rule_region.stop)
+            self._fill(lines, self.rules, self._rule_rows, rules, self._rule_region)
         if retired is not None and self.retired:
-            _splice(lines, self.retired, self._retired_rows, retired, self._retired_rows[-1] + 1)
+            _splice(lines, self.retired, self._spans(self._retired_rows), retired)
         elif retired:
             self._start_retired(lines, [str(entry) for entry in retired])
         return lines.encode()
@@ -115,6 +120,42 @@ class LedgerDocument:
         entries: list[Hit | Rule | Retired] = [*self.hits, *self.rules, *self.retired]
         rows = self._hit_rows + self._rule_rows + self._retired_rows
         return dict(zip(entries, rows, strict=True))
+
+    def _undo_formatting(self, written: list[str]) -> None:
+        """Join the lines of each entry that a formatter wrapped, and give it the usual bullet."""
+        lines, first, margin = self._lines, None, ""
+        for row, line in enumerate(lines):
+            if bullet := re.match(r"[-*+] +(?=`[^`]*(` (`|—)|`$))", line):
+                first, margin = row, written[row][: written[row].index(line)]
+                lines[row] = "- " + line[bullet.end() :]
+            elif first is None or not line:
+                continue
+            elif (
+                written[row].startswith((margin + "  ", margin + "\t"))
+                and not line.startswith(("<!-- adb:", "- `"))
+                # A comment that wrapping put first on a line is set off by the next run.
+                and (written[row - 1].strip() or _is_cut_retirement(lines[first], line))
+            ):
+                lines[first] += " " + re.sub(r"^\\(?=[-+#>])", "", line)
+                lines[row], self._wrapped[first] = "", row + 1
+            else:
+                first = None
+
+    def _spans(self, rows: list[int]) -> list[tuple[int, int]]:
+        return [(row, self._wrapped.get(row, row + 1)) for row in rows]
+
+    def _fill(
+        self,
+        lines: Lines,
+        old: Sequence[object],
+        rows: list[int],
+        new: Sequence[object],
+        region: range,
+    ) -> None:
+        if old and new:
+            _splice(lines, old, self._spans(rows), new)
+        elif old or new:  # formatters want a blank line between a marker and a list
+            lines.replace(region.start, region.stop, ["", *map(str, new), ""] if new else [])
 
     def _add_problem(self, row: int, message: object) -> None:
         self.problems.append(Problem(row + 1, str(message)))
@@ -203,7 +244,7 @@ class LedgerDocument:
         end = len(self._lines)
         headings = [row for row in self._prose_rows() if self._lines[row] == _RETIRED_HEADING]
         if not headings:
-            gap = [""] if self._lines[-1] else []
+            gap = [""] if self._lines[-1] or end in self._wrapped.values() else []
             lines.insert(end, [*gap, _RETIRED_HEADING, "", *new])
         elif (below := headings[-1] + 1) < end and not self._lines[below]:
             text_follows = below + 1 < end and self._lines[below + 1]
@@ -240,10 +281,15 @@ def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
     return MalformedLedgerError(first.message, path=path, line=first.line, hint=hint)
 
 
+def _is_cut_retirement(start: str, rest: str) -> bool:
+    has_tag = RETIRED_TAG in start
+    return start.endswith(("-->", "**Retired", ":**")) if has_tag else rest.startswith(RETIRED_TAG)
+
+
 def _splice(
-    lines: Lines, old: Sequence[object], rows: list[int], new: Sequence[object], end: int
+    lines: Lines, old: Sequence[object], spans: list[tuple[int, int]], new: Sequence[object]
 ) -> None:
-    """Turn `old`, which is on `rows`, into `new`, leaving alone the lines that can stay."""
+    """Turn `old`, which is on `spans`, into `new`, leaving alone the lines that can stay."""
     places = {entry: index for index, entry in enumerate(old)}
     passed = 0
     waiting: list[str] = []
@@ -253,11 +299,11 @@ def _splice(
             waiting.append(str(entry))
             continue
         if waiting:
-            lines.insert(rows[passed], waiting)
+            lines.insert(spans[passed][0], waiting)
             waiting = []
-        for row in rows[passed:index]:
-            lines.replace(row, row + 1, [])
+        for span in spans[passed:index]:
+            lines.replace(*span, [])
         passed = index + 1
-    for row in rows[passed:]:
-        lines.replace(row, row + 1, [])
-    lines.insert(end, waiting)
+    for span in spans[passed:]:
+        lines.replace(*span, [])
+    lines.insert(spans[-1][1], waiting)
