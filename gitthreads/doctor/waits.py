@@ -8,9 +8,10 @@ from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, UsageError
 from gitthreads.model import Thread, Wait
 from gitthreads.text import shell_word
-from gitthreads.waits import Waits, lint
+from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.shell_words import ShellSyntaxError, simple_commands
+from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
 
 def active_waits(snapshot: Snapshot) -> Iterator[Finding]:
@@ -37,11 +38,14 @@ def _faults(snapshot: Snapshot, thread: Thread, wait: Wait) -> Iterator[tuple[st
             builtin.answer(snapshot.repository, 1)
         except FileError as error:
             yield "error", f"its wait is broken: {error}", "fix the predicate in the file"
-    if not Waits(snapshot.store).is_trusted(predicate) and (not builtin or wait.overdue):
+    refusal = Approvals(snapshot.repository).refusal(thread.path, vars(wait))
+    if refusal and (not builtin or wait.overdue):
         cause = (
             "its wait is overdue, and the prompt hook watches only those you added or trusted"
             if builtin
             else "its predicate is not approved, so it is never run"
+            if refusal == NOT_APPROVED
+            else f"its predicate is not run: {refusal}"
         )
         yield "warning", cause, f"read it, and decide, with `gitthreads trust {name}`"
     try:

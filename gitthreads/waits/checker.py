@@ -13,7 +13,7 @@ from gitthreads.model import Results, Wait
 from gitthreads.system.shell import run_predicate
 from gitthreads.text import one_line, shell_word
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.trust import Approvals
+from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
 Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted"]
 MAX_PARALLEL = 16
@@ -86,7 +86,7 @@ class Checker:
         return [future.result() for future in futures]
 
     def check(self, wait: Wait, thread_id: str, path: str, seconds: float | None = None) -> Check:
-        verdict, detail, output = self._answer(wait, thread_id, seconds or self._timeout)
+        verdict, detail, output = self._answer(wait, thread_id, path, seconds or self._timeout)
         overdue = wait.overdue
         return Check(
             id=thread_id,
@@ -108,7 +108,9 @@ class Checker:
         out_of_time = until is not None and seconds < self._timeout and time.monotonic() >= until
         return None if out_of_time and check.verdict == "broken" else check
 
-    def _answer(self, wait: Wait, thread_id: str, seconds: float) -> tuple[Verdict, str, str]:
+    def _answer(
+        self, wait: Wait, thread_id: str, path: str, seconds: float
+    ) -> tuple[Verdict, str, str]:
         predicate = wait.predicate or ""
         if wait.problem or not predicate.strip():
             return "broken", wait.problem or "the predicate is blank", ""
@@ -118,9 +120,10 @@ class Checker:
             except FileError as error:
                 return "broken", "; ".join(filter(None, (error.message, error.hint))), ""
             return "met" if is_met else "waiting", detail, ""
-        if self._approvals is not None and predicate not in self._approvals:
+        if self._approvals and (cause := self._approvals.refusal(path, vars(wait))):
             command = f"gitthreads trust {shell_word(thread_id)}"
-            return "untrusted", f"not run; read and approve it with `{command}`", ""
+            why = "" if cause == NOT_APPROVED else f": {one_line(cause, 160)}"
+            return "untrusted", f"not run{why}; read and approve it with `{command}`", ""
         run = run_predicate(predicate, self._repository.root, seconds, self._stop)
         if run.status is None:
             return "broken", f"timed out after {seconds:.3g} s", run.output

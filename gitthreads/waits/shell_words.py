@@ -13,6 +13,7 @@ _NOT_THE_PROGRAM = {
     *("env", "command", "exec", "time", "nohup", "sudo"),
 }
 _MAX_DEPTH = 32
+SUBSTITUTION = "$(…)"  # what stands in a word for the output of a command
 
 
 class ShellSyntaxError(Exception):
@@ -20,9 +21,14 @@ class ShellSyntaxError(Exception):
 
 
 class Command:
-    """`captured` means inside `$(...)`; `ending` is the operator that follows, if any."""
+    """`captured` means inside `$(...)`; `ending` is the operator that follows, if any.
 
-    def __init__(self, words: list[str], ending: str, captured: bool) -> None:
+    `words` is the whole command, and `inputs` the files that it reads with `<`.
+    """
+
+    def __init__(self, words: list[str], ending: str, captured: bool, inputs: list[str]) -> None:
+        self.words = words
+        self.inputs = inputs
         start = 0
         while start < len(words) and (
             words[start] in _NOT_THE_PROGRAM or re.match(r"[A-Za-z_]\w*=", words[start])
@@ -54,6 +60,7 @@ class _Splitter:
             raise ShellSyntaxError
         script, parentheses = self._script, 0
         words: list[str] = []
+        inputs: list[str] = []
         while self._position < len(script):
             char = script[self._position]
             if char == closer and (closer == "`" or not parentheses):
@@ -67,10 +74,12 @@ class _Splitter:
                 target = self._read_word(closer, depth)
                 if "<<" in redirection[0] and "<<<" not in redirection[0]:
                     self._here_documents.append(target)
+                elif redirection[0].strip() in ("<", "0<"):
+                    inputs.append(target)
             elif operator := _OPERATOR.match(script, self._position):
                 parentheses += {"(": 1, ")": -1}.get(char, 0)
                 self._position = operator.end()
-                self._end_command(words, operator[0], depth)
+                self._end_command(words, inputs, operator[0], depth)
                 if char == "\n":
                     self._skip_here_documents()
             else:
@@ -78,11 +87,12 @@ class _Splitter:
         if closer and self._position >= len(script):
             raise ShellSyntaxError
         self._position += 1
-        self._end_command(words, "", depth)
+        self._end_command(words, inputs, "", depth)
 
-    def _end_command(self, words: list[str], ending: str, depth: int) -> None:
-        if words:
-            self.commands.append(Command(list(words), ending, depth > 0))
+    def _end_command(self, words: list[str], inputs: list[str], ending: str, depth: int) -> None:
+        if words or inputs:
+            self.commands.append(Command(list(words), ending, depth > 0, list(inputs)))
+        inputs.clear()
         words.clear()
 
     def _read_word(self, closer: str | None, depth: int) -> str:
@@ -105,7 +115,7 @@ class _Splitter:
             elif char == "`" or (char == "$" and script.startswith("(", self._position)):
                 self._position += char == "$"
                 self.read_commands("`" if char == "`" else ")", depth + 1)
-                parts.append("$(…)")
+                parts.append(SUBSTITUTION)
             else:
                 parts.append(char)
         if quoted:

@@ -1,16 +1,32 @@
-"""Which predicates this user has approved, for which repository.
+"""Which waits this user has approved, in which repository.
 
-Approvals live outside the repository, as one empty file each, so that no pull can add one.
+Approvals live outside the repository, so that no pull can add one. Each predicate has a file that
+lists its grants. 0.1.0 left that file empty, and asks only whether it exists.
 """
+
+from __future__ import annotations
 
 import os
 from hashlib import sha256
 
 from gitthreads.config.folders import state_folder
+from gitthreads.errors import FileError
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import as_file_error
+from gitthreads.system.files import as_file_error, read_file, replace_file
+from gitthreads.system.lock import WriteLock
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from gitthreads.waits.grants import Grant
+
+    # A thread's path, and the fields of its wait.
+    Placed = tuple[str, Mapping[str, Any]]
+
+NOT_APPROVED = "it is not approved"
 # Blank-looking characters that Python counts as printable.
 _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
@@ -35,17 +51,54 @@ class Approvals:
         self._repository = repository
         self._folder = os.path.join(state_folder(), "approved", _digest(repository.common_dir))
 
-    def __contains__(self, predicate: str | None) -> bool:
-        if not predicate or not os.path.isfile(location := self._location(predicate)):
-            return False
-        return not came_by_git(self._repository, location)
+    def refusal(self, path: str, wait: Mapping[str, Any]) -> str | None:
+        """Why the wait in this thread is not approved, or None if it is. Every caller asks here."""
+        predicate = wait["predicate"] or ""
+        if not (grants := self._grants(predicate)):
+            return NOT_APPROVED
+        if any(grant.path is None for grant in grants):
+            grants = self._bind(predicate, grants, (path, wait))
+        repository = self._repository
+        own = [g for g in grants if g.is_for(repository, path, wait["opened_at"], wait["what"])]
+        if not own:
+            return NOT_APPROVED
+        from gitthreads.waits.builtin import Builtin
 
-    def add(self, predicate: str) -> None:
-        try:
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            os.close(os.open(self._location(predicate), os.O_CREAT | os.O_WRONLY, 0o600))
-        except OSError as error:
-            raise as_file_error("record the approval", self._folder, error) from error
+        if Builtin.in_predicate(predicate):  # nothing runs: the approval only marks it as yours
+            return None
+        if not (own := [grant for grant in own if not grant.has_ended(repository, path)]):
+            return "its approval ended when it was closed"
+        changed = self._changed_programs(predicate, own)
+        return f"{', '.join(changed)} changed since it was approved" if changed else None
+
+    def __contains__(self, predicate: str | None) -> bool:
+        return self.covers_text(predicate or "")
+
+    def covers_text(self, predicate: str) -> bool:
+        """Whether an active wait with this text is approved, or the next one would be."""
+        if not (grants := self._grants(predicate)):
+            return False
+        if waits := self.waits_with(predicate):
+            return any(self.refusal(*placed) is None for placed in waits)
+        unused = [grant for grant in grants if grant.path is None]
+        return bool(unused) and not self._changed_programs(predicate, unused)
+
+    def add(self, predicate: str, waits: list[Placed]) -> None:
+        """Approve these waits, or with none the first that has this text."""
+        from gitthreads.waits.grants import Grant, hash_programs
+
+        grant = Grant(hash_programs(self._repository, predicate))
+        new = self._given(grant, waits) or [grant]
+        if any(old.path is None for old in self._grants(predicate)):
+            for placed in self.waits_with(predicate)[:1]:
+                self.refusal(*placed)  # so that no grant is left over for a later wait
+        self._update(predicate, lambda old: [*(one for one in old if one not in new), *new])
+
+    def waits_with(self, predicate: str) -> list[Placed]:
+        from gitthreads.store.cache.catalog import read_views
+
+        waits = read_views(self._repository, "waits")["waits"]
+        return [(path, wait) for path, (_, wait) in waits.items() if wait["predicate"] == predicate]
 
     def remove(self, predicate: str | None) -> int:
         """Withdraw one approval, or with None all of this repository's, and count them."""
@@ -57,6 +110,83 @@ class Approvals:
         except OSError as error:
             raise as_file_error("withdraw the approval", self._folder, error) from error
         return len(names)
+
+    def _changed_programs(self, predicate: str, grants: list[Grant]) -> list[str]:
+        """The tracked programs that differ from the nearest of these grants."""
+        from gitthreads.waits.grants import hash_programs, owner_of
+
+        def is_tracked(name: str) -> bool:
+            location = self._repository.path(name)
+            return came_by_git(owner_of(self._repository, location) or self._repository, location)
+
+        now = hash_programs(self._repository, predicate)
+        differing = ([name for name in now if now[name] != g.programs.get(name)] for g in grants)
+        return min(([name for name in names if is_tracked(name)] for names in differing), key=len)
+
+    def _given(self, grant: Grant, waits: list[Placed]) -> list[Grant]:
+        return [
+            grant.given_to(self._repository, path, wait["opened_at"], wait["what"])
+            for path, wait in waits
+        ]
+
+    def _bind(self, predicate: str, grants: list[Grant], asking: Placed) -> list[Grant]:
+        """Give the grants that name no wait to those that have this text now."""
+        waits = list(dict([asking, *self.waits_with(predicate)]).items())
+        waits = self._without_successors(predicate, waits)
+
+        def bound(old: list[Grant]) -> list[Grant]:
+            return [new for one in old for new in ([one] if one.path else self._given(one, waits))]
+
+        try:
+            return self._update(predicate, bound)
+        except FileError:  # read-only, as in a sandbox
+            return bound(grants)
+
+    def _without_successors(self, predicate: str, waits: list[Placed]) -> list[Placed]:
+        """An approval by 0.1.0 that has outlived a wait does not pass to one opened later."""
+        from gitthreads import times
+        from gitthreads.store.cache.catalog import read_views
+        from gitthreads.store.cache.views import summaries
+
+        approval = os.stat(self._location(predicate))
+        closed = (
+            []
+            if approval.st_size
+            else summaries(read_views(self._repository, "resolved")["resolved"])
+        )
+        if not any(thread.wait and thread.wait.predicate == predicate for thread in closed):
+            return waits
+        opened = (times.parse_timestamp(wait["opened_at"] or "") for _, wait in waits)
+        pairs = zip(waits, opened, strict=True)
+        return [placed for placed, at in pairs if at and at.timestamp() <= approval.st_mtime]
+
+    def _grants(self, predicate: str) -> list[Grant]:
+        location = self._location(predicate)
+        if not os.path.isfile(location) or came_by_git(self._repository, location):
+            return []
+        import json
+
+        from gitthreads.waits.grants import Grant, hashes_at
+
+        try:
+            if data := read_file(location, 64 << 20):
+                return [Grant(**fields) for fields in json.loads(data)]
+            return [Grant(hashes_at(self._repository, predicate, os.path.getmtime(location)))]
+        except (FileError, OSError, TypeError, ValueError):  # a damaged file approves nothing
+            return []
+
+    def _update(self, predicate: str, change: Callable[[list[Grant]], list[Grant]]) -> list[Grant]:
+        import json
+
+        try:
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            with WriteLock(self._folder):
+                grants = change(self._grants(predicate))
+                data = json.dumps([vars(grant) for grant in grants]).encode()
+                replace_file(self._location(predicate), data, None)
+        except OSError as error:
+            raise as_file_error("record the approval", self._folder, error) from error
+        return grants
 
     def _location(self, predicate: str) -> str:
         return os.path.join(self._folder, _digest(predicate))

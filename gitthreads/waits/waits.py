@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -62,7 +62,8 @@ class Waits:
         command = self._checked_predicate(predicate, until, force)
         opened = times.now()
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
-        owner = owner or environment.first_set(environment.SESSION_ID, environment.AUTHOR)
+        owner = owner or environment.first_set(environment.SESSION_ID) or author
+        owner = owner or environment.first_set(environment.AUTHOR)
         wait = Wait(
             what=clean_text(what, "what is waited for"),
             why=clean_text(why, "the reason"),
@@ -169,12 +170,19 @@ class Waits:
         seconds = times.parse_seconds(timeout, "the timeout")
         return Builtin.parse(question).answer(self._repository, seconds)[0]
 
-    def is_trusted(self, predicate: str) -> bool:
-        return predicate in self._approvals
+    def is_trusted(self, predicate: str, ref: str | None = None) -> bool:
+        """Whether the wait in `ref`, or else any active one with this text, is approved."""
+        if ref is None:
+            return self._approvals.covers_text(predicate)
+        return self._approvals.refusal(*self._placed(ref, predicate)) is None
 
-    def trust(self, predicate: str) -> None:
-        """Approve this exact text, for this user and this repository."""
-        self._approvals.add(predicate)
+    def trust(self, predicate: str, ref: str | None = None) -> None:
+        """Approve this exact text and the programs that it runs, until the wait is closed.
+
+        That is the wait in `ref`; else each active one with this text; else the next one.
+        """
+        named = [] if ref is None else [self._placed(ref, predicate)]
+        self._approvals.add(predicate, named or self._approvals.waits_with(predicate))
 
     def revoke(self, predicate: str | None = None) -> int:
         """Withdraw one approval, or all of this repository's, and return how many there were."""
@@ -190,6 +198,10 @@ class Waits:
         """Import a CogOS registry. It is safe to repeat, and approves nothing."""
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
         return import_registry(writer, file)
+
+    def _placed(self, ref: str, predicate: str) -> tuple[str, Mapping[str, object]]:
+        thread = self._store.get(ref)
+        return thread.path, {**vars(_wait_of(thread)), "predicate": predicate}
 
     def _to_check(self, ref: str | None, everywhere: bool) -> Listing:
         if ref is not None and not everywhere:
@@ -262,7 +274,7 @@ class Waits:
 
     def _approve_own(self, command: str, thread: Thread) -> None:
         try:
-            self.trust(command)
+            self._approvals.add(command, [(thread.path, vars(_wait_of(thread)))])
         except FileError as error:
             later = f"gitthreads trust {shell_word(thread.id)}"
             self._store.notify(f"{error}; the wait is saved, and is not watched until `{later}`")

@@ -22,7 +22,7 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
     from gitthreads.waits.trust import Approvals
 
     views, approvals = read_views(repository, "waits"), Approvals(repository)
-    has_wait = any(wait["predicate"] in approvals for _, wait in views["waits"].values())
+    has_wait = any(not approvals.refusal(path, wait) for path, (_, wait) in views["waits"].items())
     return None if has_wait or views["problems"] else _REASON
 
 

@@ -166,7 +166,7 @@ def add_wait(
     which is never run until the user approves it in a terminal."""
     with calling(worktree) as call:
         waits = Waits(call.store)
-        if predicate and not Builtin.in_predicate(predicate) and not waits.is_trusted(predicate):
+        if predicate and not Builtin.in_predicate(predicate):
             call.remarks.append("it is not run until the user approves it: `gitthreads trust`")
         return call.write(
             lambda: waits.add(

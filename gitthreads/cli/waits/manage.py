@@ -26,7 +26,7 @@ def declare_add(parser: Parser) -> None:
     question.add_argument("--predicate", metavar="CMD", help="exits 0 once it is true")
     question.add_argument("--until", metavar="KIND:ARG", help=_BUILTINS_HELP)
     parser.add_argument("--expected-by", required=True, metavar="WHEN", help=_DEADLINE_HELP)
-    parser.add_argument("--owner", metavar="O", help="default: the session's or author's name")
+    parser.add_argument("--owner", metavar="O", help="default: the session's name, or --author")
     parser.add_argument("--id", help="default: a slug of W, with the time")
     parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
     parser.add_argument("--tag", action="append", default=[], metavar="T", help="may be repeated")

@@ -5,12 +5,17 @@ from gitthreads.cli.inputs import can_prompt, prompt
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, say_result
 from gitthreads.errors import ThreadError, UsageError
+from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.text import one_line, plural
+from gitthreads.waits.grants import hash_programs
 from gitthreads.waits.trust import visible
 from gitthreads.waits.waits import Waits
 
-_CAVEAT = "Approval covers this text, not the scripts that it calls: a pull can change those."
+_CAVEAT = (
+    "Approval lasts until the wait is closed. It covers this text and the programs named under it, "
+    "but not what they call or read: a pull can change that."
+)
 
 
 def declare(parser: Parser) -> None:
@@ -33,8 +38,8 @@ def _trust(arguments: Arguments) -> int:
         return 0
     listing = None if named else store.list()
     threads = [named] if named else [t for t in listing or () if _predicate(t).strip()]
-    pending = [thread for thread in threads if not waits.is_trusted(_predicate(thread))]
-    approved = _approve(waits, pending, arguments)
+    pending = [t for t in threads if not waits.is_trusted(_predicate(t), t.path)]
+    approved = _approve(waits, store.repository, pending, arguments)
     if arguments.json:
         say_json({"trusted": [{"id": t.id, "predicate": _predicate(t)} for t in approved]})
     elif pending:
@@ -45,7 +50,9 @@ def _trust(arguments: Arguments) -> int:
     return unreadable or int(len(approved) < len(pending))
 
 
-def _approve(waits: Waits, pending: list[Summary], arguments: Arguments) -> list[Summary]:
+def _approve(
+    waits: Waits, repository: Repository, pending: list[Summary], arguments: Arguments
+) -> list[Summary]:
     show = remark if arguments.json else say
     approved = []
     if pending:
@@ -55,9 +62,16 @@ def _approve(waits: Waits, pending: list[Summary], arguments: Arguments) -> list
         predicate = _predicate(thread)
         lines = visible(predicate).split("\n")
         show("\n".join([f"{one_line(thread.id)} runs:", *(f"  | {line}" for line in lines)]))
+        programs = hash_programs(repository, predicate)
+        for name in programs:
+            show(f"  and so the program {one_line(visible(name))}, as it is now")
         size = f"{plural(len(lines), 'line')}, {plural(len(predicate), 'character')}"
         if arguments.yes or prompt(f"Let it run ({size})? [y/N]").lower() in ("y", "yes"):
-            waits.trust(predicate)
+            if hash_programs(repository, predicate) != programs:
+                raise ThreadError(
+                    f"a program of {thread.id} has just changed", hint="read it again"
+                )
+            waits.trust(predicate, thread.path)
             approved.append(thread)
     if pending and not arguments.yes and not can_prompt():
         raise UsageError(
