@@ -60,6 +60,8 @@ def _change_folder(words: list[str]) -> list[str]:
         if rest[:1] == ["hook"]:
             raise SystemExit(0) from None
         raise UsageError(f"cannot change to {folder}: {error.strerror}") from error
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):  # -C wins over what a git hook inherits
+        os.environ.pop(name, None)
     return rest
 
 

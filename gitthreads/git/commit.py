@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 
 from gitthreads.errors import CommitError, GitthreadsError
-from gitthreads.git.process import Result, literal, run
-from gitthreads.git.refs import operation_in_progress
+from gitthreads.git.clone import is_tracked
+from gitthreads.git.nested import by_holder
+from gitthreads.git.process import Result, ask, literal, run
+from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import changed_paths
 from gitthreads.system.lock import LockTimeoutError, WriteLock
+from gitthreads.text import shell_word
 
 _FINISH = "run `gitthreads commit`"
 _GIT_LOCK_SECONDS = 5.0  # short, since a lock file of git's may be stale
@@ -23,9 +26,25 @@ def commit_paths(repository: Repository, paths: Iterable[str], message: str) -> 
 
     The user's hooks and signing apply, and what they had staged stays staged.
     """
-    wanted = sorted(set(paths))
-    if not wanted:
-        return None
+    commit = None
+    own: list[str] = []
+    for holder, names in by_holder(repository, paths):
+        if holder is repository:
+            own += names
+            continue
+        commit = _commit_in(holder, sorted(names), message, is_inner=True) or commit
+        inside = holder.root.removeprefix(os.path.join(repository.root, ""))
+        if commit and inside != holder.root and is_tracked(repository, inside):
+            own.append(inside)  # or `git submodule update` would leave the commit behind
+    return (_commit_in(repository, sorted(own), message) if own else None) or commit
+
+
+def _commit_in(
+    repository: Repository, wanted: list[str], message: str, *, is_inner: bool = False
+) -> str | None:
+    if is_inner and not current_branch(repository) and changed_paths(repository, *wanted):
+        step = f"run `git -C {shell_word(repository.root)} switch BRANCH`"
+        raise _failed(f"{repository.root} is on no branch, where a commit is easily lost", step)
     deadline = time.monotonic() + _GIT_LOCK_SECONDS
     # git reads the index before it locks it, so concurrent commits can undo each other's staging.
     # A hook of our own commit must not wait for the lock that its parent holds.
@@ -65,7 +84,8 @@ def _commit_once(repository: Repository, wanted: list[str], message: str) -> str
     changed = [path for path in wanted if path in states]
     if not changed:
         return None
-    _refuse_unless_ready(repository, [path for path in changed if states[path] == "!!"])
+    _refuse_conflicts(changed, states)
+    _refuse_unless_ready(repository, changed, states)
     untracked = [path for path in changed if states[path] == "??"]
     if untracked:
         _require(_with_paths(repository, untracked, "add", "--intent-to-add", "--sparse"))
@@ -81,13 +101,33 @@ def _commit_once(repository: Repository, wanted: list[str], message: str) -> str
     return run(repository, "rev_parse", "HEAD").checked().text
 
 
-def _refuse_unless_ready(repository: Repository, ignored: list[str]) -> None:
+def _refuse_unless_ready(
+    repository: Repository, changed: list[str], states: dict[str, str]
+) -> None:
     if operation := operation_in_progress(repository):
         raise _failed(f"a {operation} is in progress", f"finish the {operation}")
-    if ignored:
+    if os.path.exists(os.path.join(repository.git_dir, "sequencer")):
+        raise _failed("a series of cherry-picks or reverts is in progress", "finish it")
+    if os.path.exists(os.path.join(repository.git_dir, "BISECT_LOG")) and not current_branch(
+        repository
+    ):
+        raise _failed("a bisect is in progress", "run `git bisect reset`")
+    if os.path.exists(os.path.join(repository.git_dir, "SQUASH_MSG")):
+        # A commit of part of it would also discard its message.
+        staged = ask(repository, "diff", "--cached", "--name-only", "--no-renames", "-z").fields
+        if set(staged) - set(changed):
+            raise _failed("a squash merge is in progress", "commit that")
+    if ignored := [path for path in changed if states[path] == "!!"]:
         raise _failed(f"git ignores {ignored[0]}", "run `gitthreads init` to fix the ignore rule")
     if os.environ.get("GIT_INDEX_FILE", "").endswith(".lock") or _called_from_our_commit():
         raise _failed("this is a hook of another commit", "let that commit finish")
+
+
+def _refuse_conflicts(changed: list[str], states: dict[str, str]) -> None:
+    """A squash or `stash pop` leaves conflicts with no operation in progress."""
+    for path in changed:
+        if "U" in states[path] or states[path] in ("AA", "DD"):
+            raise not_committed("it has a merge conflict", "run `gitthreads reconcile`", path)
 
 
 def _called_from_our_commit() -> bool:

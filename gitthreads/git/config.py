@@ -12,3 +12,8 @@ def get_config(repository: Repository, key: str) -> str | None:
 def set_config(repository: Repository, key: str, value: str) -> None:
     """Set a key for this clone and all its worktrees."""
     run(repository, "config", "--local", "--replace-all", key, value).checked()
+
+
+def unset_config(repository: Repository, key: str) -> bool:
+    """Remove this clone's value of a key, and say whether it had one."""
+    return run(repository, "config", "--local", "--unset-all", key).ok

@@ -116,7 +116,10 @@ def _location_overrides(repository: Repository) -> dict[str, str]:
     index = os.path.realpath(repository.path(os.environ.get("GIT_INDEX_FILE", "")))
     if os.path.dirname(index) == repository.git_dir:
         own["GIT_INDEX_FILE"] = index
-    return {name: value for name, value in own.items() if name in os.environ}
+    inherited = {name for name in own if name in os.environ}
+    if inherited & {"GIT_DIR", "GIT_WORK_TREE"}:  # either alone may leave git to guess the other
+        inherited |= {"GIT_DIR", "GIT_WORK_TREE"}
+    return {name: own[name] for name in inherited}
 
 
 def _git_is_missing(error: Exception) -> UsageError:

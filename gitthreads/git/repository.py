@@ -18,13 +18,23 @@ class Repository:
 
     @classmethod
     def discover(cls, start: str | os.PathLike[str] | None = None) -> Repository:
-        """The repository that holds `start`, by default the current folder."""
+        """The repository that holds `start`. By default the one that git's options name, as in
+        `git --git-dir=X --work-tree=Y threads`, or else the one that holds the current folder.
+        """
         try:
             origin = os.path.realpath(start or ".", strict=True)
         except (OSError, ValueError) as error:
             raise UsageError(f"no such folder: {start or 'the current one'}") from error
-        folder = origin
+        try:
+            named = _named_by_environment()
+        except (UsageError, OSError):
+            if start is None:
+                raise
+            named = None
+        folder = named[0] if named and start is None else origin
         while True:
+            if named and folder == named[0]:
+                return cls(*named)
             if git_dir := _git_dir_of(folder):
                 return cls(folder, git_dir)
             if folder == os.path.dirname(folder):
@@ -71,14 +81,47 @@ def confined(repository: Repository, path: str) -> str:
     return real
 
 
+def _named_by_environment() -> tuple[str, str] | None:
+    """The root and git dir that GIT_DIR and GIT_WORK_TREE name.
+
+    git also sets them for its hooks, which may change folder. So where they say only that the
+    work tree is "here", a repository that is here comes first.
+    """
+    git_dir, root = os.environ.get("GIT_DIR"), os.environ.get("GIT_WORK_TREE")
+    if not (git_dir or root):
+        return None
+    folder = here = os.getcwd()
+    while not (own := _git_dir_of(folder)) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    if not (git_dir := os.path.realpath(git_dir) if git_dir else own):
+        return None
+    if root is None and git_dir != own:
+        from gitthreads.git.process import Process
+
+        found = Process(None, ["--git-dir", git_dir, "rev-parse", "--show-toplevel"]).wait()
+        root = found.text if found.ok and found.text != here else None  # core.worktree
+    if own and root in (None, "."):
+        return None
+    if not (git_dir := _git_dir_at(git_dir)) or not os.path.isdir(root or here):
+        raise UsageError(
+            "GIT_DIR and GIT_WORK_TREE do not name a repository and its work tree",
+            hint="correct or unset them, or git's --git-dir and --work-tree",
+        )
+    return os.path.realpath(root or here), git_dir
+
+
 def _git_dir_of(folder: str) -> str | None:
-    marker = os.path.join(folder, ".git")
+    return _git_dir_at(os.path.join(folder, ".git"))
+
+
+def _git_dir_at(marker: str) -> str | None:
     if os.path.isdir(marker):
         return os.path.realpath(marker) if os.path.lexists(os.path.join(marker, "HEAD")) else None
     pointer = _read_pointer(marker)
     if not pointer.startswith("gitdir:"):
         return None
-    return os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir:").strip()))
+    target = pointer.removeprefix("gitdir:").strip()
+    return os.path.realpath(os.path.join(os.path.dirname(marker), target))
 
 
 def _read_pointer(path: str) -> str:

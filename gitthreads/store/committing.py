@@ -3,11 +3,16 @@
 import os
 from collections.abc import Callable
 
+from gitthreads.errors import FileError
+from gitthreads.formats.document import is_conflict_marker
 from gitthreads.git.commit import commit_paths, not_committed
-from gitthreads.git.status import changed_paths
+from gitthreads.git.nested import uncommitted
+from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.learnings import has_only_generated_changes, learnings_path
+from gitthreads.store.reading import load
 from gitthreads.store.store import ThreadStore
+from gitthreads.system.files import read_file
 from gitthreads.text import one_line, plural
 
 
@@ -17,12 +22,12 @@ def commit_changes(
     repository = store.repository
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
-    changed = changed_paths(repository, *paths.FOLDERS, *others, ignored=True)
+    changed = uncommitted(repository, *paths.FOLDERS, *others)
     threads = sorted(filter(paths.is_thread_path, changed))
     ours = [*threads, *(path for path in changed if paths.is_index_path(path) or path == ledger)]
     if changed.get(learnings, "!!") != "!!" and has_only_generated_changes(repository):
         ours.append(learnings)
-    if conflicted := next((path for path in ours if "U" in changed[path]), None):
+    if conflicted := next((path for path in ours if _has_markers(repository, path)), None):
         raise not_committed("it has a merge conflict", "run `gitthreads reconcile`", conflicted)
     moved = {os.path.basename(path) for path in threads if "D" not in changed[path]}
     for path in threads:
@@ -35,6 +40,19 @@ def commit_changes(
         subject = [_subject(threads, ledger in ours)] if threads or not evidence else []
         message = "\n\n".join([*subject, *evidence])
     return commit_paths(repository, ours, message)
+
+
+def _has_markers(repository: Repository, path: str) -> bool:
+    """git no longer calls a file conflicted once it has been added, or the merge reset."""
+    data = read_file(repository.path(path), 1 << 30, path) or b""
+    if b"<<<<<<<" not in data or not any(
+        map(is_conflict_marker, data.decode("latin-1").split("\n"))
+    ):
+        return False
+    try:  # a thread that can be read only quotes them
+        return not (paths.is_thread_path(path) and load(repository, path))
+    except FileError:
+        return True
 
 
 def _subject(threads: list[str], with_ledger: bool) -> str:

@@ -10,6 +10,7 @@ import time
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.activity import git_is_working, index_stamp
+from gitthreads.git.nested import holder_of
 from gitthreads.git.repository import Repository
 from gitthreads.store.files import write_if_unchanged
 from gitthreads.system.files import FileChangedError, read_file
@@ -44,6 +45,7 @@ def update_file(
     def read() -> bytes | None:
         return read_file(location, _ANY_SIZE, shown_as)
 
+    repository = holder_of(repository, location) or repository
     deadline = time.monotonic() + _WAIT_SECONDS
     wrote = False
     current = already_read or read_after_git(repository, read)

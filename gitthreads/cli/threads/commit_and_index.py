@@ -5,7 +5,9 @@ from __future__ import annotations
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json
+from gitthreads.git.nested import by_holder
 from gitthreads.git.process import ask
+from gitthreads.store.paths import FOLDERS
 from gitthreads.text import plural
 
 
@@ -38,7 +40,10 @@ def _commit(arguments: Arguments) -> int:
     store = open_store()
     commit = store.commit(arguments.message)
     listing = ("diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id")
-    files = ask(store.repository, *listing, commit).fields if commit else []
+    # A linked threads folder may be in a repository of its own.
+    holders = [store.repository, *(holder for holder, _ in by_holder(store.repository, FOLDERS))]
+    listings = (ask(holder, *listing, commit).fields for holder in holders if commit)
+    files: list[str] = next(filter(None, listings), [])
     if arguments.json:
         say_json({"commit": commit, "files": files})
     elif commit:
