@@ -68,9 +68,9 @@ class Store(ThreadStore):
 
     def resume(self, ref: str) -> str:
         """A short briefing on one thread. It writes nothing."""
-        from gitthreads.briefing.resume import briefing
+        from gitthreads.briefing.resume import resume_text, thread_to_resume
 
-        return briefing(self.get(ref))
+        return resume_text(self, thread_to_resume(self, ref))
 
     def surface(self) -> Surface:
         """What a session should know as it starts. `str()` is the text, and may be empty."""

@@ -145,6 +145,7 @@ class Summary:
     wait: Wait | None
     resolution: str | None
     references: tuple[str, ...]
+    typed_lines: int = 0  # the length of a markdown file with one entry at most
 
     @property
     def active(self) -> bool:
@@ -180,6 +181,8 @@ class Thread(Summary):
     next_steps: str = ""
     sections: tuple[tuple[str, str], ...] = ()
     questions: tuple[Question, ...] = ()  # the answered ones too
+    context_heading: str = ""
+    next_steps_heading: str = ""
 
     def linked_by(self, attribute: str) -> dict[str, Entry]:
         """For each entry id that `attribute` names, the last entry that names it."""

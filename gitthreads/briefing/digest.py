@@ -1,39 +1,32 @@
 """Excerpts of a thread that the briefings share."""
 
 from gitthreads.model import Entry, Summary, Thread, Wait
-from gitthreads.text import one_line
+from gitthreads.text import bare_words, plural
 
 RESUMED = "resumed"
+_BOOKKEEPING = {"edited", "duplicate", "confirms"}
+# A new thread's template is shorter.
+_DOCUMENT_LINES = 16
 
 
 def real_entries(thread: Thread) -> list[Entry]:
-    """The entries other than the daily "resumed" ones, which would crowd out the rest."""
-    return [entry for entry in thread.entries if entry.content != RESUMED]
+    """The entries other than bookkeeping, such as "resumed", which would crowd out the rest."""
+    return [
+        entry
+        for entry in thread.entries
+        if entry.content != RESUMED and _BOOKKEEPING.isdisjoint(entry.attributes)
+    ]
 
 
-def own_context(thread: Thread) -> str:
-    """What the thread is about, unless that only repeats the title or the wait's reason."""
-    repeats = (thread.title, thread.wait.why if thread.wait else None)
-    if thread.context:
-        return "" if thread.context in repeats else thread.context
-    # In a hand-written file with no Context section, use the first prose.
-    prose = (text for name, text in thread.sections if name.lower() != "status")
-    return next((text for text in prose if not _is_metadata(text)), "")
+def size_of(thread: Summary) -> str:
+    """`3 entries`, or `120 lines` for a document that was typed by hand."""
+    if thread.typed_lines > _DOCUMENT_LINES:
+        return plural(thread.typed_lines, "line")
+    return plural(thread.entry_count, "entry", "entries")
 
 
-def gist(markdown: str, limit: int) -> str:
-    """Markdown as one line, without heading, quote, bold or table-rule marks."""
-    parts = []
-    for line in markdown[: limit * 8].split("\n"):
-        text = line.strip().lstrip("#> ").replace("**", "")
-        if text.strip("|-: `~"):
-            parts.append(text)
-    return one_line(" ".join(parts), limit)
-
-
-def typed_section(thread: Thread, word: str) -> str:
-    """The first hand-typed section with this word in its name."""
-    return next((text for name, text in thread.sections if word in name.lower()), "")
+def title_adds_to_id(thread: Summary) -> bool:
+    return bare_words(thread.title).casefold() not in bare_words(thread.id).casefold()
 
 
 def deadline_text(wait: Wait) -> str:
@@ -58,8 +51,3 @@ def wait_state(thread: Summary, verdict: str | None = None) -> str:
 
 def overdue_first(threads: list[Summary]) -> list[Summary]:
     return sorted(threads, key=lambda thread: not (thread.wait and thread.wait.overdue))
-
-
-def _is_metadata(text: str) -> bool:
-    lines = [line for line in text.split("\n", 20)[:20] if line.strip(" -")]
-    return all(line.startswith("|") or ":" in line[:30] for line in lines)

@@ -1,63 +1,217 @@
-"""One thread in the handoff: a block, or a single line."""
+"""What the handoff may say about the threads, as lines in the order in which they earn a place."""
 
-from gitthreads.briefing.digest import gist, own_context, real_entries, typed_section, wait_state
-from gitthreads.formats.traits import traits_of
-from gitthreads.model import Summary, Thread, corrections, key_entries
-from gitthreads.text import one_line
+from __future__ import annotations
 
-_ITEMS = 5
+from itertools import islice, zip_longest
 
+from gitthreads.briefing.brief import Brief, Point
+from gitthreads.briefing.budget import Line, once_each
+from gitthreads.briefing.digest import size_of, wait_state
+from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.briefing.overview import Overview
+from gitthreads.model import Summary
+from gitthreads.text import one_line, plural, shell_word
 
-def thread_block(thread: Thread, verdict: str | None, detail: bool) -> str:
-    lines = [
-        f"### {one_line(thread.id)}: {one_line(thread.title, 120)}",
-        f"{thread.status}, last active {thread.last_active_on or 'unknown'}",
-    ]
-    if len((thread.status_as_written or "").split()) > 1:
-        lines.append(f"- Status as written: {gist(thread.status_as_written or '', 160)}")
-    if thread.wait:
-        why = f": {one_line(thread.wait.why, 160)}" if thread.wait.why else ""
-        known_owner = thread.wait.owner not in (None, "unknown")
-        owner = f", owner {one_line(thread.wait.owner or '', 40)}" if known_owner else ""
-        lines.append(f"- Waiting ({wait_state(thread, verdict)}{owner}){why}")
-    if context := own_context(thread):
-        lines.append(f"- Context: {gist(context, 280)}")
-    lines += _decisions(thread)
-    lines += _capped([f"- Open question: {gist(q, 180)}" for q in thread.open_questions])
-    if thread.next_steps:
-        lines.append(f"- Next steps, as noted: {gist(thread.next_steps, 280)}")
-    lines += _last_entries(thread, 3 if detail else 1)
-    if names := [name for name, _ in thread.sections if name]:
-        lines.append(f"- Other sections: {one_line('; '.join(names), 200)}")
-    return "\n".join(lines)
+CONSTRAINTS = "Constraints and Invariants"
+CLOSED = "closed"
+ACTIONS = "First 3 Actions"
+# The order within a thread's block. One line with the kind NAMED only makes the thread appear.
+_KINDS = (
+    *("Goal", "About", "Status as written", "Verdict", "Blocked by", "Next", "Open question"),
+    *("Disagreement", "Decision", "Dead end", "Finding", "Last entry", "Entry", "Duplicates"),
+)
+NAMED = "named"
+_LINE = 240
+# How many of each kind a thread gets before any thread gets more.
+_SHARE = 3
 
 
-def thread_line(thread: Summary, verdict: str | None) -> str:
-    """For a thread whose block does not fit."""
-    waiting = f"; {wait_state(thread, verdict)}" if thread.wait else ""
-    return f"- {one_line(thread.id)}: {one_line(thread.title, 60)} ({thread.status}{waiting})"
+class ThreadLines:
+    """`urgent` comes before the review rules, `main` after them, and `spare` if room is left."""
+
+    def __init__(
+        self, overview: Overview, verdicts: dict[str, str], budget: int, detail: bool
+    ) -> None:
+        self._overview = overview
+        self._verdicts = verdicts
+        pressing = [t for t in overview.ranked if t.wait and self._presses(t)]
+        pressing.sort(key=lambda thread: not (thread.wait and thread.wait.overdue))
+        named = {thread.path for thread in pressing}
+        others = [thread for thread in overview.ranked if thread.path not in named]
+        read = min(max(budget // 750, 3), 100)
+        work = overview.by_urgency([*overview.paused, *others[:read]])
+        self.order: list[Summary] = [*pressing, *work, *others[read:]]
+        current = [t for t in [*work, *pressing[:3]] if t.path not in overview.superseded_by]
+        self.briefs = briefs = list(map(overview.brief, current[: read + 6]))
+        closed = list(map(overview.brief, overview.recently_closed(3)))
+        first, more = self._constraints(briefs, read * 3)
+        actions = self._actions(pressing, briefs)
+        self.urgent = once_each([*first, *map(self._naming, pressing), *actions])
+        self.urgent += map(self._naming, work[:_SHARE])
+        main = [self._naming(thread) for thread in work[_SHARE:]]
+        main += [line for brief in briefs for line in self._about(brief)]
+        spare = more
+        for kind, attribute in (
+            ("Blocked by", "blockers"),
+            ("Next", "steps"),
+            ("Open question", "questions"),
+            ("Disagreement", ""),
+            ("Decision", "decisions"),
+            ("Dead end", "dead_ends"),
+        ):
+            for brief in briefs:
+                lines = self._of_kind(brief, kind, attribute)
+                share = _SHARE * (2 if lines and lines[0].point and lines[0].point.entry else 1)
+                main += lines[:share]
+                spare += lines[share:]
+        main += [self._closed(brief) for brief in closed]
+        main += [line for brief in briefs for line in self._latest(brief, detail)]
+        main += map(self._naming, others[read : read + 10])
+        spare += [line for b in briefs for line in _lines(b, "Finding", b.findings[:_SHARE])]
+        spare += map(self._naming, others[read + 10 : budget // 20])
+        self.main = once_each([*self.urgent, *main])[len(self.urgent) :]
+        before = [*self.urgent, *self.main]
+        self.spare = once_each([*before, *spare])[len(before) :]
+
+    def block(self, thread: Summary, lines: list[Line], actions: list[Line]) -> list[str]:
+        order = {kind: at for at, kind in enumerate(_KINDS)}
+        lines = sorted(lines, key=lambda line: order.get(line.kind, len(order)))
+        said = [line.point for line in (*lines, *actions)]
+        text = [*self._heading(thread), *(f"- {line.kind}: {line.text}" for line in lines)]
+        brief = self._overview.brief(thread)
+        lists = {
+            "next step": brief.steps,
+            "open question": brief.questions,
+            "decision": brief.decisions,
+            "dead end": brief.dead_ends,
+        }
+        keys = {point.key for point in said if point}
+        counts = {noun: sum(p.key not in keys for p in points) for noun, points in lists.items()}
+        if left := ", ".join(plural(count, noun) for noun, count in counts.items() if count):
+            text.append(f"- Not shown: {left}")
+        return text
+
+    def _heading(self, thread: Summary) -> list[str]:
+        wait = thread.wait
+        kind = "paused GSD work" if thread.format == "gsd" else thread.status
+        size = f", {size_of(thread)}" if thread.format != "gsd" else ""
+        size = size.removesuffix(", 0 entries")
+        lines = [
+            f"### {one_line(thread.id)}: {quoted(thread.title, 120)}",
+            f"{kind}{size}, last active {thread.last_active_on or 'unknown'}{self._caveat(thread)}",
+        ]
+        if wait:
+            why = f": {excerpt(wait.why, 160)}" if wait.why else ""
+            owner = (
+                f", owner {quoted(wait.owner, 40)}"
+                if wait.owner and wait.owner != "unknown"
+                else ""
+            )
+            state = wait_state(thread, self._verdicts.get(thread.id))
+            lines.append(f"- Waiting ({state}{owner}){why}")
+        return lines
+
+    def _presses(self, thread: Summary) -> bool:
+        """Overdue, or checked and found to be no longer waiting."""
+        overdue = bool(thread.wait and thread.wait.overdue)
+        return overdue or self._verdicts.get(thread.id, "waiting") != "waiting"
+
+    def _caveat(self, thread: Summary) -> str:
+        if by := self._overview.superseded_by.get(thread.path):
+            return "; superseded" + (f" by {one_line(by)}" if by != thread.id else "")
+        return ""
+
+    def _naming(self, thread: Summary) -> Line:
+        state = thread.last_active_on or "undated"
+        if thread.wait:
+            state = wait_state(thread, self._verdicts.get(thread.id))
+        facts = f"{thread.status}; {state}{self._caveat(thread)}"
+        text = f"- {one_line(thread.id)}: {quoted(thread.title, 60)} ({facts})"
+        return Line(thread.path, NAMED, text)
+
+    def _constraints(self, briefs: list[Brief], count: int) -> tuple[list[Line], list[Line]]:
+        """First the recorded ones and each thread's share of the typed ones; then the others."""
+        others = list(islice(self._overview.constrained({b.thread.path for b in briefs}), count))
+        recorded, typed, more = [], [], []
+        for brief in (*briefs, *others):
+            points = brief.constraints if brief in briefs else brief.lasting
+            source = (
+                f"From {one_line(brief.thread.id)}{'' if brief.thread.active else ' (closed)'}:"
+            )
+            lines = _lines(brief, source, points, CONSTRAINTS)
+            recorded += [line for line in lines if line.point and line.point.entry]
+            found = [line for line in lines if line.point and not line.point.entry]
+            typed += found[:_SHARE]
+            more += found[_SHARE:]
+        read = {brief.thread.path for brief in (*briefs, *others)}
+        self.constraints = len(once_each([*recorded, *typed, *more]))
+        self.constraints += self._overview.constraints_outside(read)
+        return [*recorded, *typed], more
+
+    def _actions(self, pressing: list[Summary], briefs: list[Brief]) -> list[Line]:
+        """Threads of equal urgency take turns, and a question stands in where no step is left."""
+        actions = []
+        for thread in pressing[: 2 if any(brief.steps for brief in briefs) else 3]:
+            name = one_line(shell_word(thread.id))
+            text = f"Run `gitthreads check {name}` to look into its wait."
+            if self._verdicts.get(thread.id) == "met":
+                text = f"Run `gitthreads resume {name}` to act on its met wait."
+            actions.append(Line(ACTIONS, "", text))
+        for urgency in range(3):
+            group = [brief for brief in briefs if self._overview.urgency(brief.thread) == urgency]
+            for turn in zip_longest(*(self._as_actions(b, "", b.steps) for b in group)):
+                actions += filter(None, turn)
+            for brief in group if urgency else ():
+                actions += self._as_actions(brief, "Settle: ", brief.questions[:1])
+        for brief in briefs:
+            actions += self._as_actions(brief, "Settle: ", brief.questions)
+        return once_each(actions)[:3]
+
+    def _as_actions(self, brief: Brief, verb: str, points: list[Point]) -> list[Line]:
+        thread = brief.thread
+        source = one_line(thread.id)
+        if self._overview.is_dormant(thread):
+            source += f", as of {thread.last_active_on}"
+        return [
+            Line(ACTIONS, "", f"{verb}{brief.say(p, _LINE)}{p.suffix} (from {source})", brief, p)
+            for p in points[:3]
+        ]
+
+    def _about(self, brief: Brief) -> list[Line]:
+        facts = {
+            "Goal" if "goal" in brief.typed.of else "About": excerpt(brief.goal, _LINE),
+            "Status as written": excerpt(brief.status, 280),
+        }
+        lines = [Line(brief.thread.path, kind, text) for kind, text in facts.items() if text]
+        return lines + _lines(brief, "Verdict", brief.verdict[:1])
+
+    def _of_kind(self, brief: Brief, kind: str, attribute: str) -> list[Line]:
+        if attribute:
+            return _lines(brief, kind, getattr(brief, attribute)[:200])
+        texts = (brief.disagreement(one, 160) for one in brief.disagreements)
+        return [Line(brief.thread.path, kind, text) for text in texts]
+
+    def _latest(self, brief: Brief, detail: bool) -> list[Line]:
+        points = brief.latest(3 if detail else 1)
+        lines = _lines(brief, "Last entry", points[-1:]) + _lines(brief, "Entry", points[:-1])
+        rest = [(name, items[0]) for name, items in brief.rest.items() if items]
+        shown = [(name or "Note", item) for name, item in rest if item.kind == "state"]
+        shown += [(name, item) for name, item in rest if not item.kind and name]
+        return lines + [
+            Line(brief.thread.path, quoted(name, 60), excerpt(item.text, 160))
+            for name, item in shown[: 3 if detail else 1]
+            if not item.is_code
+        ]
+
+    def _closed(self, brief: Brief) -> Line:
+        thread = brief.thread
+        verdict = " ".join(brief.say(point, 200) for point in brief.verdict[:1])
+        text = f"- {one_line(thread.id)} ({thread.last_active_on}): "
+        return Line(CLOSED, "", text + (verdict or quoted(thread.title, 80)))
 
 
-def _decisions(thread: Thread) -> list[str]:
-    standing = [correction or entry for entry, correction in key_entries(thread, "decision")]
-    if not standing and (typed := typed_section(thread, "decision")):
-        return [f"- Decisions: {gist(typed, 280)}"]
-    lines = [f"- Decision: {one_line(entry.content, 200)}" for entry in standing]
-    earlier = [f"- ({len(lines) - _ITEMS} earlier decisions)"] if lines[_ITEMS:] else []
-    return earlier + lines[-_ITEMS:]
-
-
-def _last_entries(thread: Thread, count: int) -> list[str]:
-    corrected = corrections(thread)
-    # A KT thread's first entry is its context, which is given above.
-    entries = real_entries(thread)[1 if traits_of(thread).context_is_first_entry else 0 :][-count:]
+def _lines(brief: Brief, kind: str, points: list[Point], place: str = "") -> list[Line]:
     return [
-        f"- {'Last entry' if entry is entries[-1] else 'Entry'} ({entry.date or 'undated'}"
-        f"{', later corrected' if entry.id in corrected else ''}): "
-        f"[{one_line(entry.type, 20)}] {one_line(entry.content, 300)}"
-        for entry in entries
+        Line(place or brief.thread.path, kind, brief.say(point, _LINE) + point.suffix, brief, point)
+        for point in points
     ]
-
-
-def _capped(lines: list[str]) -> list[str]:
-    return [*lines[:_ITEMS], f"- ({len(lines) - _ITEMS} more)"] if lines[_ITEMS:] else lines

@@ -1,24 +1,30 @@
-"""What the handoff can learn about the project from its own files and from git."""
+"""What the handoff can learn about the project from its own files."""
 
 import os
 import re
 
-from gitthreads.briefing.digest import gist
-from gitthreads.errors import FileError, GitthreadsError
+from gitthreads.briefing.excerpts import gist
+from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.limits import THREAD_BYTES
 from gitthreads.formats.markdown.labels import labelled_values
 from gitthreads.formats.markdown.prose import is_placeholder
-from gitthreads.git.process import ask
-from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.status import changed_paths
 from gitthreads.system.files import read_file
-from gitthreads.text import one_line, plural
+from gitthreads.text import one_line
 
 _READMES = ("README.md", "readme.md", "Readme.md", "README.rst", "README.txt", "README")
-_STATES = (".planning/STATE.md",)
-_ROADMAPS = (".planning/ROADMAP.md", "ROADMAP.md")
+_WORKSTREAM = ".planning/active-workstream"
+# Pages that are known by name: where they may be, and for each kind its usual names.
+_PAGE_FOLDERS = ("", "docs", "doc", "guides", ".planning", ".planning/codebase", ".github")
+_PAGE_ENDINGS = ("", ".md", ".rst", ".txt", ".adoc", ".org", ".mdx")
+_PAGES = (
+    ("architecture", "design"),
+    ("testing", "tests"),
+    ("changelog", "changes", "history", "news"),
+)
+_BACKLOGS = (("todo", "todos"), ("backlog",))
+_PAST = r"(?i)\b(?:archive[ds]?|histor|previous|superseded|(?:completed|shipped|past) milestone)"
 _GUIDES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", "LEARNINGS.md")
 _GOAL_LABELS = ("goal", "current goal", "current focus", "focus", "milestone", "current milestone")
 _POSITION_LABELS = ("milestone name", "phase", "current phase", "plan", "status", "stopped at")
@@ -27,6 +33,18 @@ _POSITION_LABELS = ("milestone name", "phase", "current phase", "plan", "status"
 class ProjectFacts:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        name = "".join(self._first((_WORKSTREAM,))[1][:1]).strip()
+        folder = f".planning/workstreams/{name}"
+        follows = re.fullmatch(r"\w[\w.-]*", name) and os.path.isdir(repository.path(folder))
+        self._workstream = [f"Workstream: {name}"] if follows else []
+        planning = folder if follows else ".planning"
+        self._states = (f"{planning}/STATE.md",)
+        self._roadmaps = (
+            f"{planning}/ROADMAP.md",
+            "ROADMAP.md",
+            "docs/ROADMAP.md",
+            "docs/roadmap.md",
+        )
 
     def identity(self) -> list[str]:
         _, lines = self._first(_READMES)
@@ -37,38 +55,35 @@ class ProjectFacts:
         return [f"{name or one_line(folder)}: {about}"]
 
     def goal(self) -> list[str]:
-        for names, read in ((_STATES, _state), (_ROADMAPS, _roadmap), (_READMES, _goal_section)):
+        sources = ((self._states, _state), (self._roadmaps, _roadmap), (_READMES, _goal_section))
+        for names, read in sources:
             path, lines = self._first(names)
-            if found := read(lines):
-                return [*(f"- {line}" for line in found), f"(from {path})"]
-        return ["unknown"]
+            if found := read(_without_archives(lines)):
+                return [*(f"- {line}" for line in (*found, *self._workstream)), f"(from {path})"]
+        return self._workstream or ["unknown"]
 
     def guides(self) -> list[str]:
-        present = (self._first_path(names) for names in (_READMES, _STATES, _ROADMAPS))
-        return [path for path in (*present, *(self._first_path((g,)) for g in _GUIDES)) if path]
+        groups = (_READMES, self._states, self._roadmaps, *((name,) for name in _GUIDES))
+        return [*filter(None, map(self._first_path, groups)), *self._pages(_PAGES)]
 
-    def git_state(self, leave_out: str | None) -> list[str]:
-        try:
-            return self._git_state(leave_out)
-        except GitthreadsError as error:
-            return [f"unknown: {one_line(str(error), 160)}"]
+    def backlogs(self) -> list[str]:
+        return self._pages(_BACKLOGS)
 
-    def _git_state(self, leave_out: str | None) -> list[str]:
-        repository = self._repository
-        dirty = [path for path in changed_paths(repository) if path != leave_out]
-        named = ", ".join(one_line(path, 80) for path in dirty[:5]) + (", …" if dirty[5:] else "")
-        operation = operation_in_progress(repository)
-        branch = one_line(current_branch(repository) or "none (detached HEAD)", 100)
-        tag = ask(repository, "describe", "--tags", "--abbrev=0")
-        log = ask(repository, "log", "-3", "--no-show-signature", "--format=%h %s")
-        commits = [one_line(line, 72) for line in log.text.split("\n")] if log.ok else ["none"]
-        return [
-            f"- Branch: {branch}" + (f", with a {operation} in progress" if operation else ""),
-            f"- Uncommitted: {plural(len(dirty), 'file')}" + (f" ({named})" if dirty else ""),
-            f"- Last tag: {one_line(tag.text, 60) if tag.ok else 'none'}",
-            f"- Last commits: {'; '.join(commits)}",
-            "- Tests: unknown (none were run for this handoff)",
-        ]
+    def _pages(self, kinds: tuple[tuple[str, ...], ...]) -> list[str]:
+        """The first page or folder of each kind. At the root, `tests/` or `design/` is code."""
+        found: dict[str, str] = {}
+        for folder in _PAGE_FOLDERS:
+            try:
+                entries = sorted(os.scandir(self._repository.path(folder)), key=lambda e: e.name)
+            except OSError:
+                continue
+            for entry in entries:
+                stem, ending = os.path.splitext(entry.name.lower())
+                is_folder = os.path.isdir(entry.path)
+                if ending in _PAGE_ENDINGS and (folder or not is_folder or stem == "backlog"):
+                    found.setdefault(stem, os.path.join(folder, entry.name) + "/" * is_folder)
+        named = ([found[name] for name in names if name in found] for names in kinds)
+        return [pages[0] for pages in named if pages]
 
     def _first_path(self, names: tuple[str, ...]) -> str | None:
         return next((name for name in names if os.path.isfile(self._repository.path(name))), None)
@@ -81,6 +96,21 @@ class ProjectFacts:
             except FileError:
                 pass  # what cannot be read is reported as unknown
         return None, []
+
+
+def _without_archives(lines: list[str]) -> list[str]:
+    """Without what is under a heading such as "Archive", or folded away as GSD folds the past."""
+    kept: list[str] = []
+    skipping = folded = 0  # the level of the heading, and the depth of <details>
+    for line in lines:
+        level = len(line) - len(line.lstrip("#")) if re.match("#+ ", line) else 0
+        if level and (not skipping or level <= skipping):
+            is_title = level == 1 and not any(text.startswith("#") for text in kept)
+            skipping = level if re.search(_PAST, line[:40]) and not is_title else 0
+        folded += line.count("<details>")
+        kept += [] if skipping or folded > 0 else [line]
+        folded -= line.count("</details>")
+    return kept
 
 
 def _first_paragraph(lines: list[str]) -> str:

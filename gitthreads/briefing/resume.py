@@ -1,126 +1,177 @@
 """The briefing on one thread."""
 
-from gitthreads.briefing.digest import gist, own_context, real_entries, typed_section, wait_state
-from gitthreads.formats.traits import traits_of
-from gitthreads.model import Entry, Thread, corrections, key_entries
-from gitthreads.text import first_line, one_line, printable, shell_word
+from __future__ import annotations
 
-_KEY_ENTRIES = 8
-_DECISION_CHARS = 160
-_QUESTIONS = 20
+from gitthreads.briefing.brief import Brief, Point
+from gitthreads.briefing.digest import real_entries, size_of, wait_state
+from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.errors import ThreadError
+from gitthreads.formats.markdown.items import Item
+from gitthreads.model import Thread
+from gitthreads.store.dates import with_opening_date
+from gitthreads.store.store import ThreadStore
+from gitthreads.text import plural, printable
+
+_LINE = 320
+_MINOR = ("past", "finished", "reference")
+_CONTEXT_CHARS = 1200
+_OTHER_CHARS = 2400
 
 
-def briefing(thread: Thread) -> str:
+def thread_to_resume(store: ThreadStore, ref: str) -> Thread:
+    """A thread, or GSD's paused work by its path or its file's name."""
+    try:
+        return store.get(ref)
+    except ThreadError:
+        from gitthreads.store.paused import paused_work
+
+        for work in paused_work(store.repository):
+            if f"/{work.path}".endswith((f"/{ref}", f"/{ref}.md")):
+                return work
+        raise
+
+
+def resume_text(store: ThreadStore, thread: Thread) -> str:
+    return briefing(Brief(with_opening_date(store.repository, thread)))
+
+
+def briefing(brief: Brief) -> str:
+    thread = brief.thread
+    overdue = bool(thread.active and thread.wait and thread.wait.overdue)
+    disagreements = [f"- {brief.disagreement(one, _LINE)}" for one in brief.disagreements]
+    recorded = sum(point.entry is not None for point in brief.constraints)
     blocks = [
-        _heading(thread),
-        _block("Resolution", _excerpt(thread, thread.resolution or "", 1200)),
-        _last_entry(thread),
-        _block("Goal", _excerpt(thread, _separate_goal(thread), 600)),
-        _block("Context", _excerpt(thread, _context(thread), 1200)),
-        _block("Key findings", [f"- {item}" for item in _key(thread, "finding", 240)]),
-        _block("Open questions", _questions(thread)),
-        _block("Next steps", _excerpt(thread, thread.next_steps, 1000)),
-        _block("Wait", _wait(thread)),
-        _block("Earlier entries", _earlier(thread)),
-        _other_sections(thread),
+        _heading(brief),
+        _block("Constraints", _listed(brief, brief.constraints, recorded + 20, "constraint")),
+        _block("Wait", _wait(thread) if overdue else []),
+        _block("Blocked by", _listed(brief, brief.blockers, 5)),
+        _block("Next steps", _steps(brief)),
+        _block("Open questions", _questions(brief)),
+        _block("Disagreements", disagreements),
+        _block("Key decisions", _listed(brief, brief.decisions, 15, "decision")),
+        _block("Dead ends", _listed(brief, brief.dead_ends, 15, "dead-end")),
+        _block("Wait", [] if overdue else _wait(thread)),
+        _block("Key findings", _listed(brief, brief.findings, 8, "finding")),
+        *_last_entries(brief),
+        *_other_sections(brief),
     ]
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
-def _heading(thread: Thread) -> list[str]:
-    lines = [
-        f'{thread.id}: "{one_line(thread.title, 200)}" [{thread.status}]',
-        f"  Opened: {thread.created or 'unknown'} | Entries: {thread.entry_count}"
+def _heading(brief: Brief) -> list[str]:
+    thread = brief.thread
+    is_document = thread.typed_lines and (thread.sections or thread.next_steps)
+    size = f"Entries: {thread.entry_count}"
+    if is_document or size_of(thread).endswith("lines"):
+        size = f"Document: {thread.typed_lines} lines"
+    steps, questions = brief.left_open
+    left_open = [plural(steps, "next step")] * bool(steps)
+    left_open += [plural(questions, "question")] * bool(questions)
+    verdict = " ".join(brief.say(point, 1200) for point in brief.verdict[:3])
+    facts = {
+        "Status as written": excerpt(brief.status, _LINE),
+        "Tags": quoted(", ".join(thread.tags), _LINE),
+        "Goal" if "goal" in brief.typed.of else "About": excerpt(brief.goal, 700),
+        "Resolution" if thread.resolution else "Verdict": verdict,
+        "Left when it closed": f"{' and '.join(left_open)}, not shown" if left_open else "",
+    }
+    return [
+        f'{thread.id}: "{quoted(thread.title, 200)}" [{thread.status}]',
+        f"  Opened: {thread.created or 'unknown'}"
+        f" | {size}"
         f" | Last activity: {thread.last_active_on or 'unknown'}",
+        *(f"  {name}: {text}" for name, text in facts.items() if text),
     ]
-    if len((thread.status_as_written or "").split()) > 1:
-        lines.append(f"  Status as written: {gist(thread.status_as_written or '', 200)}")
-    if thread.tags:
-        lines.append(f"  Tags: {one_line(', '.join(thread.tags))}")
-    if decisions := _key(thread, "decision", _DECISION_CHARS):
-        lines.append(f"  Key decisions: {', '.join(decisions)}")
-    elif typed := typed_section(thread, "decision"):
-        lines.append(f"  Key decisions: {gist(typed, 400)}")
-    if questions := thread.open_questions:
-        more = "; …" if len(questions) > 1 else ""
-        lines.append(f"  Open questions: {len(questions)} ({gist(questions[0], 80)}{more})")
+
+
+def _listed(brief: Brief, points: list[Point], count: int, kind: str = "") -> list[str]:
+    lines = [f"- {brief.say(point, _LINE)}{_origin(point)}" for point in points[:count]]
+    if left := points[count:]:
+        command = f"`gitthreads show {brief.name} --type {kind}`"
+        lines.append(f"and {len(left)} more: {command if left[0].entry else brief.thread.path}")
     return lines
 
 
-def _key(thread: Thread, type: str, limit: int) -> list[str]:
-    found = key_entries(thread, type)
-    items = [f"{len(found) - _KEY_ENTRIES} earlier not shown"] if len(found) > _KEY_ENTRIES else []
-    for entry, correction in found[-_KEY_ENTRIES:]:
-        fixed = ""
-        if correction:
-            fixed = (
-                f", corrected by entry {correction.number}: {one_line(correction.content, limit)}"
-            )
-        items.append(f"{one_line(entry.content, limit)} (entry {entry.number}{fixed})")
-    return items
+def _origin(point: Point) -> str:
+    if (entry := point.entry) is None:
+        return ""
+    corrects = ", a correction" if "corrects" in entry.attributes else ""
+    step = f", id {point.name}" if point.name else ""
+    return f" (entry {entry.number}, {entry.date or 'undated'}{corrects}{step})"
 
 
-def _last_entry(thread: Thread) -> list[str]:
-    if not (entries := real_entries(thread)):
-        return []
-    entry = entries[-1]
-    text = _excerpt(thread, f"[{entry.type}] {entry.content}", 1500)
-    return [f"  Last entry ({entry.date or 'undated'}):", *(f"  {line}".rstrip() for line in text)]
+def _steps(brief: Brief) -> list[str]:
+    lines = _listed(brief, brief.steps, 15, "next")
+    if any(step.name for step in brief.steps):
+        lines.append(f"Finish one with `gitthreads append {brief.name} TEXT --done ID`.")
+    if brief.thread.active and (done := brief.typed.steps_done):
+        lines.append(f"{plural(done, 'step')} marked done, not shown.")
+    return lines
 
 
-def _separate_goal(thread: Thread) -> str:
-    return next((text for name, text in thread.sections if name.lower() == "goal"), "")
-
-
-def _context(thread: Thread) -> str:
-    if traits_of(thread).context_is_first_entry and len(real_entries(thread)) == 1:
-        return ""  # it is the last entry, just above
-    return own_context(thread)
-
-
-def _questions(thread: Thread) -> list[str]:
-    numbered = enumerate(thread.open_questions[:_QUESTIONS], 1)
-    lines = [f"{number}. {one_line(question, 240)}" for number, question in numbered]
-    left = len(thread.open_questions) - _QUESTIONS
-    return [*lines, f"and {left} more"] if left > 0 else lines
+def _questions(brief: Brief) -> list[str]:
+    lines = [
+        f"{number}. {brief.say(question, _LINE)}{question.suffix}"
+        for number, question in enumerate(brief.questions[:20], 1)
+    ]
+    if left := brief.questions[20:]:
+        lines.append(f"and {len(left)} more: `gitthreads show {brief.name}`")
+    return lines
 
 
 def _wait(thread: Thread) -> list[str]:
     wait = thread.wait
     if wait is None:
         return []
-    lines = [f"{one_line(wait.what or thread.title, 200)} ({wait_state(thread)})"]
+    lines = [f"{quoted(wait.what or thread.title, 200)} ({wait_state(thread)})"]
     declared = {"Why": wait.why, "Owner": wait.owner, "Predicate": wait.predicate}
-    return lines + [f"{name}: {one_line(text, 300)}" for name, text in declared.items() if text]
+    return lines + [f"{name}: {excerpt(text, 300)}" for name, text in declared.items() if text]
 
 
-def _earlier(thread: Thread) -> list[str]:
-    corrected = corrections(thread)
+def _last_entries(brief: Brief) -> list[list[str]]:
+    blocks: dict[str, list[str]] = {}
+    for point in reversed(brief.latest(3)):
+        assert point.entry is not None
+        kind = f"[{quoted(point.entry.type, 20)}]"
+        if point.entry is real_entries(brief.thread)[-1]:
+            label = f"Last entry ({point.entry.date or 'undated'})"
+            blocks[label] = [f"{kind} {brief.say(point, 1500)}"]
+        else:
+            line = f"{kind} {brief.say(point, _LINE)}{_origin(point)}"
+            blocks.setdefault("Earlier entries", []).append(line)
+    return [_block(label, lines) for label, lines in blocks.items()]
 
-    def line(entry: Entry) -> str:
-        fixed = (
-            f", corrected by entry {corrected[entry.id].number}" if entry.id in corrected else ""
-        )
-        where = f"entry {entry.number}, {entry.date or 'undated'}{fixed}"
-        return f"[{entry.type}] {one_line(entry.content, 300)} ({where})"
 
-    key = (one for type in ("decision", "finding") for one, _ in key_entries(thread, type))
-    shown_above = {entry.number for entry in key if len(entry.content) <= _DECISION_CHARS}
-    return [line(entry) for entry in real_entries(thread)[-3:-1] if entry.number not in shown_above]
+def _other_sections(brief: Brief) -> list[list[str]]:
+    """The first lines of each, the context's at more length."""
+    rest = {name: items for name, items in brief.rest.items() if items}
+    share = min(max(_OTHER_CHARS // max(len(rest), 1), 160), 600)
+    blocks, cut = [], False
+    for name, items in list(rest.items())[:20]:
+        space = _CONTEXT_CHARS if name == brief.thread.context_heading else share
+        lines = _first_lines(items, 160 if items[0].kind in _MINOR else space)
+        cut |= len(lines) < len(items) or any("…" in line for line in lines)
+        blocks.append(_block(quoted(name, 100) or "Introduction", lines))
+    if unshown := list(rest)[20:]:
+        blocks.append(_block("Other sections", [quoted("; ".join(unshown), 600)]))
+    return [*blocks, [f"  The rest is in {brief.thread.path}."] if cut or unshown else []]
 
 
-def _other_sections(thread: Thread) -> list[str]:
-    names = [first_line(name) for name, _ in thread.sections if name and name.lower() != "goal"]
-    return _block(f"Also in {thread.path}", [one_line("; ".join(names), 600)] if names else [])
+def _first_lines(items: list[Item], space: int) -> list[str]:
+    """Prose before code and lists of files, and each subsection's start before any one's end."""
+    starts = [at == 0 or items[at - 1].headings != item.headings for at, item in enumerate(items)]
+    minor = [item.is_code or item.kind in _MINOR for item in items]
+    lines: dict[int, str] = {}
+    for at in sorted(range(len(items)), key=lambda at: (minor[at], not starts[at])):
+        if space < 60:
+            break
+        item = items[at]
+        under = f"{quoted(item.headings[-1], 80)}: " if starts[at] and item.headings[1:] else ""
+        box = f"[{item.box}] " if item.box else ""
+        lines[at] = f"- {under}{box}{excerpt(item.text, min(max(space, 160), _LINE))}"
+        space -= len(lines[at])
+    return [lines[at] for at in sorted(lines)]
 
 
 def _block(label: str, lines: list[str]) -> list[str]:
     return [f"  {label}:", *(f"    {line}".rstrip() for line in lines)] if lines else []
-
-
-def _excerpt(thread: Thread, text: str, limit: int) -> list[str]:
-    if len(text) <= limit:
-        return text.split("\n") if text else []
-    cut = max(text.rfind("\n", limit // 2, limit), 0) or max(text.rfind(" ", limit // 2, limit), 0)
-    rest = f"[… the rest: `gitthreads show {shell_word(thread.id)}`]"
-    return [*text[: cut or limit].rstrip().split("\n"), rest]

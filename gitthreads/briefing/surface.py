@@ -1,60 +1,68 @@
 """What a session should know as it starts. No predicate is run."""
 
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import islice
+
 from gitthreads import times
-from gitthreads.briefing.digest import overdue_first, wait_state
+from gitthreads.briefing.budget import Line, most_that_fit, once_each
+from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
+from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.briefing.overview import Overview
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.process import Process
-from gitthreads.git.status import read_changes, start_status
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.worktrees import only_in_other_worktrees
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore
-from gitthreads.text import one_line, plural, shell_word
+from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.briefing.brief import Brief, Point
+
+# In characters. This text enters every session; the rest of 2,500 is for notes on the rules.
+_BUDGET = 2300
+_NAMES_BUDGET = 1100
 _THREADS = 10
 _WAITS = 5
-# In characters. This text enters every session, so with long names it lists fewer threads.
-_BUDGET = 1300
+_DETAILED = 3
+_OTHERS_READ = 8
+_LINE = 220
+_KINDS = (
+    "Constraint",
+    "Next",
+    "Blocked by",
+    "Disagreement",
+    "Open question",
+    "Decision",
+    "Dead end",
+    "Verdict",
+    "Status",
+    "Last entry",
+    "About",
+)
 
 
 class Surface:
     """`str()` is the text. It is empty, and the object false, when nothing needs saying."""
 
     def __init__(self, store: ThreadStore) -> None:
-        self._repository = store.repository
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
-        try:  # start `git status` first, so that it runs while the threads are listed
-            status = start_status(store.repository, *paths.FOLDERS, ignored=True)
-        except GitthreadsError:
-            status = None
-        self.threads = quiet.list()
-        self.problems = self.threads.problems
-        self._notes = self._gather_notes(status)
+        self._overview = Overview(quiet)
+        self.threads = self._overview.threads
+        self.problems = self._overview.problems
+        self._notes = _notes(self._overview)
+        self._details = _Details(self._overview)
 
     def __bool__(self) -> bool:
-        return bool(self.threads or self._notes)
+        return bool(str(self))
 
     def __str__(self) -> str:
-        waits = overdue_first([thread for thread in self.threads if thread.wait])
-        for threads_named, waits_named, why_length in (
-            (_THREADS, _WAITS, 100),
-            (_THREADS, _WAITS, 50),
-            (7, _WAITS, 50),
-            (5, 3, 50),
-            (3, 2, 40),
-            (1, 1, 40),
-        ):
-            lines = [
-                *self._active_line(threads_named),
-                *_wait_lines(waits, waits_named, why_length),
-                *self._notes,
-            ]
-            if len(text := "\n".join(lines)) <= _BUDGET:
-                break
-        return text
+        return self._render(self._shown)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -63,46 +71,163 @@ class Surface:
             "problems": [problem.to_json() for problem in self.problems],
         }
 
-    def _active_line(self, count: int) -> list[str]:
-        if not self.threads:
-            return []
-        names = [f"{one_line(t.id, 80)} ({t.status}, {_age(t)})" for t in self.threads[:count]]
-        listed = _and_the_rest(names, len(self.threads))
-        return [f"Active threads: {listed}. Resume one with `gitthreads resume <name>`."]
+    @cached_property
+    def _shown(self) -> list[Line]:
+        return most_that_fit(self._details.lines, lambda some: len(self._render(some)) <= _BUDGET)
 
-    def _gather_notes(self, status: Process | None) -> list[str]:
-        notes = []
-        if problems := self.problems:
-            files = _and_the_rest([one_line(str(p), 150) for p in problems[:2]], len(problems))
-            notes.append(f"Unreadable: {files}. Run `gitthreads doctor`.")
-        if hidden := hidden_notice(self._repository):
-            notes.append(f"Not shown: {hidden}.")
-        try:
-            changed = read_changes(status) if status else None
-            notes += _uncommitted(changed) if self.threads else []
-            notes += self._elsewhere()
-        except GitthreadsError as error:
-            notes.append(f"Could not ask git: {one_line(str(error), 120)}")
-        due, problem = due_classes(self._repository)
-        if due:
-            classes = _and_the_rest([f"{name} ({hits} hits)" for name, hits in due[:3]], len(due))
-            notes.append(f"Due a rule: {classes}. See `gitthreads ledger due`.")
-        if problem:
-            notes.append(f"Unreadable ledger: {one_line(problem, 150)}")
-        return notes
+    @cached_property
+    def _frame(self) -> tuple[list[str], list[str]]:
+        """The line of active threads, and those on waits. Long names leave room for fewer."""
+        waits = overdue_first([thread for thread in self._overview.ranked if thread.wait])
+        for threads_named, waits_named, why_length in (
+            (_THREADS, _WAITS, 100),
+            (_THREADS, _WAITS, 50),
+            (7, _WAITS, 50),
+            (5, 3, 50),
+            (3, 2, 40),
+            (1, 1, 40),
+        ):
+            names = _active_line(self._overview, threads_named)
+            waiting = _wait_lines(waits, waits_named, why_length)
+            if len("\n".join([*names, *waiting, *self._notes])) <= _NAMES_BUDGET:
+                break
+        return names, waiting
 
-    def _elsewhere(self) -> list[str]:
-        found = only_in_other_worktrees(self._repository)
-        if not found:
-            return []
-        names = _and_the_rest([one_line(name, 60) for name, _ in found[:2]], len(found))
-        return [f"Only in other worktrees: {names}. See `gitthreads list --everywhere`."]
+    def _render(self, shown: list[Line]) -> str:
+        names, waiting = self._frame
+        text = [*waiting, *self._details.render(shown)]
+        return "\n".join([*names, *([DATA_LABEL] if text else []), *text, *self._notes])
 
 
-def _uncommitted(changed: dict[str, str] | None) -> list[str]:
-    if changed is None:
-        return ["Could not run git, so uncommitted threads are not counted."]
-    states = [state for path, state in changed.items() if paths.is_thread_path(path)]
+class _Details:
+    """Lines on the few threads that matter most, and others' constraints, the weightiest first."""
+
+    def __init__(self, overview: Overview) -> None:
+        self._overview = overview
+        current = [t for t in overview.ranked[:_DETAILED] if t.path not in overview.superseded_by]
+        live = [thread for thread in current if not overview.is_dormant(thread)]
+        self._paused = overview.paused[:_DETAILED]
+        work = overview.by_urgency([*self._paused, *(live or current)])
+        main = list(map(overview.brief, work))
+        others = list(islice(overview.constrained({t.path for t in work}), _OTHERS_READ))
+        self._briefs = [*main, *others]
+        recorded = [_lines(b, "Constraint", [p for p in b.constraints if p.entry]) for b in main]
+        typed = [_lines(b, "Constraint", [p for p in b.constraints if not p.entry]) for b in main]
+        lasting = [line for b in others for line in _lines(b, "Constraint", b.lasting)]
+        self._constraints = once_each([*_flat(recorded), *lasting, *_flat(typed)])
+        self._unread = overview.constraints_outside({b.thread.path for b in self._briefs})
+        first = [*_flat(recorded), *lasting[:3], *_flat([lines[:2] for lines in typed])]
+        leads = [line for brief in main for line in _lead(brief)]
+        # However many constraints there are, the reader is told one thing to do.
+        lines = [*leads[:1], *first, *leads[1:], *lasting[3:]]
+        for brief in main:
+            texts = [brief.disagreement(one, 100) for one in brief.disagreements[:2]]
+            lines += [Line(brief.thread.path, "Disagreement", text, brief) for text in texts]
+        lines += _flat([_lines(b, "Verdict", b.verdict[:1]) for b in main])
+        lines += [_status(b) for b in main if len(b.status.split()) > 3]
+        lines += _flat([_lines(b, "Blocked by", b.blockers[:1]) for b in main])
+        lines += _flat([_lines(b, "Dead end", b.dead_ends[:2]) for b in main])
+        lines += _flat([some[2:4] for some in typed])
+        lines += _flat([_lines(b, "Next", b.steps[1:2]) for b in main])
+        self.lines = once_each(lines)
+
+    def render(self, shown: list[Line]) -> list[str]:
+        text = []
+        for brief in self._briefs:
+            own = [line for line in shown if line.brief is brief]
+            if own or brief.thread.format == "gsd":
+                own.sort(key=lambda line: _KINDS.index(line.kind))
+                text += [_title(brief), *(f"  {line.kind}: {line.text}" for line in own)]
+        if more := self._overview.paused[len(self._paused) :]:
+            names = _and_the_rest([one_line(work.path, 80) for work in more[:2]], len(more))
+            text.append(f"More paused work: {names}.")
+        told = sum(line.kind == "Constraint" for line in shown)
+        if (left := len(self._constraints) + self._unread - told) > 0:
+            where = "`gitthreads resume <name>`, or `gitthreads log --type constraint`"
+            text.append(f"{plural(left, 'more constraint')}: {where}.")
+        return text
+
+
+def _lines(brief: Brief, kind: str, points: list[Point]) -> list[Line]:
+    return [
+        Line(brief.thread.path, kind, brief.say(point, _LINE) + point.suffix, brief, point)
+        for point in points
+    ]
+
+
+def _lead(brief: Brief) -> list[Line]:
+    """The next step, or else the nearest thing to one that the thread has."""
+    for kind, points in (
+        ("Next", brief.steps),
+        ("Open question", brief.questions),
+        ("Verdict", brief.verdict),
+        ("Last entry", brief.latest(1)),
+        ("Decision", brief.decisions),
+    ):
+        if points:
+            return _lines(brief, kind, points[:1])
+    about = excerpt(brief.goal, _LINE)
+    return [Line(brief.thread.path, "About", about, brief)] if about else []
+
+
+def _status(brief: Brief) -> Line:
+    return Line(brief.thread.path, "Status", excerpt(brief.status, 280), brief)
+
+
+def _flat(groups: list[list[Line]]) -> list[Line]:
+    return [line for group in groups for line in group]
+
+
+def _title(brief: Brief) -> str:
+    thread = brief.thread
+    if thread.format == "gsd":
+        return f'{one_line(thread.path)} "{quoted(thread.title, 80)}" (paused, {_age(thread)}):'
+    title = f' "{quoted(thread.title, 80)}"' if title_adds_to_id(thread) else ""
+    return f"{one_line(thread.id, 80)}{title}{'' if thread.active else ' (closed)'}:"
+
+
+def _active_line(overview: Overview, count: int) -> list[str]:
+    if not overview.ranked:
+        return []
+    names = [
+        f"{one_line(thread.id, 80)} ({thread.status}, {_age(thread)}"
+        f"{', superseded' if thread.path in overview.superseded_by else ''})"
+        for thread in overview.ranked[:count]
+    ]
+    listed = _and_the_rest(names, len(overview.ranked))
+    return [f"Active threads: {listed}. Resume one with `gitthreads resume <name>`."]
+
+
+def _notes(overview: Overview) -> list[str]:
+    repository = overview.repository
+    notes = []
+    if problems := overview.problems:
+        files = _and_the_rest([one_line(str(p), 150) for p in problems[:2]], len(problems))
+        notes.append(f"Unreadable: {files}. Run `gitthreads doctor`.")
+    notes += [f"Unreadable: {one_line(str(p), 150)}." for p in overview.unreadable_paused[:1]]
+    if hidden := hidden_notice(repository):
+        notes.append(f"Not shown: {hidden}.")
+    try:
+        notes += _uncommitted(overview) if overview.threads else []
+        if found := only_in_other_worktrees(repository):
+            names = _and_the_rest([one_line(name, 60) for name, _ in found[:2]], len(found))
+            notes.append(f"Only in other worktrees: {names}. See `gitthreads list --everywhere`.")
+    except GitthreadsError as error:
+        notes.append(f"Could not ask git: {one_line(str(error), 120)}")
+    due, problem = due_classes(repository)
+    if due:
+        classes = _and_the_rest([f"{name} ({hits} hits)" for name, hits in due[:3]], len(due))
+        notes.append(f"Due a rule: {classes}. See `gitthreads ledger due`.")
+    if problem:
+        notes.append(f"Unreadable ledger: {one_line(problem, 150)}")
+    return notes
+
+
+def _uncommitted(overview: Overview) -> list[str]:
+    if overview.changed is None:
+        why = one_line(overview.git_error or "", 120)
+        return [f"Could not run git, so uncommitted threads are not counted: {why}"]
+    states = [state for path, state in overview.changed.items() if paths.is_thread_path(path)]
     if ignored := states.count("!!"):
         return [f"Uncommitted: git ignores {plural(ignored, 'thread')}. Run `gitthreads init`."]
     if not states:
@@ -113,7 +238,7 @@ def _uncommitted(changed: dict[str, str] | None) -> list[str]:
 def _wait_lines(waits: list[Summary], count: int, why_length: int) -> list[str]:
     lines = []
     for thread in waits[:count]:
-        why = one_line((thread.wait and thread.wait.why) or thread.title, why_length)
+        why = quoted((thread.wait and thread.wait.why) or thread.title, why_length)
         name = one_line(shell_word(thread.id), 80)
         lines.append(f"Waiting: {name}: {why} ({one_line(wait_state(thread), 100)})")
     if len(waits) > count:

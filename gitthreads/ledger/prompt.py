@@ -28,7 +28,7 @@ class PromptRules:
         base: str = "",
         how_to_tell_base: str = "",
     ) -> None:
-        self.landed = landed  # (class, rule)
+        self.landed = landed  # (class, rule), the most hit first
         self.unlanded = unlanded  # rules, or wordings of them, that are only in the work tree
         self.due = due  # (class, hits)
         self.problem = problem
@@ -36,6 +36,12 @@ class PromptRules:
         self.command = f"gitthreads ledger checklist --base {shell_word(base)}"
         self.base_is_unknown = bool(how_to_tell_base)
         self._how_to_tell_base = how_to_tell_base
+
+    def not_shown(self, shown: int) -> str:
+        """A sentence that counts the rules past the first `shown`, lest those pass for all."""
+        left = len(self.landed) - shown
+        count = plural(left, "more review rule" if shown else "landed review rule")
+        return f"{count} did not fit. Read them with `{self.command}`." if left else ""
 
     @property
     def withheld(self) -> str:
@@ -62,7 +68,9 @@ def for_prompt(repository: Repository) -> PromptRules:
         if resolve_commit(repository, "HEAD"):  # before the first commit, nothing has landed
             return PromptRules([], len(set(own)), due, own_problem, "", how_to_tell(repository))
     pairs = [(rule.class_name, rule.text) for rule in landed]
-    return PromptRules(pairs, len(set(own) - set(landed)), due, own_problem, base or "")
+    too_long = _over_budget(landed, f"{base}:{ledger_path(repository)}") if landed else None
+    problems = "; ".join(filter(None, [too_long, own_problem])) or None
+    return PromptRules(pairs, len(set(own) - set(landed)), due, problems, base or "")
 
 
 def due_classes(repository: Repository) -> tuple[list[tuple[str, int]], str | None]:
@@ -90,7 +98,7 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
 
 
 def landed_rules(repository: Repository) -> tuple[str | None, list[Rule]]:
-    """The default branch, if it can be told, and its rules. This one may raise."""
+    """The default branch, if it can be told, and its rules, the most hit first. This may raise."""
     from gitthreads.git.default_branch import landed_ref
     from gitthreads.git.refs import short_ref
 
@@ -100,8 +108,21 @@ def landed_rules(repository: Repository) -> tuple[str | None, list[Rule]]:
         return None, []
     if (data := read_ledger_at(repository, branch, path)) is None:
         return "", []
-    from gitthreads.ledger.file.entries import within_budget
+    from collections import Counter
+
     from gitthreads.ledger.file.grammar import parse
 
     shown_as = f"{short_ref(branch)}:{path}"
-    return short_ref(branch), within_budget(parse(data, shown_as).rules, shown_as)
+    document = parse(data, shown_as)
+    hits = Counter(hit.class_name for hit in document.hits)
+    return short_ref(branch), sorted(document.rules, key=lambda rule: -hits[rule.class_name])
+
+
+def _over_budget(rules: list[Rule], shown_as: str) -> str | None:
+    from gitthreads.ledger.file.entries import within_budget
+
+    try:
+        within_budget(rules, shown_as)
+    except GitthreadsError as error:
+        return one_line(str(error), 300)
+    return None

@@ -50,12 +50,12 @@ def test_resume(repo, store, story):
         'KT-001: "Query speed" [open]\n'
         f"  Opened: {day} | Entries: 6 | Last activity: {day}\n"
         "  Tags: db, perf\n"
-        "  Key decisions: Use pooling (entry 2), "
-        "Time out at 5 s (entry 3, corrected by entry 4: Time out at 9 s)\n"
-        "  Open questions: 1 (Shard by tenant?)\n\n"
-        f"  Last entry ({day}):\n"
-        "  [finding] 3x with prepared statements\n\n"
-        "  Context:\n    p95 doubled\n"
+        "  About: p95 doubled\n\n"
+        f"  Open questions:\n    1. Shard by tenant? (id {story.questions[0].id})\n\n"
+        "  Key decisions:\n"
+        f"    - Time out at 9 s (entry 4, {day}, a correction)\n"
+        f"    - Use pooling (entry 2, {day})\n\n"
+        f"  Key findings:\n    - 3x with prepared statements (entry 6, {day})\n"
     )
     assert repo.git("status", "--short") == ""
     assert repo.json("resume", "query", "--note", "back")["thread"]["entry_count"] == 7
@@ -98,7 +98,7 @@ def test_surface_names_ten_and_counts_the_rest(repo, store):
 
 def test_session_start_stays_small_with_300_waiting_threads(repo):
     write_many(repo, 300, f"---\npredicate: x\nwhy: {'because ' * 50}\n---\n")
-    assert 500 < len(repo.run("hook", "session-start").stdout) < 1500
+    assert 500 < len(repo.run("hook", "session-start").stdout) < 2500
 
 
 def test_handoff(repo, store, story):
@@ -193,7 +193,7 @@ def test_a_handoff_never_overwrites_a_thread_or_the_ledger(repo, store, path):
 
 def test_label_lines_are_not_taken_for_the_context(repo, store):
     repo.write(".planning/threads/t.md", "# T\n\nSupersedes: none\n\n## Framing\n\nThe point.\n")
-    assert "Context: The point." in str(store.handoff())
+    assert "About: The point." in str(store.handoff())
 
 
 def test_resume_gives_a_short_finding_once_and_more_of_a_long_decision(store):

@@ -6,8 +6,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads import Entry, FileError, Status
+from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.full_thread import whole_thread
-from gitthreads.briefing.handoff_threads import thread_block
 from gitthreads.briefing.resume import briefing
 from gitthreads.formats.document import Edit
 from gitthreads.formats.json.cogos import read_registry
@@ -62,7 +62,7 @@ def exercise(data, path):
         return
     for kind, status in (("question", Status.IN_PROGRESS), ("resolution", Status.RESOLVED)):
         before = document.thread
-        assert briefing(before) and whole_thread(before) and thread_block(before, None, True)
+        assert briefing(Brief(before)) and whole_thread(before)
         entry = Entry(timestamp="2026-06-01T00:00:00Z", author="a", type=kind, content="new\nline")
         try:
             document = parse(document.apply(Edit(entry, status=status)), path, "t")

@@ -48,12 +48,12 @@ def test_a_problem_is_named_without_quoting_the_file(repo, ledger, sample):
     assert seen(ledger) == ([], 0, [], f"main:{problem}; {problem}")
 
 
-def test_a_checklist_over_the_budget_is_not_cut_short(repo, ledger, sample):
+def test_a_checklist_over_the_budget_is_given_with_a_complaint(repo, ledger, sample):
     rules = "".join(f"- `c{number}` — {'x' * 1000}\n" for number in range(17))
     repo.write(PATH, sample.replace(RULES_END, rules + RULES_END))
     repo.commit_all()
     landed, _, _, problem = seen(ledger)
-    assert (landed, "over the prompt budget" in problem) == ([], True)
+    assert (landed[0], len(landed), "over the prompt budget" in problem) == (LEAK, 18, True)
 
 
 def test_due_classes_need_no_git(ledger, find, monkeypatch):

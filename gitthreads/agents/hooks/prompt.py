@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gitthreads.agents.hooks.conversation import DATA_LABEL, Conversation
+from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.warn import warning
 from gitthreads.config.git_config import GitConfig
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.share import Share
-from gitthreads.text import one_line, plural
+from gitthreads.text import DATA_LABEL, one_line, plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

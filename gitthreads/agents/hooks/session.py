@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from gitthreads.briefing.budget import most_that_fit
 from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
+from gitthreads.secrets import mask
 from gitthreads.store.store import ThreadStore
-from gitthreads.text import one_line, plural
+from gitthreads.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,18 +18,13 @@ if TYPE_CHECKING:
 def session_context(repository: Repository, fits: Callable[[str], bool]) -> str:
     surface = str(Surface(ThreadStore(repository)))
     rules = for_prompt(repository)
-    notes = []
-    if rules.unlanded:
-        notes.append(rules.withheld)
+    notes = [rules.withheld] if rules.unlanded else []
     if rules.problem and one_line(rules.problem, 150) not in surface:
         notes.append(f"Unreadable ledger: {one_line(rules.problem, 150)}")
-    checklist = [f"- `{name}`: {text}" for name, text in rules.landed]
-    if checklist:
-        checklist.insert(0, "Rules that this repository's reviews have earned:")
-    text = "\n".join([surface, *checklist, *notes]).strip()
-    if fits(text):
-        return text
-    # A truncated checklist would be mistaken for the whole, so point to it instead.
-    count = plural(len(rules.landed), "landed review rule")
-    pointer = f"{count} do not fit here. Read them with `{rules.command}`."
-    return "\n".join([surface, pointer, *notes]).strip()
+
+    def text(shown: list[str]) -> str:
+        checklist = ["Rules that this repository's reviews have earned:", *shown] if shown else []
+        return "\n".join(filter(None, [surface, *checklist, rules.not_shown(len(shown)), *notes]))
+
+    lines = [mask(f"- `{name}`: {rule}") for name, rule in rules.landed]
+    return text(most_that_fit(lines, lambda shown: fits(text(shown))))

@@ -6,9 +6,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from gitthreads.briefing.digest import size_of
 from gitthreads.cli.render.output import console
 from gitthreads.model import Status, Summary
-from gitthreads.text import one_line, plural, printable
+from gitthreads.text import one_line, printable
 
 STATUS_STYLES = {Status.IN_PROGRESS: "yellow", Status.OPEN: "cyan", Status.RESOLVED: "green"}
 _HIGHLIGHTS = {
@@ -60,7 +61,7 @@ def _thread_lines(thread: Summary, detail: str, style: str, width: int) -> list[
     # The id is never cut, since it is what the next command needs.
     name = one_line(thread.id)
     day = thread.last_active_on or "undated"
-    facts = f"{plural(thread.entry_count, 'entry', 'entries')}  {day:>10}"
+    facts = f"{size_of(thread)}  {day:>10}"
     gap = width - 2 - cell_len(name) - len(facts)
     first = Text.assemble("  ", (name, style))
     second = Text(f"    {one_line(thread.title)}")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from gitthreads.briefing.digest import size_of, wait_state
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
 from gitthreads.model import Status, Summary
+from gitthreads.store.dates import with_dates
 from gitthreads.store.listing import Listing
 from gitthreads.text import one_line, plural
 
@@ -78,10 +80,11 @@ def _print(arguments: Arguments, listing: Listing, footer: str) -> None:
     if arguments.json:
         say_json(listing.to_json())
         return
+    threads = list(zip(listing, with_dates(open_store().repository, listing), strict=True))
     groups = {
-        status: [(thread, _detail(thread, listing.where(thread))) for thread in members]
+        status: [(shown, _detail(shown, listing.where(thread))) for thread, shown in members]
         for status in (Status.IN_PROGRESS, Status.OPEN, Status.RESOLVED)
-        if (members := [thread for thread in listing if thread.status is status])
+        if (members := [pair for pair in threads if pair[0].status is status])
     }
     if on_terminal():
         from gitthreads.cli.render.terminal import print_listing
@@ -102,8 +105,6 @@ def _detail(thread: Summary, places: list[str]) -> str:
     if not thread.active:
         parts.append(one_line(thread.resolution or "", 100))
     elif thread.wait:
-        from gitthreads.briefing.digest import wait_state
-
         parts.append(f"waiting, {wait_state(thread)}")
     if places:
         parts.append(one_line(", ".join(places), 120))
@@ -113,7 +114,7 @@ def _detail(thread: Summary, places: list[str]) -> str:
 def _line(thread: Summary, detail: str) -> str:
     facts = [thread.last_active_on or "undated"]
     if thread.active:
-        facts.insert(0, plural(thread.entry_count, "entry", "entries"))
+        facts.insert(0, size_of(thread))
     tags = f" [{one_line(', '.join(thread.tags), 80)}]" if thread.tags else ""
     line = f"  {one_line(thread.id)}: {one_line(thread.title, 100)}{tags} ({', '.join(facts)})"
     return f"{line} — {detail}" if detail else line

@@ -33,9 +33,9 @@ def say_laid_out(text: str) -> None:
 
 
 def show_briefing(thread: Thread) -> None:
-    from gitthreads.briefing.resume import briefing
+    from gitthreads.briefing.resume import resume_text
 
-    say_laid_out(briefing(thread))
+    say_laid_out(resume_text(open_store(), thread))
 
 
 def _show(arguments: Arguments) -> int:
@@ -58,11 +58,11 @@ def _resume(arguments: Arguments) -> int:
             lambda: [store.append(arguments.ref, note, author=author, commit=commit)],
             show_briefing,
         )
-    thread = store.get(arguments.ref)
-    if arguments.json:
-        from gitthreads.briefing.resume import briefing
+    from gitthreads.briefing.resume import resume_text, thread_to_resume
 
-        say_json({"thread": thread.to_json(), "text": briefing(thread)})
+    thread = thread_to_resume(store, arguments.ref)
+    if arguments.json:
+        say_json({"thread": thread.to_json(), "text": resume_text(store, thread)})
     else:
-        show_briefing(thread)
+        say_laid_out(resume_text(store, thread))
     return 0

@@ -80,6 +80,8 @@ class MarkdownDocument(Layout, Document):
             status_as_written=self.declared("status") or self._unknown_status(),
             next_steps=typed.next_steps,
             sections=typed.others,
+            context_heading=typed.context_heading,
+            next_steps_heading=typed.next_steps_heading,
         )
 
     def _summarise(self, path: str, thread_id: str) -> Summary:
@@ -105,6 +107,7 @@ class MarkdownDocument(Layout, Document):
             resolution=self._resolution() if status == Status.RESOLVED else None,
             references=find_references(self.source.text, thread_id),
             opened=_timestamp_in(opened),
+            typed_lines=len(self.lines) - self.lines.count("") if len(entries) < 2 else 0,
         )
 
     def _resolution(self) -> str | None:

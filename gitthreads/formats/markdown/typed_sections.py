@@ -7,6 +7,8 @@ from gitthreads.formats.markdown.questions import holds_questions
 from gitthreads.formats.markdown.sessions import holds_sessions
 
 _CONTEXT_ALTERNATIVES = ("why", "purpose", "problem", "question", "what ", "background", "summary")
+# What `context:` holds in GSD's paused work, where it only says what kind of work that is.
+_GSD_CONTEXTS = ("phase", "spike", "sketch", "deliberation", "research", "default")
 _NEXT_STEPS = ("next step", "next action", "next concrete", "remaining work", "follow-up", "todo")
 
 
@@ -28,8 +30,8 @@ class TypedSections:
             for section, text in texts
             if text and not (section.name.startswith("resolution") and text == resolution)
         ]
-        self.context = self._take_context()
-        self.next_steps = self._take(*_NEXT_STEPS)
+        self.context_heading, self.context = self._take_context()
+        self.next_steps_heading, self.next_steps = self._take(*_NEXT_STEPS)
         preamble = read_prose(layout.preamble)
         self.others = (
             *([("", preamble)] if preamble else []),
@@ -43,17 +45,21 @@ class TypedSections:
         )
         return holds_questions(section) and all(map(is_placeholder, others))
 
-    def _take_context(self) -> str:
-        context = self._take("context") or self._take("goal")
-        if context or self._layout.section("context"):
-            return context
-        declared = self._layout.declared("context", "purpose", "goal")
-        return declared or self._take(*_CONTEXT_ALTERNATIVES)
+    def _take_context(self) -> tuple[str, str]:
+        for name in ("context", "goal"):
+            if (found := self._take(name))[1]:
+                return found
+        if self._layout.section("context"):
+            return "", ""
+        for label in ("context", "purpose", "goal"):
+            if (declared := self._layout.declared(label)) and declared not in _GSD_CONTEXTS:
+                return label.capitalize(), declared
+        return self._take(*_CONTEXT_ALTERNATIVES)
 
-    def _take(self, *names: str) -> str:
-        """Remove and return the first section whose name begins with one of these."""
+    def _take(self, *names: str) -> tuple[str, str]:
+        """Remove the first section whose name begins with one of these: its heading and text."""
         for index, (section, text) in enumerate(self._texts):
             if section.name.startswith(names):
                 del self._texts[index]
-                return text
-        return ""
+                return section.text, text
+        return "", ""

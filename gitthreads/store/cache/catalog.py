@@ -26,7 +26,17 @@ if TYPE_CHECKING:
     Views = dict[str, dict[str, Any]]
     Progress = Callable[[list[str]], Iterable[str]]
 
-VIEWS = ("active", "resolved", "problems", "waits", "index", "authors", "cards")
+VIEWS = (
+    "active",
+    "resolved",
+    "problems",
+    "waits",
+    "index",
+    "authors",
+    "cards",
+    "constraints",
+    "supersedes",
+)
 _STAMPS = "stamps"
 _DIGESTS = "digests"
 _SECTIONS = (_STAMPS, _DIGESTS, *VIEWS)

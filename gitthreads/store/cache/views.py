@@ -6,6 +6,8 @@ waits              (the deadline in seconds if no time zone can move it, the fie
 index              (number, id, text): the thread's row of index.json, and its place there
 authors            each author's last timestamp
 cards              True when an entry is addressed to a seat or acknowledges a card
+constraints        (minus the time of its last activity, how many), if it has any
+supersedes         the names of the threads that it says it supersedes; its own if it is superseded
 """
 
 from __future__ import annotations
@@ -30,6 +32,8 @@ SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 
 def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool]:
     """The file's value in each view, and whether those values may be cached."""
+    from gitthreads.store.cache.briefing_facts import briefing_facts
+
     try:
         document = reading.load(repository, path)
     except FileError as error:
@@ -42,6 +46,7 @@ def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool
         "active" if thread.active else "resolved": summary_row(thread),
         "index": (*id_order(thread.id), index_row(thread)),
         "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
+        **briefing_facts(document),
     }
     if thread.wait and thread.active:
         facts["waits"] = (_fixed_deadline(thread.wait), vars(thread.wait))

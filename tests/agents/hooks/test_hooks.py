@@ -61,10 +61,10 @@ def test_session_start_gives_threads_and_landed_rules(repo, store):
     assert text.startswith("Active threads: t (open, 0d).") and "Check the bounds." in text
 
 
-def test_a_checklist_that_does_not_fit_is_named_and_never_cut(repo):
+def test_a_checklist_that_does_not_fit_is_cut_between_rules(repo):
     land_rules(repo, ["é" * 500] * 10)
     text = context(repo, "session-start")
-    assert "é" not in text
+    assert text.count("é") == 8 * 500 and "2 more review rules" in text
     command = re.search(r"`gitthreads (.*)`", text)[1]
     assert repo.run(*command.split()).stdout.count("é" * 500) == 10
 

@@ -1,0 +1,55 @@
+"""Shortening a thread's text without losing a warning or showing a secret."""
+
+import re
+
+from gitthreads.secrets import mask
+from gitthreads.text import one_line
+
+_WARNINGS = (
+    *("do not", "don't", "don’t", "never", "must", "avoid", "unless", "only if", "only when"),
+    *("warning", "careful", "not until", "不要", "禁止"),
+)
+_STILL_TO_DO = ("REMAINING", "TODO", "NEXT")
+# A sentence that runs on for longer is a pasted log, whatever words it holds.
+_LONGEST_WARNING = 700
+
+
+def quoted(text: str, limit: int | None = None) -> str:
+    """One masked line, cut anywhere. For names and titles."""
+    return one_line(mask(text), limit)
+
+
+def excerpt(text: str, limit: int) -> str:
+    """One masked line: the first sentences that fit, and any later one that warns, whole."""
+    line = quoted(text)
+    if len(line) <= limit:
+        return line
+    kept: list[str] = []
+    used = 0
+    for sentence in sentences(line):
+        in_order = "…" not in kept
+        wanted = is_warning(sentence) or any(word in sentence for word in _STILL_TO_DO)
+        wanted &= len(sentence) <= _LONGEST_WARNING and used < limit + _LONGEST_WARNING
+        if wanted or (in_order and used + len(sentence) <= limit):
+            kept.append(sentence)
+        elif in_order and used < limit // 2:
+            kept += [one_line(sentence, limit - used).removesuffix("…"), "…"]
+        elif kept[-1] != "…":
+            kept.append("…")
+        used = sum(map(len, kept)) + len(kept)
+    return " ".join(kept)
+
+
+def sentences(line: str) -> list[str]:
+    return [part for part in re.split(r"(?<=[^\d.][.!?]) (?![a-z])|(?<=[。！？])", line) if part]
+
+
+def is_warning(text: str) -> bool:
+    lower = text.lower()
+    return any(word in lower for word in _WARNINGS)
+
+
+def gist(markdown: str, limit: int) -> str:
+    """Markdown as one line, without heading, quote, bold or table-rule marks."""
+    lines = (line.strip().lstrip("#> ").replace("**", "") for line in markdown.split("\n"))
+    return excerpt(" ".join(line for line in lines if line.strip("|-: `~")), limit)

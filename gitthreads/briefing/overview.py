@@ -1,0 +1,159 @@
+"""The work in a repository, with what matters most first. Session start and the handoff read it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gitthreads import times
+from gitthreads.errors import GitthreadsError
+from gitthreads.git.default_branch import default_refs
+from gitthreads.git.process import Process
+from gitthreads.git.status import read_changes, start_status
+from gitthreads.model import Summary, Thread
+from gitthreads.store import paths
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.views import problems_in, summaries, summary_from
+from gitthreads.store.dates import with_dates
+from gitthreads.store.listing import Listing
+from gitthreads.store.paused import paused_work
+from gitthreads.store.store import ThreadStore
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.briefing.brief import Brief
+
+_DORMANT_DAYS = 90
+_ARCHIVES = tuple(f"{paths.SILVER_FOLDER}/{name}" for name in ("resolved/", "archive", "closed/"))
+
+
+class Overview:
+    """`ranked` has what this branch touched, then the most recent, then the superseded.
+
+    `changed` is git's status of each thread file, or None if git failed, as `git_error` explains.
+    """
+
+    def __init__(self, store: ThreadStore, *, with_closed: bool = False) -> None:
+        self._store = store
+        self._briefs: dict[str, Brief] = {}
+        self.repository = repository = store.repository
+        self.changed: dict[str, str] | None = None
+        self.git_error: str | None = None
+        self.touched: set[str] = set()
+        git = self._start_git()  # it runs while the threads are listed
+        names = ("active", "constraints", "supersedes", *(["resolved"] if with_closed else []))
+        self._views = views = read_views(repository, *names, progress=store.progress)
+        active = summaries(views["active"])
+        paused = paused_work(repository)
+        self.problems = problems_in(views["problems"])
+        self.unreadable_paused = paused.problems
+        hidden = len(views["stamps"].keys() - views["problems"].keys()) - len(active)
+        self.threads = Listing(active, self.problems, hidden)
+        self.paused = with_dates(repository, paused)
+        self._finish_git(git)
+        self.superseded_by = self._superseded()
+        if active and active[-1].last_active_on is None:
+            active = with_dates(repository, active)
+            active.sort(key=lambda thread: -times.instant(thread.last_activity))
+        self.ranked = sorted(
+            active, key=lambda t: 2 if t.path in self.superseded_by else t.path not in self.touched
+        )
+
+    def is_dormant(self, thread: Summary) -> bool:
+        """Superseded, or left alone for so long that its next step may no longer stand."""
+        return self.urgency(thread) >= 2
+
+    def urgency(self, thread: Summary) -> int:
+        """0 if this branch touched it, 1 if recent, 2 if dormant and 3 if superseded."""
+        if thread.path in self.superseded_by:
+            return 3
+        return 0 if thread.path in self.touched else 1 if _is_recent(thread) else 2
+
+    def by_urgency(self, work: list[Summary]) -> list[Summary]:
+        return sorted(work, key=lambda one: (self.urgency(one), -times.instant(one.last_activity)))
+
+    def brief(self, thread: Summary) -> Brief:
+        from gitthreads.briefing.brief import Brief
+
+        if thread.path not in self._briefs:
+            whole = thread if isinstance(thread, Thread) else self._store.get(thread.path)
+            self._briefs[thread.path] = Brief(with_dates(self.repository, [whole])[0])
+        return self._briefs[thread.path]
+
+    def constrained(self, besides: set[str]) -> Iterator[Brief]:
+        """The other threads that have constraints, closed ones too. Each is read when asked for."""
+        from gitthreads.briefing.brief import Brief
+
+        view = self._views["constraints"]
+        others = view.keys() - besides
+        for path in sorted(others, key=lambda path: (path not in self.touched, view[path], path)):
+            yield self._briefs.get(path) or Brief(self._store.get(path))
+
+    def constraints_outside(self, read: set[str]) -> int:
+        view = self._views["constraints"]
+        return sum(count for path, (_, count) in view.items() if path not in read)
+
+    def recently_closed(self, count: int) -> list[Summary]:
+        rows = self._views["resolved"]
+        newest = sorted(rows, key=lambda path: (path not in self.touched, rows[path][0], path))
+        return [summary_from(rows[path]) for path in newest[:count]]
+
+    def _start_git(self) -> tuple[Process, Process | None] | None:
+        try:
+            status = start_status(self.repository, *paths.FOLDERS, ignored=True)
+            if not (base := default_refs(self.repository)):
+                return status, None
+            options = ("--no-show-signature", "--no-renames", "--name-only", "--format=", "-z")
+            arguments = ["log", *options, "HEAD", "--not", *base, "--", *paths.FOLDERS]
+            return status, Process(self.repository, arguments)
+        except GitthreadsError as error:
+            self.git_error = str(error)
+            return None
+
+    def _finish_git(self, started: tuple[Process, Process | None] | None) -> None:
+        if started is None:
+            return
+        status, log = started
+        try:
+            self.touched.update(log.wait().fields if log else ())
+            self.changed = read_changes(status)
+        except GitthreadsError as error:
+            self.git_error = str(error)
+        else:
+            # A thread that has never been committed may be of any age.
+            self.touched.update(p for p, state in self.changed.items() if state not in ("??", "!!"))
+            new = (t for t in self.threads if self.changed.get(t.path) == "??")
+            self.touched.update(t.path for t in new if _is_recent(t))
+
+    def _superseded(self) -> dict[str, str]:
+        """For each superseded thread's path, the id of the one that says so: perhaps its own."""
+        claims = {
+            name.casefold(): paths.id_of(path)
+            for path, names in self._views["supersedes"].items()
+            for name in names
+        }
+        claims |= self._left_behind()
+        found = {}
+        for thread in self.threads if claims else ():
+            name = thread.id.casefold()
+            if by := claims.get(name) or claims.get(name.rpartition("/")[2]):
+                found[thread.path] = by
+        return found
+
+    def _left_behind(self) -> dict[str, str]:
+        """Threads that were copied to a folder such as `resolved/` and closed there."""
+        active = self._views["active"]
+        found: dict[str, str] = {}
+        for path in self._views["stamps"]:
+            if path.startswith(_ARCHIVES) and path not in self._views["problems"]:
+                row = active.get(f"{paths.SILVER_FOLDER}/{path.rpartition('/')[2]}")
+                if row and path not in active:
+                    twin, closed = summary_from(row), self._store.get(path)
+                    found |= (
+                        {twin.id.casefold(): closed.id} if twin.created == closed.created else {}
+                    )
+        return found
+
+
+def _is_recent(thread: Summary) -> bool:
+    day = thread.last_active_on or times.find_date(thread.path)
+    return day is None or times.days_since(day) <= _DORMANT_DAYS
