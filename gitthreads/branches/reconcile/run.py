@@ -34,8 +34,9 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
-from gitthreads.store.files import write_file
+from gitthreads.store.files import write_if_unchanged
 from gitthreads.store.index import is_kept_current, write_indexes
+from gitthreads.store.updating import wait_for_git
 from gitthreads.system.lock import WriteLock
 
 _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
@@ -64,6 +65,7 @@ class Reconciliation:
 
 def reconcile(repository: Repository) -> Reconciliation:
     """Merge and stage what can be merged. It commits nothing, and is safe to repeat."""
+    wait_for_git(repository)
     return _Reconciler(repository).result
 
 
@@ -82,7 +84,8 @@ class _Reconciler:
         if ledger in files or (ledger in under and self._deduplicated_ledger(ledger)):
             with LedgerLock(repository, ledger).held():
                 if ledger not in files:
-                    self._save(ledger, Merged(self._deduplicated_ledger(ledger)), ())
+                    read = in_work_tree(repository, ledger)
+                    self._save(ledger, Merged(self._deduplicated_ledger(ledger)), (), read)
                 elif self._is_untouched(ledger):
                     self._merge_ledger(ledger, files[ledger], bases)
         with WriteLock(repository.root):
@@ -160,7 +163,7 @@ class _Reconciler:
             document = changes.documents[new.path] if new else None
             allowed = Counter(written_entries(old))
             if document and (data := without_doubled_entries(document, allowed)):
-                self._save(document.thread.path, Merged(data), ())
+                self._save(document.thread.path, Merged(data), (), document.source.data)
 
     def _update_indexes(self) -> None:
         for folder in paths.FOLDERS:
@@ -172,14 +175,16 @@ class _Reconciler:
                 except FileError as error:
                     self._report_conflict(path, error.message, error.hint)
 
-    def _save(self, path: str, merged: Merged, stages: Stages) -> None:
-        current = in_work_tree(self._repository, path) or b""
+    def _save(self, path: str, merged: Merged, stages: Stages, read: bytes | None = None) -> None:
+        """`read` is the file that `merged` was made from, if it came from the work tree."""
+        found = read or in_work_tree(self._repository, path)
+        current = found or b""
         data = merged.data
         # The stages lack the line ends that git gave the file on checkout.
         if b"\r" not in data and 0 < current.count(b"\r\n") == current.count(b"\n"):
             data = data.replace(b"\n", b"\r\n")
         if data != current:
-            write_file(confined(self._repository, path), data, path)
+            write_if_unchanged(confined(self._repository, path), data, found, path)
         if merged.conflict:
             self._report_conflict(path, merged.conflict)
             if list(stages) != list(self._unmerged.get(path, ())):
