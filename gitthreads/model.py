@@ -183,6 +183,7 @@ class Thread(Summary):
     questions: tuple[Question, ...] = ()  # the answered ones too
     context_heading: str = ""
     next_steps_heading: str = ""
+    uids: tuple[str, ...] = ()  # one from its opening; more once a merge has united namesakes
 
     def linked_by(self, attribute: str) -> dict[str, Entry]:
         """For each entry id that `attribute` names, the last entry that names it."""

@@ -30,6 +30,11 @@ def names(thread: Thread) -> set[str]:
     return {thread.id, *former_names(thread)}
 
 
+def have_different_uids(one: Thread, other: Thread) -> bool:
+    """Proof that the two were opened apart. Threads from 0.1.0 and other tools have no uid."""
+    return bool(one.uids and other.uids) and set(one.uids).isdisjoint(other.uids)
+
+
 def is_same(one: Thread, other: Thread) -> bool:
     """Equal titles and opening times are not enough: the two must also have shared an id."""
     alike = identity(one) == identity(other) and not names(one).isdisjoint(names(other))
@@ -40,6 +45,8 @@ def is_retitled(one: Thread, other: Thread) -> bool:
     """Whether only the title of a markdown thread changed. A squash hides that from history."""
     if (one.path, one.created) != (other.path, other.created) or traits_of(one).ids_are_numbered:
         return False
+    if one.uids and other.uids:
+        return not have_different_uids(one, other)
     first = written_entries(one)[:1]
     # A rename note proves nothing: every thread renamed from one id gets the same one.
     is_its_own = bool(first) and RENAMED_FROM not in first[0].attributes
@@ -48,7 +55,10 @@ def is_retitled(one: Thread, other: Thread) -> bool:
 
 def resembles(before: Thread, after: Thread) -> bool:
     """Whether `after` could be `before` with a new title, or with its first entry redacted."""
+    if have_different_uids(before, after):
+        return False
     strong = [
+        bool(before.uids and after.uids),
         before.opened == after.opened,
         not set(written_entries(before)).isdisjoint(after.entries),
     ]

@@ -34,6 +34,13 @@ class Draft:
         self.tags = tuple(tags)
         self.wait = wait
 
+    def uid(self, thread_id: str) -> str:
+        """What tells this thread from all others, even those of the same day and words."""
+        from hashlib import sha512
+
+        opening = (thread_id, self.timestamp, self.author, self.title, self.context)
+        return sha512(ascii(opening).encode()).hexdigest()
+
 
 class Edit:
     """One write: an entry, and what changes with it. A field set to None is removed."""

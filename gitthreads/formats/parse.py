@@ -26,4 +26,4 @@ def render_new(draft: Draft, path: str, thread_id: str) -> bytes:
         return new_kt(draft, thread_id)
     from gitthreads.formats.markdown.editor import new_markdown
 
-    return new_markdown(draft)
+    return new_markdown(draft, thread_id)

@@ -1,7 +1,7 @@
 """What differs between two states of a repository, and the commits between them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
@@ -54,3 +54,16 @@ def commits_with_trailer(
 def commits_touching(repository: Repository, path: str, *revisions: str) -> list[str]:
     """The commits in the range that changed `path`, newest first."""
     return ask(repository, "rev-list", *revisions, "--", literal(path)).checked().text.split()
+
+
+def file_edits(
+    repository: Repository, folder: str
+) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
+    """The (path, blob) before and after each edit or move, on any ref; newest first."""
+    options = ("--all", "--topo-order", "--no-show-signature", "--format=", "--diff-filter=MR")
+    log = ask(repository, "log", *options, *_DIFF, "--find-renames", "--", literal(folder))
+    fields = iter(log.checked().fields)
+    for metadata in fields:
+        _, _, old_blob, new_blob, change = metadata.split()
+        old_path = next(fields)
+        yield (old_path, old_blob), (old_path if change == "M" else next(fields), new_blob)

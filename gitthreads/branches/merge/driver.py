@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
-from gitthreads.branches.identity import is_same, resembles
+from gitthreads.branches.edits import is_edit
+from gitthreads.branches.identity import is_same
 from gitthreads.branches.merge.files import Files, Merged, merge
 from gitthreads.branches.redactions import redacted_again
 from gitthreads.errors import UsageError
@@ -20,7 +22,7 @@ from gitthreads.system.files import as_file_error, read_file
 _NO_SIZE_LIMIT = 1 << 40
 
 
-def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7) -> str | None:
+def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7, notify: Callable[[str], None] = lambda _: None) -> str | None:
     """Merge three files over `ours`. Return why it holds conflict markers, if it does."""
     versions = []
     for location in (base, ours, theirs):
@@ -39,6 +41,8 @@ def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7) ->
             file.write(merged.data)
     except OSError as error:
         raise as_file_error("write", ours, error) from error
+    for remark in merged.remarks:
+        notify(remark)
     return merged.conflict
 
 
@@ -59,7 +63,7 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
         path,
         marker_size=marker_size,
         is_edit=lambda before, after: (
-            resembles(before, after) and not _was_renamed(repository, before)
+            is_edit(repository, before, after) and not _was_renamed(repository, before)
         ),
         parse=(lambda data: parse_thread(repository, path, data)) if is_thread else None,
     )

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitthreads.branches.identity import identity, is_retitled
+from gitthreads.branches.identity import have_different_uids, identity, is_retitled
+from gitthreads.branches.merge import namesakes
 from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree
 from gitthreads.errors import FileError, GitError, GitthreadsError
@@ -17,7 +18,7 @@ from gitthreads.formats.json.kt import KtDocument
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.git.merge_file import merge_file
 from gitthreads.model import Thread
-from gitthreads.store import paths
+from gitthreads.store import learnings, paths
 
 TWO_THREADS = "two different threads have this id"
 _LEDGER_MARK = "<!-- adb:hits:begin -->"
@@ -26,10 +27,14 @@ Parse = Callable[[bytes], Document]
 
 
 class Merged(NamedTuple):
-    """`conflict` says why `data` holds conflict markers, and is None for a clean merge."""
+    """`conflict` says why `data` holds conflict markers, and is None for a clean merge.
+
+    `remarks` are what the merge did that nobody would expect.
+    """
 
     data: bytes
     conflict: str | None = None
+    remarks: tuple[str, ...] = ()
 
 
 def merge(
@@ -42,7 +47,7 @@ def merge(
     is_edit: Callable[[Thread, Thread], bool] = lambda before, after: False,
     parse: Parse | None = None,
 ) -> Merged:
-    """Merge a thread, an index or a ledger. `base` is empty when both sides added the file.
+    """Merge a thread, an index, a ledger or learnings. `base` is empty if both sides added it.
 
     `is_edit` says whether a thread whose identity changed is still the one in `base`.
     """
@@ -55,6 +60,10 @@ def merge(
             from gitthreads.branches.merge.index import merge_index
 
             return Merged(merge_index(base, ours, theirs, path))
+        if path in learnings.PATHS:
+            from gitthreads.branches.merge.learnings import merge_learnings
+
+            return files.merge_with(lambda chooser: merge_learnings(base, ours, theirs, chooser))
         if not paths.is_thread_path(path) and _LEDGER_MARK in decode(ours, path).text:
             from gitthreads.branches.merge.ledger import merge_ledger
 
@@ -65,6 +74,8 @@ def merge(
         left, right = _parse_version(parse, ours, "ours"), _parse_version(parse, theirs, "theirs")
         origin = (before or left).thread
         for side in (left.thread, right.thread):
+            if before and have_different_uids(origin, side):  # git may have guessed a rename
+                return files.side_by_side(TWO_THREADS)
             alike = identity(side) == identity(origin) or is_retitled(origin, side)
             if not alike and not (before and is_edit(origin, side)):
                 return files.side_by_side(TWO_THREADS)
@@ -76,7 +87,19 @@ def merge(
 def merge_threads(
     base: Document | None, ours: Document, theirs: Document, parse: Parse, files: Files
 ) -> Merged:
-    """Merge versions that are known to be of one thread."""
+    """Merge versions that are known to be of one thread, or of namesakes that become one."""
+    origin, left, right = base.thread if base else None, ours.thread, theirs.thread
+    remarks = [namesakes.UNITED] if namesakes.were_opened_apart(origin, left, right) else []
+    if namesakes.hides_open_work(origin, left, right):
+        ours, remarks = parse(namesakes.reopened(ours)), [*remarks, namesakes.KEPT_OPEN]
+    elif namesakes.hides_open_work(origin, right, left):
+        theirs, remarks = parse(namesakes.reopened(theirs)), [*remarks, namesakes.KEPT_OPEN]
+    return _merge_versions(base, ours, theirs, parse, files)._replace(remarks=tuple(remarks))
+
+
+def _merge_versions(
+    base: Document | None, ours: Document, theirs: Document, parse: Parse, files: Files
+) -> Merged:
     state = MergedState(base.thread if base else None, ours.thread, theirs.thread)
     if entry := state.edited_on_both_sides():
         return files.conflict(f"both sides changed entry {entry.number}")

@@ -15,6 +15,7 @@ from gitthreads.formats.markdown.front_matter import flow_list
 from gitthreads.formats.markdown.labels import LabelledValue, known_status, with_date, with_status
 from gitthreads.formats.markdown.layout import UPDATED, front_keys
 from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.markdown.uid_comment import with_uids
 from gitthreads.model import Status
 
 Versions = Sequence[MarkdownDocument | None]
@@ -49,7 +50,8 @@ class HeaderMerger:
                 line = lines[place.at]
                 gap = "" if place.value or line[: place.start].endswith(" ") else " "
                 lines[place.at] = line[: place.start] + gap + value + line[place.end :]
-        return lines
+        uids = self._outcome.uids
+        return lines if list(document.thread.uids) == uids else with_uids(document, lines, uids)
 
     def front_matter(self) -> list[str]:
         """The merged block with its delimiters. A key's value is never merged line by line."""

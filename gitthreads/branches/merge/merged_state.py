@@ -6,6 +6,7 @@ from collections import Counter
 
 from gitthreads import times
 from gitthreads.branches.identity import written_entries
+from gitthreads.branches.merge.namesakes import merged_uids
 from gitthreads.branches.merge.three_way import changed, disagree, merge_order, numbered
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Thread, standing_resolutions
@@ -20,6 +21,7 @@ class MergedState:
         self.entry_keys = merge_order(*keys, precedes=self._precedes)
         self.entries = [entry for entry, _ in self.entry_keys]
         self.tags = merge_order(base.tags if base else (), ours.tags, theirs.tags)
+        self.uids = merged_uids(base, ours, theirs)
         standing = standing_resolutions(self.entries)
         self.resolution = standing[-1] if standing else None
         self.status = self._status(standing)

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 
-from gitthreads.branches.identity import is_same, resembles, written_entries
+from gitthreads.branches.edits import is_edit
+from gitthreads.branches.identity import have_different_uids, is_same, written_entries
 from gitthreads.branches.merge.files import Files, merge
+from gitthreads.branches.merge.learnings import lesson_keys
 from gitthreads.branches.merge.three_way import disagree, survivors
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.document import Document
@@ -14,7 +16,7 @@ from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
-from gitthreads.store import paths
+from gitthreads.store import learnings, paths
 from gitthreads.store.elsewhere.committed import thread_files, try_parse
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import read_file
@@ -62,8 +64,9 @@ def without_false_renames(
         return (
             all(stages[1:])
             and len(threads) == len(found)
+            and not any(have_different_uids(threads[0], one) for one in threads)
             and all(
-                is_same(threads[0], one) or (stages[0] and resembles(threads[0], one))
+                is_same(threads[0], one) or (stages[0] and is_edit(repository, threads[0], one))
                 for one in threads
             )
         )
@@ -123,6 +126,7 @@ def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bo
         return True
     if missing := len(wanted - kept):
         nouns = ("entry", "entries") if paths.is_thread_path(path) else ("hit", "hits")
+        nouns = ("lesson", "lessons") if path in learnings.PATHS else nouns
         raise GitthreadsError(
             f"it was resolved by hand, without {plural(missing, *nouns)}",
             hint="`git add` it if that is meant, or start again with `git checkout --merge FILE`",
@@ -135,6 +139,8 @@ def _records(repository: Repository, path: str, data: bytes | None) -> set[objec
         return set()
     if paths.is_thread_path(path):
         return set(written_entries(parse_thread(repository, path, data).thread))
+    if path in learnings.PATHS:
+        return set(lesson_keys(data, path))
     return {hit.thread for hit in grammar.parse(data, path).hits}
 
 

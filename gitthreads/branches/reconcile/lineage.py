@@ -1,9 +1,9 @@
 """Grouping the files of a merge by the thread that each holds, whatever its path."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gitthreads.branches.identity import is_same, names, resembles
+from gitthreads.branches.identity import is_same, names
 from gitthreads.formats.document import Document
 from gitthreads.model import Thread
 
@@ -55,7 +55,7 @@ class Lineage:
 
 
 def sort_into_lineages(
-    conflicted: Mapping[str, Sequence[Document | None]], unconflicted: Iterable[Document]
+    conflicted: Mapping[str, Sequence[Document | None]], unconflicted: Iterable[Document], is_edit: Callable[[Thread, Thread], bool]
 ) -> list[Lineage]:
     """Threads that are in a conflict, or under two ids."""
     versions = [
@@ -74,13 +74,13 @@ def sort_into_lineages(
     for base in (version for version in versions if version.origin == BASE):
         own = _lineage_of(lineages, base)
         found = {version.origin for version in own.versions}
-        # If a side has the thread nowhere else, a similar one at its path is an edit of it.
+        # If a side has the thread nowhere else, the one at its path may be an edit of it.
         edits = [
             _lineage_of(lineages, version)
             for version in versions
             if version.path == base.path
             and found.isdisjoint((version.origin, UNCONFLICTED))
-            and resembles(base.thread, version.thread)
+            and is_edit(base.thread, version.thread)
         ]
         _join(lineages, list(dict.fromkeys([own, *edits])))
     return [

@@ -1,7 +1,9 @@
 """Working out what each thread file of a merge should hold. Nothing here writes."""
 
 from collections.abc import Mapping
+from functools import partial
 
+from gitthreads.branches.edits import is_edit
 from gitthreads.branches.identity import fingerprint, former_names, written_entries
 from gitthreads.branches.merge.files import Files, Merged, merge_threads
 from gitthreads.branches.reconcile.id_collisions import Renamer
@@ -37,11 +39,13 @@ class MergePlan:
         self.removed: set[str] = set()
         self.renamed: list[tuple[str, str, str]] = []
         self.unresolved: dict[str, str] = {}
+        self.remarks: dict[str, tuple[str, ...]] = {}
         parsed = {path: self._parse(path, stages) for path, stages in conflicted.items()}
         readable = {path: stages for path, stages in parsed.items() if path not in self.unresolved}
         staged = [one for stages in readable.values() for one in stages if one]
         unconflicted = renamed_threads(repository, {*conflicted, *skipped}, staged)
-        lineages = self._mergeable(sort_into_lineages(readable, unconflicted), conflicted)
+        lineages = sort_into_lineages(readable, unconflicted, partial(is_edit, repository))
+        lineages = self._mergeable(lineages, conflicted)
         new_paths = self._renamer.assign_paths(lineages)
         for lineage, path in new_paths.items():
             self._merge(lineage, path, new_paths)
@@ -133,6 +137,7 @@ class MergePlan:
             stages = (base.source.data if base else None, merged.source.data, document.source.data)
             files = Files(stages[0] or b"", stages[1], stages[2])
             result = merge_threads(base, merged, document, parse, files)
+            self.remarks[path] = result.remarks
             if result.conflict:
                 return result, stages
             merged = parse(result.data)

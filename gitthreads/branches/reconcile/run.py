@@ -33,7 +33,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
-from gitthreads.store import paths
+from gitthreads.store import learnings, paths
 from gitthreads.store.files import write_if_unchanged
 from gitthreads.store.index import is_kept_current, write_indexes
 from gitthreads.store.updating import wait_for_git
@@ -76,7 +76,7 @@ class _Reconciler:
         self._to_mark: dict[str, Stages] = {}
         ledger = ledger_path(repository)
         under = [*paths.FOLDERS, *([] if os.path.isabs(ledger) else [ledger])]
-        self._unmerged = unmerged(repository, *under)
+        self._unmerged = unmerged(repository, *under, *learnings.PATHS)
         bases, theirs = merge_in_progress(repository) or ([], "")
         self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
         files = self._unchecked | self._unmerged
@@ -91,13 +91,15 @@ class _Reconciler:
         with WriteLock(repository.root):
             threads = filter(self._is_untouched, filter(paths.is_thread_path, sorted(files)))
             self._merge_threads({path: files[path] for path in threads}, bases, theirs)
+            for path in filter(self._is_untouched, sorted(files.keys() & learnings.PATHS)):
+                self._merge_learnings(path, files[path])
             if self.result.operation is None:
                 self._remove_duplicate_entries()
             self._update_indexes()
         self.result.staged = sorted(set(self.result.staged))
         stage(repository, self.result.staged)
         mark_conflicted(repository, self._to_mark)
-        self.result.warnings = [
+        self.result.warnings += [
             f"the wait {wait} names {old}; if it means {new}, edit its predicate"
             for old, new, _ in self.result.renamed
             for wait in waits_that_name(repository, old)
@@ -133,6 +135,15 @@ class _Reconciler:
             else:
                 self._report_conflict(path, cause)
         self.result.renamed = list(dict.fromkeys(plan.renamed))
+        for path, remarks in plan.remarks.items():
+            self.result.warnings += [f"{path}: {remark}" for remark in remarks]
+
+    def _merge_learnings(self, path: str, stages: Stages) -> None:
+        base, ours, theirs = stages
+        if ours is None or theirs is None:
+            self._report_conflict(path, "one side changed it, and the other has no such file")
+        else:
+            self._save(path, merge(base or b"", ours, theirs, path), stages)
 
     def _merge_ledger(self, path: str, stages: Stages, bases: list[str]) -> None:
         base, ours, theirs = (data and without_doubled_lines(data, path) for data in stages)

@@ -115,7 +115,8 @@ def _merge_driver(arguments: Arguments) -> int:
 
     path = arguments.path
     size = min(max(arguments.marker_size, 1), 1000)
-    conflict = drive(arguments.base, arguments.ours, arguments.theirs, path, size)
+    files = (arguments.base, arguments.ours, arguments.theirs)
+    conflict = drive(*files, path, size, lambda text: remark(f"gitthreads: {path}: {text}"))
     if arguments.json:
         say_json({"path": path, "conflict": conflict})
     elif conflict:

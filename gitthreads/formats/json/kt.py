@@ -94,6 +94,7 @@ class KtDocument(Document):
             open_questions=tuple(first_line(entry.content) for entry in self._open_questions()),
             questions=with_ids((first_line(e.content), e.number in unanswered) for e in asked),
             status_as_written=self._text("status"),
+            uids=tuple(str(e.attributes["uid"]) for e in self.entries[:1] if "uid" in e.attributes),
         )
 
     def _summarise(self, thread_id: str) -> Summary:
@@ -185,6 +186,8 @@ def new_kt(draft: Draft, thread_id: str) -> bytes:
         author=draft.author,
         type="note",
         content=draft.context or draft.title,
+        # On the line before the next entry, so that plain git cannot add another thread's there.
+        attributes={"uid": draft.uid(thread_id)[:16]},
     )
     values = {
         "id": thread_id,

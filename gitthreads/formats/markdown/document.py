@@ -13,6 +13,7 @@ from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.formats.markdown.typed_sections import TypedSections
+from gitthreads.formats.markdown.uid_comment import read_uids
 from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
@@ -50,7 +51,7 @@ class MarkdownDocument(Layout, Document):
         return lines.encode()
 
     def with_fingerprint(self, fingerprint: str) -> bytes:
-        return add_comment(self, fingerprint)
+        return self.source.data if self.thread.uids else add_comment(self, fingerprint)
 
     def question_texts(self) -> list[str]:
         return [question.text for question in self.questions]
@@ -82,6 +83,7 @@ class MarkdownDocument(Layout, Document):
             sections=typed.others,
             context_heading=typed.context_heading,
             next_steps_heading=typed.next_steps_heading,
+            uids=read_uids(self),
         )
 
     def _summarise(self, path: str, thread_id: str) -> Summary:

@@ -14,12 +14,13 @@ from gitthreads.formats.markdown.outline import Heading
 from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.formats.markdown.questions import is_question_heading, question_line
 from gitthreads.formats.markdown.sessions import holds_sessions
+from gitthreads.formats.markdown.uid_comment import uid_comment
 from gitthreads.formats.markdown.wording import wording
 from gitthreads.model import Entry, Status, standing_resolutions
 from gitthreads.text import one_line
 
 
-def new_markdown(draft: Draft) -> bytes:
+def new_markdown(draft: Draft, thread_id: str) -> bytes:
     front = [f"{name}: {scalar(value)}" for name, value in wait_values(draft.wait).items()]
     heading = draft.title
     if any(char < " " for char in heading):  # a heading is one line of text
@@ -28,10 +29,11 @@ def new_markdown(draft: Draft) -> bytes:
     if draft.tags:
         front += tag_lines(draft.tags)
     day = draft.timestamp[:10]
+    created = f"Created: {day}{uid_comment(draft.uid(thread_id))}"
     lines = [
         *(["---", *front, "---", ""] if front else []),
         *(f"# Thread: {heading}", ""),
-        *("Status: open", f"Created: {day}", f"Last updated: {day}", ""),
+        *("Status: open", created, f"Last updated: {day}", ""),
         *("## Context", ""),
         *([*write_prose(draft.context), ""] if draft.context else []),
         *("## Sessions", "", "## Open Questions", "", "## Resolution", ""),

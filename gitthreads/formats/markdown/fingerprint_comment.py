@@ -14,7 +14,7 @@ from gitthreads.formats.markdown.lines import Lines
 _COMMENT = re.compile(r"( <!-- thread [0-9a-f]{7} -->| # thread [0-9a-f]{7})?\Z")
 
 
-def _created_line(layout: Layout) -> int | None:
+def created_line(layout: Layout) -> int | None:
     keys = front_keys(CREATED)
     for at in range(layout.front.start, layout.front.end) if layout.front else ():
         key, _, value = layout.lines[at].partition(": ")
@@ -24,14 +24,14 @@ def _created_line(layout: Layout) -> int | None:
 
 
 def comment_in(layout: Layout) -> str:
-    at = _created_line(layout)
+    at = created_line(layout)
     found = None if at is None else _COMMENT.search(layout.lines[at])
     return found[0] if found else ""
 
 
 def add_comment(layout: Layout, fingerprint: str) -> bytes:
     lines = Lines(layout.source)
-    if (at := _created_line(layout)) is not None:
+    if (at := created_line(layout)) is not None:
         in_front = layout.front and at < layout.front.end
         comment = f" # thread {fingerprint}" if in_front else f" <!-- thread {fingerprint} -->"
         lines.replace(at, at + 1, [with_comment(layout, comment)[at]])
@@ -41,6 +41,6 @@ def add_comment(layout: Layout, fingerprint: str) -> bytes:
 def with_comment(layout: Layout, comment: str) -> list[str]:
     """The layout's lines, with the comment in place of any that it has."""
     lines = list(layout.lines)
-    if comment and (at := _created_line(layout)) is not None:
+    if comment and (at := created_line(layout)) is not None:
         lines[at] = lines[at].removesuffix(comment_in(layout)) + comment
     return lines
