@@ -59,6 +59,8 @@ def _wait(thread: Thread) -> str:
 def _entry(entry: Entry, numbers: dict[str, int], correction: Entry | None) -> str:
     facts = [entry.timestamp or "undated", entry.author, entry.id]
     for name, value in entry.attributes.items():
+        if name == "uid":
+            continue
         number = numbers.get(str(value)) if name in _LINKS else None
         facts.append(f"{name} entry {number}" if number else f"{name} {value}")
     if correction:

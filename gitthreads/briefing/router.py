@@ -2,8 +2,9 @@
 
 import argparse
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 from gitthreads import times
@@ -12,12 +13,14 @@ from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document, Edit
 from gitthreads.model import Thread
 from gitthreads.store import paths
+from gitthreads.store.lookup import all_titles, load_named, match_ref, resolve
+from gitthreads.store.matching import is_kt_shaped, matches, nearest, with_words
 from gitthreads.store.naming import slug_of
-from gitthreads.store.scan import thread_paths
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.writing import Writer, append_edit
+from gitthreads.text import one_line, shell_word
 
-Kind = Literal["surface", "list", "show", "close", "resume", "open"]
+Kind = Literal["surface", "list", "show", "close", "resume", "open", "search", "help"]
 
 
 @dataclass(frozen=True)
@@ -36,22 +39,87 @@ class Action:
 
 
 def route(store: ThreadStore, words: str | Sequence[str]) -> Action:
+    """Raises rather than guess, when the words could be either a command or a title."""
     words = [words] if isinstance(words, str) else words
     text = " ".join(words).strip()
     if not text:
         return Action("surface")
-    verb = text.split()[0].lower()
-    if verb in ("list", "status", "close"):
-        _, *rest = _split(text) if len(words) == 1 else words
-        if verb == "list":
-            return Action("list", options=tuple(rest))
-        if not rest:
-            raise UsageError(f"{verb} which thread?", hint="give its id after the word")
-        return _on_first_word("show", rest) if verb == "status" else _close(store, rest)
-    ids = {paths.folded(name): name for name in map(paths.id_of, thread_paths(store.repository))}
-    # A title that is opened twice means the thread that it opened the first time.
-    known = ids.get(paths.folded(text)) or ids.get(paths.folded(slug_of(text)))
-    return Action("resume", known) if known else Action("open", title=text)
+    first, *rest = (_split(text) or [text]) if len(words) == 1 else words
+    verb = first.lower()
+    if first == "open" and rest:
+        return Action("open", title=rest[0] if len(rest) == 1 else text[4:].strip())
+    if not rest and verb in ("help", "-h", "--help", "?"):
+        return Action("help")
+    if verb == "list" and (not rest or rest[0].startswith("-")):
+        return Action("list", options=tuple(rest))
+    if not rest and verb in ("status", "show", "resume", "close", "open"):
+        raise UsageError(f"{verb} which thread?", hint="give its id or title after the word")
+    titles = all_titles(store.repository)
+    if known := _named_exactly(text, titles):
+        return Action("resume", paths.id_of(known))
+    if verb in ("search", "recall") and rest and (first == verb or len(rest) == 1):
+        return Action("search", options=tuple(rest))
+    if first == "help" and len(rest) == 1:
+        return Action("help", options=tuple(rest))
+    if verb in ("list", "search", "help"):
+        raise UsageError(
+            f"{one_line(text, 80)!r} starts like a command, so nothing was opened",
+            hint=f"see `gitthreads route help`; {_how_to_open(text)}",
+        )
+    if verb not in ("status", "show", "resume", "close"):
+        _refuse_near_miss(text, titles)
+        return Action("open", title=text)
+    try:
+        return _close(store, rest) if verb == "close" else _on_thread(store, verb, rest)
+    except ThreadError as error:
+        error.hint = f"{error.hint}; {_how_to_open(text)}" if rest[1:] else error.hint
+        raise
+
+
+def _named_exactly(text: str, titles: Mapping[str, str]) -> str | None:
+    """A title that is opened twice means the thread that it opened the first time."""
+    by_name = {paths.folded(title): path for path, title in titles.items()}
+    by_name |= {paths.folded(name): path for path in titles for name in (path, paths.id_of(path))}
+    if is_kt_shaped(text):
+        return match_ref(text, titles, strict=True)
+    return by_name.get(paths.folded(text)) or by_name.get(paths.folded(slug_of(text)))
+
+
+def _refuse_near_miss(text: str, titles: Mapping[str, str]) -> None:
+    first, *rest = text.split()
+    near = with_words(text, titles)
+    if not rest:  # shaped like an id
+        near = near or next(iter(matches(text, titles, strict=True)), None) or nearest(text, titles)
+    elif first.islower():  # another command, or a misspelt one
+        near = near or next((path for path in titles if paths.id_of(path) == rest[0]), None)
+    if near:
+        name = shell_word(paths.id_of(near))
+        raise ThreadError(
+            f'{one_line(text, 80)!r} is close to {name}, "{one_line(titles[near], 80)}", '
+            "so nothing was opened",
+            hint=f"to resume that, give its id alone; {_how_to_open(text)}",
+        )
+    if is_kt_shaped(text) or first.startswith("--"):
+        cause = f"no thread matches {one_line(text, 80)!r}, so nothing was opened"
+        raise ThreadError(cause, hint="see `gitthreads route help`")
+
+
+def _how_to_open(title: str) -> str:
+    return f"for a new thread, run `gitthreads route open {shell_word(one_line(title))}`"
+
+
+def _on_thread(store: ThreadStore, verb: str, words: list[str]) -> Action:
+    """`show REF`, `status REF` or `resume REF`. A REF may be several words of a title."""
+    named = list(takewhile(lambda word: not word.startswith("-"), words))
+    ref, options = " ".join(named), tuple(words[len(named) :])
+    if verb == "resume":
+        if options:
+            raise UsageError("resume takes no flag here", hint="run `gitthreads resume REF …`")
+        resolve(store.repository, ref, strict=True)
+        return Action("resume", ref)
+    if named[1:] and not options:  # it may be a sentence
+        resolve(store.repository, ref)
+    return Action("show", ref or None, options=options)
 
 
 def _on_first_word(kind: Kind, words: list[str]) -> Action:
@@ -72,14 +140,16 @@ def _close(store: ThreadStore, words: list[str]) -> Action:
             raise UsageError(str(error), hint='add --resolution "how it ended"') from error
         return replace(_on_first_word("close", rest), resolution=flags.resolution, learn=learn)
     ref, *resolution = words or [""]
-    thread = store.get(ref)
+    thread = load_named(store.repository, ref, strict=True).thread
+    is_whole = paths.folded(ref) in map(paths.folded, (thread.id, thread.title))
     # In "close the socket leak", `the` must not match the start of another thread's id.
-    if resolution and paths.folded(ref) not in map(paths.folded, (thread.id, thread.title)):
+    if resolution and not is_whole:
         raise ThreadError(
             f"no thread is called {ref!r}, so nothing was closed",
             hint=f"give the whole id, such as {thread.id}, then the resolution",
         )
-    return Action("close", thread.path, resolution=" ".join(resolution) or None, learn=learn)
+    ref = thread.path if is_whole else ref  # so that the write says which thread it chose
+    return Action("close", ref, resolution=" ".join(resolution) or None, learn=learn)
 
 
 def mark_resumed(

@@ -7,7 +7,7 @@ from gitthreads.git.process import ask, run
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.ledger.file.location import ledger_path
-from gitthreads.store import paths
+from gitthreads.store import learnings, paths
 
 ATTRIBUTES = ".gitattributes"
 DRIVER_KEY = "merge.gitthreads.driver"
@@ -26,6 +26,7 @@ def missing_attributes(repository: Repository) -> list[str]:
         f"{paths.SILVER_FOLDER}/**/*.md": f"{paths.SILVER_FOLDER}/a.md",
         paths.index_path(paths.SILVER_FOLDER): paths.index_path(paths.SILVER_FOLDER),
         f"{paths.KT_FOLDER}/**/*.json": f"{paths.KT_FOLDER}/KT-001.json",
+        **{_attribute_pattern(path): path for path in learnings.PATHS},
     }
     ledger = ledger_path(repository)
     if not os.path.isabs(ledger):

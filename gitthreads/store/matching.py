@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
 
 
+_KT_ID = r"kt[-_ ]?([0-9]{1,9})"
+
+
+def is_kt_shaped(ref: str) -> bool:
+    return bool(re.fullmatch(_KT_ID, paths.folded(ref.strip())))
+
+
 def matches(ref: str, titles: Mapping[str, str], *, strict: bool) -> list[str]:
     """The paths that match best. A `strict` match, as for a write, splits no word or number."""
     wanted = paths.folded(ref.strip())
@@ -30,12 +37,27 @@ def nearest(ref: str, titles: Mapping[str, str]) -> str | None:
             for at in range(len(words) - len(wanted) + 1):
                 runs.setdefault("-".join(words[at : at + len(wanted)]), path)
     found = get_close_matches("-".join(wanted), runs, n=1, cutoff=0.7) if wanted else []
-    return runs[found[0]] if found else None
+    return runs[found[0]] if found else with_words(ref, titles)
+
+
+def with_words(text: str, titles: Mapping[str, str]) -> str | None:
+    """The shortest id and title that has every word of the text, in any order, typos allowed."""
+    from difflib import get_close_matches
+
+    named = {path: {*_words(paths.id_of(path)), *_words(titles[path][:200])} for path in titles}
+    vocabulary = {word for words in named.values() for word in words if word.isalpha()}
+    wanted = _words(text[:200])
+    for word in wanted:
+        if named:
+            spellings = {word, *get_close_matches(word, vocabulary, n=20, cutoff=0.8)}
+            spellings = spellings if word.isalpha() else {word}
+            named = {path: words for path, words in named.items() if words & spellings}
+    return min(named, key=lambda path: (len(named[path]), path)) if named and wanted else None
 
 
 def _by_rank(ref: str, wanted: str, titles: Mapping[str, str], strict: bool) -> Iterator[list[str]]:
     yield [path for path in titles if ref in (path, paths.id_of(path))]
-    numbered = re.fullmatch(r"kt[-_ ]?([0-9]{1,9})", wanted)
+    numbered = re.fullmatch(_KT_ID, wanted)
     if numbered:  # KT-1 is KT-001, not the start of KT-100
         path = paths.path_of(paths.kt_id(int(numbered[1])), kt=True)
         yield [path] if path in titles else []
@@ -52,6 +74,8 @@ def _by_rank(ref: str, wanted: str, titles: Mapping[str, str], strict: bool) -> 
 
     yield where(lambda name, _: name == wanted)
     if numbered and strict:
+        moved = paths.folded(f"/{paths.kt_id(int(numbered[1]))}")
+        yield where(lambda name, _: name.endswith(moved))
         return
     yield where(lambda _, title: title == wanted)
     begun = where(lambda name, _: starts(name))

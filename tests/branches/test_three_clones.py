@@ -29,6 +29,7 @@ SEEDS = [
     for seed in range(int(span[0]), int(span[1]) if span[1:] else int(span[0]) + 1)
 ]
 STEPS = 45
+CONTEXTS = ["text in common", "text in common", "text of a pasted report. " * 20 + "End"]
 LACKS = ("the other does not have", "the other has none", "shares a thread")
 
 
@@ -97,7 +98,8 @@ class Team:
         self.picks.append((clone, clone.commit_all(f"Step {self.serial}")))
 
     def open(self, clone):
-        context, title = self.text(), f"Title {self.serial}"
+        self.serial += 1
+        context, title = self.random.choice(CONTEXTS), f"Title {self.serial}"
         slug = self.random.choice([None, None, None, "one", "two", f"own-{self.serial}"])
         with suppress(ThreadError):  # this clone has that slug
             thread = clone.store.open(
@@ -178,8 +180,7 @@ class Team:
     def run_to_the_end(self, clone, how, what):
         """As the manual says: when git stops, run `reconcile` and carry on."""
         repository = clone.store.repository
-        careful = ["-Xfind-renames=100%"] if how == "cherry-pick" and not clone.has_driver else []
-        result = clone.call("git", how, *careful, what, status=None)
+        result = clone.call("git", how, what, status=None)
         self.done[how] += 1
         print(clone.path.name, how, what[:22], result.returncode)
         for _ in range(200):

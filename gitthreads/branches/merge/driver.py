@@ -22,7 +22,14 @@ from gitthreads.system.files import as_file_error, read_file
 _NO_SIZE_LIMIT = 1 << 40
 
 
-def drive(base: str, ours: str, theirs: str, path: str, marker_size: int = 7, notify: Callable[[str], None] = lambda _: None) -> str | None:
+def drive(
+    base: str,
+    ours: str,
+    theirs: str,
+    path: str,
+    marker_size: int = 7,
+    notify: Callable[[str], None] = lambda _: None,
+) -> str | None:
     """Merge three files over `ours`. Return why it holds conflict markers, if it does."""
     versions = []
     for location in (base, ours, theirs):

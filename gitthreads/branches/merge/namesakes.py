@@ -1,5 +1,6 @@
 """Two markdown threads that were opened apart, with one id and title on one day, become one."""
 
+from gitthreads import times
 from gitthreads.branches.identity import have_different_uids, written_entries
 from gitthreads.branches.merge.three_way import survivors
 from gitthreads.formats.document import Document, Edit
@@ -40,7 +41,7 @@ def reopened(document: Document) -> bytes:
     thread = document.thread
     standing = standing_resolutions(thread.entries)
     note = Entry(
-        timestamp=thread.last_activity,
+        timestamp=thread.last_activity or times.format_timestamp(times.now()),
         author="gitthreads",
         type="note",
         content=f"Reopened in a merge: {KEPT_OPEN}.",

@@ -55,7 +55,9 @@ class Lineage:
 
 
 def sort_into_lineages(
-    conflicted: Mapping[str, Sequence[Document | None]], unconflicted: Iterable[Document], is_edit: Callable[[Thread, Thread], bool]
+    conflicted: Mapping[str, Sequence[Document | None]],
+    unconflicted: Iterable[Document],
+    is_edit: Callable[[Thread, Thread], bool],
 ) -> list[Lineage]:
     """Threads that are in a conflict, or under two ids."""
     versions = [

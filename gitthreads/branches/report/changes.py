@@ -1,10 +1,9 @@
 """What a branch has done to threads and the ledger, for `verify` and `diff`."""
 
 import os
-from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from gitthreads.branches.identity import identity, is_same, resembles
+from gitthreads.branches.report.pairing import pair_threads
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.git.conflicts import merge_bases
@@ -15,7 +14,6 @@ from gitthreads.git.refs import current_branch, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.location import ledger_path
-from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import require_commit, try_parse
 from gitthreads.store.reading import load
@@ -79,7 +77,7 @@ class Changes:
         self.was_broken: dict[str, GitthreadsError] = {}
         before, after = self._threads(0, self.was_broken), self._threads(1, self.broken)
         self.documents = after
-        self.threads = _pair(
+        self.threads = pair_threads(
             {path: one.thread for path, one in before.items() if path not in self.broken},
             {path: one.thread for path, one in after.items()},
         )
@@ -120,28 +118,3 @@ class Changes:
         if document.problems:
             errors[path] = grammar.malformed(document.problems, path)
         return document
-
-
-def _pair(
-    before: Mapping[str, Thread], after: Mapping[str, Thread]
-) -> list[tuple[Thread | None, Thread | None]]:
-    def successor(old: Thread, claimed: set[str]) -> Thread | None:
-        in_place = [after[old.path]] if old.path in after else []
-        if in_place and is_same(old, in_place[0]):
-            return in_place[0]
-        added = [new for path, new in after.items() if path not in before and path not in claimed]
-        searches: list[tuple[list[Thread], Callable[[Thread, Thread], bool]]] = [
-            (list(after.values()), is_same),
-            (in_place, lambda old, new: old.opened == new.opened or resembles(old, new)),
-            (added, lambda old, new: identity(old) == identity(new) and old.entries == new.entries),
-            (added, lambda old, new: identity(old) == identity(new)),
-            (added, resembles),
-        ]
-        return next((new for among, fits in searches for new in among if fits(old, new)), None)
-
-    claimed: set[str] = set()
-    pairs: list[tuple[Thread | None, Thread | None]] = []
-    for old in before.values():
-        pairs.append((old, new := successor(old, claimed)))
-        claimed |= {new.path} if new else set()
-    return [*pairs, *((None, new) for path, new in after.items() if path not in claimed)]

@@ -13,6 +13,7 @@ from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.branches.redactions import TRAILER, changes_in, redactions
 from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
+from gitthreads.branches.report.pairing import pair_entries
 from gitthreads.errors import FileError, located
 from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
@@ -135,13 +136,12 @@ def _losses(changes: Changes) -> Iterator[VerifyFinding]:
 
 def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[VerifyFinding]:
     kept = Counter(new.entries)
-    had = set(old.entries)
-    fresh = {(entry.timestamp, entry.prose): entry for entry in new.entries if entry not in had}
+    edits = pair_entries(old, new)
     for entry in old.entries:
         if kept[entry] > 0:
             kept[entry] -= not is_timed(entry)  # equal entries with no time count separately
             continue
-        edited = fresh.get((entry.timestamp, entry.prose))
+        edited = edits.get(entry.number)
         kind, how = ("entry-changed", "changed") if edited else ("entry-removed", "removed")
         if entry.prose:
             if _has_grown(entry, new):

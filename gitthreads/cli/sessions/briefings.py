@@ -5,9 +5,10 @@ import argparse
 from gitthreads.cli.common import add_writer_flags, open_store, report_problems, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser, run_command
+from gitthreads.cli.registry import COMMANDS
 from gitthreads.cli.render.output import remark, say_json
 from gitthreads.cli.threads.read import say_laid_out, show_briefing
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, UsageError
 
 
 def declare_surface(parser: Parser) -> None:
@@ -27,7 +28,8 @@ def declare_route(parser: Parser) -> None:
         "words",
         nargs=argparse.REMAINDER,
         metavar="ARGS",
-        help="nothing, list …, status REF, close REF TEXT, an id, or a new title; - reads stdin",
+        help="nothing, an id, a new title, list …, show REF, resume REF, search WORDS, "
+        "close ID TEXT, open TITLE or help; - reads stdin",
     )
     add_writer_flags(parser)
     parser.runs(_route, "route", "route gateway-timeouts", "route Why is the import slow")
@@ -61,13 +63,21 @@ def _handoff(arguments: Arguments) -> int:
 def _route(arguments: Arguments) -> int:
     store = open_store()
     words = _without_own_flags(arguments)
-    action = store.route(read_text("-") if words == ["-"] else words)
+    words = [read_text("-")] if words == ["-"] else words
+    action = store.route(words)
     author, commit = arguments.author, arguments.commit
     if action.kind == "resume":
         return report_write(
             arguments,
             lambda: [store.mark_resumed(action.ref or "", author=author, commit=commit)],
             show_briefing,
+        )
+    if action.kind == "help":
+        return run_command(["help", *(action.options or ["route"])])
+    if action.title in COMMANDS and not " ".join(words).startswith("open"):
+        raise UsageError(
+            f"{action.title} is a command, so nothing was opened",
+            hint=f"run `gitthreads {action.title}`",
         )
     # The other actions are commands, with prompts and output of their own.
     command = [action.kind, *(["--json"] if arguments.json else [])]

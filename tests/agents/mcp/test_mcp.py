@@ -163,3 +163,18 @@ def test_without_the_extra_it_says_how_to_get_it(repo):
         "from gitthreads.cli.main import main; sys.exit(main(['mcp']))"
     )
     assert "gitthreads[mcp]" in repo.call(sys.executable, "-c", script, status=2).stderr
+
+
+def test_null_means_left_out_and_tags_may_be_one_text(call):
+    assert call("open_thread", title="One", context=None, tags=None)["thread"]["tags"] == []
+    assert call("open_thread", title="Two", tags="x, y")["thread"]["tags"] == ["x", "y"]
+    refusal = call("open_thread", title=None)
+    assert "did nothing" in refusal and "pydantic" not in refusal
+
+
+def test_a_question_is_answered_by_its_id(call):
+    call("open_thread", title="One")
+    for text in ("A?", "B?"):
+        asked = call("append_entry", ref="one", text=text, type="question")["thread"]
+    for name, text in zip(asked["question_ids"], ("A?", "B?"), strict=True):
+        assert call("append_entry", ref="one", text="Yes", answers=name)["answered"]["text"] == text

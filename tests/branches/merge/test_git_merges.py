@@ -249,8 +249,7 @@ def test_an_append_is_not_picked_into_a_thread_that_only_looks_alike(repo, store
     diverge(repo, lambda: store.open("One"), lambda: store.open("Two"))
     store.append("one", "by topic", commit=True)
     repo.git("switch", "-q", "main")
-    careful = [] if driver else ["-Xfind-renames=100%"]
-    repo.git("cherry-pick", *careful, "topic", status=1)
+    repo.git("cherry-pick", "topic", status=1)
     assert "does not have" in repo.run("reconcile", status=1).stderr
     assert "by topic" not in repo.read(".planning/threads/two.md")
 
