@@ -87,6 +87,9 @@ def _named_exactly(text: str, titles: Mapping[str, str]) -> str | None:
 
 def _refuse_near_miss(text: str, titles: Mapping[str, str]) -> None:
     first, *rest = text.split()
+    if is_kt_shaped(text) or first.startswith("--"):
+        cause = f"no thread matches {one_line(text, 80)!r}, so nothing was opened"
+        raise ThreadError(cause, hint="see `gitthreads route help`")
     near = with_words(text, titles)
     if not rest:  # shaped like an id
         near = near or next(iter(matches(text, titles, strict=True)), None) or nearest(text, titles)
@@ -99,9 +102,6 @@ def _refuse_near_miss(text: str, titles: Mapping[str, str]) -> None:
             "so nothing was opened",
             hint=f"to resume that, give its id alone; {_how_to_open(text)}",
         )
-    if is_kt_shaped(text) or first.startswith("--"):
-        cause = f"no thread matches {one_line(text, 80)!r}, so nothing was opened"
-        raise ThreadError(cause, hint="see `gitthreads route help`")
 
 
 def _how_to_open(title: str) -> str:

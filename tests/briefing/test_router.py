@@ -68,3 +68,9 @@ def test_commands_open_nothing(repo, store):
     repo.run("route", "open", "Status page is down")
     assert "Status page is down" in repo.run("route", "Status page is down").stdout
     assert len(store.list()) == 3
+
+
+def test_list_has_resolved_threads_unless_a_status_is_asked_for(repo, store):
+    store.close(ID, "Done")
+    assert ID in repo.run("route", "list").stdout
+    assert ID not in repo.run("route", "list", "--status=open").stdout

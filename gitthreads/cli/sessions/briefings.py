@@ -10,6 +10,8 @@ from gitthreads.cli.render.output import remark, say_json
 from gitthreads.cli.threads.read import say_laid_out, show_briefing
 from gitthreads.errors import FileError, UsageError
 
+_STATUS_FLAGS = ("--open", "--active", "--resolved", "--all", "--status")
+
 
 def declare_surface(parser: Parser) -> None:
     parser.runs(_surface, "surface")
@@ -84,6 +86,8 @@ def _route(arguments: Arguments) -> int:
     if action.kind in ("open", "close"):
         command += [f"--author={author}"] if author else []
         command += {True: ["--commit"], False: ["--no-commit"], None: []}[commit]
+    if action.kind == "list" and not any(word.startswith(_STATUS_FLAGS) for word in action.options):
+        command.append("--all")
     command += [f"--resolution={action.resolution}"] if action.resolution else []
     command += ["--learn"] if action.learn else []
     command += [action.ref] if action.ref else []

@@ -290,7 +290,7 @@ def test_encoding_and_line_ends_are_kept(path, saved_as):
 
 
 def test_markers_are_written_in_the_files_encoding():
-    files = [new(MD, context=text).decode().encode("utf-16") for text in ("a", "b", "c")]
+    files = [new(MD).decode().replace("Slow", text).encode("utf-16") for text in "abc"]
     assert "<<<<<<< ours\nb\n=======\nc\n" in merge(*files, MD).data.decode("utf-16")
 
 
