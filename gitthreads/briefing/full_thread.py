@@ -12,7 +12,7 @@ def whole_thread(thread: Thread) -> str:
     numbers = {entry.id: entry.number for entry in thread.entries}
     corrected = thread.linked_by("corrects")
     entries = [_entry(entry, numbers, corrected.get(entry.id)) for entry in thread.entries]
-    questions = (f"{number}. {text}" for number, text in enumerate(thread.open_questions, 1))
+    questions = (f"- {one.id}: {one.text}" for one in thread.questions if one.open)
     parts = [
         ("Wait", _wait(thread)),
         ("Context", "" if traits_of(thread).context_is_first_entry else thread.context),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
+from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.reading import load
 from gitthreads.text import one_line, plural, shell_word
@@ -21,12 +22,15 @@ def load_named(repository: Repository, ref: str, *, strict: bool = False) -> Doc
 
 
 def load_to_write(repository: Repository, ref: str, notify: Callable[[str], None]) -> Document:
-    """The thread that a write is for. Unless REF is its id or path, say which was chosen."""
     document = load_named(repository, ref, strict=True)
-    found = document.summary
+    name_choice(ref, document.summary, notify)
+    return document
+
+
+def name_choice(ref: str, found: Summary, notify: Callable[[str], None]) -> None:
+    """Unless REF is its id or path, say which thread a write is for."""
     if paths.folded(ref) not in (paths.folded(found.id), paths.folded(found.path)):
         notify(Note(f'{one_line(ref, 80)!r} is {found.id}, "{one_line(found.title, 100)}"'))
-    return document
 
 
 def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:

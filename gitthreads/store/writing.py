@@ -17,7 +17,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.changing import ThreadChange, reread
-from gitthreads.store.lookup import load_named
+from gitthreads.store.lookup import load_named, name_choice
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.store.validation import clean_text
 from gitthreads.system.files import FileChangedError
@@ -112,8 +112,11 @@ class Writer:
         with WriteLock(self.repository.root):
             names = list(refs)
             named = read_after_git(
-                self.repository, lambda: [load_named(self.repository, ref) for ref in names]
+                self.repository,
+                lambda: [load_named(self.repository, ref, strict=True) for ref in names],
             )
+            for ref, document in zip(names, named, strict=True):
+                name_choice(ref, document.summary, self.notify)
             documents = {document.thread.path: document for document in named}
             changes = [
                 ThreadChange(self.repository, document, plan) for document in documents.values()

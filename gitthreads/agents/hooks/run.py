@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 
+from gitthreads.agents.hooks.event import read_event
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
@@ -23,13 +23,12 @@ _EVENTS = {
     "gate-pr": "PreToolUse",
     "stop": "Stop",
 }
-_INPUT_BYTES = 64 << 20
 
 
 def run_hook(words: list[str]) -> int:
     try:
         name = words[0] if words else ""
-        if name in _EVENTS and (reply := _reply(name, _read_event())):
+        if name in _EVENTS and (reply := _reply(name, read_event())):
             data = _encoded(reply)
             while data:
                 data = data[os.write(1, data) :]
@@ -103,16 +102,6 @@ def _mark_turn(repository: Repository, *, begins: bool) -> None:
         from gitthreads.watch.turns import begin_turn, end_turn
 
         (begin_turn if begins else end_turn)(repository)
-
-
-def _read_event() -> dict[str, object]:
-    if sys.stdin is None or sys.stdin.isatty():
-        return {}
-    try:
-        event = json.loads(sys.stdin.buffer.read(_INPUT_BYTES))
-    except (ValueError, RecursionError):
-        return {}
-    return event if isinstance(event, dict) else {}
 
 
 def _text(event: dict[str, object], key: str) -> str:
