@@ -72,7 +72,8 @@ def route(store: ThreadStore, words: str | Sequence[str]) -> Action:
     try:
         return _close(store, rest) if verb == "close" else _on_thread(store, verb, rest)
     except ThreadError as error:
-        error.hint = f"{error.hint}; {_how_to_open(text)}" if rest[1:] else error.hint
+        if rest[1:]:
+            error.hint = f"{error.hint}. Or, {_how_to_open(text)}"
         raise
 
 

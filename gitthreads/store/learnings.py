@@ -16,14 +16,14 @@ from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
 
-_PATHS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
-_TITLE = "# Learnings"
-_BEGIN = "<!-- gitthreads:learned "
-_END = "<!-- gitthreads:end -->"
+PATHS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
+TITLE = "# Learnings"
+BEGIN = "<!-- gitthreads:learned "
+END = "<!-- gitthreads:end -->"
 
 
 def learnings_path(repository: Repository) -> str:
-    return next((path for path in _PATHS if os.path.lexists(repository.path(path))), _PATHS[0])
+    return next((path for path in PATHS if os.path.lexists(repository.path(path))), PATHS[0])
 
 
 def read_learnings(repository: Repository) -> Source:
@@ -39,7 +39,7 @@ def record_learnings(repository: Repository, threads: list[Thread]) -> int:
     def with_lessons(current: bytes | None) -> bytes | None:
         nonlocal count
         lines = Lines(decode(current or b"", path))
-        recorded = {key for line in lines.lines if line.startswith(_BEGIN) for key in line.split()}
+        recorded = {key for line in lines.lines if line.startswith(BEGIN) for key in line.split()}
         new = [
             {key: text for key, text in _lessons(thread).items() if key not in recorded}
             for thread in threads
@@ -49,7 +49,7 @@ def record_learnings(repository: Repository, threads: list[Thread]) -> int:
         count = sum(map(len, new))
         blocks = (_block(*pair) for pair in zip(threads, new, strict=True) if pair[1])
         added = [line for block in blocks for line in block]
-        lines.insert(len(lines.lines), added if lines.lines else [_TITLE, *added])
+        lines.insert(len(lines.lines), added if lines.lines else [TITLE, *added])
         data = lines.encode()
         if len(data) > limits.THREAD_BYTES:
             raise too_large(path, limits.THREAD_BYTES, "the file would be")
@@ -68,7 +68,7 @@ def has_only_generated_changes(repository: Repository) -> bool:
         before = decode(committed or b"", path).text
     except FileError:
         return False
-    return _BEGIN in current and _hand_written_words(current) == _hand_written_words(before)
+    return BEGIN in current and _hand_written_words(current) == _hand_written_words(before)
 
 
 def _lessons(thread: Thread) -> dict[str, str]:
@@ -87,9 +87,9 @@ def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
         first, *further = text.split("\n")
         bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
     heading = f"## {one_line(thread.title)} ({thread.id}, {thread.updated})"
-    return ["", f"{_BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", _END]
+    return ["", f"{BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", END]
 
 
 def _hand_written_words(text: str) -> list[str]:
-    typed = re.sub(rf"(?ms)^{_BEGIN}.*?(?:^{_END}|\Z)", "", text)
-    return typed.removeprefix(_TITLE).split()
+    typed = re.sub(rf"(?ms)^{BEGIN}.*?(?:^{END}|\Z)", "", text)
+    return typed.removeprefix(TITLE).split()
