@@ -22,7 +22,7 @@ from gitthreads.init.initialise import initialise
 from gitthreads.init.merge_driver import DRIVER_KEY
 from gitthreads.ledger import Ledger
 
-SPANS = [span.split(":") for span in os.environ.get("BRANCH_SEEDS", "0:6").split(",")]
+SPANS = [span.split(":") for span in os.environ.get("BRANCH_SEEDS", "0:5,41").split(",")]
 SEEDS = [
     seed
     for span in SPANS

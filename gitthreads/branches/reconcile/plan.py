@@ -75,6 +75,9 @@ class MergePlan:
                 only = lineage.current[0]
                 earlier = self._versions_at(self._bases, lineage) if len(self._bases) > 1 else []
                 side = "HEAD" if only.origin == THEIRS else self._theirs
+                # They removed a second copy of the thread, and have it under another id.
+                if only.origin != THEIRS and side and self._versions_at([side], lineage):
+                    continue
                 if lineage.base or (earlier and not self._versions_at([side], lineage)):
                     blocked |= lineage.paths
                     self.unresolved[only.path] = (
