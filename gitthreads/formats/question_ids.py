@@ -19,9 +19,13 @@ def wording(text: str) -> str:
 def with_ids(asked: Iterable[tuple[str, bool]]) -> tuple[Question, ...]:
     """Give each (text, is open) an id. The `q` keeps one that is all digits from being a number."""
     questions: dict[str, Question] = {}
+    tries: dict[str, int] = {}
     for text, is_open in asked:
-        seed = wording(text)
-        while (name := "q" + short_hash(seed)[:5]) in questions:
-            seed += " again"
+        seed, name = wording(text), ""
+        while not name or name in questions:
+            count = tries[seed] = tries.get(seed, 0) + 1
+            digest = short_hash(seed if count == 1 else f"{seed} {count}")
+            # Five digits would run out in a file of very many questions.
+            name = "q" + (digest[:5] if count < 10 else digest)
         questions[name] = Question(name, text, is_open)
     return tuple(questions.values())

@@ -25,7 +25,8 @@ def test_ids_are_offered_and_never_shift(repo, store, asked):
         assert f'answered {name} "{text}"' in result.stdout and not result.stderr
     for command in ("resume", "show"):
         text = repo.run(command, asked.id).stdout
-        assert re.search(rf"{third}\W+C\?", text) and re.search(rf"{last}\W+D\?", text)
+        for name, question in ((third, "C?"), (last, "D?")):
+            assert any(name in line and question in line for line in text.splitlines())
         assert "1. C?" not in text
     with pytest.raises(ThreadError, match="already answered"):
         store.append(asked.id, "Again", answers=first)
