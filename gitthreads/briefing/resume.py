@@ -111,8 +111,7 @@ def _steps(brief: Brief) -> list[str]:
 
 def _questions(brief: Brief) -> list[str]:
     lines = [
-        f"{number}. {brief.say(question, _LINE)}{question.suffix}"
-        for number, question in enumerate(brief.questions[:20], 1)
+        f"- {brief.say(question, _LINE)}{question.suffix}" for question in brief.questions[:20]
     ]
     if left := brief.questions[20:]:
         lines.append(f"and {len(left)} more: `gitthreads show {brief.name}`")

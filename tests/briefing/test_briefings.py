@@ -51,7 +51,7 @@ def test_resume(repo, store, story):
         f"  Opened: {day} | Entries: 6 | Last activity: {day}\n"
         "  Tags: db, perf\n"
         "  About: p95 doubled\n\n"
-        f"  Open questions:\n    1. Shard by tenant? (id {story.questions[0].id})\n\n"
+        f"  Open questions:\n    - Shard by tenant? (id {story.questions[0].id})\n\n"
         "  Key decisions:\n"
         f"    - Time out at 9 s (entry 4, {day}, a correction)\n"
         f"    - Use pooling (entry 2, {day})\n\n"
