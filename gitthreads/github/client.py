@@ -3,7 +3,8 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlencode, urlsplit
@@ -11,6 +12,7 @@ from urllib.parse import urlencode, urlsplit
 from gitthreads.config import environment
 from gitthreads.github.errors import GitHubError, IncompleteRead
 from gitthreads.github.process import command_failure, malformed, read_response, run_gh
+from gitthreads.times import format_span
 
 _LIST_ATTEMPTS = 3
 
@@ -57,6 +59,8 @@ class GitHub:
         self._folder = folder
         self._project = project
         self._next_write = 0.0
+        self._patience = 0.0
+        self._on_pause: Callable[[str], None] = lambda _: None
 
     @property
     def project(self) -> Project:
@@ -79,24 +83,37 @@ class GitHub:
         """The object at a dotted `path` of the answer, such as `repository.pullRequest`.
 
         `$owner` and `$name` are filled in. A response with any error raises, even if it has data.
+        A part of the path that ends in `?` may be null, which gives an empty object.
         """
         if "$owner" in query:
             variables = {"owner": self.project.owner, "name": self.project.name, **variables}
         found, _ = self._call("graphql", {"query": query, "variables": variables})
         for key in ("data", *path.split(".")):
-            found = found.get(key) if isinstance(found, dict) else None
+            if key.endswith("?") and isinstance(found, dict) and found.get(key[:-1], 0) is None:
+                return {}
+            found = found.get(key.removesuffix("?")) if isinstance(found, dict) else None
         if not isinstance(found, dict):
             raise malformed()
         return found
 
     def mutate(self, mutation: str, path: str, **variables: object) -> dict[str, Any]:
         """Like `query`, but pauses between writes, as GitHub asks."""
-        pause = environment.GITHUB_PAUSE.read()
-        time.sleep(max(0.0, self._next_write - time.monotonic()))
-        try:
+        with self._writing():
             return self.query(mutation, path, **variables)
+
+    def post(self, path: str, body: object) -> None:
+        """A REST write."""
+        with self._writing():
+            self._call(path, body)
+
+    @contextmanager
+    def waiting_out_limits(self, seconds: float, progress: Callable[[str], None]) -> Iterator[None]:
+        """Pause as long as a rate limit asks, and call again, for up to `seconds` in all."""
+        self._patience, self._on_pause = seconds, progress
+        try:
+            yield
         finally:
-            self._next_write = time.monotonic() + pause
+            self._patience = 0.0
 
     def nodes(self, what: str, query: str, path: str, **variables: object) -> list[dict[str, Any]]:
         """Every node of the connection at `path`, or `IncompleteRead` about `what`.
@@ -138,6 +155,8 @@ class GitHub:
         total = None
         while True:
             page = self.query(query, path, **variables, after=cursors[-1])
+            if not page and "?" in path and total is None:
+                return []
             count, info, nodes = page.get("totalCount"), page.get("pageInfo"), page.get("nodes")
             if not (isinstance(count, int) and isinstance(info, dict) and isinstance(nodes, list)):
                 raise IncompleteRead(what, "a page came without its count, cursor or items")
@@ -154,12 +173,32 @@ class GitHub:
             raise IncompleteRead(what, f"GitHub counts {total} and sent {len(found)}")
         return found
 
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        pause = environment.GITHUB_PAUSE.read()
+        time.sleep(max(0.0, self._next_write - time.monotonic()))
+        try:
+            yield
+        finally:
+            self._next_write = time.monotonic() + pause
+
     def _call(self, endpoint: str, body: object = None) -> tuple[Any, dict[str, str]]:
         arguments = ["api", "--include", "--hostname", self.project.host, endpoint]
         if body is not None:
             arguments += ["--input", "-"]
         stdin = b"" if body is None else json.dumps(body).encode()
-        return read_response(run_gh(self._folder, arguments, stdin, self._seconds_left()))
+        while True:
+            try:
+                return read_response(run_gh(self._folder, arguments, stdin, self._seconds_left()))
+            except GitHubError as error:
+                if (
+                    error.retry_after is None
+                    or (pause := max(1, error.retry_after)) > self._patience
+                ):
+                    raise
+                self._patience -= pause
+                self._on_pause(f"waiting {format_span(pause)} for GitHub's rate limit")
+                time.sleep(pause)
 
     def _seconds_left(self) -> float:
         if self.deadline is None:

@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from subprocess import CompletedProcess
 from typing import Any
 
@@ -90,6 +92,17 @@ def malformed() -> GitHubError:
     return GitHubError(
         "GitHub's answer is cut short or malformed", hint="try again", transient=True
     )
+
+
+@contextmanager
+def parsing_response() -> Iterator[None]:
+    """Turn a response of the wrong shape into a GitHubError that can be retried."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError) as error:
+        raise GitHubError(
+            f"GitHub's answer lacks a part: {error}", hint="try again", transient=True
+        ) from error
 
 
 def _response_error(status: int, headers: dict[str, str], body: dict[str, Any]) -> GitHubError:

@@ -16,6 +16,7 @@ from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import errors, pulls, request, verdict
 from gitthreads.review.branch import HeadBranch, require_clean
 from gitthreads.review.ending import end_run
+from gitthreads.review.infer import infer_pull
 from gitthreads.review.request import Request
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
 from gitthreads.review.round.plan import Plan, raise_faults, skeleton
@@ -28,6 +29,7 @@ from gitthreads.text import one_line
 from gitthreads.times import parse_seconds
 
 Progress = Callable[[str], None]
+_SETTLE_PATIENCE_SECONDS = 180
 
 
 class Begun(NamedTuple):
@@ -48,7 +50,7 @@ def _no_progress(_: str) -> None:
 
 
 class ReviewLoop:
-    """One pull request, by number or URL; by default the only open one."""
+    """One pull request, by number or URL; by default the one that `infer` gives."""
 
     def __init__(
         self,
@@ -74,15 +76,15 @@ class ReviewLoop:
         return cls(Repository.discover(path), pr)
 
     def infer(self) -> int:
-        """The number of the only open pull request, drafts included."""
-        return pulls.only_open_pull(self._github)
+        """The number of the only open pull request, else the current branch's. Drafts count."""
+        return infer_pull(self._repository, self._github)
 
     def observe(self) -> Verdict:
         """The verdict on the current head, read once."""
         reviewers = self._reviewers()
         reviewers.require_declared()
         found = verdict.observe(self._github, self._pr(), reviewers)
-        if found.state != "pending":
+        if found.state in ("clean", "findings"):
             self._receipts.note_verdict(found.pr, found.head)
         return found
 
@@ -167,13 +169,14 @@ class ReviewLoop:
         def checked() -> CheckedRound:
             return CheckedRound(self._github, self._ledger, reviewers, self._pr(), plan)
 
-        if dry_run:
-            return checked().preview()
-        with self._recording_failure(), self._receipts.locked():
-            return checked().carry_out(self._receipts, progress)
+        with self._github.waiting_out_limits(_SETTLE_PATIENCE_SECONDS, progress):
+            if dry_run:
+                return checked().preview()
+            with self._recording_failure(), self._receipts.locked():
+                return checked().carry_out(self._receipts, progress)
 
     def request_review(self, *, max_rounds: int | None = None) -> Request:
-        """Post each reviewer's trigger, unless this head has had it or the cap is reached."""
+        """Ask each reviewer, unless it has been asked about this head or the cap is reached."""
         reviewers = self._reviewers()
         if max_rounds is not None:
             if type(max_rounds) is not int or max_rounds < 0:

@@ -1,15 +1,14 @@
 """Reading a pull request: its state, comments, reviews and reactions."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
 from gitthreads.errors import UsageError
 from gitthreads.github.client import GitHub, Project
 from gitthreads.github.errors import GitHubError, NotFound
-from gitthreads.review.errors import NoPullRequestError, NotOpenError, SeveralPullRequestsError
+from gitthreads.github.process import parsing_response
+from gitthreads.review.errors import NotOpenError
 from gitthreads.review.reviewers import Author
 from gitthreads.text import one_line
 from gitthreads.times import parse_timestamp
@@ -28,14 +27,27 @@ def connection_query(operation: str, connection: str, fields: str) -> str:
 
 _PULL = """query Pull($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { defaultBranchRef { name } pullRequest(number: $number) {
-    id state baseRefName headRefName headRefOid
+    id state createdAt baseRefName headRefName headRefOid
     headRepository { nameWithOwner defaultBranchRef { name } } } } }"""
-_OPEN = f"""query OpenPulls($owner: String!, $name: String!, $after: String) {{
-  repository(owner: $owner, name: $name) {{
-    pullRequests(states: OPEN, first: 100, after: $after) {{
-      {PAGE_FIELDS} nodes {{ id number title }} }} }} }}"""
-_COMMENTS = connection_query("Comments", "comments", COMMENT_FIELDS)
-_REVIEWS = connection_query("Reviews", "reviews", f"{COMMENT_FIELDS} state commit {{ oid }}")
+_COMMENTS = connection_query("Comments", "comments", f"{COMMENT_FIELDS} updatedAt")
+_REVIEWS = connection_query(
+    "Reviews",
+    "reviews",
+    f"""{COMMENT_FIELDS} state commit {{ oid }}
+    comments(first: 50) {{ nodes {{ replyTo {{ id }} }} }}""",
+)
+_THREAD_STARTS = connection_query(
+    "ThreadStarts",
+    "reviewThreads",
+    """id isResolved
+    comments(first: 1) { nodes { author { __typename login } originalCommit { oid } } }""",
+)
+# A filtered timeline still counts all its items, so this cannot be paged like the other lists.
+_REQUESTS = """query ReviewRequests($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    timelineItems(last: 100, itemTypes: REVIEW_REQUESTED_EVENT) { nodes {
+      ... on ReviewRequestedEvent {
+        createdAt requestedReviewer { ... on Bot { __typename login } } } } } } } }"""
 
 
 class PullRequest(NamedTuple):
@@ -49,6 +61,7 @@ class PullRequest(NamedTuple):
     source: str | None
     base: str
     default_branches: frozenset[str]
+    created_at: str
 
     def require_open(self, consequence: str = "") -> "PullRequest":
         if self.state != "OPEN":
@@ -71,10 +84,34 @@ class Comment(NamedTuple):
         return cls(author, node["body"], node["createdAt"], node["url"], node["viewerDidAuthor"])
 
 
+class EditedComment(NamedTuple):
+    comment: Comment
+    edited_at: str
+
+
 class Review(NamedTuple):
+    """`is_reply` marks the empty review that GitHub wraps round a reply in a thread."""
+
     comment: Comment
     state: str
     commit: str | None
+    starts_threads: bool
+    is_reply: bool
+
+
+class ThreadStart(NamedTuple):
+    author: Author | None
+    commit: str | None
+
+
+class ReviewRequest(NamedTuple):
+    reviewer: Author | None
+    time: float
+
+
+class Push(NamedTuple):
+    commit: str
+    time: float
 
 
 class Approval(NamedTuple):
@@ -82,17 +119,6 @@ class Approval(NamedTuple):
 
     author: Author | None
     created_at: str
-
-
-@contextmanager
-def parsing_response() -> Iterator[None]:
-    """Turn a response of the wrong shape into a GitHubError that can be retried."""
-    try:
-        yield
-    except (LookupError, TypeError, AttributeError) as error:
-        raise GitHubError(
-            f"GitHub's answer lacks a part: {error}", hint="try again", transient=True
-        ) from error
 
 
 def epoch_seconds(timestamp: str) -> float:
@@ -124,20 +150,6 @@ def require_same_project(named: Project, ours: Project) -> None:
         )
 
 
-def only_open_pull(github: GitHub) -> int:
-    found = github.nodes("open pull requests", _OPEN, "repository.pullRequests")
-    if not found:
-        raise NoPullRequestError(f"{github.project} has no open pull request")
-    with parsing_response():
-        if len(found) == 1:
-            return int(found[0]["number"])
-        listed = "".join(f"\n  #{one['number']} {one_line(one['title'], 66)}" for one in found)
-    raise SeveralPullRequestsError(
-        f"{github.project} has {len(found)} open pull requests:{listed}",
-        hint="name one with `--pr NUMBER`",
-    )
-
-
 def read_pull(github: GitHub, number: int) -> PullRequest:
     project = github.query(_PULL, "repository", number=number)
     with parsing_response():
@@ -153,21 +165,48 @@ def read_pull(github: GitHub, number: int) -> PullRequest:
             source["nameWithOwner"] if source else None,
             pull["baseRefName"],
             frozenset(ref["name"] for ref in defaults if ref),
+            pull["createdAt"],
         )
 
 
-def read_comments(github: GitHub, number: int) -> list[Comment]:
+def read_comments(github: GitHub, number: int) -> list[EditedComment]:
     nodes = github.nodes("comments", _COMMENTS, "repository.pullRequest.comments", number=number)
     with parsing_response():
-        return [Comment.read(node) for node in nodes]
+        return [EditedComment(Comment.read(node), node["updatedAt"]) for node in nodes]
 
 
 def read_reviews(github: GitHub, number: int) -> list[Review]:
     nodes = github.nodes("reviews", _REVIEWS, "repository.pullRequest.reviews", number=number)
     with parsing_response():
+        return [_review(node) for node in nodes]
+
+
+def _review(node: dict[str, Any]) -> Review:
+    inline = node["comments"]["nodes"]
+    starts_threads = any(comment["replyTo"] is None for comment in inline)
+    says_nothing = node["state"] == "COMMENTED" and not node["body"].strip()
+    is_reply = says_nothing and bool(inline) and not starts_threads
+    commit = node["commit"] and node["commit"]["oid"]
+    return Review(Comment.read(node), node["state"], commit, starts_threads, is_reply)
+
+
+def read_open_threads(github: GitHub, number: int) -> list[ThreadStart]:
+    path = "repository.pullRequest.reviewThreads"
+    nodes = github.nodes("review threads", _THREAD_STARTS, path, number=number)
+    with parsing_response():
+        firsts = [node["comments"]["nodes"][0] for node in nodes if not node["isResolved"]]
         return [
-            Review(Comment.read(node), node["state"], node["commit"] and node["commit"]["oid"])
-            for node in nodes
+            ThreadStart(Author.read(one["author"]), (one["originalCommit"] or {}).get("oid"))
+            for one in firsts
+        ]
+
+
+def read_review_requests(github: GitHub, number: int) -> list[ReviewRequest]:
+    timeline = github.query(_REQUESTS, "repository.pullRequest.timelineItems", number=number)
+    with parsing_response():
+        return [
+            ReviewRequest(Author.read(one["requestedReviewer"]), epoch_seconds(one["createdAt"]))
+            for one in timeline["nodes"]
         ]
 
 
@@ -182,24 +221,27 @@ def read_approvals(github: GitHub, number: int) -> list[Approval]:
         ]
 
 
-def head_arrival(github: GitHub, pull: PullRequest) -> float | None:
-    """When the branch became the head, by GitHub's clock; None if it has no record of that.
+def read_heads(github: GitHub, pull: PullRequest) -> list[Push]:
+    """The heads that the pull request has had, newest first, by GitHub's clock.
 
-    Only the branch's newest move counts: an older move to the same commit predates a force-push.
+    It is empty unless the branch's newest move made the current head: an older move to the same
+    commit predates a force-push.
     """
     if pull.source is None:
-        return None
+        return []
     ref = f"refs/heads/{pull.branch}"
     events = github.items("pushes", f"repos/{pull.source}/activity", ref=ref, direction="desc")
     try:
         with parsing_response():
-            moves = [event for event in islice(events, 100) if event["ref"] == ref]
-            newest = max(moves, key=lambda event: epoch_seconds(event["timestamp"]), default=None)
-            if not newest or newest["after"] != pull.head:
-                return None
-            return epoch_seconds(newest["timestamp"])
+            moves = (event for event in islice(events, 100) if event["ref"] == ref)
+            pushes = [Push(move["after"], epoch_seconds(move["timestamp"])) for move in moves]
     except NotFound:
-        return None
+        return []
+    pushes.sort(key=lambda push: push.time, reverse=True)
+    if not pushes or pushes[0].commit != pull.head:
+        return []
+    opened = epoch_seconds(pull.created_at)
+    return pushes[: 1 + sum(push.time >= opened for push in pushes)]
 
 
 def no_arrival(pull: PullRequest) -> str:

@@ -17,20 +17,17 @@ from gitthreads.git.default_branch import find_default_branch
 from gitthreads.git.refs import read_at, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.github.client import GitHub
+from gitthreads.review.bots.described import described_bots
+from gitthreads.review.bots.known import KNOWN_BOTS, Bot, known_bot, plain_login
 from gitthreads.review.errors import NoReviewersError, ReviewSettingsError
 
 USUAL_BOTS = (
     "chatgpt-codex-connector",
     "gemini-code-assist",
-    "gemini-code-assist[bot]",
-    "copilot-pull-request-reviewer[bot]",
-    "copilot[bot]",
+    *(f"{login}[bot]" for bot in KNOWN_BOTS for login in bot.logins),
     "github-actions[bot]",
-    "claude[bot]",
-    "claude-code[bot]",
 )
 DEFAULT_MAX_ROUNDS = 6
-_TRIGGERS = {"chatgpt-codex-connector": "@codex review"}
 _TABLE = "reviewers"
 _APP = "[bot]"
 _LANDED = """query LandedSettings($owner: String!, $name: String!) {
@@ -54,7 +51,7 @@ class Author(NamedTuple):
     def is_named(self, declared: str) -> bool:
         """`foo` names a person or an app, and `foo[bot]` only an app."""
         wants_app = declared.lower().endswith(_APP)
-        return _plain_login(self.login) == _plain_login(declared) and (self.is_app or not wants_app)
+        return plain_login(self.login) == plain_login(declared) and (self.is_app or not wants_app)
 
 
 class Reviewers(NamedTuple):
@@ -64,6 +61,7 @@ class Reviewers(NamedTuple):
     source: str | None
     max_rounds: int
     triggers: dict[str, str]
+    described: dict[str, Bot]
 
     @property
     def bots(self) -> tuple[str, ...]:
@@ -79,10 +77,38 @@ class Reviewers(NamedTuple):
         return self.declared
 
     def lists(self, author: Author | None) -> bool:
-        return author is not None and any(map(author.is_named, self.bots))
+        return any(self.is_author(name, author) for name in self.bots)
+
+    def bot(self, reviewer: str) -> Bot | None:
+        """How the reviewer reports, if agents.toml or the built-in table says."""
+        login = plain_login(reviewer)
+        described = (bot for bot in self.described.values() if login in bot.logins)
+        return next(described, None) or known_bot(login)
+
+    def is_author(self, reviewer: str, author: Author | None) -> bool:
+        if author is None:
+            return False
+        return author.is_named(reviewer) or (
+            author.is_app and self.is_app_of(reviewer, author.login)
+        )
+
+    def is_app_of(self, reviewer: str, app: str | None) -> bool:
+        """GitHub spells one app in several ways, and any of them declares it."""
+        return plain_login(app or "") in self._logins(reviewer)
 
     def trigger(self, reviewer: str) -> str | None:
-        return self.triggers.get(_plain_login(reviewer))
+        bot = self.bot(reviewer)
+        own = (self.triggers.get(login) for login in self._logins(reviewer))
+        return next(filter(None, own), None) or (bot and bot.trigger) or None
+
+    def requested_as(self, reviewer: str) -> str | None:
+        """The login to send a review request to, for a bot that no comment can start."""
+        bot = self.bot(reviewer)
+        return f"{bot.logins[0]}{_APP}" if bot and bot.by_request else None
+
+    def _logins(self, reviewer: str) -> tuple[str, ...]:
+        bot = self.bot(reviewer)
+        return bot.logins if bot else (plain_login(reviewer),)
 
 
 def read_reviewers(repository: Repository, github: GitHub) -> Reviewers:
@@ -129,7 +155,9 @@ def _landed_versions(repository: Repository, github: GitHub) -> Iterator[tuple[b
 
 
 def declared_in(files: list[SettingsFile]) -> Reviewers:
-    declared, source, max_rounds, triggers = None, None, DEFAULT_MAX_ROUNDS, dict(_TRIGGERS)
+    declared, source, max_rounds = None, None, DEFAULT_MAX_ROUNDS
+    triggers: dict[str, str] = {}
+    described: dict[str, Bot] = {}
     for file in reversed(files):
         for key in (file.table(_TABLE) or {}).keys() & {"bot", "max-rounds", "trigger"}:
             raise file.malformed(_TABLE, key, "spelled bots, max_rounds or triggers")
@@ -138,7 +166,8 @@ def declared_in(files: list[SettingsFile]) -> Reviewers:
         if (rounds := file.whole_number(_TABLE, "max_rounds", minimum=0)) is not None:
             max_rounds = rounds
         triggers |= _triggers(file)
-    return Reviewers(declared, source, max_rounds, triggers)
+        described |= described_bots(file)
+    return Reviewers(declared, source, max_rounds, triggers, described)
 
 
 def _bots(file: SettingsFile) -> tuple[str, ...] | None:
@@ -158,8 +187,4 @@ def _triggers(file: SettingsFile) -> dict[str, str]:
         isinstance(text, str) and text.strip() and text.isprintable() for text in table.values()
     ):
         raise file.malformed(_TABLE, "triggers", 'a table such as { some-login = "/review" }')
-    return {_plain_login(login): text.strip() for login, text in table.items()}
-
-
-def _plain_login(login: str) -> str:
-    return login.lower().removesuffix(_APP)
+    return {plain_login(login): text.strip() for login, text in table.items()}

@@ -4,9 +4,12 @@ from typing import Any, NamedTuple
 
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import IncompleteRead
+from gitthreads.github.process import parsing_response
 from gitthreads.review import pulls
-from gitthreads.review.pulls import COMMENT_FIELDS, PAGE_FIELDS, Comment, parsing_response
-from gitthreads.review.reviewers import Reviewers
+from gitthreads.review.bots.activity import Activity
+from gitthreads.review.bots.signals import is_ignored
+from gitthreads.review.pulls import COMMENT_FIELDS, PAGE_FIELDS, Comment
+from gitthreads.review.reviewers import Author, Reviewers
 
 _COMMENTS_SHOWN = 10
 _THREADS = pulls.connection_query(
@@ -17,7 +20,8 @@ _THREADS = pulls.connection_query(
 )
 _THREAD_COMMENTS = f"""query ThreadComments($id: ID!, $after: String) {{
   node(id: $id) {{ ... on PullRequestReviewThread {{
-    comments(first: 100, after: $after) {{ {PAGE_FIELDS} nodes {{ {COMMENT_FIELDS} }} }} }} }} }}"""
+    comments(first: 100, after: $after) {{ {PAGE_FIELDS}
+      nodes {{ {COMMENT_FIELDS} state }} }} }} }} }}"""
 
 
 class ReviewThread(NamedTuple):
@@ -92,14 +96,23 @@ class Findings(NamedTuple):
 
 def read_findings(github: GitHub, number: int, reviewers: Reviewers, unresolved: bool) -> Findings:
     threads = read_threads(github, number, reviewers)
-    reviews = pulls.read_reviews(github, number)
+    activity = Activity(github, pulls.read_pull(github, number), reviewers)
+    comments = sorted(activity.comments, key=lambda one: one.edited_at)
+    reviews = [one.comment for one in activity.reviews if one.state != "PENDING"]
+    # A finding that GitHub would not take as a thread can still be in the bot's check run.
+    reports = [
+        Comment(Author(check.app or name, True), check.output, check.finished_at, check.url, False)
+        for name in reviewers.declared or ()
+        for check in activity.checks_of(name)
+        if check.finished_at and check.output
+    ]
     return Findings(
         number,
         len(threads),
         reviewers.bots,
         [thread for thread in threads if not (unresolved and thread.is_resolved)],
-        _latest_of_each(pulls.read_comments(github, number), reviewers),
-        _latest_of_each([one.comment for one in reviews if one.state != "PENDING"], reviewers),
+        _latest_of_each([one.comment for one in comments], reviewers),
+        _latest_of_each(reviews, reviewers) + list(dict.fromkeys(reports)),
     )
 
 
@@ -110,12 +123,18 @@ def read_threads(github: GitHub, number: int, reviewers: Reviewers) -> list[Revi
         return [_read_thread(node, reviewers) for node in nodes]
 
 
-def all_comments(github: GitHub, thread: ReviewThread) -> list[Comment]:
-    if not thread.comments_truncated:
-        return thread.comments
+def reply_state(github: GitHub, thread: ReviewThread, text: str) -> str | None:
+    """SUBMITTED, or PENDING in a draft review, if the user has already written this reply."""
+
+    def is_reply(comment: Comment) -> bool:
+        return comment.is_mine and comment.body.split() == text.split()
+
+    if not thread.comments_truncated and not any(map(is_reply, thread.comments)):
+        return None
     nodes = github.nodes("thread's comments", _THREAD_COMMENTS, "node.comments", id=thread.id)
     with parsing_response():
-        return [Comment.read(node) for node in nodes]
+        states = {node["state"] for node in nodes if is_reply(Comment.read(node))}
+    return "SUBMITTED" if "SUBMITTED" in states else next(iter(states), None)
 
 
 def _read_thread(node: dict[str, Any], reviewers: Reviewers) -> ReviewThread:
@@ -139,7 +158,14 @@ def _read_thread(node: dict[str, Any], reviewers: Reviewers) -> ReviewThread:
 
 def _latest_of_each(oldest_first: list[Comment], reviewers: Reviewers) -> list[Comment]:
     listed = (one for one in oldest_first if one.body.strip() and reviewers.lists(one.author))
+    listed = (one for one in listed if not _is_acknowledgement(one, reviewers))
     return list({comment.author: comment for comment in listed}.values())
+
+
+def _is_acknowledgement(comment: Comment, reviewers: Reviewers) -> bool:
+    """Such as "review triggered", which must not hide the summary before it."""
+    bot = comment.author and reviewers.bot(comment.author.login)
+    return bot is not None and is_ignored(bot, comment.body)
 
 
 def _comment_json(comment: Comment) -> dict[str, object]:

@@ -7,11 +7,14 @@ from typing import Literal, NamedTuple
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import GitHubError
 from gitthreads.review import pulls
-from gitthreads.review.pulls import PullRequest, epoch_seconds
-from gitthreads.review.reviewers import Author, Reviewers
+from gitthreads.review.bots.activity import Activity
+from gitthreads.review.bots.opinion import opinion_of
+from gitthreads.review.reviewers import Reviewers
 
-State = Literal["clean", "findings", "pending"]
-_EXIT_CODES = {"clean": 0, "findings": 10, "pending": 11}
+State = Literal["clean", "findings", "pending", "failed"]
+_EXIT_CODES = {"clean": 0, "findings": 10, "pending": 11, "failed": 16}
+_STRONGEST_FIRST: tuple[State, ...] = ("findings", "failed", "pending", "clean")
+_LEADS = {"findings": "findings from", "pending": "nothing on this head from", "clean": "passed by"}
 _MOVING_HEAD_ATTEMPTS = 3
 
 
@@ -39,7 +42,7 @@ def observe(github: GitHub, number: int, reviewers: Reviewers) -> Verdict:
     if not declared:
         return Verdict("clean", number, pull.head, {}, f"{reviewers.source} has `bots = []`")
     for _ in range(_MOVING_HEAD_ATTEMPTS):
-        verdict = _judge(github, pull, declared)
+        verdict = _judge(Activity(github, pull, reviewers), declared)
         pull = pulls.read_pull(github, number).require_open()
         if pull.head == verdict.head:
             return verdict
@@ -83,50 +86,14 @@ def wait(
         time.sleep(min(interval, spare))
 
 
-def _judge(github: GitHub, pull: PullRequest, declared: tuple[str, ...]) -> Verdict:
-    def named(author: Author | None) -> list[str]:
-        return [name for name in declared if author and author.is_named(name)]
-
-    # A +1 is read first, so that no finding posted before it can be missed.
-    approvals = [one for one in pulls.read_approvals(github, pull.number) if named(one.author)]
-    objecting: set[str] = set()
-    approving: set[str] = set()
-    for review in pulls.read_reviews(github, pull.number):
-        if review.commit == pull.head and review.state in ("CHANGES_REQUESTED", "COMMENTED"):
-            objecting.update(named(review.comment.author))
-        elif review.commit == pull.head and review.state == "APPROVED":
-            approving.update(named(review.comment.author))
-
-    # Comments and reactions name no commit, so they count by their time.
-    comments = [one for one in pulls.read_comments(github, pull.number) if named(one.author)]
-    arrival = pulls.head_arrival(github, pull) if comments or approvals else None
-    undated = bool(comments or approvals) and arrival is None
-    if arrival is None:
-        approving -= {name for comment in comments for name in named(comment.author)}
-    else:
-        # Times are whole seconds, and a tie never counts as clean.
-        for comment in comments:
-            if epoch_seconds(comment.created_at) >= arrival:
-                objecting.update(named(comment.author))
-        for approval in approvals:
-            if epoch_seconds(approval.created_at) > arrival:
-                approving.update(named(approval.author))
-
+def _judge(activity: Activity, declared: tuple[str, ...]) -> Verdict:
+    opinions = {name: opinion_of(activity, name) for name in declared}
     states: dict[str, State] = {
-        name: "findings" if name in objecting else "clean" if name in approving else "pending"
-        for name in declared
+        name: "pending" if opinion.state == "running" else opinion.state
+        for name, opinion in opinions.items()
     }
-
-    def names_in(wanted: State) -> str:
-        return ", ".join(name for name, state in states.items() if state == wanted)
-
-    state: State = "pending"
-    if objecting:
-        state, reason = "findings", f"findings from {names_in('findings')}"
-    elif "pending" not in states.values():
-        state, reason = "clean", f"passed by {names_in('clean')}"
-    elif undated:
-        reason = f"{pulls.no_arrival(pull)}, so comments and reactions cannot be dated"
-    else:
-        reason = f"nothing on this head from {names_in('pending')}"
-    return Verdict(state, pull.number, pull.head, states, reason)
+    state = min(states.values(), key=_STRONGEST_FIRST.index)
+    reasons = [f"{name} {opinion.note}" for name, opinion in opinions.items() if opinion.note]
+    if plain := [name for name, opinion in opinions.items() if opinion == (state, "")]:
+        reasons.insert(0, f"{_LEADS[state]} {', '.join(plain)}")
+    return Verdict(state, activity.pull.number, activity.pull.head, states, "; ".join(reasons))

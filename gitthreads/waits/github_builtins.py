@@ -1,30 +1,39 @@
 """The built-ins that ask GitHub. They parse gh's JSON, since its exit code is not the answer."""
 
 import json
+import time
 from typing import Any
 
+from gitthreads.github.client import GitHub
 from gitthreads.github.process import command_failure, malformed, run_gh
-from gitthreads.text import one_line, plural
+from gitthreads.text import one_line
+from gitthreads.waits.checks_pass import checks_pass
 
-_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def ask_github(folder: str, kind: str, number: str, seconds: float) -> tuple[bool, str]:
+    if kind == "checks-pass":
+        github = GitHub(folder, timeout=seconds, deadline=time.monotonic() + seconds)
+        is_met, detail = checks_pass(github, int(number))
+    else:
+        is_met, detail = _view(folder, kind, number, seconds)
+    return is_met, one_line(f"#{number}: {detail}", 200)
+
+
+def _view(folder: str, kind: str, number: str, seconds: float) -> tuple[bool, str]:
     noun, fields, interpret = {
         "pr-approved": ("pr", "reviewDecision,latestReviews", _approved),
         "pr-merged": ("pr", "state", _merged),
-        "checks-pass": ("pr", "statusCheckRollup", _checks_pass),
         "issue-closed": ("issue", "state", _closed),
     }[kind]
     done = run_gh(folder, [noun, "view", number, "--json", fields], b"", seconds)
     if done.returncode != 0:
         raise command_failure(done)
     try:
-        is_met, detail = interpret(json.loads(done.stdout))
+        return interpret(json.loads(done.stdout))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise malformed() from None
-    return is_met, one_line(f"#{number}: {detail}", 200)
 
 
 def _approved(pull: dict[str, Any]) -> tuple[bool, str]:
@@ -45,30 +54,6 @@ def _merged(pull: dict[str, Any]) -> tuple[bool, str]:
 
 def _closed(issue: dict[str, Any]) -> tuple[bool, str]:
     return _state(issue) != "OPEN", _readable(_state(issue))
-
-
-def _checks_pass(pull: dict[str, Any]) -> tuple[bool, str]:
-    # A check that was run again is listed again; one that has not started is the newest.
-    runs = sorted(pull["statusCheckRollup"] or [], key=_started)
-    latest = {
-        (run.get("workflowName"), run.get("name") or run["context"]): _outcome(run) for run in runs
-    }
-    failing = [
-        f"{name} {_readable(end)}" for (_, name), end in latest.items() if end not in _PASSING
-    ]
-    if not latest:
-        return False, "no checks reported"
-    return not failing, ", ".join(failing) or f"{plural(len(latest), 'check')} passed"
-
-
-def _started(run: dict[str, Any]) -> str:
-    started = run.get("startedAt") or ""
-    return "9999" if started < "1970" and run.get("status") not in (None, "COMPLETED") else started
-
-
-def _outcome(run: dict[str, Any]) -> str:
-    finished = run.get("conclusion") if run.get("status") == "COMPLETED" else run.get("status")
-    return str(run.get("state") or finished or "PENDING")
 
 
 def _state(item: dict[str, Any]) -> str:

@@ -146,6 +146,17 @@ def test_infer_never_guesses(github, repo):
     refused(2, "2 open pull requests", ReviewLoop.discover(repo.path).remaining)
 
 
+def test_infer_prefers_the_current_branch(review):
+    github, repo = review.github, review.repo
+    github.add_pull(8, branch="other")
+    github.add_pull(9, source="stranger/r")
+    assert repo.run("pr", "infer").stdout == "7\n"
+    repo.git("config", "branch.feature.remote", "git@github.com:stranger/r.git")
+    assert repo.json("pr", "threads")["pr"] == 9
+    repo.git("switch", "--quiet", "--detach")
+    repo.run("pr", "infer", status=11)
+
+
 def test_naming_a_pull_request(github, repo):
     github.add_thread(github.add_pull(7), CODEX)
 
@@ -171,6 +182,12 @@ def test_naming_a_pull_request(github, repo):
         'bots = ["lint.*"]',
         "triggers = 3",
         "bots = [",
+        "signals = 3",
+        "signals.lint.clean = '('",
+        "signals.lint.clean = '.*'",
+        "signals.lint.commit = 'no group'",
+        "signals.lint.claen = 'fine'",
+        "signals.lint.logins = 'one'",
     ],
 )
 def test_malformed_settings_stop_before_any_live_work(github, repo, settings):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from gitthreads.review import ReviewLoop
-from gitthreads.review.request import is_request
+from gitthreads.review.bots.activity import is_request
 from tests.support.github import bad_gateway, bot, person, rate_limit
 from tests.support.github_review import CODEX, refused
 from tests.support.github_server import Response
@@ -85,14 +85,17 @@ def test_a_finding_on_the_second_page(review, late):
 
 
 def test_without_the_activity_record_a_comment_prevents_clean(review):
-    review.github.review(review.pull, CODEX, "APPROVED")
-    review.github.comment(review.pull, CODEX, "When was this?")
+    review.declare('bots = ["lint"]')
+    review.github.review(review.pull, bot("lint"), "APPROVED")
+    review.github.comment(review.pull, bot("lint"), "When was this?")
     review.github.fail("activity", Response({"message": "Not Found"}, 404))
     said = review.repo.run("pr", "observe", status=11)
     assert "no record of when feature became" in said.stderr
 
 
-@pytest.mark.parametrize("call", ["Pull", "reactions", "Reviews", "Comments", "activity"])
+@pytest.mark.parametrize(
+    "call", ["Pull", "reactions", "Reviews", "Comments", "ThreadStarts", "activity"]
+)
 def test_an_unreadable_part_is_never_clean(review, call):
     review.github.react(review.pull, CODEX)
     review.github.fail(call, bad_gateway())
@@ -238,8 +241,8 @@ def test_a_pull_request_cannot_declare_itself_clean_in_a_stale_clone(review):
 
 
 def test_rest_may_spell_an_app_without_its_suffix(review):
-    review.declare('bots = ["copilot[bot]"]')
-    reaction = review.github.react(review.pull, person("Copilot"))
+    review.declare('bots = ["lint[bot]"]')
+    reaction = review.github.react(review.pull, person("Lint"))
     assert state(review) == "pending"
     reaction["user"]["type"] = "Bot"
     assert state(review) == "clean"

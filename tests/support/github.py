@@ -57,6 +57,8 @@ class MockGitHub:
         self.requests = []
         self.faults = []  # bad queries, and mistakes of the mock itself
         self.pulls, self.issues, self.nodes, self.activity = {}, {}, {}, {}
+        self.checks = {}  # by commit
+        self.has_pending_review = False
         self._interceptors = []
         self._serial = itertools.count(1)
         self._pushes_seen = 0
@@ -67,6 +69,7 @@ class MockGitHub:
             "nameWithOwner": "o/r",
             "url": lambda: f"https://{self.host}/o/r",
             "defaultBranchRef": {"name": "main"},
+            "object": lambda oid=None, **_: oid and self._commit(oid),
             "pullRequest": lambda number: _find(self.pulls, number, "a PullRequest"),
             "issue": lambda number: _find(self.issues, number, "an Issue"),
             "issueOrPullRequest": lambda number: _find(self.pulls | self.issues, number, "an item"),
@@ -96,6 +99,10 @@ class MockGitHub:
             "state": "OPEN",
             "merged": lambda: pull["state"] == "MERGED",
             "isDraft": False,
+            "createdAt": self.now(),
+            "mergeable": "MERGEABLE",
+            "commits": [],
+            "timelineItems": [],
             "baseRefName": "main",
             "headRefName": branch,
             "headRefOid": lambda: self.tip(branch, source),
@@ -112,22 +119,42 @@ class MockGitHub:
 
     def add_thread(self, pull, author, body="Look at this.", **fields):
         thread = self._node("PullRequestReviewThread", "PRRT", comments=[])
+        head = self._head(pull)
         thread |= {"isResolved": False, "isOutdated": False, "path": "app.py", "line": 1, **fields}
-        self.reply(thread, author, body)
+        self.reply(thread, author, body)["originalCommit"] = {"oid": head}
         pull["reviewThreads"].append(thread)
         return thread
 
     def reply(self, thread, author, body):
-        thread["comments"].append(self._said("PullRequestReviewComment", "PRRC", author, body))
-        return thread["comments"][-1]
+        comment = self._said("PullRequestReviewComment", "PRRC", author, body)
+        comment |= {"state": "SUBMITTED", "replyTo": next(iter(thread["comments"]), None)}
+        thread["comments"].append(comment)
+        return comment
+
+    def edit(self, comment, body):
+        comment |= {"body": body, "updatedAt": self.now()}
+
+    def check(self, pull, name, conclusion, app="github-actions", run=None, **fields):
+        """A check run on the head, still going if it has no conclusion."""
+        check = self._node("CheckRun", "CR", name=name, conclusion=conclusion, startedAt=self.now())
+        check["status"] = "COMPLETED" if conclusion else "IN_PROGRESS"
+        check["completedAt"] = conclusion and self.now()
+        check |= {"checkSuite": {"app": {"slug": app}, "workflowRun": run}, **fields}
+        self.checks.setdefault(self._head(pull), []).append(check)
+
+    def status(self, pull, context, state, creator=None, **fields):
+        status = self._node("StatusContext", "SC", context=context, state=state, creator=creator)
+        status |= {"createdAt": self.now(), **fields}
+        self.checks.setdefault(self._head(pull), []).append(status)
 
     def comment(self, pull, author, body):
         pull["comments"].append(self._said("IssueComment", "IC", author, body))
         return pull["comments"][-1]
 
-    def review(self, pull, author, state, commit=None, body=""):
+    def review(self, pull, author, state, commit=None, body="", comments=()):
         review = self._said("PullRequestReview", "PRR", author, body)
         review |= {"state": state, "commit": {"oid": commit or pull["headRefOid"]()}}
+        review["comments"] = list(comments)
         pull["reviews"].append(review)
         return review
 
@@ -246,6 +273,8 @@ class MockGitHub:
             case ["repos", "o", "r", "issues", number, "reactions"]:
                 items, cursor = self.pulls[int(number)]["reactions"], "page"
                 items = [one for one in items if asked.get("content") in (None, one["content"])]
+            case ["repos", "o", "r", "pulls", number, "requested_reviewers"]:
+                return self._request_review(self.pulls[int(number)], asked["reviewers"])
             case ["repos", owner, name, "activity"]:
                 items, cursor = self.activity.get(f"{owner}/{name}", []), "after"
                 items = [one for one in items if asked.get("ref") in (None, one["ref"])]
@@ -259,6 +288,21 @@ class MockGitHub:
             url = f"https://{request.host}{request.path}?{following}"
             response.headers["Link"] = f'<{url}>; rel="next"'
         return response
+
+    def _request_review(self, pull, logins):
+        if logins != ["copilot-pull-request-reviewer[bot]"]:
+            return Response({"message": "Only a collaborator can be asked to review"}, 422)
+        event = self._node("ReviewRequestedEvent", "RRE", createdAt=self.now())
+        event["requestedReviewer"] = bot("copilot-pull-request-reviewer")
+        pull["timelineItems"].append(event)
+        return Response({"number": pull["number"], "requested_reviewers": []}, 201)
+
+    def _head(self, pull):
+        return pull["headRefOid"]() if callable(pull["headRefOid"]) else pull["headRefOid"]
+
+    def _commit(self, oid):
+        checks = self.checks.get(oid)
+        return {"__typename": "Commit", "statusCheckRollup": checks and {"contexts": checks}}
 
     def _notice_pushes(self):
         with self._lock:
@@ -282,6 +326,7 @@ class MockGitHub:
 
     def _said(self, kind, prefix, author, body):
         node = self._node(kind, prefix, author=author, body=body, createdAt=self.now())
+        node["updatedAt"] = node["createdAt"]
         node["url"] = f"https://{self.host}/o/r/comments/{node['id']}"
         node["viewerDidAuthor"] = lambda: author == self.viewer
         return node
@@ -292,7 +337,10 @@ class MockGitHub:
 
     def _add_reply(self, input):
         thread = _find(self.nodes, input["pullRequestReviewThreadId"], "a node")
-        return {"comment": self.reply(thread, self.viewer, input["body"])}
+        comment = self.reply(thread, self.viewer, input["body"])
+        if self.has_pending_review:
+            comment["state"] = "PENDING"
+        return {"comment": comment}
 
     def _resolve_thread(self, input):
         thread = _find(self.nodes, input["threadId"], "a node")

@@ -56,6 +56,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         sent = json.loads(self._body())
+        if "query" not in sent:
+            name = self.path.rpartition("/")[2]
+            self._send(Request(name, self.headers["Host"], self.path, sent))
+            return
         operation = _parsed(sent["query"])[0].definitions[0]
         name = operation.name.value if operation.name else ""
         variables = sent.get("variables") or {}

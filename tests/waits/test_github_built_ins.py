@@ -22,17 +22,6 @@ def review(state, association):
     }
 
 
-def check_run(name, conclusion, started="2026-01-01T00:00:00Z"):
-    return {
-        "__typename": "CheckRun",
-        "name": name,
-        "status": "COMPLETED" if conclusion else "IN_PROGRESS",
-        "conclusion": conclusion,
-        "startedAt": started,
-        "checkSuite": {"workflowRun": None},
-    }
-
-
 @pytest.mark.parametrize(
     ("decision", "reviews", "approved"),
     [
@@ -63,29 +52,6 @@ def test_issue_closed(store, mock, state):
     answer = {"data": {"repository": {"hasIssuesEnabled": True, "issue": issue}}}
     mock.fail("IssueByNumber", Response(answer))
     assert Waits(store).answer("issue-closed:8") is (state == "CLOSED")
-
-
-PASSED = check_run("a", "SUCCESS")
-STATUS = {"__typename": "StatusContext", "context": "ci", "createdAt": "2026-01-01T00:00:00Z"}
-
-
-@pytest.mark.parametrize(
-    ("runs", "passes"),
-    [
-        ([PASSED, check_run("b", "SKIPPED"), {**STATUS, "state": "SUCCESS"}], True),
-        ([PASSED, check_run("b", "FAILURE")], False),
-        ([PASSED, check_run("b", "CANCELLED")], False),
-        ([PASSED, check_run("b", None)], False),
-        ([PASSED, check_run("a", None, None)], False),
-        ([PASSED, {**STATUS, "state": "PENDING"}], False),
-        ([PASSED, check_run("a", "FAILURE", "2025-01-01T00:00:00Z")], True),
-        ([*(check_run(str(n), "SUCCESS") for n in range(120)), check_run("z", "FAILURE")], False),
-        ([], False),
-    ],
-)
-def test_checks_pass(store, mock, runs, passes):
-    mock.add_pull(7, commits=[{"commit": {"statusCheckRollup": {"contexts": runs}}}])
-    assert Waits(store).answer("checks-pass:7") is passes
 
 
 @pytest.mark.parametrize("failure", [bad_gateway, rate_limit])

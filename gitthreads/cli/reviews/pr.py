@@ -8,14 +8,18 @@ from gitthreads.cli.parser import Arguments, Parser
 def declare(parser: Parser) -> None:
     parser.show_examples("pr wait --pr 118", "pr settle --plan /tmp/plan.json")
 
-    infer = parser.subcommand("infer", "print the only open pull request's number", "infer-pr")
+    infer = parser.subcommand(
+        "infer", "print the number of the pull request that is meant", "infer-pr"
+    )
     infer.set_defaults(step="infer", pr=None, ledger=None)
     infer.runs(_run, "pr infer")
 
     def step(name: str, summary: str, example: str, *aliases: str) -> Parser:
         command = parser.subcommand(name, summary, *aliases)
         command.add_argument(
-            "--pr", metavar="N", help="a number or URL (default: the only open one)"
+            "--pr",
+            metavar="N",
+            help="a number or URL (default: the only open one, or this branch's)",
         )
         if name in ("begin", "plan", "settle", "end"):
             command.add_argument("--ledger", metavar="FILE", help="use this ledger file")

@@ -127,7 +127,10 @@ def _print_verdict(verdict: Verdict, arguments: Arguments) -> int:
 
 
 def _settlement_lines(done: Settlement) -> list[str]:
-    lines = [f"{one.disposition:<9} {one.site}: {_what_happened(one)}" for one in done.threads]
+    lines = [
+        f"{one.disposition:<9} {one.site}: {_what_happened(one, done.dry_run)}"
+        for one in done.threads
+    ]
     steps = [f"recorded {plural(len(done.recorded), 'hit')}"]
     steps += [f"promoted {name}" for name in done.promoted]
     head = "" if done.dry_run else f" {done.head[:7]}"
@@ -137,6 +140,8 @@ def _settlement_lines(done: Settlement) -> list[str]:
     return [*lines, f"{lead} {', '.join(steps)}", f"{left}: {describe_remaining(done.remaining)}"]
 
 
-def _what_happened(thread: ThreadResult) -> str:
-    facts = {"replied": thread.replied, "resolved": thread.resolved, "left open": thread.left_open}
-    return ", ".join(fact for fact, holds in facts.items() if holds) or "already settled"
+def _what_happened(thread: ThreadResult, dry_run: bool) -> str:
+    done = ("replied", "resolved", "left open")
+    words = ("would reply", "would resolve", "would leave open") if dry_run else done
+    facts = zip(words, (thread.replied, thread.resolved, thread.left_open), strict=True)
+    return ", ".join(word for word, holds in facts if holds) or "already settled"

@@ -6,14 +6,15 @@ from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import GitHubError
 from gitthreads.review.round.plan import Decision
-from gitthreads.review.threads import ReviewThread, all_comments
+from gitthreads.review.threads import ReviewThread, reply_state
 
 _REPLY = """mutation Reply($id: ID!, $body: String!) {
   addPullRequestReviewThreadReply(input: {pullRequestReviewThreadId: $id, body: $body}) {
-    comment { id } } }"""
+    comment { state } } }"""
 _RESOLVE = """mutation Resolve($id: ID!) {
   resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"""
 _REPLY_PREFIXES = {"declined": "Declined", "unclear": "Need clarification"}
+_IN_DRAFT = "the reply is in your pending review, where nobody else sees it: submit that on GitHub"
 
 
 class ThreadResult(NamedTuple):
@@ -35,21 +36,19 @@ class ThreadResult(NamedTuple):
 def pending_writes(github: GitHub, thread: ReviewThread, decision: Decision) -> ThreadResult:
     """What is left to do to the thread. GitHub itself is the record of what has been done."""
     reply = reply_text(decision)
-    is_needed = reply is not None and not any(
-        comment.is_mine and comment.body.split() == reply.split()
-        for comment in all_comments(github, thread)
-    )
+    state = reply_state(github, thread, reply) if reply else None
     closes = thread.is_bot and (decision.is_fix or decision.disposition == "declined")
     is_open = not thread.is_resolved
-    return ThreadResult(
+    step = ThreadResult(
         thread.id,
         thread.site,
         decision.disposition,
         reply,
-        replied=is_needed,
+        replied=reply is not None and state is None,
         resolved=closes and is_open,
         left_open=is_open and not closes,
     )
+    return _unanswered(step, _IN_DRAFT) if state == "PENDING" else step
 
 
 def carry_out(github: GitHub, step: ThreadResult) -> ThreadResult:
@@ -57,11 +56,12 @@ def carry_out(github: GitHub, step: ThreadResult) -> ThreadResult:
     if step.replied:
         try:
             path = "addPullRequestReviewThreadReply.comment"
-            github.mutate(_REPLY, path, id=step.id, body=step.reply)
+            if github.mutate(_REPLY, path, id=step.id, body=step.reply).get("state") != "SUBMITTED":
+                step = _unanswered(step, _IN_DRAFT)
         except GitHubError as error:
-            if error.retry_after is not None and not step.resolved:
+            if error.retry_after is not None:
                 raise
-            step = step._replace(replied=False, failure=f"the reply failed: {error}")
+            step = _unanswered(step, f"the reply failed: {error}")
     if step.resolved:
         try:
             thread = github.mutate(_RESOLVE, "resolveReviewThread.thread", id=step.id)
@@ -72,6 +72,13 @@ def carry_out(github: GitHub, step: ThreadResult) -> ThreadResult:
                 raise
             return step._replace(resolved=False, left_open=True, failure=f"not resolved: {error}")
     return step
+
+
+def _unanswered(step: ThreadResult, failure: str) -> ThreadResult:
+    """A fix speaks for itself, but a declined thread is never closed without its reason."""
+    if step.resolved and step.disposition == "declined":
+        step = step._replace(resolved=False, left_open=True)
+    return step._replace(replied=False, failure=failure)
 
 
 def reply_text(decision: Decision) -> str | None:

@@ -3,12 +3,15 @@
 import os
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from gitthreads.review.round import settle
 from tests.support.github import bad_gateway, person, rate_limit
 from tests.support.github_review import LEDGER, refused, replies
+from tests.support.github_server import Response
+from tests.support.review_bots import Codex
 
 RULES = {"off-by-one": "Check both ends of every range."}
 
@@ -238,13 +241,50 @@ def test_a_failed_reply_does_not_stop_the_resolve(review):
 
 def test_a_failed_resolve_is_a_failure_and_a_rate_limit_a_stop(review):
     plan = [answer(review.finding(), "declined") for _ in range(3)]
-    review.github.fail("Resolve", rate_limit(), times=1)
+    review.github.fail("Resolve", rate_limit(3600), times=1)
     refused(20, "rate limit", review.settle, *plan)
     assert review.writes() == ["Reply", "Resolve"]
     review.github.fail("Resolve", bad_gateway(), times=1)
     done = review.settle(*plan)
     assert (done.exit_code, done.remaining.bots) == (20, 1)
     assert str(review.loop.end().rounds[0]).endswith("(unfinished)")
+
+
+def slow_down(seconds):
+    return Response({"message": "You hit a secondary rate limit"}, 403, {"Retry-After": seconds})
+
+
+def test_retry_after_is_obeyed(review, monkeypatch):
+    events = []
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda s: s and events.append(s))
+    monkeypatch.setattr("gitthreads.github.client.time", clock)
+    threads = [review.finding() for _ in range(2)]
+    review.github.intercept("Reply", lambda *_: events.append("refused") or slow_down(60), times=2)
+    assert review.settle(*(answer(thread, "declined") for thread in threads)).exit_code == 0
+    assert events == ["refused", 60, "refused", 60]
+    assert all(thread["isResolved"] and len(replies(thread)) == 1 for thread in threads)
+
+
+def test_a_long_retry_after_stops_the_round_at_once(review):
+    plan = [answer(review.finding(), "declined") for _ in range(4)]
+    review.github.fail("Reply", slow_down(900))
+    assert "15" in refused(20, "rate limit", review.settle, *plan).hint
+    assert review.writes() == ["Reply"]
+
+
+def test_a_declined_thread_stays_open_until_its_reply_shows(review):
+    github, thread = review.github, review.finding()
+    settle = "pr", "settle", "--plan", review.plan_file(answer(thread, "declined"))
+    assert "would reply, would resolve" in review.repo.run(*settle, "--dry-run").stdout
+    github.fail("Reply", bad_gateway(), times=1)
+    assert "the reply failed" in review.repo.run(*settle, status=20).stderr
+    github.has_pending_review = True
+    for _ in range(2):
+        assert "your pending review" in review.repo.run(*settle, status=20).stderr
+    assert not thread["isResolved"]
+    thread["comments"][1]["state"] = "SUBMITTED"
+    review.repo.run(*settle)
+    assert thread["isResolved"] and len(replies(thread)) == 1
 
 
 def test_a_round_that_pushes_nothing_ends_the_loop(review):
@@ -257,7 +297,7 @@ def test_a_round_that_pushes_nothing_ends_the_loop(review):
 def test_a_clean_pass_still_promotes_what_is_due(review):
     review.settle(review.fixed(review.finding()), review.fixed(review.finding()))
     review.loop.request_review()
-    review.github.react(review.pull, person("chatgpt-codex-connector"))
+    Codex(review.github, review.pull).do("approve")
     assert review.loop.observe().state == "clean"
     assert review.loop.plan()["rules"] == [{"class": "off-by-one", "rule": ""}]
     assert review.settle(rules=RULES).promoted == ["off-by-one"]

@@ -1,0 +1,201 @@
+"""Many more orders of events than gh has time for: the client calls the mock in this process."""
+
+import hashlib
+import itertools
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gitthreads.config.agents_toml import SettingsFile
+from gitthreads.github.client import GitHub, Project
+from gitthreads.review.reviewers import declared_in
+from gitthreads.review.verdict import observe
+from tests.support.github import MockGitHub, bot, person
+from tests.support.github_server import Request, schema
+from tests.support.review_bots import ACTORS, Claude, CodeRabbit, Codex, Copilot, Greptile
+
+
+class Scene(GitHub):
+    def __init__(self, folder, kind, more_settings=""):
+        super().__init__(str(folder), Project("github.com", "o", "r"))
+        (folder / "pushes").touch()
+        self.mock, self.heads = MockGitHub(folder), []
+        self.push()
+        self.pull = self.mock.add_pull(7, headRefOid=lambda: self.heads[-1])
+        self.actor = kind(self.mock, self.pull)
+        text = f'[reviewers]\nbots = ["{kind.login}"]\n{more_settings}'
+        self.reviewers = declared_in([SettingsFile(text.encode(), "agents.toml")])
+
+    def push(self):
+        self.heads.append(hashlib.sha1(bytes([len(self.heads)])).hexdigest())
+        event = {"id": len(self.heads), "ref": "refs/heads/feature", "after": self.heads[-1]}
+        self.mock.activity.setdefault("o/r", []).append(event | {"timestamp": self.mock.now()})
+
+    def ask(self):
+        if trigger := self.reviewers.trigger(self.actor.login):
+            self.mock.comment(self.pull, person("worker"), trigger)
+
+    def verdict(self):
+        return observe(self, 7, self.reviewers)
+
+    def _call(self, endpoint, body=None):
+        url = urlsplit(endpoint)
+        variables = body["variables"] if body else dict(parse_qsl(url.query))
+        name = re.match(r"query (\w+)", body["query"])[1] if body else ""
+        request = Request(name, "", f"/{url.path}", variables, body and body["query"])
+        return self.mock._carry_out(request).body, {}
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    schema()
+    folder = tmp_path_factory.mktemp("scene")
+    return lambda *arguments: Scene(folder, *arguments)
+
+
+EVENTS = st.sampled_from(["push", "ask", "approve", "object", "refuse", 0, 0, 0, 1, 1])
+
+
+@pytest.mark.parametrize("kind", ACTORS)
+@settings(max_examples=25, deadline=None)
+@given(events=st.lists(EVENTS, min_size=6, max_size=16))
+def test_clean_is_only_ever_said_of_a_head_that_passed(scene, kind, events):
+    """A number lets one of the reviews under way make its next post."""
+    now, reviews, passed = scene(kind), [], set()
+
+    def reviewing(head, outcome):
+        yield from now.actor.start(head)
+        if outcome == "approve":
+            passed.add(head)
+        yield from getattr(now.actor, outcome)(head)
+
+    for event in ["approve", *events]:
+        if event in ("push", "ask"):
+            getattr(now, event)()
+        elif isinstance(event, str):
+            reviews.append(reviewing(now.heads[-1], event))
+        elif reviews and next(review := reviews[event % len(reviews)], "done") == "done":
+            reviews.remove(review)
+        if now.heads[-1] not in passed:
+            assert now.verdict().state != "clean"
+
+
+@pytest.mark.parametrize("has_summary", [True, False])
+def test_no_order_of_a_push_a_late_plus_one_and_an_edit_is_clean(scene, has_summary):
+    for order in itertools.permutations(["push", "+1", "completed", "running", "ask"]):
+        now = scene(Codex)
+        now.ask()
+        steps = {"push": now.push, "+1": now.actor.plus_one, "ask": now.ask}
+        for event in order:
+            if event in steps:
+                steps[event]()
+            elif has_summary and event == "completed":
+                now.actor.table(now.heads[0], "**Completed**")
+            elif has_summary:
+                now.actor.do("start")
+        assert now.verdict().state == "pending", order
+
+
+@pytest.mark.parametrize("kind", ACTORS)
+def test_a_refusal_counts_for_its_own_head_and_until_a_pass(scene, kind):
+    now = scene(kind)
+    now.actor.do("approve")
+    now.push()
+    now.actor.do("start")
+    now.actor.do("refuse")
+    verdict = now.verdict()
+    assert verdict.exit_code == 16 and re.search("(?i)limit|quota", verdict.reason)
+    now.actor.do("approve")
+    assert now.verdict().state == "clean"
+    now.actor.do("refuse")
+    now.push()
+    assert now.verdict().state == "pending"
+
+
+@pytest.mark.parametrize("kind", ACTORS)
+def test_what_is_not_recognised_is_shown_and_never_clean(scene, kind):
+    now = scene(kind)
+    now.actor.comment("<!-- v9 -->\n**Ship** it, \x1b[31mperhaps")
+    verdict = now.verdict()
+    assert verdict.state == "pending" and "Ship it" in verdict.reason
+    assert "\x1b" not in verdict.reason
+    now.actor.do("approve")
+    assert now.verdict().state == "clean"
+    now.actor.review(now.heads[-1], "On second thoughts")
+    verdict = now.verdict()
+    assert verdict.state == "findings" and "On second thoughts" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "expected"),
+    [
+        (Copilot, "It generated no new comments.\n\nSuppressed comments (2)", "findings"),
+        (Copilot, "<!-- ccr-overview-v2 -->\n### 🟢 Approval recommended\n", "clean"),
+        (Copilot, "### 🟢 Approval recommended\n<b>Previously missed (1)</b>", "findings"),
+        (Copilot, "### 🔵 Needs a closer look\n\n**Findings:** None", "findings"),
+        (Copilot, "## Pull request overview\nIt warns when Copilot was unable to run.", "clean"),
+        (CodeRabbit, "Actionable comments posted: 0\nNitpick comments (2)", "findings"),
+        (Codex, "Some ideas.\n\n**Reviewed commit:** `0123456789`", "pending"),
+    ],
+)
+def test_a_review_without_threads(scene, kind, body, expected):
+    now = scene(kind)
+    now.actor.review(now.heads[-1], body)
+    assert now.verdict().state == expected
+
+
+def test_an_open_thread_on_this_head_outranks_any_words(scene):
+    now = scene(Copilot)
+    now.actor.do("object")
+    now.actor.do("approve")
+    assert now.verdict().state == "findings"
+    now.pull["reviewThreads"][0]["isResolved"] = True
+    assert now.verdict().state == "clean"
+
+
+def test_an_edited_summary_does_not_withdraw_findings(scene):
+    now = scene(CodeRabbit)
+    now.actor.review(now.heads[-1], "Outside diff range comments (1)")
+    now.actor.do("approve")
+    assert now.verdict().state == "findings"
+
+
+def test_greptiles_plus_one_and_a_workflow_named_like_a_check_prove_nothing(scene):
+    now = scene(Greptile)
+    now.actor.plus_one()
+    assert now.verdict().state == "pending"
+    now = scene(Claude)
+    now.mock.check(now.pull, Claude.check, "NEUTRAL", title="Code review found no issues")
+    assert now.verdict().state == "pending"
+
+
+class Lint(Codex):
+    login = "lint"
+
+
+def test_a_reply_is_no_review_from_an_unknown_bot_either(scene):
+    now = scene(Lint)
+    thread = now.mock.add_thread(now.pull, bot("lint"))
+    now.mock.review(now.pull, bot("lint"), "APPROVED")
+    now.actor.reply(thread)
+    assert now.verdict().state == "clean"
+
+
+def test_a_bot_that_agents_toml_describes(scene):
+    signals = "running = '^Linting'\nclean = '^Spotless'\nfindings = 'faults'\nfailed = 'credit'"
+    now = scene(Lint, f"[reviewers.signals.lint]\n{signals}")
+    for body, expected in (
+        ("Linting", "pending"),
+        ("No credit left", "failed"),
+        (f"Spotless at {now.heads[0][:8]}", "clean"),
+        ("2 faults", "findings"),
+    ):
+        now.actor.summarise(body)
+        assert now.verdict().state == expected
+    now.push()
+    now.actor.summarise("Spotless")
+    now.actor.plus_one()
+    assert now.verdict().reason == 'lint named no commit in "Spotless"'
