@@ -67,9 +67,11 @@ class SettingsFile:
 
     def whole_number(self, table: str, key: str, minimum: int) -> int | None:
         value = self.value(table, key)
+        if isinstance(value, str) and re.fullmatch("[0-9]{1,18}", value):
+            value = int(value)  # ai-dev-baseline takes "3"
         if value is None or (type(value) is int and value >= minimum):
             return value
-        raise self.malformed(table, key, f"a whole number, {minimum} or more, without quotes")
+        raise self.malformed(table, key, f"a whole number, {minimum} or more")
 
     def strings(self, table: str, key: str) -> list[str] | None:
         value = self.value(table, key)
@@ -79,13 +81,17 @@ class SettingsFile:
             return value
         raise self.malformed(table, key, 'a list of names, such as ["one", "two"]')
 
-    def malformed(self, table: str, key: str, expected: str) -> SettingsError:
-        """The error for a value that is not what it must be, with its line if that can be found."""
-        start = re.search(rf"(?m)^[ \t]*\[?[ \t]*{re.escape(table)}\b", self._text)
+    def malformed(self, table: str, key: str, expected: str, within: str = "") -> SettingsError:
+        """The error for a value that is not what it must be, with its line if that can be found.
+
+        `within` is the dotted name of the table's own table that holds the key.
+        """
+        last_part = rf"(?s:.*?)\.[\"']?{re.escape(within.rpartition('.')[2])}" if within else r"\b"
+        start = re.search(rf"(?m)^[ \t]*\[?[ \t]*{re.escape(table)}{last_part}", self._text)
         assignment = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}[\"']?[ \t]*=")
-        found = start and assignment.search(self._text, start.start())
+        found = start and assignment.search(self._text, self._text.rfind("\n", 0, start.end()) + 1)
         return SettingsError(
-            f"[{table}] {key} must be {expected}",
+            f"[{table}{'.' * bool(within)}{within}] {key} must be {expected}",
             path=self.path,
             line=self._text.count("\n", 0, found.start()) + 1 if found else None,
             hint="fix the value, or remove it to get the default",

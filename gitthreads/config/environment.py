@@ -55,6 +55,7 @@ GITHUB_PAUSE = SecondsVariable("GITTHREADS_GITHUB_PAUSE", 1, allow_zero=True)
 # Named as CogOS and ai-dev-baseline name them, so that their users' settings carry over.
 SESSION_ID = Variable("COGOS_SESSION_ID")
 COGOS_CONFIG = Variable("COGOS_THREADS_CONFIG")
+COGOS_REGISTRY = Variable("COGOS_THREADS_STATE")
 HOOK_PREDICATE_TIMEOUT = SecondsVariable("COGOS_THREADS_PREDICATE_TIMEOUT", 3)
 HOOK_TOTAL_BUDGET = SecondsVariable("COGOS_THREADS_TOTAL_BUDGET", 4)
 LEDGER_PATH = Variable("ADB_PATTERN_LEDGER")

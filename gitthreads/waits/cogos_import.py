@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field, replace
 
 from gitthreads import times
+from gitthreads.config import environment
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Draft, Edit
@@ -27,7 +28,7 @@ class Imported:
 
 
 def import_registry(writer: Writer, file: str | os.PathLike[str] | None) -> Imported:
-    location = os.path.expanduser(file or REGISTRY)
+    location = os.path.expanduser(file or environment.COGOS_REGISTRY.read() or REGISTRY)
     data = read_file(location, limits.THREAD_BYTES)
     if data is None:
         raise FileError("no such file", path=location, hint="name the registry to import")

@@ -14,7 +14,12 @@ def test_the_flag_then_the_repository_then_the_user(repo, ledger, home):
     assert ledger.threshold(1) == (1, "flag")
 
 
-@pytest.mark.parametrize("value", ["0", "-1", "1.5", '"six"', '"3"', "true", "[2]", "", "two"])
+def test_a_threshold_in_quotes(repo, ledger):
+    repo.write("agents.toml", '[patterns]\nthreshold = "3"\n')
+    assert ledger.threshold() == (3, "agents.toml")
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "1.5", '"six"', '"0"', "true", "[2]", "", "two"])
 def test_a_malformed_threshold_is_an_error_with_its_line(repo, ledger, value):
     repo.write("agents.toml", f"[other]\nthreshold = 1\n\n[patterns]\nthreshold = {value}\n")
     with pytest.raises(SettingsError, match=r"^agents\.toml:5: "):

@@ -10,6 +10,7 @@ from gitthreads.review import ReviewLoop
 from tests.support.github import bad_gateway
 from tests.support.github_review import LEDGER, refused
 from tests.support.repo import Repo
+from tests.support.review_bots import Codex
 
 
 @pytest.fixture
@@ -137,7 +138,7 @@ def test_a_fork_is_fetched_pushed_and_dated_in_the_fork(review):
     thread = review.finding()
     assert review.settle(review.fixed(thread)).head == github.tip("feature", "worker/r")
     assert review.head == before and thread["isResolved"]
-    github.react(review.pull, thread["comments"][0]["author"])
+    Codex(github, review.pull).do("approve")
     assert review.loop.observe().state == "clean"
 
 

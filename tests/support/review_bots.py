@@ -79,7 +79,7 @@ class Codex(Actor):
 class CommentingCodex(Codex):
     def approve(self, head):
         named = f"**Reviewed commit:** `{head[:10]}`"
-        yield self.comment(f"Codex Review: Didn’t find any major issues. Onward!\n\n{named}")  # noqa: RUF001
+        yield self.comment(f"Codex Review: Didn’t find any major issues. Onward!\n\n{named}")
         yield from super().approve(head)
 
 

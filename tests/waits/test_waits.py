@@ -215,6 +215,12 @@ def test_import_cogos_is_safe_to_repeat_and_approves_nothing(repo, store, waits,
     assert repo.git("status", "--short") == ""
 
 
+def test_import_cogos_follows_cogos_to_a_moved_registry(repo):
+    file = repo.write("r.json", json.dumps({"threads": [{**RECORD, "id": "moved"}]}))
+    imported = repo.json("import", "cogos", env={"COGOS_THREADS_STATE": str(file)})["imported"]
+    assert imported == ["moved"]
+
+
 def test_a_damaged_registry_imports_nothing(repo, store, waits):
     file = repo.write("r.json", json.dumps({"threads": [RECORD, 7]}, indent=1))
     with pytest.raises(FileError, match=r"r\.json:10: .*thread 2"):

@@ -1,6 +1,7 @@
 """The ledger report, drawn with bars for a terminal and with Mermaid for markdown."""
 
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from gitthreads.config.agents_toml import Threshold
@@ -18,6 +19,7 @@ Line = list[tuple[str, str]]  # pieces of text, each with a style
 _NO_LEDGER = "No ledger yet. `gitthreads ledger record` starts one."
 _NO_HISTORY = "? marks a rule older than this clone's history of the ledger."
 _PULL_REQUESTS_DRAWN = 20
+_TREND_SPAN = 5
 _WIDTH = 80
 _BAR_WIDTH = 48
 _VERDICT_STYLES = {"recurring": "bold red", "holding": "green"}
@@ -37,17 +39,15 @@ class Report(NamedTuple):
     def markdown(self) -> str:
         if not self.stats.present:
             return _NO_LEDGER
-        parts = ["## Pattern ledger", f"{_totals(self)}.", "### Rules"]
-        parts.append(_markdown_rules(self.rules) if self.rules else "No rules yet.")
-        if any(row.after is None for row in self.rules):
-            parts.append(_NO_HISTORY)
+        parts = ["## Pattern ledger", f"{_totals(self)}."]
         if rows := self.pull_requests[-_PULL_REQUESTS_DRAWN:]:
-            cells = [(f"#{row.pr}", row.hits, row.recurring, _share([row])) for row in rows]
-            table = _markdown_table(
-                ("Pull request", "Findings", "Recurring", "Share"), "lrrr", cells
-            )
-            parts += ["### Findings by pull request", _mermaid(rows), *_trend(self.pull_requests)]
+            cells = [(f"#{row.pr}", row.hits, row.new_classes) for row in rows]
+            table = _markdown_table(("Pull request", "Findings", "New classes"), "lrr", cells)
+            parts += ["### Findings by pull request", *_trend(self.pull_requests), _mermaid(rows)]
             parts.append(table)
+        for title, rules in _rule_groups(self.rules):
+            parts += [f"### {title}", _markdown_rules(rules)]
+        parts += _rule_notes(self.rules)
         if self.due:
             due = (f"- `{row.class_name}`: {plural(row.hits, 'hit')}" for row in self.due)
             parts += ["### Due a rule", "\n".join(due)]
@@ -70,9 +70,12 @@ def build_report(
 def text_lines(report: Report) -> list[Line]:
     if not report.stats.present:
         return [[(_NO_LEDGER, "")]]
-    blocks = [[[(f"Pattern ledger: {_totals(report)}", "bold")]], _rule_table(report.rules)]
+    blocks = [[[(f"Pattern ledger: {_totals(report)}", "bold")]]]
     if report.pull_requests:
         blocks.append(_bars(report.pull_requests))
+    for title, rules in _rule_groups(report.rules):
+        blocks.append([[(title, "bold")], *_rule_table(rules)])
+    blocks += [[[(note, "dim")]] for note in _rule_notes(report.rules)]
     if report.due:
         due = [[(f"  {row.class_name}  {plural(row.hits, 'hit')}", "")] for row in report.due]
         blocks.append([[("Due a rule", "bold yellow")], *due])
@@ -87,6 +90,22 @@ def _totals(report: Report) -> str:
     )
 
 
+def _rule_groups(rules: list[RuleOutcome]) -> list[tuple[str, list[RuleOutcome]]]:
+    failing = [row for row in rules if row.verdict == "recurring"]
+    others = [row for row in rules if row.verdict != "recurring"]
+    groups = [
+        ("Rules that are not working", failing),
+        ("Other rules" if failing else "Rules", others),
+    ]
+    return [(title, rows) for title, rows in groups if rows]
+
+
+def _rule_notes(rules: list[RuleOutcome]) -> list[str]:
+    if not rules:
+        return ["No rules yet."]
+    return [_NO_HISTORY] if any(row.after is None for row in rules) else []
+
+
 def _cells(row: RuleOutcome) -> list[str]:
     verdict = row.verdict
     if verdict == "holding":
@@ -98,10 +117,8 @@ def _cells(row: RuleOutcome) -> list[str]:
 
 
 def _rule_table(rules: list[RuleOutcome]) -> list[Line]:
-    if not rules:
-        return [[("No rules yet.", "")]]
     table = [["Rule", "Since", "Before", "After", "Verdict"], *map(_cells, rules)]
-    styles = ["bold", *(_VERDICT_STYLES.get(row.verdict, "dim") for row in rules)]
+    styles = ["dim", *(_VERDICT_STYLES.get(row.verdict, "dim") for row in rules)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     dates_fit = sum(widths) + 2 * (len(widths) - 1) <= _WIDTH
     lines: list[Line] = []
@@ -109,8 +126,6 @@ def _rule_table(rules: list[RuleOutcome]) -> list[Line]:
         start = f"{name:<{widths[0]}}  " + (f"{since:<{widths[1]}}  " if dates_fit else "")
         counts = f"{before:>{widths[2]}}  {after:>{widths[3]}}  "
         lines.append([(start + counts, "" if lines else style), (verdict, style)])
-    if any(row.after is None for row in rules):
-        lines.append([(_NO_HISTORY, "dim")])
     return lines
 
 
@@ -119,29 +134,24 @@ def _bars(pull_requests: list[PullRequestStats]) -> list[Line]:
     most = max(row.hits for row in rows)
     scale = min(4, _BAR_WIDTH / most)
     label_width = len(f"#{rows[-1].pr}")
-    legend = [("█", "red"), (" recurring  ", ""), ("░", "cyan"), (" other", "")]
-    lines: list[Line] = [[("Findings by pull request   ", "bold"), *legend]]
+    lines: list[Line] = [[("Findings by pull request", "bold")]]
+    lines += [[(sentence, "")] for sentence in _trend(pull_requests)]
     for row in rows:
-        # A part that is not zero is never rounded away.
-        full, light = (
-            max(1, round(count * scale)) if count else 0
-            for count in (row.recurring, row.hits - row.recurring)
-        )
-        figures = f"{f'#{row.pr}':>{label_width}}  {row.hits:>{len(str(most))}}  {_share([row]):>4}"
-        lines.append([(f"{figures}  ", ""), ("█" * full, "red"), ("░" * light, "cyan")])
-    return lines + [[(sentence, "")] for sentence in _trend(pull_requests)]
-
-
-def _share(rows: list[PullRequestStats]) -> str:
-    return f"{sum(row.recurring for row in rows) / sum(row.hits for row in rows):.0%}"
+        figures = f"{f'#{row.pr}':>{label_width}}  {row.hits:>{len(str(most))}}  "
+        lines.append([(figures, ""), ("█" * max(1, round(row.hits * scale)), "cyan")])
+    return lines
 
 
 def _trend(pull_requests: list[PullRequestStats]) -> list[str]:
+    """Counts, not the share that recurs: that nears 100% in any ledger whose classes are broad."""
     rows = pull_requests[-_PULL_REQUESTS_DRAWN:]
     sentences = []
-    if (half := len(rows) // 2) > 1:
-        earlier, later = _share(rows[-2 * half : -half]), _share(rows[-half:])
-        sentences.append(f"Recurring: {later} in the last {half}, {earlier} in the {half} before.")
+    if (span := min(len(pull_requests) // 2, _TREND_SPAN)) > 1:
+        counts = [row.hits for row in pull_requests]
+        first, last = median(counts[:span]), median(counts[-span:])
+        most = max(pull_requests, key=lambda row: row.hits)
+        sentences.append(f"Median: {first:g} in the first {span}, {last:g} in the last {span}.")
+        sentences.append(f"Most: {most.hits}, in #{most.pr}.")
     if hidden := len(pull_requests) - len(rows):
         sentences.append(f"Not drawn: {plural(hidden, 'earlier pull request')} (see `--json`).")
     return sentences
@@ -166,14 +176,11 @@ def _markdown_table(titles: Sequence[str], sides: str, rows: Sequence[Sequence[o
 
 def _mermaid(rows: list[PullRequestStats]) -> str:
     labels = ", ".join(f'"{row.pr}"' for row in rows)
-    # The second series is drawn over the first, which makes a stacked bar.
     return f"""\
 ```mermaid
-%%{{init: {{"themeVariables": {{"xyChart": {{"plotColorPalette": "#9db4c8, #d1242f"}}}}}}}}%%
 xychart-beta
-    title "Findings, with the recurring ones in red"
+    title "Findings by pull request"
     x-axis "Pull request" [{labels}]
     y-axis "Findings" 0 --> {max(row.hits for row in rows)}
     bar {[row.hits for row in rows]}
-    bar {[row.recurring for row in rows]}
 ```"""

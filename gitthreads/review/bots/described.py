@@ -23,7 +23,7 @@ def described_bots(file: SettingsFile) -> dict[str, Bot]:
 def _described(file: SettingsFile, login: str, fields: dict[str, Any]) -> Bot:
     for key, value in fields.items():
         if expected := _unmet_expectation(key, value):
-            raise file.malformed("reviewers", key, expected, within=login)
+            raise file.malformed("reviewers", key, expected, within=f"signals.{login}")
     bot = known_bot(login) or Bot((plain_login(login),), plus_one="clean" not in fields)
     logins = (*bot.logins, *map(plain_login, fields.get("logins", ())))
     changes: dict[str, Any] = {**fields, "logins": logins}

@@ -31,7 +31,11 @@ def _by_table(activity: Activity, name: str, bot: Bot) -> Opinion:
     ):
         return Opinion("findings")
     asked = max(activity.times_asked(name), default=-math.inf)
-    if plus_one and plus_one > asked and _is_about_this_head(activity, name, bot, plus_one, signals):
+    if (
+        plus_one
+        and plus_one > asked
+        and _is_about_this_head(activity, name, bot, plus_one, signals)
+    ):
         signals.append(Signal("clean", plus_one, "+1"))
 
     def last(meaning: str, since: float = -math.inf) -> Signal | None:

@@ -118,12 +118,24 @@ def test_the_charts(ledger, find):
     ledger.promote("leak", "Close it.")
     ledger.retire("leak", "a | b <img> `c`")
     text, markdown = ledger.report().text(), ledger.report().markdown()
-    assert " #9  2  100%  ████████\n#10  2   50%  ████░░░░\n#11  1    0%  ░░░░\n" in text
-    assert "Recurring: 0% in the last 2, 75% in the 2 before." in text
+    assert " #9  2  ████████\n#10  2  ████████\n#11  1  ████\n" in text
+    assert "Median: 2 in the first 2, 1 in the last 2.\nMost: 2, in #9." in text
     assert '["9", "10", "11", "12"]' in markdown
-    assert "bar [2, 2, 1, 1]\n    bar [2, 1, 0, 0]\n" in markdown
+    assert "bar [2, 2, 1, 1]\n" in markdown
     assert r": a \| b \<img\> \`c\` |" in markdown
     assert "SUMMARY" not in text + markdown
+
+
+def test_the_report_leads_with_the_fall_in_findings_and_the_rules_that_fail(ledger, find):
+    ledger.record_all(Hit("leak", "a", "abc1234", f"t{n}", 1, "2026-03-02") for n in range(215))
+    find("race", "race", pr=2)
+    ledger.promote("race", "Lock it.")
+    ledger.promote("leak", "Close it.")
+    for pr in range(3, 26):
+        find("leak", pr=pr)
+    for shown in (ledger.report().text(), ledger.report().markdown()):
+        order = ["Most: 215, in #1.", "#25", "not working", "leak", "Other rules", "race"]
+        assert sorted(order, key=shown.index) == order and "%" not in shown
 
 
 def test_a_large_report_fits_80_columns_and_says_what_it_leaves_out(ledger):
