@@ -100,7 +100,7 @@ def _plainly_about(index: Index, text: str) -> list[Reminder]:
     if len(text) > 2 * _PROMPT_END_CHARACTERS:  # people ask before or after what they paste
         text = f"{text[:_PROMPT_END_CHARACTERS]}\n{text[-_PROMPT_END_CHARACTERS:]}"
     ranking = Ranking(index, Question(text, _PROMPT_TERMS), _EFFORT)
-    evidence = Evidence(ranking)
+    evidence = Evidence(ranking, text)
     readings = (Reading(ranking, key, _THREAD_CHARACTERS) for key, _ in ranking.best(_CANDIDATES))
     strong = [reading for reading in readings if evidence.strength(reading) >= 1]
     return [Reminder(reading, index.path(reading.key)) for reading in strong[:_NAMED]]

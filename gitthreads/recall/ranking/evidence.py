@@ -1,31 +1,103 @@
-"""Whether a thread is so plainly about a prompt that it is worth bringing up unasked."""
+"""Whether a thread is so plainly about a prompt that it is worth bringing up unasked.
+
+A rank says only that no thread is nearer. Evidence sets the terms that a thread's title and one of
+its entries share with the prompt against all of the prompt's, so those it lacks count against it.
+"""
 
 from __future__ import annotations
 
+import re
+from itertools import pairwise
+from math import sqrt
+
 from gitthreads.recall.ranking.rank import Ranking
-from gitthreads.recall.ranking.reading import Reading
+from gitthreads.recall.ranking.reading import Piece, Reading
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
+
+# What a term counts for: an everyday word, and one outside the title and the weighty entries.
+_EVERYDAY = 0.4
+_IN_PASSING = 0.7
+# What is added for two terms side by side in both, and for a prompt that repeats the whole title.
+_PHRASE = 0.5
+_WEIGHTY_PHRASE = 1.2
+_WHOLE_TITLE = 0.5
+# A long prompt is also judged sentence by sentence, which gives chance more tries.
+_ONE_SENTENCE = 0.9
+# The more a prompt says, the more must match, but less than in proportion.
+_GROWTH = 0.6
+_SHORTEST_PROMPT = 2.0
+# From this many threads on, a word that none has counts double: it suggests another subject.
+_WELL_READ_THREADS = 2000
+_STRONG = 0.8
 
 
 class Evidence:
-    def __init__(self, ranking: Ranking) -> None:
+    def __init__(self, ranking: Ranking, text: str) -> None:
         question = ranking.question
+        self._pairs = question.pairs
         self._everyday = question.among(EVERYDAY_WORDS)
-        self._weights = {
-            term: ranking.rarity(term) * (0.4 if term in self._everyday else 1)
-            for term in question.terms
+        self._everyday |= {
+            term for term in question.terms if term.isdigit() or (len(term) == 1 and term.isascii())
         }
+        self._weights = {term: self._weight(ranking, term) for term in question.terms}
+        sentences = question.read(re.split(r"[.?!;]\s|[\n。？！]", text))
+        shares = {frozenset(words) - {""}: _ONE_SENTENCE for words in sentences}
+        shares[frozenset(question.terms)] = 1
+        # The terms of the prompt and of each sentence, and the weight that is strong evidence.
+        self._needed = {
+            part: _STRONG * max(self._sum(part), _SHORTEST_PROMPT) ** _GROWTH / share
+            for part, share in shares.items()
+            if self._names_a_topic(part)
+        }
+
+    def __bool__(self) -> bool:
+        """False for a prompt such as "run the tests", which no thread can be plainly about."""
+        return bool(self._needed)
 
     def strength(self, reading: Reading) -> float:
         """At least 1 when the evidence is strong."""
-        held = max(
-            (reading.name_terms | piece.terms for piece in reading.pieces),
-            key=self._weight,
-            default=reading.name_terms,
+        pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
+        likely = [None, *pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
+        return max(
+            (
+                self._shared(part, reading, piece) / needed
+                for part, needed in self._needed.items()
+                for piece in likely
+            ),
+            default=0,
         )
-        if len(held) < 2 or held <= self._everyday:
-            return 0
-        return self._weight(held) / sum(self._weights.values()) / 0.45
 
-    def _weight(self, terms: set[str]) -> float:
-        return sum(self._weights[term] for term in terms)
+    def _shared(self, part: frozenset[str], reading: Reading, piece: Piece | None) -> float:
+        named = part & reading.name_terms
+        said = part & piece.terms if piece else frozenset()
+        if not self._names_a_topic(named | said):
+            return 0
+        title = reading.title_words
+        title_share = sum(word in part for word in title) / max(len(title), 3)
+        shared = self._sum(named) * (1 + _WHOLE_TITLE * title_share)
+        phrases = dict.fromkeys(self._pairs.intersection(pairwise(title)), _PHRASE)
+        if piece:
+            shared += self._sum(said - named) * (1 if piece.is_weighty else _IN_PASSING)
+            bonus = _WEIGHTY_PHRASE if piece.is_weighty else _PHRASE * _IN_PASSING
+            for pair in self._pairs.intersection(pairwise(piece.words)):
+                phrases[pair] = max(bonus, phrases.get(pair, 0))
+        return shared + sum(
+            bonus * min(self._weights[term] for term in pair)
+            for pair, bonus in phrases.items()
+            if part.issuperset(pair)
+        )
+
+    def _names_a_topic(self, terms: frozenset[str]) -> bool:
+        return len(terms) > 1 and not terms <= self._everyday
+
+    def _sum(self, terms: frozenset[str] | set[str]) -> float:
+        return sum(map(self._weights.__getitem__, terms))
+
+    def _weight(self, ranking: Ranking, term: str) -> float:
+        # The root, since a project's own words are common in its threads and still name its topics.
+        weight = sqrt(ranking.rarity(term))
+        if term in self._everyday:
+            return weight * _EVERYDAY
+        if term.isalpha() and not ranking.is_known(term):
+            return weight * (1 + min(1, ranking.index.size / _WELL_READ_THREADS))
+        return weight

@@ -23,9 +23,9 @@ _WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end")
 class Piece:
     """An entry, or part of a long passage. `words` is what `Question.read` gives for it."""
 
-    def __init__(self, line: Line, passage: int, words: list[str]) -> None:
+    def __init__(self, line: Line, words: list[str]) -> None:
         self.line = line
-        self.passage = passage
+        self.is_weighty = line[1] in _WEIGHTY_KINDS
         self.words = words
         self.terms = set(words) - {""}
 
@@ -46,19 +46,12 @@ class Reading:
         wholes += [line for line in self.standing if line[0] is None and line not in wholes]
         if characters and sum(len(line[3]) for line in wholes) > characters:
             wholes = _within([*wholes[:2], *self.standing, *reversed(wholes)], characters)
-        lines = [
-            (at, (*line[:3], text)) for at, line in enumerate(wholes) for text in _pieces(line[3])
-        ]
-        title, name, *read = ranking.question.read(
-            [self.title, f"{names} {tags}", *(line[3] for _, line in lines)]
+        lines = [(*line[:3], text) for line in wholes for text in _pieces(line[3])]
+        self.title_words, name, *read = ranking.question.read(
+            [self.title, f"{names} {tags}", *(line[3] for line in lines)]
         )
-        self.title_words = title
         self.name_terms = set(name) - {""}
-        self.pieces = [
-            Piece(line, at, words)
-            for (at, line), words in zip(lines, read, strict=True)
-            if any(words)
-        ]
+        self.pieces = [Piece(*each) for each in zip(lines, read, strict=True) if any(each[1])]
 
     def matches(self, count: int) -> list[Line]:
         """The lines that match best. A corrected entry gives way to its correction, and an
@@ -108,7 +101,7 @@ class Reading:
         # A term that the title lacks tells the reader more, and a long piece has terms by chance.
         rarity = self._ranking.rarity
         score = sum(rarity(t) * (0.7 if t in self.name_terms else 1) for t in piece.terms)
-        score *= 1.25 if piece.line[1] in _WEIGHTY_KINDS else 1
+        score *= 1.25 if piece.is_weighty else 1
         return score / (1 + min(len(piece.words), 300) / 600)
 
     def _line(self, number: int | None, text: str) -> Line:
