@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from data import COMMON_WORD, SEARCH_WORD
+from data import COMMON_WORD, LONG_PROMPT, PROMPT, SEARCH_WORD
 
 TARGET_SIZES = (1_000, 10_000)
 TIMES_BACKLOG = {1_000: 15, 10_000: 40}
@@ -18,11 +18,16 @@ class Command:
     targets: tuple[float, float] | None  # multiples of P, at the two target sizes
     writes: bool = False
     backlog: tuple[str, ...] = ()
+    prompt: str = ""  # `{title}` stands for the first thread's title
 
 
 _ID = "{prefix}"
 COMMANDS = {
     "warn": Command(("hook", "warn"), None, (2.5, 6)),
+    "prompt": Command(("hook", "prompt"), "{id}", (4, 9), prompt="Look at {title} again"),
+    "prompt-silent": Command(("hook", "prompt"), None, (4, 9), prompt=PROMPT),
+    "prompt-long": Command(("hook", "prompt"), "", (4, 9), prompt=LONG_PROMPT),
+    "recall": Command(("recall", PROMPT), _ID, (5, 10)),
     "show": Command(("show", "{id}"), SEARCH_WORD, (4, 4), backlog=("task", "view", "{id}")),
     "list": Command(("list",), "{id}", (5, 10), backlog=("task", "list", "-s", "In Progress")),
     "search": Command(

@@ -16,6 +16,11 @@ _rng = random.Random(0)
 _WORDS = ["".join(_rng.choices(_SYLLABLES, k=_rng.randint(1, 4))) for _ in range(20_000)]
 # Zipf's law: the nth most common word comes up 1/n as often as the first.
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+# A task in words of every frequency, and the same before a paste of 100 KB.
+PROMPT = " ".join(["Why is", SEARCH_WORD, *(_WORDS[2**power] for power in range(1, 14))])
+LONG_PROMPT = "\n".join(
+    [PROMPT, *(" ".join(_rng.choices(_WORDS, cum_weights=_WEIGHTS, k=12)) for _ in range(1500))]
+)[:100_000]
 _START = datetime(2024, 1, 1, tzinfo=UTC)
 
 BACKLOG_SETTINGS = """\

@@ -57,9 +57,11 @@ class Sample:
             raise Failure(f"{' '.join(map(str, words))}: {result.stderr[-500:]}")
         return result
 
-    def time(self, *words: str | Path) -> tuple[float, int, str]:
+    def time(self, *words: str | Path, prompt: str = "") -> tuple[float, int, str]:
         """The seconds, the peak bytes and the output of one process."""
-        event = json.dumps({"cwd": str(self.root), "session_id": "benchmark"})
+        # A hook says nothing twice in one session.
+        session = f"benchmark-{next(_run_numbers)}" if prompt else "benchmark"
+        event = json.dumps({"cwd": str(self.root), "session_id": session, "prompt": prompt})
         result = self.call(*_STOPWATCH, *words, stdin=event)
         remarks, _, figures = result.stderr.rstrip().rpartition("\n")
         status, seconds, peak = figures.split()
@@ -85,6 +87,7 @@ class Sample:
         for item in data.items(self.threads, self.entries or _USUAL_ENTRIES):
             path, text = data.WRITERS[self.kind](item)
             if item.number == 1:
+                self.first_title = item.title
                 (self.root / path).parent.mkdir(parents=True)
             total += (self.root / path).write_text(text)
         (self.root / "README.md").write_text("# Sample\n\nA project with made-up threads.\n")
@@ -148,7 +151,13 @@ class Case:
         first = data.name_of(sample.kind, 1)
         values = {"id": first, "prefix": first.rstrip("01"), "run": next(_run_numbers)}
         words = (*command.backlog, "--plain") if sample.kind == "backlog" else command.words
-        seconds, peak, output = sample.time(sample.program, *(w.format(**values) for w in words))
+        seconds, peak, output = sample.time(
+            sample.program,
+            *(word.format(**values) for word in words),
+            prompt=command.prompt.format(title=sample.first_title),
+        )
+        if self.cold and "has not read" in output:  # the prompt hook did its share
+            return seconds, peak
         if output if command.prints is None else command.prints.format(**values) not in output:
             raise Failure(f"unexpected output: {output[:200]!r}")
         return seconds, peak

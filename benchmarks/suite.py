@@ -11,6 +11,7 @@ from pathlib import Path
 
 from chart import chart
 from commands import COMMANDS, LONG_THREAD_COMMANDS
+from data import SEARCH_WORD
 from measure import PYTHON, Case, Failure, Sample
 from report import report
 
@@ -87,6 +88,9 @@ def time_samples(
             for sample in samples
             if sample in ours or COMMANDS[name].backlog
         ]
+        for sample in ours if any(COMMANDS[name].prompt for name in chosen) else ():
+            sample.call(sample.program, "list")  # one prompt fills only a share of the caches
+            sample.call(sample.program, "recall", SEARCH_WORD)
         for case in warm:
             if case.sample in ours:
                 case.run(counted=False)

@@ -12,6 +12,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.recall.index.database import Database, as_it_stands, has_index, with_database
 from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
+from gitthreads.recall.index.words import fold
 from gitthreads.recall.ranking.evidence import Evidence
 from gitthreads.recall.ranking.question import Question
 from gitthreads.recall.ranking.rank import Ranking
@@ -30,6 +31,8 @@ _EFFORT = 3000
 _CANDIDATES = 6
 _THREAD_CHARACTERS = 12_000
 _NAMED = 3
+# Work that cannot be kept, because the index is held or read-only, deserves less time.
+_UNSAVED_SECONDS = 0.1
 # `open` has no time to look at every file of a store with a larger index, or more threads.
 _SMALL_INDEX_BYTES = 3 << 20
 _SMALL_STORE_THREADS = 500
@@ -59,15 +62,20 @@ class Reminder:
 
 
 def reminders(
-    repository: Repository, prompt: str, stamps: dict[str, int], share: Share
+    repository: Repository, prompt: str, stamps: dict[str, int], share: Share, title: str = ""
 ) -> tuple[list[Reminder], set[str]]:
-    """At most three threads, and the paths that there was no time to read. It never waits."""
+    """At most three threads, and the paths that there was no time to read. It never waits.
+
+    A thread with this very `title` needs no other evidence.
+    """
 
     stamps = with_paused_work(repository, stamps)
 
     def find(database: Database) -> tuple[list[Reminder], set[str]]:
+        if not database.is_saved:
+            share.shorten(_UNSAVED_SECONDS)
         index = Index(database, repository, stamps, share, hurried=True)
-        return _plainly_about(index, prompt), index.unread
+        return _plainly_about(index, prompt, title), index.unread
 
     if not stamps and not has_index(repository):
         return [], set()
@@ -79,13 +87,13 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     try:
         saved = as_it_stands(
             repository,
-            lambda database: _plainly_about(Index(database, repository, None), title),
+            lambda database: _plainly_about(Index(database, repository, None), title, title),
             over_bytes=_SMALL_INDEX_BYTES,
         )
         if saved:
             found = [each for each in saved[0] if os.path.exists(repository.path(each.path))]
         elif len(thread_paths(repository)) <= _SMALL_STORE_THREADS:
-            found, _ = reminders(repository, title, Scan(repository).stamps, Share(0.5))
+            found, _ = reminders(repository, title, Scan(repository).stamps, Share(0.5), title)
         else:
             return []
     except GitthreadsError:  # a remark is not worth failing for
@@ -96,11 +104,21 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     ]
 
 
-def _plainly_about(index: Index, text: str) -> list[Reminder]:
+def _plainly_about(index: Index, text: str, title: str) -> list[Reminder]:
     if len(text) > 2 * _PROMPT_END_CHARACTERS:  # people ask before or after what they paste
         text = f"{text[:_PROMPT_END_CHARACTERS]}\n{text[-_PROMPT_END_CHARACTERS:]}"
     ranking = Ranking(index, Question(text, _PROMPT_TERMS), _EFFORT)
     evidence = Evidence(ranking, text)
+    if not evidence and not title:
+        return []
     readings = (Reading(ranking, key, _THREAD_CHARACTERS) for key, _ in ranking.best(_CANDIDATES))
-    strong = [reading for reading in readings if evidence.strength(reading) >= 1]
+    strong = [
+        reading
+        for reading in readings
+        if evidence.strength(reading) >= 1 or _has_title(reading, title)
+    ]
     return [Reminder(reading, index.path(reading.key)) for reading in strong[:_NAMED]]
+
+
+def _has_title(reading: Reading, title: str) -> bool:
+    return bool(title) and fold(reading.title).split() == fold(title).split()

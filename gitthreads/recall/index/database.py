@@ -97,6 +97,7 @@ class Database:
     def __init__(self, location: str | None, *, frozen: bool = False) -> None:
         self._location = location
         self.frozen = frozen
+        self.is_saved = location is not None
         self._purging = False
         self._writing = False
         self._unsealed: int | None = None

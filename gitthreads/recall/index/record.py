@@ -69,8 +69,14 @@ def _facts(thread: Thread) -> Facts:
         held += latest(same[-1]) if same else [(None, "resolution", None, thread.resolution)]
     held += [lines[entry.number] for entry in reversed(standing.decisions)]
     held += [lines[entry.number] for entry in reversed(standing.dead_ends)]
+    held += [
+        (None, name, None, text)
+        for name, text in thread.sections
+        if text and any(kind in name.lower() for kind in ("decision", "constraint"))
+    ]
     answers = thread.linked_by("answers")
-    places = {text: name for name, text in thread.sections if name}
+    places = {question.text: "question" for question in thread.questions}
+    places |= {text: name for name, text in thread.sections if name}
     places |= {thread.context: "context", thread.next_steps: "next steps"}
     return {
         "about": (thread.id, thread.title, thread.status.value, thread.last_active_on),

@@ -40,6 +40,8 @@ _FULL_TEXT: dict[str, tuple[str, Callable[[str], str]]] = {
 _WEIGHTS = {"words": "20, 8, 1", "terms": "8, 4, 1"}
 # Purging rewrites the whole file. Up to this many threads, a hook has time for that.
 _QUICK_PURGE_THREADS = 1500
+# Nor has it time to index a file larger than this.
+_QUICK_FILE_BYTES = 1 << 20
 
 
 class Index:
@@ -139,6 +141,8 @@ class Index:
         if hurried:  # a thread that was just written to matters most
             stale.sort(key=lambda path: path not in known and stamps[path] != UNSETTLED)
         for path in () if self._database.frozen else progress(stale) if progress else stale:
+            if hurried and path in stamps and self._is_slow_to_index(path, digests):
+                continue
             self.unread.remove(path)
             if path not in stamps:
                 for table in (known, digests, self.problems):
@@ -152,6 +156,13 @@ class Index:
                 *map(marshal.dumps, (known, self.problems, digests)),
                 self._has_traces,
             )
+
+    def _is_slow_to_index(self, path: str, digests: dict[str, int]) -> bool:
+        try:
+            is_large = os.path.getsize(f"{self._repository.root}/{path}") > _QUICK_FILE_BYTES
+        except OSError:
+            return False
+        return is_large and digest_of(self._repository, path) != digests.get(path)
 
     def _refresh(self, path: str, digests: dict[str, int]) -> bool:
         """Index the file unless its content is as it was. False if it must be read again."""

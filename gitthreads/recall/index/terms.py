@@ -19,13 +19,17 @@ _PART = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 
 
 def split_text(text: str) -> str:
-    """The folded text with identifiers in parts, followed by those identifiers whole."""
+    """The folded text with identifiers in parts, followed by those identifiers whole.
+
+    So `hash_version` and `hashVersion` both give `hash version` and `hashversion`.
+    """
     apart, count = _PART.subn(lambda capital: " " + capital[0], text)
     parts = indexed(apart)
-    if not count:
+    if not count and "_" not in text:
         return parts
     seen = set(parts.split())
-    return parts + BARRIER + " ".join([word for word in indexed(text).split() if word not in seen])
+    whole = indexed(text.replace("_", "")).split()
+    return parts + BARRIER + " ".join([word for word in whole if word not in seen])
 
 
 def is_cut_short(word: str) -> bool:

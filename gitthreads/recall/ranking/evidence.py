@@ -21,7 +21,8 @@ _IN_PASSING = 0.7
 _PHRASE = 0.5
 _WEIGHTY_PHRASE = 1.2
 _WHOLE_TITLE = 0.5
-# A long prompt is also judged sentence by sentence, which gives chance more tries.
+# A long prompt is also judged sentence by sentence, and against a weighty entry clause by clause.
+# That gives chance more tries.
 _ONE_SENTENCE = 0.9
 # The more a prompt says, the more must match, but less than in proportion.
 _GROWTH = 0.6
@@ -40,15 +41,15 @@ class Evidence:
             term for term in question.terms if term.isdigit() or (len(term) == 1 and term.isascii())
         }
         self._weights = {term: self._weight(ranking, term) for term in question.terms}
-        sentences = question.read(re.split(r"[.?!;]\s|[\n。？！]", text))
-        shares = {frozenset(words) - {""}: _ONE_SENTENCE for words in sentences}
-        shares[frozenset(question.terms)] = 1
-        # The terms of the prompt and of each sentence, and the weight that is strong evidence.
-        self._needed = {
-            part: _STRONG * max(self._sum(part), _SHORTEST_PROMPT) ** _GROWTH / share
-            for part, share in shares.items()
-            if self._names_a_topic(part)
-        }
+        sentences = [
+            sentence.split(", ") for sentence in re.split(r"[.?!;]\s|\n", text.replace("。", "\n"))
+        ]
+        read = iter(question.read([clause for clauses in sentences for clause in clauses]))
+        terms = [[frozenset(next(read)) - {""} for _ in clauses] for clauses in sentences]
+        # For the terms of each part of the prompt, the weight that is strong evidence.
+        self._clauses = self._needs([clause for each in terms for clause in each], _ONE_SENTENCE)
+        self._needed = self._needs([frozenset().union(*each) for each in terms], _ONE_SENTENCE)
+        self._needed |= self._needs([frozenset(question.terms)], 1)
 
     def __bool__(self) -> bool:
         """False for a prompt such as "run the tests", which no thread can be plainly about."""
@@ -58,14 +59,24 @@ class Evidence:
         """At least 1 when the evidence is strong."""
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
         likely = [None, *pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
+        for_weighty = self._clauses | self._needed
         return max(
             (
                 self._shared(part, reading, piece) / needed
-                for part, needed in self._needed.items()
                 for piece in likely
+                for part, needed in (
+                    for_weighty if piece and piece.is_weighty else self._needed
+                ).items()
             ),
             default=0,
         )
+
+    def _needs(self, parts: list[frozenset[str]], share: float) -> dict[frozenset[str], float]:
+        return {
+            part: _STRONG * max(self._sum(part), _SHORTEST_PROMPT) ** _GROWTH / share
+            for part in parts
+            if self._names_a_topic(part)
+        }
 
     def _shared(self, part: frozenset[str], reading: Reading, piece: Piece | None) -> float:
         named = part & reading.name_terms

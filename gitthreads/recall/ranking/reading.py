@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     from gitthreads.model import Summary
     from gitthreads.recall.index.record import Line
 
-# A longer passage is read by paragraph, bullet and table row.
+# A longer passage is read by paragraph, bullet and table row. A colon joins two.
 _WHOLE_CHARACTERS = 400
-_PIECE_BREAK = r"\n\s*\n|\n(?= ?(?:[-*+|]|\d+\.) )"
+_PIECE_BREAK = r"(?<![:\n])(?:\n\s*\n|\n(?= ?(?:[-*+|]|\d+\.) ))"
 _MARKED_TERMS = 8
-_WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end")
+# Of an entry, or in the name of a section typed by hand.
+_WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end", "non-goal")
 
 
 class Piece:
@@ -25,7 +26,7 @@ class Piece:
 
     def __init__(self, line: Line, words: list[str]) -> None:
         self.line = line
-        self.is_weighty = line[1] in _WEIGHTY_KINDS
+        self.is_weighty = any(kind in line[1].lower() for kind in _WEIGHTY_KINDS)
         self.words = words
         self.terms = set(words) - {""}
 
@@ -42,7 +43,9 @@ class Reading:
         (names, tags, passages), self._facts = content
         self.id, self.title, self.status, self.date = self._facts["about"]
         self.standing: list[Line] = self._facts["standing"]
-        wholes = [self._line(number, text) for number, text in passages]
+        # A field that repeats the thread's name is nothing to quote.
+        wholes = [self._line(n, text) for n, text in passages if n or text not in names]
+        wholes = [line for line in wholes if line[1] != "bookkeeping"]
         wholes += [line for line in self.standing if line[0] is None and line not in wholes]
         if characters and sum(len(line[3]) for line in wholes) > characters:
             wholes = _within([*wholes[:2], *self.standing, *reversed(wholes)], characters)
@@ -92,7 +95,8 @@ class Reading:
     def opening(self) -> list[Line]:
         """Something to say about a thread in which nothing stands and only the title matches."""
         places, entries = self._facts["places"], self._facts["entries"]
-        lines = [line for line, corrections in entries.values() if not corrections][-1:]
+        lines = [line for line, corrections in entries.values() if not corrections]
+        lines = [line for line in lines if line[1] != "bookkeeping"][-1:]
         texts = [text for text, name in places.items() if text and name == "context"]
         replaced = {line[3] for line, corrections in entries.values() if corrections}
         return [(None, "context", None, text) for text in texts if text not in replaced] or lines
@@ -130,7 +134,7 @@ def _masked(value: Any) -> Any:
 def _pieces(text: str) -> list[str]:
     if len(text) <= _WHOLE_CHARACTERS:
         return [text]
-    return [piece.strip() for piece in re.split(_PIECE_BREAK, text)]
+    return [piece.strip().removeprefix("- ") for piece in re.split(_PIECE_BREAK, text)]
 
 
 def _within(lines: list[Line], characters: int) -> list[Line]:

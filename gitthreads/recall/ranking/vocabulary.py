@@ -23,28 +23,37 @@ EVERYDAY_WORDS = """
     able above actually add after ago agree ahead allow almost along already always amend another
     answer anyway app apply approach around ask assume available avoid away awesome back bad base
     before begin behavior behaviour below best better between big bit bottom branch break bring
-    broke broken bug build bump button call care carry case cause change changelog check ci choose
+    broke broken bug build bump button call care carry case cause change changelog check choose ci
     class clean cleanup clear close code come command comment commit compare complete confirm
-    consider continue cool copy correct cover create current data day debug decide default delete
-    deploy describe detail diff different directory doc docstring document done double down draft
-    drop during early easy edit empty end enough ensure entire error every everything exactly
-    example exist expect explain extra fail failure false far fast faster feature feel few field
-    figure file final find fine finish first fix folder follow forget format found full function
-    further general get git give go goes gone good got great green guess handle happen hard help
-    helper high hold idea implement important improve include info information inside install
-    instead investigate issue item job keep kind know large last later latest leave left less lgtm
-    like line lint linter list little local log long look lot low made main make many master matter
-    mean merge message method mind minor minute miss mistake moment more morning most move name need
-    never new next nice note nothing now number off often old once one only open option order other
-    out output over own page part pass people perfect pick place plan point possible pr prefer
-    pretty previous print probably problem proceed project proper pull push put question quick read
-    readme ready real reason rebase recent redo refactor release remember remove rename replace repo
-    repository request rerun rest result return revert review rewrite right run running said same
-    save say script second see seem send sense set several ship short show simple simplify since
-    skip slow slower small sorry sort sound specific squash stage start stash state status step
-    still stop store stuff suggest suite summarise summarize summary support switch take talk task
-    tell test text thing think thought three through tidy time today todo together tomorrow top true
-    try turn two type typo under understand undo unit until unused up update use user using usual
-    value variable verify version via wait walk want warning way week well went whole within without
-    wonder word work write written wrong wrote yesterday
+    conflict consider continue cool copy correct cover create current data day debug decide default
+    delete dependency deploy describe detail diff different directory doc docstring document done
+    double down draft drop during early easy edit empty end enough ensure entire error every
+    everything exactly example exist expect explain extra fail failure false far fast faster feature
+    feel few field figure file final find fine finish first fix folder follow forget format found
+    full function further general get git give go goes gone good got great green guess handle happen
+    hard help helper high hold idea implement important improve include info information inside
+    install instead investigate issue item job keep kind know large last later latest leave left
+    less lgtm like line lint linter list little local log long look lot low made main make many
+    master matter mean merge message method mind minor minute miss mistake moment more morning most
+    move name need never new next nice note nothing now number off often old once one only open
+    option order other out output over own page part pass people perfect pick place plan point
+    possible pr prefer pretty previous print probably problem proceed project proper pull push put
+    question quick read readme ready real reason rebase recent redo refactor release remember remove
+    rename replace repo repository request rerun rest result return revert review rewrite right run
+    running said same save say script second see seem send sense set several ship short show simple
+    simplify since skip slow slower small sorry sort sound specific squash stage start stash state
+    status step still stop store stuff suggest suite summarise summarize summary support switch take
+    talk task tell test text thing think thought three through tidy time today todo together
+    tomorrow top true try turn two type typo under understand undo unit until unused up update use
+    user using usual value variable verify version via wait walk want warning way week well went
+    whole within without wonder word work write written wrong wrote yesterday
+    """.split()
+# The commonest grammar of German, French, Spanish, Portuguese, Italian, Dutch and Russian, as it
+# folds. It is not dropped, since some of it names things in English.
+EVERYDAY_WORDS += """
+    auch auf aus bitte das dem den der des die ein eine einen es fur ich ist mit nicht sie sind und
+    von warum wie wir zu au avec ce dans de du elle en est et il je la le les ne nous pas pour
+    pourquoi que qui sur un une vous al como con del el esta esto las lo los para por se una da dos
+    em na nao os um uma che di gli non per dat een het niet op te van voor
+    в да для и из как мы на не но по почему с что это я
     """.split()

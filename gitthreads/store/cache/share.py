@@ -17,14 +17,17 @@ class Share:
     """A `Progress` that stops at a deadline. `left` has the paths that it did not reach."""
 
     def __init__(self, seconds: float) -> None:
-        self.until = time.monotonic() + seconds
+        self._until = time.monotonic() + seconds
         self.left: set[str] = set()
+
+    def shorten(self, seconds: float) -> None:
+        self._until = min(self._until, time.monotonic() + seconds)
 
     def __call__(self, paths: list[str]) -> Iterator[str]:
         self.left = set(paths)
         worked = time.process_time()
         for done, path in enumerate(paths):
-            if time.monotonic() > self.until and (
+            if time.monotonic() > self._until and (
                 done >= _AT_LEAST_FILES or time.process_time() - worked > _AT_LEAST_CPU_SECONDS
             ):
                 return
