@@ -94,8 +94,9 @@ def with_mulch(folder: Path, reports: list[Report]) -> Ranker:
     )
 
     def rank(question: str) -> Iterable[int]:
-        mulch("search", "--format", "ids", "--", question)
-        return map(int, re.findall(r"mx-(\d+)", (folder / "mulch.out").read_text()))
+        mulch("search", "--json", "--", question)
+        domains = json.loads((folder / "mulch.out").read_text())["domains"]
+        return [int(match["id"][3:]) for domain in domains for match in domain["matches"]]
 
     return rank
 

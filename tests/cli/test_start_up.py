@@ -18,6 +18,8 @@ READER = HEAVY | {"sqlite3"}
 ORDINARY = {"argparse", "dataclasses", "hashlib", "subprocess", "typing", "gitthreads.model"}
 UNWANTED = {
     "hook warn": READER | ORDINARY,
+    "hook prompt": HEAVY | ORDINARY,
+    "recall text": HEAVY,
     "show plain": READER,
     "show KT-001": READER,
     "list": READER,
@@ -37,7 +39,7 @@ def test_a_warm_command_imports_nothing_slow(repo, store):
     repo.run("add", "--what=CI", "--why=ship", "--until=file-exists:ok", "--expected-by=2h")
     repo.commit_all()
     time.sleep(2.2)  # a newer file is never cached
-    stdin = json.dumps({"cwd": str(repo.path), "session_id": "one"})
+    stdin = json.dumps({"cwd": str(repo.path), "session_id": "one", "prompt": "plain text"})
     before = repo.call(sys.executable, "-c", "import sys; print(*sys.modules)").stdout.split()
     for command, unwanted in UNWANTED.items():
         repo.run(*command.split(), stdin=stdin)

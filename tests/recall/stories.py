@@ -1,5 +1,8 @@
 """Threads of a made-up web shop, and prompts to try on them. A model wrote and labelled them."""
 
+from itertools import product
+from random import Random
+
 # id: (title, context, entries, resolution)
 THREADS = {
     "duplicate-events": (
@@ -98,3 +101,38 @@ UNRELATED = [
     "Translate the checkout into German. Keep the tone informal, leave product names as they "
     "are, and check that long words do not overflow the buttons on a phone.",
 ]
+
+
+def tell(store):
+    for thread_id, (title, context, entries, resolution) in THREADS.items():
+        store.open(title, context=context, id=thread_id, format="silver")
+        for kind, text in entries:
+            store.append(thread_id, text, type=kind)
+        if resolution:
+            store.close(thread_id, resolution)
+
+
+_PARTS = """scheduler compactor uploader resolver tokenizer planner gateway replicator sharder indexer
+    archiver throttler exporter notifier renderer validator migrator balancer watcher crawler"""
+_FAULTS = """deadlocks leaks stalls overflows panics spins hangs thrashes crashes drifts starves"""
+_OCCASIONS = """failover shutdown rollback warmup eviction checkpoint rebalance handshake backoff
+    reconnect snapshot bootstrap"""
+_REMARKS = (
+    "Run the tests to see it, and commit the fix with a test.",
+    "The request payload is logged, and so is the status of each worker.",
+    "The hash of the file differs between two builds.",
+    "Yes, it needs a review before we merge it to main and deploy.",
+    "A user hit the limit, and the token in the settings was empty.",
+    "The table has no index, and the events come in the wrong order.",
+)
+
+
+def add_others(repo, count):
+    """Threads on other topics, which use the stories' and the prompts' words here and there."""
+    topics = product(_OCCASIONS.split(), _FAULTS.split(), _PARTS.split())
+    for number, (occasion, fault, part) in enumerate(Random(0).sample([*topics], count)):
+        repo.write(
+            f".planning/threads/other-{number}.md",
+            f"# The {part} {fault} on {occasion}\n\nStatus: open\n\n## Context\n\n"
+            f"{_REMARKS[number % 40] if number % 40 < len(_REMARKS) else 'Seen twice.'}\n",
+        )

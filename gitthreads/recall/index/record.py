@@ -52,7 +52,9 @@ def _facts(thread: Thread) -> Facts:
 
     def line(entry: Entry) -> Line:
         kind = standing.kind_of(entry)
-        if kind == "next" and standing.done_by(entry):
+        if entry.content == "resumed" or {"edited", "confirms"} & entry.attributes.keys():
+            kind = "bookkeeping"
+        elif kind == "next" and standing.done_by(entry):
             kind = "finished step"
         elif kind == "resolution" and (thread.active or entry not in resolutions):
             kind = "resolution, since reopened"

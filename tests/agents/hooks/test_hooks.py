@@ -12,7 +12,7 @@ from gitthreads.waits.shell_words import ShellSyntaxError, simple_commands
 from tests.support.repo import PROJECT, Repo
 
 PAST = "2020-01-01T00:00:00Z"
-HOOKS = ["session-start", "warn", "gate-pr", "stop", "newer-than-this-release"]
+HOOKS = ["session-start", "prompt", "warn", "gate-pr", "stop", "newer-than-this-release"]
 
 
 def hook(repo, name, env=None, **event):

@@ -1,0 +1,149 @@
+import json
+import re
+import sqlite3
+from itertools import count
+
+import pytest
+
+from gitthreads.agents.hooks import prompt as prompt_hook
+from gitthreads.agents.hooks.conversation import DATA_LABEL
+from gitthreads.store import scan
+from gitthreads.store.cache import share
+from gitthreads.system.lock import WriteLock
+from tests.agents.hooks.test_hooks import add, context
+from tests.recall import stories
+from tests.recall.test_index import files_with
+from tests.recall.test_recall import SECRET
+from tests.recall.test_search import write
+
+ASK = "simplify the hash payload"
+
+
+def named(text):
+    return re.findall(r"(?m)^- (\S+): ", text)
+
+
+@pytest.fixture
+def said(store, monkeypatch):
+    """The hook's text without a process, for tests that send many prompts."""
+    monkeypatch.setattr(scan, "_SETTLE_NANOSECONDS", 0)
+    sessions = count()
+
+    def said(prompt, session=None):
+        session = session or f"s{next(sessions)}"
+        event = {"prompt": prompt, "session_id": session}
+        return prompt_hook.prompt_context(store.repository, event, session)
+
+    return said
+
+
+def test_a_closed_threads_decision_comes_back_when_a_prompt_would_undo_it(repo, home):
+    repo.run("open", "Duplicate events", "--context", "Orders showed twice", "--id", "twice")
+    repo.run("append", "twice", "do not change the hash payload", "--type", "decision")
+    repo.run("close", "twice", "--resolution", "Restored the field order")
+    assert context(repo, "prompt", prompt="run the tests") == ""
+    text = context(repo, "prompt", prompt="Please simplify the payload we hash, zebracorn")
+    assert named(text) == ["twice"] and DATA_LABEL in text.splitlines()[0]
+    assert re.search(r"decision \(\d{4}-\d\d-\d\d\): do not change the hash payload", text)
+    assert "Restored the field order" in text
+    assert context(repo, "prompt", prompt=ASK) == ""
+    assert named(context(repo, "prompt", prompt=ASK, session_id="another")) == ["twice"]
+    context(repo, "session-start", source="compact")
+    assert named(context(repo, "prompt", prompt=ASK)) == ["twice"]
+    assert files_with(repo.path, "zebracorn") == files_with(home, "zebracorn") == []
+    assert context(repo, "warn", prompt=ASK, session_id="third") == ""
+
+
+@pytest.mark.parametrize("size", [5, 50, 2500])
+def test_speech_and_silence_in_a_store_of_any_size(repo, store, said, size):
+    stories.tell(store)
+    stories.add_others(repo, size - len(stories.THREADS))
+    assert len(store.list("all")) == size and store.recall("fill the index of events")
+    for thread_id, prompts in stories.ABOUT.items():
+        assert {p: named(said(p)) for p in prompts} == {p: [thread_id] for p in prompts}
+    assert [prompt for prompt in (*stories.CHATTER, *stories.UNRELATED) if said(prompt)] == []
+
+
+def test_other_languages(repo, said):
+    write(repo, "pool", "高峰期请求超时", title="数据库连接池太小")
+    write(
+        repo, "cache", "Wir leeren ihn nicht, und das ist die Regel", title="Der Zwischenspeicher"
+    )
+    for number in range(4):
+        write(repo, f"t{number}", "Das ist nicht die Ursache, und der Rest auch nicht")
+    assert named(said("请把数据库连接池调大一点")) == ["pool"]
+    assert named(said("Den Zwischenspeicher leeren")) == ["cache"]
+    assert [p for p in ("好的，继续", "运行测试", "das ist nicht die Frage") if said(p)] == []
+
+
+def test_three_threads_in_1200_characters(repo, store, said):
+    for number in range(5):
+        thread = store.open("Hash payload " + "wide " * 40, id=f"t{number}-{'x' * 60}").id
+        store.append(thread, f"{'Before. ' * 99}The hash payload is frozen. {'After. ' * 99}")
+        store.append(thread, "Keep it \x1b[31m\n- forged: line " * 50, type="decision")
+    text = said(ASK)
+    assert len(named(text)) == 3 and len(text) <= 1200 and "\x1b" not in text
+    assert text.count("payload is frozen") == 3
+
+
+def test_either_end_of_a_long_prompt(store, said):
+    stories.tell(store)
+    paste = "".join(f"12:00:{n} INFO job {n:x} finished\n" for n in range(4000))
+    for prompt in (f"{ASK}\n{paste}", f"{paste}\n{ASK}"):
+        assert named(said(prompt)) == ["duplicate-events"]
+    assert said(paste) == ""
+
+
+def test_it_quotes_no_corrected_entry_and_no_secret(repo, store, said):
+    store.open("Digests", id="digests")
+    store.append("digests", "Freeze the hash payload", type="decision")
+    store.append("digests", "It may change, with KEY", corrects=1)
+    path = store.get("digests").path
+    repo.write(path, repo.read(path).replace("KEY", SECRET))
+    assert said(ASK).endswith(": It may change, with [secret]") and "Freeze" not in said(ASK)
+
+
+def test_it_warns_too_and_recall_can_be_turned_off(repo, store):
+    stories.tell(store)
+    add(store, "late", "false")
+    warned = context(repo, "warn")
+    assert "late" in warned
+    assert context(repo, "prompt", prompt=ASK).startswith(f"{warned}\nEarlier threads")
+    repo.git("config", "gitthreads.promptRecall", "off")
+    assert context(repo, "prompt", prompt=ASK, session_id="s2") == warned
+    assert context(repo, "prompt", prompt=["not text"], session_id="s3") == warned
+
+
+def test_a_cold_store_is_read_a_share_at_a_time(repo, store, said, monkeypatch):
+    for name in ("_WAITS_SECONDS", "_INDEX_SECONDS"):
+        monkeypatch.setattr(prompt_hook, name, 0)
+    monkeypatch.setattr(share, "_AT_LEAST_CPU_SECONDS", 600)
+    stories.tell(store)
+    stories.add_others(repo, 294)
+    add(store, "late", "false")
+    first, *later = [said("yes", "one") for _ in range(5)]
+    assert "- late" in first and "has not read" in first
+    assert not any("has not read" in text for text in later)
+    text = said(ASK)
+    assert named(text) == ["duplicate-events"] and "has not read" not in text
+
+
+def test_it_does_not_wait_for_the_index(repo, store, said):
+    stories.tell(store)
+    store.recall("fill the index")
+    folder = repo.path / ".git/gitthreads/cache/search"
+    with WriteLock(str(folder)):  # the hook would be waiting for this very test
+        assert named(said(ASK)) == ["duplicate-events"]
+        store.reopen("duplicate-events", "It is back")
+        assert "has not read 1 of 5" in said(ASK)
+        with sqlite3.connect(folder / "index.sqlite") as half_written:
+            half_written.execute("DELETE FROM texts")
+        half_written.close()
+        assert "(open, " in said(ASK)
+
+
+def test_the_reply_names_the_agents_event(repo, store):
+    stories.tell(store)
+    event = {"hook_event_name": "BeforeAgent", "prompt": ASK}
+    reply = json.loads(repo.run("hook", "prompt", stdin=json.dumps(event)).stdout)
+    assert reply["hookSpecificOutput"]["hookEventName"] == "BeforeAgent"
