@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 _PROMPT_END_CHARACTERS = 1000
 _PROMPT_TERMS = 60
 _EFFORT = 3000
-_CANDIDATES = 6
+_CANDIDATES = 5
+_BY_PHRASE = 2
 _THREAD_CHARACTERS = 12_000
 _NAMED = 3
 # Work that cannot be kept, because the index is held or read-only, deserves less time.
@@ -111,7 +112,8 @@ def _plainly_about(index: Index, text: str, title: str) -> list[Reminder]:
     evidence = Evidence(ranking, text)
     if not evidence and not title:
         return []
-    readings = (Reading(ranking, key, _THREAD_CHARACTERS) for key, _ in ranking.best(_CANDIDATES))
+    near = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
+    readings = (Reading(ranking, key, _THREAD_CHARACTERS) for key in dict(near))
     strong = [
         reading
         for reading in readings

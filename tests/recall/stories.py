@@ -112,8 +112,9 @@ def tell(store):
             store.close(thread_id, resolution)
 
 
-_PARTS = """scheduler compactor uploader resolver tokenizer planner gateway replicator sharder indexer
-    archiver throttler exporter notifier renderer validator migrator balancer watcher crawler"""
+_PARTS = """scheduler compactor uploader resolver tokenizer planner gateway replicator sharder
+    indexer archiver throttler exporter notifier renderer validator migrator balancer
+    watcher crawler"""
 _FAULTS = """deadlocks leaks stalls overflows panics spins hangs thrashes crashes drifts starves"""
 _OCCASIONS = """failover shutdown rollback warmup eviction checkpoint rebalance handshake backoff
     reconnect snapshot bootstrap"""

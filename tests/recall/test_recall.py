@@ -54,7 +54,7 @@ def test_whatever_search_finds_in_any_script(repo, store):
         for query in found
         if f"t{number}" not in ids(store.recall(query, limit=0))
     ]
-    assert missed == ["3fa9c21", "AND", "NOT"]  # the start of a word, and grammar
+    assert missed == ["AND", "NOT"]  # grammar
 
 
 def test_a_hit_is_an_answer(repo, store):

@@ -40,6 +40,7 @@ class Evidence:
         self._everyday |= {
             term for term in question.terms if term.isdigit() or (len(term) == 1 and term.isascii())
         }
+        self.topical_pairs = [pair for pair in self._pairs if self._everyday.isdisjoint(pair)]
         self._weights = {term: self._weight(ranking, term) for term in question.terms}
         sentences = [
             sentence.split(", ") for sentence in re.split(r"[.?!;]\s|\n", text.replace("。", "\n"))

@@ -7,6 +7,10 @@ from math import log
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.ranking.question import Question
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _MOST_TERMS = 256
 # Rarity is judged as if this many other threads existed, or in a store of three nothing is rare.
 _UNSEEN_THREADS = 20
@@ -30,6 +34,17 @@ class Ranking:
     def best(self, limit: int = -1) -> list[tuple[int, str]]:
         """The key and status of each thread that has a term, the best first."""
         expression = " OR ".join(map(self.question.expression, self._chosen))
+        return self.index.ranked("terms", expression, limit) if expression else []
+
+    def best_by_phrase(self, pairs: Iterable[tuple[str, str]], limit: int) -> list[tuple[int, str]]:
+        """The same for pairs of terms side by side, which may be rare where neither term is."""
+        chosen = set(self._chosen)
+        phrases = (
+            " + ".join(map(self.question.expression, pair))
+            for pair in sorted(pairs)
+            if chosen.issuperset(pair)
+        )
+        expression = " OR ".join(phrases)
         return self.index.ranked("terms", expression, limit) if expression else []
 
     def is_known(self, term: str) -> bool:

@@ -6,10 +6,10 @@ from itertools import count
 import pytest
 
 from gitthreads.agents.hooks import prompt as prompt_hook
-from gitthreads.agents.hooks.conversation import DATA_LABEL
 from gitthreads.store import scan
 from gitthreads.store.cache import share
 from gitthreads.system.lock import WriteLock
+from gitthreads.text import DATA_LABEL
 from tests.agents.hooks.test_hooks import add, context
 from tests.recall import stories
 from tests.recall.test_index import files_with
@@ -139,7 +139,7 @@ def test_it_does_not_wait_for_the_index(repo, store, said):
         with sqlite3.connect(folder / "index.sqlite") as half_written:
             half_written.execute("DELETE FROM texts")
         half_written.close()
-        assert "(open, " in said(ASK)
+        assert "(in_progress, " in said(ASK)
 
 
 def test_the_reply_names_the_agents_event(repo, store):
