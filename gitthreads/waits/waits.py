@@ -14,7 +14,7 @@ from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.store.listing import Listing
-from gitthreads.store.lookup import match_ref
+from gitthreads.store.lookup import load_to_write, match_ref
 from gitthreads.store.naming import slug_of
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.validation import clean_tags, clean_text
@@ -230,7 +230,8 @@ class Waits:
             if builtin.kind == "thread-resolved":
                 # It may be on another branch; the probe then says that it is not here.
                 with suppress(ThreadError, FileError):
-                    builtin = replace(builtin, argument=self._store.get(builtin.argument).id)
+                    found = load_to_write(self._repository, builtin.argument, self._store.notify)
+                    builtin = replace(builtin, argument=found.summary.id)
             return builtin.predicate
         clean_text(predicate, "the predicate")  # checked, but stored exactly as given
         if not force:

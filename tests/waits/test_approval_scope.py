@@ -184,3 +184,9 @@ def test_the_programs_of_a_command_are_told_from_its_data(tmp_path):
 
     wanted = {command: name for name, commands in RUNS.items() for command in commands}
     assert {command: found(command) for command in wanted} == wanted
+
+
+def test_a_wait_for_a_thread_takes_no_match_from_inside_a_word(store, waits):
+    store.open("Rapid retries")
+    wait = waits.add("w", "y", until="thread-resolved:api", expected_by="1d").wait
+    assert wait.predicate == "gitthreads is thread-resolved:api"
