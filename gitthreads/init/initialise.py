@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from gitthreads.errors import UsageError
-from gitthreads.git.config import get_config, set_config
+from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
@@ -61,6 +61,8 @@ def _undo(repository: Repository) -> list[str]:
     """Threads stay, and so do the ignore exceptions that keep them in git."""
     with WriteLock(repository.root):
         changes = remove_driver(repository)
+        if unset_config(repository, _AUTO_COMMIT):
+            changes.append(f"git config: removed {_AUTO_COMMIT}")
         for folder in paths.FOLDERS:
             location = repository.path(folder)
             if (

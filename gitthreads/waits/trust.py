@@ -71,9 +71,6 @@ class Approvals:
         changed = self._changed_programs(predicate, own)
         return f"{', '.join(changed)} changed since it was approved" if changed else None
 
-    def __contains__(self, predicate: str | None) -> bool:
-        return self.covers_text(predicate or "")
-
     def covers_text(self, predicate: str) -> bool:
         """Whether an active wait with this text is approved, or the next one would be."""
         if not (grants := self._grants(predicate)):

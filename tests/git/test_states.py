@@ -134,3 +134,10 @@ def test_threads_behind_a_link_in_the_repository_are_committed(repo):
     (repo.path / ".planning").symlink_to("docs/plans")
     repo.run("open", "t", "--commit")
     assert repo.committed_files() == ["docs/plans/threads/t.md"]
+
+
+def test_undoing_init_turns_automatic_commits_off(repo):
+    repo.run("init", "--auto-commit")
+    assert "autoCommit" in repo.run("init", "--undo").stdout
+    repo.run("open", "t")
+    assert repo.committed_files() == ["README.md"]

@@ -46,7 +46,7 @@ def test_a_pulled_change_to_the_script_is_not_run(repo, waits, tmp_path):
     other = repo.clone(tmp_path / "other")
     change_script(other)
     repo.git("pull", other.path, "main")
-    repo.run("hook", "warn")
+    assert "check.sh changed since it was approved" in repo.run("hook", "warn").stdout
     assert "check.sh changed" in repo.run("check", status=None).stdout
     assert "check.sh changed" in repo.run("doctor", status=None).stdout
     assert not (repo.path / "ran").exists() and not waits.is_trusted(CHECK)

@@ -27,10 +27,11 @@ def warning(repository: Repository, session: str, views: Views | None = None) ->
     overdue = {path: wait for path, (due, wait) in views["waits"].items() if _is_overdue(due, wait)}
     if not overdue and not views["problems"]:
         return ""
-    from gitthreads.waits.trust import Approvals
+    from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
     approvals = Approvals(repository)
-    own = {path: wait for path, wait in overdue.items() if wait["predicate"] in approvals}
+    # One whose approval has lapsed is still yours: the checker reports it, and does not run it.
+    own = {p: wait for p, wait in overdue.items() if approvals.refusal(p, wait) != NOT_APPROVED}
     others = [path for path in overdue if path not in own]
     state = _WarnState(repository)
     lines = _check(repository, own, state, started) if own else []
@@ -70,7 +71,7 @@ def _check(
     lines = [
         f"- {one_line(check.id, 80)} ({check.verdict}, due {deadline_text(check.wait)}): "
         + one_line(check.why or check.wait.what or "", 200)
-        + (f" [{one_line(check.detail, 120)}]" if check.verdict == "broken" else "")
+        + (f" [{one_line(check.detail, 120)}]" if check.verdict != "orphaned" else "")
         for check in failing[:_NAMED]
     ]
     if failing[_NAMED:]:
