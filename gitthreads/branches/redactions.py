@@ -13,6 +13,7 @@ from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.merge.files import merge
 from gitthreads.branches.report.changes import Changes
 from gitthreads.formats.document import Document
+from gitthreads.formats.links import without_layout
 from gitthreads.git.conflicts import Stages
 from gitthreads.git.history import commits_with_trailer
 from gitthreads.git.refs import read_at, resolve_commit
@@ -34,7 +35,8 @@ class Redaction(NamedTuple):
 
     def found_in(self, thread: Thread) -> set[Entry]:
         is_its_thread = any(one and is_same(one, thread) for one in (self.before, self.after))
-        return self.entries.intersection(thread.entries) if is_its_thread else set()
+        removed = set(map(without_layout, self.entries)) if is_its_thread else set()
+        return {entry for entry in thread.entries if removed and without_layout(entry) in removed}
 
 
 def changes_in(repository: Repository, commit: str) -> Changes:

@@ -15,6 +15,7 @@ from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import problems_in, summaries, summary_from
 from gitthreads.store.dates import with_dates
 from gitthreads.store.listing import Listing
+from gitthreads.store.packages import visible_folders
 from gitthreads.store.paused import paused_work
 from gitthreads.store.store import ThreadStore
 
@@ -99,7 +100,7 @@ class Overview:
 
     def _start_git(self) -> tuple[Process, Process | None] | None:
         try:
-            status = start_status(self.repository, *paths.FOLDERS, ignored=True)
+            status = start_status(self.repository, *visible_folders(self.repository), ignored=True)
             if not (base := default_refs(self.repository)):
                 return status, None
             options = ("--no-show-signature", "--no-renames", "--name-only", "--format=", "-z")

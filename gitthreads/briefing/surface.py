@@ -15,6 +15,7 @@ from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.worktrees import only_in_other_worktrees
+from gitthreads.store.packages import packages_notice
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
@@ -209,6 +210,8 @@ def _notes(overview: Overview) -> list[str]:
         notes.append(f"Not shown: {hidden}.")
     try:
         notes += _uncommitted(overview) if overview.threads else []
+        if packages := packages_notice(repository):
+            notes.append(f"Not shown: {packages}.")
         if found := only_in_other_worktrees(repository):
             names = _and_the_rest([one_line(name, 60) for name, _ in found[:2]], len(found))
             notes.append(f"Only in other worktrees: {names}. See `gitthreads list --everywhere`.")

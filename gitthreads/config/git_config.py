@@ -5,6 +5,7 @@ To add one, add a line to `SETTINGS`. `gitthreads doctor` then checks its value 
 
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
+from gitthreads.git.outside_links import LINKED_FOLDER
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 
@@ -57,4 +58,6 @@ class GitConfig:
         return self.get(key) == "true"
 
     def unknown_keys(self) -> list[str]:
-        return sorted(self._values.keys() - {"user.name", *map(str.lower, SETTINGS)})
+        return sorted(
+            self._values.keys() - {"user.name", *map(str.lower, [*SETTINGS, LINKED_FOLDER])}
+        )

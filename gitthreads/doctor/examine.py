@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from gitthreads.doctor import clone, integration, ledger, threads, waits
+from gitthreads.doctor import clone, formatters, integration, ledger, threads, waits
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, GitthreadsError
@@ -13,6 +13,8 @@ from gitthreads.system.files import as_file_error
 CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "unreadable": threads.unreadable,
     "overlooked": threads.overlooked,
+    "packages": threads.packages,
+    "formatter": formatters.formatters,
     "status": threads.statuses,
     "ids": threads.ids,
     "references": threads.references,

@@ -26,6 +26,7 @@ class Snapshot:
         self.files = sorted(scan.stamps)
         self.errors = scan.errors
         self.threads: list[Thread] = []
+        self.flattened: list[str] = []
         self.declared_ids: dict[str, object] = {}
         self.status_conflicts: dict[str, tuple[int, Status, Status]] = {}
         for path in self.files:
@@ -37,6 +38,8 @@ class Snapshot:
             if document is None:
                 continue
             self.threads.append(document.thread)
+            if document.restored():
+                self.flattened.append(path)
             if document.states_id:
                 self.declared_ids[path] = document.values["id"]
             if overruled := document.overruled_status():

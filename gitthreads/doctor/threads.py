@@ -11,9 +11,10 @@ from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.formats.references import reference_key
 from gitthreads.store import paths
 from gitthreads.store.index import write_indexes
+from gitthreads.store.packages import command_in, other_packages
 from gitthreads.store.sparse import hidden_threads
 from gitthreads.system.lock import WriteLock
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import one_line, plural, shell_word
 
 
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:
@@ -33,11 +34,19 @@ def overlooked(snapshot: Snapshot) -> Iterator[Finding]:
                     yield Finding("overlooked", "warning", "is not read as a thread", hint, path)
 
 
+def packages(snapshot: Snapshot) -> Iterator[Finding]:
+    for package, files in other_packages(snapshot.repository).items():
+        cause = f"holds {plural(len(files), 'thread')} that only commands run there can see"
+        hint = f"run `{command_in(snapshot.repository, package)} doctor`"
+        yield Finding("packages", "warning", cause, hint, package)
+
+
 def _looks_like_a_thread(name: str) -> bool:
     lower = name.lower()
     if lower.endswith(".json"):
         return name[0] != "." and lower != paths.INDEX_NAME
-    return paths.is_thread_name(re.sub(r"\.(markdown|mdown|mdx|md\.txt)$", ".md", lower), kt=False)
+    as_markdown = re.sub(r"(?i)\.(markdown|mdown|mdx|md\.txt)$", ".md", name)
+    return paths.is_thread_name(as_markdown, kt=False)
 
 
 def statuses(snapshot: Snapshot) -> Iterator[Finding]:

@@ -105,6 +105,10 @@ class Document:
         """The file, marked so that plain git cannot apply another thread's append to it."""
         return self.source.data
 
+    def restored(self) -> bytes | None:
+        """The file with a formatter's damage undone, if it has any."""
+        return None
+
     def question_texts(self) -> list[str]:
         """The questions that are listed apart from the entries, answered ones included."""
         return []

@@ -4,12 +4,26 @@
 about 100 ms, so read-only commands use `ask`, which does not.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 
 from gitthreads.errors import GitError, UsageError
-from gitthreads.git.repository import Repository
 from gitthreads.system.spawn import Child
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Worktree(Protocol):
+        """What git needs of a `Repository`, whose own module has to ask git about links."""
+
+        root: str
+        git_dir: str
+        common_dir: str
+
+        def path(self, relative: str) -> str: ...
 
 
 class Result:
@@ -33,7 +47,7 @@ class Result:
         """The records of `-z` output."""
         return os.fsdecode(self.output).split("\0")[:-1]
 
-    def checked(self) -> "Result":
+    def checked(self) -> Result:
         if not self.ok:
             raise GitError(f"git failed: {self.errors or f'exit status {self.status}'}")
         return self
@@ -46,7 +60,7 @@ class Process:
     """
 
     def __init__(
-        self, repository: Repository | None, arguments: Sequence[str], folder: str = "."
+        self, repository: Worktree | None, arguments: Sequence[str], folder: str = "."
     ) -> None:
         environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0"}
         if repository:
@@ -64,13 +78,13 @@ class Process:
         return Result(*self._child.communicate(stdin))
 
 
-def ask(repository: Repository, *arguments: str, stdin: bytes = b"") -> Result:
+def ask(repository: Worktree, *arguments: str, stdin: bytes = b"") -> Result:
     """Run a read-only git command."""
     return Process(repository, arguments).wait(stdin)
 
 
 def run(
-    repository: Repository,
+    repository: Worktree,
     command: str,
     *arguments: str,
     stdin: bytes = b"",
@@ -104,7 +118,7 @@ def literal(path: str) -> str:
     return f":(literal){path}"
 
 
-def _location_overrides(repository: Repository) -> dict[str, str]:
+def _location_overrides(repository: Worktree) -> dict[str, str]:
     """Point variables inherited from a git hook at this repository, which may be another one."""
     own = {
         "GIT_DIR": repository.git_dir,

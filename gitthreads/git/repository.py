@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitthreads.errors import FileError, UsageError
+from gitthreads.errors import UsageError
 
 
 class Repository:
@@ -13,6 +13,8 @@ class Repository:
     def __init__(self, root: str, git_dir: str) -> None:
         self.root = root
         self.git_dir = git_dir
+        self.start = ""  # the root-relative folder that it was found from
+        self.linked_folders: list[str] | None = None  # read when a link first leads outside
         shared = _read_pointer(os.path.join(git_dir, "commondir"))
         self.common_dir = os.path.realpath(os.path.join(git_dir, shared)) if shared else git_dir
 
@@ -34,15 +36,20 @@ class Repository:
         folder = named[0] if named and start is None else origin
         while True:
             if named and folder == named[0]:
-                return cls(*named)
+                found = cls(*named)
+                break
             if git_dir := _git_dir_of(folder):
-                return cls(folder, git_dir)
+                found = cls(folder, git_dir)
+                break
             if folder == os.path.dirname(folder):
                 raise UsageError(
                     f"not in a git repository: {origin}",
                     hint="change to one, name one with `-C PATH`, or run `git init`",
                 )
             folder = os.path.dirname(folder)
+        if origin.startswith(inside := os.path.join(folder, "")):
+            found.start = origin.removeprefix(inside)
+        return found
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
@@ -73,11 +80,12 @@ def confined(repository: Repository, path: str) -> str:
     real = os.path.realpath(repository.path(path))
     inside = real.removeprefix(os.path.join(repository.root, ""))
     if inside == real or ".git" in inside.lower().split(os.sep):
-        raise FileError(
-            "a symbolic link leads out of the repository, so it is neither read nor written",
-            path=path,
-            hint="replace the link with what it points to",
-        )
+        from gitthreads.git.outside_links import allowed_folders, is_within, refusal
+
+        if repository.linked_folders is None:
+            repository.linked_folders = allowed_folders(repository)
+        if not any(is_within(real, folder) for folder in repository.linked_folders):
+            raise refusal(repository.root, path, real)
     return real
 
 

@@ -1,11 +1,12 @@
 """`init` and `init --undo`."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitthreads.errors import UsageError
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
+from gitthreads.init.formatters import unchecked_formatters
 from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
@@ -18,12 +19,13 @@ _AUTO_COMMIT = "gitthreads.autoCommit"
 
 @dataclass(frozen=True)
 class InitResult:
-    """`changes` has a sentence for each thing that was changed."""
+    """`changes` has a sentence for each thing that was changed, and `advice` for what was left."""
 
     changes: list[str]
+    advice: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
-        return {"changes": self.changes}
+        return {"changes": self.changes, "advice": self.advice}
 
 
 def initialise(
@@ -33,7 +35,10 @@ def initialise(
         raise UsageError(
             "--undo cannot be combined with --auto-commit", hint="use one or the other"
         )
-    return InitResult(_undo(repository) if undo else _set_up(repository, auto_commit))
+    if undo:
+        return InitResult(_undo(repository))
+    advice = [f"{found.cause}; {found.hint}" for found in unchecked_formatters(repository)]
+    return InitResult(_set_up(repository, auto_commit), advice)
 
 
 def _set_up(repository: Repository, auto_commit: bool) -> list[str]:

@@ -8,6 +8,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.init.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import learnings, paths
+from gitthreads.store.packages import every_folder
 
 ATTRIBUTES = ".gitattributes"
 DRIVER_KEY = "merge.gitthreads.driver"
@@ -28,6 +29,9 @@ def missing_attributes(repository: Repository) -> list[str]:
         f"{paths.KT_FOLDER}/**/*.json": f"{paths.KT_FOLDER}/KT-001.json",
         **{_attribute_pattern(path): path for path in learnings.PATHS},
     }
+    for folder in every_folder(repository)[len(paths.FOLDERS) :]:
+        for end in (".json",) if folder.endswith(paths.KT_FOLDER) else (".md", ".json"):
+            samples[f"{_attribute_pattern(folder)}/**/*{end}"] = f"{folder}/a{end}"
     ledger = ledger_path(repository)
     if not os.path.isabs(ledger):
         samples[_attribute_pattern(ledger)] = ledger

@@ -10,6 +10,7 @@ from gitthreads.git.nested import uncommitted
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.learnings import has_only_generated_changes, learnings_path
+from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
 from gitthreads.store.store import ThreadStore
 from gitthreads.system.files import read_file
@@ -22,7 +23,7 @@ def commit_changes(
     repository = store.repository
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
-    changed = uncommitted(repository, *paths.FOLDERS, *others)
+    changed = uncommitted(repository, *every_folder(repository), *others)
     threads = sorted(filter(paths.is_thread_path, changed))
     ours = [*threads, *(path for path in changed if paths.is_index_path(path) or path == ledger)]
     if changed.get(learnings, "!!") != "!!" and has_only_generated_changes(repository):

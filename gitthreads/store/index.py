@@ -21,7 +21,8 @@ _INDEX_BYTES = 1 << 30
 
 
 def is_kept_current(repository: Repository, folder: str) -> bool:
-    return folder == paths.KT_FOLDER or os.path.lexists(repository.path(paths.index_path(folder)))
+    path = paths.index_path(folder)
+    return paths.is_kt(path) or os.path.lexists(repository.path(path))
 
 
 def stale_indexes(
@@ -55,6 +56,8 @@ def write_indexes(repository: Repository, *folders: str) -> list[str]:
 
 def _write_index(repository: Repository, folder: str) -> bool:
     path = paths.index_path(folder)
+    if package := paths.package_of(path):  # a path can name its thread from anywhere
+        repository = Repository.discover(repository.path(package))
     location = confined(repository, path)
     return update_file(
         repository, location, path, lambda _: stale_indexes(repository, folder).get(path)

@@ -8,6 +8,7 @@ from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.store import paths
+from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
 from gitthreads.text import one_line, plural, shell_word
 
@@ -35,7 +36,7 @@ def name_choice(ref: str, found: Summary, notify: Callable[[str], None]) -> None
 
 def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
     """The path of the one thread that REF means. `strict` is for writers: see `matches`."""
-    exact = [path for path in _spellings(ref) if _exists_as_spelled(repository, path)]
+    exact = [path for path in _spellings(repository, ref) if _exists_as_spelled(repository, path)]
     if len(exact) == 1:
         return exact[0]
     titles, unreadable = _catalog(repository)
@@ -75,9 +76,9 @@ def _catalog(repository: Repository) -> tuple[dict[str, str], FileError | None]:
     return titles, next(unreadable, None)
 
 
-def _spellings(ref: str) -> list[str]:
-    candidates = (paths.path_of(ref, kt=False), paths.path_of(ref, kt=True), ref)
-    return [path for path in candidates if paths.is_thread_path(path)]
+def _spellings(repository: Repository, ref: str) -> list[str]:
+    files = [f"{at}/{ref}{end}" for at in visible_folders(repository) for end in (".md", ".json")]
+    return list(filter(paths.is_thread_path, [*files, ref]))
 
 
 def _exists_as_spelled(repository: Repository, path: str) -> bool:
@@ -106,9 +107,13 @@ def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str])
     from gitthreads.store.matching import nearest
     from gitthreads.store.sparse import checkout_hint, hidden_threads
 
-    hidden = [path for path in hidden_threads(repository) if path in _spellings(ref)]
+    hidden = [path for path in hidden_threads(repository) if path in _spellings(repository, ref)]
     if hidden:
         return ThreadError(f"{ref} is outside the sparse checkout", hint=checkout_hint(hidden))
+    for package, files in other_packages(repository).items():
+        if any(paths.folded(paths.id_of(path)) == paths.folded(ref) for path in files):
+            hint = f"start the command with `{command_in(repository, package)}`"
+            return ThreadError(f"{one_line(ref)} is a thread of {one_line(package)}", hint=hint)
     hint = "run `gitthreads list --all`; `--everywhere` adds other worktrees and branches"
     if near := nearest(ref, titles):
         title = f' It is "{one_line(titles[near], 60)}"' if titles[near] else ""

@@ -59,8 +59,8 @@ def _by_rank(ref: str, wanted: str, titles: Mapping[str, str], strict: bool) -> 
     yield [path for path in titles if ref in (path, paths.id_of(path))]
     numbered = re.fullmatch(_KT_ID, wanted)
     if numbered:  # KT-1 is KT-001, not the start of KT-100
-        path = paths.path_of(paths.kt_id(int(numbered[1])), kt=True)
-        yield [path] if path in titles else []
+        file = paths.path_of(paths.kt_id(int(numbered[1])), kt=True)
+        yield [path for path in titles if path.endswith(file)]
     threads = [
         (path, paths.folded(paths.id_of(path)), paths.folded(title))
         for path, title in titles.items()

@@ -9,6 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.model import short_hash
 from gitthreads.store import paths
+from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error
 from gitthreads.text import one_line, shell_word
 
@@ -65,6 +66,8 @@ def refuse_if_taken(repository: Repository, thread_id: str) -> None:
         path = paths.path_of(thread_id, kt)
         hidden = sparse_paths(repository, paths.folder_of(path))
         taken = _existing_variant(repository, path) or _first_variant(path, hidden)
+        for folder in () if kt else visible_folders(repository)[len(paths.FOLDERS) :]:
+            taken = taken or _existing_variant(repository, f"{folder}/{thread_id}.md")
         if taken:
             name = shell_word(paths.id_of(taken))
             raise ThreadError(

@@ -19,6 +19,8 @@ _SUBFOLDER = rb"(?s)40000 [^\0]+\0(.{%d})"
 def next_kt_number(repository: Repository) -> int:
     """Called with the write lock held."""
     known = sparse_paths(repository, paths.KT_FOLDER)
+    if repository.start:  # a package's threads are listed with the root's
+        known += filter(paths.is_kt, thread_paths(repository))
     for worktree in (repository, *other_worktrees(repository)):
         known += thread_paths(worktree, paths.KT_FOLDER)
     return max([_highest_on_refs(repository), *(paths.kt_number(path) or 0 for path in known)]) + 1

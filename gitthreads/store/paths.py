@@ -4,6 +4,7 @@ SILVER_FOLDER = ".planning/threads"
 KT_FOLDER = ".aether/data/threads"
 FOLDERS = (SILVER_FOLDER, KT_FOLDER)
 INDEX_NAME = "index.json"
+_SILVER_PREFIX = SILVER_FOLDER + "/"
 
 _NOT_THREADS = {
     "readme.md",
@@ -15,6 +16,11 @@ _NOT_THREADS = {
 }
 
 
+# Instructions for agents. They are upper case, and a thread called `agents` is a thread.
+_FOR_AGENTS = ("CLAUDE", "AGENTS", "AGENT", "GEMINI", "QWEN", "SKILL", "copilot-instructions")
+_INSTRUCTIONS = {f"{name}{kind}.md" for name in _FOR_AGENTS for kind in ("", ".local", ".override")}
+
+
 def is_thread_name(name: str, kt: bool) -> bool:
     lower = name.lower()
     if kt:
@@ -24,6 +30,7 @@ def is_thread_name(name: str, kt: bool) -> bool:
         lower[-3:] == ".md"
         and name[0] != "."
         and lower not in _NOT_THREADS
+        and name not in _INSTRUCTIONS
         and not ("template" in lower and name.endswith((".template.md", "TEMPLATE.md")))
     )
 
@@ -33,11 +40,20 @@ def is_searched_folder(name: str) -> bool:
 
 
 def is_kt(path: str) -> bool:
-    return path.startswith(KT_FOLDER + "/")
+    return folder_of(path).endswith(KT_FOLDER)
 
 
 def folder_of(path: str) -> str:
-    return KT_FOLDER if is_kt(path) else SILVER_FOLDER
+    """The threads folder that holds the path: the root's, or a package's."""
+    if path.startswith(_SILVER_PREFIX):
+        return SILVER_FOLDER
+    ends = [at + len(name) for name in FOLDERS if (at := f"/{path}".find(f"/{name}/")) >= 0]
+    return path[: min(ends)] if ends else SILVER_FOLDER
+
+
+def package_of(path: str) -> str:
+    """`svc/a` for a thread under `svc/a/.planning/threads`; empty for one of the root's."""
+    return folder_of(path).removesuffix(KT_FOLDER if is_kt(path) else SILVER_FOLDER).rstrip("/")
 
 
 def is_thread_path(path: str) -> bool:
@@ -48,6 +64,7 @@ def is_thread_path(path: str) -> bool:
         inside != path
         and is_thread_name(name, is_kt(path))
         and all(map(is_searched_folder, folders))
+        and (path.startswith(FOLDERS) or {"", ".", "..", ".git"}.isdisjoint(path.split("/")))
     )
 
 

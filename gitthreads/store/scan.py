@@ -8,6 +8,7 @@ import time
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
+from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error, open_folder
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ class Scan:
         self.stamps: dict[str, int] = {}
         self.errors: list[FileError] = []
         settled_before = time.time_ns() - _SETTLE_NANOSECONDS
-        for prefix, entries in _walk(repository, folders or paths.FOLDERS, self.errors):
+        for prefix, entries in _walk(repository, folders, self.errors):
             for entry in entries:
                 stamp = UNSETTLED
                 try:
@@ -46,14 +47,14 @@ class Scan:
 
 def thread_paths(repository: Repository, *folders: str) -> list[str]:
     """The root-relative path of each thread file that can be seen."""
-    walk = _walk(repository, folders or paths.FOLDERS, [])
+    walk = _walk(repository, folders, [])
     return [prefix + entry.name for prefix, entries in walk for entry in entries]
 
 
 def _walk(
     repository: Repository, folders: tuple[str, ...], errors: list[FileError]
 ) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
-    pending = list(reversed(folders))
+    pending = list(reversed(folders or visible_folders(repository)))
     visited = set()
     while pending:
         folder = pending.pop()

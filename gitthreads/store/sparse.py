@@ -3,11 +3,14 @@
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.store import paths
+from gitthreads.store.packages import visible_folders
 from gitthreads.text import plural
 
 
 def hidden_threads(repository: Repository) -> list[str]:
-    return list(filter(paths.is_thread_path, sparse_paths(repository, *paths.FOLDERS)))
+    return list(
+        filter(paths.is_thread_path, sparse_paths(repository, *visible_folders(repository)))
+    )
 
 
 def checkout_hint(hidden: list[str]) -> str:

@@ -178,8 +178,8 @@ class Writer:
         for warning in unexplained_lock(self.repository) if written else ():
             self.notify(warning)
         for folder in {paths.folder_of(path) for path in written}:
-            index = self.repository.path(paths.index_path(folder))
-            if folder != paths.KT_FOLDER and not os.path.lexists(index):
+            index = paths.index_path(folder)
+            if not paths.is_kt(index) and not os.path.lexists(self.repository.path(index)):
                 continue
             from gitthreads.store.index import write_indexes
 

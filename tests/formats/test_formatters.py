@@ -14,6 +14,7 @@ LONG = (
 )
 WRONG = "Drop the table in __init__.py \nand then:\n* a > 1.5\n* b\n\n```js\nf('x')\n```"
 RULE = "Use a with block in __init__.py, and do so *every* time that you open any file at all."
+PURPOSE = "Keep what we found, so that the next milestone does not have to find it all again"
 TAGS = [f"a-rather-long-tag-{number}" for number in range(5)]
 
 
@@ -92,18 +93,21 @@ def test_a_rewrapped_header_is_read_and_kept_current(repo, store, formatter):
     headers = {
         "plain": "Status: in_progress\nCreated: 2020-01-02\nLast updated: 2020-01-03",
         "bold": "**Owner:** Sam of ops\n**Created:** 2020-01-02\n**Status:** active\n"
-        "**Last updated:** 2020-01-03",
+        f"**Purpose:** {PURPOSE}\n**Last updated:** 2020-01-03",
         "marked": f"Status: in_progress\nCreated: 2020-01-02 <!-- uid {'ab' * 64} -->\n"
         "Last updated: 2020-01-03",
     }
     for name, header in headers.items():
-        repo.write(f".planning/threads/{name}.md", f"# Thread: T\n\n{header}\n\n## Context\n\nC\n")
+        repo.write(f".planning/threads/{name}.md", f"# Thread: T\n\n{header}\n\n## Sessions\n")
     reformat(repo, formatter)
     for name in headers:
         thread = store.get(name)
         dates = (thread.created, thread.updated)
         assert (thread.status, *dates) == ("in_progress", "2020-01-02", "2020-01-03"), name
-        assert name == "bold" or thread.sections == ()
+        if name == "bold":
+            assert " ".join(thread.context.split()) == PURPOSE
+        else:
+            assert thread.sections == ()
         closed = store.close(name, "Done")
         assert (closed.status, closed.created) == ("resolved", "2020-01-02")
         assert "2020-01-03" not in repo.read(closed.path)
@@ -138,12 +142,12 @@ def test_a_wait_outlives_mdformat(repo, store):
 
 def test_what_is_written_passes_prettier(repo, store):
     add_wait(repo, "wait", 'test -f "it\'s"')
-    for format, tags in (("silver", TAGS), ("kt", TAGS[:1])):
+    for format in ("silver", "kt"):
         store.close(store.open(f"Bare {format}", format=format).id, "Done")
-        store.open(f"Many tags {format}", tags=tags, format=format)
+        store.open(f"Many tags {format}", tags=TAGS, format=format)
         thread = store.open(f"Full {format}", context="Why", format=format).id
         store.append(thread, "Which?", type="question", tags=["y z"])
-        store.append(thread, "Use it\nfor now", type="decision", answers=1, tags=tags)
+        store.append(thread, "Use it\nfor now", type="decision", answers=1, tags=TAGS)
         store.close(thread, "It works", learn=True)
         store.reopen(thread, "It does not")
     store.close("wait", "It's here: now")

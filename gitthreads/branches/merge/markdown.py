@@ -26,6 +26,7 @@ def merge_markdown(
     state: MergedState,
     chooser: Chooser,
 ) -> bytes:
+    base, ours, theirs = base and _restored(base), _restored(ours), _restored(theirs)
     if base and base.status_place and state.status == Status.RESOLVED:
         ours, theirs = map(_with_status_line, (ours, theirs))
     versions = (base, ours, theirs)
@@ -55,6 +56,11 @@ def merge_markdown(
             lines += [*(gap if lines else []), heading, *body]
     lines += changed(*(body.ending if body else [] for body in bodies))
     return encode_merged(base.source if base else None, ours.source, theirs.source, lines)
+
+
+def _restored(side: MarkdownDocument) -> MarkdownDocument:
+    data = side.restored()
+    return MarkdownDocument(data, side.thread.path, side.thread.id) if data else side
 
 
 def _with_status_line(side: MarkdownDocument) -> MarkdownDocument:

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from gitthreads.branches.report.pairing import pair_threads
+from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.git.conflicts import merge_bases
@@ -16,6 +17,7 @@ from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import require_commit, try_parse
+from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
 
 STAGED = "--cached"
@@ -63,7 +65,10 @@ class Changes:
     def __init__(self, repository: Repository, old: str | None, new: str) -> None:
         self._repository = repository
         self.ledger_path = ledger_path(repository)
-        under = [*paths.FOLDERS, *([] if os.path.isabs(self.ledger_path) else [self.ledger_path])]
+        under = [
+            *every_folder(repository),
+            *([] if os.path.isabs(self.ledger_path) else [self.ledger_path]),
+        ]
         changed = changed_blobs(repository, old, new, under)
         self._blobs = {
             path: pair
@@ -81,6 +86,11 @@ class Changes:
             {path: one.thread for path, one in before.items() if path not in self.broken},
             {path: one.thread for path, one in after.items()},
         )
+        self.reformatted: list[str] = []  # `threads` has their old entries in the new layout
+        for at, (was, now) in enumerate(self.threads):
+            if was and now and (relaid := in_layout_of(now, was)) is not was:
+                self.threads[at] = (relaid, now)
+                self.reformatted.append(now.path)
         self.old_ledger, self.ledger = (
             self._ledger(0, self.was_broken),
             self._ledger(1, self.broken),

@@ -14,6 +14,7 @@ from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.branches.redactions import TRAILER, changes_in, redactions
 from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
 from gitthreads.branches.report.pairing import pair_entries
+from gitthreads.branches.report.reformatting import is_reformatted
 from gitthreads.errors import FileError, located
 from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
@@ -79,7 +80,7 @@ class Verification:
         }
 
 
-_WARNINGS = ("still-unreadable", "note-reworded", "index-stale")
+_WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted")
 
 
 def verify(
@@ -100,7 +101,7 @@ def verify(
         changes = Changes(repository, commit, STAGED if staged else IN_WORK_TREE)
         files |= changes.paths
         damage = (*_damage(repository, changes), *_undone_redactions(repository, changes, heads))
-        for finding in (*_losses(changes), *damage):
+        for finding in (*_losses(changes), *damage, *_reformatted(changes)):
             if finding.lost not in allowed and not (
                 finding.kind == "hit-changed"
                 and _recorded_twice(repository, changes, finding.lost, commit or "", span)
@@ -127,11 +128,20 @@ def _losses(changes: Changes) -> Iterator[VerifyFinding]:
     just_broken = path in changes.broken and path not in changes.was_broken
     now = {hit.thread: hit for hit in ledger.hits}
     for hit in () if just_broken else changes.old_ledger.hits:
-        if (current := now.get(hit.thread)) != hit:
+        current = now.get(hit.thread)
+        if current != hit and not (current and is_reformatted(hit, current)):
             how = "changed" if current else "removed"
             message = f"the hit {hit.thread} ({hit.class_name}, PR #{hit.pr}) was {how}"
             line = ledger.line_of(current) if current else None
             yield VerifyFinding(f"hit-{how}", path, message, line, hit)
+
+
+def _reformatted(changes: Changes) -> Iterator[VerifyFinding]:
+    now = {hit.thread: hit for hit in changes.ledger.hits}
+    hits = ((hit, now.get(hit.thread, hit)) for hit in changes.old_ledger.hits)
+    in_ledger = any(old != new and is_reformatted(old, new) for old, new in hits)
+    for path in (*changes.reformatted, *[changes.ledger_path] * in_ledger):
+        yield VerifyFinding("reformatted", path, "it was reformatted, and its words are the same")
 
 
 def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[VerifyFinding]:

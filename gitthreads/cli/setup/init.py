@@ -2,7 +2,7 @@
 
 from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import remark, say, say_json
+from gitthreads.cli.render.output import remark, say, say_json, warn
 
 
 def declare(parser: Parser) -> None:
@@ -22,4 +22,6 @@ def _init(arguments: Arguments) -> int:
         say("\n".join(result.changes))
     else:
         remark("nothing to undo" if arguments.undo else "already set up")
+    for advice in () if arguments.json else result.advice:
+        warn(advice)
     return 0

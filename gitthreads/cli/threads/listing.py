@@ -9,6 +9,7 @@ from gitthreads.cli.render.output import on_terminal, remark, say, say_json
 from gitthreads.model import Status, Summary
 from gitthreads.store.dates import with_dates
 from gitthreads.store.listing import Listing
+from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
@@ -52,12 +53,15 @@ def filters_of(arguments: Arguments) -> dict[str, Any]:
 
 def _list(arguments: Arguments) -> int:
     status = arguments.status or "active"
-    listing = open_store().list(status, everywhere=arguments.everywhere, **filters_of(arguments))
+    store = open_store()
+    listing = store.list(status, everywhere=arguments.everywhere, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
     if not listing:
         footer = f"No thread matches. {footer}"
     _print(arguments, listing, footer if listing.hidden else "")
-    if not (listing or listing.hidden or listing.problems or arguments.json):
+    if packages := packages_notice(store.repository):
+        remark(packages)
+    elif not (listing or listing.hidden or listing.problems or arguments.json):
         remark('No threads yet. Start one with `gitthreads open "TITLE"`.')
     return report_problems(listing.problems)
 

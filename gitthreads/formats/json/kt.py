@@ -41,7 +41,7 @@ class KtDocument(Document):
         text = _extend(self.source.text, "entries", [entry_json(edit.entry)])
         if edit.tags:
             known = [] if isinstance(self.values.get("tags"), list) else self.thread.tags
-            text = _extend(text, "tags", [*known, *edit.tags])
+            text = Container(_extend(text, "tags", [*known, *edit.tags])).fitted("tags")
         fields = dict(edit.fields)
         if edit.status == Status.RESOLVED:
             text = Container(text).set("status", "closed")
@@ -199,7 +199,7 @@ def new_kt(draft: Draft, thread_id: str) -> bytes:
         "entries": [entry_json(first)],
     }
     text = json.dumps(values, ensure_ascii=False, indent=2) + "\n"
-    return Container(text).set("tags", list(draft.tags)).encode()
+    return Container(Container(text).set("tags", list(draft.tags))).fitted("tags").encode()
 
 
 def _extend(text: str, key: str, values: list[object]) -> str:

@@ -23,6 +23,7 @@ def read_header(
     others = []
     in_header = False  # whether this paragraph began as a header does
     waiting = ""  # a label that ended the last line
+    last: LabelledValue | None = None
     for at in rows:
         line = lines[at]
         is_code = at in outline.fenced or line.startswith(("    ", "\t"))
@@ -33,6 +34,10 @@ def read_header(
         more = []
         if in_header and len(values) < 2 and (not is_code or "-->" in line):
             more = joined_values(at, line, values[0][1].start if values else 0)
+        if not in_header or values:
+            last = None
+        elif last:
+            last.wrapped += " " + line[: more[0][1].label_start if more else None].strip()
         is_read = bool(values)
         if in_header and not values:
             rest = line[: more[0][1].label_start if more else None]
@@ -52,7 +57,7 @@ def read_header(
             for label, value in pairs:
                 is_new = label not in labels and label not in found
                 waiting = label if is_new and not value.value else ""
-                found.setdefault(label, value)
+                found.setdefault(label, last := value)
                 is_read &= label in _READ_LABELS
         if not is_read:
             others.append(at)

@@ -34,6 +34,7 @@ class LabelledValue:
     def __init__(self, at: int, line: str, start: int, end: int, label_start: int = 0) -> None:
         self.at = at
         self.label_start = label_start
+        self.wrapped = ""  # what follows on the paragraph's next lines, up to another label
         self.start = start
         self.value = line[start:end].removesuffix("\\").rstrip()
         self.end = start + len(self.value)

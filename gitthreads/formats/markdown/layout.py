@@ -142,8 +142,9 @@ class Layout:
             return value
         for label in labels:
             place = self.status_place if label == "status" else self.labels.get(label)
-            if place and place.value:
-                return place.value
+            is_prose = label in ("context", "purpose", "goal", "resolution")
+            if place and (value := (place.value + place.wrapped * is_prose).strip()):
+                return value
         return None
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.markdown.entry_lines import starts_entry, starts_wrapped_entry
+from gitthreads.text import bare_words
 
 USUAL_SECTIONS = ("context", "goal", "session", "open question", "resolution", "status", "next")
 _LONGEST_ITEM = 100  # lines; looking further back would take quadratic time
@@ -45,6 +47,13 @@ class Outline:
         self._scan(0, skipped.start, path)
         self._scan(skipped.stop, len(lines), path)
         self._close_headings()
+
+    @cached_property
+    def bracketed_entries(self) -> list[str]:
+        """The words of each entry whose text starts with `[`."""
+        entries = (" ".join(self.lines[at:end]) for at, end in self.entries.items())
+        said = (entry.partition("):")[2].lstrip(" \\") for entry in entries)
+        return [bare_words(text) for text in said if text[:1] == "["]
 
     def inside(self, section: Heading) -> list[Heading]:
         """The headings within a section."""

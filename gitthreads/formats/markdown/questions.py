@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from operator import itemgetter
 
 from gitthreads.formats.markdown.outline import Heading, Outline
 from gitthreads.formats.markdown.prose import is_placeholder
@@ -93,24 +95,23 @@ def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Qu
     """Link each bullet to the entry that asked it, and leave out those that are answered."""
     if not questions:
         return []
-    answering = [entry for entry in entries if "answers" in entry.attributes]
+    answered: set[str] | None = None
     asked: dict[str, list[Entry]] = {}
     for entry in reversed(entries):
         if entry.type == "question":
             asked.setdefault(first_line(entry.content), []).append(entry)
     listed = {question.text for question in questions}
-    reformatted = [
-        (bare_words(found[0].content), found) for text, found in asked.items() if text not in listed
-    ]
+    unlisted = (found for text, found in asked.items() if text not in listed)
+    reformatted = sorted(((bare_words(one[0].content), one) for one in unlisted), key=itemgetter(0))
     remaining = []
     for question in questions:
         if question.struck:
             continue
         candidates = asked.get(question.text) or _asked_in_other_layout(question, reformatted)
         # The answered ones belong to struck bullets, unless no other is left for this one.
-        while len(candidates) > 1 and any(
-            candidates[-1].id in entry.targets("answers") for entry in answering
-        ):
+        if len(candidates) > 1 and answered is None:
+            answered = {target for entry in entries for target in entry.targets("answers")}
+        while len(candidates) > 1 and answered and candidates[-1].id in answered:
             candidates.pop()
         question.entry = candidates.pop() if candidates else None
         remaining.append(question)
@@ -119,16 +120,15 @@ def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Qu
 
 def _was_asked(outline: Outline, text: str) -> bool:
     """Whether an entry begins with this text, whose `[x]` is no tick but has lost its backslash."""
-    entries = (" ".join(outline.lines[at:end]) for at, end in outline.entries.items())
-    said = (entry.partition("):")[2].lstrip(" \\") for entry in entries)
-    return any(one[:1] == "[" and bare_words(one).startswith(bare_words(text)) for one in said)
+    return any(said.startswith(bare_words(text)) for said in outline.bracketed_entries)
 
 
 def _asked_in_other_layout(question: Question, asked: list[tuple[str, list[Entry]]]) -> list[Entry]:
     """Wrapping moves the end of an entry's first line, which is what its bullet repeats."""
     words = bare_words(question.text) if asked else ""
-    begun = [pair for pair in asked if words and pair[1] and pair[0].startswith(words)]
-    return min(begun, key=lambda pair: len(pair[0]))[1] if begun else []
+    at = bisect_left(asked, words, key=itemgetter(0)) if words else len(asked)
+    begun = (found for text, found in asked[at : at + 20] if text.startswith(words))
+    return next(filter(None, begun), [])
 
 
 def _is_bare_question(outline: Outline, at: int) -> bool:

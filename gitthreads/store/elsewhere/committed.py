@@ -11,6 +11,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.lookup import match_ref
+from gitthreads.store.packages import visible_folders
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large
 from gitthreads.text import one_line
@@ -50,7 +51,7 @@ def thread_files(repository: Repository, commits: Iterable[str]) -> dict[File, l
     """Each version of each thread file in these commits, with the commits that hold it."""
     wanted = list(commits)
     holders: dict[File, list[str]] = {}
-    for folder in paths.FOLDERS:
+    for folder in visible_folders(repository):
         trees = folder_trees(repository, wanted, folder)
         files = tree_files(repository, trees.values())
         inside: dict[File, list[str]] = {}

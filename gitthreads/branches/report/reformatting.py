@@ -1,0 +1,29 @@
+"""Telling a formatter's work from a change of words."""
+
+from dataclasses import replace
+
+from gitthreads.formats.links import without_layout
+from gitthreads.formats.markdown.wording import wording
+from gitthreads.ledger.file.entries import Hit
+from gitthreads.model import Thread
+from gitthreads.store import paths
+
+
+def in_layout_of(new: Thread, old: Thread) -> Thread:
+    """`old`, with each entry that was only reformatted as `new` has it. Itself if there is none."""
+    gone = set(old.entries) - set(new.entries)
+    if not gone or paths.is_kt(new.path):  # no formatter changes the text in a JSON string
+        return old
+    fresh = {without_layout(entry): entry for entry in set(new.entries) - set(old.entries)}
+    entries = tuple(
+        replace(now, number=entry.number)
+        if entry in gone and (now := fresh.pop(without_layout(entry), None))
+        else entry
+        for entry in old.entries
+    )
+    return old if entries == old.entries else replace(old, entries=entries)
+
+
+def is_reformatted(old: Hit, new: Hit) -> bool:
+    same_summary = wording(old.summary or "") == wording(new.summary or "")
+    return same_summary and old._replace(summary=new.summary) == new

@@ -1,0 +1,39 @@
+"""Checks on formatters, and on what they have done."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from gitthreads.doctor.finding import Finding
+from gitthreads.doctor.snapshot import Snapshot
+from gitthreads.git.repository import Repository, confined
+from gitthreads.init.config_lines import append_lines
+from gitthreads.init.formatters import PRETTIER_IGNORE, unchecked_formatters
+from gitthreads.store.files import write_if_unchanged
+from gitthreads.store.reading import load
+from gitthreads.system.lock import WriteLock
+
+
+def formatters(snapshot: Snapshot) -> Iterator[Finding]:
+    repository = snapshot.repository
+    for found in unchecked_formatters(repository):
+        can_fix = found.file == PRETTIER_IGNORE
+        fix = partial(_ignore, repository, found.lines) if can_fix else None
+        yield Finding("formatter", "warning", found.cause, found.hint, fix=fix)
+    for path in snapshot.flattened:
+        cause = "a formatter turned the front matter into a heading"
+        hint = (
+            "restore it from git, or run `gitthreads doctor --fix`; mdformat-frontmatter avoids it"
+        )
+        fix = partial(_restore, repository, path)
+        yield Finding("formatter", "warning", cause, hint, path, 1, fix=fix)
+
+
+def _ignore(repository: Repository, lines: list[str]) -> None:
+    append_lines(confined(repository, PRETTIER_IGNORE), lines)
+
+
+def _restore(repository: Repository, path: str) -> None:
+    with WriteLock(repository.root):
+        document = load(repository, path)
+        if document and (restored := document.restored()):
+            write_if_unchanged(confined(repository, path), restored, document.source.data)
