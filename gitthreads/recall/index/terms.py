@@ -41,6 +41,9 @@ class Stemmer:
 
     def __init__(self) -> None:
         self.stems: dict[str, str] = {}
+        self._database = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._database.execute(f"CREATE VIRTUAL TABLE t USING fts5(text, tokenize='{TOKENIZER}')")
+        self._database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(t, instance)")
 
     def learn(self, words: Iterable[str]) -> None:
         new = set(words).difference(self.stems)
@@ -48,13 +51,12 @@ class Stemmer:
         self.stems.update((word, word[:STEM_LETTERS]) for word in new)
         if not english:
             return
-        database = sqlite3.connect(":memory:")
-        try:
-            database.execute(f"CREATE VIRTUAL TABLE t USING fts5(text, tokenize='{TOKENIZER}')")
-            database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(t, instance)")
-            database.execute("INSERT INTO t VALUES (?)", [" ".join(english)])
-            # As bytes: Porter may cut a word inside a letter that is not ASCII.
-            for at, stem in database.execute("SELECT offset, CAST(term AS BLOB) FROM stems"):
-                self.stems[english[at]] = stem.decode(errors="ignore")
-        finally:
-            database.close()
+        self._database.execute("BEGIN")
+        self._database.execute("INSERT INTO t VALUES (?)", [" ".join(english)])
+        # As bytes: Porter may cut a word inside a letter that is not ASCII.
+        for at, stem in self._database.execute("SELECT offset, CAST(term AS BLOB) FROM stems"):
+            self.stems[english[at]] = stem.decode(errors="ignore")
+        self._database.execute("ROLLBACK")
+
+    def __del__(self) -> None:
+        self._database.close()

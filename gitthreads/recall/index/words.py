@@ -90,8 +90,8 @@ def is_unspaced(word: str) -> bool:
 
 def word_pattern(words: list[str], *, inside: bool) -> re.Pattern[str]:
     """Finds these words in folded text, the last by its start. `inside` a longer word too."""
-    start = "" if inside else f"(?<![^{_GAPS}])"
-    return re.compile(start + f"[{_GAPS}]+".join(words) + f"[^{_GAPS}]*")
+    start = "" if inside else r"(?<!\S)"  # every gap is white space, which is quick to compile
+    return re.compile(start + r"\s+".join(words) + r"\S*")
 
 
 class Query:

@@ -27,8 +27,6 @@ _ONE_SENTENCE = 0.9
 # The more a prompt says, the more must match, but less than in proportion.
 _GROWTH = 0.6
 _SHORTEST_PROMPT = 2.0
-# From this many threads on, a word that none has counts double: it suggests another subject.
-_WELL_READ_THREADS = 2000
 _STRONG = 0.8
 
 
@@ -41,7 +39,11 @@ class Evidence:
             term for term in question.terms if term.isdigit() or (len(term) == 1 and term.isascii())
         }
         self.topical_pairs = [pair for pair in self._pairs if self._everyday.isdisjoint(pair)]
-        self._weights = {term: self._weight(ranking, term) for term in question.terms}
+        # The root, since a project's own words are common in its threads and still name its topics.
+        self._weights = {
+            term: sqrt(ranking.rarity(term)) * (_EVERYDAY if term in self._everyday else 1)
+            for term in question.terms
+        }
         sentences = [
             sentence.split(", ") for sentence in re.split(r"[.?!;]\s|\n", text.replace("。", "\n"))
         ]
@@ -104,12 +106,3 @@ class Evidence:
 
     def _sum(self, terms: frozenset[str] | set[str]) -> float:
         return sum(map(self._weights.__getitem__, terms))
-
-    def _weight(self, ranking: Ranking, term: str) -> float:
-        # The root, since a project's own words are common in its threads and still name its topics.
-        weight = sqrt(ranking.rarity(term))
-        if term in self._everyday:
-            return weight * _EVERYDAY
-        if term.isalpha() and not ranking.is_known(term):
-            return weight * (1 + min(1, ranking.index.size / _WELL_READ_THREADS))
-        return weight

@@ -47,9 +47,6 @@ class Ranking:
         expression = " OR ".join(phrases)
         return self.index.ranked("terms", expression, limit) if expression else []
 
-    def is_known(self, term: str) -> bool:
-        return self._counts[term] > 0
-
     def rarity(self, term: str) -> float:
         """1 for a term that at most one thread has, and near 0 for one that thousands all have."""
         size = self.index.size + _UNSEEN_THREADS
