@@ -1,0 +1,69 @@
+"""When a file is read or edited: the few notes about it, once in a conversation."""
+
+from __future__ import annotations
+
+import os
+
+from gitthreads.agents.hooks.conversation import Conversation
+from gitthreads.agents.hooks.tool_paths import touched_files
+from gitthreads.errors import UsageError
+from gitthreads.git.repository import Repository
+from gitthreads.store.citations.lookup import CitedNames, folders_above
+from gitthreads.store.citations.reference import BINDING, inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.store.citations.locator import Locator
+
+_GIT_SECONDS = 0.4
+
+
+def file_context(repository: Repository, event: dict[str, object]) -> str:
+    if event.get("hook_event_name") == "BeforeTool":  # Gemini drops the reply; AfterTool follows
+        return ""
+    repository, files = _files(repository, event)
+    conversation = Conversation(repository, event)
+    files = [path for path in files if f"file:{path}" not in conversation]
+    if not files:
+        return ""
+    names = CitedNames(repository)
+    locators: list[Locator] = []
+
+    def locator() -> Locator:
+        if not locators:
+            from gitthreads.git.timed import TimedGit
+            from gitthreads.store.citations.locator import Locator
+
+            locators.append(Locator(TimedGit(repository, _GIT_SECONDS)))
+        return locators[0]
+
+    if any(map(names.may_be_stale_for, files)):
+        names.refresh(locator)
+    citing = {path: names.threads_citing(path) for path in files}
+    # What is said of a whole folder is given once, not again with each file in it.
+    for folder in {folder for path in files for folder in folders_above(path)}:
+        if f"file:{folder}" not in conversation:
+            citing[folder] = names.threads_citing(folder, BINDING)
+    citing = {path: threads for path, threads in citing.items() if threads}
+    if not citing:
+        return ""
+    from gitthreads.agents.hooks.file_notes import notes_on
+
+    locator().found |= {name: path for name, (path, _) in names.elsewhere.items()}
+    text, told = notes_on(locator(), citing, files)
+    conversation.remember(*(f"file:{path}" for path in told))
+    return text
+
+
+def _files(repository: Repository, event: dict[str, object]) -> tuple[Repository, list[str]]:
+    """The files, and their worktree, which need not be the one that the agent started in."""
+    folder = event.get("cwd")
+    touched = touched_files(event.get("tool_input"), folder if isinstance(folder, str) else "")
+    if not touched:
+        return repository, []
+    try:
+        own = Repository.discover(os.path.dirname(touched[0]))
+        repository = own if own.common_dir == repository.common_dir else repository
+    except UsageError:  # its folder is new, or in no repository
+        pass
+    return repository, list(filter(None, (inside(repository, location) for location in touched)))

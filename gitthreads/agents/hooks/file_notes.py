@@ -1,0 +1,80 @@
+"""Choosing and wording the notes that the file hook gives."""
+
+from __future__ import annotations
+
+from gitthreads.agents.hooks.conversation import DATA_LABEL
+from gitthreads.secrets import mask
+from gitthreads.store.citations.reference import BINDING, covers, is_folder
+from gitthreads.store.citations.states import by_importance, located, read_threads, with_states
+from gitthreads.text import one_line, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.store.citations.citation import Citation
+    from gitthreads.store.citations.locator import Locator
+
+_CHARACTERS = 800
+_NOTES = 4
+_THREADS_READ = 8
+# A note cut shorter than this would say too little.
+_SHORTEST_TEXT = 120
+_STATES = {"changed": ", code CHANGED since", "gone": ", code GONE", "current": ", current"}
+
+
+def notes_on(
+    locator: Locator, citing: dict[str, dict[str, int]], files: list[str]
+) -> tuple[str, list[str]]:
+    """The text, and the paths that need not be told again. `citing` ranks each path's threads."""
+    ranked = sorted((rank, thread) for each in citing.values() for thread, rank in each.items())
+    threads = list(dict.fromkeys(thread for _, thread in ranked))
+    found = [
+        citation
+        for citation in located(locator, read_threads(locator.repository, threads[:_THREADS_READ]))
+        if citation.path in citing
+        and (citation._statement.rank <= BINDING or not is_folder(citation.path))
+    ]
+    same_text: dict[str, list[Citation]] = {}
+    for citation in by_importance(found, files):
+        same_text.setdefault(citation.content, []).append(citation)
+    groups = list(same_text.values())[:_NOTES]
+    with_states(locator, [citation for group in groups for citation in group])
+    notes = [next((one for one in group if one.outdated), group[0]) for group in groups]
+    has_more = len(same_text) > _NOTES or len(threads) > _THREADS_READ
+    text, count = _fitted(notes, has_more, files)
+    told = {citation.path for group in groups[:count] for citation in group}
+    # Of several files in one call, those that found no room get their turn when next touched.
+    return text, list(told if has_more or count < len(groups) else citing) + files * (len(files) == 1)
+
+
+def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[str, int]:
+    """As many notes as fit, and how many that is. A constraint is cut only if it is alone."""
+    for count in range(len(notes), 0, -1):
+        shown = notes[:count]
+        heads = list(map(_head, shown))
+        texts = [one_line(mask(note.content)) for note in shown]
+        lines = [DATA_LABEL, *(head + text for head, text in zip(heads, texts, strict=True))]
+        if count == len(notes) and not has_more and len("\n".join(lines)) <= _CHARACTERS:
+            return "\n".join(lines), count
+        path = next((path for path in files if covers(notes[0].path, path)), files[0])
+        pointer = f"More: `gitthreads why {shell_word(path) if len(path) < 120 else 'PATH'}`"
+        room = _CHARACTERS - len("\n".join([DATA_LABEL, *heads, pointer]))
+        needs = [
+            len(text) if note.kind == "constraint" else min(len(text), _SHORTEST_TEXT)
+            for note, text in zip(shown, texts, strict=True)
+        ]
+        if sum(needs) > room and count > 1:
+            continue
+        lines = []
+        for at, (head, text) in enumerate(zip(heads, texts, strict=True)):
+            text = one_line(text, room - sum(needs[at + 1 :]))
+            room -= len(text)
+            lines.append(head + text)
+        return "\n".join([DATA_LABEL, *lines, pointer]), count
+    return "", 0
+
+
+def _head(note: Citation) -> str:
+    entry = f" entry {note.entry}" if note.entry else ""
+    source = f"{one_line(note.thread, 70)}{entry}{f', {note.date}' if note.date else ''}"
+    place = one_line(note.place if len(note.place) <= 100 else "…" + note.place[-99:])
+    return f"- {one_line(note.kind, 20)} on {place} ({source}{_STATES.get(note.state, '')}): "

@@ -1,0 +1,77 @@
+"""The `why` command."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
+from gitthreads.secrets import mask
+from gitthreads.text import one_line, plural, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.recall.why import Why
+    from gitthreads.store.citations.citation import Citation
+
+_NOTE_CHARACTERS = 1000
+_STATE_STYLES = {"current": "green", "changed": "bold yellow", "gone": "bold red", "unknown": "dim"}
+
+
+def declare(parser: Parser) -> None:
+    about = "a file, a folder, PATH:LINE or PATH:LINE-LINE"
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=about)
+    parser.runs(_why, "why infra/lb.tf", "why src/auth.py:41 src/tokens/")
+
+
+def _why(arguments: Arguments) -> int:
+    known = open_store().why(*arguments.paths)
+    if arguments.json:
+        say_json(known.to_json())
+    elif not known:
+        absent = f" There is no {', '.join(known.missing)} here." if known.missing else ""
+        remark(one_line(f"Nothing is recorded about {', '.join(arguments.paths)}.{absent}"))
+    else:
+        _print(_items(known))
+        if outdated := next((note for note in known.notes if note.outdated and note.entry), None):
+            command = f"gitthreads append {shell_word(outdated.thread)} TEXT"
+            flags = f"--confirms {outdated.entry}` if it still holds, or `--corrects {outdated.entry}"
+            remark(f"the code has moved on: run `{command} {flags}`", "hint")
+    return report_problems(known.problems) or (0 if known else 1)
+
+
+def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
+    """The kind, source, (place, state) pairs and text. One that cites several places comes once."""
+    together: dict[tuple[str, int | None, str], list[Citation]] = {}
+    for note in known.notes:
+        together.setdefault((note.thread_path, note.entry, note.content), []).append(note)
+    items = []
+    for first, *others in together.values():
+        entry = f" entry {first.entry}" if first.entry else ""
+        source = one_line(f"{first.thread}{entry}, {first.date or 'undated'}")
+        places = [(one_line(note.place), note.state) for note in (first, *others)]
+        items.append((first.kind, source, places, one_line(mask(first.content), _NOTE_CHARACTERS)))
+    for rule in known.rules:
+        source = f"{rule.class_name}, {plural(len(rule.sites), 'hit')} here"
+        items.append(("rule", source, [], one_line(mask(rule.text))))
+    return items
+
+
+def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:
+    if not on_terminal():
+        lines = []
+        for kind, source, places, text in items:
+            where = ", ".join(f"{place} [{state}]" for place, state in places)
+            lines += [f"{kind} ({source}) {where}".rstrip(), f"  {text}"]
+        say("\n".join(lines))
+        return
+    from rich.padding import Padding
+    from rich.text import Text
+
+    screen = console()
+    screen.width = min(screen.width, 100)
+    for number, (kind, source, places, text) in enumerate(items):
+        style = "bold magenta" if kind in ("constraint", "rule") else "bold cyan"
+        screen.print(Text.assemble("\n" * bool(number), (kind, style), "  ", (source, "dim")))
+        screen.print(Padding(Text(text), (0, 0, 0, 2), expand=False))
+        for place, state in places:
+            screen.print(Text.assemble("  ", (place, "dim"), " ", (state, _STATE_STYLES[state])))

@@ -1,0 +1,115 @@
+"""`why`: what the threads and the landed rules say about some files, folders or lines."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from gitthreads.errors import GitthreadsError
+from gitthreads.git.repository import Repository
+from gitthreads.git.timed import TimedGit
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.storage import read_ledger_at
+from gitthreads.model import Problem
+from gitthreads.store.cache.views import problems_in
+from gitthreads.store.citations.citation import Citation
+from gitthreads.store.citations.locator import Locator
+from gitthreads.store.citations.lookup import CitedNames
+from gitthreads.store.citations.reference import Reference, covers, from_argument, from_site, on_disk
+from gitthreads.store.citations.states import by_importance, located, read_threads, with_states
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+@dataclass(frozen=True)
+class EarnedRule:
+    """A landed rule, with the `sites` of its hits in the code that was asked about."""
+
+    class_name: str
+    text: str
+    sites: list[str]
+
+    def to_json(self) -> dict[str, object]:
+        return {"class": self.class_name, "text": self.text, "sites": self.sites}
+
+
+@dataclass(frozen=True)
+class Why:
+    """False when nothing is known. `missing` are the paths asked about that do not exist."""
+
+    notes: list[Citation]
+    rules: list[EarnedRule]
+    missing: list[str]
+    problems: list[Problem]
+
+    def __bool__(self) -> bool:
+        return bool(self.notes or self.rules)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "notes": [note.to_json() for note in self.notes],
+            "rules": [rule.to_json() for rule in self.rules],
+            "missing": self.missing,
+            "problems": [problem.to_json() for problem in self.problems],
+        }
+
+
+def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> Why:
+    asked = [from_argument(repository, argument) for argument in arguments]
+    ledger = ledger_path(repository)
+    has_ledger = not os.path.isabs(ledger) and on_disk(repository, ledger)
+    locator = Locator(TimedGit(repository), *[ledger] if has_ledger else [])
+    locator.likely = [one.name for one in asked]
+    names = CitedNames(repository)
+    names.refresh(lambda: locator, everything=True)
+    missing = [one.name for one in asked if not on_disk(repository, one.name)]
+    # An old name, or a bare one, means the file that has it now.
+    asked += [one._replace(name=locator.find(one.name) or one.name) for one in asked]
+    paths = [one.name for one in asked]
+    threads = read_threads(repository, names.threads_about(paths))
+    near = [
+        citation
+        for citation in located(locator, threads, *paths)
+        if any(covers(path, citation.path) or covers(citation.path, path) for path in paths)
+    ]
+    notes = [
+        note
+        for note in with_states(locator, near, trace=True)
+        if any(_overlaps(note, one) for one in asked)
+    ]
+    problems = problems_in(names.problems)
+    try:
+        rules = _earned_rules(locator, ledger, paths)
+    except GitthreadsError as error:
+        rules = []
+        problems.append(Problem(error.path or ledger, error.line, error.message, error.hint))
+    return Why(by_importance(notes, paths), rules, missing, problems)
+
+
+def _overlaps(note: Citation, asked: Reference) -> bool:
+    if note.path == asked.name and note.lines and asked.lines:
+        return note.lines[0] <= asked.lines[1] and asked.lines[0] <= note.lines[1]
+    return covers(asked.name, note.path) or covers(note.path, asked.name)
+
+
+def _earned_rules(locator: Locator, ledger: str, paths: list[str]) -> list[EarnedRule]:
+    """A hit's line is not compared, since a rule holds for the whole file."""
+    from gitthreads.git.default_branch import landed_ref
+    from gitthreads.git.refs import short_ref
+
+    branch = landed_ref(locator.repository)
+    data = read_ledger_at(locator.repository, branch, ledger) if branch else None
+    if not branch or data is None:
+        return []
+    from gitthreads.ledger.file.grammar import parse
+
+    document = parse(data, f"{short_ref(branch)}:{ledger}")
+    sites: dict[str, list[str]] = {rule.class_name: [] for rule in document.rules}
+    for hit in (hit for hit in document.hits if hit.class_name in sites):
+        name = from_site(hit.site).name
+        if any(covers(path, locator.find(name) or name) for path in paths):
+            sites[hit.class_name].append(hit.site)
+    earned = [EarnedRule(name, text, sites[name]) for name, text in document.rules if sites[name]]
+    return sorted(earned, key=lambda rule: -len(rule.sites))

@@ -1,0 +1,1 @@
+"""The code that threads cite: where it is now, and whether it has changed."""

@@ -1,0 +1,219 @@
+"""Deriving the state of many citations at once, with a few git processes in all."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from gitthreads.errors import FileError, GitError
+from gitthreads.git.process import literal
+from gitthreads.git.repository import Repository
+from gitthreads.git.timed import TimedGit
+from gitthreads.store.citations.citation import CHANGED, CURRENT, GONE, UNKNOWN, Citation
+from gitthreads.store.citations.fingerprint import Code
+from gitthreads.store.citations.locator import Locator
+from gitthreads.store.citations.reference import BINDING, covers, is_folder, on_disk
+from gitthreads.store.citations.statements import Statement, statements_of
+from gitthreads.store.citations.work_tree import folder_fingerprint, is_code_in
+from gitthreads.store.reading import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from gitthreads.model import Thread
+    from gitthreads.store.citations.reference import Reference, Span
+
+
+def citations_of(
+    repository: Repository, threads: Iterable[Thread], seconds: float | None = None
+) -> list[Citation]:
+    """Every citation in these threads. A state that takes over `seconds` in all is `unknown`."""
+    locator = Locator(TimedGit(repository, seconds))
+    return with_states(locator, located(locator, threads))
+
+
+def read_threads(repository: Repository, paths: Iterable[str]) -> Iterator[Thread]:
+    """The catalog has named any that cannot be read."""
+    for path in paths:
+        with suppress(FileError):
+            if document := load(repository, path):
+                yield document.thread
+
+
+def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citation]:
+    """Constraints and decisions first; then the nearest to what was asked, then the newest."""
+
+    def importance(citation: Citation) -> tuple[int, bool, bool]:
+        rank = citation._statement.rank
+        is_above = not any(covers(path, citation.path) for path in asked)
+        return (10 if is_above and rank > BINDING else rank), is_above, citation.state == GONE
+
+    newest = sorted(citations, key=lambda one: (one.date or "", one.entry or 0), reverse=True)
+    return sorted(newest, key=importance)
+
+
+def located(locator: Locator, threads: Iterable[Thread], *asked: str) -> list[Citation]:
+    """The citations that name a file, or one of the paths `asked`, as yet without a state."""
+    statements = [one for thread in threads for one in statements_of(locator.repository, thread)]
+    fingerprints: dict[str, list[str]] = {}
+    for reference in (each for one in statements for each in one.references if each.fingerprint):
+        fingerprints.setdefault(reference.name, []).append(reference.fingerprint)
+    found = []
+    for statement in statements:
+        places: dict[tuple[str, Span | None], Reference] = {}
+        for reference in statement.references:
+            name = reference.name
+            path = locator.find(name, fingerprints.get(name, ()))
+            if path or reference.fingerprint or name in asked:
+                places.setdefault((path or name, reference.lines), reference)
+        with_lines = {path for path, lines in places if lines}
+        found += [
+            Citation(statement, reference, path)
+            for (path, lines), reference in places.items()
+            if lines or reference.fingerprint or path not in with_lines
+        ]
+    return found
+
+
+def with_states(locator: Locator, citations: list[Citation], trace: bool = False) -> list[Citation]:
+    """Set each state. `trace` also follows changed lines, which takes history."""
+    undecided = []
+    for citation in citations:
+        try:
+            if not _judge_by_fingerprint(locator, citation, trace):
+                undecided.append(citation)
+        except FileError:
+            citation.state = UNKNOWN
+    if undecided:
+        with suppress(GitError):  # they keep the state that they have
+            _judge_by_history(locator, undecided)
+    # A correction inherits no file that had gone by then.
+    return [
+        one for one in citations if one.outdated or one.state != GONE or not one._statement.inherited
+    ]
+
+
+def _set(citation: Citation, state: str) -> None:
+    citation.state, citation.outdated = state, state in (CHANGED, GONE)
+
+
+def _judge_by_fingerprint(locator: Locator, citation: Citation, trace: bool) -> bool:
+    """True if history has nothing to add."""
+    reference, path = citation._reference, citation.path
+    if not on_disk(locator.repository, path):
+        never_seen = not reference.fingerprint and not locator.found.get(reference.name)
+        if never_seen or reference.name in locator.unsure or path in locator.work_tree.files:
+            return True
+        citation.state, citation.outdated = GONE, bool(reference.fingerprint)
+        return citation.outdated
+    if not reference.fingerprint:
+        return False
+    if is_folder(path):
+        same = folder_fingerprint(locator.work_tree.blobs(path)) == reference.fingerprint
+        _set(citation, CURRENT if same else CHANGED)
+        return same
+    _compare(citation, locator.work_tree.code(path))
+    return not (trace and citation.outdated and reference.lines)
+
+
+def _compare(citation: Citation, code: Code) -> None:
+    _, lines, fingerprint = citation._reference
+    if not lines:
+        _set(citation, CURRENT if code.holds(fingerprint) else CHANGED)
+    elif found := code.find(fingerprint, lines):
+        citation.lines = found
+        _set(citation, CURRENT)
+    else:
+        citation.lines = code.guess(fingerprint, lines)
+        _set(citation, CHANGED)
+
+
+def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
+    from gitthreads.store.citations.baselines import UNCOMMITTED, find_baselines
+
+    baselines = find_baselines(locator.history, [_last_word(one) for one in citations])
+    commits = {}
+    for citation, baseline in zip(citations, baselines, strict=True):
+        is_mention = not citation._reference.fingerprint
+        if baseline == UNCOMMITTED and is_mention and citation.state != GONE:
+            _set(citation, CURRENT)  # the text is as new as the code
+        elif baseline == UNCOMMITTED:
+            commits[citation] = "HEAD"
+        elif baseline:
+            commits[citation] = baseline
+    files = {one: commit for one, commit in commits.items() if not is_folder(one.path)}
+    for citation, old in code_at(locator, files).items():
+        try:
+            _judge_file(locator, citation, old)
+        except FileError:
+            continue
+    verdicts: dict[tuple[str, str, str, str], str | None] = {}
+    for citation, commit in commits.items():
+        if is_folder(citation.path):
+            name, _, fingerprint = citation._reference
+            key = (commit, name.rstrip("/") + "/", citation.path, fingerprint)
+            if key not in verdicts:
+                verdicts[key] = _folder_state(locator, *key)
+            if state := verdicts[key]:
+                _set(citation, state)
+
+
+def _last_word(citation: Citation) -> Statement:
+    """The statement, or its latest confirmation, whose commit has the code as it was cited."""
+    statement = citation._statement
+    if confirmation := statement.thread.linked_by("confirms").get(citation.entry_id or ""):
+        return statement._replace(entry=confirmation, text=confirmation.content)
+    return statement
+
+
+def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Code]:
+    """Each cited file as it was in its commit, under whatever name it had, if it was there."""
+
+    def read(names: dict[Citation, list[str]]) -> dict[Citation, Code]:
+        wanted = {one: [f"{commits[one]}:{path}" for path in names[one]] for one in names}
+        blobs = locator.git.read_blobs([name for each in wanted.values() for name in each])
+        codes = {name: Code(data) for name, data in blobs.items()}
+        return {one: codes[name] for one in wanted for name in wanted[one][::-1] if name in codes}
+
+    found = read({one: [one.path, one._reference.name] for one in commits})
+    return found | read({one: locator.former_paths(one.path) for one in commits if one not in found})
+
+
+def _judge_file(locator: Locator, citation: Citation, old: Code) -> None:
+    reference = citation._reference
+    if citation.state == GONE:
+        citation.outdated = True
+        return
+    code = locator.work_tree.code(citation.path)
+    was = reference.lines
+    if reference.fingerprint:
+        was = old.find(reference.fingerprint, was)
+    elif fingerprint := old.fingerprint(was):
+        citation._reference = reference._replace(fingerprint=fingerprint)
+        _compare(citation, code)
+    elif old.lines == code.lines:  # the line is blank, or past the end
+        _set(citation, CURRENT)
+    if was and citation.outdated:
+        citation.lines = old.trace(was, code) or citation.lines
+
+
+def _folder_state(locator: Locator, commit: str, name: str, path: str, cited: str) -> str | None:
+    """None if the commit does not have the folder as it was cited."""
+    rows = locator.git.ask("ls-tree", "-r", "-z", commit, "--", literal(name)).fields
+    listed = (row.partition("\t") for row in rows if row.startswith("100"))
+    old = {file: facts.split()[2] for facts, _, file in listed if is_code_in(name, file)}
+    if not old or cited not in ("", folder_fingerprint(old)):
+        return None
+    if not on_disk(locator.repository, path):
+        return GONE
+    new = locator.work_tree.blobs(path)
+    if len(old) != len(new):
+        return CHANGED
+    kept = set(old.values()) & set(new.values())
+    replaced = locator.git.read_blobs([blob for blob in old.values() if blob not in kept])
+    before = {Code(data).fingerprint() for data in replaced.values()}
+    try:
+        edited = (locator.work_tree.code(file) for file, blob in new.items() if blob not in kept)
+        return CURRENT if before == {code.fingerprint() for code in edited} else CHANGED
+    except FileError:
+        return None
