@@ -1,0 +1,84 @@
+"""The decisions whose code a branch changes."""
+
+from dataclasses import dataclass
+
+from gitthreads.errors import FileError
+from gitthreads.git.history import IN_WORK_TREE, changed_blobs
+from gitthreads.git.repository import Repository
+from gitthreads.git.timed import TimedGit
+from gitthreads.store.citations.citation import CHANGED, CURRENT, GONE, Citation
+from gitthreads.store.citations.fingerprint import Code
+from gitthreads.store.citations.locator import Locator
+from gitthreads.store.citations.lookup import CitedNames
+from gitthreads.store.citations.reference import BINDING, is_folder
+from gitthreads.store.citations.states import (
+    by_importance,
+    code_at,
+    located,
+    read_threads,
+    with_states,
+)
+from gitthreads.store.citations.work_tree import is_code_in
+
+
+@dataclass(frozen=True)
+class CodeChange:
+    """`path` and `line` say where the branch changes the code that `citation` is about."""
+
+    citation: Citation
+    path: str
+    line: int | None
+
+    def to_json(self) -> dict[str, object]:
+        return {**self.citation.to_json(), "changed_path": self.path, "changed_line": self.line}
+
+
+def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
+    """Code that had changed before the branch counts only if the branch changes it again."""
+    names = CitedNames(repository)
+    if base is None or not names:
+        return []
+    changes = changed_blobs(repository, base, IN_WORK_TREE, [])
+    touched = sorted(path for path in changes if is_code_in("./", path))
+    if not touched:
+        return []
+    locator = Locator(TimedGit(repository))
+    names.refresh(lambda: locator, everything=True)
+    candidates = [
+        citation
+        for citation in located(locator, read_threads(repository, names.threads_about(touched)))
+        if citation._statement.rank <= BINDING
+        and (is_folder(citation.path) or citation.path in changes)
+    ]
+    suspects = [one for one in with_states(locator, candidates, trace=True) if one.state != CURRENT]
+    before = code_at(locator, {one: base for one in suspects if not is_folder(one.path)})
+    found = []
+    for citation in by_importance(suspects, touched):
+        if citation.state == GONE and not citation.outdated:
+            continue
+        if not is_folder(citation.path):
+            found.append(_in_file(locator, citation, before.get(citation)))
+        elif path := next((path for path in touched if is_code_in(citation.path, path)), None):
+            found.append(CodeChange(citation, path, None))
+    return list(filter(None, found))
+
+
+def _in_file(locator: Locator, citation: Citation, old: Code | None) -> CodeChange | None:
+    path, lines = citation.path, citation.lines
+    if citation.state == GONE:
+        return CodeChange(citation, path, None)
+    if old is None:  # the branch added the file, cited it, and then changed it
+        return CodeChange(citation, path, lines[0] if lines else 1) if citation.outdated else None
+    try:
+        new = locator.work_tree.code(path)
+    except FileError:
+        return None
+    _, cited, fingerprint = citation._reference
+    if not lines or not cited:
+        is_changed = old.lines != new.lines
+    elif was := old.find(fingerprint or old.fingerprint(cited), cited):
+        is_changed = citation.state == CHANGED or not new.holds(old.fingerprint(was))
+        lines = old.trace(was, new) or lines
+    else:
+        is_changed = not old.holds(new.fingerprint(lines))
+    return CodeChange(citation, path, old.first_difference(new, lines)) if is_changed else None
