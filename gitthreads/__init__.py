@@ -4,7 +4,9 @@ __version__ = "0.2.0"
 __all__ = [
     "Answer",
     "Answers",
+    "Citation",
     "CommitError",
+    "EarnedRule",
     "Entry",
     "FileError",
     "GitthreadsError",
@@ -20,6 +22,7 @@ __all__ = [
     "ThreadError",
     "UsageError",
     "Wait",
+    "Why",
 ]
 
 TYPE_CHECKING = False
@@ -29,6 +32,8 @@ if TYPE_CHECKING:
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
+    from gitthreads.recall.why import EarnedRule, Why
+    from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
 else:
 
@@ -37,6 +42,8 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
         modules = {"Store": "api", "Listing": "store.listing"}
+        modules |= {"Why": "recall.why", "EarnedRule": "recall.why"}
+        modules["Citation"] = "store.citations.citation"
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
         module = modules.get(name, "errors" if name.endswith("Error") else "model")

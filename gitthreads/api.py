@@ -5,6 +5,8 @@ Each method imports what it needs, so that a command loads no other command's co
 
 from __future__ import annotations
 
+import os
+
 from gitthreads.store.store import ThreadStore
 
 TYPE_CHECKING = False
@@ -19,9 +21,11 @@ if TYPE_CHECKING:
     from gitthreads.briefing.surface import Surface
     from gitthreads.doctor.examine import Report
     from gitthreads.init.initialise import InitResult
-    from gitthreads.model import Thread
+    from gitthreads.model import Results, Thread
     from gitthreads.recall.answers import Answers
     from gitthreads.recall.search import Hits
+    from gitthreads.recall.why import Why
+    from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
 
 
@@ -65,6 +69,22 @@ class Store(ThreadStore):
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
         by_status_only = not tags and ref is None and owner is None and stale is None
         return recall(self, text, wanted, by_status_only=by_status_only, limit=limit)
+
+    def why(self, *paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> Why:
+        """What is known about each `PATH[:LINE[-LINE]]`, counted from the current folder."""
+        from gitthreads.recall.why import why
+
+        groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
+        return why(self.repository, [path for group in groups for path in group])
+
+    def citations(self, threads: Iterable[Thread] | None = None) -> Results[Citation]:
+        """The code that these threads cite, by default all of them, each with its state."""
+        from gitthreads.model import Results
+        from gitthreads.store.citations.states import all_citations, citations_of
+
+        if threads is None:
+            return all_citations(self.repository)
+        return Results(citations_of(self.repository, threads, trace=True))
 
     def resume(self, ref: str) -> str:
         """A short briefing on one thread. It writes nothing."""

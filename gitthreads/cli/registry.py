@@ -14,6 +14,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
         "resume": ("threads.read", "declare_resume", "print a short briefing on one thread"),
         "search": ("threads.search", "declare", "find threads by their words, resolved ones too"),
         "recall": ("threads.recall", "declare", "answer a question from what the threads say"),
+        "why": ("threads.why", "declare", "say what is known about a file, a folder or a line"),
         "close": ("threads.write", "declare_close", "resolve threads"),
         "reopen": ("threads.write", "declare_reopen", "make a resolved thread active again"),
         "suggest-close": (

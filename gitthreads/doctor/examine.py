@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from gitthreads.doctor import clone, formatters, integration, ledger, threads, waits
+from gitthreads.doctor import citations, clone, formatters, integration, ledger, threads, waits
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, GitthreadsError
@@ -18,6 +18,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "status": threads.statuses,
     "ids": threads.ids,
     "references": threads.references,
+    "citations": citations.outdated,
     "index": threads.index,
     "ignored": clone.ignored,
     "sparse": clone.sparse,

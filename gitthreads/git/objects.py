@@ -23,8 +23,12 @@ def tips(repository: Repository, *selection: str) -> dict[str, str]:
 def read_objects(repository: Repository, names: Iterable[str]) -> dict[str, bytes]:
     """The content of each of these objects that exists."""
     wanted = list(dict.fromkeys(names))
-    output, at = _batch(repository, "--batch", wanted), 0
-    contents = {}
+    return split_batch(_batch(repository, "--batch", wanted), wanted)
+
+
+def split_batch(output: bytes, wanted: list[str]) -> dict[str, bytes]:
+    """The objects in what `git cat-file --batch` printed for these names."""
+    contents, at = {}, 0
     for name in wanted:
         start = output.index(b"\n", at) + 1
         size = output[at : start - 1].rpartition(b" ")[2]

@@ -74,8 +74,8 @@ class Process:
         except OSError as error:
             raise _git_is_missing(error) from error
 
-    def wait(self, stdin: bytes = b"") -> Result:
-        return Result(*self._child.communicate(stdin))
+    def wait(self, stdin: bytes = b"", deadline: float | None = None) -> Result:
+        return Result(*self._child.communicate(stdin, deadline))
 
 
 def ask(repository: Worktree, *arguments: str, stdin: bytes = b"") -> Result:

@@ -4,6 +4,7 @@ import os
 import time
 
 from gitthreads.errors import GitError, UsageError
+from gitthreads.git.objects import split_batch
 from gitthreads.git.process import Process, Result
 from gitthreads.git.repository import Repository
 
@@ -14,34 +15,25 @@ class TimedGit:
     def __init__(self, repository: Repository, seconds: float | None = None) -> None:
         self.repository = repository
         self._deadline = None if seconds is None else time.monotonic() + seconds
-        self.ran_out = False
 
     def check_time(self) -> None:
         if self._deadline is not None and time.monotonic() >= self._deadline:
-            self.ran_out = True
             raise GitError("git took too long")
 
-    def start(self, *arguments: str) -> Process:
+    def ask(self, *arguments: str, stdin: str = "") -> Result:
         self.check_time()
         try:
             # A partial clone would otherwise fetch each object that it lacks.
-            return Process(self.repository, ["-c", "protocol.allow=never", *arguments])
+            process = Process(self.repository, ["-c", "protocol.allow=never", *arguments])
         except UsageError as error:
             raise GitError(error.message) from error
-
-    def finish(self, process: Process, stdin: str = "") -> Result:
         result = process.wait(os.fsencode(stdin), self._deadline)
         if not result.ok:
             self.check_time()
         return result.checked()
 
-    def ask(self, *arguments: str, stdin: str = "") -> Result:
-        return self.finish(self.start(*arguments), stdin)
-
     def read_blobs(self, names: list[str]) -> dict[str, bytes]:
         """The content of each of these blobs that exists."""
-        from gitthreads.git.objects import split_batch
-
         names = [name for name in dict.fromkeys(names) if "\n" not in name]
         if not names:
             return {}

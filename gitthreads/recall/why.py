@@ -15,7 +15,13 @@ from gitthreads.store.cache.views import problems_in
 from gitthreads.store.citations.citation import Citation
 from gitthreads.store.citations.locator import Locator
 from gitthreads.store.citations.lookup import CitedNames
-from gitthreads.store.citations.reference import Reference, covers, from_argument, from_site, on_disk
+from gitthreads.store.citations.reference import (
+    Reference,
+    covers,
+    from_argument,
+    from_site,
+    on_disk,
+)
 from gitthreads.store.citations.states import by_importance, located, read_threads, with_states
 
 TYPE_CHECKING = False

@@ -11,7 +11,7 @@ from gitthreads.standing import Standing
 from gitthreads.text import first_line, shell_word
 
 _RESERVED = {"timestamp", "author", "type", "content", "kind"}
-_RESERVED |= {"corrects", "settles", "answers", "done", "reopens", "anchors", "was"}
+_RESERVED |= {"corrects", "settles", "answers", "done", "reopens", "anchors", "was", "confirms"}
 
 
 def check_attributes(attributes: Mapping[str, str]) -> None:

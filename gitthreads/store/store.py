@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from gitthreads.model import Problem
     from gitthreads.store.cache.catalog import Progress
+    from gitthreads.store.citations.recording import Files
     from gitthreads.store.listing import Listing
     from gitthreads.store.writing import Writer
 
@@ -129,12 +130,17 @@ class ThreadStore:
         corrects: int | str | None = None,
         answers: int | str | None = None,
         done: int | str | None = None,
+        confirms: int | str | None = None,
+        files: Files = (),
         tags: Iterable[str] = (),
         attributes: Mapping[str, str] | None = None,
         author: str | None = None,
         commit: bool | None = None,
     ) -> Thread:
-        """Add an entry. `corrects`, `answers` and `done` take an id or a number."""
+        """Add an entry. `corrects`, `answers`, `done` and `confirms` take an id or a number.
+
+        `files` are the code that it cites, each `PATH[:LINE[-LINE]]` from the current folder.
+        """
         from gitthreads.store.linking import (
             check_attributes,
             correction_links,
@@ -148,6 +154,11 @@ class ThreadStore:
         content = clean_text(text, "the entry", required=done is None)
         new_tags = clean_tags(tags)
         writer = self._writer(author, commit)
+        citing = None
+        if files or corrects is not None or confirms is not None:
+            from gitthreads.store.citations.recording import Citing
+
+            citing = Citing(self.repository, files, self.notify)
 
         def plan(document: Document) -> Edit:
             thread = document.thread
@@ -161,6 +172,11 @@ class ThreadStore:
             if done is not None:
                 step = open_step(thread, _entry_id(thread, done))
                 said, links["done"] = content or done_text(step), step.id
+            if citing:
+                confirmed = None if confirms is None else _entry_id(thread, confirms)
+                links |= citing.attributes(thread, links.get("corrects"), confirmed)
+            if confirms is not None and not thread.active:
+                return Edit(writer.entry(thread, type, said, **links))
             return append_edit(thread, writer.entry(thread, type, said, **links), new_tags)
 
         threads = writer.change([ref], plan)

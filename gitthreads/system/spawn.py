@@ -6,6 +6,9 @@ a third of Python's own start-up. Code that is not on those paths uses `subproce
 
 import os
 import select
+import time
+
+_SIGKILL = 9
 
 
 class Child:
@@ -25,8 +28,11 @@ class Child:
         finally:
             _close(*its_ends)
 
-    def communicate(self, stdin: bytes) -> tuple[int, bytes, bytes]:
-        """Send the input, and return the exit status, stdout and stderr. Call it exactly once."""
+    def communicate(self, stdin: bytes, deadline: float | None = None) -> tuple[int, bytes, bytes]:
+        """Send the input, and return the exit status, stdout and stderr. Call it exactly once.
+
+        The program is killed if `time.monotonic()` reaches the deadline.
+        """
         received = {self._stdout: bytearray(), self._stderr: bytearray()}
         unsent = memoryview(stdin)
         still_open = {self._stdin, *received}
@@ -35,7 +41,11 @@ class Child:
             poller.register(pipe, select.POLLIN if pipe in received else select.POLLOUT)
         try:
             while still_open:
-                for pipe, _ in poller.poll():
+                left = None if deadline is None else (deadline - time.monotonic()) * 1000
+                if left is not None and left <= 0:
+                    os.kill(self._pid, _SIGKILL)
+                    break
+                for pipe, _ in poller.poll(left):
                     if pipe in received:
                         received[pipe] += (chunk := os.read(pipe, 1 << 16))
                         finished = not chunk

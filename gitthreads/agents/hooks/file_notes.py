@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from gitthreads.agents.hooks.conversation import DATA_LABEL
 from gitthreads.secrets import mask
 from gitthreads.store.citations.reference import BINDING, covers, is_folder
 from gitthreads.store.citations.states import by_importance, located, read_threads, with_states
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import DATA_LABEL, one_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +42,9 @@ def notes_on(
     text, count = _fitted(notes, has_more, files)
     told = {citation.path for group in groups[:count] for citation in group}
     # Of several files in one call, those that found no room get their turn when next touched.
-    return text, list(told if has_more or count < len(groups) else citing) + files * (len(files) == 1)
+    return text, list(told if has_more or count < len(groups) else citing) + files * (
+        len(files) == 1
+    )
 
 
 def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[str, int]:

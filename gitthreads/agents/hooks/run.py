@@ -20,6 +20,7 @@ _EVENTS = {
     "session-start": "SessionStart",
     "prompt": "UserPromptSubmit",
     "warn": "UserPromptSubmit",
+    "file": "PostToolUse",
     "gate-pr": "PreToolUse",
     "stop": "Stop",
 }
@@ -66,6 +67,10 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
 
 
 def _context(name: str, repository: Repository, event: dict[str, object]) -> str:
+    if name == "file":
+        from gitthreads.agents.hooks.file import file_context
+
+        return file_context(repository, event)
     if name == "session-start":
         from gitthreads.agents.hooks.conversation import Conversation
         from gitthreads.agents.hooks.session import session_context

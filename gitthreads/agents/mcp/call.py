@@ -1,5 +1,6 @@
 """What every tool shares: the store, notes for the caller, and readable errors."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -27,11 +28,16 @@ _PROBLEMS_NAMED = 20
 class Call:
     def __init__(self, worktree: str | None) -> None:
         self.remarks: list[str] = []
+        self._folder = worktree or ""
         self.store = started_in = Store.discover(notify=self.remarks.append)
         if worktree:
             self.store = Store.discover(worktree, notify=self.remarks.append)
             if self.store.repository.common_dir != started_in.repository.common_dir:
                 raise UsageError(f"{worktree} is not a worktree of {started_in.root}")
+
+    def located(self, paths: Sequence[str]) -> list[str]:
+        """A path counts from the caller's folder."""
+        return [os.path.abspath(os.path.join(self._folder, path)) if path else "" for path in paths]
 
     def reply(self, fields: Reply, problems: Sequence[Problem] = ()) -> Reply:
         """The fields, with `remarks` and `problems` (unreadable files) when there are any."""

@@ -14,6 +14,7 @@ from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.recall.unasked import same_topic
+from gitthreads.secrets import mask
 from gitthreads.store.lookup import load_named
 from gitthreads.store.questions import find_question
 from gitthreads.text import shell_word
@@ -22,6 +23,7 @@ from gitthreads.waits.builtin import Builtin
 
 Status = Literal["active", "open", "in_progress", "resolved", "all"]
 EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
+Paths = tuple[str, ...]
 When = Annotated[str, Field(description="From now (45m, 2h, 1d, 1w), or an ISO 8601 time")]
 
 _PAGE = 30_000  # characters; clients refuse a much longer result
@@ -75,6 +77,21 @@ def recall(
         return call.reply(found, answers.problems)
 
 
+def why(
+    paths: Annotated[Paths, Field(description="Each a file, a folder or PATH:LINE", min_length=1)],
+    limit: Limit = 20,
+    worktree: Worktree = None,
+) -> Reply:
+    """Get the constraints, decisions and rules behind some code, before you change it. A note
+    whose `state` is changed or gone may no longer hold."""
+    with calling(worktree) as call:
+        known = call.store.why(call.located(paths))
+        notes = [note.to_json() | {"content": mask(note.content)} for note in known.notes[:limit]]
+        rules = [rule.to_json() for rule in known.rules]
+        counts = {"omitted": len(known.notes) - len(notes), "missing": known.missing}
+        return call.reply({"notes": notes, "rules": rules, **counts}, known.problems)
+
+
 def read_thread(
     ref: Ref,
     whole: Annotated[bool, Field(description="Every entry, rather than a briefing")] = False,
@@ -108,6 +125,10 @@ def append_entry(
     answers: Annotated[int | str | None, Field(description="An open question's id")] = None,
     tags: tuple[str, ...] = (),
     done: Annotated[int | str | None, Field(description="A finished next step's id")] = None,
+    files: Annotated[Paths, Field(description="The code it is about: PATH[:LINE[-LINE]]")] = (),
+    confirms: Annotated[
+        int | str | None, Field(description="An entry that still holds, though its code changed")
+    ] = None,
     worktree: Worktree = None,
 ) -> Reply:
     """Add what you learned or decided, a `next` step, a `dead-end` (tried, and why it failed) or a
@@ -123,7 +144,15 @@ def append_entry(
             )
         reply = call.write(
             lambda: call.store.append(
-                ref, text, type=type, corrects=corrects, answers=answers, done=done, tags=tags
+                ref,
+                text,
+                type=type,
+                corrects=corrects,
+                answers=answers,
+                done=done,
+                confirms=confirms,
+                files=call.located(files),
+                tags=tags,
             )
         )
         return reply | call.reply(answered)
@@ -241,7 +270,7 @@ def build_server() -> MCPServer:
     # An approved predicate is a shell command, and a built-in may ask GitHub.
     asks = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
     groups: list[tuple[ToolAnnotations, list[Callable[..., Reply]]]] = [
-        (reads, [recall, list_threads, search_threads, read_thread, get_handoff, read_ledger]),
+        (reads, [recall, why, list_threads, search_threads, read_thread, get_handoff, read_ledger]),
         (adds, [open_thread, append_entry, close_thread, reopen_thread, record_finding]),
         (asks, [add_wait, check_waits]),
     ]

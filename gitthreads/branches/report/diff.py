@@ -1,10 +1,11 @@
 """`diff`: what a branch does to rules, predicates and threads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.report.changes import Base, Changes, find_base
+from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.repository import Repository
@@ -68,6 +69,7 @@ class BranchDiff:
     hits_added: int
     hits_removed: int
     problems: list[Problem]
+    decisions: list[CodeChange] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -75,6 +77,7 @@ class BranchDiff:
             "rules": [rule.to_json() for rule in self.rules],
             "predicates": list(map(vars, self.predicates)),
             "threads": list(map(vars, self.threads)),
+            "decisions": [change.to_json() for change in self.decisions],
             "hits_added": self.hits_added,
             "hits_removed": self.hits_removed,
             "problems": [problem.to_json() for problem in self.problems],
@@ -95,6 +98,7 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         rules=list(_rules(repository, changes)) if readable else [],
         predicates=list(_predicates(changes)),
         threads=[_thread(old, new) for old, new in changes.threads if old != new],
+        decisions=changed_code(repository, next(iter(start.commits), None)),
         hits_added=len(after - before),
         hits_removed=len(before - after),
         problems=[

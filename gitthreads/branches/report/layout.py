@@ -6,11 +6,13 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitthreads.formats.markdown.escape import escape_markdown
+from gitthreads.secrets import mask
 from gitthreads.text import one_line, plural
 from gitthreads.waits.trust import visible
 
 if TYPE_CHECKING:
     from gitthreads.branches.report.changes import Base
+    from gitthreads.branches.report.cited_code import CodeChange
     from gitthreads.branches.report.diff import (
         BranchDiff,
         PredicateChange,
@@ -53,14 +55,17 @@ def diff_layout(diff: BranchDiff) -> Layout:
             ReportItem("left out", one.path, one.cause, [], "error", one.path, one.line)
             for one in diff.problems
         ],
+        "This branch changes the code behind these decisions": list(map(_decision, diff.decisions)),
         "Rules": [_rule(rule, diff.ledger_path) for rule in diff.rules],
         "Predicates": list(map(_predicate, diff.predicates)),
         "Threads": list(map(_thread, diff.threads)),
     }
+    decided = {(one.citation.thread, one.citation.content) for one in diff.decisions}
     counts = [
         (len(diff.rules), "rule", "changed"),
         (len(diff.predicates), "predicate", "changed"),
         (len(diff.threads), "thread", "changed"),
+        (len(decided), "decision", "whose code changed"),
         (diff.hits_added, "hit", "recorded"),
         (diff.hits_removed, "hit", "removed"),
         (len(diff.problems), "file", "unreadable"),
@@ -158,6 +163,15 @@ def as_annotations(layout: Layout) -> str:
                 message = "\n".join([one_line(_headline(item)), *_detail_lines(item)])
                 lines.append(f"::{item.level} {listed}::{_encoded(message)}")
     return "\n".join(lines)
+
+
+def _decision(change: CodeChange) -> ReportItem:
+    cited = change.citation
+    entry = f" entry {cited.entry}" if cited.entry else ""
+    details = [Detail("from", f"{cited.thread}{entry}, {cited.date or 'undated'}")]
+    details += [Detail("code", "gone")] if cited.state == "gone" else []
+    text = one_line(mask(cited.content), 1000)
+    return ReportItem(cited.kind, cited.place, text, details, "notice", change.path, change.line)
 
 
 def _rule(rule: RuleChange, path: str) -> ReportItem:

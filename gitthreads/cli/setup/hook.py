@@ -5,7 +5,9 @@ from gitthreads.cli.parser import Parser
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("name", metavar="NAME", help="session-start, prompt, warn, gate-pr or stop")
+    parser.add_argument(
+        "name", metavar="NAME", help="session-start, prompt, file, warn, gate-pr or stop"
+    )
     parser.runs(
         lambda arguments: run_hook([arguments.name]), "hook session-start </dev/null", json=False
     )

@@ -34,7 +34,9 @@ def _why(arguments: Arguments) -> int:
         _print(_items(known))
         if outdated := next((note for note in known.notes if note.outdated and note.entry), None):
             command = f"gitthreads append {shell_word(outdated.thread)} TEXT"
-            flags = f"--confirms {outdated.entry}` if it still holds, or `--corrects {outdated.entry}"
+            flags = (
+                f"--confirms {outdated.entry}` if it still holds, or `--corrects {outdated.entry}"
+            )
             remark(f"the code has moved on: run `{command} {flags}`", "hint")
     return report_problems(known.problems) or (0 if known else 1)
 

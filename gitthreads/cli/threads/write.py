@@ -39,6 +39,14 @@ def declare_append(parser: Parser) -> None:
     )
     parser.add_argument("--done", metavar="ID", help="the number or id of a finished next step")
     parser.add_argument("--corrects", metavar="N", help="the number or id of an earlier entry")
+    parser.add_argument("--confirms", metavar="N", help="an entry that holds for today's code")
+    parser.add_argument(
+        "--file",
+        action="append",
+        default=[],
+        metavar="PATH[:LINE[-LINE]]",
+        help="the file, folder or lines that it is about; may be repeated",
+    )
     parser.add_argument("--answers", metavar="ID", help="the id of an open question")
     _add_tag(parser)
     add_writer_flags(parser)
@@ -48,6 +56,7 @@ def declare_append(parser: Parser) -> None:
         'append gateway "It is 35 s" --type finding --corrects 1',
         'append gateway "Raise it on staging" --type next',
         "append gateway --done 3",
+        'append gateway "Keep it above the slowest report" --type decision --file infra/lb.tf:41',
     )
 
 
@@ -116,6 +125,8 @@ def _append(arguments: Arguments) -> int:
 
     def show(thread: Thread) -> None:
         say(f"{thread.id}: added entry {thread.entry_count} ({arguments.type})")
+        if thread.entries[-1].attributes:
+            _show_citations(thread)
         if answered:
             say(f"answered {quoted(answered)}")
         if arguments.type == "question" and (asked := question_of(thread, thread.entries[-1])):
@@ -136,6 +147,8 @@ def _append(arguments: Arguments) -> int:
                 corrects=arguments.corrects,
                 answers=answered.id if answered else None,
                 done=arguments.done,
+                confirms=arguments.confirms,
+                files=arguments.file,
                 tags=arguments.tag,
                 author=arguments.author,
                 commit=arguments.commit,
@@ -143,6 +156,13 @@ def _append(arguments: Arguments) -> int:
         ],
         show,
     )
+
+
+def _show_citations(thread: Thread) -> None:
+    from gitthreads.store.citations.reference import from_attributes
+
+    if cited := from_attributes(thread.entries[-1].attributes):
+        say(f"cites {', '.join(map(str, cited))}")
 
 
 def _close(arguments: Arguments) -> int:

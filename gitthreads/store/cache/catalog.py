@@ -36,6 +36,7 @@ VIEWS = (
     "cards",
     "constraints",
     "supersedes",
+    "cites",
 )
 _STAMPS = "stamps"
 _DIGESTS = "digests"

@@ -8,6 +8,7 @@ authors            each author's last timestamp
 cards              True when an entry is addressed to a seat or acknowledges a card
 constraints        (minus the time of its last activity, how many), if it has any
 supersedes         the names of the threads that it says it supersedes; its own if it is superseded
+cites              the names of the code that it cites, as citations/lookup.py describes
 """
 
 from __future__ import annotations
@@ -25,6 +26,8 @@ from gitthreads.times import instant, parse_timestamp
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from gitthreads.formats.document import Document
 
 _STATUSES = {status.value: status for status in Status}
 SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
@@ -52,6 +55,8 @@ def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool
         facts["waits"] = (_fixed_deadline(thread.wait), vars(thread.wait))
     if any("to" in entry.attributes or "acks" in entry.attributes for entry in entries):
         facts["cards"] = True
+    if cited := _cited_names(repository, document):
+        facts["cites"] = cited
     return facts, True
 
 
@@ -79,6 +84,16 @@ def summary_from(row: tuple[Any, ...]) -> Summary:
     summary = object.__new__(Summary)  # a frozen __init__ is slow for 10,000 rows
     summary.__dict__.update(values)
     return summary
+
+
+def _cited_names(repository: Repository, document: Document) -> str:
+    from gitthreads.store.citations.mentions import may_hold_a_path
+
+    if not may_hold_a_path(document.source.text):
+        return ""
+    from gitthreads.store.citations.statements import catalog_lines
+
+    return catalog_lines(repository, document.thread)
 
 
 def _fixed_deadline(wait: Wait) -> float | None:

@@ -43,7 +43,9 @@ def find_baselines(history: History, statements: Sequence[Statement]) -> list[st
     return [None if is_lost(statement, commit) else commit for statement, commit in pairs]
 
 
-def _added_words(history: History, changes: list[tuple[str, str, str, str, str]]) -> dict[str, bytes]:
+def _added_words(
+    history: History, changes: list[tuple[str, str, str, str, str]]
+) -> dict[str, bytes]:
     """The words that each version of a thread added, by its blob."""
     if not changes:
         return {}

@@ -81,7 +81,7 @@ class Code:
         return self._numbers[start], self._numbers[start + count - 1]
 
     def guess(self, fingerprint: str, span: Span) -> Span:
-        """Where changed lines are, with no older version to compare: at their first, if it stayed."""
+        """Where changed lines are, without history: at the first of them, if that stayed."""
         starts = self._by_hash.get(fingerprint.partition(".")[2][:4], [])
         first = self._numbers[starts[0]] if len(starts) == 1 else span[0]
         end = max(1, self.line_count)
@@ -134,7 +134,9 @@ class Code:
 
     def _starts(self, count: int, hashed: str) -> list[int]:
         possible = (at for at in self._by_hash.get(hashed[:4], ()) if at + count <= len(self.lines))
-        return [at for at in possible if count and digest(self.lines[at : at + count]) == hashed[4:]]
+        return [
+            at for at in possible if count and digest(self.lines[at : at + count]) == hashed[4:]
+        ]
 
     def _context(self, start: int, count: int, size: int, below: bool) -> str:
         end = start + count

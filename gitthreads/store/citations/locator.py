@@ -82,7 +82,9 @@ class Locator:
 
     def _follow_folder(self, folder: str) -> str:
         """Where most of its files went, if they kept their places in it."""
-        moved = {old: self._follow(old, ()) for old in self._removals or () if old.startswith(folder)}
+        moved = {
+            old: self._follow(old, ()) for old in self._removals or () if old.startswith(folder)
+        }
         homes = Counter(
             new.removesuffix(old[len(folder) :])
             for old, new in moved.items()

@@ -25,7 +25,7 @@ _CLOCK_TICK_NANOSECONDS = 2_100_000_000
 
 
 class CitedNames:
-    """`elsewhere` maps each name that is not itself a path to (its path or None, if that exists)."""
+    """`elsewhere` has, for each name that is not itself a path, (its path, whether it exists)."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -40,13 +40,20 @@ class CitedNames:
         self._is_complete = saved.get("key") == self._key
         self._checked: int = saved.get("checked", 0)
         same_branch = saved and saved["key"][1] == self._key[1]
-        self.elsewhere: dict[str, tuple[str | None, bool]] = saved["elsewhere"] if same_branch else {}
+        self.elsewhere: dict[str, tuple[str | None, bool]] = (
+            saved["elsewhere"] if same_branch else {}
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self._lines)
 
     def may_be_stale_for(self, path: str) -> bool:
-        """A rename changes the ctime of what it moves, so an older file has taken no name's place."""
+        """A rename changes the ctime of what it moves, so an older file was not renamed."""
         parts = path.split("/")
         try:
-            locations = ("/".join([self._repository.root, *parts[: at + 1]]) for at in range(len(parts)))
+            locations = (
+                "/".join([self._repository.root, *parts[: at + 1]]) for at in range(len(parts))
+            )
             changed = max(os.lstat(location).st_ctime_ns for location in locations)
         except OSError:
             changed = 0
@@ -109,7 +116,9 @@ class CitedNames:
         for name, _, _ in find_mentions(self._repository, text[:4000])[:20]:
             ends = [f"\n{name}\t", f"/{name}\t"]
             ends += [
-                f"\n{old}\t" for old, (now, _) in self.elsewhere.items() if f"/{now}".endswith(f"/{name}")
+                f"\n{old}\t"
+                for old, (now, _) in self.elsewhere.items()
+                if f"/{now}".endswith(f"/{name}")
             ]
             base = name.rpartition("/")[2]
             if base not in self.elsewhere and not on_disk(self._repository, base):

@@ -59,7 +59,8 @@ def _reference(repository: Repository, word: str, folder: str) -> Reference | No
     place = re.match(_PLACE, word.removeprefix("@"))
     if not place:
         return None
-    name = place[1].rstrip(". ").removeprefix(repository.root)
+    # The main worktree's root, since all the worktrees share what is found.
+    name = place[1].rstrip(". ").removeprefix(repository.common_dir.removesuffix(".git"))
     if "%" in name:
         from urllib.parse import unquote
 

@@ -39,9 +39,14 @@ class Citing:
         arguments = [files] if isinstance(files, str | os.PathLike) else files
         self._given = [self._checked(argument) for argument in arguments]
 
-    def attributes(self, thread: Thread, corrects: str | None, confirms: str | None) -> dict[str, str]:
+    def attributes(
+        self, thread: Thread, corrects: str | None, confirms: str | None
+    ) -> dict[str, str]:
         """A confirmation cites its target's code as it is now. So does a correction, by default."""
         by_id = {entry.id: entry for entry in thread.entries} if corrects or confirms else {}
+        if confirms and corrects:
+            hint = "use --confirms if it still holds, or --corrects if it does not"
+            raise UsageError("an entry cannot both confirm and correct", hint=hint)
         if confirms:
             target = by_id[confirms]
             target = by_id.get(next(iter(target.targets("confirms")), ""), target)
@@ -64,7 +69,9 @@ class Citing:
                 continue
             if on_disk(self._repository, citation.path):
                 lines = self._fingerprinted(Reference(citation.path, citation.lines))
-                kept.append(lines if lines.fingerprint else self._fingerprinted(Reference(lines.name)))
+                kept.append(
+                    lines if lines.fingerprint else self._fingerprinted(Reference(lines.name))
+                )
             elif not self._given:
                 self._notify(f"{citation.path} is gone, and is no longer cited; see --file")
         return [*self._given, *kept]
@@ -78,7 +85,9 @@ class Citing:
             raise UsageError(f"cannot cite {name!r}", hint="rename it, or cite its folder")
         if lines and lines[1] > (count := self._locator.work_tree.code(name).line_count):
             hint = "give lines that it has, or none for the whole file"
-            raise UsageError(f"no such lines: {reference} ({plural(count, 'line')} in all)", hint=hint)
+            raise UsageError(
+                f"no such lines: {reference} ({plural(count, 'line')} in all)", hint=hint
+            )
         reference = self._fingerprinted(reference)
         if not reference.fingerprint:
             raise UsageError(f"{reference} is blank", hint="give lines that hold code")
@@ -87,13 +96,17 @@ class Citing:
     def _fingerprinted(self, reference: Reference) -> Reference:
         work_tree = self._locator.work_tree
         if is_folder(reference.name):
-            return Reference(reference.name, None, folder_fingerprint(work_tree.blobs(reference.name)))
+            return Reference(
+                reference.name, None, folder_fingerprint(work_tree.blobs(reference.name))
+            )
         fingerprint = work_tree.code(reference.name).fingerprint(reference.lines)
         return reference._replace(fingerprint=fingerprint)
 
     def _suggestion(self, name: str) -> str:
         base = os.path.basename(name)
-        alike = sorted(path for path in self._locator.work_tree.files if os.path.basename(path) == base)
+        alike = sorted(
+            path for path in self._locator.work_tree.files if os.path.basename(path) == base
+        )
         if alike:
             return f"did you mean {os.path.relpath(self._repository.path(alike[0]))}?"
         return "give PATH, PATH:LINE or PATH:LINE-LINE, counting from the current folder"

@@ -8,6 +8,9 @@ from gitthreads.errors import FileError, GitError
 from gitthreads.git.process import literal
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
+from gitthreads.model import Results
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.views import problems_in
 from gitthreads.store.citations.citation import CHANGED, CURRENT, GONE, UNKNOWN, Citation
 from gitthreads.store.citations.fingerprint import Code
 from gitthreads.store.citations.locator import Locator
@@ -25,11 +28,21 @@ if TYPE_CHECKING:
 
 
 def citations_of(
-    repository: Repository, threads: Iterable[Thread], seconds: float | None = None
+    repository: Repository,
+    threads: Iterable[Thread],
+    seconds: float | None = None,
+    trace: bool = False,
 ) -> list[Citation]:
     """Every citation in these threads. A state that takes over `seconds` in all is `unknown`."""
     locator = Locator(TimedGit(repository, seconds))
-    return with_states(locator, located(locator, threads))
+    return with_states(locator, located(locator, threads), trace)
+
+
+def all_citations(repository: Repository) -> Results[Citation]:
+    """Only the threads that cite something are read."""
+    views = read_views(repository, "cites")
+    threads = read_threads(repository, sorted(views["cites"]))
+    return Results(citations_of(repository, threads, trace=True), problems_in(views["problems"]))
 
 
 def read_threads(repository: Repository, paths: Iterable[str]) -> Iterator[Thread]:
@@ -89,7 +102,9 @@ def with_states(locator: Locator, citations: list[Citation], trace: bool = False
             _judge_by_history(locator, undecided)
     # A correction inherits no file that had gone by then.
     return [
-        one for one in citations if one.outdated or one.state != GONE or not one._statement.inherited
+        one
+        for one in citations
+        if one.outdated or one.state != GONE or not one._statement.inherited
     ]
 
 
@@ -176,7 +191,9 @@ def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Co
         return {one: codes[name] for one in wanted for name in wanted[one][::-1] if name in codes}
 
     found = read({one: [one.path, one._reference.name] for one in commits})
-    return found | read({one: locator.former_paths(one.path) for one in commits if one not in found})
+    return found | read(
+        {one: locator.former_paths(one.path) for one in commits if one not in found}
+    )
 
 
 def _judge_file(locator: Locator, citation: Citation, old: Code) -> None:
