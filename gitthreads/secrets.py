@@ -44,6 +44,7 @@ _SHAPES = (
     ),
     ("a password in a URL", "@", _URL),
 )
+_CLUES = [clue for _, clues, _ in _SHAPES for clue in clues.split()]
 _PLACEHOLDER = (
     r"(?i)\$\w+|\$[{(].*|[<{\[].*[>}\]]|%\(?\w*\)?s|%\w+%|[*.…•x]+|redacted|.*[_-]x{12,}|A.IAx+"
     r"|(?:your|my)[_-]?pass\w*|(?-i:[A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET))"
@@ -54,6 +55,8 @@ _DEFAULT_PASSWORDS = ("password", "pass", "secret", "test")
 
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """(start, end, what it looks like) for each secret, in order and without overlaps."""
+    if not any(map(text.__contains__, _CLUES)):
+        return []
     found = sorted(
         (*match.span("secret" if match.re.groupindex else 0), name)
         for name, clues, pattern in _SHAPES

@@ -8,7 +8,7 @@ from gitthreads.briefing.typed_points import TypedPoints
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread
 from gitthreads.standing import Disagreement, Standing
-from gitthreads.text import bare_words, first_line, one_line, shell_word
+from gitthreads.text import first_line, one_line, shell_word
 
 _OPENINGS = ("context", "why", "purpose", "problem", "question", "what", "background", "summary")
 
@@ -21,7 +21,7 @@ class Point:
         self.entry = entry
         self.name = name
         self.suffix = f" (id {name})" if name else ""
-        self.key = bare_words(text[:2000]).casefold() or text
+        self.key = " ".join(text.casefold().split()).rstrip(".")
 
 
 class Brief:

@@ -1,7 +1,7 @@
 """Excerpts of a thread that the briefings share."""
 
 from gitthreads.model import Entry, Summary, Thread, Wait
-from gitthreads.text import bare_words, plural
+from gitthreads.text import plural
 
 RESUMED = "resumed"
 _BOOKKEEPING = {"edited", "duplicate", "confirms"}
@@ -26,7 +26,10 @@ def size_of(thread: Summary) -> str:
 
 
 def title_adds_to_id(thread: Summary) -> bool:
-    return bare_words(thread.title).casefold() not in bare_words(thread.id).casefold()
+    title, name = (
+        "".join(filter(str.isalnum, one.casefold())) for one in (thread.title, thread.id)
+    )
+    return title not in name
 
 
 def deadline_text(wait: Wait) -> str:

@@ -41,7 +41,9 @@ def excerpt(text: str, limit: int) -> str:
 
 
 def sentences(line: str) -> list[str]:
-    return [part for part in re.split(r"(?<=[^\d.][.!?]) (?![a-z])|(?<=[。！？])", line) if part]
+    for stop in "。！？":
+        line = line.replace(stop, stop + "\n")
+    return [part for part in re.split(r"(?<=[^\d.][.!?]) (?![a-z])|\n", line) if part]
 
 
 def is_warning(text: str) -> bool:

@@ -8,7 +8,7 @@ from gitthreads.git.process import Process, ask
 from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.remotes import push_addresses
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import changed_paths
+from gitthreads.git.status import changed_outside
 from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.store import paths
 from gitthreads.text import one_line, plural
@@ -17,16 +17,17 @@ _LOG = ("log", "--no-show-signature", "--format=%h %s")
 _REAL_WORK = ("--", ".", *(f":(exclude){path}" for path in (*paths.FOLDERS, DEFAULT_PATH)))
 
 
-def git_state(repository: Repository, leave_out: str | None) -> list[str]:
+def git_state(repository: Repository, threads: dict[str, str], leave_out: str | None) -> list[str]:
+    """`threads` is git's status of the threads' folders, which is slow to ask for twice."""
     try:
-        return _lines(repository, leave_out)
+        changed = changed_outside(repository, *paths.FOLDERS) | threads
+        dirty = [path for path, state in changed.items() if path != leave_out and state != "!!"]
+        return _lines(repository, dirty)
     except GitthreadsError as error:
         return [f"unknown: {one_line(str(error), 160)}"]
 
 
-def _lines(repository: Repository, leave_out: str | None) -> list[str]:
-    dirty = [path for path in changed_paths(repository) if path != leave_out]
-    dirty.sort(key=lambda path: path.startswith(paths.FOLDERS))
+def _lines(repository: Repository, dirty: list[str]) -> list[str]:
     named = ", ".join(one_line(path, 80) for path in dirty[:5]) + (", …" if dirty[5:] else "")
     describing = Process(repository, ["describe", "--tags", "--abbrev=0"])
     log = ask(repository, *_LOG, "-3", *_REAL_WORK)

@@ -17,6 +17,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary
+from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.store.files import write_file
 from gitthreads.store.sparse import hidden_notice
@@ -100,14 +101,19 @@ class _HandoffBuilder:
         self._rules = for_prompt(store.repository)
         project = ProjectFacts(store.repository)
         reading = [project.guides(), [thread.path for thread in self._threads.order[:3]]]
-        self._facts = {
+        facts = {
             "Project Identity": project.identity(),
             "Current Goal and Milestone": project.goal(),
             "Read First": [f"- {', '.join(group)}" for group in reading if group] or ["unknown"],
             # Leave out the output file, or a second run would differ from the first.
-            _GIT: git_state(store.repository, output and os.path.relpath(output, store.root)),
+            _GIT: git_state(
+                store.repository,
+                self._overview.changed or {},
+                output and os.path.relpath(output, store.root),
+            ),
             _FOLLOW_UPS: self._follow_ups(project.backlogs()) or ["None recorded."],
         }
+        self._facts = {name: list(map(mask, lines)) for name, lines in facts.items()}
 
     def fit(self) -> Handoff:
         """Shorten the project's facts until the rest fits, or has over half the budget."""
@@ -222,7 +228,7 @@ class _HandoffBuilder:
 
 
 def _trimmed(lines: list[str], kept: int) -> list[str]:
-    shown = [quoted(line, None if kept > 2 else 60 * kept) for line in lines[:kept]]
+    shown = [one_line(line, None if kept > 2 else 60 * kept) for line in lines[:kept]]
     return [*shown[:-1], f"{shown[-1]} (+{len(lines) - kept})"] if lines[kept:] else shown
 
 

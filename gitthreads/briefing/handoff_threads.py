@@ -68,7 +68,7 @@ class ThreadLines:
         main += [line for brief in briefs for line in self._latest(brief, detail)]
         main += map(self._naming, others[read : read + 10])
         spare += [line for b in briefs for line in _lines(b, "Finding", b.findings[:_SHARE])]
-        spare += map(self._naming, others[read + 10 : budget // 20])
+        spare += map(self._naming, others[read + 10 : budget // 60])
         self.main = once_each([*self.urgent, *main])[len(self.urgent) :]
         before = [*self.urgent, *self.main]
         self.spare = once_each([*before, *spare])[len(before) :]

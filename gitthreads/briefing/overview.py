@@ -47,7 +47,9 @@ class Overview:
         paused = paused_work(repository)
         self.problems = problems_in(views["problems"])
         self.unreadable_paused = paused.problems
-        hidden = len(views["stamps"].keys() - views["problems"].keys()) - len(active)
+        hidden = (
+            len(views["stamps"]) - len(views["stamps"].keys() & views["problems"]) - len(active)
+        )
         self.threads = Listing(active, self.problems, hidden)
         self.paused = with_dates(repository, paused)
         self._finish_git(git)
@@ -94,9 +96,11 @@ class Overview:
         return sum(count for path, (_, count) in view.items() if path not in read)
 
     def recently_closed(self, count: int) -> list[Summary]:
+        from heapq import nsmallest
+
         rows = self._views["resolved"]
-        newest = sorted(rows, key=lambda path: (path not in self.touched, rows[path][0], path))
-        return [summary_from(rows[path]) for path in newest[:count]]
+        newest = nsmallest(count, rows.values(), key=lambda row: (row[1] not in self.touched, row))
+        return list(map(summary_from, newest))
 
     def _start_git(self) -> tuple[Process, Process | None] | None:
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gitthreads import times
-from gitthreads.briefing.excerpts import sentences
+from gitthreads.briefing.excerpts import is_warning, sentences
 from gitthreads.formats.markdown.items import Item, read_items
 from gitthreads.formats.markdown.section_kinds import outlasts_thread
 from gitthreads.formats.traits import traits_of
@@ -13,7 +13,7 @@ from gitthreads.model import Thread
 from gitthreads.secrets import mask
 
 # An order, as opposed to "the docs do not say".
-_FORBIDS = re.compile(r"(?i)(?:^|[.;:—–] )(?:do not|don['’]t|never|avoid) \w|\bmust (?:not|never) ")
+_FORBIDS = r"(?i)(?:^|[.;:—–] )(?:do not|don['’]t|never|avoid) \w|\bmust (?:not|never) "
 _GROUP_CHARS = 260
 _LONG_ITEM = 320
 _SECTION_CHARS = 100_000
@@ -59,7 +59,7 @@ class TypedPoints:
 
     def _sort(self, item: Item) -> None:
         kind, section = item.kind, "".join(item.headings[:1])
-        forbids = _FORBIDS.search(item.text) if kind != "past" and not item.is_code else None
+        forbids = _prohibition(item.text) if kind != "past" and not item.is_code else None
         unticked = bool(item.box) and not item.done and kind != "past"
         old_session = section.startswith("Session ") and section != self._last_session
         if kind in ("constraint", "non-goal"):
@@ -85,7 +85,7 @@ class TypedPoints:
         else:
             for sentence in sentences(item.text) if forbids else ():
                 # A short one, such as "Don't change these.", means nothing by itself.
-                if len(sentence) > 40 and _FORBIDS.match(sentence):
+                if len(sentence) > 40 and _is_order(sentence):
                     self._in_passing.append(sentence)
                     item.text = item.text.replace(sentence, "…")
             if not section.startswith("Session "):  # those are given as entries
@@ -94,9 +94,9 @@ class TypedPoints:
     def _add_step(self, item: Item, rank: int) -> None:
         """Rank 0 is called a next step, 1 is an unticked box, and 2 is only recommended."""
         parts = sentences(_said(item))
-        if parts and _FORBIDS.match(parts[0]) and not item.box:
-            self._orders += filter(_FORBIDS.match, parts)
-            item.text = " ".join(part for part in parts if not _FORBIDS.match(part))
+        if parts and _is_order(parts[0]) and not item.box:
+            self._orders += filter(_is_order, parts)
+            item.text = " ".join(part for part in parts if not _is_order(part))
         elif rank == 2 and not item.listed and self._steps:
             self.rest.setdefault("".join(item.headings[:1]), []).append(item)
             return
@@ -116,6 +116,15 @@ class TypedPoints:
 
     def _add(self, kind: str, text: str) -> None:
         self.of.setdefault(kind, []).append(text)
+
+
+def _prohibition(text: str) -> re.Match[str] | None:
+    return re.search(_FORBIDS, text) if is_warning(text) else None  # spares compiling it
+
+
+def _is_order(text: str) -> bool:
+    found = _prohibition(text)
+    return found is not None and found.start() == 0
 
 
 def _said(item: Item) -> str:
@@ -146,7 +155,7 @@ def _grouped(items: list[Item]) -> list[str]:
     lines: list[str] = []
     heading = None
     for item in items:
-        if item.label or _FORBIDS.match(item.text) or item.text.startswith("No "):
+        if item.label or _is_order(item.text) or item.text.startswith("No "):
             lines.append(item.text)
             heading = None
         elif heading == item.source and len(lines[-1]) + len(item.text) < _GROUP_CHARS:

@@ -6,16 +6,21 @@ import re
 from gitthreads.git.process import Process, ask, literal
 from gitthreads.git.repository import Repository
 
+_STATUS = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
+
 
 def changed_paths(repository: Repository, *under: str, ignored: bool = False) -> dict[str, str]:
     """Each uncommitted path with its two-letter status: `??` is untracked, `!!` ignored."""
     return read_changes(start_status(repository, *under, ignored=ignored))
 
 
+def changed_outside(repository: Repository, *folders: str) -> dict[str, str]:
+    excluded = [f":(exclude,literal){folder}" for folder in folders]
+    return read_changes(Process(repository, [*_STATUS, "--", ".", *excluded]))
+
+
 def start_status(repository: Repository, *under: str, ignored: bool = False) -> Process:
-    arguments = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
-    if ignored:
-        arguments.append("--ignored")
+    arguments = [*_STATUS, "--ignored"] if ignored else _STATUS
     return Process(repository, [*arguments, "--", *map(literal, under)])
 
 

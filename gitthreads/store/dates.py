@@ -8,8 +8,6 @@ from datetime import date
 
 from gitthreads import times
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.process import ask
-from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.store import paths
@@ -50,6 +48,9 @@ def with_opening_date(repository: Repository, thread: _Thread) -> _Thread:
 
 def _commit_dates(repository: Repository) -> dict[str, tuple[str, str]]:
     """The days of each file's first and last commits. History is read once, then only added to."""
+    from gitthreads.git.process import ask
+    from gitthreads.git.refs import resolve_commit
+
     location = os.path.join(repository.cache_dir, "dates")
     cached = read_sections(location, ("head", "dates")) or {"head": None, "dates": {}}
     dates: dict[str, tuple[str, str]] = cached["dates"]

@@ -9,15 +9,18 @@ from gitthreads.formats.markdown.outline import Outline
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.formats.markdown.section_kinds import kind_of_section
 
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[(.)\]\s+)?")
-_LABEL = re.compile(r"([^\W\d][^:：.`]{0,45})[:：](?:\s+|$|(?<=：))")
+_BULLET = r"(?:[-*+]|\d{1,3}[.)])\s+(?:\[(.)\]\s+)?"
 _TICKS = "✅✔✓☑"
-_DONE = r"done|completed?|shipped|fixed|merged|resolved|closed|dropped|cancell?ed|obsolete"
+_DONE_WORDS = (
+    *("done", "completed", "complete", "shipped", "fixed", "merged", "resolved", "closed"),
+    *("dropped", "cancelled", "canceled", "obsolete"),
+)
+_DONE = "|".join(_DONE_WORDS)
 # "Done: x", "DONE x", "x — done", "x (done, May 3)" or a struck start; not "Complete the form".
-_IS_DONE = re.compile(
+_IS_DONE = (
     rf"^\W*(?:(?i:{_DONE})\s*(?:[:—–(\].]|- |\d{{4}}|$)|(?:DONE|COMPLETED|SHIPPED|FIXED)\b)"
     rf"|(?:[—–(\[→:]| -) ?(?i:{_DONE})(?:[)\].]*$| ?[—,:(]| \d{{4}}| in (?:PR|#))"
-    rf"|\bDONE\W*$|^~~"
+    r"|\bDONE\W*$"
 )
 # A label of these kinds counts wherever it is. Any other is part of what its section says, as an
 # "Outcome:" is in a list of attempts.
@@ -47,7 +50,7 @@ class Item:
         if self.box:
             return self.box in "xX-" or self.text.startswith("~~")
         ticked = any(tick in self.text[:4] + self.text[-25:] for tick in _TICKS)
-        return ticked or _IS_DONE.search(self.text) is not None
+        return ticked or self.text.startswith("~~") or _says_done(self.text)
 
 
 def read_items(sections: Iterable[tuple[str, str]]) -> list[Item]:
@@ -88,6 +91,7 @@ class _Reader:
 
     def _read_line(self, line: str, following: str) -> None:
         text = line.strip().lstrip("> ")
+        text = f"-{text[1:]}" if text[:1] == "•" else text
         indent = len(line) - len(line.lstrip())
         level = len(text) - len(text.lstrip("#"))
         if not text.strip("-=*_|: "):
@@ -106,7 +110,7 @@ class _Reader:
                 cells = (cell.strip() for cell in text.strip("|").split("|"))
                 self._add(" — ".join(cell for cell in cells if cell.strip("-—")), listed=True)
             self._open = None
-        elif bullet := _BULLET.match(text):
+        elif text[0] in "-*+0123456789" and (bullet := re.match(_BULLET, text)):
             self._read_bullet(text[bullet.end() :], bullet[1] or "", indent)
         elif self._open and self._continues(text, indent, after_gap):
             self._open.text += ("; " if _is_field(text) else " ") + text
@@ -235,13 +239,21 @@ def _own_kind(item: Item) -> str:
 
 def _is_past(heading: str) -> bool:
     """As in "Archive", or "Milestone 3 (shipped 2026-05-27)"."""
-    marked_done = _IS_DONE.search(heading, 1) or any(tick in heading[3:] for tick in _TICKS)
-    return kind_of_section(heading) == "past" or heading[:2] == "~~" or bool(marked_done)
+    marked_done = _says_done(f"x {heading}") or any(tick in heading[3:] for tick in _TICKS)
+    return kind_of_section(heading) == "past" or heading[:2] == "~~" or marked_done
 
 
 def _label(text: str) -> str:
-    found = _LABEL.match(text[:60].replace("**", ""))
-    return found[1].strip() if found else ""
+    start = text[:60].replace("**", "").replace("：", ": ") + " "
+    label, colon, _ = start.partition(": ")
+    is_words = label[:1].isalpha() and len(label) <= 46 and not any(mark in label for mark in ":.`")
+    return label.strip() if colon and is_words else ""
+
+
+def _says_done(text: str) -> bool:
+    """The pattern is slow to compile, and most session starts can do without it."""
+    lower = text.lower()
+    return any(word in lower for word in _DONE_WORDS) and re.search(_IS_DONE, text) is not None
 
 
 def _is_field(text: str) -> bool:
