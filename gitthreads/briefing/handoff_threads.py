@@ -96,9 +96,10 @@ class ThreadLines:
         kind = "paused GSD work" if thread.format == "gsd" else thread.status
         size = f", {size_of(thread)}" if thread.format != "gsd" else ""
         size = size.removesuffix(", 0 entries")
+        caveat = self._overview.caveat(thread)
         lines = [
             f"### {one_line(thread.id)}: {quoted(thread.title, 120)}",
-            f"{kind}{size}, last active {thread.last_active_on or 'unknown'}{self._caveat(thread)}",
+            f"{kind}{size}, last active {thread.last_active_on or 'unknown'}{caveat}",
         ]
         if wait:
             why = f": {excerpt(wait.why, 160)}" if wait.why else ""
@@ -116,16 +117,11 @@ class ThreadLines:
         overdue = bool(thread.wait and thread.wait.overdue)
         return overdue or self._verdicts.get(thread.id, "waiting") != "waiting"
 
-    def _caveat(self, thread: Summary) -> str:
-        if by := self._overview.superseded_by.get(thread.path):
-            return "; superseded" + (f" by {one_line(by)}" if by != thread.id else "")
-        return ""
-
     def _naming(self, thread: Summary) -> Line:
         state = thread.last_active_on or "undated"
         if thread.wait:
             state = wait_state(thread, self._verdicts.get(thread.id))
-        facts = f"{thread.status}; {state}{self._caveat(thread)}"
+        facts = f"{thread.status}; {state}{self._overview.caveat(thread)}"
         text = f"- {one_line(thread.id)}: {quoted(thread.title, 60)} ({facts})"
         return Line(thread.path, NAMED, text)
 

@@ -18,6 +18,7 @@ from gitthreads.store.listing import Listing
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.paused import paused_work
 from gitthreads.store.store import ThreadStore
+from gitthreads.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,6 +71,11 @@ class Overview:
         if thread.path in self.superseded_by:
             return 3
         return 0 if thread.path in self.touched else 1 if _is_recent(thread) else 2
+
+    def caveat(self, thread: Summary) -> str:
+        if by := self.superseded_by.get(thread.path):
+            return ", superseded" + (f" by {one_line(by, 80)}" if by != thread.id else "")
+        return ""
 
     def by_urgency(self, work: list[Summary]) -> list[Summary]:
         return sorted(work, key=lambda one: (self.urgency(one), -times.instant(one.last_activity)))

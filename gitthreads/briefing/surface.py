@@ -182,7 +182,8 @@ def _flat(groups: list[list[Line]]) -> list[Line]:
 def _title(brief: Brief) -> str:
     thread = brief.thread
     if thread.format == "gsd":
-        return f'{one_line(thread.path)} "{quoted(thread.title, 80)}" (paused, {_age(thread)}):'
+        state = "debugging" if "/debug/" in thread.path else "paused"
+        return f'{one_line(thread.path)} "{quoted(thread.title, 80)}" ({state}, {_age(thread)}):'
     title = f' "{quoted(thread.title, 80)}"' if title_adds_to_id(thread) else ""
     return f"{one_line(thread.id, 80)}{title}{'' if thread.active else ' (closed)'}:"
 
@@ -191,8 +192,7 @@ def _active_line(overview: Overview, count: int) -> list[str]:
     if not overview.ranked:
         return []
     names = [
-        f"{one_line(thread.id, 80)} ({thread.status}, {_age(thread)}"
-        f"{', superseded' if thread.path in overview.superseded_by else ''})"
+        f"{one_line(thread.id, 80)} ({thread.status}, {_age(thread)}{overview.caveat(thread)})"
         for thread in overview.ranked[:count]
     ]
     listed = _and_the_rest(names, len(overview.ranked))

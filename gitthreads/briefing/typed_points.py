@@ -14,6 +14,7 @@ from gitthreads.secrets import mask
 
 # An order, as opposed to "the docs do not say".
 _FORBIDS = r"(?i)(?:^|[.;:—–] )(?:do not|don['’]t|never|avoid) \w|\bmust (?:not|never) "
+_NOTHING = ("none", "nothing", "empty", "null", "n/a")
 _GROUP_CHARS = 260
 _LONG_ITEM = 320
 _SECTION_CHARS = 100_000
@@ -70,7 +71,7 @@ class TypedPoints:
             if item.done:
                 self.steps_done += 1
             elif not old_session and not item.is_code:
-                self._add_step(item, 0 if kind == "step" else 1 if unticked else 2)
+                self._add_step(item)
         elif kind == "verdict" and not item.is_code:
             self._verdicts += [item] if _said(item) else []
         elif kind in ("blocker", "question") and (item.done or not _said(item)):
@@ -91,13 +92,16 @@ class TypedPoints:
             if not section.startswith("Session "):  # those are given as entries
                 self.rest.setdefault(section, []).append(item)
 
-    def _add_step(self, item: Item, rank: int) -> None:
-        """Rank 0 is called a next step, 1 is an unticked box, and 2 is only recommended."""
+    def _add_step(self, item: Item) -> None:
+        """What is called next comes first, then what remains, unticked boxes and advice."""
+        rank = 2 if item.box else 3
+        if item.kind == "step":
+            rank = 0 if "next" in item.source.lower() else 1
         parts = sentences(_said(item))
         if parts and _is_order(parts[0]) and not item.box:
             self._orders += filter(_is_order, parts)
             item.text = " ".join(part for part in parts if not _is_order(part))
-        elif rank == 2 and not item.listed and self._steps:
+        elif rank == 3 and not item.listed and self._steps:
             self.rest.setdefault("".join(item.headings[:1]), []).append(item)
             return
         if _said(item):
@@ -130,7 +134,7 @@ def _is_order(text: str) -> bool:
 def _said(item: Item) -> str:
     """The text without its label."""
     text = item.text.removeprefix(item.label).lstrip(":： ") if item.label else item.text
-    return "" if text.strip("[]().\"' ").lower() in ("none", "empty", "null", "n/a") else text
+    return "" if text.strip("[]().\"' ").lower() in _NOTHING else text
 
 
 def _under_subheading(item: Item) -> str:
@@ -150,11 +154,19 @@ def _date(item: Item) -> str:
     return next(filter(None, map(times.find_date, reversed(item.headings))), "")
 
 
+def _is_preamble(text: str) -> bool:
+    """As in "These were each learned the hard way.", above the list that matters."""
+    return text.startswith(("These ", "The following ")) and not is_warning(text)
+
+
 def _grouped(items: list[Item]) -> list[str]:
     """An item under "Do not build" reads as advice on its own, so it keeps its heading."""
     lines: list[str] = []
     heading = None
+    with_lists = {item.source for item in items if item.listed}
     for item in items:
+        if item.source in with_lists and not item.listed and _is_preamble(item.text):
+            continue
         if item.label or _is_order(item.text) or item.text.startswith("No "):
             lines.append(item.text)
             heading = None

@@ -113,6 +113,14 @@ def test_the_branch_comes_first_then_the_recent_then_the_superseded(repo, store)
     assert re.findall(r"\d\. (.*) \(", actions) == ["Do mine", "More", "Do recent"]
 
 
+def test_a_thread_left_behind_by_its_closed_copy_gives_no_steps(repo, store):
+    text = "# T\n\nStatus: {}\nCreated: 2026-01-01\n\n## Next\n\n- Look into it\n"
+    repo.write(".planning/threads/t.md", text.format("open"))
+    repo.write(".planning/threads/resolved/t.md", text.format("resolved"))
+    for briefing in (str(store.surface()), str(store.handoff())):
+        assert "superseded by resolved/t" in briefing and "Look into it" not in briefing
+
+
 def test_git_dates_a_thread_that_does_not_date_itself(repo, store):
     for day in ("2021-02-03", "2022-03-04"):
         repo.write(".planning/threads/t.md", f"# T\n\n{len(day) * day[3]}\n")

@@ -44,13 +44,15 @@ class Item:
         self.kind = self.source = self.label = ""
         self.is_code = False
         self.indent = 0
+        self.own_text = ""  # set once the bullets under it are joined to `text`
 
     @property
     def done(self) -> bool:
         if self.box:
             return self.box in "xX-" or self.text.startswith("~~")
-        ticked = any(tick in self.text[:4] + self.text[-25:] for tick in _TICKS)
-        return ticked or self.text.startswith("~~") or _says_done(self.text)
+        text = self.own_text or self.text
+        ticked = any(tick in text[:4] + text[-25:] for tick in _TICKS)
+        return ticked or text.startswith("~~") or _says_done(text)
 
 
 def read_items(sections: Iterable[tuple[str, str]]) -> list[Item]:
@@ -143,6 +145,7 @@ class _Reader:
             and kind_of_section(_label(text)) not in _URGENT
             and not _leads_in(parent)
         ):
+            parent.own_text = parent.own_text or parent.text.replace("**", "")
             parent.text += (" " if parent.text.rstrip("*").endswith((":", ".")) else "; ") + text
         else:
             self._add(text, listed=True, box=box)
