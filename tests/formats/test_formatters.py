@@ -198,3 +198,18 @@ def test_a_card_of_another_worktree_stays_acknowledged(repo, store, tmp_path):
     reformat(other, "prettier-wrap")
     reformat(repo, "prettier-narrow")
     assert watch.inbox("bob") == []
+
+
+def test_no_break_spaces_hide_neither_an_entry_nor_a_retirement(repo, store):
+    path = store.open("Pasted").path
+    store.append("pasted", "Keep", type="decision")
+    repo.write(
+        path, re.sub(r"(?m)^- .*", lambda line: line[0].replace(" ", "\xa0"), repo.read(path))
+    )
+    assert [(entry.type, entry.content) for entry in store.get("pasted").entries] == [
+        ("decision", "Keep")
+    ]
+    add_rules(store, "Close it")
+    start, rule = repo.read(".ai-dev-baseline/patterns.md").split("## Retired")
+    repo.write(".ai-dev-baseline/patterns.md", start + rule.replace(" ", "\xa0"))
+    assert "U+00A0" in repo.run("ledger", "classes", status=18).stderr

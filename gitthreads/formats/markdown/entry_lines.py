@@ -19,8 +19,8 @@ def starts_entry(line: str) -> bool:
 
 
 def starts_wrapped_entry(lines: list[str], at: int) -> bool:
-    """Whether an entry starts here whose head a formatter has wrapped."""
-    is_bold = lines[at][1:].lstrip(" ").startswith(("**", "__"))
+    """Whether an entry starts here whose head was wrapped, or pasted with no-break spaces."""
+    is_bold = lines[at][1:].lstrip(" \xa0").startswith(("**", "__"))
     return is_bold and starts_entry(_with_whole_head(lines[at : at + _LONGEST_HEAD])[0])
 
 
@@ -28,7 +28,8 @@ def _with_whole_head(lines: list[str]) -> list[str]:
     first, end = lines[0], 1
     while "):" not in first and end < len(lines) and lines[end].startswith(("  ", "\t")):
         first, end = f"{first.rstrip()} {lines[end].lstrip()}", end + 1
-    return [first, *lines[end:]]
+    length = first.find("):") + 3
+    return [first[:length].replace("\xa0", " ") + first[length:], *lines[end:]]
 
 
 def parse_entry(lines: list[str], number: int) -> Entry:

@@ -227,7 +227,7 @@ class LedgerDocument:
             line = self._lines[row]
             if line.startswith(("```", "~~~")):
                 in_example = not in_example
-            elif line.startswith("- `") and RETIRED_TAG in line and not looks_like_hit(line):
+            elif _looks_retired(line):
                 try:
                     self.retired.append(read_retired(line))
                     self._retired_rows.append(row)
@@ -279,6 +279,12 @@ def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
     else:
         hint = "fix it by hand; `gitthreads ledger verify` lists every bad line"
     return MalformedLedgerError(first.message, path=path, line=first.line, hint=hint)
+
+
+def _looks_retired(line: str) -> bool:
+    """No-break spaces are let through, so that the line is named and not taken for prose."""
+    line = line.replace("\xa0", " ")
+    return line.startswith("- `") and RETIRED_TAG in line and not looks_like_hit(line)
 
 
 def _is_cut_retirement(start: str, rest: str) -> bool:
