@@ -13,8 +13,10 @@ __all__ = [
     "Hit",
     "Hits",
     "Listing",
+    "LogEntry",
     "Problem",
     "Quote",
+    "Redacted",
     "Status",
     "Store",
     "Summary",
@@ -23,11 +25,13 @@ __all__ = [
     "UsageError",
     "Wait",
     "Why",
+    "allow_secrets",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.api import Store
+    from gitthreads.branches.redact import Redacted
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
@@ -35,6 +39,8 @@ if TYPE_CHECKING:
     from gitthreads.recall.why import EarnedRule, Why
     from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
+    from gitthreads.store.log import LogEntry
+    from gitthreads.store.secret_guard import allow_secrets
 else:
 
     def __getattr__(name: str) -> object:
@@ -46,6 +52,8 @@ else:
         modules["Citation"] = "store.citations.citation"
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
+        modules |= {"allow_secrets": "store.secret_guard", "LogEntry": "store.log"}
+        modules |= {"Redacted": "branches.redact"}
         module = modules.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from gitthreads.branches.reconcile.run import Reconciliation
+    from gitthreads.branches.redact import Redacted
     from gitthreads.branches.report.diff import BranchDiff
     from gitthreads.branches.report.verify import Verification
     from gitthreads.briefing.handoff import Handoff
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from gitthreads.recall.why import Why
     from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
+    from gitthreads.store.log import LogEntry
 
 
 class Store(ThreadStore):
@@ -85,6 +87,38 @@ class Store(ThreadStore):
         if threads is None:
             return all_citations(self.repository)
         return Results(citations_of(self.repository, threads, trace=True))
+
+    def log(
+        self,
+        ref: str | None = None,
+        *,
+        type: str | Iterable[str] = (),
+        since: str | None = None,
+        author: str | None = None,
+        tags: Iterable[str] = (),
+        limit: int | None = None,
+    ) -> Results[LogEntry]:
+        """The entries of one thread or of all, newest first."""
+        from gitthreads.store.log import read_log
+
+        return read_log(self, ref, types=type, since=since, author=author, tags=tags, limit=limit)
+
+    def redact(
+        self,
+        ref: str,
+        entry: int | str | None = None,
+        *,
+        text: str | None = None,
+        whole: bool = False,
+        commit: bool | None = None,
+    ) -> Redacted:
+        """Remove an entry's secrets, or its whole text if it has none that is recognised.
+
+        If HEAD has the text, this is committed so that `verify` passes. History still has it.
+        """
+        from gitthreads.branches.redact import redact
+
+        return redact(self._writer(None, commit), ref, entry, text=text, whole=whole, commit=commit)
 
     def resume(self, ref: str) -> str:
         """A short briefing on one thread. It writes nothing."""

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 # Each is stored as its type plus a `kind` attribute, so that the KT schema holds.
 KIND_TYPES = {"next": "note", "dead-end": "finding", "constraint": "decision"}
+# On the note that records a new title: a hash of the old one.
+FORMER_TITLE = "former_title"
 WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
 CLOSING_FIELDS = ("closed_at", "closed_reason")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -4,7 +4,7 @@ import re
 
 MASK = "[secret]"
 _START = r"(?<![A-Za-z0-9])"
-_URL = r"://(?P<user>[^\s:/@]{0,200}):(?P<secret>[^\s/?\"`]{1,200})@(?P<host>[\w.\[…<$-]+)"
+_URL = r"://(?P<user>[^\s:/@]{0,200}):(?P<secret>[^\s/?\"`]{1,200})@(?P<host>[\w.\[<$\x80-\U0010ffff-]+)"
 _KEY_LINE = r"PRIVATE KEY(?: BLOCK)?-----"
 # (name, clues, pattern). A pattern is compiled only for text with one of its clues, since hooks
 # mask all that they print. Its `secret` group, or else the whole match, is what is masked.
@@ -61,7 +61,7 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
         (*match.span("secret" if match.re.groupindex else 0), name)
         for name, clues, pattern in _SHAPES
         if any(clue in text for clue in clues.split())
-        for match in re.finditer(pattern, text)
+        for match in re.finditer(pattern, text, re.ASCII)
         if not _is_placeholder(match)
     )
     apart: list[tuple[int, int, str]] = []
@@ -71,6 +71,15 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
             end = max(end, before)
         apart.append((start, end, name))
     return apart
+
+
+def secrets_in_file(text: str) -> list[tuple[int, str, str]]:
+    """(line, secret, what it looks like) for each secret in text that may be JSON or YAML."""
+    plain = re.sub(r'\\[nrt"]', " ", text.replace("\\/", "/"))
+    return [
+        (plain.count("\n", 0, start) + 1, " ".join(plain[start:end].split()), name)
+        for start, end, name in find_secrets(plain)
+    ]
 
 
 def mask(text: str, replacement: str = MASK) -> str:

@@ -1,7 +1,8 @@
 """Telling whether two files hold the same thread."""
 
+from gitthreads.formats.links import FORMER_IDS
 from gitthreads.formats.traits import traits_of
-from gitthreads.model import Entry, Thread, short_hash
+from gitthreads.model import FORMER_TITLE, Entry, Thread, short_hash
 
 # The attribute, on the note that `reconcile` adds, that holds the former id.
 RENAMED_FROM = "renamed_from"
@@ -42,7 +43,9 @@ def is_same(one: Thread, other: Thread) -> bool:
 
 
 def is_retitled(one: Thread, other: Thread) -> bool:
-    """Whether only the title of a markdown thread changed. A squash hides that from history."""
+    """Whether only the title or a redaction tells them apart. A squash hides that from history."""
+    if one.opened == other.opened and names(one) & names(other) and _is_edited(one, other):
+        return True
     if (one.path, one.created) != (other.path, other.created) or traits_of(one).ids_are_numbered:
         return False
     if one.uids and other.uids:
@@ -51,6 +54,29 @@ def is_retitled(one: Thread, other: Thread) -> bool:
     # A rename note proves nothing: every thread renamed from one id gets the same one.
     is_its_own = bool(first) and RENAMED_FROM not in first[0].attributes
     return is_its_own and first == written_entries(other)[:1]
+
+
+def titles(thread: Thread) -> set[str]:
+    """A hash of each title that the thread has had."""
+    former = (entry.attributes.get(FORMER_TITLE) for entry in thread.entries)
+    return {short_hash(thread.title), *(name for name in former if isinstance(name, str))}
+
+
+def _is_edited(one: Thread, other: Thread) -> bool:
+    """Whether `edit` or `redact` recorded what one of them was before."""
+    if one.format != other.format or have_different_uids(one, other):
+        return False
+    if not traits_of(one).context_is_first_entry:
+        return one.title != other.title and bool(titles(one) & titles(other))
+    ours, theirs = (
+        {
+            name
+            for entry in thread.entries[:1]
+            for name in (entry.id, *str(entry.attributes.get(FORMER_IDS, "")).split())
+        }
+        for thread in (one, other)
+    )
+    return one.entries[:1] != other.entries[:1] and bool(ours & theirs)
 
 
 def resembles(before: Thread, after: Thread) -> bool:

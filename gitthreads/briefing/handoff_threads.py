@@ -10,6 +10,7 @@ from gitthreads.briefing.digest import size_of, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.briefing.overview import Overview
 from gitthreads.model import Summary
+from gitthreads.store.duplicates import duplicates_of
 from gitthreads.text import one_line, plural, shell_word
 
 CONSTRAINTS = "Constraints and Invariants"
@@ -177,6 +178,7 @@ class ThreadLines:
         facts = {
             "Goal" if "goal" in brief.typed.of else "About": excerpt(brief.goal, _LINE),
             "Status as written": excerpt(brief.status, 280),
+            "Duplicates": one_line(", ".join(duplicates_of(brief.thread))),
         }
         lines = [Line(brief.thread.path, kind, text) for kind, text in facts.items() if text]
         return lines + _lines(brief, "Verdict", brief.verdict[:1])

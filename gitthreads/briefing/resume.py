@@ -9,6 +9,7 @@ from gitthreads.errors import ThreadError
 from gitthreads.formats.markdown.items import Item
 from gitthreads.model import Thread
 from gitthreads.store.dates import with_opening_date
+from gitthreads.store.duplicates import duplicates_of
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import plural, printable
 
@@ -71,6 +72,7 @@ def _heading(brief: Brief) -> list[str]:
     facts = {
         "Status as written": excerpt(brief.status, _LINE),
         "Tags": quoted(", ".join(thread.tags), _LINE),
+        "Closed as duplicates of this": quoted(", ".join(duplicates_of(thread)), _LINE),
         "Goal" if "goal" in brief.typed.of else "About": excerpt(brief.goal, 700),
         "Resolution" if thread.resolution else "Verdict": verdict,
         "Left when it closed": f"{' and '.join(left_open)}, not shown" if left_open else "",

@@ -40,6 +40,7 @@ def add_writer_flags(parser: Parser) -> None:
         action=argparse.BooleanOptionalAction,
         help="commit the change (default: gitthreads.autoCommit)",
     )
+    parser.takes_allow_secret()
 
 
 def report_write(

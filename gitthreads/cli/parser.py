@@ -41,6 +41,10 @@ class Parser(argparse.ArgumentParser):
         if json:
             self.add_argument("--json", action="store_true", help="print one JSON object")
 
+    def takes_allow_secret(self) -> None:
+        about = "store text even if it looks like a secret"
+        self.add_argument("--allow-secret", action="store_true", help=about)
+
     def show_examples(self, *examples: str) -> None:
         title = "examples:" if len(examples) > 1 else "example:"
         self.epilog = "\n  ".join([title, *(f"gitthreads {example}" for example in examples)])
@@ -87,8 +91,13 @@ def run_command(words: list[str]) -> int:
             raise _unknown(rest[0], list(parser.subcommands), parser.prog)
         parser, rest = parser.subcommands[rest[0]], rest[1:]
     arguments = _parse(parser, rest)
-    status: int = arguments.run(arguments)
-    return status
+    run: Callable[[Arguments], int] = arguments.run
+    if not getattr(arguments, "allow_secret", False):
+        return run(arguments)
+    from gitthreads.store.secret_guard import allow_secrets
+
+    with allow_secrets():
+        return run(arguments)
 
 
 def _parse(parser: Parser, words: list[str]) -> Arguments:

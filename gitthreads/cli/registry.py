@@ -15,6 +15,9 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
         "search": ("threads.search", "declare", "find threads by their words, resolved ones too"),
         "recall": ("threads.recall", "declare", "answer a question from what the threads say"),
         "why": ("threads.why", "declare", "say what is known about a file, a folder or a line"),
+        "log": ("threads.log", "declare", "print entries from all threads, newest first"),
+        "edit": ("threads.tidy", "declare_edit", "change a thread's title or tags"),
+        "redact": ("threads.tidy", "declare_redact", "take a secret out of a thread"),
         "close": ("threads.write", "declare_close", "resolve threads"),
         "reopen": ("threads.write", "declare_reopen", "make a resolved thread active again"),
         "suggest-close": (

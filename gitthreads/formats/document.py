@@ -8,7 +8,7 @@ from gitthreads.errors import FileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from gitthreads.formats.encoding import Source
     from gitthreads.model import Entry, Status, Summary, Thread, Wait
@@ -43,20 +43,24 @@ class Draft:
 
 
 class Edit:
-    """One write: an entry, and what changes with it. A field set to None is removed."""
+    """One write: usually an entry, and what changes with it. A field set to None is removed."""
 
     def __init__(
         self,
-        entry: Entry,
+        entry: Entry | None,
         *,
         status: Status | None = None,
         tags: Sequence[str] = (),
         fields: dict[str, str | None] | None = None,
+        title: str | None = None,
+        untags: Sequence[str] = (),
     ) -> None:
         self.entry = entry
         self.status = status
         self.tags = tuple(tags)
         self.fields = fields or {}
+        self.title = title
+        self.untags = tuple(untags)
 
 
 class Document:
@@ -95,6 +99,10 @@ class Document:
 
     def without_entries(self, indexes: Sequence[int]) -> bytes:
         """The file without these entries, counted from 0 and skipping notes typed by hand."""
+        raise NotImplementedError
+
+    def rewritten(self, change: Callable[[str], str], entries: Mapping[int, Entry]) -> bytes:
+        """The file with these entries replaced, by number, and `change` made to all other text."""
         raise NotImplementedError
 
     def with_id(self, thread_id: str) -> bytes:

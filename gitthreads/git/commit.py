@@ -21,10 +21,13 @@ _TURN_SECONDS = 30.0  # longer, since our own lock is released when its holder d
 _IN_OUR_COMMIT = "GITTHREADS_COMMITTING"
 
 
-def commit_paths(repository: Repository, paths: Iterable[str], message: str) -> str | None:
+def commit_paths(
+    repository: Repository, paths: Iterable[str], message: str, *, rewrites: bool = False
+) -> str | None:
     """Commit these root-relative paths, and return the commit's id (None if none changed).
 
-    The user's hooks and signing apply, and what they had staged stays staged.
+    The user's hooks and signing apply, and what they had staged stays staged. `rewrites` tells
+    `verify` in a hook, which cannot see the message, that it has the rewrite trailer.
     """
     commit = None
     own: list[str] = []
@@ -32,15 +35,20 @@ def commit_paths(repository: Repository, paths: Iterable[str], message: str) -> 
         if holder is repository:
             own += names
             continue
-        commit = _commit_in(holder, sorted(names), message, is_inner=True) or commit
+        commit = _commit_in(holder, sorted(names), message, rewrites, is_inner=True) or commit
         inside = holder.root.removeprefix(os.path.join(repository.root, ""))
         if commit and inside != holder.root and is_tracked(repository, inside):
             own.append(inside)  # or `git submodule update` would leave the commit behind
-    return (_commit_in(repository, sorted(own), message) if own else None) or commit
+    return (_commit_in(repository, sorted(own), message, rewrites) if own else None) or commit
 
 
 def _commit_in(
-    repository: Repository, wanted: list[str], message: str, *, is_inner: bool = False
+    repository: Repository,
+    wanted: list[str],
+    message: str,
+    rewrites: bool,
+    *,
+    is_inner: bool = False,
 ) -> str | None:
     if is_inner and not current_branch(repository) and changed_paths(repository, *wanted):
         step = f"run `git -C {shell_word(repository.root)} switch BRANCH`"
@@ -53,7 +61,7 @@ def _commit_in(
         while True:
             try:
                 with nullcontext() if nested else WriteLock(repository.git_dir, _TURN_SECONDS):
-                    return _commit_once(repository, wanted, message)
+                    return _commit_once(repository, wanted, message, rewrites)
             except _GitLockedError as error:
                 if time.monotonic() > deadline:
                     step = (
@@ -69,6 +77,10 @@ def _commit_in(
         raise _failed(str(error)) from error
 
 
+def is_hook_of_rewrite() -> bool:
+    return os.environ.get(_IN_OUR_COMMIT) == "rewrite"
+
+
 def not_committed(cause: str, hint: str | None = None, path: str | None = None) -> CommitError:
     return CommitError(f"written, but not committed: {cause}", hint=hint, path=path)
 
@@ -77,7 +89,9 @@ class _GitLockedError(Exception):
     """Another git process holds the index or the branch."""
 
 
-def _commit_once(repository: Repository, wanted: list[str], message: str) -> str | None:
+def _commit_once(
+    repository: Repository, wanted: list[str], message: str, rewrites: bool
+) -> str | None:
     # Folders, not files: thousands of names would overflow the command line.
     folders = {os.path.dirname(path) or path for path in wanted}
     states = changed_paths(repository, *(wanted if len(wanted) < 100 else folders), ignored=True)
@@ -90,7 +104,13 @@ def _commit_once(repository: Repository, wanted: list[str], message: str) -> str
     if untracked:
         _require(_with_paths(repository, untracked, "add", "--intent-to-add", "--sparse"))
     result = _with_paths(
-        repository, changed, "commit", "--only", "--cleanup=whitespace", f"--message={message}"
+        repository,
+        changed,
+        "commit",
+        "--only",
+        "--cleanup=whitespace",
+        f"--message={message}",
+        rewrites=rewrites,
     )
     if not result.ok:
         if not changed_paths(repository, *folders).keys() & changed:
@@ -135,7 +155,9 @@ def _called_from_our_commit() -> bool:
     return _IN_OUR_COMMIT in os.environ
 
 
-def _with_paths(repository: Repository, paths: list[str], command: str, *options: str) -> Result:
+def _with_paths(
+    repository: Repository, paths: list[str], command: str, *options: str, rewrites: bool = False
+) -> Result:
     return run(
         repository,
         command,
@@ -143,7 +165,7 @@ def _with_paths(repository: Repository, paths: list[str], command: str, *options
         "--pathspec-from-file=-",
         "--pathspec-file-nul",
         stdin=b"\0".join(os.fsencode(literal(path)) for path in paths),
-        environment={_IN_OUR_COMMIT: "1"},
+        environment={_IN_OUR_COMMIT: "rewrite" if rewrites else "1"},
     )
 
 

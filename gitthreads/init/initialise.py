@@ -11,6 +11,7 @@ from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
+from gitthreads.store.secret_guard import refuse_from_now_on, stop_refusing
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 
@@ -56,6 +57,7 @@ def _set_up(repository: Repository, auto_commit: bool) -> list[str]:
         if not os.path.isabs(ledger) and os.path.isfile(repository.path(ledger)):
             changes += unignore_file(repository, ledger)
         changes += install_driver(repository)
+        changes += refuse_from_now_on(repository)
     if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":
         set_config(repository, _AUTO_COMMIT, "true")
         changes.append(f"git config: {_AUTO_COMMIT} is on, so every write is committed")
@@ -68,6 +70,7 @@ def _undo(repository: Repository) -> list[str]:
         changes = remove_driver(repository)
         if unset_config(repository, _AUTO_COMMIT):
             changes.append(f"git config: removed {_AUTO_COMMIT}")
+        changes += stop_refusing(repository)
         for folder in paths.FOLDERS:
             location = repository.path(folder)
             if (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from hashlib import sha256
 from typing import Self
+from warnings import warn
 
 from gitthreads import times
 from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
@@ -25,6 +26,7 @@ from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
+from gitthreads.store.secret_guard import screen
 from gitthreads.text import plural, shell_word
 
 
@@ -35,6 +37,7 @@ class Ledger:
         """`path` names another ledger file; a relative one counts from the repository's root."""
         self.repository = repository
         self.path = ledger_path(repository, path)
+        self.notify: Callable[[str], None] = warn
 
     @classmethod
     def discover(
@@ -114,6 +117,7 @@ class Ledger:
         thread = _local_thread_id(class_name, site, fix) if thread is None else thread
         date = _today() if date is None else date
         hit = entries.accepted_hit(Hit(class_name, site, fix, thread, pr, date, summary))
+        secrets = self._screen(*hit)
         document, added = self._add([hit])
         if not added:
             old = next(old for old in document.hits if old.thread == thread)
@@ -122,7 +126,7 @@ class Ledger:
                 path=self.path,
                 line=document.line_of(old),
             )
-        return self._recorded(hit, document)
+        return self._recorded(hit, document, secrets)
 
     def record_all(self, hits: Iterable[Hit]) -> list[Hit]:
         """Add in one write the hits whose threads are new, and return those. No commit is made.
@@ -130,13 +134,17 @@ class Ledger:
         If one value is refused, nothing is written.
         """
         checked = [entries.accepted_hit(hit) for hit in hits]
-        return self._add(checked)[1] if checked else []
+        secrets = self._screen(*(value for hit in checked for value in hit))
+        added = self._add(checked)[1] if checked else []
+        self._warn(secrets)
+        return added
 
     def promote(
         self, class_name: str, rule: str, *, threshold: int | None = None, commit: bool = True
     ) -> Promotion:
         """Give a due class its rule, and commit the ledger alone."""
         new = Rule(accepted("class", class_name), accepted("rule", rule))
+        secrets = self._screen(*new)
         needed = self.threshold(threshold)
         _require_due(self._document(), new, needed)  # a refusal should leave no folder behind
 
@@ -145,12 +153,14 @@ class Ledger:
             return document.edited(rules=[*document.rules, new])
 
         document = self._update(add_rule, lambda document: new in document.rules)
+        self._warn(secrets)
         hits = [hit for hit in document.hits if hit.class_name == class_name]
         return Promotion(new, hits, needed, self.commit() if commit else None)
 
     def retire(self, class_name: str, reason: str, *, commit: bool = True) -> Retirement:
         """Move a rule to the Retired section, and commit the ledger alone."""
         class_name, reason = accepted("class", class_name), accepted("reason", reason)
+        secrets = self._screen(reason)
         _rule_for(self._document(), class_name)
         today = _today()
 
@@ -167,6 +177,7 @@ class Ledger:
             return all(rule.class_name != class_name for rule in document.rules)
 
         retired = retirement(self._update(move_rule, is_gone))
+        self._warn(secrets)
         return Retirement(retired, self.commit() if commit else None)
 
     def commit_message(self) -> str:
@@ -208,10 +219,21 @@ class Ledger:
         before = self._update(add_hits, lambda document: not missing(document))
         return before, missing(before)
 
-    def _recorded(self, hit: Hit, before: LedgerDocument) -> Recorded:
+    def _screen(self, *values: object) -> list[str]:
+        """The warning to give once these values are written, if one looks like a secret."""
+        fields = {"the text for the ledger": "\n".join(map(str, values))}
+        cause = screen(self.repository, fields, errors.RefusedValueError)
+        advice = f"if it is real, revoke it and take it out of {self.path}"
+        return [f"{cause}, and is stored; {advice}"] if cause else []
+
+    def _warn(self, notices: list[str]) -> None:
+        for notice in notices:
+            self.notify(notice)
+
+    def _recorded(self, hit: Hit, before: LedgerDocument, warnings: list[str]) -> Recorded:
         name = hit.class_name
         row = counting.count_class(before, name)
-        warnings = unexplained_lock(self.repository)
+        warnings += unexplained_lock(self.repository)
         known = {old.class_name for old in before.hits} | {old.class_name for old in before.rules}
         if guess := _did_you_mean(name, known):
             warnings.append(f"{name} is a new class; {guess}")

@@ -66,6 +66,7 @@ class ReviewLoop:
             self._number, self._project = pulls.parse_reference(pr)
         self._github = GitHub(repository.root)
         self._ledger = Ledger(repository, ledger)
+        self._ledger.notify = lambda _: None  # the plan's trial run has said it
         self._receipts = Receipts(repository)
 
     @classmethod

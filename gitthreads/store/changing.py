@@ -64,9 +64,12 @@ def _edited(repository: Repository, document: Document, edit: Edit) -> Document:
     result = reread(repository, before.path, document.apply(edit))
     after = result.thread
     kept = [entry for entry in before.entries if not entry.prose]
+    kept += [edit.entry] if edit.entry else []
     if (
-        [entry for entry in after.entries if not entry.prose] != [*kept, edit.entry]
-        or not {*before.tags, *edit.tags} <= set(after.tags)
+        [entry for entry in after.entries if not entry.prose] != kept
+        or not {*before.tags, *edit.tags} - {*edit.untags} <= set(after.tags)
+        or not set(edit.untags).isdisjoint(after.tags)
+        or edit.title not in (None, after.title)
         or (edit.status and after.active == (edit.status == "resolved"))
     ):
         raise FileError(

@@ -1,4 +1,4 @@
-"""LEARNINGS.md: what closed threads decided and found."""
+"""LEARNINGS.md: what closed threads decided, found and ruled out."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
-from gitthreads.model import Thread, key_entries, short_hash
+from gitthreads.model import Thread, short_hash
+from gitthreads.secrets import mask
+from gitthreads.standing import Standing
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
@@ -20,6 +22,12 @@ PATHS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
 TITLE = "# Learnings"
 BEGIN = "<!-- gitthreads:learned "
 END = "<!-- gitthreads:end -->"
+_LABELS = {
+    "constraint": "Constraint",
+    "decision": "Decision",
+    "dead-end": "Dead end",
+    "finding": "Finding",
+}
 
 
 def learnings_path(repository: Repository) -> str:
@@ -72,10 +80,15 @@ def has_only_generated_changes(repository: Repository) -> bool:
 
 
 def _lessons(thread: Thread) -> dict[str, str]:
+    standing = Standing(thread)
+    disputed = {side.id for found in standing.disagreements for side in found.sides}
+    disputes = [found for found in standing.disagreements if found.kind == "corrections"]
+    earlier_sides = {side.id for found in disputes for side in found.sides[:-1]}
     lessons = {
-        (correction or entry).id: f"**{kind.capitalize()}:** {(correction or entry).content}"
-        for kind in ("decision", "finding")
-        for entry, correction in key_entries(thread, kind)
+        entry.id: f"**{label}{' (disputed)' * (entry.id in disputed)}:** {entry.content}"
+        for kind, label in _LABELS.items()
+        for entry in standing.of_kind(kind)
+        if entry.id not in earlier_sides
     }
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
     return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
@@ -84,9 +97,9 @@ def _lessons(thread: Thread) -> dict[str, str]:
 def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
     bullets = []
     for text in (f"**Resolution:** {thread.resolution}", *lessons.values()):
-        first, *further = text.split("\n")
+        first, *further = mask(text).split("\n")
         bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
-    heading = f"## {one_line(thread.title)} ({thread.id}, {thread.updated})"
+    heading = f"## {one_line(mask(thread.title))} ({thread.id}, {thread.updated})"
     return ["", f"{BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", END]
 
 

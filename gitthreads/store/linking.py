@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from gitthreads.errors import ThreadError, UsageError
+from gitthreads.formats.links import Links
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import mask
 from gitthreads.standing import Standing
-from gitthreads.text import first_line, shell_word
+from gitthreads.text import first_line, plural, shell_word
 
 _RESERVED = {"timestamp", "author", "type", "content", "kind"}
 _RESERVED |= {"corrects", "settles", "answers", "done", "reopens", "anchors", "was", "confirms"}
+_RESERVED |= {"edited", "former_title", "duplicate", "duplicate_of"}
 
 
 def check_attributes(attributes: Mapping[str, str]) -> None:
@@ -19,6 +21,18 @@ def check_attributes(attributes: Mapping[str, str]) -> None:
         if name in _RESERVED or not name.replace("-", "_").isidentifier():
             hint = "use one word that gitthreads does not use itself"
             raise UsageError(f"an attribute cannot be called {name!r}", hint=hint)
+
+
+def find_entry(thread: Thread, name: int | str) -> Entry:
+    """The entry with this id or number, or that had this id before it was redacted."""
+    wanted = str(name).strip().lower()
+    by_number = {str(entry.number): entry for entry in thread.entries}
+    if found := by_number.get(wanted) or Links(thread.entries).find(wanted):
+        return found
+    raise ThreadError(
+        f"{thread.id} has no entry {name}; it has {plural(thread.entry_count, 'entry', 'entries')}",
+        hint=f"see them with `gitthreads show {shell_word(thread.id)}`",
+    )
 
 
 def correction_links(thread: Thread, target: str, notify: Callable[[str], None]) -> dict[str, str]:

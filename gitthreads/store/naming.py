@@ -8,6 +8,7 @@ from gitthreads.errors import ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.model import short_hash
+from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error
@@ -19,7 +20,8 @@ _NAME_BYTES = 240  # file systems allow 255, with the extension
 
 def slug_of(title: str, limit: int = _SLUG_CHARACTERS) -> str:
     """The title in kebab case, with letters of any script kept."""
-    letters = paths.composed(title.lower()).replace("'", "").replace("’", "")
+    # A file's name cannot be redacted.
+    letters = paths.composed(mask(title).lower()).replace("'", "").replace("’", "")
     words = "".join(char if _is_letter(char) else " " for char in letters).split()
     slug = "-".join(words)
     if len(slug) > limit:

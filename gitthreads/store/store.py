@@ -6,15 +6,14 @@ import os
 import warnings
 
 from gitthreads import times
-from gitthreads.errors import FileError, Note, ThreadError
+from gitthreads.errors import Note
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.git.repository import Repository
-from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
+from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.lookup import load_named
 from gitthreads.store.validation import clean_tags, clean_text
 from gitthreads.system.lock import WriteLock
-from gitthreads.text import plural, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +26,6 @@ if TYPE_CHECKING:
     from gitthreads.store.citations.recording import Files
     from gitthreads.store.listing import Listing
     from gitthreads.store.writing import Writer
-
-# The entry holds the whole resolution; front matter has a smaller limit.
-_REASON_CHARACTERS = 4000
 
 
 class ThreadStore:
@@ -145,6 +141,7 @@ class ThreadStore:
             check_attributes,
             correction_links,
             done_text,
+            find_entry,
             open_step,
         )
         from gitthreads.store.writing import append_edit, check_entry_type
@@ -164,93 +161,83 @@ class ThreadStore:
             thread = document.thread
             said, links = content, dict(attributes or {})
             if corrects is not None:
-                links |= correction_links(thread, _entry_id(thread, corrects), self.notify)
+                links |= correction_links(thread, find_entry(thread, corrects).id, self.notify)
             if answers is not None:
                 from gitthreads.store.questions import answer_link
 
                 links["answers"] = answer_link(document, answers, self.notify)
             if done is not None:
-                step = open_step(thread, _entry_id(thread, done))
+                step = open_step(thread, find_entry(thread, done).id)
                 said, links["done"] = content or done_text(step), step.id
             if citing:
-                confirmed = None if confirms is None else _entry_id(thread, confirms)
+                confirmed = None if confirms is None else find_entry(thread, confirms).id
                 links |= citing.attributes(thread, links.get("corrects"), confirmed)
-            if confirms is not None and not thread.active:
-                return Edit(writer.entry(thread, type, said, **links))
-            return append_edit(thread, writer.entry(thread, type, said, **links), new_tags)
+            entry = writer.entry(thread, type, said, **links)
+            # What a closed thread says is still shown, so it must be possible to put it right.
+            if not thread.active and (corrects, done, confirms) != (None, None, None):
+                return Edit(entry, tags=[tag for tag in new_tags if tag not in thread.tags])
+            return append_edit(thread, entry, new_tags)
 
         threads = writer.change([ref], plan)
         writer.finish(f"add a {type.replace('next', 'next step')} to", threads)
         return threads[0]
 
-    def close(
+    def edit(
         self,
         ref: str,
-        resolution: str,
         *,
-        learn: bool = False,
+        title: str | None = None,
+        tags: Iterable[str] = (),
+        untags: Iterable[str] = (),
         author: str | None = None,
         commit: bool | None = None,
     ) -> Thread:
-        """Resolve a thread. `learn` copies its decisions and findings to LEARNINGS.md."""
-        return self.close_all([ref], resolution, learn=learn, author=author, commit=commit)[0]
+        """Change a thread's title, add `tags` and remove `untags`. Its id stays."""
+        from gitthreads.store.editing import edit_thread
+
+        return edit_thread(self._writer(author, commit), ref, title, tags, untags)
+
+    def close(
+        self,
+        ref: str,
+        resolution: str = "",
+        *,
+        learn: bool = False,
+        duplicate_of: str | None = None,
+        author: str | None = None,
+        commit: bool | None = None,
+    ) -> Thread:
+        """Resolve a thread. `learn` copies its lessons to LEARNINGS.md.
+
+        `duplicate_of` names the thread that carries on, and makes the resolution optional.
+        """
+        return self.close_all(
+            [ref], resolution, learn=learn, duplicate_of=duplicate_of, author=author, commit=commit
+        )[0]
 
     def close_all(
         self,
         refs: Iterable[str],
-        resolution: str,
+        resolution: str = "",
         *,
         learn: bool = False,
+        duplicate_of: str | None = None,
         author: str | None = None,
         commit: bool | None = None,
     ) -> builtins.list[Thread]:
         """Resolve several threads, or none of them if one cannot be."""
-        content = clean_text(resolution, "the resolution")
+        from gitthreads.store.closing import close_threads
+
         writer = self._writer(author, commit)
-
-        def plan(document: Document) -> Edit:
-            thread = document.thread
-            if not thread.active:
-                hint = f"see how with `gitthreads show {shell_word(thread.id)}`"
-                raise ThreadError(f"{thread.id} is already resolved", hint=hint)
-            entry = writer.entry(thread, "resolution", content)
-            closing = {"closed_at": entry.timestamp, "closed_reason": content[:_REASON_CHARACTERS]}
-            return Edit(entry, status=Status.RESOLVED, fields=closing if thread.wait else None)
-
-        if not learn:
-            threads = writer.change(refs, plan)
-            writer.finish("close", threads)
-            return threads
-        from gitthreads.store.learnings import read_learnings
-
-        read_learnings(self.repository)  # if it cannot be read, close nothing
-        threads = writer.change(refs, plan)
-        writer.finish("close", threads, *self._learn(threads, writer.commits))
-        return threads
+        return close_threads(writer, refs, resolution, learn=learn, duplicate_of=duplicate_of)
 
     def reopen(
         self, ref: str, reason: str, *, author: str | None = None, commit: bool | None = None
     ) -> Thread:
         """Make a resolved thread active again. Its resolution entry stays."""
-        content = clean_text(reason, "the reason")
-        writer = self._writer(author, commit)
+        from gitthreads.store.closing import reopen_thread
 
-        def plan(document: Document) -> Edit:
-            thread = document.thread
-            if thread.active:
-                hint = f"add to it with `gitthreads append {shell_word(thread.id)} TEXT`"
-                raise ThreadError(f"{thread.id} is not resolved", hint=hint)
-            # After a merge of two closes, there is more than one resolution to reopen.
-            standing = " ".join(entry.id for entry in standing_resolutions(thread.entries))
-            entry = writer.entry(
-                thread, "note", content, **{"reopens": standing} if standing else {}
-            )
-            fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else None
-            return Edit(entry, status=Status.IN_PROGRESS, fields=fields)
-
-        threads = writer.change([ref], plan)
-        writer.finish("reopen", threads)
-        return threads[0]
+        return reopen_thread(self._writer(author, commit), ref, reason)
 
     def regenerate_index(self, *, check: bool = False) -> builtins.list[str]:
         """Rewrite each stale index.json, and return their paths. `check` writes nothing."""
@@ -266,31 +253,6 @@ class ThreadStore:
         from gitthreads.store.writing import Writer
 
         return Writer(self.repository, self.notify, author=author, commit=commit)
-
-    def _learn(self, threads: builtins.list[Thread], commits: bool) -> builtins.list[str]:
-        """Record the lessons, and return the path to commit with the threads, if any."""
-        from gitthreads.store.learnings import (
-            has_only_generated_changes,
-            learnings_path,
-            record_learnings,
-        )
-
-        path = learnings_path(self.repository)
-        try:
-            with WriteLock(self.root):
-                count = record_learnings(self.repository, threads)
-        except FileError as error:
-            names = ", ".join(thread.id for thread in threads)
-            error.message += f"; {names} is closed, but its lessons are not recorded"
-            error.hint = f"{error.hint or 'fix the file'}: `reopen` it, then `close --learn`"
-            raise
-        if not count:
-            self.notify(f"no decision, finding or seed is new to {path}")
-        elif commits:
-            if has_only_generated_changes(self.repository):
-                return [path]
-            self.notify(f"{path} has other uncommitted edits, so it is left out of the commit")
-        return []
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.root!r})"
@@ -310,14 +272,3 @@ def warn_if_incomplete(store: ThreadStore, problems: list[Problem]) -> None:
 def _warn(message: str) -> None:
     if not isinstance(message, Note):  # the caller has the thread that was chosen
         warnings.warn(message, stacklevel=4)
-
-
-def _entry_id(thread: Thread, name: int | str) -> str:
-    wanted = str(name).strip().lower()
-    for matches in (lambda entry: entry.id == wanted, lambda entry: str(entry.number) == wanted):
-        if entry := next(filter(matches, thread.entries), None):
-            return entry.id
-    raise ThreadError(
-        f"{thread.id} has no entry {name}; it has {plural(thread.entry_count, 'entry', 'entries')}",
-        hint=f"see them with `gitthreads show {shell_word(thread.id)}`",
-    )

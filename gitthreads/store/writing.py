@@ -18,6 +18,7 @@ from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.changing import ThreadChange, reread
 from gitthreads.store.lookup import load_named, name_choice
+from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.store.validation import clean_text
 from gitthreads.system.files import FileChangedError
@@ -89,13 +90,16 @@ class Writer:
         """Write a new thread. It is not committed until `finish`."""
         from gitthreads.git.status import ignoring_rule
 
+        secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
         with WriteLock(self.repository.root):
             # If git brings a thread of this name, the next try takes another number or refuses.
             tries = (self._try_to_create(draft, kt, thread_id) for _ in range(5))
             if not (thread := next(filter(None, tries), None)):
                 raise FileChangedError(paths.KT_FOLDER if kt else paths.SILVER_FOLDER)
             path = thread.path
-            self._after_writing([path])
+            self.after_writing([path])
+        if secret:
+            self._warn_of(secret, path)
         if rule := ignoring_rule(self.repository, path):
             source, line, pattern = rule
             self.notify(
@@ -109,6 +113,14 @@ class Writer:
 
         Nothing is written until every thread has been read and its edit checked.
         """
+        secrets = {}
+
+        def screened(document: Document) -> Edit | None:
+            edit = plan(document)
+            if edit and (secret := screen(self.repository, texts_of(edit))):
+                secrets[document.summary.path] = secret
+            return edit
+
         with WriteLock(self.repository.root):
             names = list(refs)
             named = read_after_git(
@@ -119,7 +131,7 @@ class Writer:
                 name_choice(ref, document.summary, self.notify)
             documents = {document.thread.path: document for document in named}
             changes = [
-                ThreadChange(self.repository, document, plan) for document in documents.values()
+                ThreadChange(self.repository, document, screened) for document in documents.values()
             ]
             written: list[str] = []
             try:
@@ -131,7 +143,9 @@ class Writer:
                     error.message += f"; already written: {', '.join(map(paths.id_of, written))}"
                 raise
             finally:
-                self._after_writing(written)
+                self.after_writing(written)
+        for path, secret in secrets.items():
+            self._warn_of(secret, path)
         return [change.result.thread for change in changes]
 
     def finish(self, action: str, threads: Sequence[Thread], *more_paths: str) -> None:
@@ -140,14 +154,18 @@ class Writer:
             return
         from gitthreads.git.commit import commit_paths
 
-        written = [thread.path for thread in threads]
-        indexes = [paths.index_path(paths.folder_of(path)) for path in written]
+        written = [*(thread.path for thread in threads), *more_paths]
+        folders = {paths.folder_of(path) for path in written if paths.is_thread_path(path)}
         subject = one_line(f"threads: {action} {', '.join(thread.id for thread in threads)}", 100)
         try:
-            commit_paths(self.repository, [*written, *indexes, *more_paths], subject)
+            commit_paths(self.repository, [*written, *map(paths.index_path, folders)], subject)
         except CommitError as error:
             error.threads = tuple(threads)
             raise
+
+    def _warn_of(self, secret: str, path: str) -> None:
+        command = f"gitthreads redact {shell_word(paths.id_of(path))}"
+        self.notify(f"{secret}, and is stored; if it is real, revoke it and run `{command}`")
 
     def _try_to_create(self, draft: Draft, kt: bool, thread_id: str | None) -> Thread | None:
         from gitthreads.store import naming
@@ -174,7 +192,7 @@ class Writer:
         update_file(self.repository, confined(self.repository, path), path, unless_taken)
         return None if taken else thread
 
-    def _after_writing(self, written: Sequence[str]) -> None:
+    def after_writing(self, written: Sequence[str]) -> None:
         for warning in unexplained_lock(self.repository) if written else ():
             self.notify(warning)
         for folder in {paths.folder_of(path) for path in written}:

@@ -43,6 +43,9 @@ def python_facts():
 
 def _class_facts(name, kind, documented):
     yield name
+    if inspect.isfunction(kind):
+        yield from _call_facts(name, kind)
+        return
     ours = [base for base in kind.__mro__ if base.__module__.startswith("gitthreads")]
     if issubclass(kind, Exception):
         yield f"{name}: exits {kind.exit_code}"

@@ -1,6 +1,7 @@
 """What every release promised and stored still holds."""
 
 import json
+import re
 
 import pytest
 
@@ -17,12 +18,23 @@ def promised(release):
     return set((release / "surface.txt").read_text("utf-8").splitlines())
 
 
+def needs_less(old, new):
+    """An argument may become optional: every call that was complete still is."""
+    pattern = r"(.*): needs (?:(\d+) words and the flags )?\[(.*)\]"
+    before, now = re.fullmatch(pattern, old), re.fullmatch(pattern, new)
+    if not (before and now and before[1] == now[1]):
+        return False
+    return int(now[2] or 0) <= int(before[2] or 0) and {*now[3].split()} <= {*before[3].split()}
+
+
 def test_the_surface_only_grows_and_is_all_recorded(review):
     tour = Tour(review)
     tour.fill_repository()
     tour.damage_repository()
     for release in RELEASES.iterdir():
-        assert sorted(promised(release) - tour.facts) == [], f"{release.name} promised these"
+        missing = promised(release) - tour.facts
+        broken = [old for old in missing if not any(needs_less(old, new) for new in tour.facts)]
+        assert sorted(broken) == [], f"{release.name} promised these"
     assert sorted(tour.facts - promised(RELEASES / __version__)) == [], "see CONTRIBUTING.md"
     with_json = {
         parser.prog.removeprefix("gitthreads ")

@@ -12,8 +12,9 @@ from gitthreads.agents.install.server_entry import add_server, remove_server
 from gitthreads.agents.install.skill_files import add_skills, remove_skills
 from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import add_instructions, remove_instructions
-from gitthreads.errors import UsageError
+from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.store.secret_guard import refuse_from_now_on
 from gitthreads.system.lock import WriteLock
 
 INSTRUCTIONS = "agents-md"
@@ -31,18 +32,24 @@ def install(
     `agent` is "claude", "codex", "gemini", or "agents-md" for a block in AGENTS.md alone.
     """
     scope = _scope(agent, path, user)
-    if agent == INSTRUCTIONS:
-        if mcp:
-            hint = "tell your agent to start `gitthreads mcp`"
-            raise UsageError(f"{INSTRUCTIONS} has no place for an MCP server", hint=hint)
-        return run_steps(scope, [add_instructions], dry_run=dry_run)
+    if agent == INSTRUCTIONS and mcp:
+        hint = "tell your agent to start `gitthreads mcp`"
+        raise UsageError(f"{INSTRUCTIONS} has no place for an MCP server", hint=hint)
     steps: list[Step] = [
         add_hooks,
         add_skills,
         *([add_server] if mcp else []),
         _warn_if_hooks_cannot_work,
     ]
-    return run_steps(scope, steps, dry_run=dry_run)
+    if agent == INSTRUCTIONS:
+        steps = [add_instructions]
+    result = run_steps(scope, steps, dry_run=dry_run)
+    try:
+        if scope.repository:
+            result.next_steps.extend(refuse_from_now_on(scope.repository, dry_run=dry_run))
+    except GitthreadsError as error:  # the hooks are in place, so only warn
+        result.warnings.append(f"secrets are not refused in this clone: {error}")
+    return result
 
 
 def uninstall(

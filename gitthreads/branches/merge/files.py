@@ -10,6 +10,7 @@ from gitthreads.branches.identity import have_different_uids, identity, is_retit
 from gitthreads.branches.merge import namesakes
 from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree
+from gitthreads.branches.merge.titles import with_latest_title
 from gitthreads.errors import FileError, GitError, GitthreadsError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
@@ -100,6 +101,7 @@ def merge_threads(
 def _merge_versions(
     base: Document | None, ours: Document, theirs: Document, parse: Parse, files: Files
 ) -> Merged:
+    ours, theirs = with_latest_title(base, ours, theirs, parse)
     state = MergedState(base.thread if base else None, ours.thread, theirs.thread)
     if entry := state.edited_on_both_sides():
         return files.conflict(f"both sides changed entry {entry.number}")

@@ -1,26 +1,30 @@
 """What a branch has done to threads and the ledger, for `verify` and `diff`."""
 
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from gitthreads.branches.report.pairing import pair_threads
 from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
+from gitthreads.formats.encoding import decode
 from gitthreads.git.conflicts import merge_bases
 from gitthreads.git.default_branch import UNKNOWN, default_refs
 from gitthreads.git.history import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.refs import current_branch, resolve_commit, short_ref
-from gitthreads.git.repository import Repository
+from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import require_commit, try_parse
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
+from gitthreads.system.files import read_file
 
 STAGED = "--cached"
+_LARGEST_FILE = 32 << 20
 
 
 class Base(NamedTuple):
@@ -95,6 +99,17 @@ class Changes:
             self._ledger(0, self.was_broken),
             self._ledger(1, self.broken),
         )
+
+    def texts(self, side: int) -> dict[str, str]:
+        """The text of each changed file that has any, before (0) or after (1)."""
+        found = {}
+        for path, pair in self._blobs.items():
+            data = self._contents.get(pair[side] or "")
+            with suppress(FileError):  # `broken` has it
+                if pair[side] == IN_WORK_TREE:
+                    data = read_file(confined(self._repository, path), _LARGEST_FILE, path)
+                found[path] = decode(data or b"", path).text
+        return found
 
     def _threads(self, side: int, errors: dict[str, GitthreadsError]) -> dict[str, Document]:
         documents = {}

@@ -13,9 +13,11 @@ from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.branches.redactions import TRAILER, changes_in, redactions
 from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
+from gitthreads.branches.report.new_secrets import new_secrets
 from gitthreads.branches.report.pairing import pair_entries
 from gitthreads.branches.report.reformatting import is_reformatted
 from gitthreads.errors import FileError, located
+from gitthreads.git.commit import is_hook_of_rewrite
 from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.refs import read_at
@@ -80,7 +82,7 @@ class Verification:
         }
 
 
-_WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted")
+_WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted", "secret")
 
 
 def verify(
@@ -101,7 +103,9 @@ def verify(
         changes = Changes(repository, commit, STAGED if staged else IN_WORK_TREE)
         files |= changes.paths
         damage = (*_damage(repository, changes), *_undone_redactions(repository, changes, heads))
-        for finding in (*_losses(changes), *damage, *_reformatted(changes)):
+        secrets = (VerifyFinding("secret", p, text, line) for p, line, text in new_secrets(changes))
+        losses = () if staged and is_hook_of_rewrite() else _losses(changes)
+        for finding in (*losses, *damage, *_reformatted(changes), *secrets):
             if finding.lost not in allowed and not (
                 finding.kind == "hit-changed"
                 and _recorded_twice(repository, changes, finding.lost, commit or "", span)

@@ -9,6 +9,7 @@ from rich.text import Text
 from gitthreads.briefing.digest import size_of
 from gitthreads.cli.render.output import console
 from gitthreads.model import Status, Summary
+from gitthreads.secrets import mask
 from gitthreads.text import one_line, printable
 
 STATUS_STYLES = {Status.IN_PROGRESS: "yellow", Status.OPEN: "cyan", Status.RESOLVED: "green"}
@@ -64,16 +65,17 @@ def _thread_lines(thread: Summary, detail: str, style: str, width: int) -> list[
     facts = f"{size_of(thread)}  {day:>10}"
     gap = width - 2 - cell_len(name) - len(facts)
     first = Text.assemble("  ", (name, style))
-    second = Text(f"    {one_line(thread.title)}")
+    second = Text(f"    {one_line(mask(thread.title))}")
     if thread.tags:
-        second.append(f"  {one_line(', '.join(thread.tags))}", "magenta")
+        second.append(f"  {one_line(mask(', '.join(thread.tags)))}", "magenta")
     lines = [first, second] if second.plain.strip() != name else [first]
     if gap > 0:
         first.append(" " * gap + facts, "dim")
     else:
         lines.append(Text(f"    {facts}", "dim"))
-    if detail:
-        lines.append(Text(f"    {detail}", "red" if "past deadline" in detail else "dim"))
+    # A wait's owner and age get a line of their own, where they are not cut off.
+    for part in filter(None, detail.split("; ", 1) if thread.active else [detail]):
+        lines.append(Text(f"    {part}", "red" if "past deadline" in part else "dim"))
     for line in lines[1:]:
         line.truncate(width, overflow="ellipsis")
     return lines

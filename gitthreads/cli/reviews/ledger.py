@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 
 from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import warn
 from gitthreads.cli.reviews import ledger_read, ledger_write
 from gitthreads.ledger import Ledger
 
@@ -78,11 +79,15 @@ def _command(
 ) -> Parser:
     def open_and_run(arguments: Arguments) -> int:
         path = arguments.ledger and os.path.abspath(arguments.ledger)
-        return run(Ledger.discover(file=path), arguments)
+        ledger = Ledger.discover(file=path)
+        ledger.notify = warn
+        return run(ledger, arguments)
 
     parser = group.subcommand(name, summary)
     parser.runs(open_and_run, f"ledger {name} {flags}".strip())
     parser.add_argument("--ledger", metavar="FILE", help="use this ledger file")
+    if name in ("record", "promote", "retire"):
+        parser.takes_allow_secret()
     return parser
 
 

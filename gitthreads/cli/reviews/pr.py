@@ -46,6 +46,7 @@ def declare(parser: Parser) -> None:
     settle = step("settle", "record, push, reply and resolve one round", "--plan /tmp/plan.json")
     settle.add_argument("--plan", required=True, metavar="FILE", help="`-` for standard input")
     settle.add_argument("--dry-run", action="store_true", help="check the plan; change nothing")
+    settle.takes_allow_secret()
 
     request = step("request-review", "ask for a review, once for each head", "--max-rounds 3")
     request.add_argument(

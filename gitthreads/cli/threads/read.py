@@ -12,7 +12,14 @@ from gitthreads.model import Thread
 def declare_show(parser: Parser) -> None:
     add_ref(parser)
     parser.add_argument("--at", metavar="REV", help="as it is in a commit or on another branch")
-    parser.runs(_show, "show gateway", "show KT-003 --at origin/main")
+    add_type_filter(parser)
+    parser.add_argument("--last", type=int, metavar="N", help="only the last N entries")
+    parser.runs(_show, "show gateway --type decision --last 5", "show KT-003 --at origin/main")
+
+
+def add_type_filter(parser: Parser) -> None:
+    about = "only entries of this type; may be repeated"
+    parser.add_argument("--type", action="append", default=[], metavar="T", help=about)
 
 
 def declare_resume(parser: Parser) -> None:
@@ -40,12 +47,18 @@ def show_briefing(thread: Thread) -> None:
 
 def _show(arguments: Arguments) -> int:
     thread = open_store().get(arguments.ref, at=arguments.at)
+    only = None
+    if arguments.type or arguments.last is not None:
+        from gitthreads.store.log import select_entries
+
+        only = select_entries(thread, arguments.type, arguments.last)
     if arguments.json:
-        say_json({"thread": thread.to_json()})
+        chosen = {} if only is None else {"entries": [row.entry.to_json() for row in only]}
+        say_json({"thread": thread.to_json() | chosen})
     else:
         from gitthreads.briefing.full_thread import whole_thread
 
-        say_laid_out(whole_thread(thread))
+        say_laid_out(whole_thread(thread, only))
     return 0
 
 

@@ -63,11 +63,14 @@ def declare_append(parser: Parser) -> None:
 def declare_close(parser: Parser) -> None:
     add_ref(parser, "+")
     parser.add_argument("--resolution", "--reason", metavar="TEXT", help="how it ended")
-    parser.add_argument(
-        "--learn", action="store_true", help="add its decisions and findings to LEARNINGS.md"
-    )
+    parser.add_argument("--learn", action="store_true", help="add its lessons to LEARNINGS.md")
+    parser.add_argument("--duplicate-of", metavar="REF", help="the thread that carries on")
     add_writer_flags(parser)
-    parser.runs(_close, 'close gateway --resolution "Raised the idle timeout" --learn')
+    parser.runs(
+        _close,
+        'close gateway --resolution "Raised the idle timeout" --learn',
+        "close cut-requests --duplicate-of gateway",
+    )
 
 
 def declare_reopen(parser: Parser) -> None:
@@ -167,14 +170,15 @@ def _show_citations(thread: Thread) -> None:
 
 def _close(arguments: Arguments) -> int:
     store = open_store()
-    if arguments.resolution:
-        resolution = read_text(arguments.resolution)
+    is_duplicate = arguments.duplicate_of is not None
+    if arguments.resolution or is_duplicate:
+        resolution = read_text(arguments.resolution or "")
     else:
         names = ", ".join(
             load_named(store.repository, ref, strict=True).thread.id for ref in arguments.refs
         )
         resolution = prompt(f"How did {names} end?")
-    if not resolution:
+    if not resolution and not is_duplicate:
         raise UsageError("closing needs a resolution", hint='add --resolution "how it ended"')
     return report_write(
         arguments,
@@ -182,6 +186,7 @@ def _close(arguments: Arguments) -> int:
             arguments.refs,
             resolution,
             learn=arguments.learn,
+            duplicate_of=arguments.duplicate_of,
             author=arguments.author,
             commit=arguments.commit,
         ),

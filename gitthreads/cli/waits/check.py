@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from gitthreads.briefing.digest import deadline_text
+from gitthreads.briefing.wait_facts import wait_facts
 from gitthreads.cli.common import add_ref, open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
 from gitthreads.cli.threads.read import say_laid_out
+from gitthreads.secrets import mask
 from gitthreads.text import one_line
 from gitthreads.times import parse_seconds
 from gitthreads.waits.checker import Check, Checks
@@ -70,13 +72,14 @@ def _print(arguments: Arguments, checks: Checks, verbose: bool) -> None:
         say_json(checks.to_json())
     elif checks:
         ordered = sorted(checks, key=lambda check: _WORST_FIRST.index(check.verdict))
-        say_laid_out("\n".join(line for check in ordered for line in _lines(check, verbose)))
+        say_laid_out(mask("\n".join(line for one in ordered for line in _lines(one, verbose))))
 
 
 def _lines(check: Check, verbose: bool) -> list[str]:
     late = ", past deadline" if check.overdue and check.verdict in ("broken", "untrusted") else ""
     where = f" in {one_line(', '.join(check.where), 80)}" if check.where else ""
-    details = [one_line(check.why or "", 200)]
+    details = [wait_facts(check.wait)] if verbose else []
+    details.append(one_line(mask(check.why or ""), 200))
     if verbose or check.detail not in ("exit 0", "exit 1"):
         details.append(one_line(check.detail))
     if verbose:

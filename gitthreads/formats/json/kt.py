@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
@@ -20,6 +21,7 @@ from gitthreads.model import Entry, Status, Summary, Thread, standing_resolution
 from gitthreads.text import first_line
 
 _ENTRY_KEYS = ("timestamp", "author", "type", "content")
+_STRING = r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?'
 
 
 class KtDocument(Document):
@@ -38,12 +40,17 @@ class KtDocument(Document):
         return self._open_questions()[number - 1].id
 
     def apply(self, edit: Edit) -> bytes:
-        text = _extend(self.source.text, "entries", [entry_json(edit.entry)])
-        if edit.tags:
+        text = _extend(self.source.text, "entries", [entry_json(edit.entry)] if edit.entry else [])
+        if edit.title:
+            text = Container(text).set("title", edit.title, after="id")
+        if edit.untags:
+            kept = [tag for tag in self.thread.tags if tag not in edit.untags]
+            text = Container(text).set("tags", [*kept, *edit.tags])
+        elif edit.tags:
             known = [] if isinstance(self.values.get("tags"), list) else self.thread.tags
             text = Container(_extend(text, "tags", [*known, *edit.tags])).fitted("tags")
         fields = dict(edit.fields)
-        if edit.status == Status.RESOLVED:
+        if edit.entry and edit.status == Status.RESOLVED:
             text = Container(text).set("status", "closed")
             text = Container(text).set("closed", edit.entry.timestamp, after="status")
         elif edit.status and not self.thread.active:
@@ -71,6 +78,24 @@ class KtDocument(Document):
             if listed := Container(text).child("entries"):
                 text = listed.remove(listed.items[index])
         return self.source.encode(text)
+
+    def rewritten(self, change: Callable[[str], str], entries: Mapping[int, Entry]) -> bytes:
+        text = self.source.text
+        for number, entry in entries.items():
+            old = entry_json(self.entries[number - 1])
+            for key, value in entry_json(entry).items():
+                if value != old.get(key) and (listed := Container(text).child("entries")):
+                    text = listed.enter(listed.items[number - 1]).set(key, value)
+
+        def changed(found: re.Match[str]) -> str:
+            value = json.loads(found["string"])
+            same = found["colon"] or change(value) == value
+            return found[0] if same else json.dumps(change(value), ensure_ascii=False)
+
+        listed = Container(text).child("entries")
+        start, end = (listed.start, listed.end) if listed else (0, 0)
+        before, after = (re.sub(_STRING, changed, part) for part in (text[:start], text[end:]))
+        return self.source.encode(before + text[start:end] + after)
 
     def with_id(self, thread_id: str) -> bytes:
         if not self.states_id:

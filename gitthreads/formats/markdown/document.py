@@ -1,11 +1,12 @@
 """A markdown thread: silver, GSD, or whatever someone typed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.fields import read_tags, read_wait
 from gitthreads.formats.markdown.editor import MarkdownEditor
+from gitthreads.formats.markdown.entry_lines import render_entry
 from gitthreads.formats.markdown.fingerprint_comment import add_comment
 from gitthreads.formats.markdown.front_matter import YamlReader
 from gitthreads.formats.markdown.labels import known_status
@@ -31,7 +32,12 @@ class MarkdownDocument(Layout, Document):
         return self.open_questions[number - 1].id
 
     def apply(self, edit: Edit) -> bytes:
-        return MarkdownEditor(self).apply(edit)
+        document = self._retitled(edit.title) if edit.title else self
+        if edit.untags:
+            from gitthreads.formats.markdown.header_edits import without_tags
+
+            document = self._parsed(without_tags(document, edit.untags))
+        return MarkdownEditor(document).apply(edit)
 
     def entry_line(self, entry: Entry) -> int | None:
         if entry.prose:
@@ -48,6 +54,25 @@ class MarkdownDocument(Layout, Document):
         lines, spans = Lines(self.source), sorted(self.outline.entries.items())
         for index in indexes:
             lines.replace(*spans[index], [])
+        return lines.encode()
+
+    def rewritten(self, change: Callable[[str], str], entries: Mapping[int, Entry]) -> bytes:
+        lines = Lines(self.source)
+        # A quoted value may spell its text with escapes, so those are changed as values first.
+        for name, value in self.values.items():
+            if self.front and isinstance(value, str) and change(value) != value:
+                self.front.set(lines, name, change(value))
+        document = self if lines.text() == self.source.text else self._parsed(lines.encode())
+        lines, at = Lines(document.source), 0
+        written = [entry for entry in document.entries if not entry.prose]
+        spans = [*sorted(document.outline.entries.items()), (len(document.lines), 0)]
+        for (start, end), entry in zip(spans, [*written, None], strict=True):
+            text = "\n".join(document.lines[at:start])
+            if change(text) != text:
+                lines.replace(at, start, change(text).split("\n"))
+            if entry and entry.number in entries:
+                lines.replace(start, end, render_entry(entries[entry.number]))
+            at = end
         return lines.encode()
 
     def with_fingerprint(self, fingerprint: str) -> bytes:
@@ -69,6 +94,18 @@ class MarkdownDocument(Layout, Document):
         if place and typed and (typed == Status.RESOLVED) == self.summary.active:
             return place.at + 1, typed
         return None
+
+    def _retitled(self, title: str) -> "MarkdownDocument":
+        from gitthreads.formats.markdown import header_edits
+
+        result = self._parsed(header_edits.with_title_in_place(self, self.summary.title, title))
+        if result.summary.title == title and len(result.sections) == len(self.sections):
+            return result
+        # There is no heading, or one cannot hold this text.
+        return self._parsed(header_edits.with_title_in_front_matter(self, title))
+
+    def _parsed(self, data: bytes) -> "MarkdownDocument":
+        return MarkdownDocument(data, self.summary.path, self.summary.id)
 
     def _build_thread(self) -> Thread:
         typed = TypedSections(self, self.summary.resolution)

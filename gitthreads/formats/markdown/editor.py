@@ -56,6 +56,8 @@ class MarkdownEditor:
     def apply(self, edit: Edit) -> bytes:
         entry = edit.entry
         self._set_front_matter(edit)
+        if entry is None:
+            return self._lines.encode()
         if edit.status:
             self._set_status(edit.status)
         self._set_date(entry.timestamp or "")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
@@ -95,6 +95,22 @@ class FrontMatter:
             self._splice(lines, "tags", longer)
         elif not isinstance(value, dict):
             self._splice(lines, "tags", flow_list([*read_tags(value), *tags]))
+
+    def remove_tags(self, lines: Lines, tags: Collection[str]) -> None:
+        had = read_tags(self.values.get("tags"))
+        kept = [tag for tag in had if tag not in tags]
+        if kept == had:
+            return
+        _, _, start, end = self._members["tags"]
+        rows = range(self._line_of(start), self._line_of(end) + 1)
+        items = [at for at in rows if lines.lines[at].lstrip().startswith("- ")]
+        if len(items) != len(had):
+            self._splice(lines, "tags", flow_list(kept))
+        elif not kept:
+            self.set(lines, "tags", None)
+        else:
+            for at in (at for at, tag in zip(items, had, strict=True) if tag in tags):
+                lines.replace(at, at + 1, [])
 
     def _as_typed(self, name: str) -> object:
         """Free text as typed: YAML would read `[WIP]` as a list, and `Fix #118` as `Fix`."""

@@ -39,10 +39,12 @@ def try_on_copy(ledger: Ledger, plan: Plan, pr: int, tip: str, faults: list[str]
     """Apply the plan to a copy, so that the ledger validates it. Adds to `faults`."""
     _require_pushable(ledger)
     recorded = {hit.thread: hit for hit in ledger.hits()}
-    hits, warnings = _planned_hits(ledger, plan, pr, tip, faults), []
+    hits = _planned_hits(ledger, plan, pr, tip, faults)
+    warnings: list[str] = []
     new_hits, new_rules = [], {}
     with tempfile.TemporaryDirectory() as folder:
         copy = Ledger(ledger.repository, os.path.join(folder, "patterns.md"))
+        copy.notify = warnings.append
         if data := storage.read_ledger(ledger.repository, ledger.path):
             write_file(copy.path, data)
         for hit in hits:

@@ -1,0 +1,52 @@
+"""The `log` command."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from gitthreads.briefing.full_thread import fate, indented
+from gitthreads.cli.common import add_ref, open_store, report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import remark, say_json
+from gitthreads.cli.threads.read import add_type_filter, say_laid_out
+from gitthreads.secrets import mask
+from gitthreads.store.log import LogEntry
+from gitthreads.text import one_line
+
+
+def declare(parser: Parser) -> None:
+    add_ref(parser, "?")
+    add_type_filter(parser)
+    parser.add_argument("--since", metavar="WHEN", help="a date, a time, or a span such as 7d")
+    parser.add_argument("--author", metavar="NAME", help="a name, or a whole word of one")
+    parser.add_argument(
+        "--tag", action="append", default=[], metavar="T", help="in threads that have every T"
+    )
+    parser.add_argument("--limit", type=int, metavar="N", help="only the newest N")
+    parser.runs(_log, "log --type decision", "log gateway --since 7d --author agent-7")
+
+
+def _log(arguments: Arguments) -> int:
+    rows = open_store().log(
+        arguments.ref,
+        type=arguments.type,
+        since=arguments.since,
+        author=arguments.author,
+        tags=arguments.tag,
+        limit=arguments.limit,
+    )
+    if arguments.json:
+        problems = [problem.to_json() for problem in rows.problems]
+        say_json({"entries": [row.to_json() for row in rows], "problems": problems})
+    elif rows:
+        days = groupby(rows, lambda row: row.entry.date or "Undated")
+        say_laid_out("\n\n".join("\n".join([f"{day}:", *map(_text, of)]) for day, of in days))
+    else:
+        remark("No entry matches.")
+    return report_problems(rows.problems)
+
+
+def _text(row: LogEntry) -> str:
+    facts = ", ".join([row.entry.author, row.entry.id, *fate(row)])
+    head = one_line(mask(f"{row.thread.id}, entry {row.entry.number} [{row.kind}] ({facts})"))
+    return f"  {head}\n{indented(mask(row.entry.content), 4)}"

@@ -1,0 +1,161 @@
+"""Choosing entries, in one thread or across all of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from gitthreads import times
+from gitthreads.errors import FileError, UsageError
+from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Problem, Results, Summary, Thread
+from gitthreads.standing import Standing
+from gitthreads.store.listing import Filter
+from gitthreads.store.reading import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.store.store import ThreadStore
+
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    """An entry, with its thread and what became of it. A note that corrects takes on a `kind`."""
+
+    thread: Summary
+    entry: Entry
+    kind: str
+    corrected_by: tuple[int, ...]
+    done_by: int | None
+    disputed: bool
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread.id,
+            "title": self.thread.title,
+            **self.entry.to_json(),
+            "kind": self.kind,
+            "corrected_by": list(self.corrected_by),
+            "done_by": self.done_by,
+            "disputed": self.disputed,
+        }
+
+
+def select_entries(
+    thread: Thread, types: str | Iterable[str] = (), last: int | None = None
+) -> list[LogEntry]:
+    """The thread's entries of these types, oldest first."""
+    wanted = _kinds(types)
+    _check_count(last)
+    standing = Standing(thread)
+    disputed = {side.number for found in standing.disagreements for side in found.sides}
+    chosen = [
+        entry
+        for entry in thread.entries
+        if not wanted or not wanted.isdisjoint((entry.kind, standing.kind_of(entry)))
+    ]
+    return [
+        LogEntry(
+            thread,
+            entry,
+            standing.kind_of(entry),
+            tuple(later.number for later in standing.latest(entry) if later is not entry),
+            done.number if (done := standing.done_by(entry)) else None,
+            entry.number in disputed,
+        )
+        for entry in (chosen if last is None else chosen[max(0, len(chosen) - last) :])
+    ]
+
+
+def read_log(
+    store: ThreadStore,
+    ref: str | None,
+    *,
+    types: str | Iterable[str],
+    since: str | None,
+    author: str | None,
+    tags: Iterable[str],
+    limit: int | None,
+) -> Results[LogEntry]:
+    kinds = _kinds(types)
+    _check_count(limit)
+    start = None if since is None else _moment(since)
+    by_author = re.compile(rf"(?i)(?<![\w-]){re.escape((author or '').strip())}(?![\w-])")
+    problems: list[Problem] = []
+    summaries: list[Summary]
+    if ref is None:
+        summaries = listing = store.list("all", tags=tags)
+        problems += listing.problems
+    else:
+        summaries = list(filter(Filter("all", tags=tags).matches, [store.get(ref)]))
+    found: list[LogEntry] = []
+    for summary in summaries:
+        # A thread's last activity may be only a date, so allow for the rest of that day.
+        newest = times.instant(summary.last_activity) + 2 * 86_400
+        if limit and len(found) >= limit:
+            found = _newest_first(found)[:limit]
+            if newest < times.instant(found[-1].entry.timestamp):
+                break
+        if not summary.entry_count or (start and newest < start.timestamp()):
+            continue
+        try:
+            document = load(store.repository, summary.path)
+        except FileError as error:
+            problems.append(Problem(summary.path, error.line, error.message, error.hint))
+            continue
+        found += [
+            row
+            for row in (select_entries(document.thread, kinds) if document else ())
+            if (not author or by_author.search(row.entry.author))
+            and (not start or _is_since(row.entry, start))
+        ]
+    return Results(_newest_first(found)[: limit or None], problems)
+
+
+def _newest_first(rows: list[LogEntry]) -> list[LogEntry]:
+    return sorted(
+        rows,
+        key=lambda row: (-times.instant(row.entry.timestamp), row.thread.id, -row.entry.number),
+    )
+
+
+def _kinds(types: str | Iterable[str]) -> set[str]:
+    """A constraint is also a decision, and a dead end a finding."""
+    kinds = {types} if isinstance(types, str) else set(types)
+    if unknown := sorted(kinds - {*ENTRY_TYPES, *KIND_TYPES}):
+        hint = f"use {', '.join([*ENTRY_TYPES, *KIND_TYPES])}"
+        raise UsageError(f"no such type: {unknown[0]}", hint=hint)
+    return kinds | {kind for kind, type in KIND_TYPES.items() if type in kinds - {"note"}}
+
+
+def _check_count(count: int | None) -> None:
+    if count is not None and count < 0:
+        raise UsageError("the number of entries cannot be negative")
+
+
+def _moment(since: str) -> datetime:
+    now, word = times.now(), since.strip().lower()
+    try:
+        if word in _DAYS_AGO:
+            return now.replace(hour=0, minute=0, second=0) - timedelta(days=_DAYS_AGO[word])
+        if (span := times.parse_duration(word)) is not None:
+            return now - span
+        if moment := times.parse_timestamp(since) or times.parse_timestamp(
+            times.find_date(since) or ""
+        ):
+            return moment.astimezone()
+    except (OverflowError, ValueError):
+        pass  # before the year 1
+    raise UsageError(
+        f"cannot read {since!r} as a time",
+        hint="use a date (2026-12-21), an ISO 8601 time, yesterday, or a span such as 2h, 7d or 2w",
+    )
+
+
+def _is_since(entry: Entry, start: datetime) -> bool:
+    if ":" not in (entry.timestamp or ""):
+        return (entry.date or "") >= start.date().isoformat()
+    return times.instant(entry.timestamp) >= start.timestamp()

@@ -1,0 +1,83 @@
+"""Warning of a secret in text that is about to be stored, or refusing it."""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from gitthreads.config.git_config import GitConfig
+from gitthreads.errors import GitthreadsError, UsageError
+from gitthreads.formats.document import Draft, Edit
+from gitthreads.formats.fields import wait_values
+from gitthreads.git.repository import Repository
+from gitthreads.secrets import find_secrets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+SETTING = "gitthreads.secrets"
+_allowed = ContextVar("secrets_allowed", default=False)
+
+
+@contextmanager
+def allow_secrets() -> Iterator[None]:
+    """Inside this block, text that looks like a secret is stored with no warning or refusal."""
+    token = _allowed.set(True)
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+def screen(
+    repository: Repository,
+    fields: Mapping[str, str | None],
+    refusal: type[GitthreadsError] = UsageError,
+) -> str | None:
+    """Say which field holds a secret, without quoting it. Raises if this clone refuses them."""
+    for name, text in () if _allowed.get() else fields.items():
+        for _, _, shape in find_secrets(text or ""):
+            cause = f"{name} holds what looks like {shape}"
+            if GitConfig(repository).get(SETTING) == "refuse":
+                raise refusal(
+                    f"{cause}, so nothing was written",
+                    hint="leave it out, or say where it is kept; "
+                    "if it is no secret, run the command with --allow-secret",
+                )
+            return cause
+    return None
+
+
+def texts_of(change: Draft | Edit) -> dict[str, str | None]:
+    """Every text that a write to a thread would store, by the name that a message gives it."""
+    wait: Mapping[str, str | None]
+    texts: dict[str, str | None] = {}
+    if isinstance(change, Draft):
+        wait, texts = wait_values(change.wait), {"the context": change.context}
+        texts["the author"] = change.author
+    else:
+        wait = change.fields
+        if entry := change.entry:
+            texts = {"the entry": entry.content, "the author": entry.author}
+            texts["an attribute"] = " ".join(map(str, entry.attributes.values()))
+    texts |= {f"the wait's `{name}`": text for name, text in wait.items()}
+    return {"the title": change.title, "a tag": " ".join(change.tags), **texts}
+
+
+def refuse_from_now_on(repository: Repository, *, dry_run: bool = False) -> list[str]:
+    """Make the clone refuse secrets, unless its user has chosen. Says what changed."""
+    from gitthreads.git.config import get_config, set_config
+
+    if get_config(repository, SETTING) is not None:
+        return []
+    if not dry_run:
+        set_config(repository, SETTING, "refuse")
+    return [f"git config: {SETTING}=refuse keeps secrets out of threads"]
+
+
+def stop_refusing(repository: Repository) -> list[str]:
+    from gitthreads.git.process import ask
+
+    removed = ask(repository, "config", "--local", "--unset-all", SETTING, "^refuse$").ok
+    return [f"git config: {SETTING} is removed"] if removed else []
