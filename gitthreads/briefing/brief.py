@@ -8,6 +8,7 @@ from gitthreads.briefing.typed_points import TypedPoints
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread
 from gitthreads.standing import Disagreement, Standing
+from gitthreads.store.citations.marks import Marks
 from gitthreads.text import first_line, one_line, shell_word
 
 _OPENINGS = ("context", "why", "purpose", "problem", "question", "what", "background", "summary")
@@ -30,8 +31,9 @@ class Brief:
     A closed thread has no steps or questions, since they are obsolete: `left_open` counts them.
     """
 
-    def __init__(self, thread: Thread) -> None:
+    def __init__(self, thread: Thread, marks: Marks | None = None) -> None:
         self.thread = thread
+        self._marks = marks
         self.name = one_line(shell_word(thread.id))
         self.typed = typed = TypedPoints(thread)
         self.standing = standing = Standing(thread)
@@ -69,10 +71,13 @@ class Brief:
     def say(self, point: Point, limit: int) -> str:
         """The point on one line. A constraint that was recorded as one is never shortened."""
         entry = point.entry
+        number = entry.number if entry else None
+        stale = self._marks.of(self.thread.path, number, point.text) if self._marks else ""
         if entry is None:
-            return excerpt(point.text, limit)
+            return excerpt(point.text, limit) + stale
         whole = self.standing.kind_of(entry) == "constraint"
-        return (quoted(point.text) if whole else excerpt(point.text, limit)) + self.mark(entry)
+        text = quoted(point.text) if whole else excerpt(point.text, limit)
+        return text + stale + self.mark(entry)
 
     def mark(self, entry: Entry) -> str:
         """What follows an entry wherever a briefing quotes it."""

@@ -13,6 +13,7 @@ from gitthreads.model import Summary, Thread
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import problems_in, summaries, summary_from
+from gitthreads.store.citations.marks import Marks
 from gitthreads.store.dates import with_dates
 from gitthreads.store.listing import Listing
 from gitthreads.store.packages import visible_folders
@@ -34,8 +35,11 @@ class Overview:
     `changed` is git's status of each thread file, or None if git failed, as `git_error` explains.
     """
 
-    def __init__(self, store: ThreadStore, *, with_closed: bool = False) -> None:
+    def __init__(
+        self, store: ThreadStore, *, with_closed: bool = False, marks_seconds: float | None = None
+    ) -> None:
         self._store = store
+        self._marks = Marks(store.repository, marks_seconds)
         self._briefs: dict[str, Brief] = {}
         self.repository = repository = store.repository
         self.changed: dict[str, str] | None = None
@@ -85,7 +89,7 @@ class Overview:
 
         if thread.path not in self._briefs:
             whole = thread if isinstance(thread, Thread) else self._store.get(thread.path)
-            self._briefs[thread.path] = Brief(with_dates(self.repository, [whole])[0])
+            self._briefs[thread.path] = Brief(with_dates(self.repository, [whole])[0], self._marks)
         return self._briefs[thread.path]
 
     def constrained(self, besides: set[str]) -> Iterator[Brief]:
@@ -95,7 +99,7 @@ class Overview:
         view = self._views["constraints"]
         others = view.keys() - besides
         for path in sorted(others, key=lambda path: (path not in self.touched, view[path], path)):
-            yield self._briefs.get(path) or Brief(self._store.get(path))
+            yield self._briefs.get(path) or Brief(self._store.get(path), self._marks)
 
     def constraints_outside(self, read: set[str]) -> int:
         view = self._views["constraints"]

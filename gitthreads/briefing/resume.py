@@ -8,6 +8,7 @@ from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.errors import ThreadError
 from gitthreads.formats.markdown.items import Item
 from gitthreads.model import Thread
+from gitthreads.store.citations.marks import Marks
 from gitthreads.store.dates import with_opening_date
 from gitthreads.store.duplicates import duplicates_of
 from gitthreads.store.store import ThreadStore
@@ -33,7 +34,7 @@ def thread_to_resume(store: ThreadStore, ref: str) -> Thread:
 
 
 def resume_text(store: ThreadStore, thread: Thread) -> str:
-    return briefing(Brief(with_opening_date(store.repository, thread)))
+    return briefing(Brief(with_opening_date(store.repository, thread), Marks(store.repository)))
 
 
 def briefing(brief: Brief) -> str:

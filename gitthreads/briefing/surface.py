@@ -53,7 +53,7 @@ class Surface:
     def __init__(self, store: ThreadStore) -> None:
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
-        self._overview = Overview(quiet)
+        self._overview = Overview(quiet, marks_seconds=0.4)  # a hook waits for this
         self.threads = self._overview.threads
         self.problems = self._overview.problems
         self._notes = _notes(self._overview)

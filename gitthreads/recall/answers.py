@@ -7,12 +7,15 @@ from collections import namedtuple
 from gitthreads.recall.index.database import Database, has_index, with_database
 from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
+from gitthreads.recall.ranking.cited import with_citing_lifted
 from gitthreads.recall.ranking.question import Question
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.rules import matching_rules
 from gitthreads.recall.search import Hit, Hits, check_limit, passing, unreadable
 from gitthreads.recall.snippet import best_snippet, excerpt
+from gitthreads.store.citations.marks import Marks
+from gitthreads.store.citations.mentions import find_mentions
 from gitthreads.store.listing import Filter
 from gitthreads.store.scan import Scan
 from gitthreads.store.store import ThreadStore, warn_if_incomplete
@@ -30,26 +33,31 @@ _QUOTE_CHARACTERS = 400
 _THREAD_CHARACTERS = 2_000_000
 
 
-class Quote(namedtuple("Quote", "entry kind date text corrects")):
-    """An entry, or the part of a long text that matters. `entry` is None outside the entries."""
+class Quote(namedtuple("Quote", "entry kind date text corrects mark", defaults=("",))):
+    """An entry, or the part of a long text that matters. `entry` is None outside the entries.
+
+    `mark` says so if the code that it cites has changed or gone.
+    """
 
     entry: int | None
     kind: str
     date: str | None
     text: str
     corrects: list[int]
+    mark: str
 
 
 class Answer(Hit):
     """A hit with the `entries` that match best, and what else is `standing` in the thread."""
 
-    def __init__(self, ranking: Ranking, key: int) -> None:
+    def __init__(self, ranking: Ranking, key: int, marks: Marks) -> None:
         reading = Reading(ranking, key, _THREAD_CHARACTERS)
         patterns = reading.patterns()
 
         def quote(line: Line) -> Quote:
             text = excerpt(line[3], patterns, _QUOTE_CHARACTERS)
-            return Quote(*line[:3], text, reading.corrected_by(line))
+            mark = marks.of(ranking.index.path(key), line[0], line[3]).strip()
+            return Quote(*line[:3], text, reading.corrected_by(line), mark)
 
         matches = reading.matches(_MATCHES)
         others = reading.others(matches)
@@ -89,13 +97,14 @@ def recall(
     check_limit(limit)
     question, scan = Question(text), Scan(store.repository)
     stamps = with_paused_work(store.repository, scan.stamps)
+    marks, citing = Marks(store.repository), _threads_citing_files_in(store, text)
 
     def find(database: Database) -> Answers:
         index = Index(database, store.repository, stamps, store.progress)
         ranking = Ranking(index, question)
-        matches = ranking.best()
+        matches = with_citing_lifted(index, ranking.best(), citing)
         keys = passing(index, matches, wanted, by_status_only)
-        shown = [Answer(ranking, key) for key in keys[: limit or None]]
+        shown = [Answer(ranking, key, marks) for key in keys[: limit or None]]
         problems = unreadable(scan, index.problems)
         return Answers(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
 
@@ -108,3 +117,15 @@ def recall(
         found.rules = matching_rules(store, question)
     warn_if_incomplete(store, found.problems)
     return found
+
+
+def _threads_citing_files_in(store: ThreadStore, text: str) -> set[str]:
+    if not find_mentions(store.repository, text[:4000]):
+        return set()
+    from gitthreads.git.timed import TimedGit
+    from gitthreads.store.citations.locator import Locator
+    from gitthreads.store.citations.lookup import CitedNames
+
+    names, locator = CitedNames(store.repository), Locator(TimedGit(store.repository))
+    names.refresh(lambda: locator)
+    return names.threads_citing_names_in(text)

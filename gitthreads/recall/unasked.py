@@ -32,6 +32,7 @@ _CANDIDATES = 5
 _BY_PHRASE = 2
 _THREAD_CHARACTERS = 12_000
 _NAMED = 3
+_CITING_STRENGTH = 0.6
 # Work that cannot be kept, because the index is held or read-only, deserves less time.
 _UNSAVED_SECONDS = 0.1
 # `open` has no time to look at every file of a store with a larger index, or more threads.
@@ -63,11 +64,17 @@ class Reminder:
 
 
 def reminders(
-    repository: Repository, prompt: str, stamps: dict[str, int], share: Share, title: str = ""
+    repository: Repository,
+    prompt: str,
+    stamps: dict[str, int],
+    share: Share,
+    title: str = "",
+    citing: set[str] | None = None,
 ) -> tuple[list[Reminder], set[str]]:
     """At most three threads, and the paths that there was no time to read. It never waits.
 
-    A thread with this very `title` needs no other evidence.
+    A thread with this very `title` needs no other evidence. Those `citing` a file that the prompt
+    names need less.
     """
 
     stamps = with_paused_work(repository, stamps)
@@ -76,7 +83,7 @@ def reminders(
         if not database.is_saved:
             share.shorten(_UNSAVED_SECONDS)
         index = Index(database, repository, stamps, share, hurried=True)
-        return _plainly_about(index, prompt, title), index.unread
+        return _plainly_about(index, prompt, title, citing), index.unread
 
     if not stamps and not has_index(repository):
         return [], set()
@@ -105,7 +112,9 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     ]
 
 
-def _plainly_about(index: Index, text: str, title: str) -> list[Reminder]:
+def _plainly_about(
+    index: Index, text: str, title: str, citing: set[str] | None = None
+) -> list[Reminder]:
     if len(text) > 2 * _PROMPT_END_CHARACTERS:  # people ask before or after what they paste
         text = f"{text[:_PROMPT_END_CHARACTERS]}\n{text[-_PROMPT_END_CHARACTERS:]}"
     ranking = Ranking(index, Question(text, _PROMPT_TERMS), _EFFORT)
@@ -113,11 +122,19 @@ def _plainly_about(index: Index, text: str, title: str) -> list[Reminder]:
     if not evidence and not title:
         return []
     near = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
+    if citing:
+        from gitthreads.recall.ranking.cited import with_citing_lifted
+
+        near = with_citing_lifted(index, list(dict.fromkeys(near)), citing)[: len(near) + _NAMED]
+
+    def needed(reading: Reading) -> float:
+        return _CITING_STRENGTH if citing and index.path(reading.key) in citing else 1
+
     readings = (Reading(ranking, key, _THREAD_CHARACTERS) for key in dict(near))
     strong = [
         reading
         for reading in readings
-        if evidence.strength(reading) >= 1 or _has_title(reading, title)
+        if evidence.strength(reading) >= needed(reading) or _has_title(reading, title)
     ]
     return [Reminder(reading, index.path(reading.key)) for reading in strong[:_NAMED]]
 

@@ -160,3 +160,27 @@ def test_diff_leaves_out_what_had_changed_before_the_branch(cited, store):
     assert [change.line for change in store.diff().decisions] == [6]
     cited.git("rm", "-f", "src/a.py")
     assert [change.citation.state for change in store.diff().decisions] == ["gone"]
+
+
+def test_briefings_and_recall_mark_an_entry_until_it_is_confirmed(cited, store):
+    cited.write(
+        ".planning/threads/theirs.md", "# Theirs\n\n## Decisions\n\n- Keep `src/b.py`\n- Other\n"
+    )
+    cited.commit_all()
+    cited.write("src/a.py", CHANGED)
+    cited.git("rm", "src/b.py")
+    commands = (["resume", "limits"], ["handoff"], ["recall", "keep limits"])
+    for command in commands:
+        assert "Keep the limits [code changed: src/a.py:4-6]" in cited.run(*command).stdout
+    assert store.resume("theirs").count("[code gone: src/b.py]") == 1
+    prompt = '{"prompt": "should we keep the limits in src/a.py?"}'
+    assert "[code changed: src/a.py:4-6]" in cited.run("hook", "prompt", stdin=prompt).stdout
+    store.append("limits", "Holds", confirms=1)
+    assert not any("code changed" in cited.run(*command).stdout for command in commands)
+
+
+def test_recall_lifts_a_thread_that_cites_the_named_file(cited, store):
+    store.open("Tidy the queue", context="Tidy the queue and its workers")
+    assert [hit.id for hit in store.recall("tidy the queue in src/b.py")] == ["tidy-the-queue"]
+    cited.git("mv", "src/a.py", "src/c.py")
+    assert store.recall("tidy the queue in c.py")[0].id == "limits"

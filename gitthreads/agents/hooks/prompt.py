@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from gitthreads.recall.unasked import Reminder
+    from gitthreads.store.cache.catalog import Views
+    from gitthreads.store.citations.marks import Marks
 
 _CHARACTERS = 1200
 _SHORTEST_QUOTE = 60
@@ -22,13 +24,14 @@ _LONGEST_QUOTE = 320
 # From the hook's start: when it stops reading files for their waits, and for the index.
 _WAITS_SECONDS = 0.3
 _INDEX_SECONDS = 0.55
+_MARKS_SECONDS = 0.2
 
 
 def prompt_context(repository: Repository, event: Mapping[str, object], session: str) -> str:
     for_waits, for_index = Share(_WAITS_SECONDS), Share(_INDEX_SECONDS)
-    views = read_views(repository, "waits", progress=for_waits, hurried=True)
+    views = read_views(repository, "waits", "cites", progress=for_waits, hurried=True)
     try:
-        recalled = _recalled(repository, event, views["stamps"], for_index, for_waits.left)
+        recalled = _recalled(repository, event, views, for_index, for_waits.left)
     except Exception as error:  # the waits are still worth reporting
         recalled = ""
         conversation = Conversation(repository, event)
@@ -41,19 +44,24 @@ def prompt_context(repository: Repository, event: Mapping[str, object], session:
 def _recalled(
     repository: Repository,
     event: Mapping[str, object],
-    stamps: dict[str, int],
+    views: Views,
     share: Share,
     unread: set[str],
 ) -> str:
     conversation = Conversation(repository, event)
+    stamps = views["stamps"]
     found: list[Reminder] = []
     if GitConfig(repository).get("gitthreads.promptRecall") != "false":
         from gitthreads.recall.unasked import reminders
 
         prompt = event.get("prompt")
-        found, left = reminders(
-            repository, prompt if isinstance(prompt, str) else "", stamps, share
-        )
+        prompt = prompt if isinstance(prompt, str) else ""
+        citing = None
+        if views["cites"] and "." in prompt:
+            from gitthreads.store.citations.lookup import CitedNames
+
+            citing = CitedNames(repository, views).threads_citing_names_in(prompt)
+        found, left = reminders(repository, prompt, stamps, share, citing=citing)
         found = [each for each in found if f"thread:{each.id}" not in conversation]
         unread = unread | left
     notice = ""
@@ -64,10 +72,15 @@ def _recalled(
             "reads more at each prompt. `gitthreads recall TEXT` reads them all."
         )
     conversation.remember(*(f"thread:{each.id}" for each in found))
-    return "\n".join([*_quoted(found, _CHARACTERS - len(notice) - 1), notice]).strip()
+    marks = None
+    if any(each.path in views["cites"] for each in found):
+        from gitthreads.store.citations.marks import Marks
+
+        marks = Marks(repository, _MARKS_SECONDS)
+    return "\n".join([*_quoted(found, _CHARACTERS - len(notice) - 1, marks), notice]).strip()
 
 
-def _quoted(found: list[Reminder], room: int) -> list[str]:
+def _quoted(found: list[Reminder], room: int, marks: Marks | None) -> list[str]:
     """Each thread gets an equal part of the room, and what it leaves goes to the next."""
     if not found:
         return []
@@ -79,7 +92,8 @@ def _quoted(found: list[Reminder], room: int) -> list[str]:
         own = [f"- {one_line(thread.id, 150)}: {one_line(thread.title, 80)} {about}"]
         for count, line in enumerate(thread.lines[:4]):
             left = part - sum(len(each) + 1 for each in own) - 1
-            label = f"  {one_line(line[1], 30)}{f' ({line[2]})' if line[2] else ''}: "
+            mark = marks.of(thread.path, line[0], line[3]) if marks else ""
+            label = f"  {one_line(line[1], 30)}{f' ({line[2]})' if line[2] else ''}{mark}: "
             if left - len(label) < min(_SHORTEST_QUOTE, len(line[3])):
                 break
             # A long first quote must leave room for the decision that follows it.

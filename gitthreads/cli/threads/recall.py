@@ -84,7 +84,7 @@ def _rows_of(hit: Answer) -> Iterator[Row]:
         facts = ", ".join(filter(None, [number, quote.date, corrects]))
         label = f"  {one_line(quote.kind, 40)}{f' ({facts})' if facts else ''}: "
         spans = matched_spans(quote.text, hit._patterns) if on_terminal() else []
-        yield label, "cyan", quote.text, spans
+        yield label, "cyan", f"{quote.text} {quote.mark}".rstrip(), spans
     if hit.standing_omitted:
         command = f"gitthreads resume {shell_word(hit.id)}"
         yield f"  and {hit.standing_omitted} more that stand: `{command}`", "dim", "", []

@@ -106,6 +106,12 @@ class Index:
     def path(self, key: int) -> str:
         return os.fsdecode(self._database.read("SELECT path FROM threads WHERE id = ?", key)[0][0])
 
+    def rows_at(self, paths: set[str]) -> list[tuple[int, str]]:
+        """The key and status of the threads with these paths, the most recent first."""
+        query = "SELECT age, id, status FROM threads WHERE path = ?"
+        found = (self._database.read(query, os.fsencode(path)) for path in paths - self.unread)
+        return [(key, status) for _, key, status in sorted(row for rows in found for row in rows)]
+
     def summary(self, key: int) -> Summary:
         from gitthreads.store.cache.views import summary_from
 

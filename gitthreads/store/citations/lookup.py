@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
+    from gitthreads.store.cache.catalog import Views
     from gitthreads.store.citations.locator import Locator
 
 _CLOCK_TICK_NANOSECONDS = 2_100_000_000
@@ -27,10 +28,10 @@ _CLOCK_TICK_NANOSECONDS = 2_100_000_000
 class CitedNames:
     """`elsewhere` has, for each name that is not itself a path, (its path, whether it exists)."""
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, views: Views | None = None) -> None:
         self._repository = repository
         self._location = os.path.join(repository.cache_dir, "cited")
-        views = read_views(repository, "cites")
+        views = views or read_views(repository, "cites")
         self.problems = views["problems"]
         # For each thread, lines of `NAME<tab>RANK<tab>FINGERPRINT`, each after a line break.
         self._by_thread: dict[str, str] = views["cites"]

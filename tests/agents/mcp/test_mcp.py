@@ -73,6 +73,18 @@ def test_a_thread_from_question_to_reopening(call):
     assert "It is back" in call("read_thread", ref="slow")["text"]
 
 
+def test_citing_code_and_asking_why(call, repo):
+    repo.write("src/a.py", "limit = 30\n")
+    call("open_thread", title="Limits")
+    call("append_entry", ref="limits", text="Keep it", type="decision", files=["src/a.py:1"])
+    repo.write("src/a.py", "limit = 60\n")
+    (note,) = call("why", paths=["a.py:1"], worktree=str(repo.path / "src"))["notes"]
+    assert (note["content"], note["path"], note["state"]) == ("Keep it", "src/a.py", "changed")
+    call("append_entry", ref="limits", text="Still so", confirms=1)
+    assert [note["state"] for note in call("why", paths=["src"])["notes"]] == ["current"]
+    assert "no such file" in call("append_entry", ref="limits", text="X", files=["b.py"])
+
+
 def test_long_results_are_paged_or_counted(call):
     call("open_thread", title="Long", context="word " * 7000 + "END")
     call("open_thread", title="Short")
