@@ -49,7 +49,8 @@ def history(threads: int) -> Iterator[str]:
 
     rng, paths = random.Random(1), [path_of(number) for number in range(FILES)]
     for at in range(COMMITS):
-        yield f"commit refs/heads/main\ncommitter b <b@example.invalid> {10**9 + at} +0000\ndata 0\n"
+        yield "commit refs/heads/main\n"
+        yield f"committer b <b@example.invalid> {10**9 + at} +0000\ndata 0\n"
         if at == 0:
             yield from (put(path, source(number)) for number, path in enumerate(paths))
         elif at == COMMITS // 2:

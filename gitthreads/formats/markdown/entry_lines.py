@@ -78,6 +78,8 @@ def render_entry(entry: Entry) -> list[str]:
 def _escape(text: str) -> str:
     # A formatter would rewrite these, as it turns `__init__.py` into `**init**.py`.
     markup = {found.start() for found in re.finditer(r"[*\\`]|(?<![^\W_])_|_(?![^\W_])", text)}
+    if re.fullmatch(r"`[^`]+` [0-9a-f.-]+", text):  # a citation, whose code span protects it
+        markup = set()
     return "".join(
         "".join(f"%{byte:02X}" for byte in char.encode())
         if char in "%,()" or at in markup or not char.isprintable()
