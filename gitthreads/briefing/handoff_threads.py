@@ -169,6 +169,8 @@ class ThreadLines:
         source = one_line(thread.id)
         if self._overview.is_dormant(thread):
             source += f", as of {thread.last_active_on}"
+        if brief.constraints:  # a step may be one that a constraint puts off
+            source += "; mind its constraints"
         return [
             Line(ACTIONS, "", f"{verb}{brief.say(p, _LINE)}{p.suffix} (from {source})", brief, p)
             for p in points[:3]
