@@ -137,9 +137,12 @@ def test_disagreements_duplicates_and_question_ids(store):
     store.append("queue", "Time out at 9 s", corrects=1)
     store.append("queue", "Time out at 2 s", corrects=1)
     question = store.append("queue", "Which broker?", type="question").questions[0]
+    store.close(store.open("Jobs").id, duplicate_of="queue")
     for text in (store.resume("queue"), str(store.handoff()), str(store.surface())):
         assert re.search("different corrections of.* 9 s.* 2 s", text) and question.id in text
         assert text.count("9 s") == 1
+    assert "duplicates of this: jobs" in store.resume("queue")
+    assert "Duplicates: jobs" in str(store.handoff())
 
 
 def test_no_briefing_shows_any_part_of_a_secret(repo, store):
