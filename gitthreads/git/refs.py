@@ -1,6 +1,7 @@
 """Looking up branches, commits, worktrees and unfinished operations."""
 
 import os
+from itertools import pairwise
 
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
@@ -42,6 +43,17 @@ def other_worktrees(repository: Repository) -> list[Repository]:
         if root != field and os.path.lexists(os.path.join(root, ".git")):
             found.append(Repository.discover(root))
     return [other for other in found if other.root != repository.root]
+
+
+def finished_rebase(repository: Repository) -> tuple[str, str] | None:
+    """The old tip and the new base, if the last thing that moved HEAD was a rebase."""
+    log = ask(repository, "log", "--walk-reflogs", "--max-count=5000", "--format=%H %gs", "HEAD")
+    moves = [line.partition(": ")[0].split() for line in log.text.splitlines()]
+    if moves and moves[0][-1] == "(finish)":
+        for move, before in pairwise(moves):
+            if move[-1] == "(start)":
+                return before[0], move[0]
+    return None
 
 
 def operation_in_progress(repository: Repository) -> str | None:

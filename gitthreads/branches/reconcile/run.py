@@ -15,6 +15,7 @@ from gitthreads.branches.reconcile.conflicted import (
     without_false_renames,
 )
 from gitthreads.branches.reconcile.plan import MergePlan
+from gitthreads.branches.reconcile.rebase_losses import lost_by_rebase
 from gitthreads.branches.reconcile.stale_references import waits_that_name
 from gitthreads.branches.redactions import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
@@ -81,6 +82,8 @@ class _Reconciler:
         self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
         files = self._unchecked | self._unmerged
         files |= without_false_renames(repository, files, bases, theirs) if bases else {}
+        if self.result.operation is None and not files:
+            self._restore_rebase_losses(ledger)
         if ledger in files or (ledger in under and self._deduplicated_ledger(ledger)):
             with LedgerLock(repository, ledger).held():
                 if ledger not in files:
@@ -156,6 +159,14 @@ class _Reconciler:
                 data = without_doubled_lines(read_at(self._repository, commit, path) or b"", path)
                 base = merge(b"", base, data, path).data
         self._save(path, merge(base or b"", ours, theirs, path), stages)
+
+    def _restore_rebase_losses(self, ledger: str) -> None:
+        for path, base, theirs in lost_by_rebase(self._repository):
+            root = self._repository.root
+            with LedgerLock(self._repository, path).held() if path == ledger else WriteLock(root):
+                ours = in_work_tree(self._repository, path)
+                if ours and not (merged := merge(base, ours, theirs, path)).conflict:
+                    self._save(path, merged, (), ours)
 
     def _deduplicated_ledger(self, path: str) -> bytes:
         """The ledger without its duplicate lines; empty if it has none."""

@@ -230,6 +230,40 @@ def test_reconcile_takes_out_what_plain_git_doubled(repo, store, ledger, form):
     assert {path: repo.read(path) for path in whole} == whole
 
 
+@both_formats
+def test_reconcile_puts_back_the_only_copy_that_a_rebase_removed(repo, store, ledger, form):
+    thread = store.open("One", format=form)
+    store.append(thread.id, "by one")
+    hit = ledger.record("leak", "app.py", 1).hit
+    start = repo.commit_all()
+    whole = {path: repo.read(path) for path in (thread.path, LEDGER)}
+    text = whole[thread.path]
+    begin, end = (",\n    {", "\n  ]") if form == "kt" else ("- **", "\n## Open")
+    repo.git("switch", "-qc", "topic")
+    # What git leaves when it replays the removal of a second copy here.
+    edit(repo, LEDGER, f"{hit}\n", "")
+    edit(repo, thread.path, text[text.rindex(begin) : text.rindex(end)], "")
+    removal = repo.commit_all()
+    repo.git("revert", "--no-edit", removal)
+    script = repo.path.parent / "keep-first"
+    script.write_text('head -n 1 "$1" > "$1.new" && mv "$1.new" "$1"')
+    repo.git("-c", f"sequence.editor=sh '{script}'", "rebase", "-i", "--force-rebase", start)
+    assert "by one" not in said(store, thread.id) and not ledger.hits()
+    assert repo.json("reconcile")["mended"] == sorted(whole)
+    assert said(store, thread.id).count("by one") == 1 and ledger.hits() == [hit]
+    repo.run("verify")
+
+
+def test_reconcile_keeps_a_removal_that_a_rebased_branch_meant(repo, ledger):
+    hit = ledger.record("leak", "app.py", 1).hit
+    start = repo.commit_all()
+    repo.git("switch", "-qc", "topic")
+    edit(repo, LEDGER, f"{hit}\n", "")
+    repo.commit_all()
+    repo.git("rebase", "--force-rebase", start)
+    assert repo.json("reconcile")["mended"] == [] and not ledger.hits()
+
+
 def test_a_new_title_after_a_squash_does_not_make_two_threads(repo, store, driver):
     repo.git("switch", "-qc", "topic")
     path = store.append(store.open("Cache").id, "by all", commit=True).path
