@@ -26,7 +26,6 @@ class Citation:
         self.thread = thread.id
         self.thread_path = thread.path
         self.entry = entry.number if entry else None
-        self.entry_id = entry.id if entry else None
         self.type = entry.type if entry else "note"
         self.kind = statement.kind
         self.content = statement.text
@@ -38,12 +37,17 @@ class Citation:
         self.outdated = False
 
     @property
+    def entry_id(self) -> str | None:
+        return self._statement.entry.id if self._statement.entry else None
+
+    @property
     def place(self) -> str:
         """`PATH`, `PATH:LINE` or `PATH:LINE-LINE`."""
         return str(Reference(self.path, self.lines))
 
     def to_json(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {**fields, "entry_id": self.entry_id}
 
     def __repr__(self) -> str:
         return f"Citation({self.thread!r}, {self.entry}, {self.place!r}, {self.state!r})"

@@ -176,7 +176,8 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
 def _last_word(citation: Citation) -> Statement:
     """The statement, or its latest confirmation, whose commit has the code as it was cited."""
     statement = citation._statement
-    if confirmation := statement.thread.linked_by("confirms").get(citation.entry_id or ""):
+    confirmations = statement.thread.linked_by("confirms")
+    if confirmations and (confirmation := confirmations.get(citation.entry_id or "")):
         return statement._replace(entry=confirmation, text=confirmation.content)
     return statement
 
