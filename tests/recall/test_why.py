@@ -150,6 +150,14 @@ def test_diff_remarks_on_the_changed_line(cited):
     assert "::notice file=src/c.py,line=5," in cited.run("diff", "--format", "github").stdout
 
 
+def test_diff_quotes_typed_text_that_names_the_lines_but_no_passing_note(cited, store):
+    cited.write(".planning/threads/theirs.md", "# Theirs\n\nKeep b.py:1 true.\n\nSaw b.py.\n")
+    store.append("limits", "Looked at b.py:1")
+    cited.commit_all()
+    cited.write("src/b.py", "unrelated = False\n")
+    assert [change.citation.content for change in store.diff().decisions] == ["Keep b.py:1 true."]
+
+
 def test_diff_leaves_out_what_had_changed_before_the_branch(cited, store):
     cited.write("src/a.py", CHANGED)
     cited.commit_all()

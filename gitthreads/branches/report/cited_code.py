@@ -47,8 +47,7 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
     candidates = [
         citation
         for citation in located(locator, read_threads(repository, names.threads_about(touched)))
-        if citation._statement.rank <= BINDING
-        and (is_folder(citation.path) or citation.path in changes)
+        if _concerns_a_reviewer(citation) and (is_folder(citation.path) or citation.path in changes)
     ]
     suspects = [one for one in with_states(locator, candidates, trace=True) if one.state != CURRENT]
     before = code_at(locator, {one: base for one in suspects if not is_folder(one.path)})
@@ -61,6 +60,13 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
         elif path := next((path for path in touched if is_code_in(citation.path, path)), None):
             found.append(CodeChange(citation, path, None))
     return list(filter(None, found))
+
+
+def _concerns_a_reviewer(citation: Citation) -> bool:
+    """Typed text has no type to mark a decision by, so there it is enough to name lines."""
+    entry = citation._statement.entry
+    is_typed = entry is None or entry.prose
+    return citation._statement.rank <= BINDING or (is_typed and citation.lines is not None)
 
 
 def _in_file(locator: Locator, citation: Citation, old: Code | None) -> CodeChange | None:
