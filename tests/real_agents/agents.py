@@ -1,0 +1,223 @@
+"""How to set up and run each agent, and how its model calls a tool."""
+
+import json
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+from tests.real_agents.model import Call
+
+_CPU = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine())
+_KEY = "dummy"
+
+
+class Agent:
+    """Its environment is `os.environ`, which the `agent` fixture has built from nothing."""
+
+    def __init__(self, repo, model):
+        self.repo, self.model = repo, model
+        self.home = Path.home()
+
+    def ask(self, prompt, *replies, again=False, folder="."):
+        """One turn with no terminal. Returns its last request. `again` continues the last turn."""
+        self.model.script(prompt, *replies)
+        before = len(self.model.requests)
+        result = subprocess.run(
+            [self.name, *self.headless(again), prompt],
+            cwd=self.repo.path / folder,
+            env={**os.environ, "PWD": str(self.repo.path / folder)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=240,
+        )
+        self.said = result.stdout + result.stderr
+        print(self.said)
+        assert result.returncode == 0
+        return "".join([each for each in self.model.requests[before:] if prompt in each][-1:])
+
+    def configure(self, name, content):
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+class Claude(Agent):
+    name = "claude"
+    program = f"@anthropic-ai/claude-code-linux-{_CPU}/claude"
+
+    def set_up(self):
+        self.configure(
+            ".claude.json",
+            {
+                "hasCompletedOnboarding": True,
+                "customApiKeyResponses": {"approved": [_KEY]},
+                "projects": {str(self.repo.path): {"hasTrustDialogAccepted": True}},
+            },
+        )
+        # The automatic mode would ask the maker's server about each command.
+        settings = {"permissions": {"defaultMode": "default"}, "enableAllProjectMcpServers": True}
+        self.configure(".claude/settings.json", settings)
+        return {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": _KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_ERROR_REPORTING": "1",
+            "DISABLE_TELEMETRY": "1",
+        }
+
+    def headless(self, again):
+        return ["--continue"] * again + ["-p"]
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
+    def shell_that_asks(self, command):
+        return self.shell(command)
+
+    def read(self, path):
+        return Call("Read", {"file_path": str(self.repo.path / path)})
+
+    def create(self, path):
+        return Call("Write", {"file_path": str(self.repo.path / path), "content": "new\n"})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"mcp__gitthreads__{tool}", arguments)
+
+    def delegate(self, task):
+        about = {"description": "Look", "subagent_type": "general-purpose"}
+        return Call("Agent", {**about, "prompt": task})
+
+
+class Codex(Agent):
+    name = "codex"
+    program = "@openai/codex/bin/codex.js"
+
+    def set_up(self, daemon=False):
+        self.configure(
+            ".codex/config.toml",
+            f"""\
+model_provider = "mock"
+check_for_update_on_startup = false
+sandbox_mode = "workspace-write"
+sandbox_workspace_write.exclude_slash_tmp = true
+analytics.enabled = false
+feedback.enabled = false
+[features]
+plugins = false
+apps = false
+remote_plugin = false
+daemon_updates = false
+daemon_auto_start = {json.dumps(daemon)}
+[model_providers.mock]
+name = "mock"
+base_url = "{self.model.url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+[projects."{self.repo.path}"]
+trust_level = "trusted"
+""",
+        )
+        self.configure(".profile", f"PATH={os.environ['PATH']}\n")  # it uses a login shell
+        return {"MOCK_KEY": _KEY}
+
+    def headless(self, again):
+        return ["exec", "--dangerously-bypass-hook-trust"] + ["resume", "--last"] * again
+
+    def shell(self, command, **options):
+        return self._script("exec_command", {"cmd": command, **options})
+
+    def shell_that_asks(self, command):
+        return self.shell(command, sandbox_permissions="require_escalated", justification="Tidy?")
+
+    def read(self, path):
+        return self.shell(f"cat {path}")
+
+    def create(self, path):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch"
+        return self._script("apply_patch", patch)
+
+    def mcp(self, tool, **arguments):
+        return self._script(f"mcp__gitthreads__{tool}", arguments)
+
+    def delegate(self, task):
+        arguments = {"task_name": "look", "message": task, "fork_turns": "none"}
+        return Call("spawn_agent", arguments, "collaboration")
+
+    def _script(self, tool, argument):
+        return Call("exec", f"text(await tools.{tool}({json.dumps(argument)}))")
+
+
+class Gemini(Agent):
+    name = "gemini"
+    program = ".bin/gemini"
+
+    def set_up(self):
+        self.configure(
+            ".gemini/settings.json",
+            {
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "privacy": {"usageStatisticsEnabled": False},
+                "telemetry": {"enabled": False},
+                "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+                "model": {"name": "gemini-2.5-pro"},
+            },
+        )
+        return {
+            "GEMINI_API_KEY": _KEY,
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+
+    def headless(self, again):
+        return ["--resume", "latest"] * again + ["-p"]
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def read(self, path):
+        return Call("read_file", {"file_path": path})
+
+    def create(self, path):
+        return Call("write_file", {"file_path": path, "content": "new\n"})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"mcp_gitthreads_{tool}", arguments)
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    program = f"opencode-linux-{_CPU}/bin/opencode"
+
+    def set_up(self):
+        provider = {
+            "npm": "@ai-sdk/anthropic",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": _KEY},
+            "models": {"mock": {}},
+        }
+        self.configure(
+            ".config/opencode/opencode.json",
+            {"provider": {"mock": provider}, "model": "mock/mock", "share": "disabled"},
+        )
+        off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        # It would fetch the types for plugins from npm at each start.
+        return {f"OPENCODE_DISABLE_{each}": "1" for each in off} | {"npm_config_offline": "true"}
+
+    def headless(self, again):
+        return ["run"] + ["--continue"] * again
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def read(self, path):
+        return Call("read", {"filePath": str(self.repo.path / path)})
+
+    def create(self, path):
+        return Call("write", {"filePath": str(self.repo.path / path), "content": "new\n"})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"gitthreads_{tool}", arguments)
+
+
+AGENTS = {agent.name: agent for agent in (Claude, Codex, Gemini, OpenCode)}
