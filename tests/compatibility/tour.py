@@ -29,6 +29,13 @@ THREADS = f"""
 0 close gateway --resolution 'Keep-alives hold' --learn
 3 close gateway --resolution Again
 0 reopen gateway --reason 'It came back'
+0 open 'Cut requests' --tag old
+0 append cut-requests 'The pin is 4711' --type next
+0 append cut-requests --done 1
+0 redact cut-requests 1
+0 edit cut-requests --title 'Requests are cut' --untag old
+0 close cut-requests --duplicate-of gateway
+0 log --type next
 0 open 'Rate limits' --format kt --context 'Bursts starve the queue, see phase:3' --tag api
 0 append KT-001 'Redis or memory?' --type question
 0 append KT-001 Redis --type decision --answers 1

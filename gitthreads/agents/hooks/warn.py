@@ -53,7 +53,9 @@ def _check(
     repository: Repository, own: dict[str, Any], state: _WarnState, started: float
 ) -> list[str]:
     from gitthreads.briefing.digest import deadline_text
+    from gitthreads.briefing.wait_facts import wait_facts
     from gitthreads.model import Wait
+    from gitthreads.secrets import mask
     from gitthreads.waits.checker import MAX_PARALLEL, Checker
 
     order = state.longest_unchecked_first(list(own))
@@ -70,8 +72,9 @@ def _check(
     state.checked([*(path for path in had_a_turn if path not in named), *named], list(own))
     lines = [
         f"- {one_line(check.id, 80)} ({check.verdict}, due {deadline_text(check.wait)}): "
-        + one_line(check.why or check.wait.what or "", 200)
-        + (f" [{one_line(check.detail, 120)}]" if check.verdict != "orphaned" else "")
+        + one_line(mask(check.why or check.wait.what or ""), 200)
+        + (f" [{one_line(mask(check.detail), 120)}]" if check.verdict != "orphaned" else "")
+        + f"\n  {wait_facts(check.wait, beside=check.why or check.wait.what or '')}"
         for check in failing[:_NAMED]
     ]
     if failing[_NAMED:]:

@@ -12,9 +12,10 @@ class LenientServer(MCPServer):
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         given = {key: value for key, value in arguments.items() if value is not None}
-        tags = given.get("tags")
-        if isinstance(tags, str) and not tags.lstrip().startswith("["):  # the SDK reads JSON
-            given["tags"] = [tag.strip() for tag in tags.split(",") if tag.strip()]
+        for key in ("tags", "untags"):
+            tags = given.get(key)
+            if isinstance(tags, str) and not tags.lstrip().startswith("["):  # the SDK reads JSON
+                given[key] = [tag.strip() for tag in tags.split(",") if tag.strip()]
         try:
             return await super().call_tool(name, given, context)
         except ToolError as error:

@@ -11,6 +11,7 @@ from pydantic import Field
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.model import Problem, Summary, Thread
+from gitthreads.secrets import mask
 from gitthreads.standing import Standing
 from gitthreads.system.files import as_file_error
 from gitthreads.text import one_line, plural, printable
@@ -62,7 +63,7 @@ class Call:
         }
         if steps := Standing(thread).next_steps:
             questions["open_steps"] = [
-                {"id": s.id, "text": one_line(s.content, 200)} for s in steps
+                {"id": s.id, "text": one_line(mask(s.content), 200)} for s in steps
             ]
         return self.reply({"thread": {**Summary.to_json(thread), **questions}})
 
@@ -85,9 +86,11 @@ def _with_hint(error: GitthreadsError) -> str:
 
 
 def _sendable(value: Any) -> Any:
-    """A lone surrogate, as in a file name that is not UTF-8, cannot be sent as JSON text."""
+    """Without secrets, or lone surrogates (from a file name), which JSON text cannot hold."""
     if isinstance(value, dict):
         return {key: _sendable(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [_sendable(inner) for inner in value]
-    return value.encode("utf-8", "backslashreplace").decode() if isinstance(value, str) else value
+    if isinstance(value, str):
+        return mask(value).encode("utf-8", "backslashreplace").decode()
+    return value

@@ -10,6 +10,7 @@ from pydantic import Field
 from gitthreads import __version__
 from gitthreads.agents.mcp.arguments import LenientServer
 from gitthreads.agents.mcp.call import Limit, Ref, Reply, Worktree, calling
+from gitthreads.agents.mcp.tidying import edit_thread, read_log, redact_entry
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
@@ -160,13 +161,16 @@ def append_entry(
 
 def close_thread(
     ref: Ref,
-    resolution: str,
+    resolution: Annotated[str, Field(description="How it ended; optional for a duplicate")] = "",
     learn: Annotated[bool, Field(description="Copy its lessons to LEARNINGS.md")] = False,
+    duplicate_of: Annotated[str | None, Field(description="The thread that carries on")] = None,
     worktree: Worktree = None,
 ) -> Reply:
     """Resolve a thread, saying how it ended. It stays readable and searchable."""
     with calling(worktree) as call:
-        return call.write(lambda: call.store.close(ref, resolution, learn=learn))
+        return call.write(
+            lambda: call.store.close(ref, resolution, learn=learn, duplicate_of=duplicate_of)
+        )
 
 
 def reopen_thread(ref: Ref, reason: str, worktree: Worktree = None) -> Reply:
@@ -269,9 +273,23 @@ def build_server() -> MCPServer:
     adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
     # An approved predicate is a shell command, and a built-in may ask GitHub.
     asks = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+    removes = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
     groups: list[tuple[ToolAnnotations, list[Callable[..., Reply]]]] = [
-        (reads, [recall, why, list_threads, search_threads, read_thread, get_handoff, read_ledger]),
+        (
+            reads,
+            [
+                recall,
+                why,
+                list_threads,
+                search_threads,
+                read_thread,
+                get_handoff,
+                read_ledger,
+                read_log,
+            ],
+        ),
         (adds, [open_thread, append_entry, close_thread, reopen_thread, record_finding]),
+        (removes, [edit_thread, redact_entry]),
         (asks, [add_wait, check_waits]),
     ]
     for annotations, tools in groups:

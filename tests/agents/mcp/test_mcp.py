@@ -11,6 +11,7 @@ from gitthreads.agents.mcp.tools import build_server
 from gitthreads.ledger import Ledger
 from gitthreads.waits import Waits
 from tests.support.repo import GITTHREADS, PROJECT, Repo
+from tests.support.secrets import github_token
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def test_the_sdks_client_works_a_thread_over_stdio(repo):
                 return result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 14 and all(tool.description for tool in tools)
+            assert len(tools) == 17 and all(tool.description for tool in tools)
             manual = (PROJECT / "docs/agents.md").read_text()
             assert all(f"| `{tool.name}` |" in manual for tool in tools)
             assert "trust" not in json.dumps([[tool.name, tool.input_schema] for tool in tools])
@@ -190,3 +191,18 @@ def test_a_question_is_answered_by_its_id(call):
         asked = call("append_entry", ref="one", text=text, type="question")["thread"]
     for name, text in zip(asked["question_ids"], ("A?", "B?"), strict=True):
         assert call("append_entry", ref="one", text="Yes", answers=name)["answered"]["text"] == text
+
+
+def test_threads_are_kept_tidy(call, repo):
+    call("open_thread", title="Gateway", tags="api,old")
+    call("open_thread", title="Cut")
+    stored = call("append_entry", ref="gateway", text=f"Revoke {github_token()}", type="next")
+    (step,) = stored["thread"]["open_steps"]
+    assert step["text"] == call("read_log", type="next")["entries"][0]["content"]
+    assert step["text"] == "Revoke [secret]" and "GitHub token" in stored["remarks"][0]
+    assert "history" in call("redact_entry", ref="gateway", entry=1)["remarks"][-1]
+    assert github_token() not in repo.read(stored["thread"]["path"])
+    done = call("append_entry", ref="gateway", text="Revoked", done=step["id"])
+    assert "open_steps" not in done["thread"]
+    assert call("edit_thread", ref="gateway", untags="old")["thread"]["tags"] == ["api"]
+    assert call("close_thread", ref="cut", duplicate_of="gateway")["thread"]["status"] == "resolved"
