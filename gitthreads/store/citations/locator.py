@@ -58,6 +58,8 @@ class Locator:
         if name in self.work_tree.files:
             return name
         alike = [] if fingerprints else _ending_in(name, self._files_by_name)
+        if len(alike) == 1 and "/" not in name:  # the usual case, which needs no history
+            return alike[0]
         if self._removals is None:
             self.unsure.add(name)
         elif name in self._removals:
