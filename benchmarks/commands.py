@@ -25,7 +25,8 @@ _ID = "{prefix}"
 COMMANDS = {
     "warn": Command(("hook", "warn"), None, (2.5, 6)),
     "prompt": Command(("hook", "prompt"), "{id}", (4, 9), prompt="Look at {title} again"),
-    "prompt-silent": Command(("hook", "prompt"), None, (4, 9), prompt=PROMPT),
+    "prompt-silent": Command(("hook", "prompt"), None, (4, 9), prompt="run the tests"),
+    "prompt-task": Command(("hook", "prompt"), "", (4, 9), prompt=PROMPT),
     "prompt-long": Command(("hook", "prompt"), "", (4, 9), prompt=LONG_PROMPT),
     "recall": Command(("recall", PROMPT), _ID, (5, 10)),
     "show": Command(("show", "{id}"), SEARCH_WORD, (4, 4), backlog=("task", "view", "{id}")),

@@ -6,6 +6,7 @@ This runs before every prompt, so it loads the model only to read a file that ha
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
@@ -131,12 +132,12 @@ def _plainly_about(
         return _CITING_STRENGTH if citing and index.path(reading.key) in citing else 1
 
     readings = (Reading(ranking, key, _THREAD_CHARACTERS) for key in dict(near))
-    strong = [
+    strong = (
         reading
         for reading in readings
-        if evidence.strength(reading) >= needed(reading) or _has_title(reading, title)
-    ]
-    return [Reminder(reading, index.path(reading.key)) for reading in strong[:_NAMED]]
+        if evidence.is_strong(reading, needed(reading)) or _has_title(reading, title)
+    )
+    return [Reminder(reading, index.path(reading.key)) for reading in islice(strong, _NAMED)]
 
 
 def _has_title(reading: Reading, title: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import marshal
 import os
-from contextlib import suppress
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
@@ -81,8 +80,7 @@ class Index:
         if self._has_traces and has_time and not database.frozen:
             database.write("UPDATE state SET has_traces = 0")
             database.purge(*_FULL_TEXT)
-            with suppress(OSError):  # a read-only git dir
-                drop_old_text(repository)
+            drop_old_text(repository)
 
     def ranked(self, table: str, expression: str, limit: int = -1) -> list[tuple[int, str]]:
         """The key and status of each match, the best first. Recency breaks ties."""

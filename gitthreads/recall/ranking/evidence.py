@@ -50,29 +50,19 @@ class Evidence:
         read = iter(question.read([clause for clauses in sentences for clause in clauses]))
         terms = [[frozenset(next(read)) - {""} for _ in clauses] for clauses in sentences]
         # For the terms of each part of the prompt, the weight that is strong evidence.
-        self._clauses = self._needs([clause for each in terms for clause in each], _ONE_SENTENCE)
         self._needed = self._needs([frozenset().union(*each) for each in terms], _ONE_SENTENCE)
         self._needed |= self._needs([frozenset(question.terms)], 1)
+        clauses = [clause for each in terms for clause in each]
+        self._with_clauses = self._needs(clauses, _ONE_SENTENCE) | self._needed
 
     def __bool__(self) -> bool:
         """False for a prompt such as "run the tests", which no thread can be plainly about."""
         return bool(self._needed)
 
-    def strength(self, reading: Reading) -> float:
-        """At least 1 when the evidence is strong."""
+    def is_strong(self, reading: Reading) -> bool:
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
-        likely = [None, *pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
-        for_weighty = self._clauses | self._needed
-        return max(
-            (
-                self._shared(part, reading, piece) / needed
-                for piece in likely
-                for part, needed in (
-                    for_weighty if piece and piece.is_weighty else self._needed
-                ).items()
-            ),
-            default=0,
-        )
+        likely = [*pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
+        return any(self._is_strong_with(reading, piece) for piece in likely or [None])
 
     def _needs(self, parts: list[frozenset[str]], share: float) -> dict[frozenset[str], float]:
         return {
@@ -81,25 +71,27 @@ class Evidence:
             if self._names_a_topic(part)
         }
 
-    def _shared(self, part: frozenset[str], reading: Reading, piece: Piece | None) -> float:
-        named = part & reading.name_terms
-        said = part & piece.terms if piece else frozenset()
-        if not self._names_a_topic(named | said):
-            return 0
-        title = reading.title_words
-        title_share = sum(word in part for word in title) / max(len(title), 3)
-        shared = self._sum(named) * (1 + _WHOLE_TITLE * title_share)
+    def _is_strong_with(self, reading: Reading, piece: Piece | None) -> bool:
+        """Whether the title and this piece have enough of any part of the prompt."""
+        title, named = reading.title_words, reading.name_terms
+        is_weighty = piece is not None and piece.is_weighty
+        trust = 1 if is_weighty else _IN_PASSING
         phrases = dict.fromkeys(self._pairs.intersection(pairwise(title)), _PHRASE)
-        if piece:
-            shared += self._sum(said - named) * (1 if piece.is_weighty else _IN_PASSING)
-            bonus = _WEIGHTY_PHRASE if piece.is_weighty else _PHRASE * _IN_PASSING
-            for pair in self._pairs.intersection(pairwise(piece.words)):
-                phrases[pair] = max(bonus, phrases.get(pair, 0))
-        return shared + sum(
-            bonus * min(self._weights[term] for term in pair)
-            for pair, bonus in phrases.items()
-            if part.issuperset(pair)
-        )
+        for pair in self._pairs.intersection(pairwise(piece.words if piece else ())):
+            phrases[pair] = _WEIGHTY_PHRASE if is_weighty else phrases.get(pair, _PHRASE * trust)
+        held = named | piece.terms if piece else named
+        for part, needed in (self._with_clauses if is_weighty else self._needed).items():
+            if not self._names_a_topic(both := part & held):
+                continue
+            title_share = sum(map(part.__contains__, title)) / max(len(title), 3)
+            shared = self._sum(both & named) * (1 + _WHOLE_TITLE * title_share)
+            shared += self._sum(both - named) * trust
+            for (first, second), bonus in phrases.items():
+                if first in part and second in part:
+                    shared += bonus * min(self._weights[first], self._weights[second])
+            if shared >= needed:
+                return True
+        return False
 
     def _names_a_topic(self, terms: frozenset[str]) -> bool:
         return len(terms) > 1 and not terms <= self._everyday

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _MOST_TERMS = 256
+_EFFORT = 3000
+_EFFORT_FOR_A_TERM = 200
 # Rarity is judged as if this many other threads existed, or in a store of three nothing is rare.
 _UNSEEN_THREADS = 20
 
@@ -20,7 +22,8 @@ class Ranking:
     """Scoring takes time for each thread that has a term. So terms are taken rarest first, until
     they add up to `effort` threads: those left out are the ones that say least."""
 
-    def __init__(self, index: Index, question: Question, effort: int = 12_000) -> None:
+    def __init__(self, index: Index, question: Question, effort: int | None = None) -> None:
+        effort = effort or min(_EFFORT + _EFFORT_FOR_A_TERM * len(question.terms), 10 * _EFFORT)
         self.index = index
         self.question = question
         self._counts = {t: index.count(question.expression(t), effort) for t in question.terms}

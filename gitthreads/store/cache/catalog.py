@@ -63,7 +63,10 @@ def read_views(
 
 def drop_old_text(repository: Repository) -> None:
     """Leave no cached text that the files have lost. It stays in the base, under the overlay."""
-    _Cache(repository).drop_old_text()
+    try:
+        _Cache(repository).drop_old_text()
+    except OSError:  # a read-only git dir
+        return
 
 
 class _Cache:
