@@ -22,7 +22,7 @@ from gitthreads.store.store import ThreadStore, warn_if_incomplete
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from gitthreads.model import Problem
     from gitthreads.recall.index.record import Line
@@ -85,6 +85,10 @@ class Answers(Hits):
     ) -> None:
         super().__init__(hits, problems, omitted, hidden)
         self.rules: list[tuple[str, str]] = []
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[Answer]: ...
 
     def to_json(self) -> dict[str, object]:
         rules = [{"class": name, "text": text} for name, text in self.rules]

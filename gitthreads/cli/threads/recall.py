@@ -58,7 +58,7 @@ def _nothing_found(text: str, found: Answers) -> str:
 
 def _rows(found: Answers) -> Iterator[Row]:
     for hit in found:
-        yield from _rows_of(hit)  # type: ignore[arg-type]
+        yield from _rows_of(hit)
     for name, text in found.rules:
         yield f"Landed rule {name}: ", "bold", one_line(text), []
     if found.omitted:

@@ -62,7 +62,9 @@ class Evidence:
     def is_strong(self, reading: Reading) -> bool:
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
         likely = [*pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
-        return any(self._is_strong_with(reading, piece) for piece in likely or [None])
+        if not likely:
+            return self._is_strong_with(reading, None)
+        return any(self._is_strong_with(reading, piece) for piece in likely)
 
     def _needs(self, parts: list[frozenset[str]], share: float) -> dict[frozenset[str], float]:
         return {
