@@ -55,6 +55,24 @@ def read_file(location: str, limit: int, shown_as: str | None = None) -> bytes |
         raise as_file_error("read", path, error) from error
 
 
+def read_plain_file(location: str, limit: int) -> bytes | None:
+    """The bytes, or None for a link, an empty file or any failure.
+
+    It makes half the system calls of `read_file`, for hooks that read ten thousand files.
+    """
+    try:
+        descriptor = os.open(location, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            data = os.read(descriptor, 1 << 16)
+            if len(data) == 1 << 16:
+                data += os.read(descriptor, limit)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+    return data if 0 < len(data) <= limit else None
+
+
 def replace_file(
     location: str, data: bytes, temporary: str | None, move: Move | None = None
 ) -> None:

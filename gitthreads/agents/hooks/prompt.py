@@ -8,7 +8,7 @@ from gitthreads.config.git_config import GitConfig
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.share import Share
-from gitthreads.text import DATA_LABEL, one_line, plural
+from gitthreads.text import DATA_LABEL, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ _CHARACTERS = 1200
 _SHORTEST_QUOTE = 60
 _LONGEST_QUOTE = 320
 # From the hook's start: when it stops reading files for their waits, and for the index.
-_WAITS_SECONDS = 0.3
-_INDEX_SECONDS = 0.55
+_WAITS_SECONDS = 0.25
+_INDEX_SECONDS = 0.5
 _MARKS_SECONDS = 0.2
 
 
@@ -68,7 +68,7 @@ def _recalled(
     if unread and "unread" not in conversation:
         conversation.remember("unread")
         notice = (
-            f"gitthreads has not read {len(unread):,} of {plural(len(stamps), 'thread')} yet, and "
+            f"gitthreads has not read {len(unread):,} of the {len(stamps):,} threads yet, and "
             "reads more at each prompt. `gitthreads recall TEXT` reads them all."
         )
     conversation.remember(*(f"thread:{each.id}" for each in found))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+from zlib import crc32
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 # `texts` is separate from `threads` so that ranking reads few pages.
 _TABLES = (
-    "state (stamps, problems, has_traces, digests)",
+    "state (checksum, problems, has_traces, stamps, digests)",
     "threads (id INTEGER PRIMARY KEY, path UNIQUE, status, age, summary)",
     "texts (id INTEGER PRIMARY KEY, text)",
 )
@@ -68,14 +69,13 @@ class Index:
         if stamps is None:
             [(self.size,)] = database.read("SELECT count(*) FROM threads")
             return
-        [(known, problems, self._has_traces)] = database.read(
-            "SELECT stamps, problems, has_traces FROM state"
+        [(checksum, problems, self._has_traces)] = database.read(
+            "SELECT checksum, problems, has_traces FROM state"
         )
-        known = marshal.loads(known)
         self.problems: dict[str, Any] = marshal.loads(problems)
-        if known != stamps or UNSETTLED in known.values():
-            self._update(known, stamps, progress, hurried)
-        self.size = len(known)
+        self.size = len(stamps)
+        if checksum != _checksum(stamps) or UNSETTLED in stamps.values():
+            self._update(stamps, progress, hurried)
         has_time = not hurried or (self.size <= _QUICK_PURGE_THREADS and not self.unread)
         if self._has_traces and has_time and not database.frozen:
             database.write("UPDATE state SET has_traces = 0")
@@ -128,16 +128,17 @@ class Index:
         for table, (tokenizer, _) in _FULL_TEXT.items():
             columns = f"title, tags, body, content='', tokenize='{tokenizer}'"
             write(f"CREATE VIRTUAL TABLE {table} USING fts5({columns})")
-        write("INSERT INTO state VALUES (?, ?, 0, ?)", empty, empty, empty)
+        write("INSERT INTO state VALUES (NULL, ?, 0, ?, ?)", empty, empty, empty)
 
     def _update(
         self,
-        known: dict[str, int],
         stamps: dict[str, int],
         progress: Progress | None,
         hurried: bool,
     ) -> None:
-        digests = marshal.loads(self._database.read("SELECT digests FROM state")[0][0])
+        known, digests = map(
+            marshal.loads, self._database.read("SELECT stamps, digests FROM state")[0]
+        )
         before = (dict(known), dict(self.problems), self._has_traces, dict(digests))
         stale = [*(known.keys() - stamps.keys())]
         stale += [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
@@ -154,11 +155,14 @@ class Index:
                 self._put(path, None)
             else:
                 known[path] = stamps[path] if self._refresh(path, digests) else UNSETTLED
+        self.size = len(known)
         if (known, self.problems, self._has_traces, digests) != before:
             self._database.write(
-                "UPDATE state SET stamps = ?, problems = ?, digests = ?, has_traces = ?",
+                "UPDATE state SET stamps = ?, problems = ?, digests = ?, "
+                "has_traces = ?, checksum = ?",
                 *map(marshal.dumps, (known, self.problems, digests)),
                 self._has_traces,
+                _checksum(stamps) if known == stamps else None,
             )
 
     def _is_slow_to_index(self, path: str, digests: dict[str, int]) -> bool:
@@ -217,6 +221,11 @@ class Index:
                 f"INSERT INTO {table} ({table}, rowid, title, tags, body) VALUES (?, ?, ?, ?, ?)",
                 *(command, key, fold(names), fold(tags), body),
             )
+
+
+def _checksum(stamps: dict[str, int]) -> int:
+    """Comparing this is quicker than loading the stamps. Another order only costs that time."""
+    return hash((crc32(os.fsencode("\0".join(stamps))), *stamps.values()))
 
 
 def _words(text: Text) -> set[str]:

@@ -5,19 +5,14 @@ from __future__ import annotations
 import os
 from zlib import adler32, crc32
 
-from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import read_file
+from gitthreads.system.files import read_plain_file
 
 
 def content_of(repository: Repository, path: str) -> bytes | None:
-    """All that the thread is parsed from. None for a link, and for a file that cannot be read."""
-    location = f"{repository.root}/{path}"
-    try:
-        return None if os.path.islink(location) else read_file(location, limits.THREAD_BYTES)
-    except FileError:
-        return None
+    """All that the thread is parsed from. None for a link, and an empty or unreadable file."""
+    return read_plain_file(f"{repository.root}/{path}", limits.THREAD_BYTES)
 
 
 def digest_of(repository: Repository, path: str) -> int | None:

@@ -49,7 +49,7 @@ def test_every_hook_exits_0_whatever_it_is_given(repo, home, name):
             result = folder.run("hook", name, "--unknown-flag", stdin=stdin)
             assert (result.stdout, result.stderr) == ("", "")
     repo.write(".planning/threads/bad.md", b"\0\xff")
-    assert ("bad.md" in context(repo, name)) == (name in HOOKS[:2])
+    assert ("bad.md" in context(repo, name)) == (name in HOOKS[:3])
 
 
 def test_session_start_gives_threads_and_landed_rules(repo, store):

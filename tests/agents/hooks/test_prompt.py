@@ -135,7 +135,7 @@ def test_it_does_not_wait_for_the_index(repo, store, said):
     with WriteLock(str(folder)):  # the hook would be waiting for this very test
         assert named(said(ASK)) == ["duplicate-events"]
         store.reopen("duplicate-events", "It is back")
-        assert "has not read 1 of 5" in said(ASK)
+        assert "has not read 1 of the 5" in said(ASK)
         with sqlite3.connect(folder / "index.sqlite") as half_written:
             half_written.execute("DELETE FROM texts")
         half_written.close()
