@@ -47,8 +47,8 @@ _QUICK_FILE_BYTES = 1 << 20
 class Index:
     """The index, updated on construction to cover exactly the files in `stamps`.
 
-    With `hurried`, `progress` may stop early, and `unread` has the paths that were not reached. No
-    query gives those, since what is held about them may be out of date. Without `stamps`, the index
+    With `hurried`, `progress` may stop early, and `unread` has the paths that were not reached. A
+    query gives one of those only if its content is as it was indexed. Without `stamps`, the index
     is used as it stands.
     """
 
@@ -90,9 +90,7 @@ class Index:
             expression,
             limit,
         )
-        return (
-            [row for row in rows if self.path(row[0]) not in self.unread] if self.unread else rows
-        )
+        return [row for row in rows if self._is_current(row[0])] if self.unread else rows
 
     def count(self, expression: str, at_most: int) -> int:
         """How many threads have the term."""
@@ -121,6 +119,12 @@ class Index:
         text, facts = marshal.loads(data)
         return text, facts
 
+    def _is_current(self, key: int) -> bool:
+        path = self.path(key)
+        return path not in self.unread or (
+            path in self._digests and self._digests[path] == digest_of(self._repository, path)
+        )
+
     def _create(self) -> None:
         write, empty = self._database.write, marshal.dumps({})
         for table in _TABLES:
@@ -139,6 +143,7 @@ class Index:
         known, digests = map(
             marshal.loads, self._database.read("SELECT stamps, digests FROM state")[0]
         )
+        self._digests: dict[str, int] = digests
         before = (dict(known), dict(self.problems), self._has_traces, dict(digests))
         stale = [*(known.keys() - stamps.keys())]
         stale += [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]

@@ -59,12 +59,13 @@ class Evidence:
         """False for a prompt such as "run the tests", which no thread can be plainly about."""
         return bool(self._needed)
 
-    def is_strong(self, reading: Reading) -> bool:
+    def is_strong(self, reading: Reading, share: float = 1) -> bool:
+        """`share` is how much of the usual evidence is enough."""
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
         likely = [*pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
         if not likely:
-            return self._is_strong_with(reading, None)
-        return any(self._is_strong_with(reading, piece) for piece in likely)
+            return self._is_strong_with(reading, None, share)
+        return any(self._is_strong_with(reading, piece, share) for piece in likely)
 
     def _needs(self, parts: list[frozenset[str]], share: float) -> dict[frozenset[str], float]:
         return {
@@ -73,7 +74,7 @@ class Evidence:
             if self._names_a_topic(part)
         }
 
-    def _is_strong_with(self, reading: Reading, piece: Piece | None) -> bool:
+    def _is_strong_with(self, reading: Reading, piece: Piece | None, share: float) -> bool:
         """Whether the title and this piece have enough of any part of the prompt."""
         title, named = reading.title_words, reading.name_terms
         is_weighty = piece is not None and piece.is_weighty
@@ -91,7 +92,7 @@ class Evidence:
             for (first, second), bonus in phrases.items():
                 if first in part and second in part:
                     shared += bonus * min(self._weights[first], self._weights[second])
-            if shared >= needed:
+            if shared >= needed * share:
                 return True
         return False
 

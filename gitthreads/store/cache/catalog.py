@@ -41,6 +41,7 @@ VIEWS = (
 _STAMPS = "stamps"
 _DIGESTS = "digests"
 _SECTIONS = (_STAMPS, _DIGESTS, *VIEWS)
+_CHECK_DIGEST = -1  # a stamp that no file has, since `hash` never gives it
 _OVERLAY_LIMIT = 200
 _CHECKPOINT_SECONDS = 5.0
 
@@ -192,11 +193,18 @@ def _empty() -> Views:
 
 
 def _cacheable(views: Views) -> Views:
-    """The views without the UNSETTLED files, which must be read again every time."""
+    """The views with no stamp for an UNSETTLED file, which must be read again every time.
+
+    One that has a digest keeps its facts: in a new worktree that is every file.
+    """
     unsettled = {path for path, stamp in views[_STAMPS].items() if stamp == UNSETTLED}
     if not unsettled:
         return views
+    unknown = unsettled - views[_DIGESTS].keys()
+    kept = {**views, _STAMPS: views[_STAMPS] | dict.fromkeys(unsettled, _CHECK_DIGEST)}
+    if not unknown:
+        return kept
     return {
-        name: {path: value for path, value in view.items() if path not in unsettled}
-        for name, view in views.items()
+        name: {path: value for path, value in view.items() if path not in unknown}
+        for name, view in kept.items()
     }

@@ -142,6 +142,14 @@ def test_it_does_not_wait_for_the_index(repo, store, said):
         assert "(in_progress, " in said(ASK)
 
 
+def test_a_thread_whose_stamp_alone_changed_is_recalled_before_it_is_reached(repo, store, said):
+    stories.tell(store)
+    store.recall("fill the index")
+    (repo.path / store.get("duplicate-events").path).touch()
+    with WriteLock(str(repo.path / ".git/gitthreads/cache/search")):
+        assert named(said(ASK)) == ["duplicate-events"]
+
+
 def test_the_reply_names_the_agents_event(repo, store):
     stories.tell(store)
     event = {"hook_event_name": "BeforeAgent", "prompt": ASK}
