@@ -104,14 +104,17 @@ def test_it_quotes_no_corrected_entry_and_no_secret(repo, store, said):
 
 
 def test_it_warns_too_and_recall_can_be_turned_off(repo, store):
+    def ageless(name, **event):
+        return re.sub(r"\w+ old", "", context(repo, name, **event))
+
     stories.tell(store)
     add(store, "late", "false")
-    warned = context(repo, "warn")
+    warned = ageless("warn")
     assert "late" in warned
-    assert context(repo, "prompt", prompt=ASK).startswith(f"{warned}\nEarlier threads")
+    assert ageless("prompt", prompt=ASK).startswith(f"{warned}\nEarlier threads")
     repo.git("config", "gitthreads.promptRecall", "off")
-    assert context(repo, "prompt", prompt=ASK, session_id="s2") == warned
-    assert context(repo, "prompt", prompt=["not text"], session_id="s3") == warned
+    assert ageless("prompt", prompt=ASK, session_id="s2") == warned
+    assert ageless("prompt", prompt=["not text"], session_id="s3") == warned
 
 
 def test_a_cold_store_is_read_a_share_at_a_time(repo, store, said, monkeypatch):
