@@ -23,6 +23,7 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 _FOREIGN_PREFIXES = ("GIT", "GH_", "COGOS_", "ADB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "TMUX")
+_FOREIGN_PREFIXES += ("OPENCODE",)
 
 
 def pytest_configure():

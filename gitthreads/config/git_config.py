@@ -20,6 +20,7 @@ SETTINGS = {
     "gitthreads.autoCommit": _BOOLEAN,
     "gitthreads.format": ("silver", "kt"),
     "gitthreads.promptRecall": _BOOLEAN,
+    "gitthreads.reminder": ("line", "stop", "off"),
     "gitthreads.secrets": ("refuse", "warn"),
 }
 

@@ -124,6 +124,11 @@ def _commit_once(
 def _refuse_unless_ready(
     repository: Repository, changed: list[str], states: dict[str, str]
 ) -> None:
+    if not os.access(repository.git_dir, os.W_OK):
+        raise not_committed(
+            f"{repository.git_dir} is read-only here, as it is in an agent's sandbox",
+            f"do not repeat the write; {_FINISH} outside the sandbox, or ask the user to",
+        )
     if operation := operation_in_progress(repository):
         raise _failed(f"a {operation} is in progress", f"finish the {operation}")
     if os.path.exists(os.path.join(repository.git_dir, "sequencer")):

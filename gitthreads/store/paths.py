@@ -1,6 +1,7 @@
 """Which files are threads, and what each is called."""
 
 SILVER_FOLDER = ".planning/threads"
+CLAIMS_FOLDER = ".gitthreads-claims"  # see waits/claims.py
 KT_FOLDER = ".aether/data/threads"
 FOLDERS = (SILVER_FOLDER, KT_FOLDER)
 INDEX_NAME = "index.json"

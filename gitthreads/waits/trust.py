@@ -13,6 +13,7 @@ from gitthreads.config.folders import state_folder
 from gitthreads.errors import FileError
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
+from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.system.files import as_file_error, read_file, replace_file
 from gitthreads.system.lock import WriteLock
 
@@ -54,6 +55,11 @@ class Approvals:
     def refusal(self, path: str, wait: Mapping[str, Any]) -> str | None:
         """Why the wait in this thread is not approved, or None if it is. Every caller asks here."""
         predicate = wait["predicate"] or ""
+        if os.path.isdir(self._repository.path(CLAIMS_FOLDER)):
+            from gitthreads.waits.claims import is_claimed
+
+            if is_claimed(self._repository, path, wait):
+                return None
         if not (grants := self._grants(predicate)):
             return NOT_APPROVED
         if any(grant.path is None for grant in grants):

@@ -23,6 +23,7 @@ from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.checker import Check, Checker, Checks
+from gitthreads.waits.claims import claim
 from gitthreads.waits.cogos_import import Imported, import_registry
 from gitthreads.waits.trust import Approvals
 
@@ -277,6 +278,8 @@ class Waits:
         try:
             self._approvals.add(command, [(thread.path, vars(_wait_of(thread)))])
         except FileError as error:
+            if claim(self._repository, thread.path, vars(_wait_of(thread))):
+                return
             later = f"gitthreads trust {shell_word(thread.id)}"
             self._store.notify(f"{error}; the wait is saved, and is not watched until `{later}`")
 

@@ -41,8 +41,16 @@ class Conversation:
     def __contains__(self, subject: str) -> bool:
         return _encoded(subject) in self._read()
 
+    def starting_with(self, prefix: str) -> list[str]:
+        """The rest of each subject that has this prefix. For subjects of plain ASCII."""
+        start = _encoded(prefix)[:-1]
+        return [told[len(start) : -1].decode() for told in self._read() if told.startswith(start)]
+
     def remember(self, *subjects: str) -> None:
-        new = set(map(_encoded, subjects)) - self._read()
+        self._add(set(map(_encoded, subjects)))
+
+    def _add(self, subjects: set[bytes]) -> None:
+        new = subjects - self._read()
         is_first = not self._read()
         self._read().update(new)
         if not new or not self._location:
@@ -65,6 +73,13 @@ class Conversation:
                 discard(self._location)
         except OSError:
             return
+
+    def drop(self, subject: str) -> None:
+        """For session start, when no other hook is writing."""
+        if subject in self:
+            others = self._read() - {_encoded(subject)}
+            self.forget()
+            self._add(others)
 
     def _read(self) -> set[bytes]:
         if self._told is None:

@@ -9,18 +9,28 @@ from __future__ import annotations
 import json
 import os
 
+from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.event import read_event
+from gitthreads.agents.hooks.reminder import Reminder
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.text import one_line, printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 REPLY_BYTES = 8900
+_BRIEFED = "briefed"
 _EVENTS = {
     "session-start": "SessionStart",
     "prompt": "UserPromptSubmit",
     "warn": "UserPromptSubmit",
     "file": "PostToolUse",
+    "subagent": "SubagentStart",
+    "compress": "PreCompress",
     "gate-pr": "PreToolUse",
     "stop": "Stop",
 }
@@ -49,11 +59,22 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
         repository = Repository.discover(_text(event, "cwd") or None)
     except UsageError:
         return None
+    if name == "compress":
+        from gitthreads.agents.hooks.gemini import notice_compression
+
+        notice_compression(repository, event)
+        return None
+    if os.path.isdir(repository.path(CLAIMS_FOLDER)):
+        from gitthreads.waits.claims import approve_claims
+
+        approve_claims(repository)
     if name == "gate-pr":
         from gitthreads.agents.hooks.gate import refusal
 
         return _denial(event_name, refusal(repository, event.get("tool_input")))
     if name == "stop":
+        if request := _reminder(Reminder(repository, event).at_stop):
+            return {"decision": "block", "reason": request}  # the turn goes on
         _mark_turn(repository, begins=False)
         return None
     try:
@@ -70,14 +91,45 @@ def _context(name: str, repository: Repository, event: dict[str, object]) -> str
     if name == "file":
         from gitthreads.agents.hooks.file import file_context
 
-        return file_context(repository, event)
-    if name == "session-start":
-        from gitthreads.agents.hooks.conversation import Conversation
-        from gitthreads.agents.hooks.session import session_context
+        notes = file_context(repository, event)
+        return _lines(notes, _reminder(Reminder(repository, event).after_tool))
+    if name == "subagent":
+        from gitthreads.agents.hooks.session import subagent_context
 
-        if event.get("source") in ("compact", "clear"):
-            Conversation(repository, event).forget()
-        return session_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
+        return subagent_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
+    if name == "session-start":
+        return _at_session_start(repository, event)
+    text = _before_prompt(name, repository, event)
+    is_gemini = event.get("hook_event_name") == "BeforeAgent"
+    if is_gemini and _BRIEFED not in Conversation(repository, event):
+        Conversation(repository, event).remember(_BRIEFED)
+        return _with_briefing(repository, text)
+    return text
+
+
+def _at_session_start(repository: Repository, event: dict[str, object]) -> str:
+    from gitthreads.agents.hooks.gemini import is_gemini
+
+    reminder, source, request = Reminder(repository, event), event.get("source"), ""
+    if source in ("compact", "clear"):
+        reminder.start_again(compacted=source == "compact")
+        request = _reminder(reminder.line)
+    if is_gemini(event):
+        Conversation(repository, event).drop(_BRIEFED)
+        return ""
+    return _with_briefing(repository, request)
+
+
+def _with_briefing(repository: Repository, text: str) -> str:
+    from gitthreads.agents.hooks.session import session_context
+
+    def fits(briefing: str) -> bool:
+        return reply_size(_lines(briefing, text)) <= REPLY_BYTES
+
+    return _lines(session_context(repository, fits), text)
+
+
+def _before_prompt(name: str, repository: Repository, event: dict[str, object]) -> str:
     session, unmarked = _text(event, "session_id"), ""
     try:
         _mark_turn(repository, begins=True)
@@ -86,10 +138,22 @@ def _context(name: str, repository: Repository, event: dict[str, object]) -> str
     if name == "prompt":
         from gitthreads.agents.hooks.prompt import prompt_context
 
-        return f"{prompt_context(repository, event, session)}\n{unmarked}".strip()
+        text = prompt_context(repository, event, session)
+        return _lines(text, unmarked, _reminder(Reminder(repository, event).after_prompt))
     from gitthreads.agents.hooks.warn import warning
 
-    return f"{warning(repository, session)}\n{unmarked}".strip()
+    return _lines(warning(repository, session), unmarked)
+
+
+def _reminder(ask: Callable[[], str]) -> str:
+    try:
+        return ask()
+    except Exception:  # the hook's other work matters more
+        return ""
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:

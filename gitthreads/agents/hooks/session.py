@@ -15,6 +15,21 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
+_TO_SUBAGENT = (
+    'Before investigating, try `gitthreads recall "QUESTION"`. '
+    "Put your findings and dead ends in your report, so that they can be recorded."
+)
+
+
+def subagent_context(repository: Repository, fits: Callable[[str], bool]) -> str:
+    """A subagent gets nothing from session start or the prompt hook."""
+    from gitthreads.store.scan import thread_paths
+
+    advice = _TO_SUBAGENT if thread_paths(repository) else ""
+    briefing = session_context(repository, lambda text: fits(f"{text}\n{advice}"))
+    return f"{briefing}\n{advice}".strip()
+
+
 def session_context(repository: Repository, fits: Callable[[str], bool]) -> str:
     surface = str(Surface(ThreadStore(repository)))
     rules = for_prompt(repository)

@@ -4,12 +4,15 @@ import re
 from typing import Any, NamedTuple
 
 from gitthreads.agents.install.plan import InstallPlan
-from gitthreads.agents.install.scopes import Agent
+from gitthreads.agents.install.scopes import Agent, Wiring
 from gitthreads.agents.install.settings_file import Keys, SettingsFile
 from gitthreads.text import plural
 
+OWN_WARN = "your own command calls the warn hook, which recalls no threads"
+UPGRADE_OWN_WARN = "make it call `gitthreads hook prompt`"
 # Codex asks for approval again when a handler changes at all, so these stay as they are.
-_TIMEOUT_SECONDS = {"session-start": 30, "warn": 10, "gate-pr": 10, "stop": 10}
+_TIMEOUT_SECONDS = {"session-start": 30, "subagent": 30}
+_USUAL_TIMEOUT_SECONDS = 10
 _CALL = re.compile(
     r"""\bgit[ -]?threads["']? +hook +([\w-]+)|\bgitthreads/hooks/threads-([\w-]+)\.py"""
 )
@@ -27,6 +30,11 @@ class HookEntry(NamedTuple):
     @property
     def command(self) -> str:
         return str(self.handler["command"])
+
+    @property
+    def role(self) -> str:
+        """The hook whose place it fills. `prompt` does all that `warn` did, and more."""
+        return "prompt" if self.hook == "warn" else self.hook
 
     @property
     def is_standard(self) -> bool:
@@ -56,21 +64,44 @@ def find_entries(settings: SettingsFile) -> list[HookEntry]:
 def add_hooks(plan: InstallPlan) -> None:
     agent = plan.scope.agent
     with plan.editing(plan.scope.hooks_file) as settings:
+        upgraded = _upgrade_warn(plan, settings)
         added = guarded = 0
-        for hook, event in agent.events.items():
-            present = [e for e in find_entries(settings) if (e.hook, e.event) == (hook, event)]
+        for wiring in agent.wiring:
+            present = [e for e in find_entries(settings) if (e.role, e.event) == wiring[:2]]
             if not present:
                 # At the end: Codex ties its approval of the user's hooks to their positions.
-                settings.append(("hooks", event), _group(agent, hook))
+                settings.append(("hooks", wiring.event), _group(agent, wiring))
                 added += 1
             for entry in present:
-                if entry.is_standard and entry.command != hook_command(hook):
-                    settings.set((*entry.keys, "command"), hook_command(hook))
+                if entry.is_standard and entry.command != hook_command(entry.hook):
+                    settings.set((*entry.keys, "command"), hook_command(entry.hook))
                     guarded += 1
-        for count, verb in ((added, "add"), (guarded, "guard")):
+        for count, verb in ((added, "add"), (upgraded, "upgrade"), (guarded, "guard")):
             settings.details += [f"{verb} {plural(count, 'hook')}"] if count else []
     if settings.details:
         plan.next_steps.append(agent.approval)
+
+
+def _upgrade_warn(plan: InstallPlan, settings: SettingsFile) -> int:
+    """Turn each `warn` into `prompt` where it stands, and count them."""
+    count = 0
+    for entry in reversed(find_entries(settings)):
+        if entry.hook == "warn" and not entry.is_standard:
+            plan.warnings.append(f"{settings.path}: {OWN_WARN}; {UPGRADE_OWN_WARN}")
+        elif entry.hook == "warn":
+            count += 1
+            if any((e.hook, e.event) == ("prompt", entry.event) for e in find_entries(settings)):
+                settings.remove(_keys_to_remove(settings, entry))
+                continue
+            settings.set((*entry.keys, "command"), hook_command("prompt"))
+            if entry.handler.get("name") == "gitthreads-warn":
+                settings.set((*entry.keys, "name"), "gitthreads-prompt")
+    return count
+
+
+def _keys_to_remove(settings: SettingsFile, entry: HookEntry) -> Keys:
+    """The entry's group, if it is alone there."""
+    return entry.keys[:3] if len(settings.get(entry.keys[:4], list)) == 1 else entry.keys
 
 
 def remove_hooks(plan: InstallPlan) -> None:
@@ -79,8 +110,7 @@ def remove_hooks(plan: InstallPlan) -> None:
         ours = [entry for entry in entries if entry.is_standard]
         shifts_others = False
         for entry in reversed(ours):
-            group, handlers = entry.keys[:3], entry.keys[:4]
-            keys = group if len(settings.get(handlers, list)) == 1 else entry.keys
+            keys = _keys_to_remove(settings, entry)
             shifts_others |= keys[-1] != len(settings.get(keys[:-1], list)) - 1
             settings.remove(keys)
         settings.details += [f"remove {plural(len(ours), 'hook')}"] if ours else []
@@ -93,14 +123,16 @@ def remove_hooks(plan: InstallPlan) -> None:
     ]
 
 
-def _group(agent: Agent, hook: str) -> dict[str, object]:
+def _group(agent: Agent, wiring: Wiring) -> dict[str, object]:
+    hook, _, matcher = wiring
+    seconds = _TIMEOUT_SECONDS.get(hook, _USUAL_TIMEOUT_SECONDS)
     handler = {
         **({"name": f"gitthreads-{hook}"} if agent.name == "gemini" else {}),
         "type": "command",
         "command": hook_command(hook),
-        "timeout": _TIMEOUT_SECONDS[hook] * agent.timeout_units_per_second,
+        "timeout": seconds * agent.timeout_units_per_second,
     }
-    return {**({"matcher": agent.shell_tool} if hook == "gate-pr" else {}), "hooks": [handler]}
+    return {**({"matcher": matcher} if matcher else {}), "hooks": [handler]}
 
 
 def _objects(value: object) -> list[tuple[int, dict[str, Any]]]:

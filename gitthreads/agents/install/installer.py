@@ -6,12 +6,18 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
+from gitthreads.agents.install.permissions import add_permissions, remove_permissions
 from gitthreads.agents.install.plan import InstallPlan, InstallResult
 from gitthreads.agents.install.scopes import AGENTS, Scope
-from gitthreads.agents.install.server_entry import add_server, remove_server
-from gitthreads.agents.install.skill_files import add_skills, remove_skills
+from gitthreads.agents.install.server_entry import add_server, find_server, remove_server
+from gitthreads.agents.install.skill_files import add_skills, adjust_gemini, remove_skills
 from gitthreads.agents.install.survey import Survey
-from gitthreads.agents.install.text_blocks import add_instructions, remove_instructions
+from gitthreads.agents.install.text_blocks import (
+    add_instructions,
+    remove_instructions,
+    stop_telling_codex,
+    tell_codex,
+)
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store.secret_guard import refuse_from_now_on
@@ -29,7 +35,7 @@ def install(
 ) -> InstallResult:
     """Add the hooks and skills to the repository that holds `path`, or for the `user`.
 
-    `agent` is "claude", "codex", "gemini", or "agents-md" for a block in AGENTS.md alone.
+    `agent` is "claude", "codex", "gemini", "opencode", or "agents-md" for AGENTS.md alone.
     """
     scope = _scope(agent, path, user)
     if agent == INSTRUCTIONS and mcp:
@@ -38,7 +44,10 @@ def install(
     steps: list[Step] = [
         add_hooks,
         add_skills,
+        adjust_gemini,
+        tell_codex,
         *([add_server] if mcp else []),
+        lambda plan: add_permissions(plan, tools=find_server(plan) is not None),
         _warn_if_hooks_cannot_work,
     ]
     if agent == INSTRUCTIONS:
@@ -56,7 +65,14 @@ def uninstall(
     agent: str, path: Folder = None, *, user: bool = False, dry_run: bool = False
 ) -> InstallResult:
     """Take out all that `install` added. What the user has changed since stays, with a warning."""
-    steps: list[Step] = [remove_hooks, remove_skills, remove_server]
+    steps: list[Step] = [
+        remove_permissions,
+        remove_hooks,
+        remove_skills,
+        adjust_gemini,
+        stop_telling_codex,
+        remove_server,
+    ]
     if agent == INSTRUCTIONS:
         steps = [remove_instructions]
     return run_steps(_scope(agent, path, user), steps, dry_run=dry_run)
@@ -95,6 +111,16 @@ def _warn_if_hooks_cannot_work(plan: InstallPlan) -> None:
         plan.warnings.append(
             "the plugin has these hooks too, so they will run twice; "
             f"run `claude plugin disable {plugin}`"
+        )
+    if plan.result().changes and survey.needs_the_root:
+        plan.next_steps.append(
+            f"{survey.agent.title} runs these hooks only when started at the repository's root; "
+            f"for subfolders, run `{survey.scopes[0].command('install')}` as well"
+        )
+    if plan.result().changes and survey.hides_allowed_tools:
+        plan.warnings.append(
+            "here the project's tools.allowed takes the place of the one in your own settings; "
+            "move yours to a policy file to keep both"
         )
     if switch := survey.switched_off:
         plan.warnings.append(f"{switch[0]}: no hook runs while {switch[1]}")

@@ -11,8 +11,8 @@ from gitthreads.agents.install.settings_file import SettingsFile
 from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
-from gitthreads.store.files import write_file
-from gitthreads.system.files import as_file_error, read_file
+from gitthreads.store.files import write_file, write_if_unchanged
+from gitthreads.system.files import FileChangedError, as_file_error, read_file
 
 _LIMIT = 64 << 20  # ~/.claude.json grows with use
 
@@ -60,14 +60,16 @@ class InstallPlan:
         if data != self.read(name):
             self._after[name] = data
             self._details.setdefault(name, []).extend([detail] if detail else [])
+            if data == self._before[name]:
+                del self._after[name]
 
     @contextmanager
-    def editing(self, name: str) -> Iterator[SettingsFile]:
-        """A JSON settings file, whose edits join the plan."""
+    def editing(self, name: str, scope: Scope | None = None) -> Iterator[SettingsFile]:
+        """A JSON settings file, whose edits join the plan. `scope` names another agent's."""
         source = self.read_text(name)
         empties = self._empties.setdefault(name, {})
         settings = SettingsFile(
-            source, self.scope.shown(name), self.scope.agent.allows_comments, empties
+            source, self.scope.shown(name), (scope or self.scope).agent.allows_comments, empties
         )
         yield settings
         if settings.details:
@@ -85,11 +87,12 @@ class InstallPlan:
         done = []
         try:
             for name, data in self._after.items():
-                self._put(name, data)
+                self._put(name, data, self._before[name])
                 done.append(name)
         except FileError:
             for name in reversed(done):
-                self._put(name, self._before[name])
+                with suppress(FileChangedError):  # what someone has written since stays
+                    self._put(name, self._before[name], self._after[name])
             raise
         if self._after:
             with suppress(FileError, OSError):  # at worst, `uninstall` drops an empty object
@@ -100,15 +103,18 @@ class InstallPlan:
             return "remove"
         return "create" if self._before[name] is None else "update"
 
-    def _put(self, name: str, data: bytes | None) -> None:
+    def _put(self, name: str, data: bytes | None, expected: bytes | None) -> None:
+        """Agents rewrite their own settings, and take no lock of ours."""
         location, shown = self.scope.locate(name), self.scope.shown(name)
         try:
             if data is None:
+                if read_file(location, _LIMIT, shown) != expected:
+                    raise FileChangedError(shown)
                 os.unlink(location)
                 self._remove_empty_folders(os.path.join(self.scope.root, name))
                 return
             is_new = not os.path.exists(location)
-            write_file(location, data, shown)
+            write_if_unchanged(location, data, expected, shown)
             if is_new and not self.scope.repository:  # the agent may keep secrets there later
                 os.chmod(location, 0o600)
         except OSError as error:

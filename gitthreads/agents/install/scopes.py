@@ -9,37 +9,46 @@ from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository, confined
 
 
-class Agent(NamedTuple):
-    """`events` maps each of our hooks to the agent's name for its event.
+class Wiring(NamedTuple):
+    """One of our hooks, the agent's name for the event that calls it, and that event's matcher."""
 
-    `approval` tells the user what to do before the agent will run new hooks.
-    """
+    hook: str
+    event: str
+    matcher: str | None = None
+
+
+class Agent(NamedTuple):
+    """`approval` tells the user what to do before the agent will run new hooks."""
 
     name: str
     title: str
     home_variable: environment.Variable
     hooks_file: str
-    events: dict[str, str]
-    shell_tool: str
+    wiring: tuple[Wiring, ...]
     approval: str
     timeout_units_per_second: int = 1
     allows_comments: bool = False
+    finds_root_from_subfolder: bool = False
 
 
-_CLAUDE_EVENTS = {
-    "session-start": "SessionStart",
-    "warn": "UserPromptSubmit",
-    "gate-pr": "PreToolUse",
-    "stop": "Stop",
-}
+def _claude_wiring(file_tools: str) -> tuple[Wiring, ...]:
+    return (
+        Wiring("session-start", "SessionStart"),
+        Wiring("prompt", "UserPromptSubmit"),
+        Wiring("gate-pr", "PreToolUse", "Bash"),
+        Wiring("stop", "Stop"),
+        Wiring("file", "PostToolUse", file_tools),
+        Wiring("subagent", "SubagentStart"),
+    )
+
+
 AGENTS = {
     "claude": Agent(
         "claude",
         "Claude Code",
         environment.CLAUDE_CONFIG_DIR,
         "settings.json",
-        _CLAUDE_EVENTS,
-        "Bash",
+        _claude_wiring("Read|Edit|Write|NotebookEdit|Bash"),
         "start a new session; Claude Code runs hooks only in a folder you trust",
     ),
     "codex": Agent(
@@ -47,20 +56,38 @@ AGENTS = {
         "Codex",
         environment.CODEX_HOME,
         "hooks.json",
-        _CLAUDE_EVENTS,
-        "Bash",
+        _claude_wiring("Bash|apply_patch"),
         'start `codex` and approve "Hooks need review"; until then it skips them',
+        finds_root_from_subfolder=True,
     ),
     "gemini": Agent(
         "gemini",
         "Gemini CLI",
         environment.GEMINI_CLI_HOME,
         "settings.json",
-        {**_CLAUDE_EVENTS, "warn": "BeforeAgent", "gate-pr": "BeforeTool", "stop": "AfterAgent"},
-        "run_shell_command",
+        (
+            Wiring("session-start", "SessionStart"),
+            Wiring("prompt", "BeforeAgent"),
+            Wiring("gate-pr", "BeforeTool", "run_shell_command"),
+            Wiring("stop", "AfterAgent"),
+            Wiring("file", "AfterTool", "read_file|replace|write_file|run_shell_command"),
+            Wiring("compress", "PreCompress", "manual"),
+            Wiring("compress", "BeforeModel"),
+        ),
         "start a new session; Gemini CLI warns of a project's new hooks",
         timeout_units_per_second=1000,
         allows_comments=True,
+    ),
+    # Its settings have no hooks: a plugin calls them.
+    "opencode": Agent(
+        "opencode",
+        "OpenCode",
+        environment.XDG_CONFIG_HOME,
+        "opencode.json",
+        (),
+        "start OpenCode again, which loads the plugin",
+        allows_comments=True,
+        finds_root_from_subfolder=True,
     ),
 }
 
@@ -79,7 +106,9 @@ class Scope:
         custom = None if repository else agent.home_variable.read()
         self.custom_home = custom = custom and os.path.abspath(os.path.expanduser(custom))
         folder = os.path.join(base, f".{agent.name}")
-        if custom:  # Gemini's variable replaces ~; the others replace ~/.claude or ~/.codex
+        if agent.name == "opencode" and not repository:
+            folder = os.path.join(custom or os.path.join(base, ".config"), "opencode")
+        elif custom:  # Gemini's variable replaces ~; the others replace ~/.claude or ~/.codex
             folder = os.path.join(custom, ".gemini") if agent.name == "gemini" else custom
         self.hooks_file = os.path.join(folder, agent.hooks_file)
         self.skills_parent = os.path.join(base, ".agents") if agent.name == "codex" else folder
@@ -87,6 +116,7 @@ class Scope:
             "claude": ".mcp.json" if repository else os.path.join(custom or base, ".claude.json"),
             "codex": os.path.join(folder, "config.toml"),
             "gemini": self.hooks_file,
+            "opencode": self.hooks_file,
         }[agent.name]
 
     def locate(self, name: str) -> str:

@@ -33,7 +33,7 @@ def find_server(plan: InstallPlan) -> object:
     if name.endswith(".toml"):
         return _toml_servers(plan, source).get("gitthreads")
     with plan.editing(name) as settings:
-        return settings.get(_KEYS, object)
+        return settings.get(_entry(plan)[0], object)
 
 
 def add_server(plan: InstallPlan) -> None:
@@ -41,28 +41,35 @@ def add_server(plan: InstallPlan) -> None:
     if not can_serve():
         plan.warnings.append(f"the MCP server cannot start until you run `{INSTALL_MCP_EXTRA}`")
     if (present := find_server(plan)) is not None:
-        if present != _SERVER:
+        if present != _entry(plan)[1]:
             plan.warnings.append(f"{plan.scope.shown(name)}: kept your own gitthreads server entry")
         return
     if name.endswith(".toml"):
         _add_table(plan, name)
     else:
         with plan.editing(name) as settings:
-            settings.set(_KEYS, _SERVER)
+            settings.set(*_entry(plan))
             settings.details.append("add the MCP server")
-    if plan.scope.repository:
+    if plan.scope.repository and plan.scope.agent.name != "opencode":
         plan.next_steps.append(f"trust the project's MCP server when {plan.scope.agent.title} asks")
 
 
 def remove_server(plan: InstallPlan) -> None:
     name = plan.scope.server_file
     present = find_server(plan)
-    if present == _SERVER and not name.endswith(".toml"):
+    if present == _entry(plan)[1] and not name.endswith(".toml"):
         with plan.editing(name) as settings:
-            settings.remove(_KEYS)
+            settings.remove(_entry(plan)[0])
             settings.details.append("remove the MCP server")
     elif present is not None and not (present == _SERVER and _remove_table(plan, name)):
         plan.warnings.append(f"{plan.scope.shown(name)}: kept your own gitthreads server entry")
+
+
+def _entry(plan: InstallPlan) -> tuple[tuple[str, str], object]:
+    """Where the entry goes in JSON settings, and its value."""
+    if plan.scope.agent.name == "opencode":
+        return ("mcp", "gitthreads"), {"type": "local", "command": ["gitthreads", "mcp"]}
+    return _KEYS, _SERVER
 
 
 def _add_table(plan: InstallPlan, name: str) -> None:

@@ -29,7 +29,8 @@ class Survey:
         self.errors: list[FileError] = []
         self._values: dict[str, dict[str, Any]] = {}  # lowest precedence first
         for scope in self.scopes:
-            self._read(scope, scope.hooks_file)
+            if agent.wiring:
+                self._read(scope, scope.hooks_file)
             if agent.name == "claude" and scope.repository:
                 self._read(scope, ".claude/settings.local.json")
 
@@ -56,6 +57,23 @@ class Survey:
             if value is not None:
                 return (path, in_words) if value is off else None
         return None
+
+    @property
+    def needs_the_root(self) -> bool:
+        """Whether a session that starts in a subfolder would run none of our hooks."""
+        home, *project = self.scopes
+        values = self._values.get(home.shown(home.hooks_file), {})
+        for_user = "gitthreads." in str(values.get("enabledPlugins")) and self.plugin
+        for_user = for_user or any(scope is home for scope, _, _ in self.entries)
+        return bool(project) and not for_user and not self.agent.finds_root_from_subfolder
+
+    @property
+    def hides_allowed_tools(self) -> bool:
+        """Gemini CLI does not join a project's list to the user's."""
+        home, *project = self.scopes
+        tools = self._values.get(home.shown(home.hooks_file), {}).get("tools")
+        has_own = isinstance(tools, dict) and bool(tools.get("allowed"))
+        return self.agent.name == "gemini" and bool(project) and has_own
 
     def _read(self, scope: Scope, name: str) -> None:
         try:

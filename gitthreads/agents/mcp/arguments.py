@@ -6,6 +6,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import ValidationError
 
+from gitthreads.config.agent import mcp_client
+
 
 class LenientServer(MCPServer):
     """Takes null for an argument left out and "x,y" for tags, and words its refusals plainly."""
@@ -16,6 +18,7 @@ class LenientServer(MCPServer):
             tags = given.get(key)
             if isinstance(tags, str) and not tags.lstrip().startswith("["):  # the SDK reads JSON
                 given[key] = [tag.strip() for tag in tags.split(",") if tag.strip()]
+        client = mcp_client.set(_client_of(context))
         try:
             return await super().call_tool(name, given, context)
         except ToolError as error:
@@ -24,3 +27,15 @@ class LenientServer(MCPServer):
             faults = {fault["loc"][0]: fault["msg"] for fault in error.__cause__.errors()}
             causes = "; ".join(f"`{key}`: {fault}" for key, fault in faults.items())
             raise ToolError(f"{name} did nothing. {causes}") from None
+        finally:
+            mcp_client.reset(client)
+
+
+def _client_of(context: Any) -> tuple[str, str] | None:
+    """Codex hands its server no variable, and names its conversation in each call."""
+    if context is None or not (params := context.session.client_params):
+        return None
+    meta = context.request_context.meta or {}
+    turn = meta.get("x-codex-turn-metadata")
+    session = turn.get("session_id") if isinstance(turn, dict) else None
+    return params.client_info.name, str(session or meta.get("threadId") or "")

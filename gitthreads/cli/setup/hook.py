@@ -5,9 +5,8 @@ from gitthreads.cli.parser import Parser
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument(
-        "name", metavar="NAME", help="session-start, prompt, file, warn, gate-pr or stop"
-    )
+    names = "session-start, subagent, compress, prompt, warn, file, gate-pr or stop"
+    parser.add_argument("name", metavar="NAME", help=names)
     parser.runs(
         lambda arguments: run_hook([arguments.name]), "hook session-start </dev/null", json=False
     )

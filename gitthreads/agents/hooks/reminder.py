@@ -1,0 +1,90 @@
+"""Asking a conversation that has done real work, and written nothing, to write."""
+
+from __future__ import annotations
+
+import time
+
+from gitthreads.agents.hooks.conversation import Conversation
+from gitthreads.git.repository import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+REQUEST = (
+    "Nothing from this conversation is in a thread yet. If a later session would need it, record "
+    'your findings, dead ends and the next step: `gitthreads append ID "TEXT" --type finding` (or '
+    '`dead-end`, `next`), after `gitthreads open "TITLE"` if no thread fits.'
+)
+# Real work is three edits, eight prompts, a mixture of them, or enough to be compacted.
+_WEIGHTS = {"prompt": 1, "edit": 3, "compaction": 8}
+_REAL_WORK = 8
+_EDITING_TOOLS = (
+    *("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch"),
+    *("replace", "write_file", "edit", "write"),
+)
+_SETTLED, _AT_STOP = "reminder settled", "reminder at stop"
+
+
+class Reminder:
+    """The work is counted in the conversation's record, as `work:KIND:TIME`."""
+
+    def __init__(self, repository: Repository, event: Mapping[str, object]) -> None:
+        self._repository, self._event = repository, event
+        # A subagent's edits are its parent's work.
+        self._conversation = Conversation(repository, {**event, "agent_id": None})
+
+    def after_prompt(self) -> str:
+        self._count("prompt")
+        return self.line()
+
+    def after_tool(self) -> str:
+        if self._event.get("tool_name") not in _EDITING_TOOLS:
+            return ""
+        self._count("edit")
+        return self.line()
+
+    def start_again(self, *, compacted: bool) -> None:
+        """Forget all that the conversation was told. If it has not written, it is due to."""
+        is_due = compacted and bool(self._work()) and not self._has_written()
+        self._conversation.forget()
+        if is_due:
+            self._count("compaction")
+
+    def line(self) -> str:
+        if self._event.get("agent_id") or _AT_STOP in self._conversation or not self._is_due():
+            return ""
+        from gitthreads.config.git_config import GitConfig
+        from gitthreads.errors import UsageError
+
+        try:
+            mode = GitConfig(self._repository).get("gitthreads.reminder") or "line"
+        except UsageError:  # `doctor` names the bad value
+            mode = "line"
+        self._conversation.remember(_AT_STOP if mode == "stop" else _SETTLED)
+        return REQUEST if mode == "line" and not self._has_written() else ""
+
+    def at_stop(self) -> str:
+        if self._event.get("stop_hook_active"):
+            return ""
+        if _AT_STOP not in self._conversation or _SETTLED in self._conversation:
+            return ""
+        self._conversation.remember(_SETTLED)
+        return "" if self._has_written() else REQUEST
+
+    def _count(self, kind: str) -> None:
+        if _SETTLED not in self._conversation:
+            self._conversation.remember(f"work:{kind}:{time.time():.6f}")
+
+    def _work(self) -> list[list[str]]:
+        return [each.split(":") for each in self._conversation.starting_with("work:")]
+
+    def _is_due(self) -> bool:
+        work = sum(_WEIGHTS.get(kind, 0) for kind, *_ in self._work())
+        return work >= _REAL_WORK and _SETTLED not in self._conversation
+
+    def _has_written(self) -> bool:
+        from gitthreads.store.written import has_written_since
+
+        start = min(float(moment) for *_, moment in self._work())
+        return has_written_since(self._repository, start, str(self._event.get("session_id") or ""))

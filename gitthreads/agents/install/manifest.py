@@ -1,0 +1,53 @@
+"""The committed record of what `install` added, by which any clone can take back only that."""
+
+import json
+import os
+from typing import Any
+
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scopes import Scope
+from gitthreads.errors import FileError
+from gitthreads.formats.json.text import load_json
+
+
+def recorded(plan: InstallPlan, scope: Scope, section: str) -> dict[str, Any]:
+    """`files` has a digest for each file, and `settings` the items added to each list."""
+    values: dict[str, Any] = _read(plan, scope).get(section, {})
+    return values
+
+
+def record(plan: InstallPlan, scope: Scope, section: str, values: dict[str, Any]) -> None:
+    manifest = _read(plan, scope)
+    if values != manifest.get(section, {}):
+        manifest = {"version": 1, "files": {}, **manifest, section: values}
+        text = json.dumps(manifest, indent=2) + "\n"
+        is_needed = manifest["files"] or manifest.get("settings")
+        plan.write(_name(scope), text.encode() if is_needed else None)
+
+
+def _name(scope: Scope) -> str:
+    return os.path.join(scope.skills_parent, "gitthreads-files.json")
+
+
+def _read(plan: InstallPlan, scope: Scope) -> dict[str, Any]:
+    source, shown = plan.read_text(_name(scope)), scope.shown(_name(scope))
+    if source is None:
+        return {}
+    manifest = load_json(source.text, shown)
+    if isinstance(manifest, dict):
+        files, lists = manifest.get("files"), manifest.get("settings", {})
+        # It may come from someone else's commit, so it may name only files of our kind.
+        if (
+            isinstance(files, dict)
+            and all(map(_is_skill_path, files))
+            and isinstance(lists, dict)
+            and all(isinstance(items, list) for items in lists.values())
+        ):
+            return manifest
+    raise FileError("not a list of skill files", path=shown, hint="remove it, then try again")
+
+
+def _is_skill_path(path: str) -> bool:
+    top, *rest = path.split("/")
+    plain = path.isprintable() and not {"", ".", ".."} & set(rest)
+    return top in ("skills", "commands", "plugins", "policies") and bool(rest) and plain
