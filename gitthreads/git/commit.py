@@ -71,7 +71,12 @@ def _commit_in(
                 time.sleep(0.05 + os.getpid() % 10 / 100)  # so that processes retry out of step
     except LockTimeoutError:
         raise _failed("another gitthreads process is committing", "wait for it") from None
-    except CommitError:
+    except CommitError as error:
+        if not os.access(repository.git_dir, os.W_OK):
+            error.hint = (
+                "git's folder is read-only here, as in an agent's sandbox. Do not repeat the "
+                f"write; {_FINISH} outside the sandbox, or ask the user to"
+            )
         raise
     except (GitthreadsError, OSError) as error:
         raise _failed(str(error)) from error
@@ -124,11 +129,6 @@ def _commit_once(
 def _refuse_unless_ready(
     repository: Repository, changed: list[str], states: dict[str, str]
 ) -> None:
-    if not os.access(repository.git_dir, os.W_OK):
-        raise not_committed(
-            f"{repository.git_dir} is read-only here, as it is in an agent's sandbox",
-            f"do not repeat the write; {_FINISH} outside the sandbox, or ask the user to",
-        )
     if operation := operation_in_progress(repository):
         raise _failed(f"a {operation} is in progress", f"finish the {operation}")
     if os.path.exists(os.path.join(repository.git_dir, "sequencer")):

@@ -240,8 +240,8 @@ def test_the_program_that_hooks_and_git_would_run(healthy, home, monkeypatch):
         ),
         (
             "gemini",
-            "command -v gitthreads >/dev/null 2>&1 && gitthreads hook warn || true",
-            "gitthreads hook warn",
+            "command -v gitthreads >/dev/null 2>&1 && gitthreads hook prompt || true",
+            "gitthreads hook prompt",
             "warning hooks … does not have gitthreads … install gemini",
         ),
     ],

@@ -65,7 +65,8 @@ class Reminder:
         return REQUEST if mode == "line" and not self._has_written() else ""
 
     def at_stop(self) -> str:
-        if self._event.get("stop_hook_active"):
+        was_cut_short = self._event.get("hook_event_name") in ("StopFailure", "Interrupt")
+        if was_cut_short or self._event.get("stop_hook_active"):
             return ""
         if _AT_STOP not in self._conversation or _SETTLED in self._conversation:
             return ""

@@ -31,7 +31,7 @@ class Agent(NamedTuple):
     finds_root_from_subfolder: bool = False
 
 
-def _claude_wiring(file_tools: str) -> tuple[Wiring, ...]:
+def _claude_wiring(file_tools: str, turn_cut_short: str) -> tuple[Wiring, ...]:
     return (
         Wiring("session-start", "SessionStart"),
         Wiring("prompt", "UserPromptSubmit"),
@@ -39,6 +39,7 @@ def _claude_wiring(file_tools: str) -> tuple[Wiring, ...]:
         Wiring("stop", "Stop"),
         Wiring("file", "PostToolUse", file_tools),
         Wiring("subagent", "SubagentStart"),
+        Wiring("stop", turn_cut_short),
     )
 
 
@@ -48,7 +49,7 @@ AGENTS = {
         "Claude Code",
         environment.CLAUDE_CONFIG_DIR,
         "settings.json",
-        _claude_wiring("Read|Edit|Write|NotebookEdit|Bash"),
+        _claude_wiring("Read|Edit|Write|NotebookEdit|Bash", "StopFailure"),
         "start a new session; Claude Code runs hooks only in a folder you trust",
     ),
     "codex": Agent(
@@ -56,7 +57,7 @@ AGENTS = {
         "Codex",
         environment.CODEX_HOME,
         "hooks.json",
-        _claude_wiring("Bash|apply_patch"),
+        _claude_wiring("Bash|apply_patch", "Interrupt"),
         'start `codex` and approve "Hooks need review"; until then it skips them',
         finds_root_from_subfolder=True,
     ),

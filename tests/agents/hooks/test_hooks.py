@@ -13,6 +13,7 @@ from tests.support.repo import PROJECT, Repo
 
 PAST = "2020-01-01T00:00:00Z"
 HOOKS = ["session-start", "prompt", "warn", "gate-pr", "stop", "newer-than-this-release"]
+HOOKS += ["subagent", "compress"]
 
 
 def hook(repo, name, env=None, **event):
@@ -49,7 +50,7 @@ def test_every_hook_exits_0_whatever_it_is_given(repo, home, name):
             result = folder.run("hook", name, "--unknown-flag", stdin=stdin)
             assert (result.stdout, result.stderr) == ("", "")
     repo.write(".planning/threads/bad.md", b"\0\xff")
-    assert ("bad.md" in context(repo, name)) == (name in HOOKS[:3])
+    assert ("bad.md" in context(repo, name)) == (name in [*HOOKS[:3], "subagent"])
 
 
 def test_session_start_gives_threads_and_landed_rules(repo, store):

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import tomllib
@@ -53,7 +54,7 @@ def test_uninstall_restores_every_byte(repo, agent, layout):
     settings = repo.write(HOOK_FILES[agent], LAYOUTS[layout])
     before = snapshot(repo.path)
     install(agent, repo.path, mcp=True)
-    assert sum("gitthreads hook" in h["command"] for h in handlers(settings).values()) == 4
+    assert sum("gitthreads hook" in h["command"] for h in handlers(settings).values()) == 7
     assert install(agent, repo.path, mcp=True) == ([], [], [])
     uninstall(agent, repo.path)
     assert snapshot(repo.path) == before
@@ -163,7 +164,7 @@ def test_links_are_followed_in_the_home_but_never_out_of_a_repository(repo, home
     with pytest.raises(FileError, match="leads out"):
         install("claude", repo.path)
     install("claude", user=True)
-    assert (home / ".claude/settings.json").is_symlink() and len(handlers(real)) == 4
+    assert (home / ".claude/settings.json").is_symlink() and len(handlers(real)) == 7
 
 
 def test_dry_run_says_what_a_real_run_does(repo):
@@ -183,7 +184,10 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
     own = group("cd api && /opt/bin/gitthreads hook stop")
     hooks = {"UserPromptSubmit": group("gitthreads hook warn"), "Stop": own}
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
-    assert install("claude", repo.path).changes[0].detail == "add 2 hooks; guard 1 hook"
+    assert (
+        install("claude", repo.path).changes[0].detail
+        == "add 5 hooks; upgrade 1 hook; add 17 permissions"
+    )
     assert handlers(settings)["UserPromptSubmit"]["command"].endswith("|| true")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]
     assert json.loads(settings.read_text()) == {"hooks": {"Stop": own}}
@@ -223,7 +227,7 @@ def test_each_installed_command_answers_its_agent(repo, home, agent, events, too
         assert (result.returncode, result.stderr) == (0, b"")
         return json.loads(result.stdout) if result.stdout else None
 
-    assert [answer(event) for event in installed] == [None] * 4
+    assert [answer(event) for event in installed] == [None] * 7
     (home / ".config/gitthreads").mkdir(parents=True)
     (home / ".config/gitthreads/config.json").write_text('{"enforce_pr_create_thread": true}')
     denial = answer(gate)
@@ -238,7 +242,7 @@ def test_each_installed_command_answers_its_agent(repo, home, agent, events, too
         assert (key, reply["hookEventName"]) == ("hookSpecificOutput", event)
         assert "the report reads it" in reply["additionalContext"]
     assert answer(stop) is None
-    assert [answer(event, path=str(home)) for event in installed] == [None] * 4
+    assert [answer(event, path=str(home)) for event in installed] == [None] * 7
 
 
 def test_session_start_stays_small_with_300_threads(repo):
@@ -297,17 +301,19 @@ def test_the_list_of_skill_files_cannot_name_other_files(repo):
         uninstall("claude", repo.path)
 
 
-@pytest.mark.parametrize("agent", ["claude", "gemini"])
+@pytest.mark.parametrize("agent", ["claude", "gemini", "opencode"])
 def test_the_slash_command_passes_words_as_text(repo, agent):
     install(agent, repo.path)
     if agent == "gemini":
-        page, mark = tomllib.loads(repo.read(".gemini/commands/thread.toml"))["prompt"], "{{args}}"
+        page = tomllib.loads(repo.read(".gemini/commands/thread.toml"))["prompt"]
+        script, mark, quoted = page.split("!{")[1].split("}\n")[0], "{{args}}", shlex.quote
     else:
-        page, mark = repo.read(".claude/skills/thread/SKILL.md"), "$ARGUMENTS"
-    script = page.split("```sh\n")[1].split("```")[0]
-    assert repo.call("sh", "-c", script.replace(mark, "")).stdout == ""
+        name = "skills/thread/SKILL.md" if agent == "claude" else "commands/thread.md"
+        script = repo.read(f".{agent}/{name}").split("```sh\n")[1].split("```")[0]
+        mark, quoted = "$ARGUMENTS", str
+    assert repo.call("sh", "-c", script.replace(mark, quoted(""))).stdout == ""
     title = 'Why isn\'t $HOME `date` "set"?'
-    opened = repo.call("sh", "-c", script.replace(mark, title)).stdout.strip()
+    opened = repo.call("sh", "-c", script.replace(mark, quoted(title))).stdout.strip()
     assert Store.discover(repo.path).get(opened).title == title
 
 
