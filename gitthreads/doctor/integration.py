@@ -183,10 +183,8 @@ def _fault(agent: Agent, entry: HookEntry) -> str | None:
         return f"there is no hook called {hook}"
     if entry.event not in needed:
         return f"the {hook} hook is under {entry.event}; {agent.title} needs {' or '.join(needed)}"
-    if (
-        isinstance(timeout, int | float)
-        and timeout < _MIN_HOOK_TIMEOUT * agent.timeout_units_per_second
-    ):
+    shortest = min(_MIN_HOOK_TIMEOUT, needed[entry.event].timeout_seconds)
+    if isinstance(timeout, int | float) and timeout < shortest * agent.timeout_units_per_second:
         return f"the {hook} hook is cut off after {timeout / agent.timeout_units_per_second:g} s"
     # The first is the one that matters: a user may well narrow the others away.
     word = (needed[entry.event].matcher or "").partition("|")[0]

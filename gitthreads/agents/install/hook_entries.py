@@ -10,9 +10,6 @@ from gitthreads.text import plural
 
 OWN_WARN = "your own command calls the warn hook, which recalls no threads"
 UPGRADE_OWN_WARN = "make it call `gitthreads hook prompt`"
-# Codex asks for approval again when a handler changes at all, so these stay as they are.
-_TIMEOUT_SECONDS = {"session-start": 30, "subagent": 30}
-_USUAL_TIMEOUT_SECONDS = 10
 _CALL = re.compile(
     r"""\bgit[ -]?threads["']? +hook +([\w-]+)|\bgitthreads/hooks/threads-([\w-]+)\.py"""
 )
@@ -124,8 +121,7 @@ def remove_hooks(plan: InstallPlan) -> None:
 
 
 def _group(agent: Agent, wiring: Wiring) -> dict[str, object]:
-    hook, _, matcher = wiring
-    seconds = _TIMEOUT_SECONDS.get(hook, _USUAL_TIMEOUT_SECONDS)
+    hook, _, matcher, seconds = wiring
     handler = {
         **({"name": f"gitthreads-{hook}"} if agent.name == "gemini" else {}),
         "type": "command",

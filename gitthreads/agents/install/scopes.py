@@ -15,6 +15,8 @@ class Wiring(NamedTuple):
     hook: str
     event: str
     matcher: str | None = None
+    # Codex asks for approval again when a handler changes at all, so these stay as they are.
+    timeout_seconds: int = 10
 
 
 class Agent(NamedTuple):
@@ -31,15 +33,15 @@ class Agent(NamedTuple):
     finds_root_from_subfolder: bool = False
 
 
-def _claude_wiring(file_tools: str, turn_cut_short: str) -> tuple[Wiring, ...]:
+def _claude_wiring(file_tools: str, turn_cut_short: Wiring) -> tuple[Wiring, ...]:
     return (
-        Wiring("session-start", "SessionStart"),
+        Wiring("session-start", "SessionStart", timeout_seconds=30),
         Wiring("prompt", "UserPromptSubmit"),
         Wiring("gate-pr", "PreToolUse", "Bash"),
         Wiring("stop", "Stop"),
         Wiring("file", "PostToolUse", file_tools),
-        Wiring("subagent", "SubagentStart"),
-        Wiring("stop", turn_cut_short),
+        Wiring("subagent", "SubagentStart", timeout_seconds=30),
+        turn_cut_short,
     )
 
 
@@ -49,7 +51,7 @@ AGENTS = {
         "Claude Code",
         environment.CLAUDE_CONFIG_DIR,
         "settings.json",
-        _claude_wiring("Read|Edit|Write|NotebookEdit|Bash", "StopFailure"),
+        _claude_wiring("Read|Edit|Write|NotebookEdit|Bash", Wiring("stop", "StopFailure")),
         "start a new session; Claude Code runs hooks only in a folder you trust",
     ),
     "codex": Agent(
@@ -57,7 +59,7 @@ AGENTS = {
         "Codex",
         environment.CODEX_HOME,
         "hooks.json",
-        _claude_wiring("Bash|apply_patch", "Interrupt"),
+        _claude_wiring("Bash|apply_patch", Wiring("stop", "Interrupt", timeout_seconds=3)),
         'start `codex` and approve "Hooks need review"; until then it skips them',
         finds_root_from_subfolder=True,
     ),
@@ -67,7 +69,7 @@ AGENTS = {
         environment.GEMINI_CLI_HOME,
         "settings.json",
         (
-            Wiring("session-start", "SessionStart"),
+            Wiring("session-start", "SessionStart", timeout_seconds=30),
             Wiring("prompt", "BeforeAgent"),
             Wiring("gate-pr", "BeforeTool", "run_shell_command"),
             Wiring("stop", "AfterAgent"),

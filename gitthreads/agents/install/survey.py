@@ -63,7 +63,7 @@ class Survey:
         """Whether a session that starts in a subfolder would run none of our hooks."""
         home, *project = self.scopes
         values = self._values.get(home.shown(home.hooks_file), {})
-        for_user = "gitthreads." in str(values.get("enabledPlugins")) and self.plugin
+        for_user = bool(self.plugin) and "gitthreads." in str(values.get("enabledPlugins"))
         for_user = for_user or any(scope is home for scope, _, _ in self.entries)
         return bool(project) and not for_user and not self.agent.finds_root_from_subfolder
 

@@ -197,7 +197,7 @@ def test_shims_and_plugin_hooks_work_and_never_block(repo, store, home):
     shims = sorted((PROJECT / "hooks").glob("threads-*.py"))
     commands += [(sys.executable, "-S", shim) for shim in shims]
     for command in commands:
-        silent = "hook stop" in str(command)
+        silent = "hook stop" in str(command) or "hook file" in str(command)
         assert ("hookSpecificOutput" not in repo.call(*command, stdin=stdin).stdout) == silent
         assert repo.call(*command, stdin=stdin, env={"PATH": "/nonexistent"}).stdout == ""
     for shim in shims:
