@@ -1,66 +1,18 @@
-"""Starting, recognising and ending processes that outlive the one that started them.
-
-A process is recorded by its identity: its pid and its start time, because pids are reused.
-"""
+"""Starting and ending processes that outlive the one that started them."""
 
 import contextlib
 import os
 import signal
 import subprocess
+import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO
 
+from gitthreads.errors import FileError
+from gitthreads.system.identity import identity_of, is_alive, pid_of
+
 _GRACE_SECONDS = 2.0
-_BOOT_ID = "/proc/sys/kernel/random/boot_id"
-
-
-def identity_of(pid: int) -> str:
-    """Empty if there is no such process, or only its zombie.
-
-    Stored records hold this text and other releases compare it, so its form must not change.
-    """
-    import psutil  # as slow to import as Python is to start, and reading cards does not need it
-
-    try:
-        process = psutil.Process(pid)
-        if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
-            return ""
-        started = process.create_time()
-    except psutil.Error:
-        return ""
-    if not psutil.LINUX:
-        return " ".join([str(pid), *time.asctime(time.gmtime(started)).split()])
-    # On Linux, setting the clock shifts create_time. The ticks since boot stay the same.
-    ticks = round((started - psutil.boot_time()) * os.sysconf("SC_CLK_TCK"))
-    try:
-        with open(_BOOT_ID, encoding="ascii") as file:
-            return f"{pid} {ticks}@{file.read().strip()}"
-    except OSError:
-        return f"{pid} {ticks}@"
-
-
-def pid_of(identity: str) -> int:
-    """0 for an empty or damaged identity."""
-    digits = identity.partition(" ")[0]
-    return int(digits) if digits.isdecimal() and len(digits) < 10 else 0
-
-
-def is_alive(identity: str) -> bool:
-    pid = pid_of(identity)
-    return pid > 0 and identity_of(pid) == identity
-
-
-def ancestors() -> Iterator[tuple[str, list[str]]]:
-    """The identity and command line of our parent, then of its parent, and so on."""
-    import psutil
-
-    pid = os.getppid()
-    with contextlib.suppress(psutil.Error):
-        while pid and (identity := identity_of(pid)):
-            facts = psutil.Process(pid).as_dict(["cmdline", "ppid"])
-            yield identity, facts["cmdline"] or []
-            pid = facts["ppid"]
 
 
 def start_group(
@@ -98,6 +50,22 @@ def end_group(identity: str) -> None:
             deadline = time.monotonic() + _GRACE_SECONDS
             while is_alive(identity) and time.monotonic() < deadline:
                 time.sleep(0.01)
+
+
+def start_detached(module: str, *arguments: str) -> str:
+    """Run a module of ours that calls `detach`, and return its identity."""
+    started = subprocess.run(
+        # -P keeps the repository's own files off the import path.
+        [sys.executable, "-P", "-m", module, *arguments],
+        cwd="/",
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+    )
+    if not is_alive(identity := started.stdout.strip().rpartition("\n")[2]):
+        cause = started.stderr.strip().rpartition("\n")[2]
+        raise FileError(f"a background process did not start: {cause}")
+    return identity
 
 
 def detach() -> None:

@@ -10,6 +10,7 @@ from subprocess import Popen
 
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
+from gitthreads.system.identity import identity_of, is_alive, is_hidden, pid_of
 from gitthreads.watch.records import Fields, Records
 
 _SHAPE = {
@@ -61,7 +62,7 @@ class _Scheduler:
         if self._child and (status := self._child.poll()) is not None:
             record["last_exit"], self._child = processes.shell_status(status), None
         if now >= self._due:
-            if self._due and not processes.is_alive(record["running"]):
+            if self._due and not is_alive(record["running"]):
                 self._start(record)
             self._due = now + record["interval"]
         if record != before:
@@ -78,11 +79,11 @@ class _Scheduler:
                 output.write(os.fsencode(f"{error}\n"))
                 record["last_exit"] = _CANNOT_RUN
             else:
-                record["running"] = processes.identity_of(self._child.pid)
+                record["running"] = identity_of(self._child.pid)
 
 
 if __name__ == "__main__":
     common_dir, label = sys.argv[1:]
     processes.detach()
     records = heartbeat_records(Repository(common_dir, common_dir))
-    _Scheduler(records, label, processes.identity_of(os.getpid())).run()
+    _Scheduler(records, label, identity_of(os.getpid())).run()

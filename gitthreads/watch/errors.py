@@ -27,6 +27,12 @@ class RingError(NotRungError):
     exit_code = 6
 
 
+class SeatRingError(GitthreadsError):
+    """A seat could not be rung."""
+
+    exit_code = RingError.exit_code
+
+
 class UncommittedError(CommitError):
     """`cards` are stored, or acknowledged, but the commit failed."""
 

@@ -1,8 +1,6 @@
 """Arming, listing and stopping heartbeats. beat.py is the process that each one runs."""
 
 import os
-import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from shutil import which
@@ -11,6 +9,7 @@ from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results
 from gitthreads.system import processes
+from gitthreads.system.identity import identity_of, is_alive, is_hidden, pid_of
 from gitthreads.text import shell_word
 from gitthreads.watch.beat import heartbeat_records
 from gitthreads.watch.records import Fields
@@ -20,7 +19,10 @@ LONGEST_LIFE = 24 * 3600
 
 @dataclass(frozen=True, kw_only=True)
 class Heartbeat:
-    """`armed` is false once its process is gone. `log` holds the last run's output."""
+    """`armed` is false once its process is gone. `log` holds the last run's output.
+
+    `hidden` is true in a sandbox that cannot see the process, which is then taken to be armed.
+    """
 
     label: str
     seat: str
@@ -31,6 +33,7 @@ class Heartbeat:
     armed: bool
     last_exit: int | None
     log: str
+    hidden: bool = False
 
     def to_json(self) -> dict[str, object]:
         return {**vars(self), "command": list(self.command)}
@@ -54,7 +57,7 @@ class Heartbeats:
         _check_arguments(command, interval, life)
         with self._records.lock():
             old = self._records.read_unless_damaged(label)
-            if old and old["seat"] != seat and processes.is_alive(old["process"]):
+            if old and old["seat"] != seat and is_alive(old["process"]):
                 raise ThreadError(
                     f"the heartbeat {label} belongs to {old['seat']}",
                     hint="choose another label, or run "
@@ -93,29 +96,19 @@ class Heartbeats:
 
     def _start(self, label: str) -> str:
         """Returns the new process's identity. It exits unless the record names it once unlocked."""
-        # -P keeps the repository's own files off the import path.
-        launch = [sys.executable, "-P", "-m", "gitthreads.watch.beat"]
-        started = subprocess.run(
-            [*launch, self._repository.common_dir, label],
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-        )
-        if not processes.is_alive(identity := started.stdout.strip().rpartition("\n")[2]):
-            cause = started.stderr.strip().rpartition("\n")[2]
-            raise FileError(f"the heartbeat's process did not start: {cause}")
-        return identity
+        return processes.start_detached("gitthreads.watch.beat", self._repository.common_dir, label)
 
     def _to_heartbeat(self, record: Fields) -> Heartbeat:
+        hidden = is_hidden(record["process"]) and time.time() < record["expires"]
         return Heartbeat(
             label=record["label"],
             seat=record["seat"],
             command=tuple(record["command"]),
             interval_seconds=record["interval"],
             expires_at=utc_time(record["expires"]),
-            pid=processes.pid_of(record["process"]),
-            armed=processes.is_alive(record["process"]),
+            pid=pid_of(record["process"]),
+            armed=hidden or is_alive(record["process"]),
+            hidden=hidden,
             last_exit=None if record["last_exit"] < 0 else record["last_exit"],
             log=self._records.path(record["label"], "log"),
         )

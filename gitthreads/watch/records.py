@@ -21,14 +21,18 @@ _LIMIT = 8 << 20
 
 
 class Records:
-    """One kind of record, a file for each name. `shape` gives each field's type."""
+    """One kind of record, a file for each name. `shape` gives each field's type.
+
+    `added` gives the fields that an earlier release's record lacks, with their values there.
+    """
 
     def __init__(
-        self, repository: Repository, folder: str, kind: str, shape: dict[str, type]
+        self, repository: Repository, folder: str, kind: str, shape: dict[str, type], added: Fields | None = None
     ) -> None:
         self.folder = os.path.join(repository.shared_state_dir, folder)
         self._kind = kind
         self._shape = shape
+        self._added = added or {}
 
     def path(self, name: str, kind: str | None = None) -> str:
         # The checksum keeps apart names that differ only in letter case or punctuation.
@@ -77,7 +81,7 @@ class Records:
         if data is None:
             return None
         try:
-            record = json.loads(data)
+            record = self._added | json.loads(data)
             if all(isinstance(record[key], kind) for key, kind in self._shape.items()):
                 return {key: record[key] for key in self._shape}
         except (ValueError, KeyError, TypeError, RecursionError):

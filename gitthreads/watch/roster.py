@@ -1,5 +1,6 @@
 """The roster: which seats are working or reachable, and which threads each one owns."""
 
+import os
 import time
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,12 +9,16 @@ from gitthreads import times
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results
-from gitthreads.system import processes
+from gitthreads.system.identity import is_alive, is_hidden
 from gitthreads.watch.cards import Mail
-from gitthreads.watch.heartbeats import Heartbeats
+from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
+from gitthreads.watch.panes import GoneError, pane_of
+from gitthreads.watch.tmux import TmuxError
 from gitthreads.watch.seats import Seats
-from gitthreads.watch.turns import turn_records
+from gitthreads.watch.turns import agent_records, turn_records
 from gitthreads.watch.worktrees import Worktrees, problem_of
+
+_HIDDEN = "cannot see its process from this sandbox"
 
 
 class Liveness(StrEnum):
@@ -52,6 +57,7 @@ class Snapshot:
 
     def __init__(self, repository: Repository) -> None:
         self._errors: list[FileError] = []
+        self._repository = repository
         self._turns = turn_records(repository)
         self.worktrees = Worktrees(repository, "active", "resolved", "authors", "cards")
         self.mail = Mail(self.worktrees)
@@ -77,8 +83,8 @@ class Snapshot:
         return Roster(states, [*self.worktrees.problems, *map(problem_of, self._errors)])
 
     def state_of(self, name: str) -> SeatState:
-        labels = tuple(beat.label for beat in self.armed if beat.seat == name)
-        liveness, reason, turn_seconds = self._liveness(name, bool(labels))
+        beats = [beat for beat in self.armed if beat.seat == name]
+        liveness, reason, turn_seconds = self._liveness(name, beats)
         owned = []
         for _, thread in self.threads:
             # Only a wait names its owner. Any other thread belongs to all who wrote in it.
@@ -90,7 +96,7 @@ class Snapshot:
             liveness=liveness,
             reason=reason,
             turn_seconds=turn_seconds,
-            heartbeats=labels,
+            heartbeats=tuple(beat.label for beat in beats),
             threads=tuple(thread.id for thread in owned),
             waits=tuple(thread.id for thread in owned if thread.wait),
             unread=len(self.mail.unread(name)),
@@ -99,7 +105,7 @@ class Snapshot:
             reopens=self.seats[name].reopens if name in self.seats else 0,
         )
 
-    def _liveness(self, name: str, armed: bool) -> tuple[Liveness, str, int | None]:
+    def _liveness(self, name: str, beats: list[Heartbeat]) -> tuple[Liveness, str, int | None]:
         if name not in self.seats:
             return Liveness.UNKNOWN, "no seat here", None
         try:
@@ -107,11 +113,39 @@ class Snapshot:
         except FileError as error:
             self._errors.append(error)
             return Liveness.UNKNOWN, "turn unreadable", None
-        if turn is None and armed:
-            return Liveness.BETWEEN_TICKS, "heartbeat armed", None
         if turn is None:
-            return Liveness.UNREACHABLE, "no heartbeat", None
-        if not processes.is_alive(turn["process"]):
+            return *self._between_turns(name, beats), None
+        if is_hidden(turn["process"]):
+            return Liveness.UNKNOWN, _HIDDEN, None
+        if not is_alive(turn["process"]):
             return Liveness.UNREACHABLE, "died in a turn", None
         seconds = max(0, int(time.time() - turn["since"]))
         return Liveness.WORKING, f"for {times.format_span(seconds)}", seconds
+
+    def _between_turns(self, name: str, beats: list[Heartbeat]) -> tuple[Liveness, str]:
+        if any(beat.hidden for beat in beats):
+            return Liveness.UNKNOWN, _HIDDEN
+        try:
+            if self.seats[name].tmux:
+                pane_of(self._repository, self.seats[name])
+        except GoneError as error:
+            return Liveness.UNREACHABLE, error.message
+        except TmuxError as error:
+            return Liveness.UNKNOWN, error.message
+        if not beats:
+            return Liveness.UNREACHABLE, "no heartbeat"
+        known = agent_records(self._repository).read_unless_damaged(name)
+        if all(_has_failed_since(beat, known["seen"] if known else 0) for beat in beats):
+            return Liveness.UNREACHABLE, f"its heartbeat exited {beats[0].last_exit}"
+        return Liveness.BETWEEN_TICKS, "heartbeat armed"
+
+
+def _has_failed_since(beat: Heartbeat, seen: float) -> bool:
+    """A failure from before the agent was last seen, or reopened, says nothing about it now."""
+    program = [os.path.basename(beat.command[0]), *beat.command[1:2]]
+    if not beat.last_exit or (beat.last_exit == 1 and program == ["gitthreads", "tick"]):
+        return False
+    try:
+        return os.path.getmtime(beat.log) > seen  # each run writes its log anew
+    except OSError:
+        return False

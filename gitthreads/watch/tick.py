@@ -12,8 +12,12 @@ from gitthreads.watch.cards import Card
 from gitthreads.watch.heartbeats import utc_time
 from gitthreads.watch.learning_index import learning_index
 from gitthreads.watch.log import WatchLog
+from gitthreads.watch.errors import SeatRingError
+from gitthreads.watch.rings import IN_A_TURN, held_rings, ring
+from gitthreads.system.identity import is_alive
+from gitthreads.times import format_span
 from gitthreads.watch.roster import Liveness, Roster, SeatState, Snapshot
-from gitthreads.watch.seats import REOPEN_CAP, Seats
+from gitthreads.watch.seats import REOPEN_CAP
 
 _MOST_NAMES = 5
 _LAST_TICK = "last"
@@ -57,6 +61,7 @@ def run_tick(store: ThreadStore, name: str, max_turn: float) -> Tick:
     triggers = [_unread(card) for card in snapshot.mail.unread(name)]
     for seat in roster:
         triggers += _seat_triggers(seat, name, max_turn)
+        triggers += _long_hold(store, seat.name, max_turn)
     if not any(beat.seat == name for beat in snapshot.armed):
         word = shell_word(name)
         arm = f"gitthreads heartbeat --as {word} --interval 10m --label {word} -- CMD"
@@ -93,8 +98,10 @@ def _seat_triggers(seat: SeatState, supervisor: str, max_turn: float) -> Iterato
     name, word = seat.name, shell_word(seat.name)
     at_cap = seat.reopens >= REOPEN_CAP
     # The supervisor is running this tick, and its missing heartbeat has a trigger of its own.
-    if seat.liveness == Liveness.UNREACHABLE and seat.threads and name != supervisor:
-        message = f"{name} is unreachable ({seat.reason}), and owns {_first_few(seat.threads)}"
+    stakes = [f"owns {_first_few(seat.threads)}"] if seat.threads else []
+    stakes += [f"has {plural(seat.unread, 'unread card')}"] if seat.unread else []
+    if seat.liveness == Liveness.UNREACHABLE and stakes and name != supervisor:
+        message = f"{name} is unreachable ({seat.reason}), and {' and '.join(stakes)}"
         hint = None if at_cap else f"gitthreads seat reopen {word}"
         yield Trigger("unreachable_seat", name, message, hint)
     if seat.turn_seconds is not None and seat.turn_seconds >= max_turn:
@@ -102,6 +109,16 @@ def _seat_triggers(seat: SeatState, supervisor: str, max_turn: float) -> Iterato
     if at_cap:
         message = f"{name} has spent its {REOPEN_CAP} reopens, and needs a person to reset it"
         yield Trigger("reopen_cap", name, message)
+
+
+def _long_hold(store: ThreadStore, name: str, longest: float) -> Iterator[Trigger]:
+    held = held_rings(store.repository).read_unless_damaged(name)
+    # A long turn has a trigger of its own.
+    if held and held["why"] != IN_A_TURN and is_alive(held["process"]):
+        seconds = time.time() - held["since"]
+        if seconds >= longest:
+            message = f"a ring for {name} has been held for {format_span(seconds)}: {held['why']}"
+            yield Trigger("ring_failed", name, message)
 
 
 def _orphaned_waits(store: ThreadStore, snapshot: Snapshot) -> Iterator[Trigger]:
@@ -137,9 +154,12 @@ def _release_and_log(
         rung = [card.id for card in waiting if last and card.id in last["rung"]]
         for to in dict.fromkeys(card.to for card in waiting if card.id not in rung):
             seat = snapshot.seats.get(to)
-            # The supervisor's own cards are in this tick's triggers.
-            if seat and seat.ring and to != name and (cause := Seats(store.repository).ring(seat)):
-                message = f"{to} was not told of its released cards: {cause}"
+            try:
+                # The supervisor's own cards are in this tick's triggers.
+                if seat and (seat.ring or seat.tmux) and to != name:
+                    ring(store.repository, seat)
+            except SeatRingError as error:
+                message = f"{to} was not told of its released cards: {error}"
                 triggers.append(Trigger("ring_failed", to, message))
             else:
                 released += [card for card in waiting if card.to == to and card.id not in rung]

@@ -12,9 +12,10 @@ from gitthreads.store.writing import Writer, check_entry_type
 from gitthreads.times import parse_seconds
 from gitthreads.watch.card_writing import write_acks, write_card
 from gitthreads.watch.cards import Card, Inbox, Mail
-from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, UncommittedError
+from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, SeatRingError, UncommittedError
 from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
 from gitthreads.watch.log import WatchLog
+from gitthreads.watch.rings import RING_TEXT, ring
 from gitthreads.watch.roster import Liveness, Roster, Snapshot
 from gitthreads.watch.seats import Seat, Seats, checked_name
 from gitthreads.watch.tick import Tick, run_tick
@@ -33,9 +34,16 @@ class Watch:
         self._seats = Seats(store.repository)
         self._heartbeats = Heartbeats(store.repository)
 
-    def register(self, name: str, *, ring: str | None = None, start: str | None = None) -> Seat:
-        """Add or update a seat. A command left out is kept, and an empty one is removed."""
-        return self._seats.register(checked_name(name), ring, start)
+    def register(self, name: str, *, ring: str | None = None, start: str | None = None, tmux: str | None = None, tmux_socket: str | None = None) -> Seat:
+        """Add or update a seat. What is left out is kept, and what is empty is removed.
+
+        `tmux` names a pane to ring, and replaces a `ring` command, as that replaces it.
+        """
+        return self._seats.register(checked_name(name), ring, start, tmux, tmux_socket)
+
+    def ring(self, name: str, text: str = RING_TEXT) -> str | None:
+        """Wake a seat. Returns None once it has rung, or else why the ring is held for later."""
+        return ring(self._repository, self._seats.get(checked_name(name)), text)
 
     def leave(self, name: str) -> Seat:
         """Remove a seat and stop its heartbeats. Its cards stay."""
@@ -180,10 +188,14 @@ class Watch:
             raise no_seat
         if card.buffered:
             return
-        if not seat.ring:
+        if not (seat.ring or seat.tmux):
             self._store.notify(f"{card.to} has no ring command, so the card waits in its inbox")
-        elif cause := self._seats.ring(seat):
-            raise RingError(card, cause)
+            return
+        try:
+            if why := ring(self._repository, seat):
+                self._store.notify(f"{card.to} will be rung later: {why}")
+        except SeatRingError as error:
+            raise RingError(card, error.message) from error
 
     def _name(self, name: str | None) -> str:
         return checked_name(GitConfig(self._repository).author if name is None else name)

@@ -8,6 +8,7 @@ import pytest
 import gitthreads.watch
 from gitthreads import Store, ThreadError
 from gitthreads.system import processes
+from gitthreads.system.identity import identity_of, is_alive, is_hidden, pid_of
 from gitthreads.waits import Waits
 from gitthreads.watch.errors import StartError
 from gitthreads.watch.turns import is_wrapper
@@ -150,7 +151,7 @@ def test_a_failed_start_is_reported_and_counted(watch):
 def test_a_start_command_may_be_the_agent_itself(repo, watch, tmp_path):
     watch.register("worker", start=f"echo $$ > {tmp_path}/pid; exec tail -f {tmp_path}/pid")
     repo.run("seat", "reopen", "worker")
-    identity = processes.identity_of(int((tmp_path / "pid").read_text()))
+    identity = identity_of(int((tmp_path / "pid").read_text()))
     assert identity
     processes.end_group(identity)
 

@@ -39,6 +39,7 @@ def show_roster(roster: Roster) -> None:
 
 def heartbeat_line(beat: Heartbeat) -> str:
     state = f"every {format_span(beat.interval_seconds)} until {beat.expires_at}"
+    state += ", but this sandbox cannot see its process" if beat.hidden else ""
     last = "" if beat.last_exit is None else f", last exit {beat.last_exit}"
     command = one_line(" ".join(map(shell_word, beat.command)), 200)
     return (

@@ -11,6 +11,7 @@ from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.cli.watch.cards import add_seat_flag, open_watch
 from gitthreads.errors import UsageError
 from gitthreads.system.processes import run_in_foreground
+from gitthreads.watch.rings import RING_TEXT
 from gitthreads.watch.seats import REOPEN_CAP, Seat
 
 
@@ -20,12 +21,17 @@ def declare_seat(parser: Parser) -> None:
         command.add_argument("name", metavar="NAME", help="the seat's GITTHREADS_AUTHOR")
         return command
 
-    example = "seat register worker --ring 'tmux send-keys -t worker inbox Enter'"
+    example = "seat register worker --tmux worker"
     parser.show_examples(example)
     register = subcommand("register", "add a seat, or change its commands")
-    register.add_argument("--ring", metavar="CMD", help="a shell command that wakes it")
+    register.add_argument("--tmux", metavar="TARGET", help="its pane: SESSION[:WINDOW[.PANE]] or %%ID")
+    register.add_argument("--tmux-socket", metavar="PATH", help="default: the one tmux uses here")
+    register.add_argument("--ring", metavar="CMD", help="a shell command that wakes it instead")
     register.add_argument("--start", metavar="CMD", help="a shell command that starts it again")
     register.runs(_register, example)
+    ring = subcommand("ring", "wake a seat, as soon as it is between turns")
+    ring.add_argument("--text", default=RING_TEXT, help=f"what to type (default: {RING_TEXT})")
+    ring.runs(_ring, "seat ring worker")
     subcommand("leave", "remove a seat, and stop its heartbeats").runs(_leave, "seat leave worker")
     turn = subcommand("turn", "run a command as one turn of a seat")
     _add_command(turn)
@@ -46,7 +52,7 @@ def declare_heartbeat(parser: Parser) -> None:
     _add_command(parser)
     parser.runs(
         _heartbeat,
-        "heartbeat --interval 10m --label night -- ./wake-worker",
+        "heartbeat --interval 10m --label night -- gitthreads seat ring worker",
         "heartbeat --stop night",
     )
 
@@ -84,8 +90,16 @@ def _report(arguments: Arguments, seat: Seat, outcome: str) -> int:
 
 
 def _register(arguments: Arguments) -> int:
-    seat = open_watch().register(arguments.name, ring=arguments.ring, start=arguments.start)
-    return _report(arguments, seat, "registered" if seat.ring else "registered, with no ring")
+    seat = open_watch().register(arguments.name, ring=arguments.ring, start=arguments.start, tmux=arguments.tmux, tmux_socket=arguments.tmux_socket)
+    can_ring = seat.ring or seat.tmux
+    return _report(arguments, seat, "registered" if can_ring else "registered, with no ring")
+
+
+def _ring(arguments: Arguments) -> int:
+    why = open_watch().ring(arguments.name, arguments.text)
+    outcome = f"will be rung later: {why}" if why else "rung"
+    say_result(arguments.json, {"rung": not why, "held": why}, f"{arguments.name}: {outcome}")
+    return 0
 
 
 def _leave(arguments: Arguments) -> int:

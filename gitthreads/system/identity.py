@@ -1,0 +1,94 @@
+"""Recognising a process by its identity: its pid and its start time, because pids are reused.
+
+A seat's hooks ask this at every prompt, and importing psutil and subprocess takes longer than
+Python's own start-up. So on Linux the answers come straight from /proc.
+"""
+
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_LINUX = sys.platform == "linux"
+_SANDBOXES = ("bwrap", "codex")
+
+
+def identity_of(pid: int) -> str:
+    """Empty if there is no such process, or only its zombie.
+
+    Stored records hold this text and other releases compare it, so its form must not change.
+    """
+    if _LINUX:
+        # Ticks since boot, which setting the clock does not shift.
+        fields = _stat(pid)
+        return f"{pid} {fields[19]}@{_boot()}" if fields and fields[0] not in "ZX" else ""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
+            return ""
+        return " ".join([str(pid), *time.asctime(time.gmtime(process.create_time())).split()])
+    except psutil.Error:
+        return ""
+
+
+def pid_of(identity: str) -> int:
+    """0 for an empty or damaged identity."""
+    digits = identity.partition(" ")[0]
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else 0
+
+
+def is_alive(identity: str) -> bool:
+    pid = pid_of(identity)
+    return pid > 0 and identity_of(pid) == identity
+
+
+def is_hidden(identity: str) -> bool:
+    """Whether we are in a sandbox with its own pids, and this process began before it did."""
+    ticks, _, boot = identity.partition(" ")[2].partition("@")
+    first = _stat(1)
+    if not (first and ticks.isdecimal() and boot == _boot() and int(ticks) < int(first[19])):
+        return False
+    # A restarted container looks the same, but there the older processes really are gone.
+    return os.getsid(0) == 0 or _read("1/comm").startswith(_SANDBOXES)
+
+
+def lineage(pid: int) -> "Iterator[tuple[str, list[str]]]":
+    """The identity and command line of a process, then of its parent, and so on."""
+    while pid and (identity := identity_of(pid)):
+        words, pid = _command_and_parent(pid)
+        yield identity, words
+
+
+def _command_and_parent(pid: int) -> tuple[list[str], int]:
+    if _LINUX:
+        fields = _stat(pid)
+        return _read(f"{pid}/cmdline").rstrip("\0").split("\0"), int(fields[1]) if fields else 0
+    import psutil
+
+    try:
+        facts = psutil.Process(pid).as_dict(["cmdline", "ppid"])
+    except psutil.Error:
+        return [], 0
+    return facts["cmdline"] or [], facts["ppid"] or 0
+
+
+def _stat(pid: int) -> list[str]:
+    """The fields that follow the program's name, which may hold spaces and brackets."""
+    return _read(f"{pid}/stat").rpartition(")")[2].split()
+
+
+def _boot() -> str:
+    return _read("sys/kernel/random/boot_id").strip()
+
+
+def _read(name: str) -> str:
+    try:
+        with open(f"/proc/{name}", "rb") as file:
+            return os.fsdecode(file.read())
+    except OSError:
+        return ""
