@@ -10,7 +10,7 @@ from subprocess import Popen
 
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
-from gitthreads.system.identity import identity_of, is_alive, is_hidden, pid_of
+from gitthreads.system.identity import identity_of, is_alive
 from gitthreads.watch.records import Fields, Records
 
 _SHAPE = {

@@ -27,7 +27,12 @@ class Records:
     """
 
     def __init__(
-        self, repository: Repository, folder: str, kind: str, shape: dict[str, type], added: Fields | None = None
+        self,
+        repository: Repository,
+        folder: str,
+        kind: str,
+        shape: dict[str, type],
+        added: Fields | None = None,
     ) -> None:
         self.folder = os.path.join(repository.shared_state_dir, folder)
         self._kind = kind

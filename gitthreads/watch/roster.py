@@ -13,8 +13,8 @@ from gitthreads.system.identity import is_alive, is_hidden
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
 from gitthreads.watch.panes import GoneError, pane_of
-from gitthreads.watch.tmux import TmuxError
 from gitthreads.watch.seats import Seats
+from gitthreads.watch.tmux import TmuxError
 from gitthreads.watch.turns import agent_records, turn_records
 from gitthreads.watch.worktrees import Worktrees, problem_of
 

@@ -12,7 +12,7 @@ from typing import IO
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
-from gitthreads.system.identity import identity_of, is_alive, is_hidden, pid_of
+from gitthreads.system.identity import identity_of, is_alive
 from gitthreads.text import one_line, shell_word
 from gitthreads.watch.errors import StartError
 from gitthreads.watch.records import Records
@@ -46,7 +46,9 @@ class Seat:
     tmux_server: str = ""
 
     def to_json(self) -> dict[str, object]:
-        return {key: None if it == "" else it for key, it in vars(self).items() if key != "tmux_server"}
+        return {
+            key: None if it == "" else it for key, it in vars(self).items() if key != "tmux_server"
+        }
 
 
 def checked_name(name: str, subject: str = "a seat's name") -> str:
@@ -80,7 +82,9 @@ class Seats:
             hint=f"see `gitthreads roster`, or run `gitthreads seat register {shell_word(name)}`",
         )
 
-    def register(self, name: str, ring: str | None, start: str | None, tmux: str | None, socket: str | None) -> Seat:
+    def register(
+        self, name: str, ring: str | None, start: str | None, tmux: str | None, socket: str | None
+    ) -> Seat:
         if ring and tmux:
             raise UsageError("a seat has one ring", hint="give --tmux or --ring, not both")
         if socket and not tmux:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.store.store import ThreadStore
+from gitthreads.system.identity import is_alive
 from gitthreads.text import one_line, plural, shell_word
+from gitthreads.times import format_span
 from gitthreads.watch.cards import Card
+from gitthreads.watch.errors import SeatRingError
 from gitthreads.watch.heartbeats import utc_time
 from gitthreads.watch.learning_index import learning_index
 from gitthreads.watch.log import WatchLog
-from gitthreads.watch.errors import SeatRingError
 from gitthreads.watch.rings import IN_A_TURN, held_rings, ring
-from gitthreads.system.identity import is_alive
-from gitthreads.times import format_span
 from gitthreads.watch.roster import Liveness, Roster, SeatState, Snapshot
 from gitthreads.watch.seats import REOPEN_CAP
 

@@ -33,7 +33,6 @@ class Pane(NamedTuple):
     id: str
     server: str
     process: str
-    names: frozenset[str]
 
 
 def checked_target(target: str) -> str:
@@ -70,9 +69,9 @@ class Tmux:
         for line in filter(None, listing.split("\n")):
             server, id, pid, dead, session, window, index, title = line.split("\t", 7)
             windows = [f"{session}:{window}", f"{session}:{title}"]
-            names = frozenset([id, session, *windows, *(f"{each}.{index}" for each in windows)])
+            names = [id, session, *windows, *(f"{each}.{index}" for each in windows)]
             if target in names and dead != "1":
-                found[id] = Pane(id, identity_of(int(server)), identity_of(int(pid)), names)
+                found[id] = Pane(id, identity_of(int(server)), identity_of(int(pid)))
         return list(found.values())
 
     def submit(self, pane: Pane, text: str, may_go_on: Callable[[], bool]) -> str | None:

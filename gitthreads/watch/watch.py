@@ -12,7 +12,13 @@ from gitthreads.store.writing import Writer, check_entry_type
 from gitthreads.times import parse_seconds
 from gitthreads.watch.card_writing import write_acks, write_card
 from gitthreads.watch.cards import Card, Inbox, Mail
-from gitthreads.watch.errors import NoSeatError, NotRungError, RingError, SeatRingError, UncommittedError
+from gitthreads.watch.errors import (
+    NoSeatError,
+    NotRungError,
+    RingError,
+    SeatRingError,
+    UncommittedError,
+)
 from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
 from gitthreads.watch.log import WatchLog
 from gitthreads.watch.rings import RING_TEXT, ring
@@ -34,7 +40,15 @@ class Watch:
         self._seats = Seats(store.repository)
         self._heartbeats = Heartbeats(store.repository)
 
-    def register(self, name: str, *, ring: str | None = None, start: str | None = None, tmux: str | None = None, tmux_socket: str | None = None) -> Seat:
+    def register(
+        self,
+        name: str,
+        *,
+        ring: str | None = None,
+        start: str | None = None,
+        tmux: str | None = None,
+        tmux_socket: str | None = None,
+    ) -> Seat:
         """Add or update a seat. What is left out is kept, and what is empty is removed.
 
         `tmux` names a pane to ring, and replaces a `ring` command, as that replaces it.

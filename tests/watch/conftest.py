@@ -58,6 +58,7 @@ def tmux(repo):
     def run(*arguments):
         return repo.call(*words, *arguments).stdout
 
+    run.socket = words[-1]
     run.command = shlex.join(words)
     run("new-session", "-d", "-s", "idle", "cat")
     yield run

@@ -1,6 +1,7 @@
 import os
 import shlex
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import gitthreads.watch
 from gitthreads import Store, ThreadError
 from gitthreads.system import processes
-from gitthreads.system.identity import identity_of, is_alive, is_hidden, pid_of
+from gitthreads.system.identity import identity_of
 from gitthreads.waits import Waits
 from gitthreads.watch.errors import StartError
 from gitthreads.watch.turns import is_wrapper
@@ -52,10 +53,15 @@ def test_hooks_keep_no_record_for_a_name_with_no_seat(repo, watch, agent):
     assert not list(repo.path.glob(".git/gitthreads/seats/*.turn"))
 
 
-def test_the_turn_record_is_cheap_to_import(repo):
-    script = "import sys, gitthreads.watch.turns; print(*sys.modules)"
-    loaded = set(repo.call("python", "-c", script).stdout.split())
-    assert not loaded & {"dataclasses", "subprocess", "gitthreads.model", "gitthreads.watch.watch"}
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere psutil finds the agent")
+@pytest.mark.parametrize("hook", ["warn", "prompt", "stop"])
+def test_a_seats_hooks_import_little(repo, watch, hook):
+    watch.register("worker")
+    env = {"GITTHREADS_AUTHOR": "worker", "PYTHONPROFILEIMPORTTIME": "1"}
+    imports = repo.run("hook", hook, stdin="{}", env=env).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "gitthreads.watch.turns" in loaded
+    assert not loaded & {"psutil", "subprocess", "gitthreads.watch.watch"}
 
 
 def test_seat_turn_holds_the_lock_for_a_command(repo, watch):

@@ -24,7 +24,7 @@ def declare_seat(parser: Parser) -> None:
     example = "seat register worker --tmux worker"
     parser.show_examples(example)
     register = subcommand("register", "add a seat, or change its commands")
-    register.add_argument("--tmux", metavar="TARGET", help="its pane: SESSION[:WINDOW[.PANE]] or %%ID")
+    register.add_argument("--tmux", metavar="TARGET", help="SESSION[:WINDOW[.PANE]], or a pane id")
     register.add_argument("--tmux-socket", metavar="PATH", help="default: the one tmux uses here")
     register.add_argument("--ring", metavar="CMD", help="a shell command that wakes it instead")
     register.add_argument("--start", metavar="CMD", help="a shell command that starts it again")
@@ -90,7 +90,13 @@ def _report(arguments: Arguments, seat: Seat, outcome: str) -> int:
 
 
 def _register(arguments: Arguments) -> int:
-    seat = open_watch().register(arguments.name, ring=arguments.ring, start=arguments.start, tmux=arguments.tmux, tmux_socket=arguments.tmux_socket)
+    seat = open_watch().register(
+        arguments.name,
+        ring=arguments.ring,
+        start=arguments.start,
+        tmux=arguments.tmux,
+        tmux_socket=arguments.tmux_socket,
+    )
     can_ring = seat.ring or seat.tmux
     return _report(arguments, seat, "registered" if can_ring else "registered, with no ring")
 
