@@ -15,6 +15,9 @@ _KEY = "dummy"
 class Agent:
     """Its environment is `os.environ`, which the `agent` fixture has built from nothing."""
 
+    # What its terminal shows as it starts, the keys that answer that, and what it shows next.
+    first_question, first_answer, ready = "", (), ""
+
     def __init__(self, repo, model):
         self.repo, self.model = repo, model
         self.home = Path.home()
@@ -45,6 +48,8 @@ class Agent:
 class Claude(Agent):
     name = "claude"
     program = f"@anthropic-ai/claude-code-linux-{_CPU}/claude"
+    first_question, first_answer = "Make auto mode your default", ("Escape",)
+    ready = "? for shortcuts"
 
     def set_up(self):
         self.configure(
@@ -93,6 +98,8 @@ class Claude(Agent):
 class Codex(Agent):
     name = "codex"
     program = "@openai/codex/bin/codex.js"
+    first_question, first_answer = "Hooks need review", ("2", "Enter")
+    ready = "? for shortcuts"
 
     def set_up(self, daemon=False):
         self.configure(
@@ -152,6 +159,7 @@ trust_level = "trusted"
 class Gemini(Agent):
     name = "gemini"
     program = ".bin/gemini"
+    ready = "Type your message"
 
     def set_up(self):
         self.configure(
@@ -189,6 +197,7 @@ class Gemini(Agent):
 class OpenCode(Agent):
     name = "opencode"
     program = f"opencode-linux-{_CPU}/bin/opencode"
+    ready = "Ask anything"
 
     def set_up(self):
         provider = {

@@ -20,6 +20,11 @@ class Tmux:
         command = ["env", f"GITTHREADS_AUTHOR={seat}", self._agent.name, *options]
         self("new-session", "-d", "-s", seat, "-x", "120", "-y", "50", *command)
 
+    def get_ready(self, seat):
+        self.wait_for(seat, self._agent.first_question)
+        self.press(seat, *self._agent.first_answer)
+        self.wait_for(seat, self._agent.ready)
+
     def screen(self, seat):
         return self("capture-pane", "-p", "-t", f"={seat}:")
 
@@ -34,4 +39,5 @@ class Tmux:
     def close(self):
         for seat in self("list-sessions", "-F", "#{session_name}").split():
             print(f"--- {seat}\n{self.screen(seat).strip()}")
+            print("cursor:", self("display", "-p", "-t", f"={seat}:", "#{cursor_x} #{cursor_y}"))
         self("kill-server")

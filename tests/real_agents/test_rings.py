@@ -1,0 +1,72 @@
+"""Waking an agent that waits at its own prompt in tmux."""
+
+import time
+
+import pytest
+
+from gitthreads.watch import Watch
+from tests.support.processes import eventually
+
+RING = "Read your gitthreads inbox"
+
+
+@pytest.fixture
+def watch(agent, repo, store):
+    repo.run("install", agent.name, "--mcp")
+    store.open("Gateway", id="gateway")
+    repo.commit_all()
+    return Watch(store)
+
+
+def reason(watch, name):
+    return next(seat.reason for seat in watch.roster() if seat.name == name)
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+def test_a_ring_starts_a_turn_and_answers_no_question(agent, repo, model, watch, tmux):
+    watch.register("worker", tmux="worker", tmux_socket=tmux.socket)
+    tmux.start("worker")
+
+    # Each opens with a question, before any turn.
+    tmux.wait_for("worker", agent.first_question)
+    model.script(RING, agent.shell_that_asks("rm README.md"))
+    assert watch.ring("worker")
+    assert agent.first_question in tmux.screen("worker")
+    tmux.press("worker", *agent.first_answer)
+    tmux.wait_for("worker", "1. Yes")
+    assert model.received(RING)
+
+    assert watch.ring("worker", "Second ring") == "it is in a turn"
+    # With no record of the turn, as when a subagent asks after it, the screen alone must do.
+    [turn] = repo.path.glob(".git/gitthreads/seats/*.turn")
+    turn.unlink()
+    assert "pane" in watch.ring("worker", "Second ring")
+    time.sleep(1)
+    assert "1. Yes" in tmux.screen("worker")
+    assert (repo.path / "README.md").exists()
+    assert not model.received("Second ring")
+
+    tmux.press("worker", "Escape")
+    eventually(lambda: model.received("Second ring"))
+    assert (repo.path / "README.md").exists()
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode"], indirect=True)
+def test_a_card_sent_in_a_turn_rings_after_it(agent, repo, model, watch, tmux):
+    watch.register("worker", tmux="worker", tmux_socket=tmux.socket)
+    tmux.start("worker")
+    tmux.get_ready("worker")
+    said = []
+
+    def send_a_card():
+        said.append(repo.run("send", "worker", "Look", "--thread", "gateway").stderr)
+        return "Done."
+
+    model.script("Begin work", send_a_card)
+    watch.ring("worker", "Begin work")
+    eventually(lambda: model.received(RING), 60)
+    assert "it is in a turn" in said[0]
+
+    eventually(lambda: reason(watch, "worker") == "no heartbeat")
+    tmux("kill-session", "-t", "=worker")
+    assert "worker is unreachable" in repo.run("tick", status=1).stdout
