@@ -29,6 +29,7 @@ class GitConfig:
     """`gitthreads.*` and the user's name, read with one git process."""
 
     def __init__(self, repository: Repository) -> None:
+        self._repository = repository
         answer = ask(repository, "config", "-z", "--get-regexp", r"^(gitthreads\.|user\.name$)")
         if answer.status > 1:  # 1 is "none set"
             raise UsageError(f"cannot read git's settings: {answer.errors}")
@@ -38,7 +39,9 @@ class GitConfig:
 
     @property
     def author(self) -> str:
-        named = environment.first_set(environment.AUTHOR, environment.SESSION_ID)
+        from gitthreads.config.seat_name import seat_name  # hooks read settings, but no author
+
+        named = seat_name(self._repository) or environment.SESSION_ID.read().strip()
         return named or self._values.get("user.name", "").strip() or "unknown"
 
     def get(self, key: str) -> str | None:

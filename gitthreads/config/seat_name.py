@@ -7,6 +7,7 @@ session's own value and stores it here, where a command in the sandbox can still
 import os
 
 from gitthreads.config import environment
+from gitthreads.config.agent import mcp_client
 from gitthreads.git.repository import Repository
 
 
@@ -24,9 +25,10 @@ def read_session(repository: Repository, session: str) -> list[str]:
     return lines if len(lines) == 3 else []
 
 
-def seat_name(repository: Repository, session: str = "") -> str:
+def seat_name(repository: Repository) -> str:
     """Empty when there is none."""
     name = environment.AUTHOR.read().strip()
+    _, session = mcp_client.get() or ("", "")
     session = session or environment.CODEX_SESSION_ID.read()
     stored = read_session(repository, session) if session else []
     # Any other value was set on purpose, for this command.

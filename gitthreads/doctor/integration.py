@@ -17,7 +17,12 @@ from gitthreads.agents.install.hook_entries import (
 from gitthreads.agents.install.installer import run_steps
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scopes import Agent, Scope
-from gitthreads.agents.install.server_entry import INSTALL_MCP_EXTRA, can_serve, find_server
+from gitthreads.agents.install.server_entry import (
+    INSTALL_MCP_EXTRA,
+    can_serve,
+    find_server,
+    is_outdated,
+)
 from gitthreads.agents.install.skill_files import OPENCODE_PLUGIN, add_skills, installed_files
 from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import has_instructions, tell_codex
@@ -110,6 +115,9 @@ def server(snapshot: Snapshot) -> Iterator[Finding]:
         except FileError as error:
             yield from_error("mcp", error)
             continue
+        if is_outdated(InstallPlan(scope), entry):
+            cause, hint = "a seat's name does not reach the MCP server", scope.command("install")
+            yield Finding("mcp", "warning", cause, f"run `{hint}`", scope.shown(scope.server_file))
         if isinstance(entry, dict) and entry.get("command") in _SERVER_COMMANDS and not can_serve():
             cause = "the MCP server cannot start without the mcp extra"
             path = scope.shown(scope.server_file)

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from gitthreads import times
 from gitthreads.config import environment
+from gitthreads.config.seat_name import seat_name
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
@@ -64,7 +65,7 @@ class Waits:
         opened = times.now()
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
         owner = owner or environment.first_set(environment.SESSION_ID) or author
-        owner = owner or environment.first_set(environment.AUTHOR)
+        owner = owner or seat_name(self._store.repository)
         wait = Wait(
             what=clean_text(what, "what is waited for"),
             why=clean_text(why, "the reason"),

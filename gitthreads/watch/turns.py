@@ -30,14 +30,6 @@ def note_agent(repository: Repository, name: str, processes: list[str]) -> None:
     agent_records(repository).write(name, {"lineage": processes, "seen": time.time()})
 
 
-def begin_turn(repository: Repository) -> None:
-    record_hook(repository, "", working=True)
-
-
-def end_turn(repository: Repository) -> None:
-    record_hook(repository, "", working=False)
-
-
 def record_hook(repository: Repository, session: str, *, working: bool | None) -> str:
     """Record that the agent behind this hook begins a turn, ends one, or with None is just there.
 

@@ -17,17 +17,22 @@ class Agent:
 
     # What its terminal shows as it starts, the keys that answer that, and what it shows next.
     first_question, first_answer, ready = "", (), ""
+    editing_options = ()
 
     def __init__(self, repo, model):
         self.repo, self.model = repo, model
         self.home = Path.home()
+        self._options = []
+
+    def allow_edits(self):
+        self._options = self.editing_options
 
     def ask(self, prompt, *replies, again=False, folder="."):
         """One turn with no terminal. Returns its last request. `again` continues the last turn."""
         self.model.script(prompt, *replies)
         before = len(self.model.requests)
         result = subprocess.run(
-            [self.name, *self.headless(again), prompt],
+            [self.name, *self._options, *self.headless(again), prompt],
             cwd=self.repo.path / folder,
             env={**os.environ, "PWD": str(self.repo.path / folder)},
             stdin=subprocess.DEVNULL,
@@ -47,6 +52,7 @@ class Agent:
 
 class Claude(Agent):
     name = "claude"
+    editing_options = ("--permission-mode", "acceptEdits")
     program = f"@anthropic-ai/claude-code-linux-{_CPU}/claude"
     first_question, first_answer = "Make auto mode your default", ("Escape",)
     ready = "? for shortcuts"
@@ -158,6 +164,7 @@ trust_level = "trusted"
 
 class Gemini(Agent):
     name = "gemini"
+    editing_options = ("--approval-mode", "auto_edit")
     program = ".bin/gemini"
     ready = "Type your message"
 

@@ -15,14 +15,27 @@ class Tmux:
     def __call__(self, *words):
         return self._agent.repo.call("tmux", "-f", "/dev/null", "-S", self.socket, *words).stdout
 
-    def start(self, seat, *options):
+    def start(self, seat, folder=None):
         """Start the agent as `seat`, in a session of that name."""
-        command = ["env", f"GITTHREADS_AUTHOR={seat}", self._agent.name, *options]
-        self("new-session", "-d", "-s", seat, "-x", "120", "-y", "50", *command)
+        command = ["env", f"GITTHREADS_AUTHOR={seat}", self._agent.name]
+        self(
+            "new-session",
+            "-d",
+            "-s",
+            seat,
+            "-x",
+            "120",
+            "-y",
+            "50",
+            "-c",
+            folder or self._agent.repo.path,
+            *command,
+        )
 
-    def get_ready(self, seat):
-        self.wait_for(seat, self._agent.first_question)
-        self.press(seat, *self._agent.first_answer)
+    def get_ready(self, seat, asks=True):
+        if asks:
+            self.wait_for(seat, self._agent.first_question)
+            self.press(seat, *self._agent.first_answer)
         self.wait_for(seat, self._agent.ready)
 
     def screen(self, seat):

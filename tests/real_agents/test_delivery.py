@@ -3,9 +3,10 @@
 import pytest
 
 from tests.real_agents.agents import AGENTS
+from tests.support.processes import eventually
 
 each_agent = pytest.mark.parametrize("agent", AGENTS, indirect=True)
-REMINDER = "dead ends"
+REMINDER = "Nothing from this conversation"
 
 
 @pytest.fixture(autouse=True)
@@ -40,3 +41,64 @@ def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, mod
     entry = store.get("gateway").entries[-1]
     assert (entry.content, entry.author) == ("The proxy gives up first", "tester")
     assert agent.name in entry.attributes["agent"]
+    # Gemini CLI tells its shell nothing of the conversation.
+    assert (":" in entry.attributes["agent"]) == (agent.name != "gemini")
+    assert REMINDER not in last
+
+
+@each_agent
+def test_the_reminder_comes_once(agent, repo, model):
+    agent.allow_edits()
+    agent.ask("Make the files", *(agent.create(f"{name}.txt") for name in "abcde"))
+    assert len(list(repo.path.glob("?.txt"))) == 5
+    assert [each.count(REMINDER) for each in model.requests] == [0, 0, 0, 1, 1, 1]
+    last = agent.ask("Carry on", agent.create("f.txt"), again=True)
+    assert "Make the files" in last
+    assert last.count(REMINDER) == 1
+
+
+@each_agent
+def test_the_reminder_can_come_at_the_end_of_the_turn(agent, repo, model):
+    if agent.name == "opencode":
+        pytest.skip("it has no event that can prolong a turn")
+    repo.git("config", "gitthreads.reminder", "stop")
+    agent.allow_edits()
+    agent.ask("Make the files", *(agent.create(f"{name}.txt") for name in "abcd"))
+    assert [REMINDER in each for each in model.requests] == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+def test_a_subagent_is_briefed(agent, model):
+    def subagents():
+        return [each for each in model.received("Count the files") if "Delegate" not in each]
+
+    agent.ask(
+        "Delegate this",
+        agent.delegate("Count the files"),
+        lambda: eventually(subagents) and "Done.",
+    )
+    assert "Gateway timeouts" in subagents()[0]
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_a_command_that_runs_commands_still_asks(agent, repo):
+    add = "gitthreads add x --why y --expected-by 1h --predicate true --id unasked"
+    agent.ask("Wait for it", agent.shell(add))
+    assert "unasked" not in repo.run("list").stdout
+    repo.call("sh", "-c", add)
+
+
+@pytest.mark.parametrize("agent", ["gemini"], indirect=True)
+def test_gemini_still_runs_a_slash_command(agent, repo, model):
+    repo.write(".gemini/commands/greet.toml", 'prompt = "The command was expanded"\n')
+    agent.ask("/greet")
+    assert "The command was expanded" in model.requests[0]
+    assert "Gateway timeouts" in model.requests[0]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"], indirect=True)
+def test_a_session_in_a_subfolder_is_briefed_once_installed_for_the_user(agent, repo):
+    if agent.name != "codex":
+        assert "--user" in repo.run("-C", "src", "doctor", status=None).stdout
+        repo.run("install", agent.name, "--user")
+    assert "Gateway timeouts" in agent.ask("Hello", folder="src")

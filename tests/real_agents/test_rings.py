@@ -6,6 +6,7 @@ import pytest
 
 from gitthreads.watch import Watch
 from tests.support.processes import eventually
+from tests.support.repo import PROJECT
 
 RING = "Read your gitthreads inbox"
 
@@ -70,3 +71,30 @@ def test_a_card_sent_in_a_turn_rings_after_it(agent, repo, model, watch, tmux):
     eventually(lambda: reason(watch, "worker") == "no heartbeat")
     tmux("kill-session", "-t", "=worker")
     assert "worker is unreachable" in repo.run("tick", status=1).stdout
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_the_manuals_night_shift_runs_as_typed(agent, repo, model, store, tmux):
+    script = (PROJECT / "docs/watch.md").read_text().split("```sh\n")[1].split("```")[0]
+    repo.call("sh", "-ec", script, env={"TMUX": f"{tmux.socket},0,0"})
+    watch = Watch(store)
+    for seat in ("worker", "reviewer"):
+        tmux.get_ready(seat)
+    assert watch.tick("reviewer").triggers == ()
+
+    question = "gitthreads send reviewer 'May I raise it?' --thread gateway --type question"
+    model.script("Rename it", agent.shell(question))
+    watch.ring("worker", "Rename it")
+    eventually(lambda: model.received(RING), 60)
+    assert [card.author for card in watch.inbox("reviewer")] == ["worker"]
+    model.script("Run gitthreads tick", agent.shell("gitthreads tick"))
+    reviewers = next(beat for beat in watch.heartbeats() if beat.seat == "reviewer")
+    repo.call(*reviewers.command, env={"GITTHREADS_AUTHOR": "reviewer"})
+    eventually(lambda: model.received("May I raise it?") and model.received("Needs attention"), 60)
+
+    tmux("kill-session", "-t", "=worker")
+    assert "seat reopen worker" in repo.run("tick", "--as", "reviewer", status=1).stdout
+    repo.run("seat", "reopen", "worker", env={"TMUX": f"{tmux.socket},0,0"})
+    tmux.wait_for("worker", "Claude Code")
+    for seat in ("worker", "reviewer"):
+        watch.leave(seat)

@@ -75,7 +75,7 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
     if name == "stop":
         if request := _reminder(Reminder(repository, event).at_stop):
             return {"decision": "block", "reason": request}  # the turn goes on
-        _mark_turn(repository, begins=False)
+        _mark_turn(repository, event, working=False)
         return None
     try:
         text = printable(_context(name, repository, event))
@@ -114,6 +114,7 @@ def _at_session_start(repository: Repository, event: dict[str, object]) -> str:
     if source in ("compact", "clear"):
         reminder.start_again(compacted=source == "compact")
         request = _reminder(reminder.line)
+    request = _lines(request, _mark_turn(repository, event, working=None))
     if is_gemini(event):
         Conversation(repository, event).drop(_BRIEFED)
         return ""
@@ -130,11 +131,7 @@ def _with_briefing(repository: Repository, text: str) -> str:
 
 
 def _before_prompt(name: str, repository: Repository, event: dict[str, object]) -> str:
-    session, unmarked = _text(event, "session_id"), ""
-    try:
-        _mark_turn(repository, begins=True)
-    except Exception as error:
-        unmarked = f"gitthreads could not record this turn: {one_line(str(error), 200)}"
+    session, unmarked = _text(event, "session_id"), _mark_turn(repository, event, working=True)
     if name == "prompt":
         from gitthreads.agents.hooks.prompt import prompt_context
 
@@ -165,12 +162,17 @@ def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:
     return {"hookSpecificOutput": {"hookEventName": event_name, **verdict}}
 
 
-def _mark_turn(repository: Repository, *, begins: bool) -> None:
-    seats = os.path.join(repository.shared_state_dir, "seats")
-    if environment.AUTHOR.read() and os.path.isdir(seats):
-        from gitthreads.watch.turns import begin_turn, end_turn
+def _mark_turn(repository: Repository, event: dict[str, object], *, working: bool | None) -> str:
+    signs = environment.AUTHOR.read(), os.path.isdir(f"{repository.shared_state_dir}/seats")
+    # Only Codex sends `turn_id`, and its daemon may have another session's GITTHREADS_AUTHOR.
+    if not (any(signs) if "turn_id" in event else all(signs)) or event.get("agent_id"):
+        return ""
+    from gitthreads.watch.turns import record_hook
 
-        (begin_turn if begins else end_turn)(repository)
+    try:
+        return record_hook(repository, _text(event, "session_id"), working=working)
+    except Exception as error:
+        return f"gitthreads could not record this turn: {one_line(str(error), 200)}"
 
 
 def _text(event: dict[str, object], key: str) -> str:

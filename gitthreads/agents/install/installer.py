@@ -9,7 +9,12 @@ from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
 from gitthreads.agents.install.permissions import add_permissions, remove_permissions
 from gitthreads.agents.install.plan import InstallPlan, InstallResult
 from gitthreads.agents.install.scopes import AGENTS, Scope
-from gitthreads.agents.install.server_entry import add_server, find_server, remove_server
+from gitthreads.agents.install.server_entry import (
+    add_server,
+    find_server,
+    remove_server,
+    upgrade_server,
+)
 from gitthreads.agents.install.skill_files import add_skills, adjust_gemini, remove_skills
 from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import (
@@ -47,6 +52,7 @@ def install(
         adjust_gemini,
         tell_codex,
         *([add_server] if mcp else []),
+        upgrade_server,
         lambda plan: add_permissions(plan, tools=find_server(plan) is not None),
         _warn_if_hooks_cannot_work,
     ]

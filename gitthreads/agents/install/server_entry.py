@@ -18,6 +18,12 @@ INSTALL_MCP_EXTRA = "pip install 'gitthreads[mcp]'"
 _SERVER = {"command": "gitthreads", "args": ["mcp"]}
 _KEYS = ("mcpServers", "gitthreads")
 _TABLE = ["[mcp_servers.gitthreads]", 'command = "gitthreads"', 'args = ["mcp"]']
+# Codex and Gemini CLI keep a seat's name from a server unless its entry asks for it.
+_PASS_SEAT: dict[str, dict[str, object]] = {
+    "codex": {"env_vars": ["GITTHREADS_AUTHOR"]},
+    "gemini": {"env": {"GITTHREADS_AUTHOR": "${GITTHREADS_AUTHOR:-}"}},
+}
+_PASS_SEAT_LINE = 'env_vars = ["GITTHREADS_AUTHOR"]'
 
 
 def can_serve() -> bool:
@@ -41,7 +47,7 @@ def add_server(plan: InstallPlan) -> None:
     if not can_serve():
         plan.warnings.append(f"the MCP server cannot start until you run `{INSTALL_MCP_EXTRA}`")
     if (present := find_server(plan)) is not None:
-        if present != _entry(plan)[1]:
+        if present != _entry(plan)[1] and not is_outdated(plan, present):
             plan.warnings.append(f"{plan.scope.shown(name)}: kept your own gitthreads server entry")
         return
     if name.endswith(".toml"):
@@ -57,25 +63,50 @@ def add_server(plan: InstallPlan) -> None:
 def remove_server(plan: InstallPlan) -> None:
     name = plan.scope.server_file
     present = find_server(plan)
-    if present == _entry(plan)[1] and not name.endswith(".toml"):
+    is_ours = present == _entry(plan)[1] or is_outdated(plan, present)
+    if is_ours and not name.endswith(".toml"):
         with plan.editing(name) as settings:
             settings.remove(_entry(plan)[0])
             settings.details.append("remove the MCP server")
-    elif present is not None and not (present == _SERVER and _remove_table(plan, name)):
+    elif present is not None and not (is_ours and _remove_table(plan, name)):
         plan.warnings.append(f"{plan.scope.shown(name)}: kept your own gitthreads server entry")
+
+
+def is_outdated(plan: InstallPlan, present: object) -> bool:
+    """Whether the entry is ours, from a release that did not pass on the seat's name."""
+    return present == _SERVER and plan.scope.agent.name in _PASS_SEAT
+
+
+def upgrade_server(plan: InstallPlan) -> None:
+    if not is_outdated(plan, find_server(plan)):
+        return
+    name, detail = plan.scope.server_file, "pass a seat's name to the MCP server"
+    if not name.endswith(".toml"):
+        with plan.editing(name) as settings:
+            settings.set(*_entry(plan))
+            settings.details.append(detail)
+        return
+    source = plan.read_text(name) or Source("")
+    table = r"(\r?\n)".join(map(re.escape, _TABLE))
+    text, count = re.subn(table, rf"\g<0>\1{_PASS_SEAT_LINE}", source.text, count=1)
+    if count:
+        plan.write(name, source.encode(text), detail)
+    else:
+        hint = f"add `{_PASS_SEAT_LINE}` to your gitthreads server entry, for seats"
+        plan.warnings.append(f"{plan.scope.shown(name)}: {hint}")
 
 
 def _entry(plan: InstallPlan) -> tuple[tuple[str, str], object]:
     """Where the entry goes in JSON settings, and its value."""
     if plan.scope.agent.name == "opencode":
         return ("mcp", "gitthreads"), {"type": "local", "command": ["gitthreads", "mcp"]}
-    return _KEYS, _SERVER
+    return _KEYS, {**_SERVER, **_PASS_SEAT.get(plan.scope.agent.name, {})}
 
 
 def _add_table(plan: InstallPlan, name: str) -> None:
     source = plan.read_text(name)
     _toml_servers(plan, source)
-    plan.write(name, with_block(source, _TABLE), "add the MCP server")
+    plan.write(name, with_block(source, [*_TABLE, _PASS_SEAT_LINE]), "add the MCP server")
     try:
         _toml_servers(plan, plan.read_text(name))
     except FileError as error:
@@ -91,7 +122,9 @@ def _remove_table(plan: InstallPlan, name: str) -> bool:
     lines = Lines(plan.read_text(name) or Source(""))
     for at in range(len(lines.lines)):
         if lines.lines[at : at + len(_TABLE)] == _TABLE:
-            plan.write(name, without_block(lines, at, at + len(_TABLE)), "remove the MCP server")
+            end = at + len(_TABLE)
+            end += lines.lines[end : end + 1] == [_PASS_SEAT_LINE]
+            plan.write(name, without_block(lines, at, end), "remove the MCP server")
             return True
     return False
 

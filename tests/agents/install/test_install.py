@@ -343,7 +343,11 @@ def test_the_codex_server_is_a_table_among_the_users_own(repo):
     config = repo.write(".codex/config.toml", text)
     install("codex", repo.path, mcp=True)
     servers = tomllib.loads(config.read_text())["mcp_servers"]
-    assert servers["gitthreads"] == {"command": "gitthreads", "args": ["mcp"]}
+    assert servers["gitthreads"] == {
+        "command": "gitthreads",
+        "args": ["mcp"],
+        "env_vars": ["GITTHREADS_AUTHOR"],
+    }
     config.write_text(config.read_text() + "\n[later]\na = 1\n")
     uninstall("codex", repo.path)
     assert config.read_text() == text + "\n[later]\na = 1\n"
@@ -359,6 +363,7 @@ def test_any_toml_keeps_its_values_and_returns_to_its_bytes(repo, text):
     expected.setdefault("mcp_servers", {})["gitthreads"] = {
         "command": "gitthreads",
         "args": ["mcp"],
+        "env_vars": ["GITTHREADS_AUTHOR"],
     }
     assert tomllib.loads(config.read_text()) == expected
     uninstall("codex", repo.path)
