@@ -1,0 +1,65 @@
+"""The bytes of a ledger that has fragments. The result is cached, for the hooks' sake."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from gitthreads.git.repository import Repository
+from gitthreads.store.cache.sections import read_sections, write_sections
+from gitthreads.store.fragments import folder
+from gitthreads.store.scan import UNSETTLED, fragment_stamps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gitthreads.store.fragments.files import Files
+
+
+def in_work_tree(repository: Repository, path: str, read: Callable[[], bytes | None]) -> bytes | None:
+    stamp = fragment_stamps(repository).get(folder.key_of(path, ledger=True))
+    if stamp is None:
+        return read()
+
+    def compute() -> bytes | None:
+        files = folder.read_files(repository, folder.fragment_paths(repository, path, ledger=True))
+        return _applied(read(), files, path)
+
+    if stamp == UNSETTLED:
+        return compute()
+    return _cached(repository, "ledger", (path, stamp, read()), compute)
+
+
+def in_commit(repository: Repository, path: str, data: bytes | None, tree: str) -> bytes | None:
+    """`tree` is that commit's folder of fragments."""
+
+    def compute() -> bytes | None:
+        from gitthreads.store.fragments.committed import blobs_in, read_blobs
+
+        key = folder.key_of(path, ledger=True)
+        blobs = blobs_in(repository, tree)
+        own = {name: blob for name, blob in blobs.items() if folder.key_in(name) == key}
+        return _applied(data, read_blobs(repository, own), path)
+
+    # A few slots, since the review loop and the hooks ask about different commits.
+    return _cached(repository, f"ledger-{crc32(tree.encode()) % 4}", (path, tree, data), compute)
+
+
+def _applied(data: bytes | None, files: Files, path: str) -> bytes | None:
+    if not files:
+        return data
+    from gitthreads.ledger.file.fragments import with_fragments
+
+    return with_fragments(data, files, path)
+
+
+def _cached(
+    repository: Repository, name: str, key: object, compute: Callable[[], bytes | None]
+) -> bytes | None:
+    location = os.path.join(repository.cache_dir, name)
+    saved = read_sections(location, ("key", "data"))
+    if saved is None or saved["key"] != key:
+        write_sections(location, saved := {"key": key, "data": compute()})
+    data: bytes | None = saved["data"]
+    return data

@@ -1,0 +1,71 @@
+"""A thread as it reads with its fragments applied, which is what a fold writes."""
+
+from __future__ import annotations
+
+from gitthreads.errors import FileError
+from gitthreads.formats.fragments.change import Change
+from gitthreads.formats.fragments.replay import batch_of, pending
+from gitthreads.store.fragments import folder
+from gitthreads.store.fragments.files import parse_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from gitthreads.formats.document import Document
+    from gitthreads.store.fragments.files import Files
+
+    Parse = Callable[[bytes], Document]
+
+
+def with_fragments(stored: Document, files: Files, parse: Parse) -> Document:
+    """A fragment that cannot be applied is left out, and listed in the result's `skipped`."""
+    fragments, skipped = parse_files(files)
+    changes = []
+    for fragment in fragments:
+        try:
+            change = Change(fragment)
+            if not change.is_for(stored.thread):
+                raise folder.no_thread(fragment.path)
+            changes.append(change)
+        except FileError as error:
+            skipped.append(error)
+    try:
+        document = replayed(stored, changes, parse)
+    except FileError:
+        document, tried, changes = stored, changes, []
+        for change in tried:
+            try:
+                document = replayed(document, [change], parse)
+                changes.append(change)
+            except FileError as error:
+                cause = f"this fragment does not fit {stored.summary.path}: {error.message}"
+                skipped.append(FileError(cause, path=change.fragment.path, hint=error.hint))
+    document.unfolded, document.changes, document.skipped = stored, changes, skipped
+    return document
+
+
+def replayed(stored: Document, changes: Sequence[Change], parse: Parse) -> Document:
+    if not (waiting := pending(stored, changes)):
+        return stored
+    batch = batch_of(stored, waiting)
+    try:
+        result = parse(stored.apply_batch(batch))
+    finally:
+        from gitthreads.formats.links import linked
+
+        linked(stored.entries)  # the batch made them follow its own links
+    after, edit = result.summary, batch.edit
+    if (
+        [one for one in result.entries if not one.prose] != [e for e in batch.entries if not e.prose]
+        or not set(edit.tags) <= set(after.tags)
+        or not (set(edit.untags) - set(edit.tags)).isdisjoint(after.tags)
+        or edit.title not in (None, after.title)
+        or (edit.status and after.active == (edit.status == "resolved"))
+    ):
+        raise FileError(
+            "it would not read back as written",
+            path=after.path,
+            hint="look for unusual front matter or an unclosed code fence",
+        )
+    return result
