@@ -8,9 +8,10 @@ from gitthreads.errors import FileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
     from gitthreads.formats.encoding import Source
+    from gitthreads.formats.fragments.change import Change
     from gitthreads.model import Entry, Status, Summary, Thread, Wait
 
 
@@ -54,6 +55,7 @@ class Edit:
         fields: dict[str, str | None] | None = None,
         title: str | None = None,
         untags: Sequence[str] = (),
+        learn: bool = False,
     ) -> None:
         self.entry = entry
         self.status = status
@@ -61,6 +63,32 @@ class Edit:
         self.fields = fields or {}
         self.title = title
         self.untags = tuple(untags)
+        self.learn = learn  # a fragment keeps this for the fold, which writes LEARNINGS.md
+
+
+class Batch:
+    """Many writes as one. `entries` are all that the thread will have; the new have no number.
+
+    `edit` has the other changes, and `resolution` is the one that stands if the status is set.
+    """
+
+    def __init__(
+        self, entries: Sequence[Entry], edit: Edit, resolution: Entry | None, reopens: bool
+    ) -> None:
+        self.entries = entries
+        self.edit = edit
+        self.resolution = resolution
+        self.reopens = reopens
+
+    def runs(self) -> Iterator[tuple[Entry | None, list[Entry]]]:
+        """Each run of new entries, after the old entry that follows it, or None at the end."""
+        run: list[Entry] = []
+        for entry in (*self.entries, None):
+            if entry and not entry.number:
+                run.append(entry)
+            elif run:
+                yield entry, run
+                run = []
 
 
 class Document:
@@ -73,6 +101,10 @@ class Document:
     values: Mapping[str, object]
     # Whether the file repeats the id that its name gives it.
     states_id = False
+    # Where fragments were applied: the file without them, and those that were and were not.
+    unfolded: Document | None = None
+    changes: Sequence[Change] = ()
+    skipped: Sequence[FileError] = ()
 
     @cached_property
     def thread(self) -> Thread:
@@ -88,6 +120,10 @@ class Document:
 
     def apply(self, edit: Edit) -> bytes:
         """The file with the edit spliced in, and every other byte as it was."""
+        raise NotImplementedError
+
+    def apply_batch(self, batch: Batch) -> bytes:
+        """Like `apply`, in time that grows in step with the number of entries."""
         raise NotImplementedError
 
     def entry_line(self, entry: Entry) -> int | None:

@@ -33,6 +33,18 @@ def read_at(repository: Repository, revision: str, path: str) -> bytes | None:
     return ask(repository, "cat-file", "blob", listed[0].split()[2]).checked().output
 
 
+def read_with_tree(
+    repository: Repository, revision: str, path: str, folder: str
+) -> tuple[bytes | None, str | None]:
+    """Like `read_at`, and from the same listing the id of a folder's tree."""
+    listing = ask(repository, "ls-tree", "-z", "--end-of-options", revision, path, folder)
+    rows = (record.partition("\t") for record in listing.checked().fields)
+    found = {(about.split()[1], name): about.split()[2] for about, _, name in rows}
+    blob = found.get(("blob", path))
+    data = ask(repository, "cat-file", "blob", blob).checked().output if blob else None
+    return data, found.get(("tree", folder))
+
+
 def other_worktrees(repository: Repository) -> list[Repository]:
     """The clone's other checkouts that are still on disk."""
     if not os.path.isdir(os.path.join(repository.common_dir, "worktrees")):

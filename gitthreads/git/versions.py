@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gitthreads.errors import GitError
 from gitthreads.git.objects import read_objects
-from gitthreads.git.process import literal, run
+from gitthreads.git.process import ask, literal, run
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 
@@ -28,7 +28,8 @@ def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[s
         elif line:
             commit, date = line.split()
     changes.reverse()
-    step = max(1, _BATCH_BYTES // max(os.path.getsize(repository.path(path)), 1 << 16))
+    size = os.path.getsize(repository.path(path)) if os.path.exists(repository.path(path)) else 0
+    step = max(1, _BATCH_BYTES // max(size, 1 << 16))
     for first in range(0, len(changes), step):
         batch = changes[first : first + step]
         contents = read_objects(repository, (blob for _, _, blob in batch))
@@ -36,6 +37,24 @@ def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[s
             if blob not in contents:
                 raise GitError(f"its version in {commit[:7]} is not in this clone", path=path)
             yield commit, date, contents[blob]
+
+
+def first_parent_changes(
+    repository: Repository, *under: str
+) -> list[tuple[str, str, dict[str, str | None]]]:
+    """Each commit that changed these paths, oldest first, with its date and each new blob."""
+    options = ("--first-parent", "--diff-merges=first-parent", "--root", "--raw", "--no-renames")
+    plain = ("-z", "--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
+    log = ("-c", "log.follow=false", "log", *options, *plain, "--ignore-missing", "HEAD", "--")
+    commits: list[tuple[str, str, dict[str, str | None]]] = []
+    fields = iter(ask(repository, *log, *map(literal, under)).checked().fields)
+    for field in fields:
+        words = field.split()
+        if words[0].startswith(":"):
+            commits[-1][2][next(fields)] = words[3] if words[3].strip("0") else None
+        else:
+            commits.append((words[0], words[1], {}))
+    return commits[::-1]
 
 
 def shallow_commits(repository: Repository) -> set[str]:

@@ -26,6 +26,7 @@ from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
+from gitthreads.store.fragments.folder import fragment_paths
 from gitthreads.store.secret_guard import screen
 from gitthreads.text import plural, shell_word
 
@@ -69,7 +70,8 @@ class Ledger:
     def checklist(self, *, base: str | None = None) -> list[Rule]:
         """The rules in the work tree, or those in the commit `base`."""
         if base is None:
-            return entries.within_budget(self._document().rules, self.path)
+            self._warn((document := self._document()).remarks())
+            return entries.within_budget(document.rules, self.path)
         commit = resolve_commit(self.repository, base)
         if commit is None:
             raise UsageError(f"no such commit: {base}", hint="fetch it, or name another")
@@ -98,6 +100,7 @@ class Ledger:
         document = grammar.scan(data, self.path)
         if document.problems:
             return Verification(document.problems, [], None, None, None)
+        self._warn(document.remarks())
         size = entries.checklist_size(document.rules)
         return Verification([], document.stray_lines, len(document.hits), len(document.rules), size)
 
@@ -192,7 +195,7 @@ class Ledger:
             return None
         described = self.commit_message()  # which also refuses a malformed ledger
         try:
-            return commit_paths(self.repository, [self.path], message or described)
+            return commit_paths(self.repository, self._files(), message or described)
         except CommitError as error:
             if error.hint and self.path != ledger_path(self.repository):
                 command = f"`ADB_PATTERN_LEDGER={shell_word(self.path)} gitthreads commit`"
@@ -283,6 +286,9 @@ class Ledger:
                 self.repository, self.path, change, lambda d: is_done(grammar.parse(d, self.path))
             )
         return seen[-1]
+
+    def _files(self) -> list[str]:
+        return [self.path, *fragment_paths(self.repository, self.path, ledger=True)]
 
     def _lock(self) -> LedgerLock:
         return LedgerLock(self.repository, self.path)

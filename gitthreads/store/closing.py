@@ -10,6 +10,7 @@ from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolution
 from gitthreads.secrets import mask
 from gitthreads.standing import Standing
 from gitthreads.store import duplicates
+from gitthreads.store.fragments.folder import is_used_for
 from gitthreads.store.lookup import load_to_write
 from gitthreads.store.validation import clean_text
 from gitthreads.store.writing import Writer
@@ -40,7 +41,8 @@ def close_threads(
             duplicates.check_survivor(survivor, thread)
         entry = writer.entry(thread, "resolution", content, **link)
         closing = {"closed_at": entry.timestamp, "closed_reason": content[:_REASON_CHARACTERS]}
-        return Edit(entry, status=Status.RESOLVED, fields=closing if thread.wait else None)
+        fields = closing if thread.wait else {}
+        return Edit(entry, status=Status.RESOLVED, fields={**fields}, learn=learn)
 
     if learn:
         from gitthreads.store.learnings import read_learnings
@@ -125,6 +127,9 @@ def _learn(writer: Writer, threads: list[Thread]) -> list[str]:
 
     repository = writer.repository
     path = learnings_path(repository)
+    if not (threads := [one for one in threads if not is_used_for(repository, one.path)]):
+        writer.notify(Note(f"`gitthreads fold` will add the lessons to {path}"))
+        return []
     try:
         with WriteLock(repository.root):
             count = record_learnings(repository, threads)

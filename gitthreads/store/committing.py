@@ -9,9 +9,12 @@ from gitthreads.git.commit import commit_paths, not_committed
 from gitthreads.git.nested import uncommitted
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.fragments.status import threads_of
 from gitthreads.store.learnings import has_only_generated_changes, learnings_path
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
+from gitthreads.store.scan import thread_paths
 from gitthreads.store.store import ThreadStore
 from gitthreads.system.files import read_file
 from gitthreads.text import one_line, plural
@@ -23,9 +26,10 @@ def commit_changes(
     repository = store.repository
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
-    changed = uncommitted(repository, *every_folder(repository), *others)
+    changed = uncommitted(repository, *every_folder(repository), *others, fragments.FOLDER)
     threads = sorted(filter(paths.is_thread_path, changed))
     ours = [*threads, *(path for path in changed if paths.is_index_path(path) or path == ledger)]
+    waiting = [p for p in changed if fragments.is_fragment_path(p) or p == fragments.SWITCH]
     if changed.get(learnings, "!!") != "!!" and has_only_generated_changes(repository):
         ours.append(learnings)
     if conflicted := next((path for path in ours if _has_markers(repository, path)), None):
@@ -37,10 +41,17 @@ def commit_changes(
                 f"{path} is deleted, which `gitthreads verify` refuses; close a thread instead"
             )
     if not message:
-        evidence = [describe_ledger()] if changed.get(ledger, "D").strip() != "D" else []
-        subject = [_subject(threads, ledger in ours)] if threads or not evidence else []
+        known = thread_paths(repository, *every_folder(repository)) if waiting else []
+        threads = sorted({*threads, *threads_of(waiting, known).values()})
+        recorded = fragments.key_of(ledger, ledger=True) in map(fragments.key_in, waiting)
+        has_news = recorded or changed.get(ledger, "D").strip() != "D"
+        evidence = [describe_ledger()] if has_news else []
+        named = _subject(
+            threads, recorded or ledger in ours, "fragments" if waiting else "the index"
+        )
+        subject = [named] if threads or not evidence else []
         message = "\n\n".join([*subject, *evidence])
-    return commit_paths(repository, ours, message)
+    return commit_paths(repository, [*ours, *waiting], message)
 
 
 def _has_markers(repository: Repository, path: str) -> bool:
@@ -56,9 +67,9 @@ def _has_markers(repository: Repository, path: str) -> bool:
         return True
 
 
-def _subject(threads: list[str], with_ledger: bool) -> str:
+def _subject(threads: list[str], with_ledger: bool, otherwise: str) -> str:
     names = [paths.id_of(path) for path in threads]
     if len(", ".join(names)) > 60:
         names = [plural(len(names), "thread")]
     names += ["the ledger"] if with_ledger else []
-    return one_line(f"threads: update {', '.join(names) or 'the index'}")
+    return one_line(f"threads: update {', '.join(names) or otherwise}")

@@ -9,6 +9,7 @@ from gitthreads.formats.json.index import render_index
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file
@@ -21,6 +22,11 @@ _INDEX_BYTES = 1 << 30
 
 
 def is_kept_current(repository: Repository, folder: str) -> bool:
+    """With fragments, the index waits for the fold."""
+    return is_wanted(repository, folder) and not fragments.is_on(repository)
+
+
+def is_wanted(repository: Repository, folder: str) -> bool:
     path = paths.index_path(folder)
     return paths.is_kt(path) or os.path.lexists(repository.path(path))
 

@@ -8,6 +8,7 @@ from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
 from gitthreads.text import one_line, plural, shell_word
@@ -71,7 +72,7 @@ def _catalog(repository: Repository) -> tuple[dict[str, str], FileError | None]:
     unreadable = (
         FileError(cause, path=folder, line=line, hint=hint)
         for folder, (line, cause, hint) in views["problems"].items()
-        if folder not in titles
+        if folder not in titles and not is_fragment_path(folder)
     )
     return titles, next(unreadable, None)
 

@@ -11,6 +11,7 @@ from gitthreads.formats import limits
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import fragment_paths, read_files
 from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False
@@ -18,12 +19,14 @@ if TYPE_CHECKING:
     from gitthreads.formats.document import Document
     from gitthreads.formats.yaml.block import Block
     from gitthreads.model import Entry
+    from gitthreads.store.fragments.files import Files
 
 _YAML_SLOTS = 2048
 
 
 def load(repository: Repository, path: str) -> Document | None:
-    """The parsed file, or None if it is not there."""
+    """The parsed file with its fragments applied, or None if it is not there."""
+    fragments = read_files(repository, fragment_paths(repository, path))
     data = read_file(confined(repository, path), limits.THREAD_BYTES, path)
     if data is None and os.path.islink(repository.path(path)):
         raise FileError("a symbolic link to nothing", path=path, hint="remove the link")
@@ -31,7 +34,7 @@ def load(repository: Repository, path: str) -> Document | None:
         return None
     from gitthreads.formats.links import look_back
 
-    document = parse_thread(repository, path, data)
+    document = parse_thread(repository, path, data, fragments)
     look_back(document.entries, partial(_earlier_entries, repository, path))
     return document
 
@@ -42,10 +45,17 @@ def _earlier_entries(repository: Repository, path: str) -> list[tuple[Entry, ...
     return earlier_entries(repository, path)
 
 
-def parse_thread(repository: Repository, path: str, data: bytes) -> Document:
-    return parse(
+def parse_thread(
+    repository: Repository, path: str, data: bytes, fragments: Files | None = None
+) -> Document:
+    document = parse(
         data, path, paths.id_of(path), lambda text: _cached_yaml(repository.cache_dir, text)
     )
+    if not fragments:
+        return document
+    from gitthreads.store.fragments.applying import with_fragments
+
+    return with_fragments(document, fragments, partial(parse_thread, repository, path))
 
 
 def _cached_yaml(cache_dir: str, text: str) -> Block | None:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import time
+from stat import S_ISLNK
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error, open_folder
 
@@ -22,12 +24,17 @@ _SETTLE_NANOSECONDS = 2_100_000_000
 
 
 class Scan:
-    """`stamps` has a number for each thread file that changes whenever the file does."""
+    """`stamps` has a number for each thread file that changes whenever it or a fragment does."""
 
     def __init__(self, repository: Repository, *folders: str) -> None:
         self.stamps: dict[str, int] = {}
         self.errors: list[FileError] = []
         settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+        try:  # first, since a fold writes a thread before it removes the fragments
+            waiting = fragment_stamps(repository)
+        except FileError as error:
+            waiting = {}
+            self.errors.append(error)
         for prefix, entries in _walk(repository, folders, self.errors):
             for entry in entries:
                 stamp = UNSETTLED
@@ -43,6 +50,50 @@ class Scan:
                     if changed < settled_before and not entry.is_symlink():
                         stamp = hash((info.st_size, info.st_mtime_ns, changed, info.st_ino))
                 self.stamps[prefix + entry.name] = stamp
+        if waiting:
+            self._add_fragments(repository, waiting, complete=not folders)
+
+    def _add_fragments(
+        self, repository: Repository, waiting: dict[str, int], *, complete: bool
+    ) -> None:
+        stamps, key_of = self.stamps, fragments.key_of
+        for path, stamp in stamps.items():
+            if (more := waiting.pop(key_of(path), None)) is not None:
+                stamps[path] = stamp and more and hash((stamp, more))
+        scopes = {fragments.scope_of(f"{folder}/") for folder in visible_folders(repository)}
+        for key in sorted(waiting) if complete else ():
+            if key.partition("-")[2] in scopes:
+                self.errors += map(fragments.no_thread, fragments.listing(repository).get(key, ()))
+
+
+def fragment_stamps(repository: Repository, ledger_key: str | None = None) -> dict[str, int]:
+    """One stamp for all the fragments of each thread, by its key; or else for those of a ledger."""
+    stamps: dict[str, int] = {}
+    settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+    try:
+        descriptor = open_folder(confined(repository, fragments.FOLDER))
+    except (FileNotFoundError, NotADirectoryError):
+        return stamps
+    except OSError as error:
+        raise as_file_error("read", fragments.FOLDER, error) from error
+    key_in, lstat = fragments.key_in, os.lstat
+    try:
+        for name in os.listdir(descriptor):
+            key = key_in(name)
+            if key is None or (key != ledger_key if ledger_key else key[9:] == fragments.LEDGER):
+                continue
+            try:
+                info = lstat(name, dir_fd=descriptor)
+            except OSError:
+                stamps[key] = UNSETTLED
+                continue
+            changed, known = info.st_ctime_ns, stamps.get(key, 1)
+            is_settled = known and changed < settled_before and not S_ISLNK(info.st_mode)
+            # A sum, since the order of a listing may change.
+            stamps[key] = is_settled and known + hash((info.st_size, changed, info.st_ino))
+    finally:
+        os.close(descriptor)
+    return stamps
 
 
 def thread_paths(repository: Repository, *folders: str) -> list[str]:

@@ -3,6 +3,7 @@
 from gitthreads.git.repository import Repository
 from gitthreads.git.status import sparse_paths
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.packages import visible_folders
 from gitthreads.text import plural
 
@@ -21,7 +22,13 @@ def checkout_hint(hidden: list[str]) -> str:
 def hidden_notice(repository: Repository) -> str | None:
     hidden = hidden_threads(repository)
     if not hidden:
-        return None
+        return hidden_fragments_notice(repository)
     return (
         f"the sparse checkout leaves out {plural(len(hidden), 'thread')}; {checkout_hint(hidden)}"
     )
+
+
+def hidden_fragments_notice(repository: Repository) -> str | None:
+    if not sparse_paths(repository, FOLDER):
+        return None
+    return f"the sparse checkout leaves out the fragments; run `git sparse-checkout add {FOLDER}`"

@@ -57,10 +57,14 @@ class ThreadStore:
     def get(self, ref: str, *, at: str | None = None) -> Thread:
         """The thread in the work tree, or as it is `at` a commit or branch."""
         if at is None:
-            return load_named(self.repository, ref).thread
-        from gitthreads.store.elsewhere.committed import thread_at
+            document = load_named(self.repository, ref)
+        else:
+            from gitthreads.store.elsewhere.committed import document_at
 
-        return thread_at(self.repository, ref, at)
+            document = document_at(self.repository, ref, at)
+        for skipped in document.skipped:
+            self.notify(f"{skipped}; {skipped.hint}")
+        return document.thread
 
     def list(
         self,

@@ -17,6 +17,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.changing import ThreadChange, reread
+from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.lookup import load_named, name_choice
 from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.updating import read_after_git, update_file
@@ -28,6 +29,8 @@ from gitthreads.text import one_line, shell_word
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
+
+    from gitthreads.store.fragments.writing import FragmentChange
 
     EditPlanner = Callable[[Document], Edit | None]
 
@@ -129,10 +132,10 @@ class Writer:
             )
             for ref, document in zip(names, named, strict=True):
                 name_choice(ref, document.summary, self.notify)
+                for skipped in document.skipped:
+                    self.notify(f"{skipped}; {skipped.hint}")
             documents = {document.thread.path: document for document in named}
-            changes = [
-                ThreadChange(self.repository, document, screened) for document in documents.values()
-            ]
+            changes = [self._planned(document, screened) for document in documents.values()]
             written: list[str] = []
             try:
                 for change in changes:
@@ -155,13 +158,28 @@ class Writer:
         from gitthreads.git.commit import commit_paths
 
         written = [*(thread.path for thread in threads), *more_paths]
-        folders = {paths.folder_of(path) for path in written if paths.is_thread_path(path)}
+        folders = self._folders_to_index(filter(paths.is_thread_path, written))
+        written += [
+            one for path in written for one in fragments.fragment_paths(self.repository, path)
+        ]
         subject = one_line(f"threads: {action} {', '.join(thread.id for thread in threads)}", 100)
         try:
             commit_paths(self.repository, [*written, *map(paths.index_path, folders)], subject)
         except CommitError as error:
             error.threads = tuple(threads)
             raise
+
+    def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
+        if not fragments.is_used_for(self.repository, document.summary.path):
+            return ThreadChange(self.repository, document, plan)
+        from gitthreads.store.fragments.writing import FragmentChange
+
+        return FragmentChange(self.repository, document, plan)
+
+    def _folders_to_index(self, written: Iterable[str]) -> set[str]:
+        """With fragments, the index waits for the fold."""
+        direct = (path for path in written if not fragments.is_used_for(self.repository, path))
+        return set(map(paths.folder_of, direct))
 
     def _warn_of(self, secret: str, path: str) -> None:
         command = f"gitthreads redact {shell_word(paths.id_of(path))}"
@@ -195,7 +213,7 @@ class Writer:
     def after_writing(self, written: Sequence[str]) -> None:
         for warning in unexplained_lock(self.repository) if written else ():
             self.notify(warning)
-        for folder in {paths.folder_of(path) for path in written}:
+        for folder in self._folders_to_index(written):
             index = paths.index_path(folder)
             if not paths.is_kt(index) and not os.path.lexists(self.repository.path(index)):
                 continue

@@ -1,6 +1,5 @@
 """The `gitthreads ledger` commands that only read."""
 
-import os
 from collections.abc import Sequence
 
 from gitthreads.cli.parser import Arguments
@@ -20,6 +19,7 @@ from gitthreads.ledger.analysis.report import text_lines
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file.entries import PROMPT_BUDGET
 from gitthreads.ledger.file.location import DEFAULT_PATH
+from gitthreads.ledger.file.storage import has_ledger
 from gitthreads.text import plural, printable
 
 _NONE_DUE = 11
@@ -138,7 +138,7 @@ def threshold(ledger: Ledger, arguments: Arguments) -> int:
 
 def _warn_if_misnamed(ledger: Ledger) -> None:
     """A mistyped name must not read as a ledger with nothing in it."""
-    if ledger.path != DEFAULT_PATH and not os.path.exists(ledger.repository.path(ledger.path)):
+    if ledger.path != DEFAULT_PATH and not has_ledger(ledger.repository, ledger.path):
         warn(located("there is no such ledger", ledger.path, None))
 
 

@@ -91,7 +91,10 @@ def values_of(edit: Edit, thread: Thread) -> dict[str, object]:
 
 def entry_values(entry: Entry) -> dict[str, object]:
     values = {"type": entry.type, "time": entry.timestamp, "author": entry.author}
-    return {**values, **({"attributes": entry.stored_attributes} if entry.stored_attributes else {})}
+    return {
+        **values,
+        **({"attributes": entry.stored_attributes} if entry.stored_attributes else {}),
+    }
 
 
 def uid_of(thread: Thread) -> str:
@@ -118,7 +121,12 @@ def _check(fragment: Fragment) -> None:
     if not fields.keys() <= set(_FIELDS):
         raise fragment.error(f"`fields` may hold only {', '.join(_FIELDS)}")
     for name in attributes:
-        if not re.fullmatch(r"[^\s,()]+", name) or name in ("timestamp", "author", "type", "content"):
+        if not re.fullmatch(r"[^\s,()]+", name) or name in (
+            "timestamp",
+            "author",
+            "type",
+            "content",
+        ):
             raise fragment.error("`attributes` has a name that no entry can hold")
     if values.get("status", "started") not in _STATUSES:
         raise fragment.error(f"`status` must be one of {', '.join(_STATUSES)}")

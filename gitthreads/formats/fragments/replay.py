@@ -26,23 +26,27 @@ class Held:
 
     def __init__(self, document: Document) -> None:
         self.marks = str(document.values.get(FOLDED) or "").split()
+        self._numbers = {name: one.number for one in document.entries for name in _ids(one)}
         self._by_time: dict[str | None, list[Entry]] = {}
+        self._by_words: dict[object, int] = {}
         for entry in document.entries:
             self._by_time.setdefault(entry.timestamp, []).append(entry)
 
     def __contains__(self, change: Change) -> bool:
-        if (entry := change.edit.entry) is None:
-            return change.fragment.mark in self.marks
-        return any(
-            not _ids(entry).isdisjoint(_ids(other))
-            or without_layout(other) == without_layout(entry)
-            # What the writer saw is another entry, however alike the two read.
-            and change.after not in self._ids_from(other)
-            for other in self._by_time.get(entry.timestamp, ())
-        )
+        return bool(self.number_of(change)) or change.fragment.mark in self.marks
 
-    def _ids_from(self, first: Entry) -> set[str]:
-        return {one.id for one in self._by_time[first.timestamp] if one.number >= first.number}
+    def number_of(self, change: Change) -> int | None:
+        """The thread's copy of its entry, even if that was since redacted or reformatted."""
+        if (entry := change.edit.entry) is None or entry.timestamp not in self._by_time:
+            return None
+        if same := [self._numbers[name] for name in _ids(entry) if name in self._numbers]:
+            return min(same)
+        unread = self._by_time[entry.timestamp]
+        self._by_words |= {without_layout(one): one.number for one in unread}
+        unread.clear()
+        alike = self._by_words.get(without_layout(entry), 0)
+        # One that the writer saw is another entry, however alike the two read.
+        return alike if alike > self._numbers.get(change.after, 0) else None
 
 
 def pending(document: Document, changes: Sequence[Change]) -> list[Change]:

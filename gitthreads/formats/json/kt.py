@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.document import Batch, Document, Draft, Edit
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_tags, read_wait, wait_values
 from gitthreads.formats.json.splice import Container
@@ -41,6 +41,21 @@ class KtDocument(Document):
 
     def apply(self, edit: Edit) -> bytes:
         text = _extend(self.source.text, "entries", [entry_json(edit.entry)] if edit.entry else [])
+        return self._edited(text, edit, edit.entry)
+
+    def apply_batch(self, batch: Batch) -> bytes:
+        runs: dict[int, list[object]] = {
+            following.number - 1 if following else len(self.entries): list(map(entry_json, run))
+            for following, run in batch.runs()
+        }
+        text = self.source.text
+        if runs and not self.entries:
+            text, runs = _extend(text, "entries", runs[0][:1]), {1: runs[0][1:]}
+        if any(runs.values()) and (listed := Container(text).child("entries")):
+            text = listed.inserted(runs)
+        return self._edited(text, batch.edit, batch.resolution)
+
+    def _edited(self, text: str, edit: Edit, resolution: Entry | None) -> bytes:
         if edit.title:
             text = Container(text).set("title", edit.title, after="id")
         if edit.untags:
@@ -50,9 +65,9 @@ class KtDocument(Document):
             known = [] if isinstance(self.values.get("tags"), list) else self.thread.tags
             text = Container(_extend(text, "tags", [*known, *edit.tags])).fitted("tags")
         fields = dict(edit.fields)
-        if edit.entry and edit.status == Status.RESOLVED:
+        if resolution and edit.status == Status.RESOLVED:
             text = Container(text).set("status", "closed")
-            text = Container(text).set("closed", edit.entry.timestamp, after="status")
+            text = Container(text).set("closed", resolution.timestamp, after="status")
         elif edit.status and not self.thread.active:
             fields |= {"status": "open", "closed": None}
         previous = "owner"

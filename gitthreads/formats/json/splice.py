@@ -81,6 +81,19 @@ class Container:
     def append(self, value: object) -> str:
         return self._insert("", value, None)
 
+    def inserted(self, runs: dict[int, list[object]]) -> str:
+        """Put values before the items with these indexes, or at the end. It must have an item."""
+        text, gap, last = self.text, self._gap(), self.items[-1]
+        layout = gap if _NEWLINE.search(text, last.value_start, last.end) else ""
+        parts, at = [], 0
+        for index, values in sorted(runs.items()):
+            joined = f",{gap}".join(self._render(value, layout) for value in values)
+            is_end = index == len(self.items)
+            place = last.end if is_end else self.items[index].start
+            parts += [text[at:place], f",{gap}{joined}" if is_end else f"{joined},{gap}"]
+            at = place
+        return "".join([*parts, text[at:]])
+
     def fitted(self, key: str) -> str:
         """Give each item of a member's list its own line, if prettier would."""
         item, gap = self.find(key), self._gap()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Batch, Document, Edit
 from gitthreads.formats.fields import read_tags, read_wait
 from gitthreads.formats.markdown.editor import MarkdownEditor
 from gitthreads.formats.markdown.entry_lines import render_entry
@@ -32,12 +32,18 @@ class MarkdownDocument(Layout, Document):
         return self.open_questions[number - 1].id
 
     def apply(self, edit: Edit) -> bytes:
-        document = self._retitled(edit.title) if edit.title else self
-        if edit.untags:
-            from gitthreads.formats.markdown.header_edits import without_tags
+        return MarkdownEditor(self._with_new_header(edit)).apply(edit)
 
-            document = self._parsed(without_tags(document, edit.untags))
-        return MarkdownEditor(document).apply(edit)
+    def apply_batch(self, batch: Batch) -> bytes:
+        from gitthreads.formats.markdown.batch_editor import BatchEditor
+
+        document = self._with_new_header(batch.edit)
+        if batch.reopens:
+            document = self._parsed(BatchEditor(document).without_resolution())
+        data = BatchEditor(document).with_entries(batch)
+        if batch.resolution and (batch.reopens or not batch.resolution.number):
+            return BatchEditor(self._parsed(data)).with_resolution(batch.resolution.content)
+        return data
 
     def entry_line(self, entry: Entry) -> int | None:
         if entry.prose:
@@ -94,6 +100,14 @@ class MarkdownDocument(Layout, Document):
         if place and typed and (typed == Status.RESOLVED) == self.summary.active:
             return place.at + 1, typed
         return None
+
+    def _with_new_header(self, edit: Edit) -> "MarkdownDocument":
+        document = self._retitled(edit.title) if edit.title else self
+        if edit.untags:
+            from gitthreads.formats.markdown.header_edits import without_tags
+
+            document = self._parsed(without_tags(document, edit.untags))
+        return document
 
     def _retitled(self, title: str) -> "MarkdownDocument":
         from gitthreads.formats.markdown import header_edits

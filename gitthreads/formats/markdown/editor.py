@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from gitthreads import times
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
@@ -61,12 +63,15 @@ class MarkdownEditor:
         if edit.status:
             self._set_status(edit.status)
         self._set_date(entry.timestamp or "")
-        self._add_entry(entry)
+        self._add_entries([entry])
         self._update_questions(entry)
         if edit.status == Status.RESOLVED:
             self._fill_resolution(entry.content)
         elif "reopens" in entry.attributes:
             self._clear_resolution()
+        return self._finished()
+
+    def _finished(self) -> bytes:
         self._splice_values()
         if self._new_sections:
             lines = self._layout.lines
@@ -87,9 +92,11 @@ class MarkdownEditor:
                 front.set(self._lines, name, value)
             if edit.tags:
                 front.add_tags(self._lines, edit.tags)
-        elif edit.tags:
+            return
+        keys = [f"{name}: {scalar(value)}" for name, value in edit.fields.items() if value]
+        if keys := [*keys, *(tag_lines(edit.tags) if edit.tags else ())]:
             gap = [""] if any(self._layout.lines[:1]) else []
-            self._lines.insert(0, ["---", *tag_lines(edit.tags), "---", *gap])
+            self._lines.insert(0, ["---", *keys, "---", *gap])
 
     def _set_status(self, status: Status) -> None:
         layout = self._layout
@@ -135,38 +142,40 @@ class MarkdownEditor:
         for at, line in changed.items():
             self._lines.replace(at, at + 1, [line])
 
-    def _add_entry(self, entry: Entry) -> None:
-        lines = render_entry(entry)
-        session = [f"### Session {entry.date}", "", *lines]
+    def _add_entries(self, entries: list[Entry]) -> None:
         section = next(filter(holds_sessions, reversed(self._layout.sections)), None)
         last_entry = max(self._outline.entries, default=-1)
         if section is None or last_entry >= section.end:  # the newest entry is always the last
-            self._new_sections += ["", "## Sessions", "", *session]
+            self._new_sections += ["", "## Sessions", "", *_session_lines(entries, None)]
             return
         end = self._outline.last_text(section.at, section.end)
         headings = [section, *self._outline.inside(section)]
-        if times.find_date(headings[-1].text) != entry.date:
-            self._insert_block(end, session)
-        else:
-            self._insert_block(end, lines, tight=self._outline.entries.get(last_entry) == end)
+        self._insert_run(end, entries, times.find_date(headings[-1].text))
+
+    def _insert_run(self, at: int, entries: list[Entry], day: str | None) -> None:
+        """`day` is that of the heading above."""
+        tight = entries[0].date == day and at in self._outline.entries.values()
+        self._insert_block(at, _session_lines(entries, day), tight=tight)
 
     def _update_questions(self, entry: Entry) -> None:
         layout = self._layout
         if target := entry.attributes.get("answers"):
             answered = next(found for found in layout.open_questions if found.id == target)
             self._lines.replace(answered.at, answered.end, answered.struck_lines(layout.lines))
-        if entry.type != "question":
-            return
-        bullet = question_line(entry.content)
+        if entry.type == "question":
+            self._add_questions([question_line(entry.content)])
+
+    def _add_questions(self, bullets: list[str]) -> None:
+        layout = self._layout
         section = next(filter(self._takes_bullets, reversed(layout.question_sections)), None)
         if section is None:
-            self._new_sections += ["", "## Open Questions", "", bullet]
+            self._new_sections += ["", "## Open Questions", "", *bullets]
             return
         end = self._outline.last_text(section.at, section.end)
         last = layout.lines[end - 1]
         wrapped = any(found.end == end > found.at + 1 for found in layout.questions[-1:])
         tight = wrapped or (last.startswith("- ") and not starts_entry(last))
-        self._insert_block(end, [bullet], tight=tight)
+        self._insert_block(end, bullets, tight=tight)
 
     def _takes_bullets(self, section: Heading) -> bool:
         # Under a subheading that is itself a question, a bullet would read as its detail.
@@ -208,3 +217,12 @@ class MarkdownEditor:
         following = self._layout.lines[at : at + 1]
         after = [""] if following and following[0].strip() else []
         self._lines.insert(at, [*([] if tight else [""]), *block, *after])
+
+
+def _session_lines(entries: list[Entry], current_day: str | None) -> list[str]:
+    lines: list[str] = []
+    for day, run in groupby(entries, key=lambda entry: entry.date):
+        if lines or day != current_day:
+            lines += [*([""] if lines else []), f"### Session {day}", ""]
+        lines += [line for entry in run for line in render_entry(entry)]
+    return lines

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.git.repository import Repository
-from gitthreads.git.versions import first_parent_versions
 from gitthreads.ledger.file.entries import Retired
 from gitthreads.ledger.file.grammar import HITS_BEGIN, HITS_END, LedgerDocument
+from gitthreads.ledger.file.versions import ledger_versions
 
 
 class LedgerVersion(NamedTuple):
@@ -32,7 +32,7 @@ class RuleHistory:
         self.starts: dict[str, LedgerVersion] = {}
         self._spans: dict[tuple[object, ...], Span] = {}
         self._starts_by_wording: dict[tuple[str, str], LedgerVersion] = {}
-        versions = () if os.path.isabs(path) else first_parent_versions(repository, path)
+        versions = () if os.path.isabs(path) else ledger_versions(repository, path)
         for commit, date, data in versions:
             # Hits are most of the file, and matter only in the few commits that change the rules.
             outline = _without_hits(data)

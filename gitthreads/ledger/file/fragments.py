@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fragments.text import Fragment
 from gitthreads.formats.markdown.lines import Lines
+from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.syntax import BadLine, read_hit, read_retired, read_rule
-from gitthreads.store.fragments.files import parse_files
+from gitthreads.store.fragments.files import new_fragment, parse_files, write_fragment
+from gitthreads.store.fragments.folder import fragment_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,10 +42,9 @@ class LedgerChange(NamedTuple):
         )
 
 
-def describe(
-    before: LedgerDocument, after: LedgerDocument, path: str
-) -> tuple[dict[str, object], str]:
-    """The values and body of the fragment for one write."""
+def write_difference(repository: Repository, path: str, old: bytes | None, new: bytes) -> None:
+    """Write what one write adds to the ledger as a fragment. The caller holds the ledger's lock."""
+    before, after = (grammar.parse(data or grammar.TEMPLATE, path) for data in (old, new))
     added: dict[str, Sequence[Hit | Rule | Retired]] = {
         "hit": after.hits[len(before.hits) :],
         "new rule": after.rules[len(before.rules) :],
@@ -52,7 +54,8 @@ def describe(
     values: dict[str, object] = {"ledger": path, "change": kind}
     if kind != "hit" and (seen := _retirements(before.retired, lines[0].class_name)):
         values["retirements"] = str(len(seen))
-    return values, "\n".join(map(str, lines))
+    earlier = fragment_paths(repository, path, ledger=True)
+    write_fragment(repository, new_fragment(values, "\n".join(map(str, lines)), earlier))
 
 
 def read_change(fragment: Fragment) -> LedgerChange:
@@ -71,8 +74,6 @@ def read_change(fragment: Fragment) -> LedgerChange:
 
 def with_fragments(data: bytes | None, files: "Files", path: str) -> bytes:
     """The ledger as a fold would write it. A malformed one is left for its reader to report."""
-    from gitthreads.errors import FileError
-
     data = grammar.TEMPLATE if data is None else data
     try:
         fragments, errors = parse_files(files)

@@ -30,6 +30,8 @@ from gitthreads.ledger.file.syntax import (
 
 RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
 HITS_BEGIN, HITS_END = "<!-- adb:hits:begin -->", "<!-- adb:hits:end -->"
+# Begins the line of prose that keeps the second wording when two fragments promote one class.
+PROMOTED_TWICE = "Promoted twice:"
 _RETIRED_HEADING = "## Retired"
 _Line = TypeVar("_Line", Hit, Rule)
 
@@ -91,6 +93,17 @@ class LedgerDocument:
     def line_of(self, entry: Hit | Rule | Retired) -> int:
         """The line of one of this document's entries, counted from 1."""
         return self._rows[entry] + 1
+
+    def remarks(self) -> list[str]:
+        """A sentence for each rule that has a second wording from another branch."""
+        prose = (self._lines[row] for row in self._prose_rows())
+        named = {line.split("`")[1] for line in prose if line.startswith(f"{PROMOTED_TWICE} `")}
+        return [
+            f"{rule.class_name} was promoted twice, and keeps its first wording; after a fold, "
+            f"the ledger has the other on a `{PROMOTED_TWICE}` line, to delete once you have chosen"
+            for rule in self.rules
+            if rule.class_name in named
+        ]
 
     def edited(
         self,

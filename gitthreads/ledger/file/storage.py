@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.errors import LedgerFileError, RefusedValueError
+from gitthreads.store.fragments import folder as fragments
 from gitthreads.system.files import read_file, too_large
 
 SIZE_LIMIT = 32 << 20
@@ -29,21 +30,41 @@ def location_of(repository: Repository, path: str) -> str:
         return path if os.path.isabs(path) else confined(repository, path)
 
 
+def has_ledger(repository: Repository, path: str) -> bool:
+    """Until the first fold, there may be only fragments."""
+    exists = os.path.lexists(repository.path(path))
+    return exists or bool(fragments.fragment_paths(repository, path, ledger=True))
+
+
 def read_ledger(repository: Repository, path: str) -> bytes | None:
+    """With its fragments applied."""
+    if not os.path.lexists(repository.path(fragments.FOLDER)):
+        return read_ledger_file(repository, path)
+    from gitthreads.ledger.file.unfolded import in_work_tree
+
+    with AsLedgerError():
+        return in_work_tree(repository, path, lambda: read_ledger_file(repository, path))
+
+
+def read_ledger_file(repository: Repository, path: str) -> bytes | None:
     with AsLedgerError():
         return read_file(location_of(repository, path), SIZE_LIMIT, path)
 
 
 def read_ledger_at(repository: Repository, revision: str, path: str) -> bytes | None:
-    from gitthreads.git.refs import read_at
+    from gitthreads.git.refs import read_with_tree
 
     if os.path.isabs(path):  # outside the work tree, so in no commit
         return None
     with AsLedgerError():
-        data = read_at(repository, revision, path)
+        data, tree = read_with_tree(repository, revision, path, fragments.FOLDER)
         if data and len(data) > SIZE_LIMIT:
             raise too_large(f"{revision}:{path}", SIZE_LIMIT)
-        return data
+        if tree is None:
+            return data
+        from gitthreads.ledger.file.unfolded import in_commit
+
+        return in_commit(repository, path, data, tree)
 
 
 def update_ledger(
@@ -53,7 +74,7 @@ def update_ledger(
     has_change: Callable[[bytes], bool],
 ) -> None:
     """See `update_file`. The caller holds the ledger's lock."""
-    from gitthreads.store.updating import update_file
+    from gitthreads.store.updating import read_after_git, update_file
 
     def within_limit(current: bytes | None) -> bytes | None:
         data = change(current)
@@ -67,4 +88,11 @@ def update_ledger(
 
     with AsLedgerError():
         location = location_of(repository, path)
-        update_file(repository, location, path, within_limit, has_change=has_change)
+        if os.path.isabs(path) or not fragments.is_used_for(repository, path, ledger=True):
+            update_file(repository, location, path, within_limit, has_change=has_change)
+            return
+        from gitthreads.ledger.file.fragments import write_difference
+
+        before = read_after_git(repository, lambda: read_ledger(repository, path))
+        if (after := within_limit(before)) is not None:
+            write_difference(repository, path, before, after)

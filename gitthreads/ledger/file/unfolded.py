@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from gitthreads.store.fragments.files import Files
 
 
-def in_work_tree(repository: Repository, path: str, read: Callable[[], bytes | None]) -> bytes | None:
-    stamp = fragment_stamps(repository).get(folder.key_of(path, ledger=True))
+def in_work_tree(
+    repository: Repository, path: str, read: Callable[[], bytes | None]
+) -> bytes | None:
+    key = folder.key_of(path, ledger=True)
+    stamp = fragment_stamps(repository, key).get(key)
     if stamp is None:
         return read()
 

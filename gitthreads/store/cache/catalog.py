@@ -30,6 +30,7 @@ VIEWS = (
     "active",
     "resolved",
     "problems",
+    "skipped",
     "waits",
     "index",
     "authors",
@@ -53,10 +54,12 @@ def read_views(
 
     With `hurried`, `progress` may stop early. The views then lack the files that it left out.
     """
-    wanted = (*names, "problems") if "problems" not in names else names
+    wanted = tuple(dict.fromkeys((*names, "problems", "skipped")))
     scan = Scan(repository)
     views = _Cache(repository, hurried).read(scan.stamps, wanted, progress) if scan.stamps else {}
     views = {name: views.get(name, {}) for name in wanted}
+    for skipped in views.pop("skipped").values():
+        views["problems"] |= skipped
     for error in scan.errors:
         views["problems"][error.path or ""] = (error.line, error.message, error.hint)
     return {**views, _STAMPS: scan.stamps}

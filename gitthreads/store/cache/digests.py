@@ -5,14 +5,25 @@ from __future__ import annotations
 import os
 from zlib import adler32, crc32
 
+from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.git.repository import Repository
+from gitthreads.store.fragments.folder import fragment_paths
 from gitthreads.system.files import read_plain_file
 
 
 def content_of(repository: Repository, path: str) -> bytes | None:
     """All that the thread is parsed from. None for a link, and an empty or unreadable file."""
-    return read_plain_file(f"{repository.root}/{path}", limits.THREAD_BYTES)
+    try:
+        files = [*fragment_paths(repository, path), path]
+    except FileError:
+        return None
+    parts = []
+    for name in files:
+        if (data := read_plain_file(f"{repository.root}/{name}", limits.THREAD_BYTES)) is None:
+            return None
+        parts.append(data if name == path else os.fsencode(name) + data)
+    return b"\0".join(parts)
 
 
 def digest_of(repository: Repository, path: str) -> int | None:

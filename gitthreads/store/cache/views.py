@@ -2,6 +2,7 @@
 
 active, resolved   the thread's summary
 problems           (line, cause, hint) for a file that cannot be read
+skipped            the same, by path, for each of its fragments that cannot be applied
 waits              (the deadline in seconds if no time zone can move it, the fields), if active
 index              (number, id, text): the thread's row of index.json, and its place there
 authors            each author's last timestamp
@@ -51,13 +52,15 @@ def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool
         "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
         **briefing_facts(document),
     }
+    if document.skipped:
+        facts["skipped"] = {e.path: (e.line, e.message, e.hint) for e in document.skipped}
     if thread.wait and thread.active:
         facts["waits"] = (_fixed_deadline(thread.wait), vars(thread.wait))
     if any("to" in entry.attributes or "acks" in entry.attributes for entry in entries):
         facts["cards"] = True
     if cited := _cited_names(repository, document):
         facts["cites"] = cited
-    return facts, True
+    return facts, not any(isinstance(error.__cause__, OSError) for error in document.skipped)
 
 
 def summaries(*views: dict[str, Any]) -> list[Summary]:

@@ -1,6 +1,6 @@
 """Thread files as commits hold them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats import limits
@@ -8,16 +8,23 @@ from gitthreads.formats.document import Document
 from gitthreads.git.objects import folder_trees, read_objects, tree_files
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
-from gitthreads.model import Thread
 from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.fragments.committed import files_among
 from gitthreads.store.lookup import match_ref
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large
 from gitthreads.text import one_line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.store.fragments.files import Files
+
 # A path and the id of its blob.
 File = tuple[str, str]
+# A thread's file, then its fragments.
+Version = tuple[File, ...]
 
 
 def require_commit(repository: Repository, revision: str) -> str:
@@ -26,11 +33,11 @@ def require_commit(repository: Repository, revision: str) -> str:
     raise UsageError(f"no such commit: {revision}", hint="fetch it, or name another")
 
 
-def thread_at(repository: Repository, ref: str, revision: str) -> Thread:
+def document_at(repository: Repository, ref: str, revision: str) -> Document:
     """The thread that REF means in a commit."""
-    files = list(thread_files(repository, [require_commit(repository, revision)]))
-    exact = [(path, blob) for path, blob in files if ref in (path, paths.id_of(path))]
-    read = {path: found for (path, _), found in read_threads(repository, exact or files).items()}
+    versions = list(thread_versions(repository, [require_commit(repository, revision)]))
+    exact = [one for one in versions if ref in (one[0][0], paths.id_of(one[0][0]))]
+    read = {one[0][0]: found for one, found in read_versions(repository, exact or versions).items()}
     titles = {
         path: "" if isinstance(found, FileError) else found.thread.title
         for path, found in read.items()
@@ -44,7 +51,7 @@ def thread_at(repository: Repository, ref: str, revision: str) -> Thread:
     if isinstance(found := read[path], FileError):
         found.path = f"{revision}:{path}"
         raise found
-    return found.thread
+    return found
 
 
 def thread_files(repository: Repository, commits: Iterable[str]) -> dict[File, list[str]]:
@@ -64,6 +71,35 @@ def thread_files(repository: Repository, commits: Iterable[str]) -> dict[File, l
     return holders
 
 
+def thread_versions(repository: Repository, commits: list[str]) -> dict[Version, list[str]]:
+    """Like `thread_files`, with each thread's fragments."""
+    trees = folder_trees(repository, commits, fragments.FOLDER)
+    waiting: dict[tuple[str, str | None], list[File]] = {}
+    for tree, blobs in tree_files(repository, trees.values()).items():
+        for name, blob in blobs.items():
+            if fragments.is_fragment_path(path := f"{fragments.FOLDER}/{name}"):
+                waiting.setdefault((tree, fragments.key_in(name)), []).append((path, blob))
+    holders: dict[Version, list[str]] = {}
+    for file, inside in thread_files(repository, commits).items():
+        key = fragments.key_of(file[0])
+        for commit in inside:
+            version = (file, *waiting.get((trees.get(commit, ""), key), ()))
+            holders.setdefault(version, []).append(commit)
+    return holders
+
+
+def read_versions(
+    repository: Repository, versions: Collection[Version]
+) -> dict[Version, Document | FileError]:
+    blobs = read_objects(repository, (blob for version in versions for _, blob in version))
+    return {
+        one: try_parse(
+            repository, one[0][0], blobs.get(one[0][1]), files_among(dict(one[1:]), blobs)
+        )
+        for one in versions
+    }
+
+
 def read_threads(repository: Repository, files: Iterable[File]) -> dict[File, Document | FileError]:
     """Each file parsed, or why it cannot be."""
     wanted = list(files)
@@ -76,12 +112,14 @@ def readable_threads(repository: Repository, files: Iterable[File]) -> list[Docu
     return [document for document in read if isinstance(document, Document)]
 
 
-def try_parse(repository: Repository, path: str, data: bytes | None) -> Document | FileError:
+def try_parse(
+    repository: Repository, path: str, data: bytes | None, waiting: "Files | None" = None
+) -> Document | FileError:
     if data is None:
         return FileError("git does not have its content", path=path, hint="run `git fetch`")
     if len(data) > limits.THREAD_BYTES:
         return too_large(path, limits.THREAD_BYTES)
     try:
-        return parse_thread(repository, path, data)
+        return parse_thread(repository, path, data, waiting)
     except FileError as error:
         return error

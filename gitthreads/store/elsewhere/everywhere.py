@@ -9,7 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import Problem, Summary
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import SUMMARY_FIELDS, problems_in, summaries
-from gitthreads.store.elsewhere.committed import read_threads, thread_files
+from gitthreads.store.elsewhere.committed import read_versions, thread_versions
 from gitthreads.store.listing import Filter, Listing, thread_key
 from gitthreads.times import instant
 
@@ -59,18 +59,20 @@ def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
         branches.setdefault(commit, []).append(f"branch {short_ref(ref)}")
     if not branches:
         return
-    files = thread_files(repository, [*branches, *([head] if head else [])])
+    files = thread_versions(repository, [*branches, *([head] if head else [])])
     here = {thread.path: thread for thread in local}
-    known = {file for file, commits in files.items() if file[0] in here and head in commits}
-    read = read_threads(repository, files.keys() - known)
+    known = {file for file, commits in files.items() if file[0][0] in here and head in commits}
+    read = read_versions(repository, files.keys() - known)
     for file, commits in files.items():
         where = [name for commit in commits for name in branches.get(commit, ())]
         if not where:
             continue
         if file in known:
-            yield here[file[0]], where
+            yield here[file[0][0]], where
         elif isinstance(found := read[file], FileError):
-            yield Problem(file[0], found.line, found.message, found.hint), where
+            yield Problem(file[0][0], found.line, found.message, found.hint), where
         else:
             fields = {name: getattr(found.thread, name) for name in SUMMARY_FIELDS}
             yield Summary(**fields), where
+            for error in found.skipped:
+                yield Problem(error.path or "", error.line, error.message, error.hint), where

@@ -57,7 +57,8 @@ def replayed(stored: Document, changes: Sequence[Change], parse: Parse) -> Docum
         linked(stored.entries)  # the batch made them follow its own links
     after, edit = result.summary, batch.edit
     if (
-        [one for one in result.entries if not one.prose] != [e for e in batch.entries if not e.prose]
+        [one for one in result.entries if not one.prose]
+        != [e for e in batch.entries if not e.prose]
         or not set(edit.tags) <= set(after.tags)
         or not (set(edit.untags) - set(edit.tags)).isdisjoint(after.tags)
         or edit.title not in (None, after.title)

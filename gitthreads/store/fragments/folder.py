@@ -49,10 +49,9 @@ def path_for(target: str, fragment_id: str, *, ledger: bool = False) -> str:
 
 def key_in(name: str) -> str | None:
     """The key in a fragment's name or path. Empty for a wrong name; None for no fragment."""
-    name = name.rpartition("/")[2]
-    if name[-4:] != ".txt" or name[0] == ".":
+    parts = name.rpartition("/")[2].rsplit(".", 3)
+    if parts[-1] != "txt" or not parts[0]:
         return None
-    parts = name.rsplit(".", 3)
     return parts[1] if len(parts) == 4 else ""
 
 
