@@ -9,6 +9,7 @@ __all__ = [
     "EarnedRule",
     "Entry",
     "FileError",
+    "Folded",
     "GitthreadsError",
     "Hit",
     "Hits",
@@ -31,6 +32,7 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.api import Store
+    from gitthreads.branches.fold import Folded
     from gitthreads.branches.redact import Redacted
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
@@ -53,7 +55,7 @@ else:
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
         modules |= {"allow_secrets": "store.secret_guard", "LogEntry": "store.log"}
-        modules |= {"Redacted": "branches.redact"}
+        modules |= {"Redacted": "branches.redact", "Folded": "branches.fold"}
         module = modules.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
 

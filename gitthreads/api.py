@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from gitthreads.branches.fold import Folded
     from gitthreads.branches.reconcile.run import Reconciliation
     from gitthreads.branches.redact import Redacted
     from gitthreads.branches.report.diff import BranchDiff
@@ -191,11 +192,19 @@ class Store(ThreadStore):
 
         return reconcile(self.repository)
 
-    def init(self, *, auto_commit: bool = False, undo: bool = False) -> InitResult:
+    def fold(self, *, commit: bool | None = None) -> Folded:
+        """Move fragments into their threads and the ledger. It is meant for the default branch."""
+        from gitthreads.branches.fold import fold
+
+        return fold(self._writer(None, commit))
+
+    def init(
+        self, *, auto_commit: bool = False, undo: bool = False, fragments: bool = False
+    ) -> InitResult:
         """Set up the folders, ignore rules and merge driver. It is safe to repeat."""
         from gitthreads.init.initialise import initialise
 
-        return initialise(self.repository, auto_commit=auto_commit, undo=undo)
+        return initialise(self.repository, auto_commit=auto_commit, undo=undo, fragments=fragments)
 
     def doctor(self, *, fix: bool = False) -> Report:
         """Find what is silently not working, and with `fix`, fix what is safe to."""

@@ -8,21 +8,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from gitthreads.branches.identity import written_entries
+from gitthreads.branches.redact_fragments import redacted_files
 from gitthreads.branches.redactions import TRAILER
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.links import FORMER_IDS
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.process import literal, run
-from gitthreads.git.refs import other_worktrees, read_at, resolve_commit
+from gitthreads.git.refs import other_worktrees, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.status import changed_paths
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import find_secrets, secrets_in_file
 from gitthreads.store import learnings, paths
 from gitthreads.store.editing import title_note
-from gitthreads.store.elsewhere.committed import try_parse
+from gitthreads.store.elsewhere.committed import read_versions, thread_versions
 from gitthreads.store.files import write_if_unchanged
+from gitthreads.store.fragments.folder import is_on
+from gitthreads.store.fragments.writing import FragmentChange
+from gitthreads.store.index import write_indexes
 from gitthreads.store.linking import find_entry
 from gitthreads.store.lookup import load_to_write
 from gitthreads.store.naming import slug_of
@@ -30,6 +34,7 @@ from gitthreads.store.reading import load, parse_thread
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.updating import read_after_git
 from gitthreads.store.writing import Writer
+from gitthreads.system.files import read_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import first_line, one_line, shell_word
 
@@ -101,21 +106,35 @@ def redact(
         whole = whole or bool(entry and text is None and not find_secrets(entry.content))
         erase = _eraser(document, entry, text, whole)
         after = _rewritten(repository, document, erase, entry if whole else None)
-        if after.thread.title != before.title:
-            note = title_note(writer, before, "The title was redacted.")
-            after = parse_thread(repository, before.path, after.apply(Edit(note)))
-        files = {before.path: (document.source.data, after.source.data)}
+        is_retitled = after.thread.title != before.title
+        note = title_note(writer, before, "The title was redacted.") if is_retitled else None
+        if document.changes:
+            files = redacted_files(repository, document, after, erase)
+        else:
+            after = (
+                parse_thread(repository, before.path, after.apply(Edit(note))) if note else after
+            )
+            files = {before.path: (document.source.data, after.source.data)}
         lessons = learnings.read_learnings(repository)
         if (cleaned := erase(lessons.text)) != lessons.text:
             files[learnings.learnings_path(repository)] = (lessons.data, lessons.encode(cleaned))
         for path, (was, data) in files.items():
             write_if_unchanged(confined(repository, path), data, was, path)
+        written = list(files)
+        if note and document.changes:
+            edit = Edit(note, title=after.thread.title)
+            change = FragmentChange(
+                repository, load(repository, before.path) or after, lambda _: edit
+            )
+            change.write()
+            after, written = change.result, [*written, *change.files]
         writer.after_writing([before.path])
+        _clean_waiting_index(repository, paths.folder_of(before.path), erase)
     changed = [old for old, new in zip(before.entries, after.entries, strict=False) if old != new]
     result = Redacted(
         after.thread,
         [old.number for old in changed],
-        list(files),
+        written,
         whole,
         _is_committed(repository, before.path, changed, erase),
     )
@@ -125,6 +144,14 @@ def redact(
         return _commit(writer, result, commit)
     finally:
         _clear_caches(writer)
+
+
+def _clean_waiting_index(repository: Repository, folder: str, erase: _Eraser) -> None:
+    """With fragments the index waits for a fold, but a secret in it must not."""
+    path = paths.index_path(folder)
+    data = read_file(confined(repository, path), 1 << 30, path) if is_on(repository) else None
+    if data and erase(text := data.decode("utf-8", "replace")) != text:
+        write_indexes(repository, folder)
 
 
 def _eraser(document: Document, entry: Entry | None, text: str | None, whole: bool) -> _Eraser:
@@ -217,10 +244,12 @@ def _shape(thread: Thread) -> tuple[object, ...]:
 
 
 def _is_committed(repository: Repository, path: str, old: list[Entry], erase: _Eraser) -> bool:
-    data = read_at(repository, "HEAD", path) if resolve_commit(repository, "HEAD") else None
-    committed = try_parse(repository, path, data)
+    head = resolve_commit(repository, "HEAD")
+    in_folder = thread_versions(repository, [head], paths.folder_of(path)) if head else {}
+    versions = [version for version in in_folder if version[0][0] == path]
+    committed = next(iter(read_versions(repository, versions).values()), None)
     if not isinstance(committed, Document):
-        return data is not None
+        return committed is not None
     return not set(old).isdisjoint(committed.entries) or _holds(committed, erase)
 
 
@@ -233,6 +262,8 @@ def _other_copies(repository: Repository, document: Document, erase: _Eraser) ->
     words = {slug_of(secret.lower()) for _, secret, _ in secrets_in_file(thread.title)}
     if erase(thread.title) != thread.title and any(word[:20] in thread.id for word in words):
         yield f"the file's name has it too; rename {thread.path} with `git mv`"
+    for error in document.skipped:
+        yield f"{error.path} could not be applied, so look for the text there yourself"
     for path in thread_paths(repository):
         with suppress(FileError):  # every listing names a file that cannot be read
             other = None if path == thread.path else load(repository, path)
@@ -248,9 +279,10 @@ def _commit(writer: Writer, result: Redacted, commit: bool | None) -> Redacted:
     if staged := [name for name, state in states.items() if state in ("AM", "MM")]:
         # Otherwise the next commit would be of the staged copy, which has the text.
         run(repository, "add", "--", *map(literal, staged)).checked()
-    if result.files[1:] and not learnings.has_only_generated_changes(repository):
-        writer.notify(f"{result.files[1]} has other uncommitted edits, so commit it yourself")
-        states.pop(result.files[1], None)
+    lessons = learnings.learnings_path(repository)
+    if lessons in result.files and not learnings.has_only_generated_changes(repository):
+        writer.notify(f"{lessons} has other uncommitted edits, so commit it yourself")
+        states.pop(lessons, None)
     subject = one_line(f"threads: redact text in {result.thread.id}", 100)
     trailer = f"{TRAILER}: text was redacted"
     words = ["--message", subject, "--trailer", trailer, "--", *states]

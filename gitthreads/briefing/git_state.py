@@ -11,16 +11,17 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.status import changed_outside
 from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.text import one_line, plural
 
 _LOG = ("log", "--no-show-signature", "--format=%h %s")
-_REAL_WORK = ("--", ".", *(f":(exclude){path}" for path in (*paths.FOLDERS, DEFAULT_PATH)))
+_REAL_WORK = ("--", ".", *(f":(exclude){path}" for path in (*paths.FOLDERS, FOLDER, DEFAULT_PATH)))
 
 
 def git_state(repository: Repository, threads: dict[str, str], leave_out: str | None) -> list[str]:
     """`threads` is git's status of the threads' folders, which is slow to ask for twice."""
     try:
-        changed = changed_outside(repository, *paths.FOLDERS) | threads
+        changed = changed_outside(repository, *paths.FOLDERS, FOLDER) | threads
         dirty = [path for path, state in changed.items() if path != leave_out and state != "!!"]
         return _lines(repository, dirty)
     except GitthreadsError as error:

@@ -20,6 +20,7 @@ from gitthreads.model import Problem, Summary
 from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.store.files import write_file
+from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore, warn_if_incomplete
 from gitthreads.system.lock import WriteLock
@@ -79,7 +80,7 @@ def build_handoff(
 
 
 def _refuse_own_files(repository: Repository, location: str) -> None:
-    for path in (*paths.FOLDERS, ledger_path(repository)):
+    for path in (*paths.FOLDERS, FOLDER, ledger_path(repository)):
         if f"{location}/".startswith(os.path.realpath(repository.path(path)) + "/"):
             raise UsageError(f"a handoff cannot be written to {path}", hint="choose another place")
 

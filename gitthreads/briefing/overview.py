@@ -15,6 +15,8 @@ from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import problems_in, summaries, summary_from
 from gitthreads.store.citations.marks import Marks
 from gitthreads.store.dates import with_dates
+from gitthreads.store.fragments.folder import FOLDER
+from gitthreads.store.fragments.status import by_thread, threads_of
 from gitthreads.store.listing import Listing
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.paused import paused_work
@@ -114,11 +116,13 @@ class Overview:
 
     def _start_git(self) -> tuple[Process, Process | None] | None:
         try:
-            status = start_status(self.repository, *visible_folders(self.repository), ignored=True)
+            status = start_status(
+                self.repository, *visible_folders(self.repository), FOLDER, ignored=True
+            )
             if not (base := default_refs(self.repository)):
                 return status, None
             options = ("--no-show-signature", "--no-renames", "--name-only", "--format=", "-z")
-            arguments = ["log", *options, "HEAD", "--not", *base, "--", *paths.FOLDERS]
+            arguments = ["log", *options, "HEAD", "--not", *base, "--", *paths.FOLDERS, FOLDER]
             return status, Process(self.repository, arguments)
         except GitthreadsError as error:
             self.git_error = str(error)
@@ -130,7 +134,8 @@ class Overview:
         status, log = started
         try:
             self.touched.update(log.wait().fields if log else ())
-            self.changed = read_changes(status)
+            self.changed = by_thread(read_changes(status), self._views["stamps"])
+            self.touched.update(threads_of(self.touched, self._views["stamps"]).values())
         except GitthreadsError as error:
             self.git_error = str(error)
         else:

@@ -35,12 +35,16 @@ def add_ref(parser: Parser, nargs: str | None = None) -> None:
 
 def add_writer_flags(parser: Parser) -> None:
     parser.add_argument("--author", metavar="NAME", help="default: GITTHREADS_AUTHOR, else git's")
+    add_commit_flag(parser)
+    parser.takes_allow_secret()
+
+
+def add_commit_flag(parser: Parser) -> None:
     parser.add_argument(
         "--commit",
         action=argparse.BooleanOptionalAction,
         help="commit the change (default: gitthreads.autoCommit)",
     )
-    parser.takes_allow_secret()
 
 
 def report_write(

@@ -61,6 +61,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
     "Branches": {
         "verify": ("branches.commands", "declare_verify", "prove that a branch only adds"),
         "diff": ("branches.commands", "declare_diff", "tell a reviewer what a branch does"),
+        "fold": ("branches.commands", "declare_fold", "move fragments into their files"),
         "reconcile": (
             "branches.commands",
             "declare_reconcile",

@@ -20,6 +20,7 @@ from gitthreads.init.merge_driver import (
     missing_attributes,
 )
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
@@ -81,6 +82,8 @@ def driver(snapshot: Snapshot) -> Iterator[Finding]:
     fix = partial(_locked, repository, install_driver)
     missing = missing_attributes(repository)  # first, since it raises if git cannot answer
     command = get_config(repository, DRIVER_KEY)
+    if command is None and is_on(repository):
+        return  # fragments merge in plain git
     if command is None:
         cause = "this clone has no merge driver, so two appends to a thread will conflict"
         yield Finding("driver", level, cause, _RUN_INIT, fix=fix)

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from gitthreads.doctor import citations, clone, formatters, integration, ledger, threads, waits
+from gitthreads.doctor import (
+    citations,
+    clone,
+    formatters,
+    fragments,
+    integration,
+    ledger,
+    threads,
+    waits,
+)
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, GitthreadsError
@@ -20,6 +29,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "references": threads.references,
     "citations": citations.outdated,
     "index": threads.index,
+    "fragments": fragments.fragments,
     "ignored": clone.ignored,
     "sparse": clone.sparse,
     "uncommitted": clone.uncommitted,

@@ -35,5 +35,6 @@ def _ignore(repository: Repository, lines: list[str]) -> None:
 def _restore(repository: Repository, path: str) -> None:
     with WriteLock(repository.root):
         document = load(repository, path)
+        document = document and (document.unfolded or document)
         if document and (restored := document.restored()):
             write_if_unchanged(confined(repository, path), restored, document.source.data)

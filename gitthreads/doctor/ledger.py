@@ -22,7 +22,11 @@ def ledger_file(snapshot: Snapshot) -> Iterator[Finding]:
     if os.path.lexists(repository.path(f"{path}.lock")):
         cause, hint = "writers wait while this lock is there", "run `gitthreads ledger reclaim`"
         yield Finding("ledger", "warning", cause, hint, f"{path}.lock", fix=ledger.reclaim)
+    remarks: list[str] = []
+    ledger.notify = remarks.append
     ledger.checklist()  # raises if the ledger is malformed, hidden or over its budget
+    for cause, _, hint in [remark.partition("; ") for remark in remarks]:
+        yield Finding("ledger", "warning", cause, hint, path)
     if snapshot.has_ledger:
         for line in ledger.verify().stray_lines:
             cause = "reads as a hit, but is outside the markers and is not counted"

@@ -1,13 +1,13 @@
 """The state of the repository, read once for all the checks."""
 
-import os
-
 from gitthreads.agents.install.scopes import AGENTS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.storage import has_ledger
 from gitthreads.model import Status, Thread
+from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
 from gitthreads.store.store import ThreadStore
@@ -21,10 +21,11 @@ class Snapshot:
         self.store = ThreadStore(repository, lambda _: None)
         self.surveys = [Survey(agent, repository) for agent in AGENTS.values()]
         self.ledger = ledger_path(repository)
-        self.has_ledger = os.path.lexists(repository.path(self.ledger))
+        self.has_ledger = has_ledger(repository, self.ledger)
         scan = Scan(repository)
         self.files = sorted(scan.stamps)
-        self.errors = scan.errors
+        self.errors = [error for error in scan.errors if not is_fragment_path(error.path or "")]
+        self.fragment_errors = [error for error in scan.errors if error not in self.errors]
         self.threads: list[Thread] = []
         self.flattened: list[str] = []
         self.declared_ids: dict[str, object] = {}
@@ -38,6 +39,8 @@ class Snapshot:
             if document is None:
                 continue
             self.threads.append(document.thread)
+            self.fragment_errors += document.skipped
+            document = document.unfolded or document
             if document.restored():
                 self.flattened.append(path)
             if document.states_id:

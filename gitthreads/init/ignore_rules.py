@@ -24,6 +24,13 @@ def unignore(repository: Repository, folder: str) -> list[str]:
     )
 
 
+def unignore_folder(repository: Repository, folder: str, names: list[str]) -> list[str]:
+    """The same for any folder that exists, and its files that match these patterns."""
+    samples = {name: f"{folder}/{name.replace('*', 'a')}" for name in names}
+    added = (_add_exceptions(repository, samples[name], folder, [name]) for name in names)
+    return [change for changes in added for change in changes]
+
+
 def unignore_file(repository: Repository, path: str) -> list[str]:
     """The same for one file that exists, such as the ledger."""
     return _add_exceptions(repository, path, path, [])

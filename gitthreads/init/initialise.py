@@ -7,10 +7,12 @@ from gitthreads.errors import UsageError
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.formatters import unchecked_formatters
+from gitthreads.init.fragments import turn_off, turn_on
 from gitthreads.init.ignore_rules import unignore, unignore_file
 from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.secret_guard import refuse_from_now_on, stop_refusing
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
@@ -30,19 +32,26 @@ class InitResult:
 
 
 def initialise(
-    repository: Repository, *, auto_commit: bool = False, undo: bool = False
+    repository: Repository,
+    *,
+    auto_commit: bool = False,
+    undo: bool = False,
+    fragments: bool = False,
 ) -> InitResult:
     if undo and auto_commit:
         raise UsageError(
             "--undo cannot be combined with --auto-commit", hint="use one or the other"
         )
+    if undo and fragments:
+        with WriteLock(repository.root):
+            return InitResult(turn_off(repository))
     if undo:
         return InitResult(_undo(repository))
     advice = [f"{found.cause}; {found.hint}" for found in unchecked_formatters(repository)]
-    return InitResult(_set_up(repository, auto_commit), advice)
+    return InitResult(_set_up(repository, auto_commit, fragments), advice)
 
 
-def _set_up(repository: Repository, auto_commit: bool) -> list[str]:
+def _set_up(repository: Repository, auto_commit: bool, fragments: bool) -> list[str]:
     changes = []
     with WriteLock(repository.root):
         for folder in paths.FOLDERS:
@@ -56,6 +65,8 @@ def _set_up(repository: Repository, auto_commit: bool) -> list[str]:
         ledger = ledger_path(repository)
         if not os.path.isabs(ledger) and os.path.isfile(repository.path(ledger)):
             changes += unignore_file(repository, ledger)
+        if fragments or is_on(repository):
+            changes += turn_on(repository)
         changes += install_driver(repository)
         changes += refuse_from_now_on(repository)
     if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":

@@ -26,7 +26,6 @@ from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
-from gitthreads.store.fragments.folder import fragment_paths
 from gitthreads.store.secret_guard import screen
 from gitthreads.text import plural, shell_word
 
@@ -195,7 +194,11 @@ class Ledger:
             return None
         described = self.commit_message()  # which also refuses a malformed ledger
         try:
-            return commit_paths(self.repository, self._files(), message or described)
+            return commit_paths(
+                self.repository,
+                storage.ledger_files(self.repository, self.path),
+                message or described,
+            )
         except CommitError as error:
             if error.hint and self.path != ledger_path(self.repository):
                 command = f"`ADB_PATTERN_LEDGER={shell_word(self.path)} gitthreads commit`"
@@ -286,9 +289,6 @@ class Ledger:
                 self.repository, self.path, change, lambda d: is_done(grammar.parse(d, self.path))
             )
         return seen[-1]
-
-    def _files(self) -> list[str]:
-        return [self.path, *fragment_paths(self.repository, self.path, ledger=True)]
 
     def _lock(self) -> LedgerLock:
         return LedgerLock(self.repository, self.path)

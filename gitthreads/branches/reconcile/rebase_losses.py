@@ -24,6 +24,8 @@ def lost_by_rebase(repository: Repository) -> Iterator[tuple[str, bytes, bytes]]
     since_tip, since_onto = Changes(repository, tip, "HEAD"), Changes(repository, onto, "HEAD")
     at_tip = {new.path: written_entries(old) for old, new in since_tip.threads if new}
     for old, new in since_onto.threads:
+        if old and since_onto.old_documents[old.path].changes:
+            continue  # git never doubles a fragment
         if old and new and (data := read_at(repository, onto, old.path)):
             # Counted by time, so that an entry that was redacted on the way stays redacted.
             fewer = Counter(entry.timestamp for entry in old.entries)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merge.duplicate_lines import without_doubled_entries, without_doubled_lines
 from gitthreads.branches.merge.files import Files, Merged, merge
+from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
 from gitthreads.branches.reconcile.conflicted import (
     in_work_tree,
     is_resolved_by_hand,
@@ -20,6 +21,7 @@ from gitthreads.branches.reconcile.stale_references import waits_that_name
 from gitthreads.branches.redactions import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
 from gitthreads.errors import FileError, GitthreadsError, UsageError
+from gitthreads.git.clone import is_tracked
 from gitthreads.git.conflicts import (
     Stages,
     mark_conflicted,
@@ -36,6 +38,7 @@ from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import learnings, paths
 from gitthreads.store.files import write_if_unchanged
+from gitthreads.store.fragments.strays import follow_moves
 from gitthreads.store.index import is_kept_current, write_indexes
 from gitthreads.store.updating import wait_for_git
 from gitthreads.system.lock import WriteLock
@@ -52,6 +55,7 @@ class Reconciliation:
     renamed: list[tuple[str, str, str]] = field(default_factory=list)
     conflicts: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -98,7 +102,11 @@ class _Reconciler:
                 self._merge_learnings(path, files[path])
             if self.result.operation is None:
                 self._remove_duplicate_entries()
+            if self.result.renamed:
+                self._follow_renames()
             self._update_indexes()
+        if fragments_would_help(repository, self._unmerged):
+            self.result.advice.append(FRAGMENTS)
         self.result.staged = sorted(set(self.result.staged))
         stage(repository, self.result.staged)
         mark_conflicted(repository, self._to_mark)
@@ -107,6 +115,10 @@ class _Reconciler:
             for old, new, _ in self.result.renamed
             for wait in waits_that_name(repository, old)
         ]
+
+    def _follow_renames(self) -> None:
+        for old, new in follow_moves(self._repository):
+            self.result.staged += [old, new] if is_tracked(self._repository, old) else []
 
     def _is_untouched(self, path: str) -> bool:
         """Whether the file is as git left it. One that was resolved by hand is only staged."""
@@ -183,6 +195,7 @@ class _Reconciler:
         changes = Changes(self._repository, base, IN_WORK_TREE)
         for old, new in changes.threads:
             document = changes.documents[new.path] if new else None
+            document = document and (document.unfolded or document)
             allowed = Counter(written_entries(old))
             if document and (data := without_doubled_entries(document, allowed)):
                 self._save(document.thread.path, Merged(data), (), document.source.data)

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from gitthreads.branches.report.fragment_changes import FragmentChanges
 from gitthreads.branches.report.pairing import pair_threads
 from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
@@ -16,9 +17,12 @@ from gitthreads.git.objects import read_objects
 from gitthreads.git.refs import current_branch, resolve_commit, short_ref
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar, storage
+from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path
+from gitthreads.model import Entry
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import require_commit, try_parse
+from gitthreads.store.fragments import folder
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
 from gitthreads.system.files import read_file
@@ -73,19 +77,27 @@ class Changes:
             *every_folder(repository),
             *([] if os.path.isabs(self.ledger_path) else [self.ledger_path]),
         ]
-        changed = changed_blobs(repository, old, new, under)
+        changed = changed_blobs(repository, old, new, [*under, folder.FOLDER])
+        self.fragments = FragmentChanges(repository, old, changed)
+        unchanged = set(self.fragments.targets.values()) - changed.keys()
+        if old and unchanged:  # a file differs if its fragments do
+            for path, (_, blob) in changed_blobs(repository, None, old, under).items():
+                changed |= {path: (blob, blob)} if path in unchanged else {}
+        if self.ledger_path in unchanged:
+            changed.setdefault(self.ledger_path, (None, None))
         self._blobs = {
             path: pair
             for path, pair in changed.items()
             if paths.is_thread_path(path) or path == self.ledger_path
         }
-        self.paths = set(self._blobs)
-        stored = (blob for pair in self._blobs.values() for blob in pair)
+        self.paths = self._blobs.keys() - unchanged | self.fragments.blobs.keys()
+        stored = (blob for pair in (self._blobs | self.fragments.blobs).values() for blob in pair)
         self._contents = read_objects(repository, (b for b in stored if b and b != IN_WORK_TREE))
         self.broken: dict[str, GitthreadsError] = {}
         self.was_broken: dict[str, GitthreadsError] = {}
         before, after = self._threads(0, self.was_broken), self._threads(1, self.broken)
-        self.documents = after
+        self.old_documents, self.documents = before, after
+        self._note_bad_fragments()
         self.threads = pair_threads(
             {path: one.thread for path, one in before.items() if path not in self.broken},
             {path: one.thread for path, one in after.items()},
@@ -100,16 +112,35 @@ class Changes:
             self._ledger(1, self.broken),
         )
 
+    def entry_line(self, path: str, entry: Entry) -> int | None:
+        """None for an entry that is in a fragment."""
+        document = self.documents[path]
+        if document.unfolded is None:
+            return document.entry_line(entry)
+        same = next((one for one in document.unfolded.entries if one == entry), None)
+        return document.unfolded.entry_line(same) if same else None
+
     def texts(self, side: int) -> dict[str, str]:
         """The text of each changed file that has any, before (0) or after (1)."""
         found = {}
-        for path, pair in self._blobs.items():
+        for path, pair in (self._blobs | self.fragments.blobs).items():
             data = self._contents.get(pair[side] or "")
             with suppress(FileError):  # `broken` has it
                 if pair[side] == IN_WORK_TREE:
                     data = read_file(confined(self._repository, path), _LARGEST_FILE, path)
                 found[path] = decode(data or b"", path).text
         return found
+
+    def _note_bad_fragments(self) -> None:
+        sides = ((self.was_broken, self.old_documents), (self.broken, self.documents))
+        for (errors, documents), damaged in zip(sides, self.fragments.errors, strict=True):
+            skipped = (error for document in documents.values() for error in document.skipped)
+            errors |= {error.path or "": error for error in (*damaged, *skipped)}
+        for one in self.fragments.after:
+            if "thread" in one.values and not (
+                one.target in self.documents or one.target in self.broken
+            ):
+                self.broken[one.path] = folder.no_thread(one.path)
 
     def _threads(self, side: int, errors: dict[str, GitthreadsError]) -> dict[str, Document]:
         documents = {}
@@ -120,7 +151,12 @@ class Changes:
                 found = (
                     load(self._repository, path)
                     if blob == IN_WORK_TREE
-                    else try_parse(self._repository, path, self._contents.get(blob))
+                    else try_parse(
+                        self._repository,
+                        path,
+                        self._contents.get(blob),
+                        self.fragments.of(side, path),
+                    )
                 )
             except FileError as error:
                 found = error
@@ -136,7 +172,10 @@ class Changes:
         blob = self._blobs.get(path, (None, None))[side]
         data = self._contents.get(blob or "")
         try:
-            data = storage.read_ledger(self._repository, path) if blob == IN_WORK_TREE else data
+            if blob == IN_WORK_TREE:
+                data = storage.read_ledger_file(self._repository, path)
+            if path in self._blobs and (files := self.fragments.of(side, path, ledger=True)):
+                data = with_fragments(data, files, path)
         except GitthreadsError as error:
             errors[path] = error
         document = grammar.scan(grammar.TEMPLATE if data is None else data, path)

@@ -9,7 +9,7 @@ from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.model import Problem, Thread
 from gitthreads.text import plural
 
@@ -26,9 +26,11 @@ class RuleChange:
     was: str | None = None
     reason: str | None = None
     warning: str | None = None
+    fragment: str | None = None  # the file that has it, if not the ledger
 
     def to_json(self) -> dict[str, object]:
-        return _with_class(vars(self)) | {"hits": [_with_class(h._asdict()) for h in self.hits]}
+        fields = {name: value for name, value in vars(self).items() if value or name != "fragment"}
+        return _with_class(fields) | {"hits": [_with_class(h._asdict()) for h in self.hits]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +117,9 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
     def hits_of(name: str) -> list[Hit]:
         return [hit for hit in new.hits if hit.class_name == name]
 
+    def line_of(entry: Rule | Retired) -> int | None:
+        return None if changes.fragments.holding(entry) else new.line_of(entry)
+
     for retired in new.retired:
         if retired not in old.retired:
             before.pop(retired.class_name, None)
@@ -123,7 +128,8 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
                 class_name=retired.class_name,
                 text=retired.text,
                 hits=hits_of(retired.class_name),
-                line=new.line_of(retired),
+                line=line_of(retired),
+                fragment=changes.fragments.holding(retired),
                 reason=retired.reason,
             )
     for rule in new.rules:
@@ -139,9 +145,21 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
             class_name=name,
             text=rule.text,
             hits=hits,
-            line=new.line_of(rule),
+            line=line_of(rule),
+            fragment=changes.fragments.holding(rule),
             was=was.text if was else None,
             warning=_unearned(repository, len(hits), " since it was retired" if spent else ""),
+        )
+    for rule in (rule for rule in new.second_wordings() if rule not in old.second_wordings()):
+        name, fragment = rule.class_name, changes.fragments.holding(rule)
+        warning = "the class was promoted twice, and keeps its other wording"
+        yield RuleChange(
+            change="added",
+            class_name=name,
+            text=rule.text,
+            hits=hits_of(name),
+            warning=warning,
+            fragment=fragment,
         )
     for name, rule in before.items():
         warning = "removed with no reason given; `gitthreads ledger retire` records one"

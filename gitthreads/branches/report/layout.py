@@ -185,7 +185,13 @@ def _rule(rule: RuleChange, path: str) -> ReportItem:
         details.append(Detail("", f"and {plural(len(rule.hits) - _HITS_SHOWN, 'earlier hit')}"))
     level = "warning" if rule.warning else "notice"
     return ReportItem(
-        rule.change, rule.class_name, visible(rule.text), details, level, path, rule.line
+        rule.change,
+        rule.class_name,
+        visible(rule.text),
+        details,
+        level,
+        rule.fragment or path,
+        rule.line,
     )
 
 

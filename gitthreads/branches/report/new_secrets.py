@@ -15,6 +15,6 @@ def new_secrets(changes: Changes) -> Iterator[tuple[str, int, str]]:
         found = {secret: (line, shape) for line, secret, shape in reversed(secrets_in_file(text))}
         for line, shape in sorted({found[secret] for secret in found.keys() - seen}):
             step = "take it out"
-            if path != changes.ledger_path:
-                step = f"run `gitthreads redact {shell_word(paths.id_of(path))}`"
+            if paths.is_thread_path(thread := changes.fragments.targets.get(path, path)):
+                step = f"run `gitthreads redact {shell_word(paths.id_of(thread))}`"
             yield path, line, f"this looks like {shape}; if it is real, revoke it and {step}"

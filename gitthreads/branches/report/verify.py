@@ -20,12 +20,13 @@ from gitthreads.errors import FileError, located
 from gitthreads.git.commit import is_hook_of_rewrite
 from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
-from gitthreads.git.refs import read_at
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import FOLDER, is_fragment_path
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line
 
@@ -118,6 +119,19 @@ def verify(
 
 
 def _losses(changes: Changes) -> Iterator[VerifyFinding]:
+    """One finding for each thing lost, at its fragment if it had one."""
+    ledgers = {} if changes.ledger_path in changes.broken else {changes.ledger_path: changes.ledger}
+    found = list(changes.fragments.losses(changes.old_documents, changes.documents, ledgers))
+    for how, path, lost in found:
+        message = "the fragment was " + (
+            "changed" if how == "changed" else "removed, and not folded"
+        )
+        yield VerifyFinding(f"fragment-{how}", path, message, lost=lost)
+    named = {loss.lost for loss in found}
+    yield from (finding for finding in _lost_content(changes) if finding.lost not in named)
+
+
+def _lost_content(changes: Changes) -> Iterator[VerifyFinding]:
     for old, new in changes.threads:
         if old and new is None:
             how = "replaced by another" if old.path in changes.documents else "deleted"
@@ -126,7 +140,8 @@ def _losses(changes: Changes) -> Iterator[VerifyFinding]:
         elif old and new:
             yield from _lost_entries(old, new, changes)
     path, ledger = changes.ledger_path, changes.ledger
-    for gone in sorted(changes.was_broken.keys() - {path, *changes.broken, *changes.documents}):
+    no_longer = changes.was_broken.keys() - {path, *changes.broken, *changes.documents}
+    for gone in sorted(filter(paths.is_thread_path, no_longer)):
         message = f"the thread {paths.id_of(gone)} was deleted"
         yield VerifyFinding("thread-deleted", gone, message, lost=gone)
     just_broken = path in changes.broken and path not in changes.was_broken
@@ -163,7 +178,7 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Verify
             kind, how = ("note-reworded", "reworded") if edited else (kind, how)
         about = one_line(f"{entry.type} by {entry.author}, {entry.timestamp or 'undated'}", 100)
         message = f"entry {entry.number} ({about}) was {how}"
-        line = changes.documents[new.path].entry_line(edited) if edited else None
+        line = changes.entry_line(new.path, edited) if edited else None
         # A typed note is identified by its date: its text may have grown since the base.
         lost = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
         yield VerifyFinding(kind, new.path, message, line, lost)
@@ -183,13 +198,14 @@ def _damage(repository: Repository, changes: Changes) -> Iterator[VerifyFinding]
         advice = "; run `gitthreads reconcile`" * (
             "repeated from" in error.message or "conflict" in error.message
         )
-        yield VerifyFinding(kind, path, error.message + advice, error.line)
+        where = error.path if error.path and is_fragment_path(error.path) else path
+        yield VerifyFinding(kind, where, error.message + advice, error.line)
     for old, new in changes.threads:
         before = Counter(written_entries(old))
         for entry, count in Counter(filter(is_timed, new.entries if new else ())).items():
             if new and count > max(1, before[entry]):
                 message = f"entry {entry.number} is there {count} times; run `gitthreads reconcile`"
-                line = changes.documents[new.path].entry_line(entry)
+                line = changes.entry_line(new.path, entry)
                 yield VerifyFinding("entry-doubled", new.path, message, line)
     adds_thread = any(old is None or (new and new.path != old.path) for old, new in changes.threads)
     suspects = [one.thread for one in renamed_threads(repository)] if adds_thread else []
@@ -208,7 +224,7 @@ def _undone_redactions(
         back = redaction.found_in(thread)
         for entry in (entry for entry in thread.entries if entry in back):
             message = f"entry {entry.number} is back, though {redaction.commit[:7]} redacted it"
-            line = changes.documents[thread.path].entry_line(entry)
+            line = changes.entry_line(thread.path, entry)
             yield VerifyFinding(
                 "redaction-undone", thread.path, f"{message}; redact it again", line
             )
@@ -222,13 +238,14 @@ def _recorded_twice(
     path = changes.ledger_path
 
     def hit_at(commit: str) -> Hit | None:
-        hits = grammar.scan(read_at(repository, commit, path) or b"", path).hits
+        hits = grammar.scan(read_ledger_at(repository, commit, path) or b"", path).hits
         return next((hit for hit in hits if hit.thread == old.thread), None)
 
     return any(
         hit_at(commit) in changes.ledger.hits
         and not any(map(hit_at, merge_bases(repository, commit, base)))
-        for commit in commits_touching(repository, path, "--full-history", "--no-merges", *span)
+        for place in (path, FOLDER)
+        for commit in commits_touching(repository, place, "--full-history", "--no-merges", *span)
     )
 
 

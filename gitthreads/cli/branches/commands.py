@@ -1,14 +1,14 @@
-"""verify, diff, reconcile and merge-driver."""
+"""verify, diff, fold, reconcile and merge-driver."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gitthreads.cli.common import open_store
+from gitthreads.cli.common import add_commit_flag, open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, print_error, remark, say, say_json
 from gitthreads.errors import FileError
-from gitthreads.text import one_line
+from gitthreads.text import one_line, plural
 
 if TYPE_CHECKING:
     from gitthreads.branches.report.layout import Layout
@@ -26,6 +26,11 @@ def declare_verify(parser: Parser) -> None:
 def declare_diff(parser: Parser) -> None:
     _add_report_flags(parser)
     parser.runs(_diff, "diff", "diff --base origin/main --format markdown")
+
+
+def declare_fold(parser: Parser) -> None:
+    add_commit_flag(parser)
+    parser.runs(_fold, "fold", "fold --commit")
 
 
 def declare_reconcile(parser: Parser) -> None:
@@ -88,6 +93,19 @@ def _print(layout: Layout, form: str) -> None:
         say({"text": as_text, "markdown": as_markdown, "github": as_annotations}[form](layout))
 
 
+def _fold(arguments: Arguments) -> int:
+    result = open_store().fold(commit=arguments.commit)
+    if arguments.json:
+        say_json(result.to_json())
+    elif result.fragments or result.files or result.commit:
+        said = f"folded {plural(len(result.fragments), 'fragment')}"
+        said += f", and wrote {plural(len(result.files), 'file')}" * bool(result.files)
+        say(said + (f"; committed as {result.commit[:7]}" if result.commit else ""))
+    elif not result.problems:
+        remark("nothing to fold")
+    return report_problems(result.problems)
+
+
 def _reconcile(arguments: Arguments) -> int:
     result = open_store().reconcile()
     if arguments.json:
@@ -99,6 +117,8 @@ def _reconcile(arguments: Arguments) -> int:
         say(f"staged {one_line(path)}")
     for warning in result.warnings:
         remark(one_line(warning), "warning")
+    for advice in result.advice:
+        remark(advice, "note")
     for problem in result.conflicts:
         print_error(FileError(problem.cause, path=problem.path, hint=problem.hint))
     if result.conflicts:

@@ -11,11 +11,18 @@ def declare(parser: Parser) -> None:
     mode.add_argument(
         "--undo", action="store_true", help="remove the merge driver and attributes; threads stay"
     )
-    parser.runs(_init, "init")
+    parser.add_argument(
+        "--fragments",
+        action="store_true",
+        help="write each change as a new file, so that pull requests do not conflict",
+    )
+    parser.runs(_init, "init", "init --fragments")
 
 
 def _init(arguments: Arguments) -> int:
-    result = open_store().init(auto_commit=arguments.auto_commit, undo=arguments.undo)
+    result = open_store().init(
+        auto_commit=arguments.auto_commit, undo=arguments.undo, fragments=arguments.fragments
+    )
     if arguments.json:
         say_json(result.to_json())
     elif result.changes:

@@ -1,6 +1,6 @@
 """The ledger's fragments: hits, a promotion or a retirement, as the ledger's own lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
@@ -20,9 +20,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.store.fragments.files import Files
 
-_READERS = {"hit": read_hit, "new rule": read_rule, "retired rule": read_retired}
-# A rule may be reworded or deleted, so only this tells that its fragment was folded.
-_FOLDED = "<!-- gitthreads:folded {} -->"
+_READERS: dict[str, Callable[[str], Hit | Rule | Retired]] = {
+    "hit": read_hit,
+    "new rule": read_rule,
+    "retired rule": read_retired,
+}
 
 
 class LedgerChange(NamedTuple):
@@ -31,15 +33,6 @@ class LedgerChange(NamedTuple):
     fragment: Fragment
     lines: list[Hit | Rule | Retired]
     retirements: int
-
-    def is_in(self, document: LedgerDocument, text: str) -> bool:
-        threads = {hit.thread for hit in document.hits} if isinstance(self.lines[0], Hit) else ()
-        return all(
-            line.thread in threads
-            if isinstance(line, Hit)
-            else _FOLDED.format(self.fragment.mark) in text
-            for line in self.lines
-        )
 
 
 def write_difference(repository: Repository, path: str, old: bytes | None, new: bytes) -> None:
@@ -100,11 +93,11 @@ class _Replay:
     def of(self, changes: list[LedgerChange]) -> bytes:
         marks = []
         for change in changes:
-            mark = _FOLDED.format(change.fragment.mark)
+            mark = grammar.FOLDED.format(change.fragment.mark)
             for line in change.lines:
                 if isinstance(line, Hit):
                     self._hits.setdefault(line.thread, line)
-                elif mark not in self._text:
+                elif not self._document.has_folded(change.fragment.mark):
                     marks.append(mark)
                     unseen = _retirements(self._retired, line.class_name)[change.retirements :]
                     self._apply(line, any(one.text == line.text for one in unseen))
@@ -114,7 +107,7 @@ class _Replay:
             return data
         lines = Lines(decode(data, self._path))
         remarks = [line for rule in self._second_wordings for line in ("", _remark(rule))]
-        gap = [] if not remarks and lines.lines[-1].startswith(_FOLDED[:22]) else [""]
+        gap = [] if not remarks and lines.lines[-1].startswith(grammar.FOLDED[:22]) else [""]
         lines.insert(len(lines.lines), [*remarks, *gap, *marks])
         return lines.encode()
 

@@ -32,6 +32,8 @@ RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end
 HITS_BEGIN, HITS_END = "<!-- adb:hits:begin -->", "<!-- adb:hits:end -->"
 # Begins the line of prose that keeps the second wording when two fragments promote one class.
 PROMOTED_TWICE = "Promoted twice:"
+# A rule may be reworded or deleted, so only this line tells that its fragment was folded.
+FOLDED = "<!-- gitthreads:folded {} -->"
 _RETIRED_HEADING = "## Retired"
 _Line = TypeVar("_Line", Hit, Rule)
 
@@ -94,10 +96,17 @@ class LedgerDocument:
         """The line of one of this document's entries, counted from 1."""
         return self._rows[entry] + 1
 
+    def has_folded(self, mark: str) -> bool:
+        return FOLDED.format(mark) in self._source.text
+
+    def second_wordings(self) -> list[Rule]:
+        prose = (self._lines[row] for row in self._prose_rows())
+        found = (re.match(f"{PROMOTED_TWICE} `([^`]+)`[^:]*:? *(.*)", line) for line in prose)
+        return [Rule(*remark.groups()) for remark in found if remark]
+
     def remarks(self) -> list[str]:
         """A sentence for each rule that has a second wording from another branch."""
-        prose = (self._lines[row] for row in self._prose_rows())
-        named = {line.split("`")[1] for line in prose if line.startswith(f"{PROMOTED_TWICE} `")}
+        named = {rule.class_name for rule in self.second_wordings()}
         return [
             f"{rule.class_name} was promoted twice, and keeps its first wording; after a fold, "
             f"the ledger has the other on a `{PROMOTED_TWICE}` line, to delete once you have chosen"

@@ -30,6 +30,11 @@ def location_of(repository: Repository, path: str) -> str:
         return path if os.path.isabs(path) else confined(repository, path)
 
 
+def ledger_files(repository: Repository, path: str) -> list[str]:
+    """The ledger's path, and those of its fragments."""
+    return [path, *fragments.fragment_paths(repository, path, ledger=True)]
+
+
 def has_ledger(repository: Repository, path: str) -> bool:
     """Until the first fold, there may be only fragments."""
     exists = os.path.lexists(repository.path(path))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     # `places`    for a text outside the entries, what to call it
     # `standing`  the lines that hold today, the weightiest first
     # `has_secret`  whether anything must be masked, which saves the hook from looking
+    # `skipped`   the path and problem of each fragment that was left out
     Facts = dict[str, Any]
     Record = tuple[tuple[Any, ...], Text, Facts]
 
@@ -43,7 +44,14 @@ def record_of(repository: Repository, path: str) -> Record | None:
     names = f"{thread.title}\n{thread.id}" if document else thread.title
     text = (names, ", ".join(thread.tags), passages_of(thread, document))
     has_secret = bool(find_secrets("\n".join([thread.title, *(each for _, each in text[2])])))
-    return summary_row(thread), text, {**_facts(thread), "has_secret": has_secret}
+    skipped = [
+        (e.path, (e.line, e.message, e.hint)) for e in (document.skipped if document else ())
+    ]
+    return (
+        summary_row(thread),
+        text,
+        {**_facts(thread), "has_secret": has_secret, "skipped": skipped},
+    )
 
 
 def _facts(thread: Thread) -> Facts:

@@ -6,7 +6,7 @@ import marshal
 import os
 from zlib import crc32
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, located
 from gitthreads.git.repository import Repository
 from gitthreads.recall.index.database import Database
 from gitthreads.recall.index.terms import TOKENIZER, split_text
@@ -189,6 +189,8 @@ class Index:
         try:
             record = record_of(self._repository, path)
             cacheable = record is not None or digest is not None
+            for name, (line, cause, hint) in record[2]["skipped"][:1] if record else ():
+                self.problems[path] = (None, f"lacks {located(cause, name, line)}", hint)
         except FileError as error:
             self.problems[path] = (error.line, error.message, error.hint)
             record, cacheable = None, not isinstance(error.__cause__, OSError)

@@ -8,6 +8,7 @@ from gitthreads.config import environment
 from gitthreads.git.status import changed_paths
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import GitHubError
+from gitthreads.ledger.file.storage import ledger_files
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review.branch import HeadBranch
 from gitthreads.review.errors import PushError
@@ -18,6 +19,7 @@ from gitthreads.review.round.plan import Plan, raise_faults
 from gitthreads.review.round.receipts import Receipts, ReviewRun, Round
 from gitthreads.review.round.replies import ThreadResult
 from gitthreads.review.threads import Remaining, ReviewThread, read_threads
+from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.text import one_line
 
 # GitHub takes a moment to show a push on its pull request. Seconds between polls:
@@ -72,7 +74,10 @@ class CheckedRound:
         closing = {step.id for step in steps if step.resolved}
         left = [thread for thread in self._threads.values() if thread.id not in closing]
         tip = self._branch.tip()
-        uncommitted = changed_paths(self._ledger.repository, self._ledger.path)
+        repository, path = self._ledger.repository, self._ledger.path
+        uncommitted = changed_paths(repository, path, FOLDER).keys() & ledger_files(
+            repository, path
+        )
         pushes = any((tip != self._pull.head, uncommitted, self._lessons.hits, self._lessons.rules))
         return self._settlement(None, tip, pushes, [], steps, Remaining.among(left))
 

@@ -12,6 +12,7 @@ from gitthreads.errors import GitError
 from gitthreads.git.timed import TimedGit
 from gitthreads.store import paths
 from gitthreads.store.cache.sections import read_sections, write_sections
+from gitthreads.store.fragments import folder as fragments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,14 +53,17 @@ class History:
     @cached_property
     def thread_changes(self) -> list[Change]:
         """Newest first."""
-        return self._log("thread-log", ["--", *paths.FOLDERS])
+        return self._log("thread-log", ["--", *paths.FOLDERS, fragments.FOLDER])
 
     def versions(self, path: str) -> list[Change]:
-        """Each version of a thread, oldest first, under its earlier names too."""
+        """Each version of a thread, oldest first, under its earlier names too.
+
+        Its fragments count as versions, even once they are folded: they brought the text.
+        """
         found: list[Change] = []
         waiting = [path]
         for name in waiting:
-            changes = self._by_thread.get(name, [])
+            changes = self._by_thread.get(fragments.key_of(name), [])
             found += changes
             waiting += [old for *_, old in changes if old and old not in waiting]
         return found[::-1]
@@ -89,8 +93,12 @@ class History:
     def _by_thread(self) -> dict[str, list[Change]]:
         found: dict[str, list[Change]] = {}
         for change in self.thread_changes:
-            if change[1] != "D":
-                found.setdefault(change[3], []).append(change)
+            if change[1] == "D":
+                continue
+            if fragments.is_fragment_path(path := change[3]):
+                found.setdefault(fragments.key_in(path) or "", []).append((*change[:4], ""))
+            else:
+                found.setdefault(fragments.key_of(path), []).append(change)
         return found
 
     def _log(self, name: str, selection: list[str]) -> list[Change]:

@@ -11,11 +11,12 @@ from gitthreads.git.timed import TimedGit
 from gitthreads.store import paths
 from gitthreads.store.citations.fingerprint import Code, digest
 from gitthreads.store.citations.reference import covers
+from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.system.files import read_file
 
 _LARGEST_FILE = 64 << 20
 # Writing a thread must not change a folder that the thread cites.
-_NOT_CODE = tuple(f"{folder}/" for folder in paths.FOLDERS)
+_NOT_CODE = tuple(f"{folder}/" for folder in (*paths.FOLDERS, FOLDER))
 
 
 class WorkTree:

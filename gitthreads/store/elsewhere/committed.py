@@ -54,11 +54,13 @@ def document_at(repository: Repository, ref: str, revision: str) -> Document:
     return found
 
 
-def thread_files(repository: Repository, commits: Iterable[str]) -> dict[File, list[str]]:
+def thread_files(
+    repository: Repository, commits: Iterable[str], *folders: str
+) -> dict[File, list[str]]:
     """Each version of each thread file in these commits, with the commits that hold it."""
     wanted = list(commits)
     holders: dict[File, list[str]] = {}
-    for folder in visible_folders(repository):
+    for folder in folders or visible_folders(repository):
         trees = folder_trees(repository, wanted, folder)
         files = tree_files(repository, trees.values())
         inside: dict[File, list[str]] = {}
@@ -71,7 +73,9 @@ def thread_files(repository: Repository, commits: Iterable[str]) -> dict[File, l
     return holders
 
 
-def thread_versions(repository: Repository, commits: list[str]) -> dict[Version, list[str]]:
+def thread_versions(
+    repository: Repository, commits: list[str], *folders: str
+) -> dict[Version, list[str]]:
     """Like `thread_files`, with each thread's fragments."""
     trees = folder_trees(repository, commits, fragments.FOLDER)
     waiting: dict[tuple[str, str | None], list[File]] = {}
@@ -80,7 +84,7 @@ def thread_versions(repository: Repository, commits: list[str]) -> dict[Version,
             if fragments.is_fragment_path(path := f"{fragments.FOLDER}/{name}"):
                 waiting.setdefault((tree, fragments.key_in(name)), []).append((path, blob))
     holders: dict[Version, list[str]] = {}
-    for file, inside in thread_files(repository, commits).items():
+    for file, inside in thread_files(repository, commits, *folders).items():
         key = fragments.key_of(file[0])
         for commit in inside:
             version = (file, *waiting.get((trees.get(commit, ""), key), ()))

@@ -59,6 +59,10 @@ def is_fragment_path(path: str) -> bool:
     return path.rpartition("/")[0] == FOLDER and key_in(path) is not None
 
 
+def is_thread_fragment(path: str) -> bool:
+    return is_fragment_path(path) and not (key_in(path) or "").endswith(LEDGER)
+
+
 def by_key(names: Iterable[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for name in sorted(names):

@@ -17,6 +17,7 @@ def threads_of(changed: Iterable[str], threads: Iterable[str]) -> dict[str, str]
 
 
 def by_thread(states: Mapping[str, str], threads: Iterable[str]) -> dict[str, str]:
-    """git's status, with each thread that has an uncommitted fragment as modified."""
-    touched = threads_of(states, threads).items()
-    return {**{path: "!!" if states[one] == "!!" else " M" for one, path in touched}, **states}
+    """git's status, with each thread's uncommitted fragments replaced by the thread."""
+    owners = threads_of(states, threads)
+    touched = {path: "!!" if states[one] == "!!" else " M" for one, path in owners.items()}
+    return touched | {path: state for path, state in states.items() if path not in owners}

@@ -37,6 +37,10 @@ class FragmentChange:
             cause = "this change would not read back as written, so nothing was written"
             raise FileError(cause, path=self.path, hint="try again")
 
+    @property
+    def files(self) -> list[str]:
+        return [self._fragment.path] if self._fragment else []
+
     def write(self) -> bool:
         if self._fragment:
             write_fragment(self._repository, self._fragment)

@@ -1,0 +1,56 @@
+"""Checks on fragments, and on conflicts that they would have prevented."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
+from gitthreads.doctor.finding import Finding, from_error
+from gitthreads.doctor.snapshot import Snapshot
+from gitthreads.git.conflicts import unmerged
+from gitthreads.git.repository import Repository
+from gitthreads.git.status import changed_paths, ignoring_rule
+from gitthreads.store import learnings, paths
+from gitthreads.store.fragments import folder
+from gitthreads.store.fragments.strays import follow_moves
+from gitthreads.store.sparse import hidden_fragments_notice
+from gitthreads.system.lock import WriteLock
+from gitthreads.text import plural
+
+
+def fragments(snapshot: Snapshot) -> Iterator[Finding]:
+    repository = snapshot.repository
+    for error in snapshot.fragment_errors:
+        is_stray = error.message == folder.no_thread("").message
+        fix = partial(_follow_moves, repository) if is_stray else None
+        yield replace(from_error("fragments", error), fix=fix)
+    if notice := hidden_fragments_notice(repository):
+        cause, _, hint = notice.partition("; ")
+        yield Finding("sparse", "error", cause, hint)
+    if folder.is_on(repository):
+        yield from _outside_git(repository)
+        return
+    ledger = [] if snapshot.ledger.startswith("/") else [snapshot.ledger]
+    conflicts = unmerged(repository, *paths.FOLDERS, *ledger, *learnings.PATHS)
+    if fragments_would_help(repository, conflicts):
+        cause, _, hint = FRAGMENTS.partition("; ")
+        yield Finding("fragments", "warning", cause, hint)
+
+
+def _outside_git(repository: Repository) -> Iterator[Finding]:
+    if rule := ignoring_rule(repository, f"{folder.FOLDER}/a.txt"):
+        cause = f"`{rule[2]}` keeps fragments out of git, so they are never committed"
+        yield Finding("ignored", "error", cause, "run `gitthreads init`", rule[0], rule[1])
+    changed = changed_paths(repository, folder.FOLDER)
+    hint = "run `gitthreads commit`"
+    if changed.get(folder.SWITCH) == "??":
+        cause = "is not committed, so other clones do not write fragments"
+        yield Finding("uncommitted", "warning", cause, hint, folder.SWITCH)
+    if count := sum(map(folder.is_fragment_path, changed)):
+        cause = f"{plural(count, 'uncommitted fragment')}: no other clone has them"
+        yield Finding("uncommitted", "warning", cause, hint)
+
+
+def _follow_moves(repository: Repository) -> None:
+    with WriteLock(repository.root):
+        follow_moves(repository)
