@@ -58,7 +58,7 @@ def read_views(
     scan = Scan(repository)
     views = _Cache(repository, hurried).read(scan.stamps, wanted, progress) if scan.stamps else {}
     views = {name: views.get(name, {}) for name in wanted}
-    for skipped in views.pop("skipped").values():
+    for skipped in views["skipped"].values():
         views["problems"] |= skipped
     for error in scan.errors:
         views["problems"][error.path or ""] = (error.line, error.message, error.hint)
