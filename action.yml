@@ -11,6 +11,14 @@ inputs:
       The commit or ref to compare with. By default, the pull request's base branch, else the
       merge queue's base, else the commit before the push, else the default branch.
     default: ""
+  fold:
+    description: >-
+      After a push to the default branch, fold its fragments. `commit` pushes a commit, or opens a
+      pull request if the branch refuses it; `pull-request` always uses one.
+    default: ""
+  token:
+    description: The token that opens the fold's pull request.
+    default: ${{ github.token }}
 runs:
   using: composite
   steps:
@@ -121,3 +129,58 @@ runs:
         fi
         head -c 1000000 "$summary" >>"$GITHUB_STEP_SUMMARY"
         exit "$failed"
+
+    - name: Fold the fragments
+      if: inputs.fold
+      shell: bash
+      env:
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        FOLD: ${{ inputs.fold }}
+        GH_TOKEN: ${{ inputs.token }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
+      run: |
+        case $FOLD in commit | pull-request) ;; *)
+          echo "::error::The input fold must be commit or pull-request."
+          exit 1 ;;
+        esac
+        default=refs/heads/$DEFAULT_BRANCH
+        case $GITHUB_EVENT_NAME:${GITHUB_REF:-} in
+          "push:$default" | "workflow_dispatch:$default") ;;
+          *) exit 0 ;;
+        esac
+        export GIT_AUTHOR_NAME=gitthreads GIT_AUTHOR_EMAIL=gitthreads@invalid
+        export GIT_COMMITTER_NAME=gitthreads GIT_COMMITTER_EMAIL=gitthreads@invalid
+        copy=$RUNNER_TEMP/gitthreads/fold
+        git -c core.hooksPath=/dev/null worktree add --quiet --detach "$copy" HEAD
+        trap 'git worktree remove --force "$copy"' EXIT
+        newest() {
+          git fetch --quiet --no-tags origin "+$default:refs/remotes/origin/$DEFAULT_BRANCH" &&
+            git rev-parse "refs/remotes/origin/$DEFAULT_BRANCH"
+        }
+        # Another merge may land meanwhile, so each try starts from the newest commit.
+        tip=$(newest)
+        for _ in 1 2 3 4 5; do
+          git -C "$copy" reset --quiet --hard "$tip"
+          status=0
+          (cd "$copy" && "$RUNNER_TEMP/gitthreads/bin/gitthreads" fold --commit) || status=$?
+          case $status in
+            0) ;;
+            4) echo "::warning::Some fragments could not be folded. The log names them." ;;
+            *) exit "$status" ;;
+          esac
+          folded=$(git -C "$copy" rev-parse HEAD)
+          if [ "$folded" = "$tip" ]; then exit 0; fi
+          if [ "$FOLD" = pull-request ]; then break; fi
+          if git push --quiet origin "$folded:$default"; then exit 0; fi
+          tried=$tip
+          tip=$(newest)
+          if [ "$tip" = "$tried" ]; then break; fi # so the branch is protected
+        done
+        git push --quiet --force origin "$folded:refs/heads/gitthreads/fold"
+        pulls=repos/$GITHUB_REPOSITORY/pulls
+        open=$(gh api --method GET "$pulls" --jq length \
+          -f state=open -f head="${GITHUB_REPOSITORY%%/*}:gitthreads/fold")
+        if [ "$open" = 0 ]; then
+          gh api "$pulls" --jq .html_url -f head=gitthreads/fold -f base="$DEFAULT_BRANCH" \
+            -f title="Fold fragments" -f body="Moves fragments into their threads and the ledger."
+        fi

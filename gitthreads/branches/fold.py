@@ -14,7 +14,7 @@ from gitthreads.formats.document import Document
 from gitthreads.formats.fragments.replay import pending
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.default_branch import UNKNOWN, find_default_branch
-from gitthreads.git.refs import current_branch, operation_in_progress
+from gitthreads.git.refs import current_branch, operation_in_progress, resolve_commit
 from gitthreads.git.repository import confined
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
@@ -170,6 +170,9 @@ class _Fold:
 
 def _warn_unless_on_default_branch(writer: Writer) -> None:
     default, branch = find_default_branch(writer.repository), current_branch(writer.repository)
+    if default and branch is None:  # as in CI
+        commits = [resolve_commit(writer.repository, ref) for ref in ("HEAD", *default.refs)]
+        branch = default.name if commits[0] in commits[1:] else None
     if default is None or branch != default.name:
         where = f"this is not {default.name}" if default else UNKNOWN
         writer.notify(f"{where}: a fold belongs on the default branch, and can conflict elsewhere")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from gitthreads import times
-from gitthreads.formats.document import Batch, Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Batch, Edit
 from gitthreads.formats.links import FORMER_IDS, linked, without_layout
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, FORMER_TITLE, Entry, Status, standing_resolutions

@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Batch, Document, Draft, Edit
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.edit import Batch
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_tags, read_wait, wait_values
 from gitthreads.formats.json.splice import Container

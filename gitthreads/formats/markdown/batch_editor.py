@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from gitthreads import times
-from gitthreads.formats.document import Batch
+from gitthreads.formats.edit import Batch
 from gitthreads.formats.markdown.editor import MarkdownEditor
 from gitthreads.formats.markdown.entry_lines import render_entry
 from gitthreads.formats.markdown.questions import question_line

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
-from gitthreads.formats.document import Batch, Document, Edit
+from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.edit import Batch
 from gitthreads.formats.fields import read_tags, read_wait
 from gitthreads.formats.markdown.editor import MarkdownEditor
 from gitthreads.formats.markdown.entry_lines import render_entry

@@ -1,0 +1,57 @@
+"""Changes to a thread, whatever its format."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gitthreads.model import Entry, Status
+
+
+class Edit:
+    """One write: usually an entry, and what changes with it. A field set to None is removed."""
+
+    def __init__(
+        self,
+        entry: Entry | None,
+        *,
+        status: Status | None = None,
+        tags: Sequence[str] = (),
+        fields: dict[str, str | None] | None = None,
+        title: str | None = None,
+        untags: Sequence[str] = (),
+        learn: bool = False,
+    ) -> None:
+        self.entry = entry
+        self.status = status
+        self.tags = tuple(tags)
+        self.fields = fields or {}
+        self.title = title
+        self.untags = tuple(untags)
+        self.learn = learn  # a fragment keeps this for the fold, which writes LEARNINGS.md
+
+
+class Batch:
+    """Many writes as one. `entries` are all that the thread will have; the new have no number.
+
+    `edit` has the other changes, and `resolution` is the one that stands if the status is set.
+    """
+
+    def __init__(
+        self, entries: Sequence[Entry], edit: Edit, resolution: Entry | None, reopens: bool
+    ) -> None:
+        self.entries = entries
+        self.edit = edit
+        self.resolution = resolution
+        self.reopens = reopens
+
+    def runs(self) -> Iterator[tuple[Entry | None, list[Entry]]]:
+        """Each run of new entries, after the old entry that follows it, or None at the end."""
+        run: list[Entry] = []
+        for entry in (*self.entries, None):
+            if entry and not entry.number:
+                run.append(entry)
+            elif run:
+                yield entry, run
+                run = []
