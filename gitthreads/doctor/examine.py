@@ -10,6 +10,7 @@ from gitthreads.doctor import (
     fragments,
     integration,
     ledger,
+    seats,
     threads,
     waits,
 )
@@ -42,6 +43,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "hooks": integration.hooks,
     "skills": integration.skills,
     "mcp": integration.server,
+    "seats": seats.raw_keys,
 }
 
 

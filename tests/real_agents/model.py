@@ -15,7 +15,7 @@ class Call(NamedTuple):
 
 
 class Model(ThreadingHTTPServer):
-    """`requests` holds the text of each request that offered tools: titles and the like do not."""
+    """`requests` holds the text of each request, but for those that ask for a title or the like."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -37,7 +37,8 @@ class Model(ThreadingHTTPServer):
 
     def answer(self, body):
         self.bodies.append(body)
-        if not (body.get("tools") or "additional_tools" in _strings(body)):
+        has_tools = body.get("tools") or "additional_tools" in _strings(body)
+        if not has_tools or "thread_title" in str(body.get("client_metadata")):
             return "Done."
         self.requests.append(text := "\n".join(_strings(body)))
         reply = self._replies.pop(0) if self._replies and self._cue in text else "Done."

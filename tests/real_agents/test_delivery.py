@@ -6,6 +6,7 @@ from tests.real_agents.agents import AGENTS
 from tests.support.processes import eventually
 
 each_agent = pytest.mark.parametrize("agent", AGENTS, indirect=True)
+SESSION_TEXT = "Active threads: gateway"
 REMINDER = "Nothing from this conversation"
 
 
@@ -34,7 +35,7 @@ def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, mod
         agent.shell("gitthreads append gateway --type finding 'The proxy gives up first'"),
     )
     first = model.requests[0]
-    assert "Gateway timeouts" in first
+    assert SESSION_TEXT in first
     assert "with banker's rounding" in first
     assert "Twelve is the licence limit" not in first
     assert "Twelve is the licence limit" in last
@@ -70,19 +71,19 @@ def test_the_reminder_can_come_at_the_end_of_the_turn(agent, repo, model):
 @pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
 def test_a_subagent_is_briefed(agent, model):
     def subagents():
-        return [each for each in model.received("Count the files") if "Delegate" not in each]
+        return [each for each in model.received("Count the files") if "Delegate this" not in each]
 
     agent.ask(
         "Delegate this",
         agent.delegate("Count the files"),
         lambda: eventually(subagents) and "Done.",
     )
-    assert "Gateway timeouts" in subagents()[0]
+    assert SESSION_TEXT in subagents()[0]
 
 
 @pytest.mark.parametrize("agent", ["claude"], indirect=True)
 def test_a_command_that_runs_commands_still_asks(agent, repo):
-    add = "gitthreads add x --why y --expected-by 1h --predicate true --id unasked"
+    add = "gitthreads add --what x --why y --expected-by 1h --predicate false --id unasked"
     agent.ask("Wait for it", agent.shell(add))
     assert "unasked" not in repo.run("list").stdout
     repo.call("sh", "-c", add)
@@ -93,7 +94,7 @@ def test_gemini_still_runs_a_slash_command(agent, repo, model):
     repo.write(".gemini/commands/greet.toml", 'prompt = "The command was expanded"\n')
     agent.ask("/greet")
     assert "The command was expanded" in model.requests[0]
-    assert "Gateway timeouts" in model.requests[0]
+    assert SESSION_TEXT in model.requests[0]
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini"], indirect=True)
@@ -101,4 +102,4 @@ def test_a_session_in_a_subfolder_is_briefed_once_installed_for_the_user(agent, 
     if agent.name != "codex":
         assert "--user" in repo.run("-C", "src", "doctor", status=None).stdout
         repo.run("install", agent.name, "--user")
-    assert "Gateway timeouts" in agent.ask("Hello", folder="src")
+    assert SESSION_TEXT in agent.ask("Hello", folder="src")

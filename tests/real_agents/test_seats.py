@@ -15,6 +15,11 @@ codex = pytest.mark.parametrize("agent", ["codex"], indirect=True)
 @pytest.fixture(autouse=True)
 def project(agent, repo, store):
     repo.run("install", agent.name, "--mcp")
+    if agent.name == "codex":  # for a loaded machine
+        repo.write(
+            ".codex/config.toml",
+            repo.read(".codex/config.toml") + "startup_timeout_sec = 90\nrequired = true\n",
+        )
     store.open("Gateway", id="gateway")
     repo.commit_all()
 
@@ -29,12 +34,14 @@ def authors(repo):
 def test_the_author_through_mcp(agent, repo, store, monkeypatch, seat):
     if seat:
         monkeypatch.setenv("GITTHREADS_AUTHOR", seat)
-    # The first request does not wait for the server to start.
-    agent.ask(
-        "Write it down",
-        lambda: time.sleep(5) or agent.read("README.md"),
-        agent.mcp("append_entry", ref="gateway", text="By MCP"),
-    )
+
+    def append():
+        if not authors(repo):  # no agent waits for the server before its first request
+            time.sleep(2)
+            return agent.mcp("append_entry", ref="gateway", text="By MCP")
+        return "Done."
+
+    agent.ask("Write it down", *[append] * 10)
     assert authors(repo)["By MCP"] == (seat or "tester")
     assert store.get("gateway").entries[-1].attributes["agent"].startswith(agent.name)
 
@@ -52,7 +59,7 @@ def test_seats_that_share_the_daemon_keep_their_names(agent, repo, model, store,
         model.script(
             f"Write, {seat}",
             agent.shell("gitthreads append gateway 'By shell'; echo daemon of $GITTHREADS_AUTHOR"),
-            lambda: time.sleep(5) or agent.mcp("append_entry", ref="gateway", text="By MCP"),
+            agent.mcp("append_entry", ref="gateway", text="By MCP"),
             lambda: roster.append({it.name: it.liveness for it in watch.roster()}) or "Done.",
         )
         watch.ring(seat, f"Write, {seat}")
@@ -80,10 +87,8 @@ def test_the_roster_in_the_sandbox_does_not_report_a_death(agent, repo, monkeypa
 
 @codex
 def test_a_wait_added_in_the_sandbox_is_watched_and_a_commit_says_what_to_do(agent, repo, model):
-    add = (
-        "gitthreads add Build --why 'The release needs it' --until file-exists:out --expected-by 1s"
-    )
+    add = "gitthreads add --what Build --why Release --until file-exists:out --expected-by 1s"
     last = agent.ask("Wait", agent.shell(add), agent.shell("gitthreads append gateway Hi --commit"))
-    assert "sandbox" in last.rpartition("--commit")[2].partition("installation_id")[0]
+    assert "run `gitthreads commit` outside the sandbox" in last
     time.sleep(1)
     assert "Waits that are overdue and not met" in agent.ask("Any news?")
