@@ -36,6 +36,7 @@ class Draft:
         self.context = context
         self.tags = tuple(tags)
         self.wait = wait
+        self.attributes: dict[str, str] = {}  # for the first entry, in a format that has one
 
     def uid(self, thread_id: str) -> str:
         """What tells this thread from all others, even those of the same day and words."""

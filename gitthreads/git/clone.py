@@ -18,3 +18,18 @@ def is_tracked(repository: Repository, path: str) -> bool:
 def attribute_of(repository: Repository, path: str, name: str) -> str:
     """A git attribute's value, or `set`, `unset` or `unspecified`."""
     return ask(repository, "check-attr", "-z", name, "--", path).checked().fields[2]
+
+
+def came_by_git(repository: Repository, location: str) -> bool:
+    """Whether git tracks this file, so that a pull could change it (home may be a work tree)."""
+    root = os.path.join(repository.root, "")
+    for path in {os.path.abspath(location), os.path.realpath(location)}:
+        if path.startswith(root):
+            inside = path.removeprefix(root)
+            tracked = ask(repository, "ls-files", "-z", "--", literal(inside.split(os.sep)[0]))
+            # A tracked link or submodule on the way there counts as well.
+            if not tracked.ok or any(
+                f"{inside}/".startswith(f"{name}/") for name in tracked.fields
+            ):
+                return True
+    return False

@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from gitthreads import times
+from gitthreads.config.agent import ATTRIBUTE, current_agent
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
@@ -50,6 +51,7 @@ class Writer:
         self.notify = notify
         # Both are read here, so that a wrong setting is found before anything is written.
         self.author = clean_text(author or self.settings.author, "the author")
+        self.agent = current_agent()
         self.commits = self.settings.is_on("gitthreads.autoCommit") if commit is None else commit
 
     @cached_property
@@ -60,6 +62,8 @@ class Writer:
         """A new entry. Its time moves on by seconds until its id is unique in the thread."""
         if type in KIND_TYPES:
             type, attributes = KIND_TYPES[type], {"kind": type, **attributes}
+        if self.agent:
+            attributes.setdefault(ATTRIBUTE, self.agent)
         taken = {entry.id for entry in thread.entries}
         moment = times.now()
         while True:
@@ -93,6 +97,7 @@ class Writer:
         """Write a new thread. It is not committed until `finish`."""
         from gitthreads.git.status import ignoring_rule
 
+        draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
         secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
         with WriteLock(self.repository.root):
             # If git brings a thread of this name, the next try takes another number or refuses.

@@ -11,12 +11,10 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from gitthreads.errors import FileError
+from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.trust import Approvals, came_by_git
 
 
 def claim(repository: Repository, path: str, wait: Mapping[str, Any]) -> bool:
@@ -43,18 +41,14 @@ def is_claimed(repository: Repository, path: str, wait: Mapping[str, Any]) -> bo
     )
 
 
-def approve_claims(repository: Repository) -> None:
-    """Where approvals cannot be written, the claims stay."""
+def discard(repository: Repository, path: str, wait: Mapping[str, Any]) -> None:
+    """Remove a claim, and the folder with the last of them."""
     folder = repository.path(CLAIMS_FOLDER)
-    with suppress(FileError, OSError):
-        for path, (_, wait) in read_views(repository, "waits")["waits"].items():
-            if is_claimed(repository, path, wait):
-                Approvals(repository).add(wait["predicate"], [(path, wait)])
-                os.unlink(os.path.join(folder, _name(repository, path, wait)))
-        ignore_file = os.path.join(folder, ".gitignore")
-        if os.listdir(folder) == [".gitignore"] and not came_by_git(repository, ignore_file):
-            os.unlink(ignore_file)
-            os.rmdir(folder)
+    os.unlink(os.path.join(folder, _name(repository, path, wait)))
+    ignore_file = os.path.join(folder, ".gitignore")
+    if os.listdir(folder) == [".gitignore"] and not came_by_git(repository, ignore_file):
+        os.unlink(ignore_file)
+        os.rmdir(folder)
 
 
 def _name(repository: Repository, path: str, wait: Mapping[str, Any]) -> str:

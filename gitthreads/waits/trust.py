@@ -11,7 +11,7 @@ from hashlib import sha256
 
 from gitthreads.config.folders import state_folder
 from gitthreads.errors import FileError
-from gitthreads.git.process import ask, literal
+from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.system.files import as_file_error, read_file, replace_file
@@ -30,21 +30,6 @@ if TYPE_CHECKING:
 NOT_APPROVED = "it is not approved"
 # Blank-looking characters that Python counts as printable.
 _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
-
-
-def came_by_git(repository: Repository, location: str) -> bool:
-    """Whether git tracks this file, so that a pull could change it (home may be a work tree)."""
-    root = os.path.join(repository.root, "")
-    for path in {os.path.abspath(location), os.path.realpath(location)}:
-        if path.startswith(root):
-            inside = path.removeprefix(root)
-            tracked = ask(repository, "ls-files", "-z", "--", literal(inside.split(os.sep)[0]))
-            # A tracked link or submodule on the way there counts as well.
-            if not tracked.ok or any(
-                f"{inside}/".startswith(f"{name}/") for name in tracked.fields
-            ):
-                return True
-    return False
 
 
 class Approvals:
@@ -96,6 +81,19 @@ class Approvals:
             for placed in self.waits_with(predicate)[:1]:
                 self.refusal(*placed)  # so that no grant is left over for a later wait
         self._update(predicate, lambda old: [*(one for one in old if one not in new), *new])
+
+    def approve_claims(self) -> None:
+        """Record the waits that were added in a sandbox. Inside it, the claims stay."""
+        from contextlib import suppress
+
+        from gitthreads.store.cache.catalog import read_views
+        from gitthreads.waits import claims
+
+        with suppress(FileError, OSError):
+            for path, (_, wait) in read_views(self._repository, "waits")["waits"].items():
+                if claims.is_claimed(self._repository, path, wait):
+                    self.add(wait["predicate"], [(path, wait)])
+                    claims.discard(self._repository, path, wait)
 
     def waits_with(self, predicate: str) -> list[Placed]:
         from gitthreads.store.cache.catalog import read_views

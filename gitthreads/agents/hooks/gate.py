@@ -31,8 +31,8 @@ def _is_enabled(repository: Repository) -> bool:
     from gitthreads.errors import FileError
     from gitthreads.formats.encoding import decode
     from gitthreads.formats.json.text import load_json
+    from gitthreads.git.clone import came_by_git
     from gitthreads.system.files import read_file
-    from gitthreads.waits.trust import came_by_git
 
     for location in config_files():
         try:

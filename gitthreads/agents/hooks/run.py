@@ -65,9 +65,9 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
         notice_compression(repository, event)
         return None
     if os.path.isdir(repository.path(CLAIMS_FOLDER)):
-        from gitthreads.waits.claims import approve_claims
+        from gitthreads.waits.trust import Approvals
 
-        approve_claims(repository)
+        Approvals(repository).approve_claims()
     if name == "gate-pr":
         from gitthreads.agents.hooks.gate import refusal
 

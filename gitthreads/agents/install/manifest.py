@@ -20,6 +20,8 @@ def record(plan: InstallPlan, scope: Scope, section: str, values: dict[str, Any]
     manifest = _read(plan, scope)
     if values != manifest.get(section, {}):
         manifest = {"version": 1, "files": {}, **manifest, section: values}
+        if not manifest.get("settings"):
+            manifest.pop("settings", None)
         text = json.dumps(manifest, indent=2) + "\n"
         is_needed = manifest["files"] or manifest.get("settings")
         plan.write(_name(scope), text.encode() if is_needed else None)

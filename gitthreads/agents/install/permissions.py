@@ -12,6 +12,7 @@ from gitthreads.text import plural
 ALLOWED_COMMANDS = (
     *("list", "show", "status", "search", "recall", "why", "log", "surface", "suggest-close"),
     *("open", "append", "resume", "edit", "close", "reopen", "snooze", "route"),
+    *("inbox", "ack", "roster"),
 )
 ALLOWED_TOOLS = (
     *("list_threads", "read_thread", "search_threads", "recall", "why", "read_log"),

@@ -26,7 +26,9 @@ class Renamer:
 
     @cached_property
     def _writer(self) -> Writer:
-        return Writer(self._repository, lambda _: None, commit=False)
+        writer = Writer(self._repository, lambda _: None, commit=False)
+        writer.agent = None  # a merge's own note is the same whoever makes the merge
+        return writer
 
     def assign_paths(self, lineages: list[Lineage]) -> dict[Lineage, str]:
         """Give each thread a path that no other has."""

@@ -228,7 +228,7 @@ def new_kt(draft: Draft, thread_id: str) -> bytes:
         type="note",
         content=draft.context or draft.title,
         # On the line before the next entry, so that plain git cannot add another thread's there.
-        attributes={"uid": draft.uid(thread_id)[:16]},
+        attributes={**draft.attributes, "uid": draft.uid(thread_id)[:16]},
     )
     values = {
         "id": thread_id,

@@ -1,0 +1,149 @@
+"""Upgrades, and what is particular to one agent."""
+
+import json
+import shutil
+
+import pytest
+
+from gitthreads import FileError, Store
+from gitthreads.agents.install.hook_entries import hook_command
+from gitthreads.agents.install.installer import install, run_steps, uninstall
+from gitthreads.agents.install.scopes import AGENTS, Scope
+from tests.agents.install.test_install import HOOK_FILES, THEIRS, snapshot
+
+
+def findings(folder):
+    found = Store.discover(folder).doctor().findings
+    return [f"{each} => {each.hint}" for each in found if each.check in ("hooks", "skills")]
+
+
+def set_up_as_0_1_0(repo, agent, warn=hook_command("warn")):  # noqa: B008
+    hooks = {}
+    for hook, event, matcher, _ in AGENTS[agent].wiring[:4]:
+        command = warn if hook == "prompt" else hook_command(hook)
+        group = {"hooks": [{"type": "command", "command": command}]}
+        hooks[event] = [{**group, "matcher": matcher} if matcher else group, THEIRS]
+    return repo.write(HOOK_FILES[agent], json.dumps({"hooks": hooks}, indent=2))
+
+
+@pytest.mark.parametrize("agent", HOOK_FILES)
+def test_an_old_set_up_is_upgraded_in_place(repo, agent):
+    settings = set_up_as_0_1_0(repo, agent)
+    (due,) = findings(repo.path)
+    assert "due an upgrade" in due and f"gitthreads install {agent}" in due
+    install(agent, repo.path)
+    ours, theirs = json.loads(settings.read_text())["hooks"][AGENTS[agent].wiring[1].event]
+    assert (ours["hooks"][0]["command"], theirs) == (hook_command("prompt"), THEIRS)
+    assert findings(repo.path) == []
+
+
+def test_a_warn_that_0_1_0_added_again_is_dropped(repo):
+    install("claude", repo.path)
+    before = json.loads(repo.read(HOOK_FILES["claude"]))
+    values = json.loads(repo.read(HOOK_FILES["claude"]))
+    values["hooks"]["UserPromptSubmit"].append({"hooks": [{"command": hook_command("warn")}]})
+    repo.write(HOOK_FILES["claude"], json.dumps(values))
+    install("claude", repo.path)
+    assert json.loads(repo.read(HOOK_FILES["claude"])) == before
+
+
+def test_the_users_own_call_of_warn_is_named_and_not_doubled(repo):
+    settings = set_up_as_0_1_0(repo, "claude", "nice gitthreads hook warn")
+    assert "hook prompt" in install("claude", repo.path).warnings[0]
+    assert "hook prompt" not in settings.read_text()
+    assert "recalls no threads" in findings(repo.path)[0]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_subfolder_where_no_hook_would_run_is_named(repo, agent):
+    said = " ".join(install(agent, repo.path).next_steps)
+    folder = repo.write("api/main.py", "").parent
+    is_affected = agent in ("claude", "gemini")
+    assert (f"install {agent} --user" in said) == is_affected
+    assert ["started in api" in each for each in findings(folder)] == [True] * is_affected
+    if is_affected:
+        install(agent, user=True)
+        assert findings(folder) == []
+
+
+@pytest.mark.parametrize("user", [False, True])
+@pytest.mark.parametrize("order", [("codex", "gemini"), ("gemini", "codex")])
+def test_gemini_finds_each_skill_once_beside_codex(repo, home, order, user):
+    root = home if user else repo.path
+    states = []
+    for agent in order:
+        states.append(snapshot(root))
+        install(agent, repo.path, user=user)
+    assert (root / ".agents/skills/threads").is_dir() and not (root / ".gemini/skills").exists()
+    assert json.loads((root / HOOK_FILES["gemini"]).read_text())["skills"]["disabled"] == ["thread"]
+    assert findings(repo.path) == []
+    for agent in reversed(order):
+        uninstall(agent, repo.path, user=user)
+        assert snapshot(root) == states.pop()
+
+
+def test_codex_is_told_when_to_write(repo, home):
+    repo.write("AGENTS.override.md", "Mine\n")
+    install("codex", repo.path)
+    assert "dead-end" in repo.read("AGENTS.md") and "dead-end" in repo.read("AGENTS.override.md")
+    (repo.path / "AGENTS.md").unlink()
+    assert "tells Codex when to write" in findings(repo.path)[0]
+    uninstall("codex", repo.path)
+    assert repo.read("AGENTS.override.md") == "Mine\n"
+    install("codex", user=True)
+    assert "dead-end" in (home / ".codex/AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize("order", [("codex", "agents-md"), ("agents-md", "codex")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_block_stays_while_either_needs_it(repo, order, step):
+    for target in order:
+        install(target, repo.path)
+    for target in order[::step]:
+        assert repo.read("AGENTS.md").count("gitthreads:begin") == 1
+        uninstall(target, repo.path)
+    assert not (repo.path / "AGENTS.md").exists()
+
+
+@pytest.mark.parametrize("user", [False, True])
+def test_opencode_comes_and_goes(repo, home, store, user):
+    root, folder = (home, ".config/opencode") if user else (repo.path, ".opencode")
+    store.open("Gateway")
+    before = snapshot(root)
+    install("opencode", repo.path, user=user, mcp=True)
+    assert (root / folder / "plugins/gitthreads.js").is_file() and findings(repo.path) == []
+    server = json.loads((root / folder / "opencode.json").read_text())["mcp"]["gitthreads"]
+    assert server["command"] == ["gitthreads", "mcp"]
+    assert install("opencode", repo.path, user=user, mcp=True) == ([], [], [])
+    uninstall("opencode", repo.path, user=user)
+    assert snapshot(root) == before
+
+
+def test_the_opencode_plugin_relays_the_hooks_or_does_nothing(repo, store, home):
+    install("opencode", repo.path)
+    store.open("Gateway")
+    repo.write("plugin.mjs", repo.read(".opencode/plugins/gitthreads.js"))
+    script = """
+        import { Gitthreads } from "./plugin.mjs"
+        const hooks = await Gitthreads({ directory: process.cwd() })
+        const output = { system: [], output: "" }
+        await hooks["experimental.chat.system.transform"]({ sessionID: "s" }, output)
+        const edit = { tool: "edit", sessionID: "s", args: { filePath: "a" } }
+        for (let count = 0; count < 4; count++) await hooks["tool.execute.after"](edit, output)
+        console.log(output.system.join() + output.output)
+    """
+    node = (shutil.which("node"), "--input-type=module", "-e", script)
+    said = repo.call(*node).stdout
+    assert "gateway" in said and said.count("dead ends") == 1
+    assert repo.call(*node, env={"PATH": str(home)}).stdout == "\n"
+
+
+def test_a_file_that_the_agent_rewrites_meanwhile_is_not_overwritten(repo, store):
+    def step(plan):
+        plan.write("first", b"ours")
+        plan.write("settings", b"ours")
+        repo.write("settings", "theirs")
+
+    with pytest.raises(FileError, match="settings"):
+        run_steps(Scope(AGENTS["claude"], store.repository), [step])
+    assert repo.read("settings") == "theirs" and not (repo.path / "first").exists()

@@ -1,0 +1,101 @@
+import asyncio
+import json
+import tomllib
+
+import pytest
+
+from gitthreads.agents.install.installer import install, uninstall
+from gitthreads.agents.install.permissions import ALLOWED_COMMANDS, ALLOWED_TOOLS
+from gitthreads.agents.mcp.tools import build_server
+from gitthreads.cli.parser import build_parser
+from gitthreads.cli.registry import ALIASES, SECTIONS
+from gitthreads.waits import Waits
+
+# Each allowed command, with words that make it do its work. A new one must be added here too.
+USES = {
+    **dict.fromkeys(["surface", "roster"], ()),
+    "inbox": ("--as=me",),
+    "ack": ("1234567", "--as=me"),
+    **dict.fromkeys(["show", "status", "search", "recall", "log", "resume", "route"], ("late",)),
+    "list": ("--everywhere",),
+    "why": ("README.md",),
+    "suggest-close": ("--phase=1",),
+    "open": ("Another",),
+    "append": ("late", "text"),
+    "edit": ("late", "--tag=x"),
+    "snooze": ("late", "2021-01-01"),
+    "close": ("late", "--resolution=done"),
+    "reopen": ("late", "--reason=no"),
+}
+# A new flag belongs here only if it runs nothing, approves nothing and names no file to write.
+HARMLESS_FLAGS = """
+    -h --help --json --author --commit --no-commit --allow-secret --context --tag --untag --id
+    --format --type --done --corrects --confirms --file --answers --all --open --active --resolved
+    --status --ref --owner --stale --everywhere --at --last --note --limit --since --title
+    --resolution --reason --learn --duplicate-of --phase --as
+"""
+
+
+@pytest.mark.parametrize("name", ALLOWED_COMMANDS)
+def test_an_allowed_command_is_about_threads_and_has_only_harmless_flags(name):
+    name = ALIASES.get(name, name)
+    assert name in {*SECTIONS["Threads"], "surface", "route", "snooze", "inbox", "ack", "roster"}
+    parser = build_parser(name)
+    assert not parser.subcommands
+    assert set(parser._option_string_actions) <= set(HARMLESS_FLAGS.split())
+
+
+def test_no_allowed_command_runs_or_approves_a_predicate(repo, store):
+    assert set(USES) == set(ALLOWED_COMMANDS)
+    waits, options = Waits(store), {"expected_by": "2020-01-01", "probe": False}
+    waits.add("late", "why", id="late", predicate="touch ran; false", **options)
+    waits.add("theirs", "why", predicate="touch theirs; false", approve=False, **options)
+    for name, words in USES.items():
+        assert repo.run(name, *words, status=None).returncode != 2
+    for words in ("check", "trust --yes", "help check", "wait late"):
+        repo.run("route", words, status=None)
+    assert not (repo.path / "ran").exists() and not waits.is_trusted("touch theirs; false")
+    waits.trust("touch ran; false")
+    repo.run("check", status=None)
+    assert (repo.path / "ran").exists()
+
+
+def test_no_allowed_tool_reaches_outside_the_threads():
+    tools = {tool.name: tool for tool in asyncio.run(build_server().list_tools())}
+    assert not any(tools[name].annotations.open_world_hint for name in ALLOWED_TOOLS)
+    assert tools["check_waits"].annotations.open_world_hint
+
+
+@pytest.mark.parametrize(
+    ("agent", "section", "key", "append", "tool"),
+    [
+        ("claude", "permissions", "allow", "Bash(gitthreads append *)", "mcp__gitthreads__recall"),
+        (
+            "gemini",
+            "tools",
+            "allowed",
+            "run_shell_command(gitthreads append)",
+            "mcp_gitthreads_why",
+        ),
+    ],
+)
+def test_any_clone_takes_back_only_ours(repo, tmp_path, agent, section, key, append, tool):
+    name, before = f".{agent}/settings.json", {section: {key: ["theirs", append]}}
+    repo.write(name, json.dumps(before))
+    assert "without asking: gitthreads list" in " ".join(install(agent, repo.path).next_steps)
+    assert tool not in repo.read(name)
+    install(agent, repo.path, mcp=True)
+    install(agent, repo.path)
+    rules = json.loads(repo.read(name))[section][key]
+    assert tool in rules and len(rules) == 1 + len(ALLOWED_COMMANDS) + len(ALLOWED_TOOLS)
+    repo.commit_all()
+    other = repo.clone(tmp_path / "other")
+    uninstall(agent, other.path)
+    assert json.loads(other.read(name)) == before
+
+
+def test_gemini_gets_a_policy_in_the_home_and_no_redirection(home):
+    assert "without asking" in " ".join(install("gemini", user=True).next_steps)
+    shell, _ = tomllib.loads((home / ".gemini/policies/gitthreads.toml").read_text())["rule"]
+    assert "gitthreads append" in shell["commandPrefix"] and "allowRedirection" not in shell
+    assert "tools" not in json.loads((home / ".gemini/settings.json").read_text())
