@@ -9,7 +9,7 @@ import argparse
 import sys
 
 from gitthreads import __version__
-from gitthreads.cli.registry import ALIASES, COMMANDS, SECTIONS
+from gitthreads.cli.registry import ALIASES, COMMANDS
 from gitthreads.cli.render.output import say
 from gitthreads.errors import UsageError
 
@@ -77,18 +77,20 @@ def run_command(words: list[str]) -> int:
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     if not words or words[0] in ("-h", "--help"):
-        say(_overview())
+        from gitthreads.cli.overview import all_commands, first_screen
+
+        say(all_commands() if words else first_screen())
         return 0
     if words[0] in ("-V", "--version"):
         say(f"gitthreads {__version__}")
         return 0
     name, rest = ALIASES.get(words[0], words[0]), words[1:]
     if name not in COMMANDS:
-        raise _unknown(name, [*COMMANDS, *ALIASES], "gitthreads")
+        raise _unknown(name)
     parser = build_parser(name)
     if parser.subcommands and rest and not rest[0].startswith("-"):
         if rest[0] not in parser.subcommands:
-            raise _unknown(rest[0], list(parser.subcommands), parser.prog)
+            raise _unknown(rest[0], parser)
         parser, rest = parser.subcommands[rest[0]], rest[1:]
     arguments = _parse(parser, rest)
     run: Callable[[Arguments], int] = arguments.run
@@ -113,24 +115,15 @@ def _parse(parser: Parser, words: list[str]) -> Arguments:
         return parser.parse_args(words)
 
 
-def _unknown(word: str, known: list[str], program: str) -> UsageError:
-    from difflib import get_close_matches
+def _unknown(word: str, group: Parser | None = None) -> UsageError:
+    from gitthreads.cli.suggestions import spelled_like, suggest_commands
 
-    nearest = get_close_matches(word, known, n=1)
-    return UsageError(
-        f"no such command: {word}",
-        hint=f"did you mean `{program} {nearest[0]}`?" if nearest else f"see `{program} --help`",
-    )
+    program = group.prog if group else "gitthreads"
+    meant = spelled_like(word, group.subcommands) if group else suggest_commands(word)
+    choices = " or ".join(f"`{program} {command}`" for command in meant)
+    hint = f"did you mean {choices}?" if meant else f"see `{program} --help`"
+    return UsageError(f"no such command: {word}", hint=hint)
 
 
 def _sentence(summary: str) -> str:
     return f"{summary[0].upper()}{summary[1:]}."
-
-
-def _overview() -> str:
-    lines = ["usage: gitthreads [-C PATH] COMMAND [ARGUMENTS]"]
-    for section, commands in SECTIONS.items():
-        lines += ["", f"{section}:"]
-        lines += [f"  {name:<15}{summary}" for name, (_, _, summary) in commands.items()]
-    lines += ["", "`gitthreads COMMAND --help` gives a command's flags and an example."]
-    return "\n".join(lines)

@@ -18,9 +18,9 @@ from gitthreads.agents.install.installer import run_steps
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scopes import Agent, Scope
 from gitthreads.agents.install.server_entry import (
-    INSTALL_MCP_EXTRA,
     can_serve,
     find_server,
+    install_mcp_command,
     is_outdated,
 )
 from gitthreads.agents.install.skill_files import OPENCODE_PLUGIN, add_skills, installed_files
@@ -32,7 +32,7 @@ from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError
 from gitthreads.text import one_line, plural
 
-_INSTALL_GLOBALLY = "install it for every shell, with `pipx install` or `uv tool install`"
+_INSTALL_GLOBALLY = "in a clone of gitthreads, run `pipx install .` or `uv tool install .`"
 _SERVER_COMMANDS = ("gitthreads", ["gitthreads", "mcp"])
 _MIN_HOOK_TIMEOUT = 5  # the prompt hook alone may take four
 
@@ -121,7 +121,7 @@ def server(snapshot: Snapshot) -> Iterator[Finding]:
         if isinstance(entry, dict) and entry.get("command") in _SERVER_COMMANDS and not can_serve():
             cause = "the MCP server cannot start without the mcp extra"
             path = scope.shown(scope.server_file)
-            yield Finding("mcp", "error", cause, f"run `{INSTALL_MCP_EXTRA}`", path)
+            yield Finding("mcp", "error", cause, f"run `{install_mcp_command()}`", path)
 
 
 def _hooks_of(survey: Survey) -> Iterator[Finding]:

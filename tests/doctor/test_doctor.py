@@ -278,7 +278,7 @@ def test_an_edited_skill_is_named_and_never_replaced(healthy):
 
 def test_a_server_without_its_extra(healthy, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert_found(healthy, "error mcp .mcp.json … gitthreads[mcp]")
+    assert_found(healthy, "error mcp .mcp.json … pip install … mcp>=")
 
 
 def test_a_git_config_that_cannot_be_read_is_not_taken_for_an_empty_one(healthy):

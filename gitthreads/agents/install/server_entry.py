@@ -5,6 +5,8 @@ table drops the comment above the next one, and adding one after dotted keys cap
 """
 
 import re
+import shlex
+import sys
 import tomllib
 from importlib.util import find_spec
 
@@ -14,7 +16,7 @@ from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.markdown.lines import Lines
 
-INSTALL_MCP_EXTRA = "pip install 'gitthreads[mcp]'"
+_MCP_EXTRA = "mcp>=2.4,<3"  # as in pyproject.toml
 _SERVER = {"command": "gitthreads", "args": ["mcp"]}
 _KEYS = ("mcpServers", "gitthreads")
 _TABLE = ["[mcp_servers.gitthreads]", 'command = "gitthreads"', 'args = ["mcp"]']
@@ -28,6 +30,13 @@ _PASS_SEAT_LINE = 'env_vars = ["GITTHREADS_AUTHOR"]'
 
 def can_serve() -> bool:
     return find_spec("mcp") is not None
+
+
+def install_mcp_command() -> str:
+    """The command that adds the extra to this very environment. uv's environments have no pip."""
+    if find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", _MCP_EXTRA])
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, _MCP_EXTRA])
 
 
 def find_server(plan: InstallPlan) -> object:
@@ -45,7 +54,7 @@ def find_server(plan: InstallPlan) -> object:
 def add_server(plan: InstallPlan) -> None:
     name = plan.scope.server_file
     if not can_serve():
-        plan.warnings.append(f"the MCP server cannot start until you run `{INSTALL_MCP_EXTRA}`")
+        plan.warnings.append(f"the MCP server cannot start until you run `{install_mcp_command()}`")
     if (present := find_server(plan)) is not None:
         if present != _entry(plan)[1] and not is_outdated(plan, present):
             plan.warnings.append(f"{plan.scope.shown(name)}: kept your own gitthreads server entry")

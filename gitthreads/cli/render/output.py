@@ -45,9 +45,14 @@ def say_result(as_json: bool, fields: Mapping[str, object], text: str) -> None:
 def remark(text: str, label: str | None = None) -> None:
     """Print a remark, perhaps labelled `error`, `warning`, `hint` or `note`."""
     prefix = f"{label}: " if label else ""
-    if label and on_terminal(sys.stderr) and not environment.NO_COLOR.read():
-        prefix = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m "
-    _write(sys.stderr, prefix + printable(text) + "\n")
+    text = printable(text)
+    if label and on_terminal(sys.stderr):
+        from gitthreads.cli.render.wrapping import wrap_remark
+
+        text = wrap_remark(text, console(stderr=True).width, len(prefix))
+        if not environment.NO_COLOR.read():
+            prefix = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m "
+    _write(sys.stderr, prefix + text + "\n")
 
 
 def warn(text: str) -> None:

@@ -11,13 +11,13 @@ def declare(parser: Parser) -> None:
 
 
 def _serve(_: Arguments) -> int:
-    from gitthreads.agents.install.server_entry import INSTALL_MCP_EXTRA
+    from gitthreads.agents.install.server_entry import install_mcp_command
 
     try:
         from gitthreads.agents.mcp.tools import build_server
     except ImportError as error:
         raise UsageError(
-            f"the MCP server needs the mcp extra ({error})", hint=f"run `{INSTALL_MCP_EXTRA}`"
+            f"the MCP server needs the mcp extra ({error})", hint=f"run `{install_mcp_command()}`"
         ) from error
     if can_prompt():
         remark("waiting for an MCP client on standard input; Ctrl-D ends it", "note")

@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import sys
+import tomllib
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -175,7 +176,10 @@ def test_without_the_extra_it_says_how_to_get_it(repo):
         "import sys; sys.modules['mcp'] = None\n"
         "from gitthreads.cli.main import main; sys.exit(main(['mcp']))"
     )
-    assert "gitthreads[mcp]" in repo.call(sys.executable, "-c", script, status=2).stderr
+    said = repo.call(sys.executable, "-c", script, status=2).stderr
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    (extra,) = project["optional-dependencies"]["mcp"]
+    assert sys.executable in said and f" '{extra}'`" in said
 
 
 def test_null_means_left_out_and_tags_may_be_one_text(call):
