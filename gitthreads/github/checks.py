@@ -5,16 +5,18 @@ from typing import Any, NamedTuple
 from gitthreads.github.client import GitHub
 from gitthreads.github.process import parsing_response
 
-_CHECKS = """query Checks($owner: String!, $name: String!, $commit: GitObjectID!, $after: String,
-    $output: Boolean!) {
-  repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit {
-    statusCheckRollup { contexts(first: 100, after: $after) {
-      totalCount pageInfo { hasNextPage endCursor } nodes {
-        ... on StatusContext { id context state createdAt description targetUrl creator { login } }
-        ... on CheckRun {
-          id name status conclusion startedAt completedAt detailsUrl
-          ... @include(if: $output) { title summary text }
-          checkSuite { app { slug } workflowRun { event workflow { name } } } } } } } } } } }"""
+# A commit's fields, in a query that declares `$after` and `$output`.
+ROLLUP = """statusCheckRollup { contexts(first: 100, after: $after) {
+  totalCount pageInfo { hasNextPage endCursor } nodes {
+    ... on StatusContext { id context state createdAt description targetUrl creator { login } }
+    ... on CheckRun {
+      id name status conclusion startedAt completedAt detailsUrl
+      ... @include(if: $output) { title summary text }
+      checkSuite { app { slug } workflowRun { event workflow { name } } } } } } }"""
+_CHECKS = f"""query Checks($owner: String!, $name: String!, $commit: GitObjectID!, $after: String,
+    $output: Boolean!) {{
+  repository(owner: $owner, name: $name) {{
+    object(oid: $commit) {{ ... on Commit {{ {ROLLUP} }} }} }} }}"""
 _PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
 
 
@@ -39,7 +41,10 @@ class Check(NamedTuple):
 def read_checks(github: GitHub, commit: str, *, output: bool = False) -> list[Check]:
     """The latest run of each check. As in gh, a check is a name, a workflow and an event."""
     path = "repository.object.statusCheckRollup?.contexts"
-    nodes = github.nodes("checks", _CHECKS, path, commit=commit, output=output)
+    return latest_runs(github.nodes("checks", _CHECKS, path, commit=commit, output=output))
+
+
+def latest_runs(nodes: list[dict[str, Any]]) -> list[Check]:
     with parsing_response():
         runs = [_status(node) if "context" in node else _run(node) for node in nodes]
     runs.sort(key=lambda run: run.started_at or run.finished_at or "9999")  # queued is newest

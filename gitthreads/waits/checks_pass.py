@@ -2,21 +2,23 @@
 
 from typing import Any
 
-from gitthreads.github.checks import Check, read_checks
+from gitthreads.github.checks import ROLLUP, Check, latest_runs, read_checks
 from gitthreads.github.client import GitHub
 from gitthreads.github.process import parsing_response
 from gitthreads.text import plural
 
 # `refUpdateRule` is the part of a branch's protection that needs no admin rights to read.
-_EXPECTED = """query ExpectedChecks($owner: String!, $name: String!, $number: Int!) {
+_EXPECTED = """query ExpectedChecks($owner: String!, $name: String!, $number: Int!,
+    $after: String, $output: Boolean = false) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     state mergeable headRefOid
     baseRef {
       refUpdateRule { requiredStatusCheckContexts }
       rules(first: 100) { nodes { parameters {
         ... on RequiredStatusChecksParameters { requiredStatusChecks { context } } } } } }
-    commits(last: 1) { nodes { commit { checkSuites(last: 100) { nodes {
+    commits(last: 1) { nodes { commit { oid ROLLUP checkSuites(last: 100) { nodes {
       status conclusion workflowRun { event workflow { name } } } } } } } } } }"""
+_EXPECTED = _EXPECTED.replace("ROLLUP", ROLLUP)
 
 
 def checks_pass(github: GitHub, number: int) -> tuple[bool, str]:
@@ -26,7 +28,7 @@ def checks_pass(github: GitHub, number: int) -> tuple[bool, str]:
     with parsing_response():
         pull = read_pull()
         head, is_open = pull["headRefOid"], pull["state"] == "OPEN"
-        checks = read_checks(github, head)
+        checks = _checks(github, pull)
         faults = [_describe(one.name, one.event, one.outcome) for one in checks if not one.passed]
         faults += _workflows_without_jobs(pull, checks)
         if is_open:
@@ -41,6 +43,16 @@ def checks_pass(github: GitHub, number: int) -> tuple[bool, str]:
     if not checks and not faults:
         return False, "no checks reported"
     return not faults, ", ".join(faults) or f"{plural(len(checks), 'check')} passed"
+
+
+def _checks(github: GitHub, pull: dict[str, Any]) -> list[Check]:
+    """They usually came with the pull request. The prompt hook has time for few calls."""
+    for commit in (node["commit"] for node in pull["commits"]["nodes"]):
+        page = commit["statusCheckRollup"] or {"contexts": {"nodes": [], "totalCount": 0}}
+        nodes, total = page["contexts"]["nodes"], page["contexts"]["totalCount"]
+        if commit["oid"] == pull["headRefOid"] and len(nodes) == total:
+            return latest_runs(nodes)
+    return read_checks(github, pull["headRefOid"])
 
 
 def _required(base: dict[str, Any]) -> set[str]:

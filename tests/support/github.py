@@ -58,6 +58,7 @@ class MockGitHub:
         self.faults = []  # bad queries, and mistakes of the mock itself
         self.pulls, self.issues, self.nodes, self.activity = {}, {}, {}, {}
         self.checks = {}  # by commit
+        self.suites = []
         self.has_pending_review = False
         self._interceptors = []
         self._serial = itertools.count(1)
@@ -101,7 +102,8 @@ class MockGitHub:
             "isDraft": False,
             "createdAt": self.now(),
             "mergeable": "MERGEABLE",
-            "commits": [],
+            "body": "",
+            "commits": lambda **_: [{"commit": self._commit(self._head(pull))}],
             "timelineItems": [],
             "baseRefName": "main",
             "headRefName": branch,
@@ -302,7 +304,8 @@ class MockGitHub:
 
     def _commit(self, oid):
         checks = self.checks.get(oid)
-        return {"__typename": "Commit", "statusCheckRollup": checks and {"contexts": checks}}
+        commit = {"__typename": "Commit", "oid": oid, "checkSuites": self.suites}
+        return commit | {"statusCheckRollup": checks and {"contexts": checks}}
 
     def _notice_pushes(self):
         with self._lock:

@@ -63,6 +63,11 @@ def test_a_failure_on_the_second_page(mock, pull, passes):
     assert not passes()
 
 
+def test_it_takes_one_call_after_finding_the_repository(mock, pull, passes):
+    assert passes()
+    assert [request.name for request in mock.requests][1:] == ["ExpectedChecks"]
+
+
 def test_conflicts(mock, pull, passes):
     for pull["mergeable"] in ("CONFLICTING", "UNKNOWN"):
         assert not passes()
@@ -94,7 +99,7 @@ def test_a_required_check_is_waited_for(mock, pull, passes, base):
 def test_a_workflow_that_awaits_approval(mock, pull, passes):
     held = {"status": "COMPLETED", "conclusion": "ACTION_REQUIRED", "workflowRun": on("push")}
     idle_app = {"status": "QUEUED"}
-    pull["commits"] = [{"commit": {"checkSuites": [idle_app, held]}}]
+    mock.suites = [idle_app, held]
     assert not passes()
     mock.check(pull, "test", "SUCCESS", run=on("push"))
     assert passes()
