@@ -29,6 +29,9 @@ _PULL = """query Pull($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { defaultBranchRef { name } pullRequest(number: $number) {
     id state createdAt baseRefName headRefName headRefOid
     headRepository { nameWithOwner defaultBranchRef { name } } } } }"""
+_DESCRIPTION = """query Description($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    body url createdAt lastEditedAt editor { __typename login } } } }"""
 _COMMENTS = connection_query("Comments", "comments", f"{COMMENT_FIELDS} updatedAt")
 _REVIEWS = connection_query(
     "Reviews",
@@ -167,6 +170,14 @@ def read_pull(github: GitHub, number: int) -> PullRequest:
             frozenset(ref["name"] for ref in defaults if ref),
             pull["createdAt"],
         )
+
+
+def read_description(github: GitHub, number: int) -> Comment:
+    """As a comment by whoever edited it last, made at that time."""
+    pull = github.query(_DESCRIPTION, "repository.pullRequest", number=number)
+    with parsing_response():
+        edited_at = pull["lastEditedAt"] or pull["createdAt"]
+        return Comment(Author.read(pull["editor"]), pull["body"], edited_at, pull["url"], False)
 
 
 def read_comments(github: GitHub, number: int) -> list[EditedComment]:

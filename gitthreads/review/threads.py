@@ -106,12 +106,17 @@ def read_findings(github: GitHub, number: int, reviewers: Reviewers, unresolved:
         for check in activity.checks_of(name)
         if check.finished_at and check.output
     ]
+    summaries = [
+        summary._replace(author=Author(name, True))
+        for name in reviewers.declared or ()
+        if (summary := activity.summary_in_description(name))
+    ]
     return Findings(
         number,
         len(threads),
         reviewers.bots,
         [thread for thread in threads if not (unresolved and thread.is_resolved)],
-        _latest_of_each([one.comment for one in comments], reviewers),
+        _latest_of_each([one.comment for one in comments], reviewers) + summaries,
         _latest_of_each(reviews, reviewers) + list(dict.fromkeys(reports)),
     )
 

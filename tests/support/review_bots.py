@@ -62,7 +62,7 @@ class Codex(Actor):
         )
 
     def start(self, head):
-        yield self.table(head, "🔄 **Running**")
+        yield self.table(head, "🔄 **Running** since <relative-time>now</relative-time>")
 
     def object(self, head):
         yield self.review(head, f"Some ideas.\n\n**Reviewed commit:** `{head[:10]}`", inline=True)
@@ -138,7 +138,7 @@ class Bugbot(Actor):
     login, check = "cursor", "Cursor Bugbot"
 
     def object(self, head):
-        yield self.review(head, "Bugbot looked, and found 1 potential issue.", inline=True)
+        yield self.review(head, "<!-- BUGBOT_REVIEW -->\nIt found 1 potential issue.", inline=True)
         yield self.report(head, "NEUTRAL")
 
     def approve(self, head):
@@ -169,6 +169,16 @@ class Greptile(Actor):
     def refuse(self, head):
         yield self.review(head, "`worker` has reached the credit limit of this plan.")
         yield self.report(head, "NEUTRAL")
+
+
+class DescribingGreptile(Greptile):
+    def summarise(self, body):
+        block = f"<!-- greptile_comment -->\n\n{body}\n\n<!-- /greptile_comment -->"
+        self.pull["body"] = f"Adds a cart.\n\n{block}"
+        self.pull |= {"editor": self.author, "lastEditedAt": self.github.now()}
+
+    def object(self, head):
+        yield from self.finish(head, 4, "<h2><a></a>Findings</h2>\n\n1. The total is stale.")
 
 
 class Claude(Actor):
@@ -206,3 +216,4 @@ class Gemini(Actor):
 
 
 ACTORS = [Codex, CommentingCodex, Copilot, CodeRabbit, Bugbot, Greptile, Claude, Gemini]
+ACTORS += [DescribingGreptile]

@@ -53,6 +53,14 @@ class Activity:
             if check.name == bot.check and self.reviewers.is_app_of(name, check.app)
         ]
 
+    def summary_in_description(self, name: str) -> pulls.Comment | None:
+        """The bot's part of the description. Its author is the description's last editor."""
+        bot = self.reviewers.bot(name)
+        if not bot or not bot.in_description:
+            return None
+        parts = re.findall(bot.in_description, self._description.body, re.S)
+        return self._description._replace(body=parts[-1]) if parts else None
+
     def times_asked(self, name: str) -> list[float]:
         if trigger := self.reviewers.trigger(name):
             return [
@@ -64,6 +72,10 @@ class Activity:
         if self.reviewers.requested_as(name):
             return [time for who, time in self._requests if self.reviewers.is_author(name, who)]
         return []
+
+    @cached_property
+    def _description(self) -> pulls.Comment:
+        return pulls.read_description(self._github, self.pull.number)
 
     @cached_property
     def _checks(self) -> list[Check]:

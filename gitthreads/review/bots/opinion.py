@@ -62,6 +62,8 @@ def _by_table(activity: Activity, name: str, bot: Bot) -> Opinion:
         return Opinion("failed", f"could not review: {failed.quote}")
     if unread:
         return Opinion("pending", f"said what is not recognised: {unread.quote}")
+    if last("altered", asked):
+        return Opinion("failed", "passed it in the description, which someone else edited last")
     if finished:
         return Opinion("pending", f"has finished, but gave no verdict: {finished.quote}")
     if untied := last("untied"):

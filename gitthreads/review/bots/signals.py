@@ -17,7 +17,8 @@ _MEANINGS = ("running", "failed", "findings", "clean", "finished")  # the first 
 class Signal(NamedTuple):
     """Something that a bot said about the current head.
 
-    `meaning` is one of `_MEANINGS`, `untied` (clean, but of no known commit) or `unrecognised`.
+    `meaning` is one of `_MEANINGS`, `untied` (clean, but of no known commit), `altered` (clean, but
+    edited by someone else) or `unrecognised`.
     """
 
     meaning: str
@@ -38,6 +39,11 @@ def read_signals(activity: Activity, name: str, bot: Bot) -> list[Signal]:
     for comment, edited_at in activity.comments:
         if is_author(name, comment.author):
             signals += _comment_signals(activity, bot, comment.body, epoch_seconds(edited_at))
+    if summary := activity.summary_in_description(name):
+        for one in _comment_signals(activity, bot, summary.body, epoch_seconds(summary.created_at)):
+            # The pull request's author could type a pass there.
+            is_doubtful = one.meaning == "clean" and not is_author(name, summary.author)
+            signals.append(one._replace(meaning="altered") if is_doubtful else one)
     signals += [_check_signal(bot, check) for check in activity.checks_of(name)]
     for review in activity.reviews:
         if is_author(name, review.comment.author):

@@ -9,7 +9,7 @@ import pytest
 
 from gitthreads.cli.main import main
 from tests.support.github import bot, person
-from tests.support.review_bots import ACTORS, Claude, CodeRabbit, Codex, Copilot
+from tests.support.review_bots import ACTORS, Claude, CodeRabbit, Codex, Copilot, DescribingGreptile
 
 ASKED_BY = {
     "chatgpt-codex-connector": "@codex review",
@@ -83,7 +83,8 @@ def test_every_spelling_counts_as_a_bot(github, repo):
 
 
 def test_findings_outside_threads_reach_the_reader(review):
-    review.declare('bots = ["claude", "coderabbitai"]')
+    review.declare('bots = ["claude", "coderabbitai", "greptile-apps"]')
+    DescribingGreptile(review.github, review.pull).do("object")
     Claude(review.github, review.pull).do("object")
     rabbit = CodeRabbit(review.github, review.pull)
     rabbit.do("approve")
@@ -91,6 +92,7 @@ def test_findings_outside_threads_reach_the_reader(review):
     found = review.loop.threads()
     assert "The total is stale" in found.latest_reviews[0].body
     assert "No actionable comments" in found.latest_comments[0].body
+    assert "The total is stale" in found.latest_comments[1].body
 
 
 def test_the_skill_followed_literally_ends_clean(review, run, tmp_path):

@@ -15,7 +15,16 @@ from gitthreads.review.reviewers import declared_in
 from gitthreads.review.verdict import observe
 from tests.support.github import MockGitHub, bot, person
 from tests.support.github_server import Request, schema
-from tests.support.review_bots import ACTORS, Claude, CodeRabbit, Codex, Copilot, Greptile
+from tests.support.review_bots import (
+    ACTORS,
+    Bugbot,
+    Claude,
+    CodeRabbit,
+    Codex,
+    Copilot,
+    DescribingGreptile,
+    Greptile,
+)
 
 
 class Scene(GitHub):
@@ -135,6 +144,7 @@ def test_what_is_not_recognised_is_shown_and_never_clean(scene, kind):
         (Copilot, "It generated no new comments.\n\nSuppressed comments (2)", "findings"),
         (Copilot, "<!-- ccr-overview-v2 -->\n### 🟢 Approval recommended\n", "clean"),
         (Copilot, "### 🟢 Approval recommended\n<b>Previously missed (1)</b>", "findings"),
+        (Copilot, "### 🟢 Approval recommended\n<strong>2 open findings</strong>", "findings"),
         (Copilot, "### 🔵 Needs a closer look\n\n**Findings:** None", "findings"),
         (Copilot, "## Pull request overview\nIt warns when Copilot was unable to run.", "clean"),
         (CodeRabbit, "Actionable comments posted: 0\nNitpick comments (2)", "findings"),
@@ -145,6 +155,71 @@ def test_a_review_without_threads(scene, kind, body, expected):
     now = scene(kind)
     now.actor.review(now.heads[-1], body)
     assert now.verdict().state == expected
+
+
+REPLY = "<!-- This is an auto-generated reply by CodeRabbit -->\n<summary>{}</summary>\n\n{}"
+FAILURE = "<!-- This is an auto-generated comment: failure by coderabbit.ai -->\n> ## Review failed"
+STATE = (
+    '<!-- codex-review-state:v1 {{"code_review":{{"commit_sha":"HEAD","has_any_findings":{},'
+    '"status":"completed"}},"security_review":{{"has_any_findings":{}}}}} -->\n'
+    "| 📝 **Code Review** | ✅ **Completed** | `HEAD` | New commits |"
+)
+SCORE = "<h2>Confidence Score: 4/5</h2>\n{}\n<sub>Last reviewed commit: HEAD</sub>"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "expected"),
+    [
+        (Codex, STATE.format("false", "null"), "clean"),
+        (Codex, STATE.format("true", "null"), "pending"),
+        (Codex, STATE.format("false", "true"), "pending"),
+        (Codex, "| 📝 **Code Review** | ⚠️ **Failed** | `HEAD` | New commits |", "failed"),
+        (
+            CodeRabbit,
+            REPLY.format("Action not completed", "Review rate limited.\n> Already reviewed"),
+            "failed",
+        ),
+        (CodeRabbit, REPLY.format("Action failed", "Review failed."), "failed"),
+        (CodeRabbit, REPLY.format("Action not completed", "Already reviewed it."), "pending"),
+        (CodeRabbit, f"{FAILURE}\n> It could not post.", "failed"),
+        (CodeRabbit, f"{FAILURE}\n> The head commit changed meanwhile.", "pending"),
+        (Bugbot, "<!-- BUGBOT_FREE_TIER_DISABLED_UPSELL -->\nBugbot is not enabled here", "failed"),
+        (Bugbot, "<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->\nSplit it.", "failed"),
+        (Greptile, SCORE.format(""), "clean"),
+        (Greptile, SCORE.format("### Issue 1\napp.py:3"), "findings"),
+        (Greptile, SCORE.format("<!-- greptile_failed_comments -->"), "findings"),
+        (Greptile, "Greptile encountered an error, sorry.", "failed"),
+        (Greptile, "Your trial has ended.", "failed"),
+    ],
+)
+def test_a_comment(scene, kind, body, expected):
+    now = scene(kind)
+    now.actor.comment(body.replace("HEAD", now.heads[-1]))
+    assert now.verdict().state == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("Code review not repeated — earlier findings still open", "", "findings"),
+        ("Code review skipped — no new changes", "<!-- bughunter-severity: {} -->", "pending"),
+        ("Two things", "| `<!-- bughunter-severity: {} -->.py` | A file's name |", "pending"),
+    ],
+)
+def test_claudes_check_without_a_verdict_of_its_own(scene, title, text, expected):
+    now = scene(Claude)
+    now.actor.report(now.heads[-1], "NEUTRAL", title=title, text=text)
+    assert now.verdict().state == expected
+
+
+@pytest.mark.parametrize(("action", "expected"), [("approve", "failed"), ("object", "findings")])
+def test_a_description_that_someone_else_edited_is_never_a_pass(scene, action, expected):
+    now = scene(DescribingGreptile)
+    now.actor.do(action)
+    now.pull |= {"editor": person("worker"), "lastEditedAt": now.mock.now()}
+    verdict = now.verdict()
+    assert verdict.state == expected
+    assert ("someone else edited" in verdict.reason) == (action == "approve")
 
 
 def test_an_open_thread_on_this_head_outranks_any_words(scene):
