@@ -60,6 +60,7 @@ def measure(scratch: Path, count: int) -> None:
     print(f"| {count} | `fold` | {cpu_seconds(folded, 'fold --commit') * 1000:.0f} ms | | |")
     time.sleep(2.2)  # a newer file is never cached
     samples = (waiting, folded)
+    folded.call("rm", "-rf", ".git/gitthreads/cache")
     rows = {"`list`, no cache": [[cpu_seconds(sample, "list") for sample in samples]]}
     for sample in samples:
         sample.call("git", "status")

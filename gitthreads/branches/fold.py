@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from gitthreads.errors import FileError, UsageError
+from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.formats.fragments.replay import pending
 from gitthreads.git.commit import commit_paths
@@ -22,7 +23,6 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import learnings, paths
-from gitthreads.store.changing import reread
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.applying import replayed
 from gitthreads.store.fragments.files import parse_files, remove_fragment
@@ -33,6 +33,7 @@ from gitthreads.store.reading import parse_thread
 from gitthreads.store.sparse import hidden_fragments_notice
 from gitthreads.store.updating import update_file, wait_for_git
 from gitthreads.store.writing import Writer
+from gitthreads.system.files import too_large
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
 
@@ -101,8 +102,10 @@ class _Fold:
             seen[:] = [] if data is None else [parse_thread(repository, path, data, files)]
             if not seen:
                 return None
+            if len(seen[0].source.data) > limits.THREAD_BYTES:
+                raise too_large(path, limits.THREAD_BYTES, "with its fragments the file would be")
             self._record_lessons(seen[0])
-            return reread(repository, path, seen[0].source.data).source.data
+            return seen[0].source.data
 
         if paths.is_thread_path(path) and update_file(
             repository, confined(repository, path), path, applied

@@ -26,6 +26,7 @@ class MarkdownDocument(Layout, Document):
         self, data: bytes, path: str, thread_id: str, reader: YamlReader | None = None
     ) -> None:
         super().__init__(data, path, reader)
+        self._reader = reader
         self.values = self.front.values if self.front else {}
         self.summary = self._summarise(path, thread_id)
 
@@ -120,7 +121,7 @@ class MarkdownDocument(Layout, Document):
         return self._parsed(header_edits.with_title_in_front_matter(self, title))
 
     def _parsed(self, data: bytes) -> "MarkdownDocument":
-        return MarkdownDocument(data, self.summary.path, self.summary.id)
+        return MarkdownDocument(data, self.summary.path, self.summary.id, self._reader)
 
     def _build_thread(self) -> Thread:
         typed = TypedSections(self, self.summary.resolution)

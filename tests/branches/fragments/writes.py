@@ -5,6 +5,7 @@ from contextlib import suppress
 from gitthreads import Store, ThreadError
 from gitthreads.ledger import Ledger
 from gitthreads.standing import Standing
+from gitthreads.store.scan import thread_paths
 from gitthreads.waits import Waits
 from gitthreads.watch import Watch
 
@@ -39,8 +40,7 @@ class Writes:
     def make_one(self):
         self.count += 1
         self.mark = f"{self.name}x{self.count}"
-        threads = sorted(self.store.list("all"), key=lambda thread: thread.path)
-        thread = self.store.get(self.random.choice(threads).path)
+        thread = self.store.get(self.random.choice(sorted(thread_paths(self.store.repository))))
         on_thread = (self.append, self.append, self.link, self.close_or_reopen, self.edit)
         others = (self.snooze, self.record, self.record, self.rule, self.rule, self.rarely)
         with suppress(ThreadError):  # the thread is resolved, or the like
