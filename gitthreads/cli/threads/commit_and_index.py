@@ -7,6 +7,7 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json
 from gitthreads.git.nested import by_holder
 from gitthreads.git.process import ask
+from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.paths import FOLDERS
 from gitthreads.text import plural
 
@@ -28,6 +29,8 @@ def _index(arguments: Arguments) -> int:
     if arguments.json:
         outcome = {"stale" if arguments.check else "written": stale}
         say_json({**outcome, "problems": [problem.to_json() for problem in problems]})
+    elif arguments.check and is_on(store.repository):
+        remark("with fragments, the index waits for `gitthreads fold`")
     elif not stale:
         remark("the index is current")
     else:
