@@ -18,6 +18,7 @@ __all__ = [
     "Problem",
     "Quote",
     "Redacted",
+    "Site",
     "Status",
     "Store",
     "Summary",
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.recall.why import EarnedRule, Why
+    from gitthreads.site.build import Site
     from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
     from gitthreads.store.log import LogEntry
@@ -55,7 +57,7 @@ else:
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
         modules |= {"allow_secrets": "store.secret_guard", "LogEntry": "store.log"}
-        modules |= {"Redacted": "branches.redact", "Folded": "branches.fold"}
+        modules |= {"Redacted": "branches.redact", "Folded": "branches.fold", "Site": "site.build"}
         module = modules.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
 

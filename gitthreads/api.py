@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from gitthreads.recall.answers import Answers
     from gitthreads.recall.search import Hits
     from gitthreads.recall.why import Why
+    from gitthreads.site.build import Progress, Site
     from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
     from gitthreads.store.log import LogEntry
@@ -145,6 +146,14 @@ class Store(ThreadStore):
         from gitthreads.briefing.handoff import build_handoff
 
         return build_handoff(self, max_chars=max_chars, detail=detail, check=check, output=output)
+
+    def browse(
+        self, output: str | os.PathLike[str] | None = None, *, progress: Progress | None = None
+    ) -> Site:
+        """Write static pages, by default inside the git dir. It starts no browser."""
+        from gitthreads.site.build import build_site
+
+        return build_site(self, output, progress)
 
     def route(self, words: str | Sequence[str] = "") -> Action:
         """What the words after a slash command ask for. It does not carry the action out."""

@@ -16,6 +16,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
         "recall": ("threads.recall", "declare", "answer a question from what the threads say"),
         "why": ("threads.why", "declare", "say what is known about a file, a folder or a line"),
         "log": ("threads.log", "declare", "print entries from all threads, newest first"),
+        "browse": ("threads.browse", "declare", "see threads, decisions and rules in a browser"),
         "edit": ("threads.tidy", "declare_edit", "change a thread's title or tags"),
         "redact": ("threads.tidy", "declare_redact", "take a secret out of a thread"),
         "close": ("threads.write", "declare_close", "resolve threads"),

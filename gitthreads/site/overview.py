@@ -1,0 +1,28 @@
+"""What the first page says."""
+
+from collections.abc import Sequence
+
+from gitthreads import times
+from gitthreads.site.charts import activity_chart
+from gitthreads.site.thread_page import Decision, ThreadPage
+
+
+class Overview:
+    """`pages` and `decisions` come newest first."""
+
+    def __init__(self, pages: Sequence[ThreadPage], decisions: Sequence[Decision]) -> None:
+        active = [page for page in pages if page.thread.active]
+        waits = [(page, page.thread.wait) for page in active if page.thread.wait]
+        waits.sort(key=lambda pair: due.timestamp() if (due := pair[1].deadline) else 0)
+        self.active = len(active)
+        self.quiet = sum(page.is_quiet for page in active)
+        self.in_flight = [p for p in active if not p.thread.wait or p.brief.steps]
+        self.overdue = [page for page, wait in waits if wait.overdue or wait.problem]
+        self.waiting = [page for page, wait in waits if not (wait.overdue or wait.problem)]
+        self.disagreements = [(page, one) for page in pages for one in page.brief.disagreements]
+        self.outdated = [decision for decision in decisions if decision.outdated]
+        self.decided = [decision for decision in decisions if decision.kind != "dead-end"]
+        self.decided_this_week = sum(
+            times.days_since(decision.date) < 7 for decision in self.decided if decision.date
+        )
+        self.activity = activity_chart(pages, times.now().date())
