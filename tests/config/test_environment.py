@@ -66,8 +66,9 @@ def test_no_other_package_reads_a_setting_from_the_environment():
                     r"(?:environ\.get\(|getenv\(|environ\[)([^,)\]]+)", path.read_text("utf-8")
                 )
             )
-    # These are how git and the shell call us, and are not for users to set.
-    assert read <= {'"GIT_INDEX_FILE"', '"COMP_LINE"', '"COMP_POINT"', '"_ARGCOMPLETE"'}
+    # These are how git, our own commit and the shell call us, and are not settings.
+    from_git = {'"GIT_INDEX_FILE"', '"GIT_DIR"', '"GIT_WORK_TREE"', "_IN_OUR_COMMIT"}
+    assert read <= from_git | {'"COMP_LINE"', '"COMP_POINT"', '"_ARGCOMPLETE"'}
 
 
 def test_the_manual_names_every_variable():

@@ -109,12 +109,16 @@ def test_ids_and_references(healthy):
     store = Store.discover(healthy.path)
     store.append("gateway", "It is 30 s")
     store.append("gateway", "It is 35 s", corrects=1)
-    edit(healthy, ".planning/threads/gateway.md", "30 s", "31 s")
+    gateway = ".planning/threads/gateway.md"
+    edit(healthy, gateway, "30 s", "31 s")
+    assert "corrects" not in healthy.run("doctor", status=None).stdout  # the link follows an edit
+    corrected = next(line for line in healthy.read(gateway).splitlines(True) if "31 s" in line)
+    edit(healthy, gateway, corrected, "")
     assert_found(
         healthy,
         f"error ids … same id as {KT}",
         'warning ids … "id" is KT-002',
-        "warning references … entry 2 corrects",
+        "warning references … entry 1 corrects",
         "warning references … KT-009, [[gone]]",
     )
 
