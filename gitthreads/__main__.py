@@ -1,3 +1,3 @@
-from gitthreads.cli.main import main
+from gitthreads.cli.main import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -55,7 +55,10 @@ _DEFAULT_PASSWORDS = ("password", "pass", "secret", "test")
 
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """(start, end, what it looks like) for each secret, in order and without overlaps."""
-    if not any(map(text.__contains__, _CLUES)):
+    for clue in _CLUES:  # `any` is several times slower, and a listing masks every title
+        if clue in text:
+            break
+    else:
         return []
     found = sorted(
         (*match.span("secret" if match.re.groupindex else 0), name)

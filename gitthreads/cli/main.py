@@ -7,6 +7,19 @@ import sys
 from gitthreads.errors import GitthreadsError, UsageError
 
 
+def program() -> int:
+    """The installed command. It skips Python's teardown, a twentieth of a hook's time."""
+    status = main()
+    if sys.modules.keys().isdisjoint(("atexit", "threading")):  # then no work is left for it
+        try:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+        except (OSError, ValueError):
+            return status
+        os._exit(status)
+    return status
+
+
 def main(argv: list[str] | None = None) -> int:
     # A command makes little garbage, and collecting it at the default rate is a tenth of its time.
     gc.set_threshold(100_000)

@@ -31,7 +31,9 @@ def other_packages(repository: Repository) -> dict[str, list[str]]:
 
     wanted = [f":(glob)*/**/{folder}/**" for folder in paths.FOLDERS]
     wanted += [f":(exclude,literal){folder}" for folder in visible_folders(repository)]
-    listing = ask(repository, "ls-files", "-zco", "--exclude-standard", "--", *wanted)
+    # Without these, git lists the root's own threads before it leaves them out.
+    skipped = [f"--exclude=/{folder}/" for folder in paths.FOLDERS]
+    listing = ask(repository, "ls-files", "-zco", "--exclude-standard", *skipped, "--", *wanted)
     found: dict[str, list[str]] = {}
     for path in sorted(set(filter(paths.is_thread_path, listing.fields))):
         if os.path.lexists(repository.path(path)):

@@ -35,11 +35,12 @@ class Scan:
         except FileError as error:
             waiting = {}
             self.errors.append(error)
-        for prefix, entries in _walk(repository, folders, self.errors):
-            for entry in entries:
+        stamps, lstat = self.stamps, os.lstat
+        for prefix, descriptor, names in _walk(repository, folders, self.errors):
+            for name in names:
                 stamp = UNSETTLED
                 try:
-                    info = entry.stat(follow_symlinks=False)
+                    info = lstat(name, dir_fd=descriptor)
                 except FileNotFoundError:
                     continue
                 except OSError:
@@ -47,9 +48,9 @@ class Scan:
                 else:
                     # ctime catches an edit that puts mtime back; a link's target may change.
                     changed = info.st_ctime_ns
-                    if changed < settled_before and not entry.is_symlink():
+                    if changed < settled_before and not S_ISLNK(info.st_mode):
                         stamp = hash((info.st_size, info.st_mtime_ns, changed, info.st_ino))
-                self.stamps[prefix + entry.name] = stamp
+                stamps[prefix + name] = stamp
         if waiting:
             self._add_fragments(repository, waiting, complete=not folders)
 
@@ -99,12 +100,12 @@ def fragment_stamps(repository: Repository, ledger_key: str | None = None) -> di
 def thread_paths(repository: Repository, *folders: str) -> list[str]:
     """The root-relative path of each thread file that can be seen."""
     walk = _walk(repository, folders, [])
-    return [prefix + entry.name for prefix, entries in walk for entry in entries]
+    return [prefix + name for prefix, _, names in walk for name in names]
 
 
 def _walk(
     repository: Repository, folders: tuple[str, ...], errors: list[FileError]
-) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+) -> Iterator[tuple[str, int, list[str]]]:
     pending = list(reversed(folders or visible_folders(repository)))
     visited = set()
     while pending:
@@ -119,7 +120,7 @@ def _walk(
             try:
                 files, subfolders = _list(descriptor, paths.is_kt(folder + "/"))
                 pending += [f"{folder}/{name}" for name in subfolders]
-                yield folder + "/", files
+                yield folder + "/", descriptor, files
             finally:
                 os.close(descriptor)
         except FileError as error:
@@ -130,13 +131,14 @@ def _walk(
             errors.append(as_file_error("read", folder, error))
 
 
-def _list(descriptor: int, kt: bool) -> tuple[list[os.DirEntry[str]], list[str]]:
+def _list(descriptor: int, kt: bool) -> tuple[list[str], list[str]]:
+    files, folders, is_thread_name = [], [], paths.is_thread_name
     with os.scandir(descriptor) as listing:
-        entries = list(listing)
-    unusual = [entry for entry in entries if not entry.is_file(follow_symlinks=False)]
-    folders = set(filter(_is_folder, unusual))
-    is_thread_name = paths.is_thread_name
-    files = [entry for entry in entries if is_thread_name(entry.name, kt) and entry not in folders]
+        for entry in listing:
+            if not entry.is_file(follow_symlinks=False) and _is_folder(entry):
+                folders.append(entry)
+            elif is_thread_name(name := entry.name, kt):
+                files.append(name)
     # Real folders are taken first, so that a link to one does not rename its threads.
     ordered = sorted(folders, key=lambda entry: (not entry.is_symlink(), entry.name))
     return files, [entry.name for entry in ordered if paths.is_searched_folder(entry.name)]

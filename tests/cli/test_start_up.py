@@ -1,8 +1,13 @@
 """What the hot paths import, which is most of their time."""
 
+import hashlib
 import json
 import sys
 import time
+
+import pytest
+
+from gitthreads import hashes
 
 SCRIPT = """
 import sys
@@ -12,13 +17,15 @@ status = main(sys.argv[1:])
 print(*sys.modules, file=sys.stderr)
 sys.exit(status)
 """
-HEAVY = {"git", "ruamel", "frontmatter", "rich", "mcp", "argcomplete", "pathlib"}
-READER = HEAVY | {"sqlite3"}
+LIBRARIES = {"git", "ruamel", "frontmatter", "rich", "mcp", "argcomplete", "jinja2", "markdown_it"}
+HEAVY = LIBRARIES | {"pathlib", "hashlib", "subprocess", "typing", "shutil", "psutil", "threading"}
+READER = HEAVY | {"sqlite3", "ctypes"}
 # The overdue check runs before every prompt, so it does without ordinary modules too.
-ORDINARY = {"argparse", "dataclasses", "hashlib", "subprocess", "typing", "gitthreads.model"}
+ORDINARY = {"argparse", "ctypes", "dataclasses", "gitthreads.model"}
 UNWANTED = {
     "hook warn": READER | ORDINARY,
     "hook prompt": HEAVY | ORDINARY,
+    "hook file": READER | ORDINARY,
     "recall text": HEAVY,
     "show plain": READER,
     "show KT-001": READER,
@@ -29,6 +36,7 @@ UNWANTED = {
     "handoff": HEAVY - {"pathlib"},
     "append tagged text": HEAVY | {"sqlite3"},
     "append KT-001 text": HEAVY | {"sqlite3"},
+    "open Another": HEAVY,
 }
 
 
@@ -39,11 +47,28 @@ def test_a_warm_command_imports_nothing_slow(repo, store):
     repo.run("add", "--what=CI", "--why=ship", "--until=file-exists:ok", "--expected-by=2h")
     repo.commit_all()
     time.sleep(2.2)  # a newer file is never cached
-    stdin = json.dumps({"cwd": str(repo.path), "session_id": "one", "prompt": "plain text"})
+    event = {"prompt": "plain text", "tool_input": {"file_path": "README.md"}}
+    stdin = json.dumps({"cwd": str(repo.path), "session_id": "one", **event})
     before = repo.call(sys.executable, "-c", "import sys; print(*sys.modules)").stdout.split()
     for command, unwanted in UNWANTED.items():
-        repo.run(*command.split(), stdin=stdin)
+        repo.run(*command.replace("Another", "First").split(), stdin=stdin)
         said = repo.call(sys.executable, "-c", SCRIPT, *command.split(), stdin=stdin).stderr
         imported = set(said.split()) - set(before)
         assert "gitthreads.cli.main" in imported
         assert unwanted & imported == set(), command
+
+
+@pytest.mark.parametrize(
+    "before", ["print('kept')", "import atexit; atexit.register(print, 'kept')"]
+)
+def test_the_quick_exit_loses_no_output_status_or_exit_handler(repo, before):
+    script = f"from gitthreads.cli.main import program; {before}; raise SystemExit(program())"
+    env = {"PYTHONUNBUFFERED": ""}
+    result = repo.call(sys.executable, "-c", script, "show", "--no-such-flag", env=env, status=2)
+    assert result.stdout == "kept\n" and result.stderr.startswith("error: ")
+
+
+@pytest.mark.parametrize("name", ["sha256", "sha512"])
+def test_the_quick_hashes_are_hashlibs(name):
+    data = "naïve ".encode() * 100
+    assert getattr(hashes, name)(data).hexdigest() == hashlib.new(name, data).hexdigest()

@@ -73,7 +73,7 @@ def by_key(names: Iterable[str]) -> dict[str, list[str]]:
 
 def listing(repository: Repository) -> dict[str, list[str]]:
     """The paths of the work tree's fragments, by key. Callers must not change it."""
-    location = repository.path(FOLDER)
+    location = f"{repository.root}/{FOLDER}"
     try:
         info = os.stat(location)
         version = (info.st_ino, info.st_ctime_ns)
