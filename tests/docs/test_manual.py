@@ -1,5 +1,6 @@
 """The manual is complete, and its examples do what it shows."""
 
+import os
 import re
 import shlex
 import sys
@@ -9,7 +10,7 @@ import pytest
 from gitthreads.cli.parser import build_parser
 from gitthreads.cli.registry import ALIASES, COMMANDS
 from tests.support.commands import arguments_of, parsers
-from tests.support.repo import PROJECT
+from tests.support.repo import PROJECT, Repo
 
 PAGES = {
     str(path.relative_to(PROJECT)): path.read_text("utf-8")
@@ -29,18 +30,40 @@ def steady(text):
     return re.sub(r"\b[0-9a-f]{7}\b", "COMMIT", text)
 
 
+def follow(repo, page):
+    """Type the page's commands into one shell, and compare. `…` stands for any lines."""
+    steps = [
+        re.fullmatch(r"(?s)((?:[^\n]*\\\n)*[^\n]*)\n(.*)", step).groups()
+        for step in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]
+    ]
+    script = "".join(f"{command}\nprintf '\\0%s\\0' $?\n" for command, _ in steps)
+    said = repo.call("bash", "-c", f"exec 2>&1\n{script}", env={"BROWSER": "true"}).stdout
+    results = re.findall(r"([^\0]*)\0(\d+)\0", said)
+    assert len(steps) >= 5
+    for (command, shown), (printed, status) in zip(steps, results, strict=True):
+        pattern = re.escape(steady(shown)).replace(re.escape("…\n"), ".*")
+        assert status == "0" and re.fullmatch(pattern, steady(printed), re.S), (command, printed)
+
+
 def test_the_readmes_session_prints_what_it_shows(repo):
-    steps = re.split(r"(?m)^\$ ", "".join(blocks("README.md", "console")))[1:]
-    assert len(steps) > 5
-    for step in steps:
-        command, _, shown = step.partition("\n")
-        result = repo.call("sh", "-c", f"exec 2>&1; {command}")
-        assert steady(result.stdout) == steady(shown), command
+    repo.write("config.py", "PORT = 8080\nIDLE_TIMEOUT = 120\n")
+    repo.commit_all()
+    follow(repo, "README.md")
 
 
-def test_the_demo_runs(repo):
+def test_the_tutorial_works_as_typed_with_no_git_settings(home, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for name in [name for name in os.environ if re.match(r"GIT\w*_(AUTHOR|COMMITTER)", name)]:
+        monkeypatch.delenv(name)
+    follow(Repo(home), "docs/tutorial.md")
+
+
+def test_the_demo_shows_the_decision_at_a_prompt_a_file_and_a_pull_request(repo):
     said = repo.call(PROJECT / "scripts/demo", env={"VENV": sys.prefix}).stdout
-    assert "The balancer idles out at 30 s" in said.partition("$ gitthreads handoff")[2]
+    for moment in ("At a prompt", "At a file", "In a pull request"):
+        scene = said.partition(f"# {moment}")[2].partition("\n# ")[0]
+        assert "Keep the idle timeout above 90 s" in scene
+    assert "Try the job queue" in said.partition("# The next session")[2]
     assert not repo.git("status", "--porcelain")
 
 
