@@ -35,5 +35,5 @@ def _rows(sections: dict[str, list[str]]) -> list[str]:
     rows = []
     for section, names in sections.items():
         rows += ["", f"{section}:"]
-        rows += [f"  {name:<{width}}{COMMANDS[name][2]}" for name in names if name in COMMANDS]
+        rows += [f"  {name:<{width}}{COMMANDS[name][2]}" for name in names]
     return rows

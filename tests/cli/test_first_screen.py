@@ -17,7 +17,7 @@ def listed(text):
 def test_the_first_screen_fits_a_terminal_and_help_has_the_rest(repo):
     screen = repo.run().stdout
     assert len(screen.splitlines()) < 24 and max(map(len, screen.splitlines())) < 80
-    assert {"open", "append", "recall", "why", "install"} < set(listed(screen))
+    assert {"open", "append", "recall", "why", "install", "browse"} < set(listed(screen))
     for asked in ("--help", "-h", "help"):
         assert listed(repo.run(asked).stdout) == list(COMMANDS)
 
@@ -58,7 +58,7 @@ def test_every_suggestion_is_a_command():
     for suggestion, words in _OTHER_WORDS.items():
         assert not set(words.split()) & set(COMMANDS)
         name, *rest = suggestion.split()
-        if name not in ("--help", "--version", "browse"):
+        if name not in ("--help", "--version"):
             assert not rest or rest[0] in build_parser(name).format_help()
 
 
