@@ -70,7 +70,9 @@ class ThreadPage:
         self.thread = thread
         self.address = address
         self.brief = Brief(thread)
-        self.context = "" if traits_of(thread).context_is_first_entry else thread.context
+        is_repeat = any(thread.context in text for name, text in thread.sections if not name)
+        is_repeat |= traits_of(thread).context_is_first_entry
+        self.context = "" if is_repeat else thread.context
         self.anchors = entry_anchors(thread)
         self._cited: dict[int | None, list[Citation]] = defaultdict(list)
         for citation in citations:
