@@ -113,6 +113,25 @@ def test_a_rewrapped_header_is_read_and_kept_current(repo, store, formatter):
         assert "2020-01-03" not in repo.read(closed.path)
 
 
+@pytest.mark.parametrize("formatter", ["mdformat", "mdformat-wrap", "prettier-wrap"])
+def test_a_wait_that_was_typed_by_hand_outlives_a_formatter(repo, store, formatter):
+    keys = 'predicate: "false"\nexpected_by: 2020-01-01\n'
+    typed = {
+        "comment": f"---\n# Ask first\n{keys}---\n# T\n",
+        "between": f"---\ntitle: T\n# Ask first\n{keys}---\n# T\n",
+        "capitals": f"---\nTitle: T\n{keys.replace('pre', 'Pre')}---\n# T\n",
+        "under": f"# T\n\n---\n{keys}---\n\nText\n",
+    }
+    for name, text in typed.items():
+        repo.write(f".planning/threads/{name}.md", text)
+    reformat(repo, formatter)
+    for name in typed:
+        for thread in (store.get(name), store.append(name, "Still")):
+            assert (thread.title, thread.wait.predicate) == ("T", "false"), name
+            assert thread.wait.overdue
+    assert "# Ask first\n" in repo.read(".planning/threads/between.md")
+
+
 def test_a_wait_outlives_mdformat(repo, store):
     add_wait(repo, "plain", "test -f out.txt")
     add_wait(repo, "spaced", "test -f 'a  b' && ls *.py")

@@ -42,6 +42,20 @@ def unflatten(lines: list[str]) -> tuple[int, list[str]] | None:
     return end + 1, ["---", *block, "---"]
 
 
+def unflatten_wait(lines: list[str]) -> tuple[int, list[str]] | None:
+    """The same for a block with comments or capitals, which only a wait's keys tell from prose."""
+    ends = (at for at in range(2, len(lines)) if lines[at].startswith("## ") or is_rule(lines[at]))
+    typed = lines[2 : next(ends, 1) + 1]
+    comments = [line for line in typed if line.startswith("# ")]
+    text = "\n".join(line for line in typed if line not in comments).strip()
+    keys = rf"(?im)(?:^(?:## )?{_KEY}|(?<= )(?:predicate|expected_by):)"
+    text = re.sub(keys, lambda key: key[0].lower(), text)
+    if not all(re.search(rf"(?<!\S){key}: ", text) for key in ("predicate", "expected_by")):
+        return None
+    found = unflatten([*lines[:2], *text.split("\n")])
+    return found and (2 + len(typed), ["---", *comments, *found[1][1:]])
+
+
 def _ends_block(line: str) -> bool:
     return line.startswith("#") or (bool(line.strip()) and is_rule(line))
 

@@ -140,14 +140,8 @@ class FrontMatter:
 
 def find_front_matter(lines: list[str], path: str, reader: YamlReader) -> FrontMatter | None:
     """The block at the top of the file, or under a title that someone put above it."""
-    if len(lines) > 2 and lines[0].startswith(("___", "---")) and not lines[1]:
-        from gitthreads.formats.markdown.flattened import unflatten
-
-        length, block = unflatten(lines) or (0, [])
-        is_intact = lines[0][0] == "-" and _closes(lines[length - 1])
-        if block and not is_intact and (front := _read(block, 0, len(block), path, reader)):
-            front.end, front.restored = length, block
-            return front
+    if front := _flattened(lines, path, reader):
+        return front
     start = _next_text(lines, 0)
     at_top = start < len(lines) and _is_rule(lines[start])
     if not at_top:
@@ -191,6 +185,21 @@ def flow_list(values: Sequence[str]) -> str:
 def tag_lines(tags: Sequence[str]) -> list[str]:
     line = f"tags: {flow_list(tags)}"
     return [line] if len(line) <= LINE_WIDTH else ["tags:", *(f"  - {scalar(t)}" for t in tags)]
+
+
+def _flattened(lines: list[str], path: str, reader: YamlReader) -> FrontMatter | None:
+    start = _next_text(lines, 1) if lines and lines[0].startswith("# ") else 0
+    if len(lines) < start + 3 or not lines[start].startswith(("___", "---")) or lines[start + 1]:
+        return None
+    from gitthreads.formats.markdown.flattened import unflatten, unflatten_wait
+
+    found = None if start else unflatten(lines)
+    length, block = found or unflatten_wait(lines[start:]) or (0, [])
+    is_intact = not start and lines[0][0] == "-" and _closes(lines[length - 1])
+    if not block or is_intact or not (front := _read(block, 0, len(block), path, reader)):
+        return None
+    front.start, front.end, front.restored = start, start + length, block
+    return front
 
 
 def _read(

@@ -64,7 +64,7 @@ class Layout:
         if not (self.front and self.front.restored):
             return None
         lines = Lines(self.source)
-        lines.replace(0, self.front.end, self.front.restored)
+        lines.replace(self.front.start, self.front.end, self.front.restored)
         return lines.encode()
 
     def section(self, *names: str) -> Heading | None:

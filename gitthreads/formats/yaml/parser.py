@@ -143,8 +143,12 @@ def _read_line_by_line(text: str, error: Exception) -> dict[str, Member]:
         piece = text[start:end]
         try:
             found = _Reader(piece).members()
-        except (YAMLError, _UnknownAlias):
+        except (YAMLError, _UnknownAlias) as own:
             found = _plain_list(piece) or _plain_member(piece)
+            if repaired and not found:  # `error` is about a line that can be read
+                failure = _syntax_error(own, piece)
+                failure.line = (failure.line or 1) + text.count("\n", 0, start)
+                raise failure from None
             repaired = True
         except FileError:
             found = None

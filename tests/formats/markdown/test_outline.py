@@ -101,3 +101,8 @@ def test_front_matter_that_only_lacks_quotes_is_read(repo, store, member):
     closed = store.close("t", "Done")
     assert (closed.status, closed.tags) == ("resolved", ("a",))
     assert member in repo.read(closed.path)
+
+
+def test_the_line_that_cannot_be_read_is_named_not_one_that_can(repo):
+    repo.write(".planning/threads/t.md", "---\nowner: @sam\nday: 1\ntags: [a\n---\n# T\n")
+    assert "t.md:4: " in repo.run("list", status=4).stderr
