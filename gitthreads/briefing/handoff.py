@@ -21,6 +21,7 @@ from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.store.files import write_file
 from gitthreads.store.fragments.folder import FOLDER
+from gitthreads.store.packages import packages_notice
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore, warn_if_incomplete
 from gitthreads.system.lock import WriteLock
@@ -195,8 +196,8 @@ class _HandoffBuilder:
         lines = [f"- Unreadable: {one_line(str(problem), 160)}" for problem in problems[:3]]
         if problems[3:]:
             lines.append(f"- {plural(len(problems) - 3, 'more unreadable file')}")
-        if hidden := hidden_notice(self._repository):
-            lines.append(f"- Not shown: {hidden}")
+        hidden = (hidden_notice(self._repository), packages_notice(self._repository))
+        lines += [f"- Not shown: {notice}" for notice in hidden if notice]
         if due := self._rules.due:
             lines.append(f"- Due a rule: {one_line(', '.join(name for name, _ in due), 160)}")
         lines += [f"- See {path}" for path in backlogs]

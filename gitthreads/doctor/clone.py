@@ -21,6 +21,7 @@ from gitthreads.init.merge_driver import (
 )
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
+from gitthreads.store.packages import every_folder
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
@@ -66,7 +67,7 @@ def sparse(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def uncommitted(snapshot: Snapshot) -> Iterator[Finding]:
-    changed = changed_paths(snapshot.repository, *paths.FOLDERS)
+    changed = changed_paths(snapshot.repository, *every_folder(snapshot.repository))
     if count := sum(map(paths.is_thread_path, changed)):
         cause = f"uncommitted changes in {plural(count, 'thread')}: no other clone has them"
         yield Finding("uncommitted", "warning", cause, "run `gitthreads commit`")

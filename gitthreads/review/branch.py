@@ -18,7 +18,7 @@ from gitthreads.github.client import Project
 from gitthreads.review.errors import CheckoutError, PushError
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.fragments.folder import is_thread_fragment
-from gitthreads.store.paths import FOLDERS
+from gitthreads.store.paths import folder_of
 from gitthreads.text import one_line, shell_word
 
 
@@ -150,11 +150,10 @@ class HeadBranch:
 def require_clean(repository: Repository) -> None:
     """Uncommitted threads do not count: git carries them along when the branch changes."""
     _require_no_operation(repository)
-    folders = tuple(f"{folder}/" for folder in FOLDERS)
     dirty = [
         path
         for path in changed_paths(repository)
-        if not path.startswith(folders) and not is_thread_fragment(path)
+        if not path.startswith(f"{folder_of(path)}/") and not is_thread_fragment(path)
     ]
     if dirty:
         more = f" and {len(dirty) - 1} more" if len(dirty) > 1 else ""

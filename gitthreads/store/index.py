@@ -35,11 +35,13 @@ def stale_indexes(
     repository: Repository, *folders: str, views: Views | None = None
 ) -> dict[str, bytes]:
     """What each of these folders' indexes should hold, for those that hold something else."""
-    rows = (views or read_views(repository, "index"))["index"]
-    hidden = hidden_threads(repository)
     stale = {}
     for folder in folders:
         path = paths.index_path(folder)
+        package = paths.package_of(path)  # its threads are seen only from inside it
+        inside = Repository.discover(repository.path(package)) if package else repository
+        rows = (views if views and not package else read_views(inside, "index"))["index"]
+        hidden = hidden_threads(inside)
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"
             raise FileError(cause, path=path, hint=checkout_hint(hidden))
@@ -62,8 +64,6 @@ def write_indexes(repository: Repository, *folders: str) -> list[str]:
 
 def _write_index(repository: Repository, folder: str) -> bool:
     path = paths.index_path(folder)
-    if package := paths.package_of(path):  # a path can name its thread from anywhere
-        repository = Repository.discover(repository.path(package))
     location = confined(repository, path)
     return update_file(
         repository, location, path, lambda _: stale_indexes(repository, folder).get(path)

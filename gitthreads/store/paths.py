@@ -57,6 +57,10 @@ def package_of(path: str) -> str:
     return folder_of(path).removesuffix(KT_FOLDER if is_kt(path) else SILVER_FOLDER).rstrip("/")
 
 
+def folders_of(package: str) -> tuple[str, ...]:
+    return tuple(f"{package}/{folder}" for folder in FOLDERS) if package else FOLDERS
+
+
 def is_thread_path(path: str) -> bool:
     """Whether a root-relative path names a thread."""
     inside = path.removeprefix(folder_of(path) + "/")
@@ -81,8 +85,8 @@ def id_of(path: str) -> str:
     return composed(path[len(folder_of(path)) + 1 : path.rindex(".")])
 
 
-def path_of(thread_id: str, kt: bool) -> str:
-    return f"{KT_FOLDER}/{thread_id}.json" if kt else f"{SILVER_FOLDER}/{thread_id}.md"
+def path_of(thread_id: str, kt: bool, package: str = "") -> str:
+    return f"{folders_of(package)[kt]}/{thread_id}.{'json' if kt else 'md'}"
 
 
 def composed(name: str) -> str:

@@ -245,13 +245,19 @@ class ThreadStore:
 
     def regenerate_index(self, *, check: bool = False) -> builtins.list[str]:
         """Rewrite each stale index.json, and return their paths. `check` writes nothing."""
-        from gitthreads.store.index import is_kept_current, stale_indexes, write_indexes
+        from gitthreads.store.index import is_kept_current, is_wanted, stale_indexes, write_indexes
+        from gitthreads.store.packages import visible_folders
 
+        folders = [
+            folder
+            for folder in visible_folders(self.repository)
+            if folder in paths.FOLDERS or is_wanted(self.repository, folder)
+        ]
         if check:
-            kept = [folder for folder in paths.FOLDERS if is_kept_current(self.repository, folder)]
+            kept = [folder for folder in folders if is_kept_current(self.repository, folder)]
             return list(stale_indexes(self.repository, *kept))
         with WriteLock(self.root):
-            return write_indexes(self.repository, *paths.FOLDERS)
+            return write_indexes(self.repository, *folders)
 
     def _writer(self, author: str | None, commit: bool | None) -> Writer:
         from gitthreads.store.writing import Writer

@@ -9,7 +9,7 @@ from functools import cached_property
 from gitthreads import times
 from gitthreads.config.agent import ATTRIBUTE, current_agent
 from gitthreads.config.git_config import GitConfig
-from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
+from gitthreads.errors import CommitError, FileError, GitthreadsError, Note, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
@@ -20,6 +20,7 @@ from gitthreads.store import paths
 from gitthreads.store.changing import ThreadChange, reread
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.lookup import load_named, name_choice
+from gitthreads.store.packages import visible_folders
 from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.store.validation import clean_text
@@ -108,6 +109,9 @@ class Writer:
             self.after_writing([path])
         if secret:
             self._warn_of(secret, path)
+        if nearer := visible_folders(self.repository)[len(paths.FOLDERS) :]:
+            package = one_line(paths.package_of(f"{nearer[0]}/"))
+            self.notify(Note(f"new threads go to the root: {path}, though {package} has its own"))
         if rule := ignoring_rule(self.repository, path):
             source, line, pattern = rule
             self.notify(

@@ -76,6 +76,63 @@ def test_a_packages_threads_are_merged_and_verified(repo, package):
     assert [error["path"] for error in repo.json("verify", status=1)["errors"]] == [SLOW]
 
 
+def test_a_new_thread_is_said_to_be_the_roots(repo, package):
+    assert ".planning/threads/new.md, though svc/a has" in package.run("open", "New").stderr
+    assert repo.run("open", "Newer").stderr == ""
+
+
+def test_waits_and_handoffs_name_other_packages(repo, package):
+    assert "svc/a (slow)" in repo.run("check").stderr
+    assert "svc/a (slow)" in repo.run("handoff").stdout
+
+
+@pytest.mark.parametrize("state", ["work tree", "staged", "committed"])
+def test_a_package_that_lost_every_thread_is_verified(repo, package, state):
+    repo.commit_all()
+    repo.git("switch", "--quiet", "--create", "side")
+    (repo.path / SLOW).unlink()
+    if state != "work tree":
+        repo.git("add", "--all")
+    if state == "committed":
+        repo.commit_all()
+    assert [error["path"] for error in repo.json("verify", status=1)["errors"]] == [SLOW]
+
+
+@pytest.mark.parametrize("inside", [False, True])
+@pytest.mark.parametrize("format", ["silver", "kt"])
+def test_reconcile_covers_each_package_apart(repo, package, format, inside):
+    """Both sides add to one thread, and open another under one id, in the root and the package."""
+    folder = ".aether/data/threads" if format == "kt" else ".planning/threads"
+    shared, clash = ("KT-001", "KT-002") if format == "kt" else ("shared", "clash")
+
+    def open_in_both(title, name):
+        path = repo.json("open", title, "--id", name)["thread"]["path"]
+        repo.write(f"svc/a/{path}", repo.read(path))
+        return path
+
+    path = open_in_both("Shared", shared)
+    repo.run("index")
+    repo.commit_all()
+    repo.git("branch", "side")
+    for branch in ("side", "main"):
+        repo.git("switch", "--quiet", branch)
+        open_in_both(f"From {branch}", clash)
+        for prefix in ("", "svc/a/"):
+            repo.run("append", prefix + path, f"On {branch}, in {prefix}.")
+        repo.commit_all()
+    repo.git("merge", "side", status=1)
+    assert len((package if inside else repo).json("reconcile")["renamed"]) == 2
+    assert repo.git("ls-files", "--unmerged") == ""
+    threads = package.json("list")["threads"]
+    for prefix in ("", "svc/a/"):
+        titles = [one["title"] for one in threads if one["path"].startswith(prefix + folder)]
+        assert sorted(set(titles) - {"Root", "Slow start"}) == ["From main", "From side", "Shared"]
+        assert all(
+            f"On {side}, in {prefix}." in repo.read(prefix + path) for side in ("main", "side")
+        )
+    package.run("index", "--check")
+
+
 @pytest.mark.parametrize("link", [".planning", ".planning/threads"])
 def test_a_link_that_leads_outside_is_allowed_by_its_hint(repo, tmp_path, link):
     for name in ("my notes", "private"):

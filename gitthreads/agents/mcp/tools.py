@@ -17,6 +17,7 @@ from gitthreads.ledger.prompt import for_prompt
 from gitthreads.recall.unasked import same_topic
 from gitthreads.secrets import mask
 from gitthreads.store.lookup import load_named
+from gitthreads.store.packages import packages_notice
 from gitthreads.store.questions import find_question
 from gitthreads.text import shell_word
 from gitthreads.waits import Waits
@@ -45,6 +46,7 @@ def list_threads(
     with calling(worktree) as call:
         listing = call.store.list(status, tags=tags)
         rows = [thread.to_json() for thread in listing[:limit]]
+        call.remarks += filter(None, [packages_notice(call.store.repository)])
         counts = {"omitted": len(listing) - len(rows), "hidden": listing.hidden}
         return call.reply({"threads": rows, **counts}, listing.problems)
 
@@ -213,6 +215,8 @@ def check_waits(ref: Ref | None = None, worktree: Worktree = None) -> Reply:
     or untrusted (not run). It runs only built-ins and commands that the user has approved."""
     with calling(worktree) as call:
         checks = Waits(call.store).check(ref)
+        if ref is None and (packages := packages_notice(call.store.repository)):
+            call.remarks.append(packages)
         return call.reply({"checks": [check.to_json() for check in checks]}, checks.problems)
 
 

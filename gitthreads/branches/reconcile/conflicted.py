@@ -79,7 +79,10 @@ def without_false_renames(
     if not doubtful:
         return {}
     blobs: dict[str, dict[str, str]] = {}
-    for (path, blob), commits in thread_files(repository, [*bases, "HEAD", theirs]).items():
+    folders = dict.fromkeys([*paths.FOLDERS, *map(paths.folder_of, doubtful)])
+    for (path, blob), commits in thread_files(
+        repository, [*bases, "HEAD", theirs], *folders
+    ).items():
         blobs.setdefault(path, {}).update(dict.fromkeys(commits, blob))
     # If one side deleted a file that the other changed, git applies the change to a similar file.
     followed = []

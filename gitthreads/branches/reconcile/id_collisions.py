@@ -17,12 +17,14 @@ from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import readable_threads, thread_files
 from gitthreads.store.numbering import next_kt_number
 from gitthreads.store.reading import parse_thread
+from gitthreads.store.scan import thread_paths
 from gitthreads.store.writing import Writer
 
 
 class Renamer:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository, package: str = "") -> None:
+        self._repository, self._package = repository, package
+        self._folders = paths.folders_of(package)
 
     @cached_property
     def _writer(self) -> Writer:
@@ -99,7 +101,7 @@ class Renamer:
         return None
 
     def _threads_at(self, commits: Iterable[str], wanted: set[str]) -> list[Document]:
-        files = thread_files(self._repository, commits)
+        files = thread_files(self._repository, commits, *self._folders)
         return readable_threads(self._repository, (file for file in files if file[0] in wanted))
 
     def _new_path(self, lineage: Lineage, taken: set[str]) -> str:
@@ -110,15 +112,20 @@ class Renamer:
         if not traits_of(thread).ids_are_numbered:
             # Derived from the thread, so that every clone gives it the same name.
             name = thread.id
-            while not is_free(path := paths.path_of(name, kt=False)):
+            while not is_free(path := paths.path_of(name, kt=False, package=self._package)):
                 name += f"-{fingerprint(thread)}"
             return path
         # Reuse the number that another branch gave this thread, if there is one.
-        files = thread_files(self._repository, tips(self._repository).values())
+        files = thread_files(self._repository, tips(self._repository).values(), *self._folders)
         unused = sorted(file for file in files if paths.is_kt(file[0]) and is_free(file[0]))
         for document in readable_threads(self._repository, unused):
             if lineage.holds(document.thread):
                 return document.thread.path
-        numbers = (paths.kt_number(path) or 0 for path in taken if paths.is_kt(path))
+        used = {
+            *taken,
+            *(path for path, _ in files),
+            *thread_paths(self._repository, *self._folders),
+        }
+        numbers = (paths.kt_number(path) or 0 for path in used if paths.is_kt(path))
         number = max(next_kt_number(self._repository), max(numbers, default=0) + 1)
-        return paths.path_of(paths.kt_id(number), kt=True)
+        return paths.path_of(paths.kt_id(number), kt=True, package=self._package)

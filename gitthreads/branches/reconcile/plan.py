@@ -30,11 +30,16 @@ class MergePlan:
         bases: list[str],
         theirs: str,
         skipped: set[str],
+        package: str = "",
     ) -> None:
-        """`bases` and `theirs` are the merge's commits, if known; `skipped` is not touched."""
+        """`bases` and `theirs` are the merge's commits, if known; `skipped` is not touched.
+
+        A plan is for the threads of one package, or of the root: each has ids of its own.
+        """
         self._repository = repository
         self._bases, self._theirs = bases, theirs
-        self._renamer = Renamer(repository)
+        self._folders = paths.folders_of(package)
+        self._renamer = Renamer(repository, package)
         self.results: dict[str, tuple[Merged, Stages]] = {}
         self.removed: set[str] = set()
         self.renamed: list[tuple[str, str, str]] = []
@@ -43,7 +48,7 @@ class MergePlan:
         parsed = {path: self._parse(path, stages) for path, stages in conflicted.items()}
         readable = {path: stages for path, stages in parsed.items() if path not in self.unresolved}
         staged = [one for stages in readable.values() for one in stages if one]
-        unconflicted = renamed_threads(repository, {*conflicted, *skipped}, staged)
+        unconflicted = renamed_threads(repository, self._folders, {*conflicted, *skipped}, staged)
         lineages = sort_into_lineages(readable, unconflicted, partial(is_edit, repository))
         lineages = self._mergeable(lineages, conflicted)
         new_paths = self._renamer.assign_paths(lineages)
@@ -161,7 +166,9 @@ class MergePlan:
         """The thread in these commits, under any id that it is known to have had."""
         ids = lineage.names
         files = (
-            one for one in thread_files(self._repository, commits) if paths.id_of(one[0]) in ids
+            one
+            for one in thread_files(self._repository, commits, *self._folders)
+            if paths.id_of(one[0]) in ids
         )
         found = readable_threads(self._repository, files)
         return [document for document in found if lineage.holds(document.thread)]

@@ -40,6 +40,7 @@ from gitthreads.store import learnings, paths
 from gitthreads.store.files import write_if_unchanged
 from gitthreads.store.fragments.strays import follow_moves
 from gitthreads.store.index import is_kept_current, write_indexes
+from gitthreads.store.packages import every_folder
 from gitthreads.store.updating import wait_for_git
 from gitthreads.system.lock import WriteLock
 
@@ -80,7 +81,8 @@ class _Reconciler:
         self.result = Reconciliation(operation_in_progress(repository))
         self._to_mark: dict[str, Stages] = {}
         ledger = ledger_path(repository)
-        under = [*paths.FOLDERS, *([] if os.path.isabs(ledger) else [ledger])]
+        self._folders = every_folder(repository)
+        under = [*self._folders, *([] if os.path.isabs(ledger) else [ledger])]
         self._unmerged = unmerged(repository, *under, *learnings.PATHS)
         bases, theirs = merge_in_progress(repository) or ([], "")
         self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
@@ -96,8 +98,10 @@ class _Reconciler:
                 elif self._is_untouched(ledger):
                     self._merge_ledger(ledger, files[ledger], bases)
         with WriteLock(repository.root):
-            threads = filter(self._is_untouched, filter(paths.is_thread_path, sorted(files)))
-            self._merge_threads({path: files[path] for path in threads}, bases, theirs)
+            threads = list(filter(self._is_untouched, filter(paths.is_thread_path, sorted(files))))
+            for package in sorted({paths.package_of(f"{one}/") for one in self._folders}):
+                own = {path: files[path] for path in threads if paths.package_of(path) == package}
+                self._merge_threads(package, own, bases, theirs)
             for path in filter(self._is_untouched, sorted(files.keys() & learnings.PATHS)):
                 self._merge_learnings(path, files[path])
             if self.result.operation is None:
@@ -131,11 +135,13 @@ class _Reconciler:
             self._report_conflict(path, error.message, error.hint)
         return False
 
-    def _merge_threads(self, files: Mapping[str, Stages], bases: list[str], theirs: str) -> None:
+    def _merge_threads(
+        self, package: str, files: Mapping[str, Stages], bases: list[str], theirs: str
+    ) -> None:
         skipped = {problem.path for problem in self.result.conflicts}
         heads = merging_heads(self._repository)
         safe = {path: redacted_again(self._repository, path, files[path], heads) for path in files}
-        plan = MergePlan(self._repository, safe, bases, theirs, skipped)
+        plan = MergePlan(self._repository, safe, bases, theirs, skipped, package)
         # New files first: if this is cut short, no thread is missing from the work tree.
         for path in sorted(plan.results, key=lambda path: path in files):
             self._save(path, *plan.results[path])
@@ -149,7 +155,7 @@ class _Reconciler:
                 self._save(path, Files(b"", ours, other).side_by_side(cause), files[path])
             else:
                 self._report_conflict(path, cause)
-        self.result.renamed = list(dict.fromkeys(plan.renamed))
+        self.result.renamed += list(dict.fromkeys(plan.renamed))
         for path, remarks in plan.remarks.items():
             self.result.warnings += [f"{path}: {remark}" for remark in remarks]
 
@@ -201,7 +207,8 @@ class _Reconciler:
                 self._save(document.thread.path, Merged(data), (), document.source.data)
 
     def _update_indexes(self) -> None:
-        for folder in paths.FOLDERS:
+        merged = map(paths.folder_of, [*self._unmerged, *self.result.staged])
+        for folder in dict.fromkeys([*paths.FOLDERS, *merged]):
             path = paths.index_path(folder)
             if path in self._unmerged or is_kept_current(self._repository, folder):
                 try:

@@ -17,7 +17,10 @@ from gitthreads.system.files import read_file
 
 
 def renamed_threads(
-    repository: Repository, skipped: Collection[str] = (), others: Iterable[Document] = ()
+    repository: Repository,
+    folders: Iterable[str] = (),
+    skipped: Collection[str] = (),
+    others: Iterable[Document] = (),
 ) -> list[Document]:
     """Threads that were renamed, and threads whose id one of those, or of `others`, once had."""
 
@@ -37,7 +40,7 @@ def renamed_threads(
         found = (try_parse(repository, path, read(path)) for path in sorted(wanted))
         return [document for document in found if isinstance(document, Document)]
 
-    files = {path for path in thread_paths(repository) if path not in skipped}
+    files = {path for path in thread_paths(repository, *folders) if path not in skipped}
     marked = set(filter(was_renamed, files))
     renamed = parsed(marked)
     ids = {name for document in (*renamed, *others) for name in former_names(document.thread)}

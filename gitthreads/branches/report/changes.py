@@ -14,6 +14,7 @@ from gitthreads.git.conflicts import merge_bases
 from gitthreads.git.default_branch import UNKNOWN, default_refs
 from gitthreads.git.history import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
+from gitthreads.git.process import ask
 from gitthreads.git.refs import current_branch, resolve_commit, short_ref
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar, storage
@@ -62,6 +63,15 @@ def find_base(repository: Repository, revision: str | None) -> Base:
     )
 
 
+def _folders_that_lost_a_file(repository: Repository, old: str, new: str) -> set[str]:
+    """A package whose threads were all deleted cannot be found in the work tree."""
+    states = [old] if new == IN_WORK_TREE else [old, new]
+    options = ("-z", "--name-only", "--diff-filter=D", "--no-renames", "--no-relative")
+    packages = (f":(glob)*/**/{name}/**" for name in paths.FOLDERS)
+    deleted = ask(repository, "diff", *options, *states, "--", *packages).checked().fields
+    return set(map(paths.folder_of, deleted))
+
+
 class Changes:
     """The parsed files that differ between commit `old` and `new`.
 
@@ -75,6 +85,7 @@ class Changes:
         self.ledger_path = ledger_path(repository)
         under = [
             *every_folder(repository),
+            *(_folders_that_lost_a_file(repository, old, new) if old else ()),
             *([] if os.path.isabs(self.ledger_path) else [self.ledger_path]),
         ]
         changed = changed_blobs(repository, old, new, [*under, folder.FOLDER])

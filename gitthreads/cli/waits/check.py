@@ -11,6 +11,7 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.secrets import mask
+from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line
 from gitthreads.times import parse_seconds
 from gitthreads.waits.checker import Check, Checks
@@ -47,11 +48,14 @@ def _add_timeout(parser: Parser) -> None:
 
 def _check(arguments: Arguments) -> int:
     options = {name: getattr(arguments, name) for name in ("timeout", "trust_all", "everywhere")}
+    store = open_store()
     with _progress() as on_done:
-        checks = Waits(open_store()).check(arguments.ref, on_done=on_done, **options)
+        checks = Waits(store).check(arguments.ref, on_done=on_done, **options)
     _print(arguments, checks, arguments.verbose)
     if not checks and not checks.problems and not arguments.json:
         remark("No active thread has a wait.")
+    if arguments.ref is None and (packages := packages_notice(store.repository)):
+        remark(packages)
     unreadable = report_problems(checks.problems)
     return 1 if any(check.needs_attention for check in checks) else unreadable
 

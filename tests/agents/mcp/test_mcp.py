@@ -29,6 +29,12 @@ def call(repo, monkeypatch):
     return lambda name, **arguments: asyncio.run(ask(name, arguments))
 
 
+def test_other_packages_are_named(repo, call):
+    repo.write("svc/a/.planning/threads/slow.md", "# Slow start\n")
+    for tool in ("list_threads", "check_waits"):
+        assert "svc/a (slow)" in call(tool)["remarks"][0]
+
+
 def test_the_sdks_client_works_a_thread_over_stdio(repo):
     server = StdioServerParameters(
         command=GITTHREADS, args=["mcp"], cwd=str(repo.path), env=dict(os.environ)
