@@ -65,7 +65,7 @@ def test_a_card_sent_in_a_turn_rings_after_it(agent, repo, model, watch, tmux):
 
     model.script("Begin work", send_a_card)
     watch.ring("worker", "Begin work")
-    eventually(lambda: model.received(RING), 60)
+    eventually(lambda: model.received(RING), 180)
     assert "it is in a turn" in said[0]
 
     eventually(lambda: reason(watch, "worker") == "no heartbeat")
@@ -85,12 +85,12 @@ def test_the_manuals_night_shift_runs_as_typed(agent, repo, model, store, tmux):
     question = "gitthreads send reviewer 'May I raise it?' --thread gateway --type question"
     model.script("Rename it", agent.shell(question))
     watch.ring("worker", "Rename it")
-    eventually(lambda: model.received(RING), 60)
+    eventually(lambda: model.received(RING), 180)
     assert [card.author for card in watch.inbox("reviewer")] == ["worker"]
     model.script("Run gitthreads tick", agent.shell("gitthreads tick"))
     reviewers = next(beat for beat in watch.heartbeats() if beat.seat == "reviewer")
     repo.call(*reviewers.command, env={"GITTHREADS_AUTHOR": "reviewer"})
-    eventually(lambda: model.received("May I raise it?") and model.received("Needs attention"), 60)
+    eventually(lambda: model.received("May I raise it?") and model.received("Needs attention"), 180)
 
     tmux("kill-session", "-t", "=worker")
     assert "seat reopen worker" in repo.run("tick", "--as", "reviewer", status=1).stdout

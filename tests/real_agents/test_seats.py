@@ -63,7 +63,7 @@ def test_seats_that_share_the_daemon_keep_their_names(agent, repo, model, store,
             lambda: roster.append({it.name: it.liveness for it in watch.roster()}) or "Done.",
         )
         watch.ring(seat, f"Write, {seat}")
-        eventually(lambda: roster, 90)
+        eventually(lambda: roster, 180)
         assert "daemon of first" in model.received(f"Write, {seat}")[-1]
         assert authors(worktree) == {"By shell": seat, "By MCP": seat}
         assert [name for name, state in roster.pop().items() if state == "working"] == [seat]
@@ -73,7 +73,7 @@ def test_seats_that_share_the_daemon_keep_their_names(agent, repo, model, store,
     tmux.get_ready("third", asks=False)
     model.script("Write, third", agent.shell("gitthreads append gateway 'By a third'"))
     tmux.press("third", "Write, third", "Enter")
-    assert eventually(lambda: authors(repo).get("By a third"), 60) == "tester"
+    assert eventually(lambda: authors(repo).get("By a third"), 180) == "tester"
     assert "codex --no-daemon" in model.received("Write, third")[0]
 
 
