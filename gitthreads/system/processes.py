@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import termios
 import time
 from collections.abc import Mapping, Sequence
 from typing import IO
@@ -77,6 +78,17 @@ def detach() -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(nowhere, stream)
+
+
+def reads_whole_lines(terminal: str) -> bool:
+    """Whether the terminal echoes and collects lines itself, until a program takes it over."""
+    with contextlib.suppress(OSError, termios.error):
+        descriptor = os.open(terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            return bool(termios.tcgetattr(descriptor)[3] & termios.ICANON)
+        finally:
+            os.close(descriptor)
+    return False
 
 
 def run_in_foreground(command: Sequence[str], environment: Mapping[str, str]) -> tuple[int, bool]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gitthreads.config import environment
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.system.identity import identity_of
+from gitthreads.system.processes import reads_whole_lines
 from gitthreads.text import one_line
 
 _TMUX_SECONDS = 10
@@ -20,6 +21,8 @@ _TARGET = re.compile(r"%\d+|=?[^:.%$@=][^:.]*(:.*)?")
 _LISTED = "pid pane_id pane_pid pane_dead session_name window_index pane_index window_name"
 # What an agent draws left of an empty prompt, such as `› ` or `│ > `. A shell's sign is not that.
 _EMPTY_PROMPT = re.compile(r"[^\w$#%!]*")
+# As tmux names them. Claude Code's program may be named by its version.
+_AGENT = re.compile(r"claude|codex|gemini|opencode|node|bun|[\d.]+")
 _MENU_ITEM = re.compile(r"\W*\d+[.)]\s")
 
 
@@ -83,6 +86,8 @@ class Tmux:
         before = self._look(pane)
         if before.busy:
             return "its pane is in copy mode, or takes no input"
+        if before.starting:  # what is typed now would reach its first question
+            return "its agent is starting"
         if not before.has_typed(text):  # else an earlier try got that far
             if not _EMPTY_PROMPT.fullmatch(before.left) or _MENU_ITEM.match(before.line):
                 return "its pane shows a question, or text that someone has typed"
@@ -100,11 +105,14 @@ class Tmux:
         return None
 
     def _look(self, pane: Pane) -> "_Screen":
-        facts = "#{cursor_x} #{cursor_y} #{pane_in_mode} #{pane_input_off}"
-        asked = ["display-message", "-p", "-t", pane.id, facts]
+        facts = "#{cursor_x} #{cursor_y} #{pane_in_mode} #{pane_input_off} #{pane_tty}"
+        asked = ["display-message", "-p", "-t", pane.id, facts + " #{pane_current_command}"]
         head, *lines = self._run(*asked, ";", "capture-pane", "-p", "-t", pane.id).split("\n")
-        column, row, in_mode, input_off = map(int, head.split())
-        return _Screen(lines, row, column, bool(in_mode or input_off))
+        column, row, in_mode, input_off, terminal, program = head.split(" ", 5)
+        starting = bool(_AGENT.fullmatch(program)) and (
+            not any(lines) or reads_whole_lines(terminal)
+        )
+        return _Screen(lines, int(row), int(column), "1" in (in_mode, input_off), starting)
 
     def _paste(self, pane: Pane, text: str, *options: str) -> None:
         buffer = ["-b", f"gitthreads-{os.getpid()}"]
@@ -132,21 +140,21 @@ class Tmux:
 
 
 class _Screen:
-    def __init__(self, lines: list[str], row: int, column: int, busy: bool) -> None:
-        self.busy = busy
+    def __init__(self, lines: list[str], row: int, column: int, busy: bool, starting: bool) -> None:
+        self.busy, self.starting = busy, starting
         self.line = lines[row]
         self.left = self.line[:column]
         self._above = lines[:row]
         self._letters = _letters("".join(lines))
 
     def has_typed(self, text: str) -> bool:
-        """Whether the prompt holds this text and no other, perhaps wrapped over some lines."""
-        typed, wanted = _letters(self.line), _letters(text)
+        """Whether this text and no other is left of the cursor, perhaps wrapped or repeated."""
+        typed, wanted = _letters(self.left), _letters(text)
         for line in reversed(self._above):
-            if not typed or len(typed) >= len(wanted):
+            if len(typed) % len(wanted) == 0:
                 break
             typed = _letters(line) + typed
-        return typed == wanted
+        return bool(typed) and typed == wanted * (len(typed) // len(wanted))
 
     def shows_more_of(self, text: str, before: "_Screen") -> bool:
         wanted = _letters(text)

@@ -22,6 +22,8 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.bodies = []
+        # What Gemini CLI is told that its context holds, and what it gets for a summary.
+        self.tokens, self.summary = 10, "Done."
         self._cue, self._replies = "", []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -39,7 +41,7 @@ class Model(ThreadingHTTPServer):
         self.bodies.append(body)
         has_tools = body.get("tools") or "additional_tools" in _strings(body)
         if not has_tools or "thread_title" in str(body.get("client_metadata")):
-            return "Done."
+            return self.summary
         self.requests.append(text := "\n".join(_strings(body)))
         reply = self._replies.pop(0) if self._replies and self._cue in text else "Done."
         return reply() if callable(reply) else reply
@@ -55,6 +57,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send("application/json", json.dumps(*_google(self.server.answer(body), 0)))
         elif events:
             stream = events(self.server.answer(body), len(self.server.bodies))
+            stream[0].get("usageMetadata", {})["promptTokenCount"] = self.server.tokens
             self._send("text/event-stream", "".join(map(_event, stream)))
         else:
             self.send_error(404)

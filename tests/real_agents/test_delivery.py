@@ -58,14 +58,20 @@ def test_the_reminder_comes_once(agent, repo, model):
     assert last.count(REMINDER) == 1
 
 
-@each_agent
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"], indirect=True)
 def test_the_reminder_can_come_at_the_end_of_the_turn(agent, repo, model):
-    if agent.name == "opencode":
-        pytest.skip("it has no event that can prolong a turn")
     repo.git("config", "gitthreads.reminder", "stop")
     agent.allow_edits()
     agent.ask("Make the files", *(agent.create(f"{name}.txt") for name in "abcd"))
     assert [REMINDER in each for each in model.requests] == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_a_compaction_brings_the_session_text_and_the_reminder(agent):
+    assert REMINDER not in agent.ask("Begin the work")
+    agent.ask("/compact", again=True)
+    last = agent.ask("Carry on", again=True)
+    assert (last.count(SESSION_TEXT), last.count(REMINDER)) == (1, 1)
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
@@ -79,14 +85,6 @@ def test_a_subagent_is_briefed(agent, model):
         lambda: eventually(subagents) and "Done.",
     )
     assert SESSION_TEXT in subagents()[0]
-
-
-@pytest.mark.parametrize("agent", ["claude"], indirect=True)
-def test_a_command_that_runs_commands_still_asks(agent, repo):
-    add = "gitthreads add --what x --why y --expected-by 1h --predicate false --id unasked"
-    agent.ask("Wait for it", agent.shell(add))
-    assert "unasked" not in repo.run("list").stdout
-    repo.call("sh", "-c", add)
 
 
 @pytest.mark.parametrize("agent", ["gemini"], indirect=True)

@@ -29,9 +29,10 @@ def test_a_ring_starts_a_turn_and_answers_no_question(agent, repo, model, watch,
     tmux.start("worker")
 
     # Each opens with a question, before any turn.
-    tmux.wait_for("worker", agent.first_question)
     model.script(RING, agent.shell_that_asks("rm README.md"))
     assert watch.ring("worker")
+    tmux.wait_for("worker", agent.first_question)
+    time.sleep(5)
     assert agent.first_question in tmux.screen("worker")
     tmux.press("worker", *agent.first_answer)
     tmux.wait_for("worker", "1. Yes")

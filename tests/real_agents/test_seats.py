@@ -79,9 +79,12 @@ def test_seats_that_share_the_daemon_keep_their_names(agent, repo, model, store,
 
 @codex
 def test_the_roster_in_the_sandbox_does_not_report_a_death(agent, repo, monkeypatch):
-    repo.run("seat", "register", "worker")
+    repo.run("seat", "register", "worker", "--tmux", "worker")
     monkeypatch.setenv("GITTHREADS_AUTHOR", "worker")
-    last = agent.ask("Who is here?", agent.shell("gitthreads roster"))
+    last = agent.ask(
+        "Who is here?", agent.shell("gitthreads roster; gitthreads send worker Hi --thread gateway")
+    )
+    assert "is stored, but worker cannot be rung from a sandbox" in last
     assert "worker: unknown (cannot see its process from this sandbox)" in last
 
 

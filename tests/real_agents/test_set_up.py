@@ -59,3 +59,10 @@ def test_gemini_is_briefed_again_after_clear_and_compress(agent, repo, model, st
     assert briefings_with("charlie") == 1 and model.received(ASKED)
     tmux.press("one", "/clear", "End", "End", "Enter", "End", "End", "End")
     assert briefings_with("delta") == 1
+
+    # A full context is compressed unasked, before the next request.
+    model.tokens, model.summary = 700_000, "<state_snapshot>So far</state_snapshot>"
+    assert briefings_with("echo") == 0
+    model.tokens = 10
+    assert briefings_with("foxtrot") + briefings_with("golf") == 1
+    assert "So far" in model.requests[-1]

@@ -90,6 +90,22 @@ def test_a_draft_and_copy_mode_hold_a_ring_and_leaving_drops_it(repo, watch, pan
     assert "inbox" not in pane.screen()
 
 
+def test_an_agent_that_is_starting_gets_nothing(repo, watch, pane, tmux, tmp_path):
+    (tmp_path / "claude").symlink_to(shutil.which("cat"))
+    tmux("new-session", "-d", "-s", "worker", tmp_path / "claude", "-")
+    program = ["display-message", "-p", "-t", "=worker:", "#{pane_current_command}"]
+    eventually(lambda: tmux(*program) == "claude\n")
+    assert watch.ring("worker") == "its agent is starting"
+    watch.leave("worker")
+
+
+def test_a_ring_that_was_typed_but_not_entered_is_finished(watch, pane):
+    pane.start()
+    pane.type("Read your gitthreads inbox" * 4)
+    eventually(lambda: pane.screen().count("inbox") == 4)
+    assert watch.ring("worker") is None
+
+
 def test_among_several_panes_the_agents_own_is_rung(watch, pane, tmux):
     pane.start()
     other = tmux("split-window", "-d", "-P", "-F", "#{pane_id}", "-t", "=worker:", "cat").strip()
