@@ -71,7 +71,8 @@ def test_a_compaction_brings_the_session_text_and_the_reminder(agent):
     assert REMINDER not in agent.ask("Begin the work")
     agent.ask("/compact", again=True)
     last = agent.ask("Carry on", again=True)
-    assert (last.count(SESSION_TEXT), last.count(REMINDER)) == (1, 1)
+    before, _ = last.split(REMINDER)
+    assert SESSION_TEXT in before.splitlines()[-1]  # continuing adds another, further on
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
