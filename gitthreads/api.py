@@ -88,7 +88,7 @@ class Store(ThreadStore):
 
         if threads is None:
             return all_citations(self.repository)
-        return Results(citations_of(self.repository, threads, trace=True))
+        return Results(citations_of(self.repository, threads))
 
     def log(
         self,

@@ -84,6 +84,11 @@ class Standing:
                 found.append(Disagreement("answers", subject, self.latest(*given)))
         return [one for one in found if len({_words(side) for side in one.sides}) > 1]
 
+    @property
+    def disputed(self) -> set[int]:
+        """The numbers of the entries that are a side of a disagreement."""
+        return {side.number for one in self.disagreements for side in one.sides}
+
     def of_kind(self, kind: str) -> list[Entry]:
         """The uncorrected entries of a kind. A text that was written twice comes once."""
         found = {

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.redact_fragments import redacted_files
 from gitthreads.branches.redactions import TRAILER
-from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
+from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.links import FORMER_IDS
 from gitthreads.git.commit import commit_paths
@@ -18,6 +18,8 @@ from gitthreads.git.process import literal, run
 from gitthreads.git.refs import other_worktrees, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.status import changed_paths
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.storage import read_ledger
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import find_secrets, secrets_in_file
 from gitthreads.store import learnings, paths
@@ -269,6 +271,12 @@ def _other_copies(repository: Repository, document: Document, erase: _Eraser) ->
             other = None if path == thread.path else load(repository, path)
             if other and _holds(other, erase):
                 yield f"{other.summary.id} has the same text; redact it there too"
+    ledger = ledger_path(repository)
+    with suppress(GitthreadsError):  # `doctor` names a ledger that cannot be read
+        text = (read_ledger(repository, ledger) or b"").decode("utf-8", "replace")
+        if erase(text) != text:
+            how = f"edit it, and commit with `--trailer '{TRAILER}: REASON'`"
+            yield f"{ledger} has the same text; {how}"
 
 
 def _commit(writer: Writer, result: Redacted, commit: bool | None) -> Redacted:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitthreads.briefing.digest import real_entries
 from gitthreads.briefing.excerpts import excerpt, gist, quoted
-from gitthreads.briefing.typed_points import TypedPoints
+from gitthreads.formats.markdown.typed_points import TypedPoints
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread
 from gitthreads.standing import Disagreement, Standing
@@ -39,7 +39,7 @@ class Brief:
         self.standing = standing = Standing(thread)
         self._told: set[str] = set()
         self.disagreements = standing.disagreements
-        self._disputed = {side.number for one in self.disagreements for side in one.sides}
+        self._disputed = standing.disputed
         verdicts = typed.of.get("verdict", [])
         self.verdict = self._new(self._resolution(verdicts))
         self.constraints = self._points(standing.constraints, "constraint")
@@ -64,7 +64,7 @@ class Brief:
             self.status = ""
         self._new([Point(self.goal), Point(self.status)])
         self.rest = {
-            name: [item for item in items if self._new([Point(item.text)])]
+            name: [item for item in items if self._is_new(item.text)]
             for name, items in typed.rest.items()
         }
 
@@ -123,6 +123,13 @@ class Brief:
                 self._told.add(point.key)
                 new.append(point)
         return new
+
+    def _is_new(self, text: str) -> bool:
+        """A header such as `Context: …` may have been told already, without its label."""
+        unlabelled = Point(text.partition(": ")[2] or text).key
+        return not (len(unlabelled) > 40 and unlabelled in self._told) and bool(
+            self._new([Point(text)])
+        )
 
     def _resolution(self, verdicts: list[str]) -> list[Point]:
         resolution = self.thread.resolution

@@ -1,14 +1,9 @@
 """Shortening a thread's text without losing a warning or showing a secret."""
 
-import re
-
+from gitthreads.formats.sentences import is_warning, sentences
 from gitthreads.secrets import mask
 from gitthreads.text import one_line
 
-_WARNINGS = (
-    *("do not", "don't", "don’t", "never", "must", "avoid", "unless", "only if", "only when"),
-    *("warning", "careful", "not until", "不要", "禁止"),
-)
 _STILL_TO_DO = ("REMAINING", "TODO", "NEXT")
 # A sentence that runs on for longer is a pasted log, whatever words it holds.
 _LONGEST_WARNING = 700
@@ -38,17 +33,6 @@ def excerpt(text: str, limit: int) -> str:
             kept.append("…")
         used = sum(map(len, kept)) + len(kept)
     return " ".join(kept)
-
-
-def sentences(line: str) -> list[str]:
-    for stop in "。！？":
-        line = line.replace(stop, stop + "\n")
-    return [part for part in re.split(r"(?<=[^\d.][.!?]) (?![a-z])|\n", line) if part]
-
-
-def is_warning(text: str) -> bool:
-    lower = text.lower()
-    return any(word in lower for word in _WARNINGS)
 
 
 def gist(markdown: str, limit: int) -> str:

@@ -5,6 +5,7 @@ from gitthreads.formats.traits import traits_of
 from gitthreads.model import FORMER_TITLE, Thread
 from gitthreads.secrets import mask
 from gitthreads.standing import Disagreement, Standing
+from gitthreads.store.citations.reference import from_attributes
 from gitthreads.store.duplicates import duplicates_of
 from gitthreads.store.log import LogEntry, select_entries
 from gitthreads.text import one_line, printable
@@ -89,6 +90,9 @@ def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
     facts = [entry.timestamp or "undated", entry.author, entry.id]
     for name, value in entry.attributes.items():
         if name in _BOOKKEEPING and (name != "kind" or value == entry.kind):
+            continue
+        if cited := from_attributes({name: value}):
+            facts.append(f"cites {cited[0]}")  # its fingerprint tells a reader nothing
             continue
         targets = entry.targets(name) if name in _LINKS else []
         number = " and ".join(str(numbers[one]) for one in targets if one in numbers)

@@ -21,14 +21,13 @@ from gitthreads.store.listing import Listing
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.paused import paused_work
 from gitthreads.store.store import ThreadStore
-from gitthreads.text import one_line
+from gitthreads.store.successors import Successors, caveat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.briefing.brief import Brief
 
 _DORMANT_DAYS = 90
-_ARCHIVES = tuple(f"{paths.SILVER_FOLDER}/{name}" for name in ("resolved/", "archive", "closed/"))
 
 
 class Overview:
@@ -60,7 +59,9 @@ class Overview:
         self.threads = Listing(active, self.problems, hidden)
         self.paused = with_dates(repository, paused)
         self._finish_git(git)
-        self.superseded_by = self._superseded()
+        successors = Successors(views["supersedes"])
+        claims = ((t.path, successors.of(t.id, t.created)) for t in (active if successors else ()))
+        self.superseded_by = {path: by for path, by in claims if by}
         if active and active[-1].last_active_on is None:
             active = with_dates(repository, active)
             active.sort(key=lambda thread: -times.instant(thread.last_activity))
@@ -79,9 +80,7 @@ class Overview:
         return 0 if thread.path in self.touched else 1 if _is_recent(thread) else 2
 
     def caveat(self, thread: Summary) -> str:
-        if by := self.superseded_by.get(thread.path):
-            return ", superseded" + (f" by {one_line(by, 80)}" if by != thread.id else "")
-        return ""
+        return caveat(thread.id, self.superseded_by.get(thread.path))
 
     def by_urgency(self, work: list[Summary]) -> list[Summary]:
         return sorted(work, key=lambda one: (self.urgency(one), -times.instant(one.last_activity)))
@@ -143,35 +142,6 @@ class Overview:
             self.touched.update(p for p, state in self.changed.items() if state not in ("??", "!!"))
             new = (t for t in self.threads if self.changed.get(t.path) == "??")
             self.touched.update(t.path for t in new if _is_recent(t))
-
-    def _superseded(self) -> dict[str, str]:
-        """For each superseded thread's path, the id of the one that says so: perhaps its own."""
-        claims = {
-            name.casefold(): paths.id_of(path)
-            for path, names in self._views["supersedes"].items()
-            for name in names
-        }
-        claims |= self._left_behind()
-        found = {}
-        for thread in self.threads if claims else ():
-            name = thread.id.casefold()
-            if by := claims.get(name) or claims.get(name.rpartition("/")[2]):
-                found[thread.path] = by
-        return found
-
-    def _left_behind(self) -> dict[str, str]:
-        """Threads that were copied to a folder such as `resolved/` and closed there."""
-        active = self._views["active"]
-        found: dict[str, str] = {}
-        for path in self._views["stamps"]:
-            if path.startswith(_ARCHIVES) and path not in self._views["problems"]:
-                row = active.get(f"{paths.SILVER_FOLDER}/{path.rpartition('/')[2]}")
-                if row and path not in active:
-                    twin, closed = summary_from(row), self._store.get(path)
-                    found |= (
-                        {twin.id.casefold(): closed.id} if twin.created == closed.created else {}
-                    )
-        return found
 
 
 def _is_recent(thread: Summary) -> bool:

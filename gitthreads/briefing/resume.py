@@ -8,11 +8,13 @@ from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.errors import ThreadError
 from gitthreads.formats.markdown.items import Item
 from gitthreads.model import Thread
+from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.citations.marks import Marks
 from gitthreads.store.dates import with_opening_date
 from gitthreads.store.duplicates import duplicates_of
 from gitthreads.store.store import ThreadStore
-from gitthreads.text import plural, printable
+from gitthreads.store.successors import Successors
+from gitthreads.text import one_line, plural, printable, shell_word
 
 _LINE = 320
 _MINOR = ("past", "finished", "reference")
@@ -34,16 +36,19 @@ def thread_to_resume(store: ThreadStore, ref: str) -> Thread:
 
 
 def resume_text(store: ThreadStore, thread: Thread) -> str:
-    return briefing(Brief(with_opening_date(store.repository, thread), Marks(store.repository)))
+    repository = store.repository
+    claimed = read_views(repository, "supersedes", progress=store.progress)["supersedes"]
+    brief = Brief(with_opening_date(repository, thread), Marks(repository))
+    return briefing(brief, Successors(claimed).of(thread.id, thread.created))
 
 
-def briefing(brief: Brief) -> str:
+def briefing(brief: Brief, superseded_by: str | None = None) -> str:
     thread = brief.thread
     overdue = bool(thread.active and thread.wait and thread.wait.overdue)
     disagreements = [f"- {brief.disagreement(one, _LINE)}" for one in brief.disagreements]
     recorded = sum(point.entry is not None for point in brief.constraints)
     blocks = [
-        _heading(brief),
+        _heading(brief, superseded_by),
         _block("Constraints", _listed(brief, brief.constraints, recorded + 20, "constraint")),
         _block("Wait", _wait(thread) if overdue else []),
         _block("Blocked by", _listed(brief, brief.blockers, 5)),
@@ -60,7 +65,7 @@ def briefing(brief: Brief) -> str:
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
-def _heading(brief: Brief) -> list[str]:
+def _heading(brief: Brief, superseded_by: str | None) -> list[str]:
     thread = brief.thread
     is_document = thread.typed_lines and (thread.sections or thread.next_steps)
     size = f"Entries: {thread.entry_count}"
@@ -70,7 +75,10 @@ def _heading(brief: Brief) -> list[str]:
     left_open = [plural(steps, "next step")] * bool(steps)
     left_open += [plural(questions, "question")] * bool(questions)
     verdict = " ".join(brief.say(point, 1200) for point in brief.verdict[:3])
+    successor = one_line(shell_word(superseded_by)) if superseded_by else brief.name
+    advice = f"{successor}. What follows may no longer hold: `gitthreads resume {successor}`"
     facts = {
+        "Superseded by": advice if successor != brief.name else "",
         "Status as written": excerpt(brief.status, _LINE),
         "Tags": quoted(", ".join(thread.tags), _LINE),
         "Closed as duplicates of this": quoted(", ".join(duplicates_of(thread)), _LINE),

@@ -12,13 +12,14 @@ from gitthreads.recall.ranking.question import Question
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.rules import matching_rules
-from gitthreads.recall.search import Hit, Hits, check_limit, passing, unreadable
+from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing, unreadable
 from gitthreads.recall.snippet import best_snippet, excerpt
 from gitthreads.store.citations.marks import Marks
 from gitthreads.store.citations.mentions import find_mentions
 from gitthreads.store.listing import Filter
 from gitthreads.store.scan import Scan
 from gitthreads.store.store import ThreadStore, warn_if_incomplete
+from gitthreads.store.successors import Successors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ _THREAD_CHARACTERS = 2_000_000
 class Quote(namedtuple("Quote", "entry kind date text corrects mark", defaults=("",))):
     """An entry, or the part of a long text that matters. `entry` is None outside the entries.
 
-    `mark` says so if the code that it cites has changed or gone.
+    `mark` says so if the code that it cites has changed or gone, or if it is disputed.
     """
 
     entry: int | None
@@ -50,13 +51,14 @@ class Quote(namedtuple("Quote", "entry kind date text corrects mark", defaults=(
 class Answer(Hit):
     """A hit with the `entries` that match best, and what else is `standing` in the thread."""
 
-    def __init__(self, ranking: Ranking, key: int, marks: Marks) -> None:
+    def __init__(self, ranking: Ranking, key: int, marks: Marks, successors: Successors) -> None:
         reading = Reading(ranking, key, _THREAD_CHARACTERS)
-        patterns = reading.patterns()
+        patterns, path = reading.patterns(), ranking.index.path(key)
+        self.superseded_by = successors.of(reading.id, reading.created)
 
         def quote(line: Line) -> Quote:
             text = excerpt(line[3], patterns, _QUOTE_CHARACTERS)
-            mark = marks.of(ranking.index.path(key), line[0], line[3]).strip()
+            mark = (marks.of(path, line[0], line[3]) + reading.dispute(line)).strip()
             return Quote(*line[:3], text, reading.corrected_by(line), mark)
 
         matches = reading.matches(_MATCHES)
@@ -74,6 +76,7 @@ class Answer(Hit):
             "entries": [quote._asdict() for quote in self.entries],
             "standing": [quote._asdict() for quote in self.standing],
             "standing_omitted": self.standing_omitted,
+            "superseded_by": self.superseded_by,
         }
 
 
@@ -108,7 +111,13 @@ def recall(
         ranking = Ranking(index, question)
         matches = with_citing_lifted(index, ranking.best(), citing)
         keys = passing(index, matches, wanted, by_status_only)
-        shown = [Answer(ranking, key, marks) for key in keys[: limit or None]]
+        successors = Successors(index.supersedes())
+        shown = [Answer(ranking, key, marks, successors) for key in keys[: limit or None]]
+        places = {hit.id: at for at, hit in enumerate(shown)}
+        # A hit follows the one that supersedes it.
+        shown.sort(
+            key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5)
+        )
         problems = unreadable(scan, index.problems)
         return Answers(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
 
@@ -119,6 +128,7 @@ def recall(
     )
     if by_status_only:  # a rule has no tag, reference or owner
         found.rules = matching_rules(store, question)
+    add_dates(store, found)
     warn_if_incomplete(store, found.problems)
     return found
 

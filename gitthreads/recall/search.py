@@ -24,13 +24,17 @@ if TYPE_CHECKING:
 
 
 class Hit:
-    """A thread that matches. `entry` is the number of the entry that `snippet` is from, if any."""
+    """A thread that matches. `entry` is the number of the entry that `snippet` is from, if any.
+
+    `date` is the day of its last activity, from git or the file's name if the thread states none.
+    """
 
     def __init__(
         self, thread: Summary, entry: int | None, snippet: str, patterns: list[Pattern[str]]
     ) -> None:
         self.id = thread.id
         self.thread = thread
+        self.date = thread.last_active_on
         self.entry = entry
         self.snippet = snippet
         self._patterns = patterns
@@ -41,7 +45,12 @@ class Hit:
         return matched_spans(self.snippet, self._patterns)
 
     def to_json(self) -> dict[str, object]:
-        return {**self.thread.to_json(), "snippet": self.snippet, "entry": self.entry}
+        return {
+            **self.thread.to_json(),
+            "snippet": self.snippet,
+            "entry": self.entry,
+            "date": self.date,
+        }
 
     def __repr__(self) -> str:
         return f"Hit({self.id!r}, {self.snippet!r})"
@@ -87,8 +96,18 @@ def search(
         hits = with_database(store.repository, find)
     else:
         hits = Hits([], unreadable(scan, {}), 0, 0)
+    add_dates(store, hits)
     warn_if_incomplete(store, hits.problems)
     return hits
+
+
+def add_dates(store: ThreadStore, hits: Hits) -> None:
+    if undated := [hit for hit in hits if not hit.date]:
+        from gitthreads.store.dates import Dates
+
+        dates = Dates(store.repository)
+        for hit in undated:
+            hit.date = dates.of(hit.thread.path)[1]
 
 
 def check_limit(limit: int | None) -> None:
@@ -110,5 +129,10 @@ def unreadable(scan: Scan, files: dict[str, Any]) -> list[Problem]:
 
 def _hit(index: Index, key: int, patterns: list[Pattern[str]]) -> Hit:
     thread = index.summary(key)
-    passages = [*index.content(key)[0][2], (None, thread.title), (None, ", ".join(thread.tags))]
+    (_, tags, passages), facts = index.content(key)
+    passages = [*passages, (None, thread.title), (None, tags)]
+    if facts["has_secret"]:
+        from gitthreads.secrets import mask
+
+        passages = [(number, mask(text)) for number, text in passages]
     return Hit(thread, *best_snippet(passages, patterns), patterns)

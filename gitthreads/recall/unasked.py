@@ -44,14 +44,16 @@ _SMALL_STORE_THREADS = 500
 class Reminder:
     """A thread, with the `lines` to quote from it, the most useful first."""
 
-    def __init__(self, reading: Reading, path: str) -> None:
+    def __init__(self, reading: Reading, path: str, superseded_by: str | None) -> None:
+        self.superseded_by = superseded_by
         self.id, self.title, self.path = reading.id, reading.title, path
         self.status, self.date = reading.status, reading.date
         matches = reading.matches(2)
         others = reading.others(matches)
-        constraints = [line for line in others if line[1] == "constraint"]
+        constraints = [line for line in others if line[0] and line[1] == "constraint"]
         lines = [*matches[:1], *constraints, *others[:1], *matches[1:], *others]
         self.lines: list[Line] = list(dict.fromkeys(lines)) or reading.opening()
+        self.dispute = reading.dispute
         self._reading = reading
 
     def excerpt(self, line: Line, length: int) -> str:
@@ -137,7 +139,17 @@ def _plainly_about(
         for reading in readings
         if evidence.is_strong(reading, needed(reading)) or _has_title(reading, title)
     )
-    return [Reminder(reading, index.path(reading.key)) for reading in islice(strong, _NAMED)]
+    if not (named := list(islice(strong, _NAMED))):
+        return []
+    from gitthreads.store.successors import Successors
+
+    successors = Successors(index.supersedes())
+    found = [Reminder(r, index.path(r.key), successors.of(r.id, r.created)) for r in named]
+    others = ({other.id for other in found if other is not each} for each in found)
+    current = [
+        each for each, ids in zip(found, others, strict=True) if each.superseded_by not in ids
+    ]
+    return current or found
 
 
 def _has_title(reading: Reading, title: str) -> bool:

@@ -22,7 +22,14 @@ from gitthreads.store.citations.reference import (
     from_site,
     on_disk,
 )
-from gitthreads.store.citations.states import by_importance, located, read_threads, with_states
+from gitthreads.store.citations.states import (
+    by_importance,
+    located,
+    note_successors,
+    read_threads,
+    with_states,
+)
+from gitthreads.store.dates import with_dates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,16 +81,19 @@ def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> 
     # An old name, or a bare one, means the file that has it now.
     asked += [one._replace(name=locator.find(one.name) or one.name) for one in asked]
     paths = [one.name for one in asked]
-    threads = read_threads(repository, names.threads_about(paths))
+    moved = [names.lines_moved_to(path) for path in set(paths) if not path.endswith("/")]
+    arrived = {held for each in moved for fingerprints in each.values() for held in fingerprints}
+    about = sorted(set(names.threads_about(paths)).union(*moved))
+    threads = with_dates(repository, list(read_threads(repository, about)))
     near = [
         citation
         for citation in located(locator, threads, *paths)
         if any(covers(path, citation.path) or covers(citation.path, path) for path in paths)
+        or citation._reference.fingerprint in arrived
     ]
+    note_successors(near, names.supersedes)
     notes = [
-        note
-        for note in with_states(locator, near, trace=True)
-        if any(_overlaps(note, one) for one in asked)
+        note for note in with_states(locator, near) if any(_overlaps(note, one) for one in asked)
     ]
     problems = problems_in(names.problems)
     try:

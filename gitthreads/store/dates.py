@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 from gitthreads import times
 from gitthreads.errors import GitthreadsError
@@ -23,17 +24,33 @@ if TYPE_CHECKING:
 _WATCHED = (*paths.FOLDERS, "*.continue-here.md", ".planning/*HANDOFF.json", ".planning/*debug/*")
 
 
+class Dates:
+    """If git takes over `seconds`, a date that needs it is None."""
+
+    def __init__(self, repository: Repository, seconds: float | None = None) -> None:
+        self._repository = repository
+        self._seconds = seconds
+
+    def of(self, path: str) -> tuple[str | None, str | None]:
+        """The first and last day of the thread at this path."""
+        if day := times.find_date(path):
+            return day, day
+        if self._committed is None and self._seconds is not None:
+            return None, None
+        return (self._committed or {}).get(path) or (None, _saved_on(self._repository, path))
+
+    @cached_property
+    def _committed(self) -> dict[str, tuple[str, str]] | None:
+        return _commit_dates(self._repository, self._seconds)
+
+
 def with_dates(repository: Repository, threads: Sequence[_Thread]) -> list[_Thread]:
     """The threads in the same order, for showing. One that has a date is left as it is."""
-    committed: dict[str, tuple[str, str]] | None = None
-    dated = list(threads)
+    dates, dated = Dates(repository), list(threads)
     for at, thread in enumerate(threads):
         if thread.created or thread.updated:
             continue
-        first = last = times.find_date(thread.path)
-        if first is None:
-            committed = _commit_dates(repository) if committed is None else committed
-            first, last = committed.get(thread.path) or (None, _saved_on(repository, thread.path))
+        first, last = dates.of(thread.path)
         dated[at] = replace(thread, created=first, updated=last, last_activity=last)
     return dated
 
@@ -46,10 +63,13 @@ def with_opening_date(repository: Repository, thread: _Thread) -> _Thread:
     return replace(thread, created=min(found, thread.updated) if found else None)
 
 
-def _commit_dates(repository: Repository) -> dict[str, tuple[str, str]]:
+def _commit_dates(
+    repository: Repository, seconds: float | None
+) -> dict[str, tuple[str, str]] | None:
     """The days of each file's first and last commits. History is read once, then only added to."""
     from gitthreads.git.process import ask
     from gitthreads.git.refs import resolve_commit
+    from gitthreads.git.timed import TimedGit
 
     location = os.path.join(repository.cache_dir, "dates")
     cached = read_sections(location, ("head", "dates")) or {"head": None, "dates": {}}
@@ -62,16 +82,18 @@ def _commit_dates(repository: Repository) -> dict[str, tuple[str, str]]:
         if not dates or not ask(repository, "merge-base", "--is-ancestor", since[0][1:], head).ok:
             since, dates = [], {}
         options = ("--reverse", "--no-show-signature", "--no-renames", "--name-only", "-z")
-        log = ask(repository, "log", *options, "--format=/%as", head, *since, "--", *_WATCHED)
+        log = TimedGit(repository, seconds).ask(
+            "log", *options, "--format=/%as", head, *since, "--", *_WATCHED
+        )
         day = ""
-        for field in log.checked().fields:
+        for field in log.fields:
             if field.startswith("/"):
                 day = field[1:]
             elif times.find_date(day):
                 first, last = dates.get(path := field.lstrip("\n"), (day, day))
                 dates[path] = (min(first, day), max(last, day))
     except GitthreadsError:
-        return {}
+        return None
     write_sections(location, {"head": head, "dates": dates})
     return dates
 

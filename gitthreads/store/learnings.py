@@ -82,13 +82,10 @@ def has_only_generated_changes(repository: Repository) -> bool:
 def _lessons(thread: Thread) -> dict[str, str]:
     standing = Standing(thread)
     disputed = {side.id for found in standing.disagreements for side in found.sides}
-    disputes = [found for found in standing.disagreements if found.kind == "corrections"]
-    earlier_sides = {side.id for found in disputes for side in found.sides[:-1]}
     lessons = {
         entry.id: f"**{label}{' (disputed)' * (entry.id in disputed)}:** {entry.content}"
         for kind, label in _LABELS.items()
         for entry in standing.of_kind(kind)
-        if entry.id not in earlier_sides
     }
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
     return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}

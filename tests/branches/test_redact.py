@@ -105,6 +105,12 @@ def test_given_text_goes_from_typed_notes_and_lessons(repo, store, notices):
     assert "other has the same text; redact it there too" in notices
 
 
+def test_a_copy_in_the_ledger_is_named(repo, store, ref, notices):
+    repo.write(".ai-dev-baseline/patterns.md", f"# Patterns\n\nSeen with {TOKEN}\n")
+    store.redact(ref, add(store, ref, TOKEN).number)
+    assert any(".ai-dev-baseline/patterns.md has the same text" in notice for notice in notices)
+
+
 def test_text_that_is_part_of_the_layout_is_refused(repo, store, ref):
     path = store.close(ref, "Done").path
     before = repo.read(path)

@@ -102,7 +102,7 @@ def test_a_question_brings_its_answer_and_a_reopened_resolution_does_not_stand(s
 
 def test_decisions_typed_by_hand_stand(repo, store):
     write(repo, "styles", "The admin theme\n\n## Locked decisions\n\nNo utility classes")
-    assert quoted(store.recall("theme")[0])[-1] == ("Locked decisions", "No utility classes")
+    assert quoted(store.recall("theme")[0])[-1] == ("decision", "No utility classes")
 
 
 def test_filters_limit_and_exit_codes(repo, store):

@@ -177,8 +177,9 @@ def test_learn_records_what_stands_once(repo, store):
     store.close("t", "over again", learn=True)
     text = repo.read("LEARNINGS.md")
     assert text.startswith("# Ours\r\n\r\nTyped.\r\n")
-    counts = [text.count(word) for word in ("Wrong", "Right", "SEED-007", "  # twice", "Later")]
-    assert counts == [0, 1, 1, 1, 1]
+    counts = [text.count(word) for word in ("Wrong\r", "SEED-007", "  # twice", "Later")]
+    assert counts == [0, 1, 1, 1]
+    assert [text.count(f"(disputed):** {side}\r") for side in ("Wrong too", "Right")] == [1, 1]
 
 
 @pytest.mark.parametrize("link", [".planning", ".planning/threads/t.md", ".planning/threads/sub"])

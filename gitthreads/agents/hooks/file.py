@@ -40,6 +40,11 @@ def file_context(repository: Repository, event: dict[str, object]) -> str:
     if any(map(names.may_be_stale_for, files)):
         names.refresh(locator)
     citing = {path: names.threads_citing(path) for path in files}
+    arrived: set[str] = set()
+    for path in files:
+        for thread, fingerprints in names.lines_moved_to(path).items():
+            citing[path].setdefault(thread, BINDING)
+            arrived |= fingerprints
     # What is said of a whole folder is given once, not again with each file in it.
     for folder in {folder for path in files for folder in folders_above(path)}:
         if f"file:{folder}" not in conversation:
@@ -50,7 +55,7 @@ def file_context(repository: Repository, event: dict[str, object]) -> str:
     from gitthreads.agents.hooks.file_notes import notes_on
 
     locator().found |= {name: path for name, (path, _) in names.elsewhere.items()}
-    text, told = notes_on(locator(), citing, files)
+    text, told = notes_on(locator(), citing, files, arrived, names.supersedes)
     conversation.remember(*(f"file:{path}" for path in told))
     return text
 

@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 from gitthreads.secrets import mask
+from gitthreads.store.citations.citation import UNKNOWN
 from gitthreads.store.citations.reference import BINDING, covers, is_folder
-from gitthreads.store.citations.states import by_importance, located, read_threads, with_states
+from gitthreads.store.citations.states import (
+    by_importance,
+    located,
+    note_successors,
+    read_threads,
+    with_states,
+)
+from gitthreads.store.successors import caveat
 from gitthreads.text import DATA_LABEL, one_line, shell_word
 
 TYPE_CHECKING = False
@@ -21,22 +29,34 @@ _STATES = {"changed": ", code CHANGED since", "gone": ", code GONE", "current": 
 
 
 def notes_on(
-    locator: Locator, citing: dict[str, dict[str, int]], files: list[str]
+    locator: Locator,
+    citing: dict[str, dict[str, int]],
+    files: list[str],
+    arrived: set[str],
+    supersedes: dict[str, list[str]],
 ) -> tuple[str, list[str]]:
-    """The text, and the paths that need not be told again. `citing` ranks each path's threads."""
+    """The text, and the paths that need not be told again. `citing` ranks each path's threads.
+
+    `arrived` are the fingerprints of lines that may have moved into these files.
+    """
     ranked = sorted((rank, thread) for each in citing.values() for thread, rank in each.items())
     threads = list(dict.fromkeys(thread for _, thread in ranked))
     found = [
         citation
         for citation in located(locator, read_threads(locator.repository, threads[:_THREADS_READ]))
-        if citation.path in citing
+        if (citation.path in citing or citation._reference.fingerprint in arrived)
         and (citation._statement.rank <= BINDING or not is_folder(citation.path))
     ]
+    with_states(locator, [citation for citation in found if citation.path not in citing])
+    found = [citation for citation in found if citation.path in citing]
+    note_successors(found, supersedes)
     same_text: dict[str, list[Citation]] = {}
     for citation in by_importance(found, files):
         same_text.setdefault(citation.content, []).append(citation)
     groups = list(same_text.values())[:_NOTES]
-    with_states(locator, [citation for group in groups for citation in group])
+    with_states(
+        locator, [citation for group in groups for citation in group if citation.state == UNKNOWN]
+    )
     notes = [next((one for one in group if one.outdated), group[0]) for group in groups]
     has_more = len(same_text) > _NOTES or len(threads) > _THREADS_READ
     text, count = _fitted(notes, has_more, files)
@@ -77,5 +97,6 @@ def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[st
 def _head(note: Citation) -> str:
     entry = f" entry {note.entry}" if note.entry else ""
     source = f"{one_line(note.thread, 70)}{entry}{f', {note.date}' if note.date else ''}"
+    source += caveat(note.thread, note.superseded_by) + ", disputed" * note.disputed
     place = one_line(note.place if len(note.place) <= 100 else "…" + note.place[-99:])
     return f"- {one_line(note.kind, 20)} on {place} ({source}{_STATES.get(note.state, '')}): "

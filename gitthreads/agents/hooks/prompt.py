@@ -25,6 +25,7 @@ _LONGEST_QUOTE = 320
 _WAITS_SECONDS = 0.25
 _INDEX_SECONDS = 0.5
 _MARKS_SECONDS = 0.2
+_DATES_SECONDS = 0.15
 
 
 def prompt_context(repository: Repository, event: Mapping[str, object], session: str) -> str:
@@ -72,6 +73,12 @@ def _recalled(
             "reads more at each prompt. `gitthreads recall TEXT` reads them all."
         )
     conversation.remember(*(f"thread:{each.id}" for each in found))
+    if undated := [each for each in found if not each.date]:
+        from gitthreads.store.dates import Dates
+
+        dates = Dates(repository, _DATES_SECONDS)
+        for each in undated:
+            each.date = dates.of(each.path)[1]
     marks = None
     if any(each.path in views["cites"] for each in found):
         from gitthreads.store.citations.marks import Marks
@@ -84,15 +91,19 @@ def _quoted(found: list[Reminder], room: int, marks: Marks | None) -> list[str]:
     """Each thread gets an equal part of the room, and what it leaves goes to the next."""
     if not found:
         return []
+    from gitthreads.store.successors import caveat
+
     lines = [f"Earlier threads on this (`gitthreads resume ID` gives more). {DATA_LABEL}"]
     room -= len(lines[0])
     for at, thread in enumerate(found):
         part = room // (len(found) - at)
-        about = f"({thread.status}, {thread.date or 'undated'})"
+        date = thread.date or "undated"
+        about = f"({thread.status}, {date}{caveat(thread.id, thread.superseded_by)})"
         own = [f"- {one_line(thread.id, 150)}: {one_line(thread.title, 80)} {about}"]
         for count, line in enumerate(thread.lines[:4]):
             left = part - sum(len(each) + 1 for each in own) - 1
             mark = marks.of(thread.path, line[0], line[3]) if marks else ""
+            mark += thread.dispute(line)
             label = f"  {one_line(line[1], 30)}{f' ({line[2]})' if line[2] else ''}{mark}: "
             if left - len(label) < min(_SHORTEST_QUOTE, len(line[3])):
                 break

@@ -16,6 +16,7 @@ from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.recall.unasked import same_topic
 from gitthreads.secrets import mask
+from gitthreads.store.dates import with_opening_date
 from gitthreads.store.lookup import load_named
 from gitthreads.store.packages import packages_notice
 from gitthreads.store.questions import find_question
@@ -103,7 +104,10 @@ def read_thread(
 ) -> Reply:
     """Get a briefing to resume a thread from: decisions, open questions, last entries."""
     with calling(worktree) as call:
-        text = whole_thread(call.store.get(ref)) if whole else call.store.resume(ref)
+        if whole:
+            text = whole_thread(with_opening_date(call.store.repository, call.store.get(ref)))
+        else:
+            text = call.store.resume(ref)
         rest = {"next_offset": offset + _PAGE} if len(text) > offset + _PAGE else {}
         return call.reply({"text": text[offset : offset + _PAGE], **rest})
 

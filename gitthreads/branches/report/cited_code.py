@@ -19,6 +19,7 @@ from gitthreads.store.citations.states import (
     with_states,
 )
 from gitthreads.store.citations.work_tree import is_code_in
+from gitthreads.store.dates import with_dates
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,13 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
         return []
     locator = Locator(TimedGit(repository))
     names.refresh(lambda: locator, everything=True)
+    threads = with_dates(repository, list(read_threads(repository, names.threads_about(touched))))
     candidates = [
         citation
-        for citation in located(locator, read_threads(repository, names.threads_about(touched)))
+        for citation in located(locator, threads)
         if _concerns_a_reviewer(citation) and (is_folder(citation.path) or citation.path in changes)
     ]
-    suspects = [one for one in with_states(locator, candidates, trace=True) if one.state != CURRENT]
+    suspects = [one for one in with_states(locator, candidates) if one.state != CURRENT]
     before = code_at(locator, {one: base for one in suspects if not is_folder(one.path)})
     found = []
     for citation in by_importance(suspects, touched):

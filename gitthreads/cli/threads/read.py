@@ -57,8 +57,10 @@ def _show(arguments: Arguments) -> int:
         say_json({"thread": thread.to_json() | chosen})
     else:
         from gitthreads.briefing.full_thread import whole_thread
+        from gitthreads.store.dates import with_opening_date
 
-        say_laid_out(whole_thread(thread, only))
+        dated = thread if arguments.at else with_opening_date(open_store().repository, thread)
+        say_laid_out(whole_thread(dated, only))
     return 0
 
 

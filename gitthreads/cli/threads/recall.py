@@ -74,9 +74,10 @@ def _rows(found: Answers) -> Iterator[Row]:
 
 def _rows_of(hit: Answer) -> Iterator[Row]:
     from gitthreads.recall.snippet import matched_spans
+    from gitthreads.store.successors import caveat
 
     thread = hit.thread
-    about = f"({thread.status}, {thread.last_active_on or 'undated'})"
+    about = f"({thread.status}, {hit.date or 'undated'}{caveat(hit.id, hit.superseded_by)})"
     yield f"{one_line(hit.id)}: {one_line(thread.title, 100)} {about}", "bold", "", []
     for quote in [*hit.entries, *hit.standing]:
         number = f"entry {quote.entry}" if quote.entry else ""

@@ -79,7 +79,7 @@ def _entry_label(hit: Hit) -> str:
 
 def _plain(hit: Hit) -> str:
     thread = hit.thread
-    facts = f"{thread.status}, {thread.last_active_on or 'undated'}"
+    facts = f"{thread.status}, {hit.date or 'undated'}"
     heading = f"{one_line(hit.id)}: {one_line(thread.title, 100)} ({facts})"
     return f"{heading}\n  {_entry_label(hit)}{hit.snippet}"
 
@@ -95,7 +95,7 @@ def _print_for_terminal(hits: Hits) -> None:
     for hit in hits:
         thread = hit.thread
         name = Text.assemble((one_line(hit.id), STATUS_STYLES[thread.status]))
-        facts = f"{thread.status.replace('_', ' ')}  {thread.last_active_on or 'undated':>10}"
+        facts = f"{thread.status.replace('_', ' ')}  {hit.date or 'undated':>10}"
         name.append(" " * max(2, screen.width - name.cell_len - len(facts)) + facts, "dim")
         title = Text(f"  {one_line(thread.title)}", "bold")
         title.truncate(screen.width, overflow="ellipsis")

@@ -6,6 +6,7 @@ from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
 from gitthreads.secrets import mask
+from gitthreads.store.successors import caveat
 from gitthreads.text import one_line, plural, shell_word
 
 TYPE_CHECKING = False
@@ -50,6 +51,7 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
     for first, *others in together.values():
         entry = f" entry {first.entry}" if first.entry else ""
         source = one_line(f"{first.thread}{entry}, {first.date or 'undated'}")
+        source += caveat(first.thread, first.superseded_by) + ", disputed" * first.disputed
         places = [(one_line(note.place), note.state) for note in (first, *others)]
         items.append((first.kind, source, places, one_line(mask(first.content), _NOTE_CHARACTERS)))
     for rule in known.rules:

@@ -7,6 +7,7 @@ from gitthreads.recall.index.passages import passages_of
 from gitthreads.secrets import find_secrets
 from gitthreads.standing import Standing
 from gitthreads.store import reading
+from gitthreads.store.cache.briefing_facts import superseded_names
 from gitthreads.store.cache.views import summary_row
 from gitthreads.store.paths import is_thread_path
 from gitthreads.store.paused import read_paused
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     # `answers`   for a question's number, the lines that answer it
     # `places`    for a text outside the entries, what to call it
     # `standing`  the lines that hold today, the weightiest first
+    # `disputed`  the numbers of the entries that are a side of a disagreement
+    # `created`, `supersedes`  what store/successors.py needs
     # `has_secret`  whether anything must be masked, which saves the hook from looking
     # `skipped`   the path and problem of each fragment that was left out
     Facts = dict[str, Any]
@@ -47,10 +50,11 @@ def record_of(repository: Repository, path: str) -> Record | None:
     skipped = [
         (e.path, (e.line, e.message, e.hint)) for e in (document.skipped if document else ())
     ]
+    supersedes = superseded_names(document) if document else []
     return (
         summary_row(thread),
         text,
-        {**_facts(thread), "has_secret": has_secret, "skipped": skipped},
+        {**_facts(thread), "has_secret": has_secret, "skipped": skipped, "supersedes": supersedes},
     )
 
 
@@ -77,13 +81,10 @@ def _facts(thread: Thread) -> Facts:
     if thread.resolution and not thread.active:
         same = [entry for entry in thread.entries if entry.content == thread.resolution]
         held += latest(same[-1]) if same else [(None, "resolution", None, thread.resolution)]
-    held += [lines[entry.number] for entry in reversed(standing.decisions)]
-    held += [lines[entry.number] for entry in reversed(standing.dead_ends)]
-    held += [
-        (None, name, None, text)
-        for name, text in thread.sections
-        if text and any(kind in name.lower() for kind in ("decision", "constraint"))
-    ]
+    typed = _typed_lines(thread)
+    held += typed["verdict"][:1] + typed["constraint"]
+    held += [lines[entry.number] for entry in reversed(standing.decisions)] + typed["decision"]
+    held += [lines[entry.number] for entry in reversed(standing.dead_ends)] + typed["dead-end"]
     answers = thread.linked_by("answers")
     places = {question.text: "question" for question in thread.questions}
     places |= {text: name for name, text in thread.sections if name}
@@ -104,4 +105,22 @@ def _facts(thread: Thread) -> Facts:
         },
         "places": places,
         "standing": list(dict.fromkeys(held)),
+        "disputed": sorted(standing.disputed),
+        "created": thread.created,
     }
+
+
+def _typed_lines(thread: Thread) -> dict[str, list[Line]]:
+    """What stands in the sections that were typed by hand, as briefings read them."""
+    texts: dict[str, list[str]] = {}
+    if thread.sections:
+        from gitthreads.formats.markdown.typed_points import TypedPoints
+        from gitthreads.formats.sentences import is_warning
+
+        typed = TypedPoints(thread)
+        texts = typed.of
+        if not thread.active:  # its non-goals and working rules ended with it
+            kept = (one for one in texts["constraint"] if one in typed.lasting or is_warning(one))
+            texts["constraint"] = list(kept)
+    kinds = ("verdict", "constraint", "decision", "dead-end")
+    return {kind: [(None, kind, None, text) for text in texts.get(kind, ())] for kind in kinds}

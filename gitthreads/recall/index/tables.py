@@ -30,6 +30,7 @@ _TABLES = (
     "state (checksum, problems, has_traces, stamps, digests)",
     "threads (id INTEGER PRIMARY KEY, path UNIQUE, status, age, summary)",
     "texts (id INTEGER PRIMARY KEY, text)",
+    "supersedes (id INTEGER PRIMARY KEY, path, names)",
 )
 # `words` is for search, and `terms` for recall. Neither keeps a copy of the text.
 _FULL_TEXT: dict[str, tuple[str, Callable[[str], str]]] = {
@@ -118,6 +119,11 @@ class Index:
         [(data,)] = self._database.read("SELECT text FROM texts WHERE id = ?", key)
         text, facts = marshal.loads(data)
         return text, facts
+
+    def supersedes(self) -> dict[str, list[str]]:
+        """As the catalog's view of that name, which would cost a second look at every file."""
+        rows = self._database.read("SELECT path, names FROM supersedes")
+        return {os.fsdecode(path): marshal.loads(names) for path, names in rows}
 
     def _is_current(self, key: int) -> bool:
         path = self.path(key)
@@ -209,6 +215,7 @@ class Index:
             self._write_words("delete", key, path, text)
             write("DELETE FROM threads WHERE id = ?", key)
             write("DELETE FROM texts WHERE id = ?", key)
+            write("DELETE FROM supersedes WHERE id = ?", key)
             if not record or not _words(text) <= _words(record[1]):
                 self._has_traces = True
         if record:
@@ -216,6 +223,8 @@ class Index:
             values = (name, facts["about"][2], row[0], marshal.dumps(row))
             key = write("INSERT INTO threads VALUES (NULL, ?, ?, ?, ?)", *values)
             write("INSERT INTO texts VALUES (?, ?)", key, marshal.dumps((text, facts)))
+            if names := facts["supersedes"]:
+                write("INSERT INTO supersedes VALUES (?, ?, ?)", key, name, marshal.dumps(names))
             self._write_words(None, key, path, text)
 
     def _write_words(self, command: str | None, key: int, path: str, text: Text) -> None:

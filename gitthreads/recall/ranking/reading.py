@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from gitthreads.recall.ranking.rank import Ranking
+from gitthreads.text import bare_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ _WHOLE_CHARACTERS = 400
 _PIECE_BREAK = r"(?<![:\n])(?:\n\s*\n|\n(?= ?(?:[-*+|]|\d+\.) ))"
 _MARKED_TERMS = 8
 # Of an entry, or in the name of a section typed by hand.
-_WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end", "non-goal")
+_WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end", "non-goal", "verdict")
 
 
 class Piece:
@@ -42,6 +44,7 @@ class Reading:
             content = _masked(content)
         (names, tags, passages), self._facts = content
         self.id, self.title, self.status, self.date = self._facts["about"]
+        self.created: str | None = self._facts["created"]
         self.standing: list[Line] = self._facts["standing"]
         # A field that repeats the thread's name is nothing to quote.
         wholes = [self._line(n, text) for n, text in passages if n or text not in names]
@@ -72,8 +75,20 @@ class Reading:
         return found
 
     def others(self, matches: list[Line]) -> list[Line]:
-        """What stands in the thread, apart from these."""
-        return [line for line in self.standing if not any(is_same(line, m) for m in matches)]
+        """What stands in the thread, apart from these.
+
+        Typed text has no newest, so of each kind the nearest to the question comes first.
+        """
+        lines = [line for line in self.standing if not any(is_same(line, m) for m in matches)]
+        scores = {piece.line: self._score(piece) for piece in self.pieces if not piece.line[0]}
+        runs = groupby(lines, lambda line: line[:2])
+        return [
+            line for _, run in runs for line in sorted(run, key=lambda one: -scores.get(one, 0))
+        ]
+
+    def dispute(self, line: Line) -> str:
+        """Empty, or a space and the mark of an entry that another contradicts."""
+        return " [disputed]" if line[0] in self._facts["disputed"] else ""
 
     def summary(self) -> Summary:
         from dataclasses import replace
@@ -118,7 +133,14 @@ class Reading:
 
 def is_same(line: Line, other: Line) -> bool:
     """Whether one is the other, or a piece of it."""
-    return line[3] in other[3] or other[3] in line[3] if line[0] == other[0] else False
+    if line[0] or other[0]:
+        return line[0] == other[0] and (line[3] in other[3] or other[3] in line[3])
+    # What stands in typed text has lost its markup, and may have gained its heading.
+    whole = bare_words(line[3]), bare_words(other[3])
+    tails = (bare_words(one[3].partition(": ")[2]) for one in (other, line))
+    if whole[0] in whole[1] or whole[1] in whole[0]:
+        return True
+    return any(len(tail) > 20 and tail in text for tail, text in zip(tails, whole, strict=True))
 
 
 def _masked(value: Any) -> Any:

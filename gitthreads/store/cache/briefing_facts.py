@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 
 from gitthreads.formats.document import Document
+from gitthreads.store.paths import SILVER_FOLDER
+from gitthreads.store.successors import copy_name
 from gitthreads.times import instant
 
 _SUPERSEDES = r"(?i)\bsupersedes\b[*_]*(:?)[*_ ]*(.*(?:\n\s*- .*)*)"
 _SUPERSEDED = r"(?im)^[\s>*_-]*superseded[ _-]by\b[*_: ]*+(?!none|null|n/a|~|\"\"|\[\])\S"
 _HEADER_CHARS = 1200
+_ARCHIVES = tuple(f"{SILVER_FOLDER}/{name}" for name in ("resolved/", "archive", "closed/"))
 
 
 def briefing_facts(document: Document) -> dict[str, object]:
     """The file's values in the `constraints` and `supersedes` views."""
     facts: dict[str, object] = {}
-    summary, text = document.summary, document.source.text
+    summary = document.summary
     count = 0
     if any(entry.attributes.get("kind") == "constraint" for entry in document.entries):
         from gitthreads.standing import Standing
@@ -27,11 +30,22 @@ def briefing_facts(document: Document) -> dict[str, object]:
         count += sum(map(outlasts_thread, document.heading_texts()))
     if count:
         facts["constraints"] = (-instant(summary.last_activity), count)
-    if "upersede" in text or "UPERSEDE" in text:
-        itself = [summary.id] if re.search(_SUPERSEDED, text[:_HEADER_CHARS]) else []
-        if names := [*itself, *(name for name in _named_in(text) if name != summary.id)]:
-            facts["supersedes"] = names
+    if names := superseded_names(document):
+        facts["supersedes"] = names
     return facts
+
+
+def superseded_names(document: Document) -> list[str]:
+    """The threads that this one supersedes, and its own id if it says that it is superseded."""
+    summary, text, names = document.summary, document.source.text, []
+    if not summary.active and summary.path.startswith(_ARCHIVES):
+        names.append(copy_name(summary.id.rpartition("/")[2], summary.created))
+    if "upersede" in text or "UPERSEDE" in text:
+        status = (document.thread.status_as_written or "").lower()
+        if status.startswith("superseded") or re.search(_SUPERSEDED, text[:_HEADER_CHARS]):
+            names.append(summary.id)
+        names += [name for name in _named_in(text) if name != summary.id]
+    return names
 
 
 def _named_in(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitthreads.standing import Standing
 from gitthreads.store.citations.reference import Reference
 
 TYPE_CHECKING = False
@@ -35,10 +36,18 @@ class Citation:
         self.lines: Span | None = reference.lines
         self.state = UNKNOWN
         self.outdated = False
+        self.superseded_by: str | None = None
 
     @property
     def entry_id(self) -> str | None:
         return self._statement.entry.id if self._statement.entry else None
+
+    @property
+    def disputed(self) -> bool:
+        """Whether the entry is one side of a disagreement."""
+        thread, entry = self._statement.thread, self._statement.entry
+        is_reply = entry and not {"corrects", "answers"}.isdisjoint(entry.attributes)
+        return bool(is_reply) and self.entry in Standing(thread).disputed
 
     @property
     def place(self) -> str:
@@ -47,7 +56,7 @@ class Citation:
 
     def to_json(self) -> dict[str, object]:
         fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return {**fields, "entry_id": self.entry_id}
+        return {**fields, "entry_id": self.entry_id, "disputed": self.disputed}
 
     def __repr__(self) -> str:
         return f"Citation({self.thread!r}, {self.entry}, {self.place!r}, {self.state!r})"

@@ -19,10 +19,16 @@ if TYPE_CHECKING:
 
 _OF_LINES = r"([0-9]{1,9})\.([0-9a-f]{12})(?:\.([0-9]{1,9})((?:\.[0-9]{1,2}-[0-9a-f]{4}){2}))?"
 _MOST_CONTEXT = 30
+# Less code than this, such as `return None`, says nothing about which file it is in.
+_DISTINCTIVE_BYTES = 16
 
 
 def digest(parts: Iterable[bytes]) -> str:
     return format(crc32(b"\n".join(parts)), "08x")
+
+
+def _words(lines: Iterable[bytes]) -> set[bytes]:
+    return set(re.findall(rb"[\w\x80-\xff]+", b" ".join(lines)))
 
 
 class Code:
@@ -54,6 +60,10 @@ class Code:
         if "." in fingerprint:
             return self.find(fingerprint) is not None
         return self.fingerprint() == fingerprint
+
+    def may_hold(self, fingerprint: str) -> bool:
+        """A quick test of some lines' fingerprint, by the first of them."""
+        return fingerprint.partition(".")[2][:4] in self._by_hash
 
     def find(self, fingerprint: str, near: Span | None = None) -> Span | None:
         """Where the lines with this fingerprint are now."""
@@ -113,9 +123,20 @@ class Code:
                 return within[0]
         return first
 
-    def size(self, span: Span | None) -> int:
-        """How many bytes of code the span holds."""
-        return sum(len(self.lines[at]) for at in self._indexes(span or (1, self.line_count)))
+    def was_cut(self, span: Span, newer: Code) -> bool:
+        """Whether `newer` has less than half of these lines' words in their place."""
+        indexes, kept = self._indexes(span), []
+        for action, old, old_end, new, new_end in self._edits(newer):
+            if action == "equal":
+                kept += [self.lines[at] for at in indexes if old <= at < old_end]
+            elif old <= indexes[-1] and old_end > indexes[0]:
+                kept += newer.lines[new:new_end]
+        words = _words(self.lines[at] for at in indexes)
+        return 2 * len(words & _words(kept)) < len(words)
+
+    def is_distinctive(self, span: Span | None) -> bool:
+        indexes = self._indexes(span or (1, self.line_count))
+        return sum(len(self.lines[at]) for at in indexes) >= _DISTINCTIVE_BYTES
 
     def _edits(self, newer: Code) -> list[tuple[str, int, int, int, int]]:
         from difflib import SequenceMatcher

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 _FILES_SEARCHED = 2000
-# Less code than this, such as `return None`, says nothing about which file it is in.
-_DISTINCTIVE_BYTES = 16
 
 
 class Locator:
@@ -130,7 +128,7 @@ class Locator:
             for held in filter(code.holds, fingerprints):
                 if same_name:
                     return path
-                if "." not in held or code.size(code.find(held)) >= _DISTINCTIVE_BYTES:
+                if "." not in held or code.is_distinctive(code.find(held)):
                     holders.append(path)
         return holders[0] if len(set(holders)) == 1 else None
 

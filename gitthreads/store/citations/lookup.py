@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from gitthreads.store.cache.catalog import Views
+    from gitthreads.store.citations.fingerprint import Code
     from gitthreads.store.citations.locator import Locator
 
 _CLOCK_TICK_NANOSECONDS = 2_100_000_000
+_SOURCE_BYTES = 256 << 10
 
 
 class CitedNames:
@@ -31,8 +33,9 @@ class CitedNames:
     def __init__(self, repository: Repository, views: Views | None = None) -> None:
         self._repository = repository
         self._location = os.path.join(repository.cache_dir, "cited")
-        views = views or read_views(repository, "cites")
+        views = views or read_views(repository, "cites", "supersedes")
         self.problems = views["problems"]
+        self.supersedes: dict[str, list[str]] = views.get("supersedes", {})
         # For each thread, lines of `NAME<tab>RANK<tab>FINGERPRINT`, each after a line break.
         self._by_thread: dict[str, str] = views["cites"]
         self._lines = "".join(self._by_thread.values())
@@ -89,6 +92,34 @@ class CitedNames:
                 if (at := lines.find(start)) >= 0:
                     ranks[thread] = min(ranks.get(thread, 9), int(lines[at + len(start)]))
         return {thread: rank for thread, rank in ranks.items() if rank <= worst_rank}
+
+    def lines_moved_to(self, path: str) -> dict[str, set[str]]:
+        """The threads, and the fingerprints, of lines that this file holds and theirs does not."""
+        cited = (line.split("\t") for line in self._lines.split("\n")[1:] if "." in line[-13:])
+        of_lines = {(name, held) for name, _, held in cited if "." in held and name != path}
+        code = self._code(path) if of_lines else None
+        found: dict[str, set[str]] = {}
+        for name, held in of_lines:
+            if code and code.may_hold(held) and code.holds(held):
+                home = self._code(self.elsewhere.get(name, (name,))[0] or name)
+                for thread, lines in (
+                    self._by_thread.items() if home and not home.holds(held) else ()
+                ):
+                    if held in lines:
+                        found.setdefault(thread, set()).add(held)
+        return found
+
+    def _code(self, path: str) -> Code | None:
+        from gitthreads.errors import FileError
+        from gitthreads.git.repository import confined
+        from gitthreads.store.citations.fingerprint import Code
+        from gitthreads.system.files import read_file
+
+        try:
+            data = read_file(confined(self._repository, path), _SOURCE_BYTES, path)
+        except FileError:
+            return None
+        return None if data is None else Code(data)
 
     def threads_about(self, paths: Iterable[str]) -> list[str]:
         """The threads that cite one of these paths, a folder above it, or anything in it."""

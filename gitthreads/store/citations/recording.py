@@ -64,7 +64,7 @@ class Citing:
             self._notify(f"entry {entry.number} cites no code; name some with --file")
         replaced = {reference.name for reference in self._given}
         kept = []
-        for citation in with_states(self._locator, own, trace=True):
+        for citation in with_states(self._locator, own):
             if citation.path in replaced:
                 continue
             if on_disk(self._repository, citation.path):

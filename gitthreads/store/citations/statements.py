@@ -6,6 +6,7 @@ import os
 import re
 from collections import namedtuple
 
+from gitthreads.formats.markdown.section_kinds import kind_of_section
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry, Thread
 from gitthreads.standing import Standing
@@ -18,12 +19,8 @@ if TYPE_CHECKING:
 
 _FIRST_KINDS = ("constraint", "decision", "dead-end")
 _LATER_KINDS = ("resolution", "finding", "next", "question")
-_HEADINGS = {
-    "constraint": r"constraint|invariant|guardrail|do not|don't|non-negotiable",
-    "decision": r"decision|decided|verdict",
-    "dead-end": r"dead.end|ruled out|rejected",
-    "finding": r"finding",
-}
+# The kind of entry that each kind of section stands for.
+_SECTIONS = {"non-goal": "constraint", "verdict": "decision", "step": "next"}
 # A blank line, or the start of a list item, a table row or a heading.
 _ITEM_BREAK = r"\n\s*\n|\n(?=[ \t]*(?:[-*+]|[0-9]+[.)]|#+) |\|)"
 
@@ -120,8 +117,9 @@ def _typed_texts(thread: Thread) -> Iterator[tuple[str, str]]:
     yield "next", thread.next_steps
     yield from (("question", text) for text in thread.open_questions)
     for heading, text in thread.sections:
-        kinds = (kind for kind, words in _HEADINGS.items() if re.search(words, heading.lower()))
-        yield next(kinds, "note"), text
+        kind = kind_of_section(heading)
+        plain = "finding" if "finding" in heading.lower() else "note"
+        yield kind if kind in _FIRST_KINDS else _SECTIONS.get(kind, plain), text
 
 
 def _items(text: str) -> list[str]:

@@ -18,6 +18,7 @@ from gitthreads.store.citations.reference import BINDING, covers, is_folder, on_
 from gitthreads.store.citations.statements import Statement, statements_of
 from gitthreads.store.citations.work_tree import folder_fingerprint, is_code_in
 from gitthreads.store.reading import load
+from gitthreads.store.successors import Successors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,18 +32,17 @@ def citations_of(
     repository: Repository,
     threads: Iterable[Thread],
     seconds: float | None = None,
-    trace: bool = False,
 ) -> list[Citation]:
     """Every citation in these threads. A state that takes over `seconds` in all is `unknown`."""
     locator = Locator(TimedGit(repository, seconds))
-    return with_states(locator, located(locator, threads), trace)
+    return with_states(locator, located(locator, threads))
 
 
 def all_citations(repository: Repository) -> Results[Citation]:
     """Only the threads that cite something are read."""
     views = read_views(repository, "cites")
     threads = read_threads(repository, sorted(views["cites"]))
-    return Results(citations_of(repository, threads, trace=True), problems_in(views["problems"]))
+    return Results(citations_of(repository, threads), problems_in(views["problems"]))
 
 
 def read_threads(repository: Repository, paths: Iterable[str]) -> Iterator[Thread]:
@@ -53,11 +53,17 @@ def read_threads(repository: Repository, paths: Iterable[str]) -> Iterator[Threa
                 yield document.thread
 
 
+def note_successors(citations: list[Citation], claimed: dict[str, list[str]]) -> None:
+    successors = Successors(claimed)
+    for citation in citations:
+        citation.superseded_by = successors.of(citation.thread, citation._statement.thread.created)
+
+
 def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citation]:
     """Constraints and decisions first; then the nearest to what was asked, then the newest."""
 
     def importance(citation: Citation) -> tuple[int, bool, bool]:
-        rank = citation._statement.rank
+        rank = 10 if citation.superseded_by else citation._statement.rank
         is_above = not any(covers(path, citation.path) for path in asked)
         return (10 if is_above and rank > BINDING else rank), is_above, citation.state == GONE
 
@@ -88,12 +94,12 @@ def located(locator: Locator, threads: Iterable[Thread], *asked: str) -> list[Ci
     return found
 
 
-def with_states(locator: Locator, citations: list[Citation], trace: bool = False) -> list[Citation]:
-    """Set each state. `trace` also follows changed lines, which takes history."""
+def with_states(locator: Locator, citations: list[Citation]) -> list[Citation]:
+    """Set each state, and follow changed lines to where they are now."""
     undecided = []
     for citation in citations:
         try:
-            if not _judge_by_fingerprint(locator, citation, trace):
+            if not _judge_by_fingerprint(locator, citation):
                 undecided.append(citation)
         except FileError:
             citation.state = UNKNOWN
@@ -112,7 +118,7 @@ def _set(citation: Citation, state: str) -> None:
     citation.state, citation.outdated = state, state in (CHANGED, GONE)
 
 
-def _judge_by_fingerprint(locator: Locator, citation: Citation, trace: bool) -> bool:
+def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
     """True if history has nothing to add."""
     reference, path = citation._reference, citation.path
     if not on_disk(locator.repository, path):
@@ -121,6 +127,9 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation, trace: bool) -> 
             return True
         citation.state, citation.outdated = GONE, bool(reference.fingerprint)
         return citation.outdated
+    if is_folder(path) and _is_in_passing(citation):
+        _set(citation, CURRENT)  # it is not about every line in the folder
+        return True
     if not reference.fingerprint:
         return False
     if is_folder(path):
@@ -128,7 +137,13 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation, trace: bool) -> 
         _set(citation, CURRENT if same else CHANGED)
         return same
     _compare(citation, locator.work_tree.code(path))
-    return not (trace and citation.outdated and reference.lines)
+    return not (citation.outdated and reference.lines)
+
+
+def _is_in_passing(citation: Citation) -> bool:
+    """Whether it is in a plain note's text, or in that of an entry whose `--file` says more."""
+    statement = citation._statement
+    return statement.rank > BINDING or (statement.flagged and not citation._reference.fingerprint)
 
 
 def _compare(citation: Citation, code: Code) -> None:
@@ -145,6 +160,7 @@ def _compare(citation: Citation, code: Code) -> None:
 
 def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
     from gitthreads.store.citations.baselines import UNCOMMITTED, find_baselines
+    from gitthreads.store.citations.moves import Moves
 
     baselines = find_baselines(locator.history, [_last_word(one) for one in citations])
     commits = {}
@@ -157,11 +173,11 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
         elif baseline:
             commits[citation] = baseline
     files = {one: commit for one, commit in commits.items() if not is_folder(one.path)}
+    cut = []
     for citation, old in code_at(locator, files).items():
-        try:
-            _judge_file(locator, citation, old)
-        except FileError:
-            continue
+        with suppress(FileError):
+            if was := _judge_file(locator, citation, old):
+                cut.append((citation, old, was))
     verdicts: dict[tuple[str, str, str, str], str | None] = {}
     for citation, commit in commits.items():
         if is_folder(citation.path):
@@ -171,6 +187,11 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
                 verdicts[key] = _folder_state(locator, *key)
             if state := verdicts[key]:
                 _set(citation, state)
+    moves = Moves(locator)
+    for citation, old, was in cut:
+        if moved := moves.find(citation.path, commits[citation], old, was):
+            citation.path, citation.lines = moved
+            _set(citation, CURRENT)
 
 
 def _last_word(citation: Citation) -> Statement:
@@ -197,11 +218,12 @@ def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Co
     )
 
 
-def _judge_file(locator: Locator, citation: Citation, old: Code) -> None:
+def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
+    """Where the lines were in `old`, if they have changed."""
     reference = citation._reference
     if citation.state == GONE:
         citation.outdated = True
-        return
+        return None
     code = locator.work_tree.code(citation.path)
     was = reference.lines
     if reference.fingerprint:
@@ -211,8 +233,10 @@ def _judge_file(locator: Locator, citation: Citation, old: Code) -> None:
         _compare(citation, code)
     elif old.lines == code.lines:  # the line is blank, or past the end
         _set(citation, CURRENT)
-    if was and citation.outdated:
-        citation.lines = old.trace(was, code) or citation.lines
+    if not was or not citation.outdated:
+        return None
+    citation.lines = old.trace(was, code) or citation.lines
+    return was
 
 
 def _folder_state(locator: Locator, commit: str, name: str, path: str, cited: str) -> str | None:

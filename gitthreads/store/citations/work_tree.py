@@ -44,6 +44,10 @@ class WorkTree:
         return [path for path, status in self._status.items() if status[0] in "A?" or "A" in status]
 
     @cached_property
+    def untracked(self) -> list[str]:
+        return [path for path, status in self._status.items() if status == "??"]
+
+    @cached_property
     def deleted(self) -> set[str]:
         root = self._git.repository.root
         gone = (path for path, status in self._status.items() if "D" in status)

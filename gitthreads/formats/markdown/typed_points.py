@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from gitthreads import times
-from gitthreads.briefing.excerpts import is_warning, sentences
 from gitthreads.formats.markdown.items import Item, read_items
 from gitthreads.formats.markdown.section_kinds import outlasts_thread
+from gitthreads.formats.sentences import is_warning, sentences
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Thread
 from gitthreads.secrets import mask

@@ -1,0 +1,19 @@
+"""Splitting prose into sentences, and telling which of them warn."""
+
+import re
+
+_WARNINGS = (
+    *("do not", "don't", "don’t", "never", "must", "avoid", "unless", "only if", "only when"),
+    *("warning", "careful", "not until", "不要", "禁止"),
+)
+
+
+def sentences(line: str) -> list[str]:
+    for stop in "。！？":
+        line = line.replace(stop, stop + "\n")
+    return [part for part in re.split(r"(?<=[^\d.][.!?]) (?![a-z])|\n", line) if part]
+
+
+def is_warning(text: str) -> bool:
+    lower = text.lower()
+    return any(word in lower for word in _WARNINGS)
