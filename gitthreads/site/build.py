@@ -95,7 +95,7 @@ def _render(
 ) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
     cited: dict[str, list[Citation]] = defaultdict(list)
-    for citation in citations_of(store.repository, threads, trace=True):
+    for citation in citations_of(store.repository, threads):
         cited[citation.thread_path].append(citation)
     templates = environment(Path(store.root).name, links)
     thread_page, thread_row, decision_row = map(
