@@ -1,22 +1,25 @@
-"""Time `browse`, and in Chromium the pages that it writes."""
+"""Time `browse` with an empty cache, and in Chromium the pages that it writes."""
 
 import shutil
-import sys
 import tempfile
 import time
+from collections import defaultdict
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import data
-from measure import PYTHON, Sample
+from measure import Failure, Timing
+from report import Report
+from samples import Samples
 
-SIZES = list(map(int, sys.argv[1:])) or [1000, 10_000]
+_STEPS = ("Chromium loads the overview", "then the list of threads", "then answers a search")
 
 
-def in_browser(folder: Path) -> list[str]:
-    """Until the overview and the list have loaded, and until a first search has its answer."""
+def in_browser(folder: Path) -> list[float]:
+    """The seconds of each of the steps. Empty without Playwright and Chromium."""
     if not (find_spec("playwright") and shutil.which("chromium")):
-        return ["", "", ""]
+        return []
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -26,25 +29,31 @@ def in_browser(folder: Path) -> list[str]:
             page.goto((folder / name).as_uri())
             moments.append(time.perf_counter())
         page.fill("[name=q]", data.SEARCH_WORD)
-        assert " of " in page.inner_text("#count")
+        if " of " not in page.inner_text("#count"):
+            raise Failure("the page's search did not narrow the list")
         moments.append(time.perf_counter())
-    return [f"{moments[at + 1] - moments[at]:.2f} s" for at in range(3)]
+    return [end - start for start, end in pairwise(moments)]
 
 
-def measure(scratch: Path, threads: int) -> None:
-    sample = Sample(scratch, PYTHON.with_name("gitthreads"), "markdown", threads)
-    sample.set_cache_aside()
-    folder = scratch / "public"
-    seconds, peak, _ = sample.time(sample.program, "browse", "--output", folder)
-    assert len(list(folder.glob("threads/*.html"))) == threads
-    size = sum(path.stat().st_size for path in folder.rglob("*"))
-    cells = [f"{threads:,}", f"{seconds:.1f} s", f"{peak / 1e6:.0f} MB", f"{size / 1e6:.0f} MB"]
-    print(f"| {' | '.join(cells + in_browser(folder))} |")
-
-
-if __name__ == "__main__":
-    print("| Threads | Build | Memory | Pages | Overview | List | First search |")
-    print("|--:" * 7 + "|")
-    for count in SIZES:
-        with tempfile.TemporaryDirectory(prefix="gitthreads-browse-") as name:
-            measure(Path(name), count)
+def measure(samples: Samples, report: Report) -> None:
+    rows = defaultdict(dict)
+    for size in samples.sizes:
+        sample = samples.get("markdown", size)
+        sample.empty_cache()
+        with tempfile.TemporaryDirectory(dir=samples.folder) as scratch:
+            folder = Path(scratch, "public")
+            timing = Timing(sample, ("browse", "--output", str(folder)), "").run()
+            if len(list(folder.glob("threads/*.html"))) < size:
+                raise Failure(f"browse wrote fewer than {size} pages")
+            written = sum(path.stat().st_size for path in folder.rglob("*"))
+            steps = in_browser(folder)
+        rows["`browse --output`, cache empty"][size] = timing.with_memory
+        rows["the pages' size"][size] = f"{written / 1e6:,.0f} MB"
+        for name, seconds in zip(_STEPS, steps, strict=False):
+            rows[name][size] = f"{seconds * 1000:,.0f}"
+        if size == 1_000:
+            report.target("`browse`, 1,000", timing.ms / 1000, 10, "s")
+            report.target("`browse`, 1,000", timing.megabytes, 200, "MB")
+            for seconds in steps[:1]:
+                report.target("`browse`'s first page, 1,000", seconds, 1, "s")
+    report.grid("browse", "Threads", rows)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from math import ceil, floor, log10
 from statistics import median
 
-from commands import COMMANDS
-from measure import Case
+from measure import BASELINES, Timing
+
+# By the kind of store, then by the number of threads.
+Panel = dict[str, dict[int, Timing]]
 
 _SERIES = {
     "markdown": ("gitthreads, markdown", "#0072b2"),
@@ -17,17 +19,12 @@ _COLUMNS, _WIDTH, _HEIGHT, _HEADER = 4, 230, 200, 70
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 208, 26, 160
 
 
-def chart(cases: list[Case]) -> str | None:
-    """None when there is nothing to draw."""
-    warm = [case for case in cases if not (case.failure or case.cold or case.sample.entries)]
-    if not warm:
-        return None
-    # Those that Backlog.md has too share the first row.
-    names = sorted(dict.fromkeys(c.name for c in warm), key=lambda n: not COMMANDS[n].backlog)
-    baseline = median(seconds for case in warm for seconds in case.baselines) * 1000
-    across = _decades([case.sample.threads for case in warm])
-    up = _decades([baseline, *(case.ms for case in warm)])
-    width, height = _COLUMNS * _WIDTH, _HEADER + ceil(len(names) / _COLUMNS) * _HEIGHT
+def chart(panels: dict[str, Panel]) -> str:
+    rows = [row for panel in panels.values() for row in panel.values()]
+    baseline = median(BASELINES) * 1000
+    across = _decades([threads for row in rows for threads in row])
+    up = _decades([baseline, *(timing.ms for row in rows for timing in row.values())])
+    width, height = _COLUMNS * _WIDTH, _HEADER + ceil(len(panels) / _COLUMNS) * _HEIGHT
     title = "Time of a whole process, warm, by number of threads (lower is better)"
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
@@ -35,14 +32,14 @@ def chart(cases: list[Case]) -> str | None:
         f"<title>{title}</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
         _text(14, 26, title, 'font-size="16" font-weight="bold"'),
-        *_legend({case.sample.kind for case in warm}, baseline),
+        *_legend({kind for panel in panels.values() for kind in panel}, baseline),
     ]
-    for place, name in enumerate(names):
+    for place, (name, panel) in enumerate(panels.items()):
         row, column = divmod(place, _COLUMNS)
         parts += [
             f'<g transform="translate({column * _WIDTH} {_HEADER + row * _HEIGHT})">',
             _text(_LEFT, 14, name, 'font-size="13" font-weight="bold"'),
-            *_panel([case for case in warm if case.name == name], across, up, baseline),
+            *_panel(panel, across, up, baseline),
             "</g>",
         ]
     return "\n".join([*parts, "</svg>\n"])
@@ -58,7 +55,7 @@ def _legend(kinds: set[str], baseline: float) -> Iterator[str]:
         yield _text(left + 30, 50, label, 'font-size="12"')
 
 
-def _panel(cases: list[Case], across: range, up: range, baseline: float) -> Iterator[str]:
+def _panel(panel: Panel, across: range, up: range, baseline: float) -> Iterator[str]:
     def x(threads: float) -> float:
         return _LEFT + (log10(threads) - across[0]) / (len(across) - 1) * (_RIGHT - _LEFT)
 
@@ -73,7 +70,7 @@ def _panel(cases: list[Case], across: range, up: range, baseline: float) -> Iter
         yield _text(x(threads), _BOTTOM + 17, f"{threads:,}", 'text-anchor="middle"')
     yield _line([(_LEFT, y(baseline)), (_RIGHT, y(baseline))], _DASHED)
     for kind, (_, colour) in _SERIES.items():
-        points = sorted((x(c.sample.threads), y(c.ms)) for c in cases if c.sample.kind == kind)
+        points = [(x(threads), y(each.ms)) for threads, each in panel.get(kind, {}).items()]
         if points:
             yield _line(points, _solid(colour))
         for left, top in points:

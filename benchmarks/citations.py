@@ -1,24 +1,16 @@
-"""Time `hook file` and `why` in a repository of 20,000 files and 20,000 commits.
+"""Time `hook file` and `why` in a repository of 20,000 files and 20,000 commits."""
 
-Run it with the Python that has gitthreads: `python benchmarks/citations.py [THREADS ...]`.
-"""
-
-import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import time
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from statistics import median
+
+from measure import GITTHREADS, Checkout, Timing, settle, take_turns
+from report import Report
+from samples import Samples
 
 from gitthreads.store.citations.fingerprint import Code
 
-GITTHREADS = str(Path(sys.executable).with_name("gitthreads"))
 FILES = COMMITS = 20_000
-RUNS = 7
 # Thread N cites file N, by --file if N is even, and else in its text. The last file has no note.
 FLAGGED, MENTIONED, RENAMED, UNCITED = 0, 1, 3, FILES - 1
 
@@ -63,48 +55,37 @@ def history(threads: int) -> Iterator[str]:
             yield put(f".planning/threads/topic-{number}.md", thread(number))
 
 
-def measure(folder: str, threads: int) -> None:
-    home = {"HOME": folder, "PATH": os.environ["PATH"]}
+def measure(samples: Samples, report: Report) -> None:
+    """The threads beyond the first thousand arrive in one last commit."""
+    checkout, rows = Checkout(samples.folder / "citations"), defaultdict(dict)
+    checkout.import_history(history(1_000))
 
-    def run(*command: str, stdin: str = "", prints: str | None = "") -> float:
-        start = time.perf_counter()
-        options = {"cwd": folder, "env": home, "input": stdin, "text": True}
-        said = subprocess.run(command, check=True, capture_output=True, **options).stdout
-        if said if prints is None else prints not in said:
-            sys.exit(f"{command} printed {said!r}")
-        return time.perf_counter() - start
+    def hook(number: int, prints: str | None) -> Timing:
+        event = {"tool_input": {"file_path": path_of(number)}}
+        return Timing(checkout, ("hook", "file"), prints, event)
 
-    def report(
-        name: str, *words: str, stdin: str = "", prints: str | None, runs: int = RUNS
-    ) -> None:
-        pairs = [
-            (run(GITTHREADS, *words, stdin=stdin, prints=prints), run(sys.executable, "-c", "pass"))
-            for _ in range(runs)
-        ]
-        ms, multiple = median(own for own, _ in pairs) * 1000, median(own / p for own, p in pairs)
-        print(f"{threads:>7,}  {name:<42}{ms:>6.0f}{multiple:>7.1f}", flush=True)
-
-    run("git", "init", "--quiet", "--initial-branch=main")
-    run("git", "fast-import", "--quiet", stdin="".join(history(threads)))
-    run("git", "reset", "--hard", "--quiet")
-    time.sleep(2.2)  # a newer file is never cached
-    run("git", "status")
-    run(GITTHREADS, "list")
-    report("why, history not cached", "why", "src/renamed.py", prints="[current]", runs=1)
-    report("why", "why", "src/renamed.py", prints="[current]")
-    report("hook warn, to compare", "hook", "warn", prints=None)
-    for name, number in (("silent", UNCITED), ("--file", FLAGGED), ("a path in text", MENTIONED)):
-        event = json.dumps({"tool_input": {"file_path": path_of(number)}})
-        prints = None if number == UNCITED else ", current"
-        report(f"hook file, {name}", "hook", "file", stdin=event, prints=prints)
-
-
-def main() -> None:
-    print(f"{'threads':>7}  {'':<42}{'ms':>6}{'P':>7}")
-    for threads in [int(word) for word in sys.argv[1:]] or (1_000, 10_000):
-        with tempfile.TemporaryDirectory() as folder:
-            measure(folder, threads)
-
-
-if __name__ == "__main__":
-    main()
+    for size, most in ((1_000, (2.5, 6, 6)), (10_000, (6, None, None))):
+        if size > max(1_000, *samples.sizes):
+            break
+        for number in range(1_000, size):
+            (checkout.root / f".planning/threads/topic-{number}.md").write_text(thread(number))
+        checkout.commit()
+        settle(checkout)
+        checkout.call(GITTHREADS, "list")
+        first, why = (Timing(checkout, ("why", "src/renamed.py"), "[current]") for _ in range(2))
+        hooks = {
+            "`hook file`, silent": hook(UNCITED, None),
+            "`hook file`, cited with `--file`": hook(FLAGGED, ", current"),
+            "`hook file`, cited in text": hook(MENTIONED, ", current"),
+        }
+        whys = {"`why`": why}
+        if size == 1_000:
+            whys["the clone's first `why`, which reads the history"] = first.run()
+        take_turns(why, *hooks.values())
+        for (name, timing), limit in zip(hooks.items(), most, strict=True):
+            report.target(f"{name}, {size:,}", timing.multiple, limit, "P")
+        for name, timing in whys.items():
+            report.target(f"{name}, {size:,}", timing.ms / 1000, 1, "s")
+        for name, timing in (hooks | whys).items():
+            rows[name][size] = timing
+    report.grid("citations", "Threads", rows)

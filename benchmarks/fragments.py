@@ -1,15 +1,13 @@
 """Time the hooks and `list` with fragments waiting, against the same threads folded."""
 
-import copy
-import resource
-import sys
-import tempfile
+import shutil
 import time
-from pathlib import Path
-from statistics import median
+from collections import defaultdict
 
 import data
-from measure import PYTHON, Sample
+from measure import GITTHREADS, Checkout, Timing, settle, take_turns
+from report import Report
+from samples import Samples, fill_caches
 
 from gitthreads.formats.fragments.change import entry_values
 from gitthreads.git.repository import Repository
@@ -18,15 +16,19 @@ from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.model import Entry
 from gitthreads.store.fragments.files import new_fragment, write_fragment
 
-THREADS = 1000
-COUNTS = list(map(int, sys.argv[1:])) or [2000, 4000, 8000]
-RUNS = 9
-CASES = ("hook warn", "hook prompt", "hook session-start", "list")
+THREADS = 1_000
+COUNTS = (2_000, 8_000)
+_PRINTS = {
+    "hook warn": None,
+    "hook prompt": "topic-1",
+    "hook session-start": "Active threads",
+    "list": "topic-1",
+}
 
 
-def add_fragments(sample: Sample, count: int) -> None:
+def add_fragments(checkout: Checkout, count: int) -> None:
     """A fifth are hits, a fifth are for one thread, and the rest are spread over all."""
-    repository = Repository.discover(sample.root)
+    repository = Repository.discover(checkout.root)
     for number, item in enumerate(data.items(count, 1)):
         if number % 5 == 0:
             hit = Hit(f"class-{number % 7}", "app.py", "abcdef1", f"T{number}", 1, "2026-01-01")
@@ -38,43 +40,31 @@ def add_fragments(sample: Sample, count: int) -> None:
             values = {"thread": f".planning/threads/{name}.md", **entry_values(entry)}
             body = entry.content
         write_fragment(repository, new_fragment(values, body, []))
-    sample.call("git", "-c", "core.bigFileThreshold=1", "add", "--all")
-    sample.call("git", "commit", "--quiet", "--message", "Add fragments")
+    checkout.commit()
 
 
-def cpu_seconds(sample: Sample, case: str) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    event = f'{{"session_id": "{time.time_ns()}", "prompt": "{sample.first_title}"}}'
-    sample.call(sample.program, *case.split(), stdin=event)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def measure(scratch: Path, count: int) -> None:
-    waiting = Sample(scratch, PYTHON.with_name("gitthreads"), "markdown", THREADS)
-    waiting.call(waiting.program, "init", "--fragments")
-    add_fragments(waiting, count)
-    folded = copy.copy(waiting)
-    folded.root = scratch / "folded"
-    waiting.call("git", "clone", "--quiet", ".", folded.root)
-    print(f"| {count} | `fold` | {cpu_seconds(folded, 'fold --commit') * 1000:.0f} ms | | |")
-    time.sleep(2.2)  # a newer file is never cached
-    samples = (waiting, folded)
-    folded.call("rm", "-rf", ".git/gitthreads/cache")
-    rows = {"`list`, no cache": [[cpu_seconds(sample, "list") for sample in samples]]}
-    for sample in samples:
-        sample.call("git", "status")
-        sample.call(sample.program, "recall", data.SEARCH_WORD)
-    for case in CASES:
-        runs = [[cpu_seconds(sample, case) for sample in samples] for _ in range(RUNS + 1)]
-        rows[f"`{case}`"] = runs[1:]
-    for name, runs in rows.items():
-        one, other = (median(run[side] for run in runs) * 1000 for side in (0, 1))
-        print(f"| {count} | {name} | {one:.0f} ms | {other:.0f} ms | {one / other:.2f} |")
-
-
-if __name__ == "__main__":
-    print("| Fragments | Command | CPU time | Folded | Times |\n|--:|---|--:|--:|--:|")
-    for fragments in COUNTS:
-        with tempfile.TemporaryDirectory(prefix="gitthreads-fragments-") as folder:
-            measure(Path(folder), fragments)
+def measure(samples: Samples, report: Report) -> None:
+    sample, rows = samples.get("markdown", THREADS), defaultdict(dict)
+    for count in COUNTS if samples.sizes[-1] > THREADS else COUNTS[:1]:
+        waiting, folded = (Checkout(samples.folder / f"{n}-{count}") for n in ("waiting", "folded"))
+        waiting.call("git", "clone", "--quiet", sample.root, ".")
+        waiting.call(GITTHREADS, "init", "--fragments")
+        add_fragments(waiting, count)
+        folded.call("git", "clone", "--quiet", waiting.root, ".")
+        fold = Timing(folded, ("fold", "--commit"), "").run()
+        settle(waiting, folded)
+        shutil.rmtree(folded.root / ".git/gitthreads/cache", ignore_errors=True)
+        cold = [Timing(each, ("list",), "topic-1").run() for each in (waiting, folded)]
+        rows["`list`, cache empty"][count] = f"{cold[0].ms:,.0f}: {cold[0].ms / cold[1].ms:.1f}×"
+        fill_caches(waiting)
+        fill_caches(folded)
+        for name, prints in _PRINTS.items():
+            words, event = tuple(name.split()), {"prompt": sample.first_title}
+            before, after = (Timing(each, words, prints, event) for each in (waiting, folded))
+            take_turns(before, after)
+            times = before.multiple / after.multiple
+            rows[f"`{name}`"][count] = f"{before.ms:,.0f}: {times:.1f}×"
+            most = 1.5 if count == COUNTS[0] else None
+            report.target(f"`{name}`, {count:,} fragments", times, most, "times")
+        rows["`fold --commit`"][count] = fold
+    report.grid("fragments", "Fragments", rows)

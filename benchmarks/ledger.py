@@ -1,21 +1,13 @@
-"""Time `gitthreads ledger stats`, start-up included, on ledgers of several sizes.
-
-Run it with the Python that has gitthreads installed: `python benchmarks/ledger.py [HITS ...]`.
-"""
+"""Time `ledger stats` on ledgers of several sizes."""
 
 import os
 import random
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+
+from measure import Checkout, Timing, take_turns
+from report import Report
+from samples import Samples
 
 from gitthreads.ledger import Hit, Ledger
-
-SIZES = (1_000, 12_500, 25_000, 50_000, 100_000, 200_000)
-RUNS = 5
 
 
 def made_up_hits(count: int) -> list[Hit]:
@@ -34,33 +26,13 @@ def made_up_hits(count: int) -> list[Hit]:
     ]
 
 
-def time_stats(count: int) -> tuple[float, float]:
-    """The median seconds of a whole run, and the ledger's size in MiB."""
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "init", "--quiet", folder], check=True)
-        ledger = Ledger.discover(folder)
-        ledger.record_all(made_up_hits(count))
-        command = [sys.executable, "-I", "-m", "gitthreads", "-C", folder, "ledger", "stats"]
-        seconds = []
-        for _ in range(RUNS):
-            start = time.perf_counter()
-            output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-            seconds.append(time.perf_counter() - start)
-            if f"hits\t{count}\n" not in output:
-                sys.exit(f"expected {count} hits:\n{output}")
-        return statistics.median(seconds), Path(folder, ledger.path).stat().st_size / 2**20
-
-
-def main() -> None:
+def measure(samples: Samples, report: Report) -> None:
     os.environ.pop("ADB_PATTERN_LEDGER", None)  # never fill a real ledger
-    start_up, _ = time_stats(1)
-    print(f"start-up: {start_up * 1000:.0f} ms (median of {RUNS} runs, as below)")
-    print(f"{'hits':>8}  {'MiB':>5}  {'ms':>6}  µs a hit after start-up")
-    for count in [int(word) for word in sys.argv[1:]] or SIZES:
-        seconds, size = time_stats(count)
-        each = (seconds - start_up) / count * 1e6
-        print(f"{count:>8,}  {size:>5.1f}  {seconds * 1000:>6.0f}  {each:.1f}")
-
-
-if __name__ == "__main__":
-    main()
+    row = {}
+    for hits in (size * 10 for size in samples.sizes):
+        checkout = Checkout(samples.folder / f"ledger-{hits}")
+        checkout.call("git", "init", "--quiet")
+        Ledger.discover(checkout.root).record_all(made_up_hits(hits))
+        row[hits] = Timing(checkout, ("ledger", "stats"), f"hits\t{hits}\n")
+    take_turns(*row.values())
+    report.grid("ledger", "Hits in the ledger", {"`ledger stats`": row})

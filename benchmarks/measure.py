@@ -1,21 +1,22 @@
-"""Building a repository of made-up threads, and timing whole processes in it."""
+"""Timing whole processes in a repository, beside `python -c pass`."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
+import time
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from statistics import median
 
-import data
-from commands import COMMANDS
-
 PYTHON = Path(sys.executable)
+GITTHREADS = PYTHON.with_name("gitthreads")
+RUNS = 7
+# Every P of the whole run, in seconds.
+BASELINES: list[float] = []
 _STOPWATCH = [str(PYTHON), "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
-_USUAL_ENTRIES = 4
 _run_numbers = count(1)
 
 
@@ -23,22 +24,17 @@ class Failure(Exception):
     """A command did not do its work, so its time would mean nothing."""
 
 
-class Sample:
-    """A committed repository. `entries` is given for one long thread."""
+class Checkout:
+    """A folder to run commands in. No setting of this user's counts, and none is changed."""
 
-    def __init__(
-        self, folder: Path, program: Path, kind: str, threads: int, entries: int | None = None
-    ) -> None:
-        self.program, self.kind, self.threads, self.entries = program, kind, threads, entries
-        self.root = folder / f"{kind}-{threads}x{entries or _USUAL_ENTRIES}"
-        self._cache = self.root / ".git" / "gitthreads"
-        self._set_aside = self.root / ".git" / "set-aside"
-        # No setting of this user's counts, and none is changed.
-        home = folder / "home"
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        root.mkdir()
+        home = root.with_name("home")
         home.mkdir(exist_ok=True)
         (home / ".gitconfig").write_text(
             "[user]\nname = agent-7\nemail = agent-7@example.invalid\n"
-            "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+            "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
         )
         self._environment = {
             "HOME": str(home),
@@ -46,8 +42,6 @@ class Sample:
             "GIT_CONFIG_NOSYSTEM": "1",
             "LANG": "C.UTF-8",
         }
-        self.mean_bytes = self._write_files()
-        self._commit()
 
     def call(self, *words: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
         result = subprocess.run(
@@ -57,68 +51,49 @@ class Sample:
             raise Failure(f"{' '.join(map(str, words))}: {result.stderr[-500:]}")
         return result
 
-    def time(self, *words: str | Path, prompt: str = "") -> tuple[float, int, str]:
+    def time(self, *words: str | Path, **event: object) -> tuple[float, int, str]:
         """The seconds, the peak bytes and the output of one process."""
-        # A hook says nothing twice in one session.
-        session = f"benchmark-{next(_run_numbers)}" if prompt else "benchmark"
-        event = json.dumps({"cwd": str(self.root), "session_id": session, "prompt": prompt})
-        result = self.call(*_STOPWATCH, *words, stdin=event)
+        # A hook says nothing twice in one session, so each run is a new one.
+        event |= {"cwd": str(self.root), "session_id": f"benchmark-{next(_run_numbers)}"}
+        result = self.call(*_STOPWATCH, *words, stdin=json.dumps(event))
         remarks, _, figures = result.stderr.rstrip().rpartition("\n")
         status, seconds, peak = figures.split()
         if status != "0":
             raise Failure(f"exit {status}: {remarks.strip()[-300:]}")
         return float(seconds), int(peak), result.stdout
 
-    def set_cache_aside(self) -> None:
-        """Empty the cache, but keep its files: rebuilding them takes long in a large store."""
-        self._set_aside.mkdir(exist_ok=True)
-        for part in self._cache.glob("*"):
-            kept = self._set_aside / part.name
-            if kept.is_dir():
-                shutil.rmtree(kept)
-            part.replace(kept)
-
-    def restore_cache(self) -> None:
-        self.set_cache_aside()
-        self._set_aside.replace(self._cache)
-
-    def _write_files(self) -> int:
-        total = 0
-        for item in data.items(self.threads, self.entries or _USUAL_ENTRIES):
-            path, text = data.WRITERS[self.kind](item)
-            if item.number == 1:
-                self.first_title = item.title
-                (self.root / path).parent.mkdir(parents=True)
-            total += (self.root / path).write_text(text)
-        (self.root / "README.md").write_text("# Sample\n\nA project with made-up threads.\n")
-        return total // self.threads
-
-    def _commit(self) -> None:
-        self.call("git", "init", "--quiet", "--initial-branch=main")
-        if self.kind == "backlog":
-            (self.root / "backlog" / "config.yml").write_text(data.BACKLOG_SETTINGS)
-        else:
-            self.call(self.program, "init")
-            for number in data.waiting_numbers(self.threads):
-                self.call(self.program, "trust", data.name_of(self.kind, number), "--yes")
-        if self.kind == "kt":
-            self.call(self.program, "index")
+    def commit(self) -> None:
         # The threshold sends every file into one pack, as in a clone.
         self.call("git", "-c", "core.bigFileThreshold=1", "add", "--all")
-        self.call("git", "commit", "--quiet", "--message", "Add threads")
+        self.call("git", "commit", "--quiet", "--allow-empty", "--message", "Add files")
+
+    def import_history(self, commits: Iterable[str]) -> None:
+        self.call("git", "init", "--quiet")
+        self.call("git", "fast-import", "--quiet", stdin="".join(commits))
+        self.call("git", "reset", "--hard", "--quiet")
+
+
+def settle(*checkouts: Checkout) -> None:
+    """gitthreads caches no file that is younger than 2.1 s, and git's index trusts none."""
+    os.sync()  # or the first timed fsync pays for writing the files
+    time.sleep(2.2)
+    for checkout in checkouts:
+        checkout.call("git", "status", "--short")
 
 
 @dataclass
-class Case:
-    """One command in one repository, and its runs so far."""
+class Timing:
+    """One command and its runs so far. In `words`, `{run}` is a number that is new each time."""
 
-    sample: Sample
-    name: str
-    cold: bool = False
+    checkout: Checkout
+    words: tuple[str, ...]
+    prints: str | None  # None: nothing at all
+    event: Mapping[str, object] = field(default_factory=dict)
+    program: Path = GITTHREADS
     seconds: list[float] = field(default_factory=list)
-    baselines: list[float] = field(default_factory=list)
-    peak: int = 0
-    failure: str | None = None
+    multiples: list[float] = field(default_factory=list)
+    megabytes: float = 0
+    output: str = ""
 
     @property
     def ms(self) -> float:
@@ -127,37 +102,37 @@ class Case:
     @property
     def multiple(self) -> float:
         """Each run is divided by the P next to it, so a change in the machine's load cancels."""
-        return median(own / p for own, p in zip(self.seconds, self.baselines, strict=True))
+        return median(self.multiples)
 
-    def run(self, *, counted: bool = True) -> None:
-        if self.cold:
-            self.sample.set_cache_aside()
-        try:
-            before = self._baseline()
-            seconds, peak = self._checked_run()
-        except Failure as failure:
-            self.failure = str(failure)
-            return
+    def __str__(self) -> str:
+        return f"{self.ms:,.0f} ({self.multiple:.1f})" if self.ms < 1000 else f"{self.ms:,.0f}"
+
+    @property
+    def with_memory(self) -> str:
+        return f"{self.ms:,.0f}, {self.megabytes:,.0f} MB"
+
+    def run(self, *, counted: bool = True) -> "Timing":
+        words = [word.replace("{run}", str(next(_run_numbers))) for word in self.words]
+        before = self._baseline()
+        seconds, peak, self.output = self.checkout.time(self.program, *words, **self.event)
+        if self.output if self.prints is None else self.prints not in self.output:
+            raise Failure(f"{' '.join(words)[:60]} printed {self.output[:200]!r}")
         if counted:
             self.seconds.append(seconds)
-            self.baselines.append((before + self._baseline()) / 2)
-            self.peak = max(self.peak, peak)
+            self.multiples.append(seconds * 2 / (before + self._baseline()))
+            self.megabytes = max(self.megabytes, peak / 1e6)
+        return self
 
     def _baseline(self) -> float:
-        return self.sample.time(PYTHON, "-c", "pass")[0]
+        BASELINES.append(self.checkout.time(PYTHON, "-c", "pass")[0])
+        return BASELINES[-1]
 
-    def _checked_run(self) -> tuple[float, int]:
-        sample, command = self.sample, COMMANDS[self.name]
-        first = data.name_of(sample.kind, 1)
-        values = {"id": first, "prefix": first.rstrip("01"), "run": next(_run_numbers)}
-        words = (*command.backlog, "--plain") if sample.kind == "backlog" else command.words
-        seconds, peak, output = sample.time(
-            sample.program,
-            *(word.format(**values) for word in words),
-            prompt=command.prompt.format(title=sample.first_title),
-        )
-        if self.cold and "has not read" in output:  # the prompt hook did its share
-            return seconds, peak
-        if output if command.prints is None else command.prints.format(**values) not in output:
-            raise Failure(f"unexpected output: {output[:200]!r}")
-        return seconds, peak
+
+def take_turns(*timings: Timing, warm_up: bool = True) -> None:
+    """Run each up to RUNS times, but not again once its runs add up to 3 s."""
+    for timing in timings if warm_up else ():
+        timing.run(counted=False)
+    for _ in range(RUNS):
+        for timing in timings:
+            if sum(timing.seconds) < 3:
+                timing.run()

@@ -1,50 +1,26 @@
-"""Time `verify` and `diff`, start-up included, after every thread is moved to `archive/`.
-
-Run it with the Python that has gitthreads installed: `python benchmarks/moves.py [THREADS ...]`.
-"""
+"""Time `verify` and `diff` after every thread is moved to `archive/`."""
 
 import json
-import statistics
-import sys
-import tempfile
-import time
-from pathlib import Path
 
-from measure import PYTHON, Sample
-
-GITTHREADS = PYTHON.with_name("gitthreads")
-SIZES = (500, 4_000, 10_000)
-RUNS = 5
+from measure import Failure, Timing, take_turns
+from report import Report
+from samples import Samples
 
 
-def time_move(threads: int) -> list[float]:
-    """The median seconds of `verify`, and of `diff`."""
-    with tempfile.TemporaryDirectory() as folder:
-        sample = Sample(Path(folder), GITTHREADS, "markdown", threads)
+def measure(samples: Samples, report: Report) -> None:
+    rows = {"`verify`": {}, "`diff`": {}}
+    for size in samples.sizes:
+        sample = samples.get("markdown", size)
         store = sample.root / ".planning/threads"
         (store / "archive").mkdir()
-        for file in list(store.glob("*.md")):
+        files = list(store.glob("*.md"))
+        for file in files:
             file.rename(store / "archive" / file.name)
         sample.call("git", "add", "--all")
-        medians = []
-        for command in ("verify", "diff"):
-            seconds = []
-            for _ in range(RUNS):
-                start = time.perf_counter()
-                said = sample.call(GITTHREADS, command, "--base=HEAD", "--json").stdout
-                seconds.append(time.perf_counter() - start)
-            medians.append(statistics.median(seconds))
-        if [row["changes"] for row in json.loads(said)["threads"]] != [["renamed"]] * threads:
-            sys.exit(f"diff did not report {threads} moves")
-        return medians
-
-
-def main() -> None:
-    print(f"{'threads':>8}  {'verify, ms':>10}  {'diff, ms':>8}")
-    for threads in [int(word) for word in sys.argv[1:]] or SIZES:
-        verify, diff = time_move(threads)
-        print(f"{threads:>8,}  {verify * 1000:>10.0f}  {diff * 1000:>8.0f}")
-
-
-if __name__ == "__main__":
-    main()
+        for name, row in rows.items():
+            row[size] = Timing(sample, (name.strip("`"), "--base=HEAD", "--json"), "{")
+            take_turns(row[size], warm_up=False)
+        changes = [each["changes"] for each in json.loads(rows["`diff`"][size].output)["threads"]]
+        if changes != [["renamed"]] * len(files):
+            raise Failure(f"diff did not report {len(files)} moves")
+    report.grid("moves", "Threads moved to a subfolder", rows)

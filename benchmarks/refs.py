@@ -1,20 +1,10 @@
-"""Time `gitthreads open --format kt`, start-up included, among many branches.
+"""Time `open --format kt` among many branches, each with a thread of its own."""
 
-Run it with the Python that has gitthreads installed: `python benchmarks/refs.py [BRANCHES ...]`.
-"""
+from measure import Checkout, Timing, settle, take_turns
+from report import Report
+from samples import Samples
 
-import os
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
-
-GITTHREADS = str(Path(sys.executable).with_name("gitthreads"))
-SIZES = (0, 100, 1_000, 10_000)
 THREADS = 100
-RUNS = 5
 
 
 def commit(branch: str, numbers: range, parent: str = "") -> str:
@@ -28,38 +18,18 @@ def commit(branch: str, numbers: range, parent: str = "") -> str:
     return "\n".join([*lines, "", ""])
 
 
-def time_open(branches: int) -> tuple[float, float]:
-    """Seconds for the first open, which reads every tip, and the median of the next ones."""
-    last = THREADS + branches
-    history = [commit("main", range(1, THREADS + 1))]
-    history += [commit(f"b{n}", range(n, n + 1), "main") for n in range(THREADS + 1, last + 1)]
-    with tempfile.TemporaryDirectory() as folder:
-        home = {"HOME": folder, "PATH": os.environ["PATH"], "GITTHREADS_AUTHOR": "benchmark"}
-
-        def run(*command: str, stdin: str = "") -> str:
-            options = {"cwd": folder, "env": home, "input": stdin, "text": True}
-            return subprocess.run(command, check=True, capture_output=True, **options).stdout
-
-        run("git", "init", "--quiet", "--initial-branch=main")
-        run("git", "fast-import", "--quiet", stdin="".join(history))
-        run("git", "reset", "--hard", "--quiet")
-        time.sleep(2.2)  # a newer file is never cached
-        seconds = []
-        for number in range(last + 1, last + RUNS + 2):
-            start = time.perf_counter()
-            said = run(GITTHREADS, "open", "T", "--format=kt")
-            seconds.append(time.perf_counter() - start)
-            if said != f"KT-{number:03d}\n":
-                sys.exit(f"expected KT-{number:03d}, and got {said}")
-        return seconds[0], statistics.median(seconds[1:])
-
-
-def main() -> None:
-    print(f"{'branches':>8}  {'first, ms':>9}  {'then, ms':>8}")
-    for branches in [int(word) for word in sys.argv[1:]] or SIZES:
-        first, later = time_open(branches)
-        print(f"{branches:>8,}  {first * 1000:>9.0f}  {later * 1000:>8.0f}")
-
-
-if __name__ == "__main__":
-    main()
+def measure(samples: Samples, report: Report) -> None:
+    first, later, words = {}, {}, ("open", "Topic {run}", "--format=kt")
+    for branches in samples.sizes:
+        last = THREADS + branches
+        history = [commit("main", range(1, THREADS + 1))]
+        history += [commit(f"b{n}", range(n, n + 1), "main") for n in range(THREADS + 1, last + 1)]
+        checkout = Checkout(samples.folder / f"branches-{branches}")
+        checkout.import_history(history)
+        settle(checkout)
+        first[branches] = Timing(checkout, words, f"KT-{last + 1}\n").run()
+        later[branches] = Timing(checkout, words, "KT-")
+        take_turns(later[branches])
+    report.grid(
+        "branches", "Branches", {"the first `open --format kt`": first, "later ones": later}
+    )
