@@ -11,11 +11,12 @@ from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_sta
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.briefing.overview import Overview
 from gitthreads.errors import GitthreadsError
+from gitthreads.git.process import Process
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.worktrees import only_in_other_worktrees
-from gitthreads.store.packages import packages_notice
+from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.store.store import ThreadStore
 from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
@@ -53,10 +54,11 @@ class Surface:
     def __init__(self, store: ThreadStore) -> None:
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
+        search = search_early(store.repository)
         self._overview = Overview(quiet, marks_seconds=0.4)  # a hook waits for this
         self.threads = self._overview.threads
         self.problems = self._overview.problems
-        self._notes = _notes(self._overview)
+        self._notes = _notes(self._overview, search)
         self._details = _Details(self._overview)
 
     def __bool__(self) -> bool:
@@ -199,7 +201,7 @@ def _active_line(overview: Overview, count: int) -> list[str]:
     return [f"Active threads: {listed}. Resume one with `gitthreads resume <name>`."]
 
 
-def _notes(overview: Overview) -> list[str]:
+def _notes(overview: Overview, search: Process | None) -> list[str]:
     repository = overview.repository
     notes = []
     if problems := overview.problems:
@@ -210,7 +212,7 @@ def _notes(overview: Overview) -> list[str]:
         notes.append(f"Not shown: {hidden}.")
     try:
         notes += _uncommitted(overview) if overview.threads else []
-        if packages := packages_notice(repository):
+        if packages := packages_notice(repository, search):
             notes.append(f"Not shown: {packages}.")
         if found := only_in_other_worktrees(repository):
             names = _and_the_rest([one_line(name, 60) for name, _ in found[:2]], len(found))

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import os
 
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.text import one_line, plural, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.git.process import Process
 
 _NAMED = 3
 
@@ -25,15 +30,27 @@ def _is_threads_folder(repository: Repository, folder: str) -> bool:
     return paths.folder_of(f"{folder}/") == folder and os.path.isdir(repository.path(folder))
 
 
-def other_packages(repository: Repository) -> dict[str, list[str]]:
-    """The thread files of each package that is out of sight from here, unless git ignores them."""
-    from gitthreads.git.process import ask
+def search_early(repository: Repository) -> Process | None:
+    """Let git look for packages while the caller reads threads. Give it to `packages_notice`."""
+    try:
+        return _search(repository)
+    except UsageError:  # git is missing, which the notice will say
+        return None
+
+
+def _search(repository: Repository) -> Process:
+    from gitthreads.git.process import Process
 
     wanted = [f":(glob)*/**/{folder}/**" for folder in paths.FOLDERS]
     wanted += [f":(exclude,literal){folder}" for folder in visible_folders(repository)]
     # Without these, git lists the root's own threads before it leaves them out.
     skipped = [f"--exclude=/{folder}/" for folder in paths.FOLDERS]
-    listing = ask(repository, "ls-files", "-zco", "--exclude-standard", *skipped, "--", *wanted)
+    return Process(repository, ["ls-files", "-zco", "--exclude-standard", *skipped, "--", *wanted])
+
+
+def other_packages(repository: Repository, search: Process | None = None) -> dict[str, list[str]]:
+    """The thread files of each package that is out of sight from here, unless git ignores them."""
+    listing = (search or _search(repository)).wait()
     found: dict[str, list[str]] = {}
     for path in sorted(set(filter(paths.is_thread_path, listing.fields))):
         if os.path.lexists(repository.path(path)):
@@ -46,8 +63,8 @@ def every_folder(repository: Repository) -> tuple[str, ...]:
     return (*visible_folders(repository), *dict.fromkeys(map(paths.folder_of, others)))
 
 
-def packages_notice(repository: Repository) -> str | None:
-    packages = other_packages(repository)
+def packages_notice(repository: Repository, search: Process | None = None) -> str | None:
+    packages = other_packages(repository, search)
     if not packages:
         return None
     named = [

@@ -10,7 +10,7 @@ from gitthreads.model import Status, Summary
 from gitthreads.secrets import mask
 from gitthreads.store.dates import with_dates
 from gitthreads.store.listing import Listing
-from gitthreads.store.packages import packages_notice
+from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
@@ -55,12 +55,13 @@ def filters_of(arguments: Arguments) -> dict[str, Any]:
 def _list(arguments: Arguments) -> int:
     status = arguments.status or "active"
     store = open_store()
+    search = search_early(store.repository)
     listing = store.list(status, everywhere=arguments.everywhere, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
     if not listing:
         footer = f"No thread matches. {footer}"
     _print(arguments, listing, footer if listing.hidden else "")
-    if packages := packages_notice(store.repository):
+    if packages := packages_notice(store.repository, search):
         remark(packages)
     elif not (listing or listing.hidden or listing.problems or arguments.json):
         remark('No threads yet. Start one with `gitthreads open "TITLE"`.')
