@@ -115,7 +115,8 @@ class Timing:
         words = [word.replace("{run}", str(next(_run_numbers))) for word in self.words]
         before = self._baseline()
         seconds, peak, self.output = self.checkout.time(self.program, *words, **self.event)
-        if self.output if self.prints is None else self.prints not in self.output:
+        is_wrong = self.output if self.prints is None else self.prints not in self.output
+        if is_wrong or "gitthreads could not" in self.output:  # a hook that fails exits 0
             raise Failure(f"{' '.join(words)[:60]} printed {self.output[:200]!r}")
         if counted:
             self.seconds.append(seconds)
