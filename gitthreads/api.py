@@ -195,6 +195,16 @@ class Store(ThreadStore):
 
         return diff(self.repository, base)
 
+    def reopen(
+        self, ref: str, reason: str, *, author: str | None = None, commit: bool | None = None
+    ) -> Thread:
+        """Make a resolved thread active again. A shell wait needs approving again."""
+        from gitthreads.waits.reopening import warn_if_unapproved
+
+        thread = super().reopen(ref, reason, author=author, commit=commit)
+        warn_if_unapproved(self, thread)
+        return thread
+
     def reconcile(self) -> Reconciliation:
         """Merge and stage the threads and ledger that git left conflicted. It commits nothing."""
         from gitthreads.branches.reconcile.run import reconcile

@@ -190,3 +190,11 @@ def test_a_wait_for_a_thread_takes_no_match_from_inside_a_word(store, waits):
     store.open("Rapid retries")
     wait = waits.add("w", "y", until="thread-resolved:api", expected_by="1d").wait
     assert wait.predicate == "gitthreads is thread-resolved:api"
+
+
+def test_reopening_says_that_a_shell_wait_needs_approving_again(repo, store, waits):
+    add(waits, "shell")
+    add(waits, "built-in", "gitthreads is file-exists:x")
+    store.close_all(["shell", "built-in"], "Done")
+    assert "`gitthreads trust shell`" in repo.run("reopen", "shell", "--reason", "No").stderr
+    assert repo.run("reopen", "built-in", "--reason", "No").stderr == ""

@@ -1,0 +1,19 @@
+"""An approval ends when its wait is closed, so reopening the wait says what to do."""
+
+from gitthreads.errors import Note
+from gitthreads.model import Thread
+from gitthreads.store.store import ThreadStore
+from gitthreads.text import shell_word
+from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.trust import Approvals
+
+
+def warn_if_unapproved(store: ThreadStore, thread: Thread) -> None:
+    if (
+        (wait := thread.wait)
+        and wait.predicate
+        and not Builtin.in_predicate(wait.predicate)
+        and Approvals(store.repository).refusal(thread.path, vars(wait))
+    ):
+        command = f"gitthreads trust {shell_word(thread.id)}"
+        store.notify(Note(f"its predicate will not run until you approve it again: `{command}`"))
