@@ -147,7 +147,8 @@ class _Fold:
 
         with LedgerLock(repository, path).held():
             files = folder.read_files(repository, names)
-            if update_file(repository, storage.location_of(repository, path), path, applied):
+            location = storage.location_of(repository, path)
+            if update_file(repository, location, path, applied, size_limit=storage.SIZE_LIMIT):
                 self.result.files.append(path)
             self._remove(list(files))
         for remark in remarks:

@@ -34,6 +34,7 @@ def update_file(
     *,
     has_change: Callable[[bytes], bool] = lambda _: False,
     already_read: bytes | None = None,
+    size_limit: int = _ANY_SIZE,
 ) -> bool:
     """Write what `change` makes of the file's bytes, and say whether anything was written.
 
@@ -43,7 +44,7 @@ def update_file(
     """
 
     def read() -> bytes | None:
-        return read_file(location, _ANY_SIZE, shown_as)
+        return read_file(location, size_limit, shown_as)
 
     repository = holder_of(repository, location) or repository
     deadline = time.monotonic() + _WAIT_SECONDS

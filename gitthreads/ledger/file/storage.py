@@ -94,7 +94,14 @@ def update_ledger(
     with AsLedgerError():
         location = location_of(repository, path)
         if os.path.isabs(path) or not fragments.is_used_for(repository, path, ledger=True):
-            update_file(repository, location, path, within_limit, has_change=has_change)
+            update_file(
+                repository,
+                location,
+                path,
+                within_limit,
+                has_change=has_change,
+                size_limit=SIZE_LIMIT,
+            )
             return
         from gitthreads.ledger.file.fragments import write_difference
 
