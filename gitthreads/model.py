@@ -36,7 +36,7 @@ class Status(StrEnum):
 
 
 def short_hash(text: str) -> str:
-    from gitthreads.hashes import sha256  # a listing needs no hash
+    from hashlib import sha256  # takes 3 ms, and a listing needs no hash
 
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
 

@@ -40,7 +40,7 @@ class Draft:
 
     def uid(self, thread_id: str) -> str:
         """What tells this thread from all others, even those of the same day and words."""
-        from gitthreads.hashes import sha512
+        from hashlib import sha512
 
         opening = (thread_id, self.timestamp, self.author, self.title, self.context)
         return sha512(ascii(opening).encode()).hexdigest()

@@ -8,11 +8,11 @@ tracks counts for nothing.
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any
 
 from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
-from gitthreads.hashes import sha256
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.waits.builtin import Builtin
 

@@ -7,12 +7,12 @@ lists its grants. 0.1.0 left that file empty, and asks only whether it exists.
 from __future__ import annotations
 
 import os
+from hashlib import sha256
 
 from gitthreads.config.folders import state_folder
 from gitthreads.errors import FileError
 from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
-from gitthreads.hashes import sha256
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.system.files import as_file_error, read_file, replace_file
 from gitthreads.system.lock import WriteLock

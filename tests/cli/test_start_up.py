@@ -1,13 +1,10 @@
 """What the hot paths import, which is most of their time."""
 
-import hashlib
 import json
 import sys
 import time
 
 import pytest
-
-from gitthreads import hashes
 
 SCRIPT = """
 import sys
@@ -18,10 +15,10 @@ print(*sys.modules, file=sys.stderr)
 sys.exit(status)
 """
 LIBRARIES = {"git", "ruamel", "frontmatter", "rich", "mcp", "argcomplete", "jinja2", "markdown_it"}
-HEAVY = LIBRARIES | {"pathlib", "hashlib", "subprocess", "typing", "shutil", "psutil", "threading"}
+HEAVY = LIBRARIES | {"pathlib", "subprocess", "typing", "shutil", "psutil", "threading"}
 READER = HEAVY | {"sqlite3", "ctypes"}
 # The overdue check runs before every prompt, so it does without ordinary modules too.
-ORDINARY = {"argparse", "ctypes", "dataclasses", "gitthreads.model"}
+ORDINARY = {"argparse", "ctypes", "dataclasses", "hashlib", "gitthreads.model"}
 UNWANTED = {
     "hook warn": READER | ORDINARY,
     "hook prompt": HEAVY | ORDINARY,
@@ -66,9 +63,3 @@ def test_the_quick_exit_loses_no_output_status_or_exit_handler(repo, before):
     env = {"PYTHONUNBUFFERED": ""}
     result = repo.call(sys.executable, "-c", script, "show", "--no-such-flag", env=env, status=2)
     assert result.stdout == "kept\n" and result.stderr.startswith("error: ")
-
-
-@pytest.mark.parametrize("name", ["sha256", "sha512"])
-def test_the_quick_hashes_are_hashlibs(name):
-    data = "naïve ".encode() * 100
-    assert getattr(hashes, name)(data).hexdigest() == hashlib.new(name, data).hexdigest()
