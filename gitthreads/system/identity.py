@@ -36,6 +36,10 @@ def identity_of(pid: int) -> str:
         return ""
 
 
+def user_id() -> int:
+    return os.getuid()
+
+
 def pid_of(identity: str) -> int:
     """0 for an empty or damaged identity."""
     digits = identity.partition(" ")[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gitthreads.config import environment
 from gitthreads.errors import GitthreadsError, UsageError
-from gitthreads.system.identity import identity_of
+from gitthreads.system.identity import identity_of, user_id
 from gitthreads.system.processes import reads_whole_lines
 from gitthreads.text import one_line
 
@@ -52,7 +52,7 @@ def current_socket() -> str:
     if inside := environment.TMUX.read():
         return inside.rsplit(",", 2)[0]
     folder = environment.TMUX_TMPDIR.read()
-    return folder and os.path.abspath(f"{folder}/tmux-{os.getuid()}/default")
+    return folder and os.path.abspath(f"{folder}/tmux-{user_id()}/default")
 
 
 class Tmux:

@@ -70,7 +70,8 @@ def test_from_findings_to_a_clean_pass(review):
         expected = f"Addressed in {fix[:7]}: Mend it" if fix else "Declined: It is meant"
         assert thread["isResolved"] and replies(thread) == [expected]
     promotion = review.remote.git("log", "--format=%H", f"-S{RULE}", "feature")
-    assert review.remote.git("show", "--format=", "--numstat", promotion) == f"1\t0\t{LEDGER}"
+    # The first rule, and the blank line that prettier wants on each side of a list.
+    assert review.remote.git("show", "--format=", "--numstat", promotion) == f"3\t0\t{LEDGER}"
     assert review.remote.git("rev-parse", "main") == repo.git("rev-parse", "main")
 
 
