@@ -49,6 +49,11 @@ THREADS = f"""
 0 resume gateway --note 'Picked up'
 0 search balancer
 1 search absent
+0 append gateway 'Keep the first line' --type constraint --file README.md:1
+0 recall 'why does the balancer idle?'
+1 recall absent
+0 why README.md
+1 why .gitattributes
 0 suggest-close --phase 3
 0 route gateway-timeouts
 0 index
@@ -90,6 +95,7 @@ LEDGER = """
 0 ledger verify
 0 ledger threshold
 0 ledger reclaim
+0 browse --output ../pages
 """
 BRANCHES = """
 0 verify
@@ -108,6 +114,7 @@ WATCH = """
 0 send worker 'No hurry' --thread gateway --buffer
 6 send spare Hello --thread gateway
 5 send nobody Hello --thread gateway
+0 seat ring worker
 0 inbox --as worker
 0 ack {card} --as worker
 0 heartbeat --as worker --label beat -- true
@@ -143,6 +150,14 @@ REVIEW = """
 13 pr request-review
 0 pr end
 """
+# The last two stay unfolded, so that a release's stored files include fragments.
+FRAGMENTS = """
+0 init --fragments
+0 append gateway 'This one is folded'
+0 fold
+0 append gateway 'This one waits' --type dead-end
+0 ledger record --class race --site d.py --pr 3
+"""
 DAMAGED = """
 4 list
 4 show KT-099
@@ -173,7 +188,8 @@ class Tour:
         self.review.push()
         self.review.plan_file(self.review.fixed(self.review.finding()))
         self.review.github.review(self.review.pull, CODEX, "COMMENTED")
-        self._visit(REVIEW)
+        self._visit(REVIEW, FRAGMENTS)
+        self.repo.commit_all()
 
     def damage_repository(self):
         self.repo.write(".aether/data/threads/KT-099.json", "{")
