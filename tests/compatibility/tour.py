@@ -210,4 +210,5 @@ class Tour:
                 said = json.loads(result.stdout)
                 self.facts.update(json_facts(f"json {name}: ", said))
                 if name == "inbox":
-                    self._card = said["cards"][0]["id"]
+                    # Not the first card: which one that is depends on the clock.
+                    self._card = next(c["id"] for c in said["cards"] if c["thread"] == "KT-001")
