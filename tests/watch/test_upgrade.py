@@ -51,7 +51,9 @@ def upgrade(site):
 def arm_with_the_release(repo, *command):
     repo.call("python", "-c", "import gitthreads.watch.processes")  # only 0.1.0 has this module
     words = ["heartbeat", "--json", "--as=worker", "--label=night", "--interval=0.1s", "--"]
-    return json.loads(repo.run(*words, *command).stdout)["heartbeat"]["pid"]
+    # The installed command names this release's entry point, which 0.1.0 lacks.
+    armed = repo.call(sys.executable, "-m", "gitthreads", *words, *command)
+    return json.loads(armed.stdout)["heartbeat"]["pid"]
 
 
 def test_a_heartbeat_goes_on_and_can_be_stopped(repo, watch, site, tmp_path):
