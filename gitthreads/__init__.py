@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from gitthreads.store.citations.citation import Citation
     from gitthreads.store.listing import Listing
     from gitthreads.store.log import LogEntry
-    from gitthreads.store.secret_guard import allow_secrets
+    from gitthreads.store.write.secret_guard import allow_secrets
 else:
 
     def __getattr__(name: str) -> object:
@@ -56,7 +56,7 @@ else:
         modules["Citation"] = "store.citations.citation"
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
-        modules |= {"allow_secrets": "store.secret_guard", "LogEntry": "store.log"}
+        modules |= {"allow_secrets": "store.write.secret_guard", "LogEntry": "store.log"}
         modules |= {"Redacted": "branches.redact", "Folded": "branches.fold", "Site": "site.build"}
         module = modules.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gitthreads.branches.redact import Redacted
     from gitthreads.branches.report.diff import BranchDiff
     from gitthreads.branches.report.verify import Verification
-    from gitthreads.briefing.handoff import Handoff
+    from gitthreads.briefing.handoff.prompt import Handoff
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
     from gitthreads.doctor.examine import Report
@@ -143,7 +143,7 @@ class Store(ThreadStore):
         output: str | None = None,
     ) -> Handoff:
         """A prompt from which a reader with no context can carry on. `str()` is the markdown."""
-        from gitthreads.briefing.handoff import build_handoff
+        from gitthreads.briefing.handoff.prompt import build_handoff
 
         return build_handoff(self, max_chars=max_chars, detail=detail, check=check, output=output)
 
@@ -178,7 +178,7 @@ class Store(ThreadStore):
     def commit(self, message: str | None = None) -> str | None:
         """Commit the changed thread, index and ledger files; return the commit's id, if any."""
         from gitthreads.ledger.ledger import Ledger
-        from gitthreads.store.committing import commit_changes
+        from gitthreads.store.write.committing import commit_changes
 
         ledger = Ledger(self.repository)
         return commit_changes(self, message, ledger.path, ledger.commit_message)

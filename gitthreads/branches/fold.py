@@ -22,17 +22,18 @@ from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
-from gitthreads.store import learnings, paths
+from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.applying import replayed
 from gitthreads.store.fragments.files import parse_files, remove_fragment
 from gitthreads.store.fragments.strays import follow_moves
-from gitthreads.store.index import is_wanted, write_indexes
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.sparse import hidden_fragments_notice
-from gitthreads.store.updating import update_file, wait_for_git
-from gitthreads.store.writing import Writer
+from gitthreads.store.write import learnings
+from gitthreads.store.write.index import is_wanted, write_indexes
+from gitthreads.store.write.updating import update_file, wait_for_git
+from gitthreads.store.write.writer import Writer
 from gitthreads.system.files import too_large
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
@@ -184,7 +185,7 @@ def _warn_unless_on_default_branch(writer: Writer) -> None:
 
 def _commit(writer: Writer, result: Folded) -> str | None:
     """With what a fold that was killed has left uncommitted."""
-    from gitthreads.git.nested import uncommitted
+    from gitthreads.git.work_tree.nested import uncommitted
 
     repository = writer.repository
     lessons = learnings.learnings_path(repository)

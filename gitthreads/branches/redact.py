@@ -17,25 +17,26 @@ from gitthreads.git.commit import commit_paths
 from gitthreads.git.process import literal, run
 from gitthreads.git.refs import other_worktrees, resolve_commit
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.status import changed_paths
+from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import find_secrets, secrets_in_file
-from gitthreads.store import learnings, paths
-from gitthreads.store.editing import title_note
+from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import read_versions, thread_versions
-from gitthreads.store.files import write_if_unchanged
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.fragments.writing import FragmentChange
-from gitthreads.store.index import write_indexes
-from gitthreads.store.linking import find_entry
-from gitthreads.store.lookup import load_to_write
-from gitthreads.store.naming import slug_of
+from gitthreads.store.names.lookup import load_to_write
+from gitthreads.store.names.new_id import slug_of
 from gitthreads.store.reading import load, parse_thread
 from gitthreads.store.scan import thread_paths
-from gitthreads.store.updating import read_after_git
-from gitthreads.store.writing import Writer
+from gitthreads.store.write import learnings
+from gitthreads.store.write.editing import title_note
+from gitthreads.store.write.files import write_if_unchanged
+from gitthreads.store.write.index import write_indexes
+from gitthreads.store.write.linking import find_entry
+from gitthreads.store.write.updating import read_after_git
+from gitthreads.store.write.writer import Writer
 from gitthreads.system.files import read_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import first_line, one_line, shell_word

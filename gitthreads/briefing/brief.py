@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitthreads.briefing.digest import real_entries
 from gitthreads.briefing.excerpts import excerpt, gist, quoted
-from gitthreads.formats.markdown.typed_points import TypedPoints
+from gitthreads.formats.markdown.typed.points import TypedPoints
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread
 from gitthreads.standing import Disagreement, Standing

@@ -8,7 +8,7 @@ from gitthreads import times
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import default_refs
 from gitthreads.git.process import Process
-from gitthreads.git.status import read_changes, start_status
+from gitthreads.git.work_tree.status import read_changes, start_status
 from gitthreads.model import Summary, Thread
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views

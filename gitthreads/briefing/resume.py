@@ -6,7 +6,7 @@ from gitthreads.briefing.brief import Brief, Point
 from gitthreads.briefing.digest import real_entries, size_of, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.errors import ThreadError
-from gitthreads.formats.markdown.items import Item
+from gitthreads.formats.markdown.typed.items import Item
 from gitthreads.model import Thread
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.citations.marks import Marks

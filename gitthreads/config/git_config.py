@@ -5,9 +5,9 @@ To add one, add a line to `SETTINGS`. `gitthreads doctor` then checks its value 
 
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
-from gitthreads.git.outside_links import LINKED_FOLDER
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.outside_links import LINKED_FOLDER
 
 _BOOLEAN = ("true", "false")
 _BOOLEAN_SPELLINGS = {

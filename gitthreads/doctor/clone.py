@@ -11,7 +11,7 @@ from gitthreads.errors import UsageError
 from gitthreads.git.clone import attribute_of
 from gitthreads.git.config import get_config
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.status import changed_paths, ignoring_rule
+from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
 from gitthreads.init.ignore_rules import ignored_by, unignore
 from gitthreads.init.merge_driver import (
     ATTRIBUTES,

@@ -7,13 +7,14 @@ from functools import partial
 from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
-from gitthreads.git.conflicts import unmerged
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import changed_paths, ignoring_rule
-from gitthreads.store import learnings, paths
+from gitthreads.git.work_tree.conflicts import unmerged
+from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
+from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.strays import follow_moves
 from gitthreads.store.sparse import hidden_fragments_notice
+from gitthreads.store.write import learnings
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
 

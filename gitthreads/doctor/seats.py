@@ -8,7 +8,7 @@ from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError
 from gitthreads.text import shell_word
 from gitthreads.watch.heartbeats import Heartbeats
-from gitthreads.watch.seats import Seats
+from gitthreads.watch.seats.registry import Seats
 
 _SENDS_KEYS = re.compile(r"\bsend-keys\b|\btmux\b.*\ssend(-k\w*)?\s", re.DOTALL)
 _DANGER = "uses tmux send-keys, whose Enter would approve a permission prompt"

@@ -10,9 +10,9 @@ from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.formats.references import reference_key
 from gitthreads.store import paths
-from gitthreads.store.index import write_indexes
 from gitthreads.store.packages import command_in, other_packages
 from gitthreads.store.sparse import hidden_threads
+from gitthreads.store.write.index import write_indexes
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 

@@ -60,10 +60,10 @@ def take_anchors(attributes: dict[str, object]) -> str:
 
 def without_layout(entry: Entry) -> tuple[object, ...]:
     """What stays the same when a formatter rewrites the entry."""
-    from gitthreads.formats.markdown.wording import wording
+    from gitthreads.formats.markdown.unformatted import unformatted
 
     pairs = (f"{key} {value}" for key, value in sorted(entry.attributes.items()))
-    return _head(entry), wording(entry.content), *map(wording, pairs)
+    return _head(entry), unformatted(entry.content), *map(unformatted, pairs)
 
 
 class Links:

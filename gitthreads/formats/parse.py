@@ -5,7 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.formats.document import Document, Draft
-    from gitthreads.formats.markdown.front_matter import YamlReader
+    from gitthreads.formats.markdown.head.front_matter import YamlReader
 
 
 def parse(data: bytes, path: str, thread_id: str, read_yaml: YamlReader | None = None) -> Document:
@@ -24,6 +24,6 @@ def render_new(draft: Draft, path: str, thread_id: str) -> bytes:
         from gitthreads.formats.json.kt import new_kt
 
         return new_kt(draft, thread_id)
-    from gitthreads.formats.markdown.editor import new_markdown
+    from gitthreads.formats.markdown.edits.editor import new_markdown
 
     return new_markdown(draft, thread_id)

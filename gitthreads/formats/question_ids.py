@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _MARKUP = dict.fromkeys(map(ord, "\\*_`~"))
 
 
-def wording(text: str) -> str:
+def question_words(text: str) -> str:
     """The text without the blanks and markup that a formatter may change."""
     return "".join(text.translate(_MARKUP).split())
 
@@ -21,7 +21,7 @@ def with_ids(asked: Iterable[tuple[str, bool]]) -> tuple[Question, ...]:
     questions: dict[str, Question] = {}
     tries: dict[str, int] = {}
     for text, is_open in asked:
-        seed, name = wording(text), ""
+        seed, name = question_words(text), ""
         while not name or name in questions:
             count = tries[seed] = tries.get(seed, 0) + 1
             digest = short_hash(seed if count == 1 else f"{seed} {count}")

@@ -7,11 +7,11 @@ from contextlib import nullcontext
 
 from gitthreads.errors import CommitError, GitthreadsError
 from gitthreads.git.clone import is_tracked
-from gitthreads.git.nested import by_holder
 from gitthreads.git.process import Result, ask, literal, run
 from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import changed_paths
+from gitthreads.git.work_tree.nested import by_holder
+from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.system.lock import LockTimeoutError, WriteLock
 from gitthreads.text import shell_word
 

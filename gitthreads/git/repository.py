@@ -80,7 +80,7 @@ def confined(repository: Repository, path: str) -> str:
     real = os.path.realpath(repository.path(path))
     inside = real.removeprefix(os.path.join(repository.root, ""))
     if inside == real or ".git" in inside.lower().split(os.sep):
-        from gitthreads.git.outside_links import allowed_folders, is_within, refusal
+        from gitthreads.git.work_tree.outside_links import allowed_folders, is_within, refusal
 
         if repository.linked_folders is None:
             repository.linked_folders = allowed_folders(repository)

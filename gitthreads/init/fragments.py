@@ -2,9 +2,9 @@
 
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.ignore_rules import unignore_folder
-from gitthreads.store.files import write_file
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.files import remove_fragment
+from gitthreads.store.write.files import write_file
 
 _README = b"""\
 # Fragments

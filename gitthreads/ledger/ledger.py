@@ -10,11 +10,11 @@ from warnings import warn
 from gitthreads import times
 from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
-from gitthreads.git.activity import unexplained_lock
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import sparse_paths
+from gitthreads.git.work_tree.activity import unexplained_lock
+from gitthreads.git.work_tree.status import sparse_paths
 from gitthreads.ledger import errors
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, Stats
@@ -26,7 +26,7 @@ from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
-from gitthreads.store.secret_guard import screen
+from gitthreads.store.write.secret_guard import screen
 from gitthreads.text import plural, shell_word
 
 

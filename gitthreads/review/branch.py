@@ -12,8 +12,8 @@ from gitthreads.git.refs import (
     resolve_commit,
 )
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import changed_paths
-from gitthreads.git.switching import fast_forward, is_ancestor, switch
+from gitthreads.git.work_tree.status import changed_paths
+from gitthreads.git.work_tree.switching import fast_forward, is_ancestor, switch
 from gitthreads.github.client import Project
 from gitthreads.review.errors import CheckoutError, PushError
 from gitthreads.review.pulls import PullRequest

@@ -7,7 +7,7 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import find_default_branch
 from gitthreads.git.refs import current_branch, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.git.switching import position
+from gitthreads.git.work_tree.switching import position
 from gitthreads.github.client import GitHub
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review import verdict

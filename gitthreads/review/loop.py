@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.refs import short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.git.switching import position
+from gitthreads.git.work_tree.switching import position
 from gitthreads.github.client import GitHub, Project
 from gitthreads.ledger.errors import LockHeldError
 from gitthreads.ledger.ledger import Ledger

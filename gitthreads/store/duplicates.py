@@ -11,7 +11,7 @@ from gitthreads.text import one_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.store.writing import Writer
+    from gitthreads.store.write.writer import Writer
 
 DUPLICATE_OF = "duplicate_of"  # on the duplicate's resolution
 DUPLICATE = "duplicate"  # on a note in the survivor

@@ -1,7 +1,7 @@
 """Threads that a sparse checkout keeps out of the work tree."""
 
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import sparse_paths
+from gitthreads.git.work_tree.status import sparse_paths
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.packages import visible_folders

@@ -11,8 +11,8 @@ from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.lookup import load_named
-from gitthreads.store.validation import clean_tags, clean_text
+from gitthreads.store.names.lookup import load_named
+from gitthreads.store.write.validation import clean_tags, clean_text
 from gitthreads.system.lock import WriteLock
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gitthreads.store.cache.catalog import Progress
     from gitthreads.store.citations.recording import Files
     from gitthreads.store.listing import Listing
-    from gitthreads.store.writing import Writer
+    from gitthreads.store.write.writer import Writer
 
 
 class ThreadStore:
@@ -141,14 +141,14 @@ class ThreadStore:
 
         `files` are the code that it cites, each `PATH[:LINE[-LINE]]` from the current folder.
         """
-        from gitthreads.store.linking import (
+        from gitthreads.store.write.linking import (
             check_attributes,
             correction_links,
             done_text,
             find_entry,
             open_step,
         )
-        from gitthreads.store.writing import append_edit, check_entry_type
+        from gitthreads.store.write.writer import append_edit, check_entry_type
 
         check_entry_type(type)
         check_attributes(attributes or {})
@@ -167,7 +167,7 @@ class ThreadStore:
             if corrects is not None:
                 links |= correction_links(thread, find_entry(thread, corrects).id, self.notify)
             if answers is not None:
-                from gitthreads.store.questions import answer_link
+                from gitthreads.store.write.questions import answer_link
 
                 links["answers"] = answer_link(document, answers, self.notify)
             if done is not None:
@@ -197,7 +197,7 @@ class ThreadStore:
         commit: bool | None = None,
     ) -> Thread:
         """Change a thread's title, add `tags` and remove `untags`. Its id stays."""
-        from gitthreads.store.editing import edit_thread
+        from gitthreads.store.write.editing import edit_thread
 
         return edit_thread(self._writer(author, commit), ref, title, tags, untags)
 
@@ -230,7 +230,7 @@ class ThreadStore:
         commit: bool | None = None,
     ) -> builtins.list[Thread]:
         """Resolve several threads, or none of them if one cannot be."""
-        from gitthreads.store.closing import close_threads
+        from gitthreads.store.write.closing import close_threads
 
         writer = self._writer(author, commit)
         return close_threads(writer, refs, resolution, learn=learn, duplicate_of=duplicate_of)
@@ -239,14 +239,19 @@ class ThreadStore:
         self, ref: str, reason: str, *, author: str | None = None, commit: bool | None = None
     ) -> Thread:
         """Make a resolved thread active again. Its resolution entry stays."""
-        from gitthreads.store.closing import reopen_thread
+        from gitthreads.store.write.closing import reopen_thread
 
         return reopen_thread(self._writer(author, commit), ref, reason)
 
     def regenerate_index(self, *, check: bool = False) -> builtins.list[str]:
         """Rewrite each stale index.json, and return their paths. `check` writes nothing."""
-        from gitthreads.store.index import is_kept_current, is_wanted, stale_indexes, write_indexes
         from gitthreads.store.packages import visible_folders
+        from gitthreads.store.write.index import (
+            is_kept_current,
+            is_wanted,
+            stale_indexes,
+            write_indexes,
+        )
 
         folders = [
             folder
@@ -260,7 +265,7 @@ class ThreadStore:
             return write_indexes(self.repository, *folders)
 
     def _writer(self, author: str | None, commit: bool | None) -> Writer:
-        from gitthreads.store.writing import Writer
+        from gitthreads.store.write.writer import Writer
 
         return Writer(self.repository, self.notify, author=author, commit=commit)
 

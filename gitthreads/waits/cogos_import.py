@@ -10,10 +10,11 @@ from gitthreads.formats import limits
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.json.cogos import read_registry
 from gitthreads.model import Entry, Status, Thread, Wait, short_hash
-from gitthreads.store import naming, paths
+from gitthreads.store import paths
+from gitthreads.store.names import new_id
 from gitthreads.store.reading import load
-from gitthreads.store.validation import clean_text
-from gitthreads.store.writing import Writer
+from gitthreads.store.write.validation import clean_text
+from gitthreads.store.write.writer import Writer
 from gitthreads.system.files import read_file
 
 REGISTRY = "~/.cog/status/threads.json"
@@ -52,9 +53,9 @@ def import_registry(writer: Writer, file: str | os.PathLike[str] | None) -> Impo
 def _find_or_create(writer: Writer, wait: Wait, extra_text: str) -> tuple[Thread, bool]:
     title = (wait.what or "").strip() or (wait.id or "").strip()
     try:
-        name = naming.checked_id(wait.id or "", kt=False)
+        name = new_id.checked_id(wait.id or "", kt=False)
     except UsageError:
-        name = naming.slug_of(wait.id or title)
+        name = new_id.slug_of(wait.id or title)
     # Another thread may have the name; the suffix is the same on every import.
     suffix = short_hash(f"{wait.id} {wait.what} {wait.opened_at}")
     for thread_id in (name, f"{name}-{suffix}"):

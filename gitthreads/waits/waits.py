@@ -15,11 +15,11 @@ from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.store.listing import Listing
-from gitthreads.store.lookup import load_to_write, match_ref
-from gitthreads.store.naming import slug_of
+from gitthreads.store.names.lookup import load_to_write, match_ref
+from gitthreads.store.names.new_id import slug_of
 from gitthreads.store.store import ThreadStore
-from gitthreads.store.validation import clean_tags, clean_text
-from gitthreads.store.writing import Writer, append_edit
+from gitthreads.store.write.validation import clean_tags, clean_text
+from gitthreads.store.write.writer import Writer, append_edit
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin

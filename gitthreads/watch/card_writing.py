@@ -11,7 +11,7 @@ from gitthreads.model import Status, Thread
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import summaries
 from gitthreads.store.reading import load
-from gitthreads.store.writing import Writer, append_edit
+from gitthreads.store.write.writer import Writer, append_edit
 from gitthreads.text import plural, shell_word
 from gitthreads.watch.cards import Card, Mail, card_of
 

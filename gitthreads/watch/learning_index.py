@@ -5,7 +5,7 @@ from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
-from gitthreads.store.learnings import learnings_path, read_learnings
+from gitthreads.store.write.learnings import learnings_path, read_learnings
 from gitthreads.text import one_line
 
 MOST_LINES = 64

@@ -12,10 +12,10 @@ from gitthreads.model import Results
 from gitthreads.system.identity import is_alive, is_hidden
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
-from gitthreads.watch.panes import GoneError, pane_of
-from gitthreads.watch.seats import Seats
-from gitthreads.watch.tmux import TmuxError
-from gitthreads.watch.turns import agent_records, turn_records
+from gitthreads.watch.seats.panes import GoneError, pane_of
+from gitthreads.watch.seats.registry import Seats
+from gitthreads.watch.seats.tmux import TmuxError
+from gitthreads.watch.seats.turns import agent_records, turn_records
 from gitthreads.watch.worktrees import Worktrees, problem_of
 
 _HIDDEN = "cannot see its process from this sandbox"

@@ -15,9 +15,9 @@ from gitthreads.watch.errors import SeatRingError
 from gitthreads.watch.heartbeats import utc_time
 from gitthreads.watch.learning_index import learning_index
 from gitthreads.watch.log import WatchLog
-from gitthreads.watch.rings import IN_A_TURN, held_rings, ring
 from gitthreads.watch.roster import Liveness, Roster, SeatState, Snapshot
-from gitthreads.watch.seats import REOPEN_CAP
+from gitthreads.watch.seats.registry import REOPEN_CAP
+from gitthreads.watch.seats.rings import IN_A_TURN, held_rings, ring
 
 _MOST_NAMES = 5
 _LAST_TICK = "last"

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.store.store import ThreadStore
-from gitthreads.store.validation import clean_text
-from gitthreads.store.writing import Writer, check_entry_type
+from gitthreads.store.write.validation import clean_text
+from gitthreads.store.write.writer import Writer, check_entry_type
 from gitthreads.times import parse_seconds
 from gitthreads.watch.card_writing import write_acks, write_card
 from gitthreads.watch.cards import Card, Inbox, Mail
@@ -21,9 +21,9 @@ from gitthreads.watch.errors import (
 )
 from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
 from gitthreads.watch.log import WatchLog
-from gitthreads.watch.rings import RING_TEXT, ring
 from gitthreads.watch.roster import Liveness, Roster, Snapshot
-from gitthreads.watch.seats import Seat, Seats, checked_name
+from gitthreads.watch.seats.registry import Seat, Seats, checked_name
+from gitthreads.watch.seats.rings import RING_TEXT, ring
 from gitthreads.watch.tick import Tick, run_tick
 from gitthreads.watch.worktrees import Worktrees, problem_of
 

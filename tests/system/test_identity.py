@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from gitthreads.system.identity import identity_of, is_alive, lineage, pid_of
-from gitthreads.watch.turns import is_wrapper
+from gitthreads.watch.seats.turns import is_wrapper
 from tests.support.processes import eventually
 
 

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from gitthreads import Store, ThreadError, UsageError
-from gitthreads.watch import NoSeatError, RingError, Watch, seats
+from gitthreads.watch import NoSeatError, RingError, Watch
+from gitthreads.watch.seats import registry
 from tests.support.processes import eventually
 from tests.watch.helpers import lines_of
 
@@ -53,7 +54,7 @@ def test_a_card_that_cannot_ring_is_stored_once(repo, watch, to, status):
 
 
 def test_a_ring_that_hangs_is_ended(watch, monkeypatch, tmp_path):
-    monkeypatch.setattr(seats, "RING_SECONDS", 0.2)
+    monkeypatch.setattr(registry, "RING_SECONDS", 0.2)
     watch.register("worker", ring=f"tail -f {tmp_path}/repo/README.md; true")
     with pytest.raises(RingError, match="did not end") as raised:
         send(watch)

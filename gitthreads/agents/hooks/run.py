@@ -167,7 +167,7 @@ def _mark_turn(repository: Repository, event: dict[str, object], *, working: boo
     # Only Codex sends `turn_id`, and its daemon may have another session's GITTHREADS_AUTHOR.
     if not (any(signs) if "turn_id" in event else all(signs)) or event.get("agent_id"):
         return ""
-    from gitthreads.watch.turns import record_hook
+    from gitthreads.watch.seats.turns import record_hook
 
     try:
         return record_hook(repository, _text(event, "session_id"), working=working)

@@ -17,9 +17,9 @@ from gitthreads.ledger.prompt import for_prompt
 from gitthreads.recall.unasked import same_topic
 from gitthreads.secrets import mask
 from gitthreads.store.dates import with_opening_date
-from gitthreads.store.lookup import load_named
+from gitthreads.store.names.lookup import load_named
 from gitthreads.store.packages import packages_notice
-from gitthreads.store.questions import find_question
+from gitthreads.store.write.questions import find_question
 from gitthreads.text import shell_word
 from gitthreads.waits import Waits
 from gitthreads.waits.builtin import Builtin

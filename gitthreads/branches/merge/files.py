@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitthreads.branches.identity import have_different_uids, identity, is_retitled
-from gitthreads.branches.merge import namesakes
+from gitthreads.branches.merge.markdown import namesakes
 from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree
 from gitthreads.branches.merge.titles import with_latest_title
@@ -19,7 +19,8 @@ from gitthreads.formats.json.kt import KtDocument
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.git.merge_file import merge_file
 from gitthreads.model import Thread
-from gitthreads.store import learnings, paths
+from gitthreads.store import paths
+from gitthreads.store.write import learnings
 
 TWO_THREADS = "two different threads have this id"
 _LEDGER_MARK = "<!-- adb:hits:begin -->"
@@ -115,7 +116,7 @@ def _merge_versions(
 
             assert base is None or isinstance(base, KtDocument)
             return merge_kt(base, ours, theirs, state, chooser)
-        from gitthreads.branches.merge.markdown import merge_markdown
+        from gitthreads.branches.merge.markdown.sections import merge_markdown
 
         assert isinstance(ours, MarkdownDocument) and isinstance(theirs, MarkdownDocument)
         assert base is None or isinstance(base, MarkdownDocument)

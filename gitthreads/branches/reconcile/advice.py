@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from gitthreads.git.conflicts import Stages
 from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.conflicts import Stages
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
 

@@ -10,15 +10,16 @@ from gitthreads.branches.merge.three_way import disagree, survivors
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
-from gitthreads.git.conflicts import Stages
 from gitthreads.git.history import changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository, confined
+from gitthreads.git.work_tree.conflicts import Stages
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
-from gitthreads.store import learnings, paths
+from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import thread_files, try_parse
 from gitthreads.store.reading import parse_thread
+from gitthreads.store.write import learnings
 from gitthreads.system.files import read_file
 from gitthreads.text import plural
 

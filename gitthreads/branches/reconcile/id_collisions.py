@@ -15,10 +15,10 @@ from gitthreads.git.refs import operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import readable_threads, thread_files
-from gitthreads.store.numbering import next_kt_number
+from gitthreads.store.names.numbering import next_kt_number
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.scan import thread_paths
-from gitthreads.store.writing import Writer
+from gitthreads.store.write.writer import Writer
 
 
 class Renamer:

@@ -11,10 +11,10 @@ from gitthreads.branches.reconcile.lineage import THEIRS, UNCONFLICTED, Lineage,
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.errors import FileError
 from gitthreads.formats.document import Document
-from gitthreads.git.conflicts import Stages, merge_bases
 from gitthreads.git.history import commits_touching
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.conflicts import Stages, merge_bases
 from gitthreads.store import paths
 from gitthreads.store.elsewhere.committed import readable_threads, thread_files, try_parse
 from gitthreads.store.reading import parse_thread

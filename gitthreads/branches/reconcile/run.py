@@ -22,7 +22,10 @@ from gitthreads.branches.redactions import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.clone import is_tracked
-from gitthreads.git.conflicts import (
+from gitthreads.git.history import IN_WORK_TREE
+from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
+from gitthreads.git.repository import Repository, confined
+from gitthreads.git.work_tree.conflicts import (
     Stages,
     mark_conflicted,
     merge_in_progress,
@@ -30,18 +33,16 @@ from gitthreads.git.conflicts import (
     stage,
     unmerged,
 )
-from gitthreads.git.history import IN_WORK_TREE
-from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
-from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
-from gitthreads.store import learnings, paths
-from gitthreads.store.files import write_if_unchanged
+from gitthreads.store import paths
 from gitthreads.store.fragments.strays import follow_moves
-from gitthreads.store.index import is_kept_current, write_indexes
 from gitthreads.store.packages import every_folder
-from gitthreads.store.updating import wait_for_git
+from gitthreads.store.write import learnings
+from gitthreads.store.write.files import write_if_unchanged
+from gitthreads.store.write.index import is_kept_current, write_indexes
+from gitthreads.store.write.updating import wait_for_git
 from gitthreads.system.lock import WriteLock
 
 _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"

@@ -10,13 +10,13 @@ from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
-from gitthreads.git.conflicts import merge_bases
 from gitthreads.git.default_branch import UNKNOWN, default_refs
 from gitthreads.git.history import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.process import ask
 from gitthreads.git.refs import current_branch, resolve_commit, short_ref
 from gitthreads.git.repository import Repository, confined
+from gitthreads.git.work_tree.conflicts import merge_bases
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path

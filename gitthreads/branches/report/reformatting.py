@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gitthreads.formats.links import without_layout
-from gitthreads.formats.markdown.wording import wording
+from gitthreads.formats.markdown.unformatted import unformatted
 from gitthreads.ledger.file.entries import Hit
 from gitthreads.model import Thread
 from gitthreads.store import paths
@@ -25,5 +25,5 @@ def in_layout_of(new: Thread, old: Thread) -> Thread:
 
 
 def is_reformatted(old: Hit, new: Hit) -> bool:
-    same_summary = wording(old.summary or "") == wording(new.summary or "")
+    same_summary = unformatted(old.summary or "") == unformatted(new.summary or "")
     return same_summary and old._replace(summary=new.summary) == new

@@ -18,9 +18,9 @@ from gitthreads.branches.report.pairing import pair_entries
 from gitthreads.branches.report.reformatting import is_reformatted
 from gitthreads.errors import FileError, located
 from gitthreads.git.commit import is_hook_of_rewrite
-from gitthreads.git.conflicts import merge_bases, merging_heads
 from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.conflicts import merge_bases, merging_heads
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit
 from gitthreads.ledger.file.storage import read_ledger_at

@@ -5,8 +5,8 @@ from __future__ import annotations
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json
-from gitthreads.git.nested import by_holder
 from gitthreads.git.process import ask
+from gitthreads.git.work_tree.nested import by_holder
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.paths import FOLDERS
 from gitthreads.text import plural

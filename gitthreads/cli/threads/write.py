@@ -9,8 +9,8 @@ from gitthreads.cli.render.output import on_terminal, remark, say
 from gitthreads.errors import UsageError
 from gitthreads.model import Thread
 from gitthreads.secrets import mask
-from gitthreads.store.lookup import load_named
-from gitthreads.store.questions import find_question, question_of, quoted
+from gitthreads.store.names.lookup import load_named
+from gitthreads.store.write.questions import find_question, question_of, quoted
 from gitthreads.text import one_line
 
 _NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `--` before it"

@@ -6,7 +6,7 @@ from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
 from gitthreads.git.repository import Repository
-from gitthreads.git.status import changed_paths
+from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.model import Thread
 from gitthreads.text import plural
 from gitthreads.waits.builtin import Builtin

@@ -11,8 +11,8 @@ from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.cli.watch.cards import add_seat_flag, open_watch
 from gitthreads.errors import UsageError
 from gitthreads.system.processes import run_in_foreground
-from gitthreads.watch.rings import RING_TEXT
-from gitthreads.watch.seats import REOPEN_CAP, Seat
+from gitthreads.watch.seats.registry import REOPEN_CAP, Seat
+from gitthreads.watch.seats.rings import RING_TEXT
 
 
 def declare_seat(parser: Parser) -> None:

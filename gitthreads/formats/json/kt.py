@@ -15,7 +15,7 @@ from gitthreads.formats.fields import read_tags, read_wait, wait_values
 from gitthreads.formats.json.splice import Container
 from gitthreads.formats.json.text import load_json
 from gitthreads.formats.links import linked, take_anchors
-from gitthreads.formats.markdown.labels import known_status
+from gitthreads.formats.markdown.head.labels import known_status
 from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions

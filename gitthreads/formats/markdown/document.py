@@ -6,16 +6,16 @@ from gitthreads import times
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.edit import Batch
 from gitthreads.formats.fields import read_tags, read_wait
-from gitthreads.formats.markdown.editor import MarkdownEditor
+from gitthreads.formats.markdown.edits.editor import MarkdownEditor
 from gitthreads.formats.markdown.entry_lines import render_entry
-from gitthreads.formats.markdown.fingerprint_comment import add_comment
-from gitthreads.formats.markdown.front_matter import YamlReader
-from gitthreads.formats.markdown.labels import known_status
+from gitthreads.formats.markdown.head.fingerprint_comment import add_comment
+from gitthreads.formats.markdown.head.front_matter import YamlReader
+from gitthreads.formats.markdown.head.labels import known_status
+from gitthreads.formats.markdown.head.uid_comment import read_uids
 from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.prose import is_placeholder
-from gitthreads.formats.markdown.typed_sections import TypedSections
-from gitthreads.formats.markdown.uid_comment import read_uids
+from gitthreads.formats.markdown.typed.sections import TypedSections
 from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
@@ -37,7 +37,7 @@ class MarkdownDocument(Layout, Document):
         return MarkdownEditor(self._with_new_header(edit)).apply(edit)
 
     def apply_batch(self, batch: Batch) -> bytes:
-        from gitthreads.formats.markdown.batch_editor import BatchEditor
+        from gitthreads.formats.markdown.edits.batch_editor import BatchEditor
 
         document = self._with_new_header(batch.edit)
         if batch.reopens:
@@ -106,13 +106,13 @@ class MarkdownDocument(Layout, Document):
     def _with_new_header(self, edit: Edit) -> "MarkdownDocument":
         document = self._retitled(edit.title) if edit.title else self
         if edit.untags:
-            from gitthreads.formats.markdown.header_edits import without_tags
+            from gitthreads.formats.markdown.edits.header_edits import without_tags
 
             document = self._parsed(without_tags(document, edit.untags))
         return document
 
     def _retitled(self, title: str) -> "MarkdownDocument":
-        from gitthreads.formats.markdown import header_edits
+        from gitthreads.formats.markdown.edits import header_edits
 
         result = self._parsed(header_edits.with_title_in_place(self, self.summary.title, title))
         if result.summary.title == title and len(result.sections) == len(self.sections):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import cache, cached_property
 
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.markdown.front_matter import YamlReader, find_front_matter, read_yaml
-from gitthreads.formats.markdown.header import CREATED as CREATED
-from gitthreads.formats.markdown.header import UPDATED as UPDATED
-from gitthreads.formats.markdown.header import read_header
-from gitthreads.formats.markdown.labels import LabelledValue, known_status, labelled_values
+from gitthreads.formats.markdown.head.front_matter import YamlReader, find_front_matter, read_yaml
+from gitthreads.formats.markdown.head.header import CREATED as CREATED
+from gitthreads.formats.markdown.head.header import UPDATED as UPDATED
+from gitthreads.formats.markdown.head.header import read_header
+from gitthreads.formats.markdown.head.labels import LabelledValue, known_status, labelled_values
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import USUAL_SECTIONS, Heading, Outline
 from gitthreads.formats.markdown.prose import read_prose

@@ -114,7 +114,7 @@ def _typed_lines(thread: Thread) -> dict[str, list[Line]]:
     """What stands in the sections that were typed by hand, as briefings read them."""
     texts: dict[str, list[str]] = {}
     if thread.sections:
-        from gitthreads.formats.markdown.typed_points import TypedPoints
+        from gitthreads.formats.markdown.typed.points import TypedPoints
         from gitthreads.formats.sentences import is_warning
 
         typed = TypedPoints(thread)

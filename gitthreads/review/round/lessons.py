@@ -9,8 +9,8 @@ from gitthreads.errors import CommitError
 from gitthreads.git.clone import is_tracked
 from gitthreads.git.commit import not_committed
 from gitthreads.git.refs import resolve_commit
-from gitthreads.git.status import ignoring_rule
-from gitthreads.git.switching import is_ancestor
+from gitthreads.git.work_tree.status import ignoring_rule
+from gitthreads.git.work_tree.switching import is_ancestor
 from gitthreads.ledger import errors as refusals
 from gitthreads.ledger.analysis.counting import first_hits
 from gitthreads.ledger.file import grammar, storage
@@ -18,7 +18,7 @@ from gitthreads.ledger.file.entries import Hit
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review.errors import CheckoutError
 from gitthreads.review.round.plan import Plan
-from gitthreads.store.files import write_file
+from gitthreads.store.write.files import write_file
 from gitthreads.text import one_line
 
 _RETRY_HINT = (

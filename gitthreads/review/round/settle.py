@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitthreads.config import environment
-from gitthreads.git.status import changed_paths
+from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import GitHubError
 from gitthreads.ledger.file.storage import ledger_files

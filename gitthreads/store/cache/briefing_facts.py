@@ -25,7 +25,7 @@ def briefing_facts(document: Document) -> dict[str, object]:
 
         count = len(Standing(document.thread).constraints)
     if not summary.active:
-        from gitthreads.formats.markdown.section_kinds import outlasts_thread
+        from gitthreads.formats.markdown.typed.section_kinds import outlasts_thread
 
         count += sum(map(outlasts_thread, document.heading_texts()))
     if count:

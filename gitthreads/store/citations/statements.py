@@ -6,7 +6,7 @@ import os
 import re
 from collections import namedtuple
 
-from gitthreads.formats.markdown.section_kinds import kind_of_section
+from gitthreads.formats.markdown.typed.section_kinds import kind_of_section
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry, Thread
 from gitthreads.standing import Standing

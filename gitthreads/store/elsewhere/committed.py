@@ -11,7 +11,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.fragments.committed import files_among
-from gitthreads.store.lookup import match_ref
+from gitthreads.store.names.lookup import match_ref
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large

@@ -55,7 +55,7 @@ def addressed(fragment: Fragment) -> Fragment:
 
 
 def write_fragment(repository: Repository, fragment: Fragment) -> None:
-    from gitthreads.store.files import write_file
+    from gitthreads.store.write.files import write_file
 
     write_file(confined(repository, fragment.path), render_fragment(fragment), fragment.path)
 

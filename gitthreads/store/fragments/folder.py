@@ -113,7 +113,7 @@ def is_used_for(repository: Repository, target: str, *, ledger: bool = False) ->
     """Whether a change to this file is written as a fragment."""
     if not is_on(repository):  # a change must not get ahead of those that are waiting
         return bool(fragment_paths(repository, target, ledger=ledger))
-    from gitthreads.git.nested import holder_of
+    from gitthreads.git.work_tree.nested import holder_of
 
     # Another repository's file, as in a submodule, is not merged with this one's branches.
     return holder_of(repository, confined(repository, target)) is repository

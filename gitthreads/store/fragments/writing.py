@@ -10,10 +10,10 @@ from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.fragments.change import Change, values_of
 from gitthreads.formats.fragments.text import parse_fragment, render_fragment
 from gitthreads.git.repository import Repository
-from gitthreads.store.changing import reread
 from gitthreads.store.fragments.applying import replayed
 from gitthreads.store.fragments.files import new_fragment, write_fragment
 from gitthreads.store.fragments.folder import fragment_paths
+from gitthreads.store.write.changing import reread
 
 
 class FragmentChange:

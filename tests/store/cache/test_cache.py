@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from gitthreads import Store
-from gitthreads.formats.markdown import front_matter
+from gitthreads.formats.markdown.head import front_matter
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository
 from gitthreads.recall.index import database

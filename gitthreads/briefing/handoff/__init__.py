@@ -1,0 +1,1 @@
+"""The handoff: a prompt for a reader with no context."""

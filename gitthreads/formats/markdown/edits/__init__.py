@@ -1,0 +1,1 @@
+"""Splicing changes into a markdown thread."""

@@ -1,0 +1,230 @@
+"""Writing markdown threads: a new file, and splices into one that exists."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from gitthreads import times
+from gitthreads.formats.document import Draft, Edit
+from gitthreads.formats.fields import wait_values
+from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
+from gitthreads.formats.markdown.head.front_matter import scalar, tag_lines
+from gitthreads.formats.markdown.head.labels import LabelledValue, with_date, with_status
+from gitthreads.formats.markdown.head.uid_comment import uid_comment
+from gitthreads.formats.markdown.layout import UPDATED, Layout, front_keys
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.markdown.outline import Heading
+from gitthreads.formats.markdown.prose import write_prose
+from gitthreads.formats.markdown.questions import is_question_heading, question_line
+from gitthreads.formats.markdown.sessions import holds_sessions
+from gitthreads.formats.markdown.unformatted import unformatted
+from gitthreads.model import Entry, Status, standing_resolutions
+from gitthreads.text import one_line
+
+
+def new_markdown(draft: Draft, thread_id: str) -> bytes:
+    front = [f"{name}: {scalar(value)}" for name, value in wait_values(draft.wait).items()]
+    heading = draft.title
+    if any(char < " " for char in heading):  # a heading is one line of text
+        front.append(f"title: {scalar(heading)}")
+        heading = one_line(heading)
+    if draft.tags:
+        front += tag_lines(draft.tags)
+    day = draft.timestamp[:10]
+    created = f"Created: {day}{uid_comment(draft.uid(thread_id))}"
+    lines = [
+        *(["---", *front, "---", ""] if front else []),
+        *(f"# Thread: {heading}", ""),
+        *("Status: open", created, f"Last updated: {day}", ""),
+        *("## Context", ""),
+        *([*write_prose(draft.context), ""] if draft.context else []),
+        *("## Sessions", "", "## Open Questions", "", "## Resolution", ""),
+    ]
+    return "\n".join(lines).encode()
+
+
+class MarkdownEditor:
+    """Collects the splices of one edit."""
+
+    def __init__(self, layout: Layout) -> None:
+        if restored := layout.restored():
+            layout = Layout(restored, "", None)
+        self._layout = layout
+        self._outline = layout.outline
+        self._lines = Lines(layout.source)
+        self._value_changes: list[tuple[LabelledValue, str]] = []
+        self._new_sections: list[str] = []
+
+    def apply(self, edit: Edit) -> bytes:
+        entry = edit.entry
+        self._set_front_matter(edit)
+        if entry is None:
+            return self._lines.encode()
+        if edit.status:
+            self._set_status(edit.status)
+        self._set_date(entry.timestamp or "")
+        self._add_entries([entry])
+        self._update_questions(entry)
+        if edit.status == Status.RESOLVED:
+            self._fill_resolution(entry.content)
+        elif "reopens" in entry.attributes:
+            self._clear_resolution()
+        return self._finished()
+
+    def _finished(self) -> bytes:
+        self._splice_values()
+        if self._new_sections:
+            lines = self._layout.lines
+            ends_blank = not lines or not lines[-1].strip()
+            self._lines.insert(len(lines), self._new_sections[1 if ends_blank else 0 :])
+        return self._lines.encode()
+
+    def resolved(self) -> bytes:
+        """The file with that status, and no new entry."""
+        self._set_status(Status.RESOLVED)
+        self._splice_values()
+        return self._lines.encode()
+
+    def _set_front_matter(self, edit: Edit) -> None:
+        front = self._layout.front
+        if front:
+            for name, value in edit.fields.items():
+                front.set(self._lines, name, value)
+            if edit.tags:
+                front.add_tags(self._lines, edit.tags)
+            return
+        keys = [f"{name}: {scalar(value)}" for name, value in edit.fields.items() if value]
+        if keys := [*keys, *(tag_lines(edit.tags) if edit.tags else ())]:
+            gap = [""] if any(self._layout.lines[:1]) else []
+            self._lines.insert(0, ["---", *keys, "---", *gap])
+
+    def _set_status(self, status: Status) -> None:
+        layout = self._layout
+        front, place = layout.front, layout.status_place
+        in_front = front is not None and isinstance(front.values.get("status", ()), str | None)
+        if front and in_front:
+            front.set(self._lines, "status", with_status(front.text_of("status") or "", status))
+        if place:
+            self._value_changes.append((place, with_status(place.value, status)))
+        if not place and not in_front and status == Status.RESOLVED:
+            self._add_status_line(status)
+
+    def _add_status_line(self, status: Status) -> None:
+        layout = self._layout
+        at = layout.front.end if layout.front else 0
+        title = layout.title_heading
+        if title and at <= title.at < layout.header_end:
+            # Below an entry the line is not read, and below a rule it would start front matter.
+            above = layout.lines[at : title.at]
+            if not any(starts_entry(line) or line.startswith("---") for line in above):
+                at = title.at + 1 + (title.at + 1 in self._outline.underlines)
+        before = [""] if at else []
+        after = [""] if layout.lines[at : at + 1] not in ([], [""]) else []
+        self._lines.insert(at, [*before, f"Status: {status.value}", *after])
+
+    def _set_date(self, timestamp: str) -> None:
+        front, labels = self._layout.front, self._layout.labels
+        key = next((key for key in front_keys(UPDATED) if front and key in front.values), None)
+        if front and key and isinstance(written := front.values[key] or "", str):
+            date = with_date(written, timestamp)
+            if date != written:
+                front.set(self._lines, key, date)
+        if place := next((labels[label] for label in UPDATED if label in labels), None):
+            self._value_changes.append((place, with_date(place.value, timestamp)))
+
+    def _splice_values(self) -> None:
+        """Status and date may share a line, so each line is rebuilt once, from the right."""
+        changed: dict[int, str] = {}
+        for place, value in sorted(self._value_changes, key=lambda change: -change[0].start):
+            line = changed.get(place.at, self._layout.lines[place.at])
+            gap = " " if not place.value and not line[: place.start].endswith(" ") else ""
+            changed[place.at] = line[: place.start] + gap + value + line[place.end :]
+        for at, line in changed.items():
+            self._lines.replace(at, at + 1, [line])
+
+    def _add_entries(self, entries: list[Entry]) -> None:
+        section = next(filter(holds_sessions, reversed(self._layout.sections)), None)
+        last_entry = max(self._outline.entries, default=-1)
+        if section is None or last_entry >= section.end:  # the newest entry is always the last
+            self._new_sections += ["", "## Sessions", "", *_session_lines(entries, None)]
+            return
+        end = self._outline.last_text(section.at, section.end)
+        headings = [section, *self._outline.inside(section)]
+        self._insert_run(end, entries, times.find_date(headings[-1].text))
+
+    def _insert_run(self, at: int, entries: list[Entry], day: str | None) -> None:
+        """`day` is that of the heading above."""
+        tight = entries[0].date == day and at in self._outline.entries.values()
+        self._insert_block(at, _session_lines(entries, day), tight=tight)
+
+    def _update_questions(self, entry: Entry) -> None:
+        layout = self._layout
+        if target := entry.attributes.get("answers"):
+            answered = next(found for found in layout.open_questions if found.id == target)
+            self._lines.replace(answered.at, answered.end, answered.struck_lines(layout.lines))
+        if entry.type == "question":
+            self._add_questions([question_line(entry.content)])
+
+    def _add_questions(self, bullets: list[str]) -> None:
+        layout = self._layout
+        section = next(filter(self._takes_bullets, reversed(layout.question_sections)), None)
+        if section is None:
+            self._new_sections += ["", "## Open Questions", "", *bullets]
+            return
+        end = self._outline.last_text(section.at, section.end)
+        last = layout.lines[end - 1]
+        wrapped = any(found.end == end > found.at + 1 for found in layout.questions[-1:])
+        tight = wrapped or (last.startswith("- ") and not starts_entry(last))
+        self._insert_block(end, bullets, tight=tight)
+
+    def _takes_bullets(self, section: Heading) -> bool:
+        # Under a subheading that is itself a question, a bullet would read as its detail.
+        asks = any(map(is_question_heading, self._outline.inside(section)))
+        return section.level <= 2 and not asks
+
+    def _fill_resolution(self, text: str) -> None:
+        # A fence here could pair with one that someone left unclosed further up.
+        lines = write_prose(text, allow_fences=not self._outline.has_unclosed_fence)
+        section = self._layout.section("resolution")
+        end = self._outline.last_text(section.at, section.end) if section else 0
+        # Indented lines right after an entry would become part of it.
+        if section is None or end in self._outline.entries.values():
+            self._new_sections += ["", "## Resolution", "", *lines]
+        else:
+            self._insert_block(end, lines)
+
+    def _clear_resolution(self) -> None:
+        """Remove the text that closing copied here. The entry and hand-written text stay."""
+        layout = self._layout
+        section = layout.section("resolution")
+        if section is None:
+            return
+        end = self._outline.last_text(section.at, section.end)
+        for resolution in reversed(standing_resolutions(layout.entries)):
+            below = layout.lines[section.at + 1 : end]
+            if unformatted("\n".join(below)) == unformatted(resolution.content) and below[:1] == [
+                ""
+            ]:
+                self._lines.replace(section.at + 1, end, [])  # however it has been reformatted
+                return
+            for allow_fences in (True, False):
+                copy = ["", *write_prose(resolution.content, allow_fences=allow_fences)]
+                start = end - len(copy)
+                if start > section.at and layout.lines[start:end] == copy:
+                    self._lines.replace(start, end, [])
+                    end = start
+                    break
+
+    def _insert_block(self, at: int, block: list[str], *, tight: bool = False) -> None:
+        following = self._layout.lines[at : at + 1]
+        after = [""] if following and following[0].strip() else []
+        self._lines.insert(at, [*([] if tight else [""]), *block, *after])
+
+
+def _session_lines(entries: list[Entry], current_day: str | None) -> list[str]:
+    lines: list[str] = []
+    for day, run in groupby(entries, key=lambda entry: entry.date):
+        if lines or day != current_day:
+            lines += [*([""] if lines else []), f"### Session {day}", ""]
+        lines += [line for entry in run for line in render_entry(entry)]
+    return lines

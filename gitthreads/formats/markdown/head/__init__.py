@@ -1,0 +1,1 @@
+"""What stands above a thread's first section."""

@@ -1,0 +1,1 @@
+"""Reading what people typed by hand, under headings of their own."""

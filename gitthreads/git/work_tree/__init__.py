@@ -1,0 +1,1 @@
+"""The state of the work tree and the index."""

@@ -1,0 +1,1 @@
+"""Thread ids: finding the one that a name means, and choosing a new one."""

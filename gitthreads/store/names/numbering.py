@@ -1,0 +1,54 @@
+"""The number of the next KT thread: past those in every worktree and at the tip of every ref."""
+
+import os
+import re
+
+from gitthreads.git.objects import folder_trees, raw_trees, tips
+from gitthreads.git.refs import other_worktrees
+from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.status import sparse_paths
+from gitthreads.store import paths
+from gitthreads.store.cache.sections import read_sections, write_sections
+from gitthreads.store.scan import thread_paths
+
+# In a tree object a name lies between its mode and a NUL.
+_NUMBER = re.compile(rb" [Kk][Tt]-([0-9]{1,18})\.(?i:json)\0")
+_SUBFOLDER = rb"(?s)40000 [^\0]+\0(.{%d})"
+
+
+def next_kt_number(repository: Repository) -> int:
+    """Called with the write lock held."""
+    known = sparse_paths(repository, paths.KT_FOLDER)
+    if repository.start:  # a package's threads are listed with the root's
+        known += filter(paths.is_kt, thread_paths(repository))
+    for worktree in (repository, *other_worktrees(repository)):
+        known += thread_paths(worktree, paths.KT_FOLDER)
+    return max([_highest_on_refs(repository), *(paths.kt_number(path) or 0 for path in known)]) + 1
+
+
+def _highest_on_refs(repository: Repository) -> int:
+    """A commit never changes, so each tip is read once and remembered."""
+    location = os.path.join(repository.shared_state_dir, "kt-numbers")
+    remembered: dict[str, int] = (read_sections(location, ["tips"]) or {}).get("tips", {})
+    current = set(tips(repository).values())
+    highest = {tip: remembered.get(tip, 0) for tip in current}
+    if unread := current - remembered.keys():
+        trees = folder_trees(repository, unread, paths.KT_FOLDER)
+        in_tree = _highest_in(repository, set(trees.values()))
+        highest |= {tip: in_tree.get(tree, 0) for tip, tree in trees.items()}
+        write_sections(location, {"tips": highest})
+    return max(highest.values(), default=0)
+
+
+def _highest_in(repository: Repository, trees: set[str]) -> dict[str, int]:
+    highest, subfolders = {}, {}
+    for tree, data in raw_trees(repository, trees):
+        highest[tree] = max(map(int, _NUMBER.findall(data)), default=0)
+        subfolders[tree] = [
+            found.hex() for found in re.findall(_SUBFOLDER % (len(tree) // 2), data)
+        ]
+    if inner := {folder for folders in subfolders.values() for folder in folders}:
+        deeper = _highest_in(repository, inner)
+        for tree, folders in subfolders.items():
+            highest[tree] = max([highest[tree], *(deeper.get(folder, 0) for folder in folders)])
+    return highest

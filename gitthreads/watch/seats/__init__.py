@@ -1,0 +1,1 @@
+"""Where an agent runs on this machine, and how to wake it."""
