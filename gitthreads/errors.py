@@ -62,3 +62,12 @@ def located(message: str, path: str | None, line: int | None) -> str:
     if path is None:
         return message
     return f"{path}: {message}" if line is None else f"{path}:{line}: {message}"
+
+
+def not_committed(cause: str, hint: str | None = None, path: str | None = None) -> CommitError:
+    return CommitError(f"written, but not committed: {cause}", hint=hint, path=path)
+
+
+def recast(error: GitthreadsError, kind: type[GitthreadsError]) -> GitthreadsError:
+    """The same error as another class, and so with another exit code."""
+    return kind(error.message, hint=error.hint, path=error.path, line=error.line)

@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from gitthreads import times
-from gitthreads.errors import located
+from gitthreads.errors import GitthreadsError, located
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -225,6 +225,11 @@ class Problem:
         return {"path": self.path, "line": self.line, "message": str(self)}
 
 
+def problem_of(error: GitthreadsError, path: str | None = None) -> Problem:
+    """The error as something to list. `path` replaces the error's own."""
+    return Problem(path or error.path or "", error.line, error.message, error.hint)
+
+
 class Results(list["_Item"]):
     """What was found. `problems` lists the files that could not be read, which may hold more."""
 
@@ -254,18 +259,3 @@ def corrections(thread: Thread) -> dict[str, Entry]:
         if correction := direct.get(entry.id):
             final[entry.id] = final.get(correction.id, correction)
     return final
-
-
-def key_entries(thread: Thread, type: str) -> list[tuple[Entry, Entry | None]]:
-    """Each entry of the type with its correction, if any. A correction is not listed again."""
-    corrected = corrections(thread)
-    if not corrected:
-        return [(entry, None) for entry in thread.entries if entry.type == type]
-    listed: set[str] = set()
-    found = []
-    for entry in thread.entries:
-        corrects_listed = not listed.isdisjoint(entry.targets("corrects"))
-        if corrects_listed or entry.type == type:
-            listed.add(entry.id)
-            found += [] if corrects_listed else [(entry, corrected.get(entry.id))]
-    return found

@@ -11,12 +11,27 @@ _VISIBLE = {
 }
 
 
+# Blank-looking characters that Python counts as printable.
+_FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that none reaches a terminal."""
     if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
         return text
     spelled = text.replace("\r\n", "\n").translate(_VISIBLE)
     return spelled.encode("utf-8", "backslashreplace").decode()
+
+
+def visible(text: str) -> str:
+    """The text with invisible characters written as <U+XXXX>, for a person who approves it."""
+    import unicodedata
+
+    def spelled(char: str) -> str:
+        unseen = not char.isprintable() or char in _FILLERS or unicodedata.category(char) == "Mn"
+        return f"<U+{ord(char):04X}>" if unseen and char != "\n" else char
+
+    return "".join(map(spelled, text))
 
 
 def one_line(text: str, limit: int | None = None) -> str:

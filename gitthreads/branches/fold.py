@@ -21,7 +21,7 @@ from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
-from gitthreads.model import Problem
+from gitthreads.model import Problem, problem_of
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.applying import replayed
@@ -168,9 +168,7 @@ class _Fold:
             self._note(error)
 
     def _note(self, error: FileError) -> None:
-        self.result.problems.append(
-            Problem(error.path or "", error.line, error.message, error.hint)
-        )
+        self.result.problems.append(problem_of(error))
 
 
 def _warn_unless_on_default_branch(writer: Writer) -> None:

@@ -66,7 +66,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
         "reconcile": (
             "branches.commands",
             "declare_reconcile",
-            "mend conflicted threads after a merge",
+            "fix conflicted threads after a merge",
         ),
         "merge-driver": (
             "branches.commands",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitthreads.errors import FileError, UsageError
+from gitthreads.errors import FileError, UsageError, recast
 from gitthreads.formats.encoding import decode
 from gitthreads.git.repository import Repository, confined
 from gitthreads.system.files import read_file
@@ -45,7 +45,7 @@ class SettingsFile:
             self._text = re.sub(r"\r+\n?", "\n", decode(data, path).text)
             self._tables = tomllib.loads(self._text)
         except FileError as error:
-            raise _unreadable(error) from error
+            raise recast(error, SettingsError) from error
         except (ValueError, RecursionError) as error:
             cause, _, place = str(error).partition(" (at ")
             found = re.match(r"line (\d+)", place)
@@ -103,7 +103,7 @@ def repository_file(repository: Repository) -> SettingsFile | None:
     try:
         data = read_file(confined(repository, FILE_NAME), _SIZE_LIMIT, FILE_NAME)
     except FileError as error:
-        raise _unreadable(error) from error
+        raise recast(error, SettingsError) from error
     return None if data is None else SettingsFile(data, FILE_NAME)
 
 
@@ -112,7 +112,7 @@ def user_file() -> SettingsFile | None:
     try:
         data = read_file(os.path.expanduser(USER_FILE), _SIZE_LIMIT, USER_FILE)
     except FileError as error:
-        raise _unreadable(error) from error
+        raise recast(error, SettingsError) from error
     return None if data is None else SettingsFile(data, USER_FILE, "global")
 
 
@@ -133,7 +133,3 @@ def read_threshold(repository: Repository, flag: int | None = None) -> Threshold
         if value := file.whole_number("patterns", "threshold", minimum=1):
             return Threshold(value, file.source)
     return Threshold(DEFAULT_THRESHOLD, "built-in")
-
-
-def _unreadable(error: FileError) -> SettingsError:
-    return SettingsError(error.message, path=error.path, line=error.line, hint=error.hint)

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gitthreads.model import Entry, Status
+    from gitthreads.model import Entry, Status, Summary
 
 
 class Edit:
@@ -55,3 +55,17 @@ class Batch:
             elif run:
                 yield entry, run
                 run = []
+
+
+def reads_back(
+    edit: Edit, before: Summary, after: Summary, wanted: Sequence[Entry], found: Sequence[Entry]
+) -> bool:
+    """Whether a file that was parsed again has the edit, its old tags, and the `wanted` entries."""
+    removed = set(edit.untags) - set(edit.tags)  # a batch may remove a tag and add it again
+    return (
+        [one for one in found if not one.prose] == [one for one in wanted if not one.prose]
+        and {*before.tags, *edit.tags} - removed <= set(after.tags)
+        and removed.isdisjoint(after.tags)
+        and edit.title in (None, after.title)
+        and (edit.status is None or after.active != (edit.status == "resolved"))
+    )

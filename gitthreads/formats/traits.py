@@ -8,12 +8,14 @@ class Traits:
 
     context_is_first_entry = False
     ids_are_numbered = False
+    formatters_change_text = True
     status_after_append = Status.IN_PROGRESS
 
 
 class KtTraits(Traits):
     context_is_first_entry = True
     ids_are_numbered = True
+    formatters_change_text = False  # it is inside JSON strings
     status_after_append = Status.OPEN
 
 

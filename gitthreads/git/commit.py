@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from contextlib import nullcontext
 
-from gitthreads.errors import CommitError, GitthreadsError
+from gitthreads.errors import CommitError, GitthreadsError, not_committed
 from gitthreads.git.clone import is_tracked
 from gitthreads.git.process import Result, ask, literal, run
 from gitthreads.git.refs import current_branch, operation_in_progress
@@ -84,10 +84,6 @@ def _commit_in(
 
 def is_hook_of_rewrite() -> bool:
     return os.environ.get(_IN_OUR_COMMIT) == "rewrite"
-
-
-def not_committed(cause: str, hint: str | None = None, path: str | None = None) -> CommitError:
-    return CommitError(f"written, but not committed: {cause}", hint=hint, path=path)
 
 
 class _GitLockedError(Exception):

@@ -10,7 +10,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger_at
-from gitthreads.model import Problem
+from gitthreads.model import Problem, problem_of
 from gitthreads.store.cache.views import problems_in
 from gitthreads.store.citations.citation import Citation
 from gitthreads.store.citations.locator import Locator
@@ -26,10 +26,10 @@ from gitthreads.store.citations.states import (
     by_importance,
     located,
     note_successors,
-    read_threads,
     with_states,
 )
 from gitthreads.store.dates import with_dates
+from gitthreads.store.reading import load_threads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> 
     moved = [names.lines_moved_to(path) for path in set(paths) if not path.endswith("/")]
     arrived = {held for each in moved for fingerprints in each.values() for held in fingerprints}
     about = sorted(set(names.threads_about(paths)).union(*moved))
-    threads = with_dates(repository, list(read_threads(repository, about)))
+    threads = with_dates(repository, list(load_threads(repository, about)))
     near = [
         citation
         for citation in located(locator, threads, *paths)
@@ -100,7 +100,7 @@ def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> 
         rules = _earned_rules(locator, ledger, paths)
     except GitthreadsError as error:
         rules = []
-        problems.append(Problem(error.path or ledger, error.line, error.message, error.hint))
+        problems.append(problem_of(error, error.path or ledger))
     return Why(by_importance(notes, paths), rules, missing, problems)
 
 

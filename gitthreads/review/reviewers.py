@@ -13,6 +13,7 @@ from gitthreads.config.agents_toml import (
     settings_files,
     user_file,
 )
+from gitthreads.errors import recast
 from gitthreads.git.default_branch import find_default_branch
 from gitthreads.git.refs import read_at, short_ref
 from gitthreads.git.repository import Repository
@@ -122,9 +123,7 @@ def as_review_settings() -> Iterator[None]:
     try:
         yield
     except SettingsError as error:
-        raise ReviewSettingsError(
-            error.message, hint=error.hint, path=error.path, line=error.line
-        ) from error
+        raise recast(error, ReviewSettingsError) from error
 
 
 def _files(repository: Repository, github: GitHub) -> list[SettingsFile]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gitthreads.errors import FileError, UsageError
 from gitthreads.ledger.ledger import Ledger
-from gitthreads.model import Problem, Thread
+from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.site.ledger_page import LedgerPage
 from gitthreads.site.links import FOLDER, Links
 from gitthreads.site.lists import SearchableList
@@ -82,7 +82,7 @@ def _read_threads(
             if document := load(store.repository, path):
                 yield with_prose_masked(document.thread)
         except FileError as error:
-            problems.append(Problem(path, error.line, error.message, error.hint))
+            problems.append(problem_of(error, path))
 
 
 def _render(

@@ -6,7 +6,7 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.ledger.analysis.report import Report
 from gitthreads.ledger.file.entries import Hit
 from gitthreads.ledger.ledger import Ledger
-from gitthreads.model import Problem
+from gitthreads.model import Problem, problem_of
 from gitthreads.site.charts import findings_chart
 
 
@@ -21,7 +21,7 @@ class LedgerPage:
             report = ledger.report()
             hits = ledger.hits() if report.stats.present else []
         except GitthreadsError as error:
-            self.problem = Problem(error.path or ledger.path, error.line, error.message, error.hint)
+            self.problem = problem_of(error, error.path or ledger.path)
             return
         self.report = report
         self.chart = findings_chart(report.pull_requests)

@@ -9,7 +9,16 @@ from datetime import datetime, timedelta
 
 from gitthreads import times
 from gitthreads.errors import FileError, UsageError
-from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Problem, Results, Summary, Thread
+from gitthreads.model import (
+    ENTRY_TYPES,
+    KIND_TYPES,
+    Entry,
+    Problem,
+    Results,
+    Summary,
+    Thread,
+    problem_of,
+)
 from gitthreads.standing import Standing
 from gitthreads.store.listing import Filter
 from gitthreads.store.reading import load
@@ -104,7 +113,7 @@ def read_log(
         try:
             document = load(store.repository, summary.path)
         except FileError as error:
-            problems.append(Problem(summary.path, error.line, error.message, error.hint))
+            problems.append(problem_of(error, summary.path))
             continue
         found += [
             row

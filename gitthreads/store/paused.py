@@ -6,6 +6,7 @@ import os
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
+from gitthreads.model import problem_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def paused_paths(repository: Repository) -> list[str]:
 
 def paused_work(repository: Repository) -> Results[Thread]:
     """What is not finished, newest first. Each one's `id` is its path, and its format is `gsd`."""
-    from gitthreads.model import Problem, Results
+    from gitthreads.model import Results
     from gitthreads.times import instant
 
     found: Results[Thread] = Results([])
@@ -50,7 +51,7 @@ def paused_work(repository: Repository) -> Results[Thread]:
         try:
             found += filter(None, [read_paused(repository, path)])
         except FileError as error:
-            found.problems.append(Problem(path, error.line, error.message, error.hint))
+            found.problems.append(problem_of(error, path))
     found.sort(key=lambda work: -instant(work.last_activity))
     return found
 

@@ -16,9 +16,11 @@ from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
     from gitthreads.formats.document import Document
     from gitthreads.formats.yaml.block import Block
-    from gitthreads.model import Entry
+    from gitthreads.model import Entry, Thread
     from gitthreads.store.fragments.files import Files
 
 _YAML_SLOTS = 2048
@@ -37,6 +39,16 @@ def load(repository: Repository, path: str) -> Document | None:
     document = parse_thread(repository, path, data, fragments)
     look_back(document.entries, partial(_earlier_entries, repository, path))
     return document
+
+
+def load_threads(repository: Repository, thread_paths: Iterable[str]) -> Iterator[Thread]:
+    """Those that can be read. Every listing names the others."""
+    for path in thread_paths:
+        try:
+            if document := load(repository, path):
+                yield document.thread
+        except FileError:
+            continue
 
 
 def _earlier_entries(repository: Repository, path: str) -> list[tuple[Entry, ...]]:

@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     Placed = tuple[str, Mapping[str, Any]]
 
 NOT_APPROVED = "it is not approved"
-# Blank-looking characters that Python counts as printable.
-_FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
 
 class Approvals:
@@ -191,17 +189,6 @@ class Approvals:
 
     def _location(self, predicate: str) -> str:
         return os.path.join(self._folder, _digest(predicate))
-
-
-def visible(predicate: str) -> str:
-    """The command with invisible characters written as <U+XXXX>."""
-    import unicodedata
-
-    def spelled(char: str) -> str:
-        unseen = not char.isprintable() or char in _FILLERS or unicodedata.category(char) == "Mn"
-        return f"<U+{ord(char):04X}>" if unseen and char != "\n" else char
-
-    return "".join(map(spelled, predicate))
 
 
 def _digest(text: str) -> str:

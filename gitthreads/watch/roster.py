@@ -8,7 +8,7 @@ from enum import StrEnum
 from gitthreads import times
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.model import Results
+from gitthreads.model import Results, problem_of
 from gitthreads.system.identity import is_alive, is_hidden
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
@@ -16,7 +16,7 @@ from gitthreads.watch.seats.panes import GoneError, pane_of
 from gitthreads.watch.seats.registry import Seats
 from gitthreads.watch.seats.tmux import TmuxError
 from gitthreads.watch.seats.turns import agent_records, turn_records
-from gitthreads.watch.worktrees import Worktrees, problem_of
+from gitthreads.watch.worktrees import Worktrees
 
 _HIDDEN = "cannot see its process from this sandbox"
 

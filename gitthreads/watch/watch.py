@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
+from gitthreads.model import problem_of
 from gitthreads.store.store import ThreadStore
 from gitthreads.store.write.validation import clean_text
 from gitthreads.store.write.writer import Writer, check_entry_type
@@ -25,7 +26,7 @@ from gitthreads.watch.roster import Liveness, Roster, Snapshot
 from gitthreads.watch.seats.registry import Seat, Seats, checked_name
 from gitthreads.watch.seats.rings import RING_TEXT, ring
 from gitthreads.watch.tick import Tick, run_tick
-from gitthreads.watch.worktrees import Worktrees, problem_of
+from gitthreads.watch.worktrees import Worktrees
 
 
 class Watch:

@@ -8,7 +8,7 @@ from typing import Any
 from gitthreads.errors import FileError
 from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
-from gitthreads.model import Problem, Summary
+from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import problems_in, summaries
 from gitthreads.times import instant
@@ -52,10 +52,6 @@ class Worktrees:
         if worktree is self.repository:
             return problem
         return replace(problem, path=os.path.join(worktree.root, problem.path))
-
-
-def problem_of(error: FileError) -> Problem:
-    return Problem(error.path or "", error.line, error.message, error.hint)
 
 
 def _recency(thread: Summary) -> tuple[float, int, bool]:

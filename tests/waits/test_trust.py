@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from gitthreads.text import visible
 from gitthreads.waits import Waits
-from gitthreads.waits.trust import visible
 
 THREAD = ".planning/threads/t.md"
 

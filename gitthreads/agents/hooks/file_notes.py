@@ -9,9 +9,9 @@ from gitthreads.store.citations.states import (
     by_importance,
     located,
     note_successors,
-    read_threads,
     with_states,
 )
+from gitthreads.store.reading import load_threads
 from gitthreads.store.successors import caveat
 from gitthreads.text import DATA_LABEL, one_line, shell_word
 
@@ -43,7 +43,7 @@ def notes_on(
     threads = list(dict.fromkeys(thread for _, thread in ranked))
     found = [
         citation
-        for citation in located(locator, read_threads(locator.repository, threads[:_THREADS_READ]))
+        for citation in located(locator, load_threads(locator.repository, threads[:_THREADS_READ]))
         if (citation.path in citing or citation._reference.fingerprint in arrived)
         and (citation._statement.rank <= BINDING or not is_folder(citation.path))
     ]

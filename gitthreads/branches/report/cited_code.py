@@ -15,11 +15,11 @@ from gitthreads.store.citations.states import (
     by_importance,
     code_at,
     located,
-    read_threads,
     with_states,
 )
 from gitthreads.store.citations.work_tree import is_code_in
 from gitthreads.store.dates import with_dates
+from gitthreads.store.reading import load_threads
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
         return []
     locator = Locator(TimedGit(repository))
     names.refresh(lambda: locator, everything=True)
-    threads = with_dates(repository, list(read_threads(repository, names.threads_about(touched))))
+    threads = with_dates(repository, list(load_threads(repository, names.threads_about(touched))))
     candidates = [
         citation
         for citation in located(locator, threads)

@@ -10,7 +10,7 @@ from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
-from gitthreads.model import Problem, Thread
+from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.text import plural
 
 
@@ -103,10 +103,7 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         decisions=changed_code(repository, next(iter(start.commits), None)),
         hits_added=len(after - before),
         hits_removed=len(before - after),
-        problems=[
-            Problem(path, error.line, error.message, error.hint)
-            for path, error in changes.broken.items()
-        ],
+        problems=[problem_of(error, path) for path, error in changes.broken.items()],
     )
 
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.secrets import mask
-from gitthreads.text import one_line, plural
-from gitthreads.waits.trust import visible
+from gitthreads.text import one_line, plural, visible
 
 if TYPE_CHECKING:
     from gitthreads.branches.report.changes import Base

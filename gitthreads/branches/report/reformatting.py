@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from gitthreads.formats.links import without_layout
 from gitthreads.formats.markdown.unformatted import unformatted
+from gitthreads.formats.traits import traits_of
 from gitthreads.ledger.file.entries import Hit
 from gitthreads.model import Thread
-from gitthreads.store import paths
 
 
 def in_layout_of(new: Thread, old: Thread) -> Thread:
     """`old`, with each entry that was only reformatted as `new` has it. Itself if there is none."""
     gone = set(old.entries) - set(new.entries)
-    if not gone or paths.is_kt(new.path):  # no formatter changes the text in a JSON string
+    if not gone or not traits_of(new).formatters_change_text:
         return old
     fresh = {without_layout(entry): entry for entry in set(new.entries) - set(old.entries)}
     entries = tuple(

@@ -7,8 +7,7 @@ from rich.text import Text
 
 from gitthreads.branches.report.layout import Layout, ReportItem
 from gitthreads.cli.render.output import console
-from gitthreads.text import one_line
-from gitthreads.waits.trust import visible
+from gitthreads.text import one_line, visible
 
 _LEVELS = {"error": "red", "warning": "yellow"}
 _DETAILS = {"warning": "bold yellow", "hit": "dim", "was": "dim"}

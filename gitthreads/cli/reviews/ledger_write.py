@@ -6,8 +6,7 @@ from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments
 from gitthreads.cli.render import ledger_json
 from gitthreads.cli.render.output import remark, say_result, warn
-from gitthreads.errors import CommitError
-from gitthreads.git.commit import not_committed
+from gitthreads.errors import CommitError, not_committed
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.file.entries import accepted
 from gitthreads.text import plural

@@ -7,9 +7,8 @@ from gitthreads.cli.render.output import remark, say, say_json, say_result
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
-from gitthreads.text import one_line, plural
+from gitthreads.text import one_line, plural, visible
 from gitthreads.waits.grants import hash_programs
-from gitthreads.waits.trust import visible
 from gitthreads.waits.waits import Waits
 
 _CAVEAT = (

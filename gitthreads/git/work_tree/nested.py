@@ -3,12 +3,11 @@
 import os
 from collections.abc import Iterable
 
-from gitthreads.errors import CommitError, UsageError
+from gitthreads.errors import UsageError, not_committed
 from gitthreads.git.process import ask, literal
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import changed_paths
 
-_NOT_COMMITTED = "written, but not committed"
 _SUBMODULE_MODE = "160000"
 
 
@@ -47,10 +46,10 @@ def by_holder(
         holder = holder_of(repository, os.path.join(real, "") if os.path.isdir(real) else real)
         if os.path.exists(real):
             if holder is None:
-                raise CommitError(f"{_NOT_COMMITTED}: no repository holds it", path=path)
+                raise not_committed("no repository holds it", path=path)
             if name := next((name for name in absent if path.startswith(f"{name}/")), None):
-                raise CommitError(
-                    f"{_NOT_COMMITTED}: the submodule {name} is not checked out",
+                raise not_committed(
+                    f"the submodule {name} is not checked out",
                     hint="move its files aside, run `git submodule update --init`, put them back, "
                     "then run `gitthreads commit`",
                 )

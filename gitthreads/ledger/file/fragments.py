@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, recast
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fragments.text import Fragment
 from gitthreads.formats.markdown.lines import Lines
@@ -76,9 +76,7 @@ def with_fragments(data: bytes | None, files: "Files", path: str) -> bytes:
         document = grammar.scan(data, path)
         return data if document.problems else _Replay(document, data, path).of(changes)
     except FileError as error:
-        raise MalformedLedgerError(
-            error.message, path=error.path, line=error.line, hint=error.hint
-        ) from error
+        raise recast(error, MalformedLedgerError) from error
 
 
 class _Replay:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, recast
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.errors import LedgerFileError, RefusedValueError
 from gitthreads.store.fragments import folder as fragments
@@ -20,9 +20,7 @@ class AsLedgerError:
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         if isinstance(error, FileError) and error.exit_code == FileError.exit_code:
-            raise LedgerFileError(
-                error.message, path=error.path, line=error.line, hint=error.hint
-            ) from error
+            raise recast(error, LedgerFileError) from error
 
 
 def location_of(repository: Repository, path: str) -> str:

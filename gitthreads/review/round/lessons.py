@@ -5,9 +5,8 @@ import tempfile
 from typing import NamedTuple
 
 from gitthreads import times
-from gitthreads.errors import CommitError
+from gitthreads.errors import CommitError, not_committed
 from gitthreads.git.clone import is_tracked
-from gitthreads.git.commit import not_committed
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.work_tree.status import ignoring_rule
 from gitthreads.git.work_tree.switching import is_ancestor

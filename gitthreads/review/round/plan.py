@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, recast
 from gitthreads.formats.encoding import decode
 from gitthreads.review.errors import PlanError
 from gitthreads.review.threads import ReviewThread
@@ -61,7 +61,7 @@ class Plan(NamedTuple):
                 raise FileError("no such file", path=name, hint=_FORMAT_HINT)
             text = decode(data, name).text
         except FileError as error:
-            raise PlanError(error.message, path=name, line=error.line, hint=error.hint) from error
+            raise recast(error, PlanError) from error
         return cls.parse(text, name)
 
     @classmethod

@@ -40,9 +40,10 @@ class Marks:
     def _find_outdated(self, path: str) -> list[Citation]:
         if not self._may_cite(path):
             return []
-        from gitthreads.store.citations.states import located, read_threads, with_states
+        from gitthreads.store.citations.states import located, with_states
+        from gitthreads.store.reading import load_threads
 
-        citations = located(self._locator, read_threads(self._repository, [path]))
+        citations = located(self._locator, load_threads(self._repository, [path]))
         return [one for one in with_states(self._locator, citations) if one.outdated]
 
     def _may_cite(self, path: str) -> bool:

@@ -17,12 +17,12 @@ from gitthreads.store.citations.locator import Locator
 from gitthreads.store.citations.reference import BINDING, covers, is_folder, on_disk
 from gitthreads.store.citations.statements import Statement, statements_of
 from gitthreads.store.citations.work_tree import folder_fingerprint, is_code_in
-from gitthreads.store.reading import load
+from gitthreads.store.reading import load_threads
 from gitthreads.store.successors import Successors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Sequence
 
     from gitthreads.model import Thread
     from gitthreads.store.citations.reference import Reference, Span
@@ -41,16 +41,8 @@ def citations_of(
 def all_citations(repository: Repository) -> Results[Citation]:
     """Only the threads that cite something are read."""
     views = read_views(repository, "cites")
-    threads = read_threads(repository, sorted(views["cites"]))
+    threads = load_threads(repository, sorted(views["cites"]))
     return Results(citations_of(repository, threads), problems_in(views["problems"]))
-
-
-def read_threads(repository: Repository, paths: Iterable[str]) -> Iterator[Thread]:
-    """The catalog has named any that cannot be read."""
-    for path in paths:
-        with suppress(FileError):
-            if document := load(repository, path):
-                yield document.thread
 
 
 def note_successors(citations: list[Citation], claimed: dict[str, list[str]]) -> None:

@@ -6,7 +6,7 @@ from gitthreads.errors import FileError
 from gitthreads.git.objects import tips
 from gitthreads.git.refs import other_worktrees, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.model import Problem, Summary
+from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.views import SUMMARY_FIELDS, problems_in, summaries
 from gitthreads.store.elsewhere.committed import read_versions, thread_versions
@@ -70,9 +70,9 @@ def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
         if file in known:
             yield here[file[0][0]], where
         elif isinstance(found := read[file], FileError):
-            yield Problem(file[0][0], found.line, found.message, found.hint), where
+            yield problem_of(found, file[0][0]), where
         else:
             fields = {name: getattr(found.thread, name) for name in SUMMARY_FIELDS}
             yield Summary(**fields), where
             for error in found.skipped:
-                yield Problem(error.path or "", error.line, error.message, error.hint), where
+                yield problem_of(error), where

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from gitthreads.errors import FileError
+from gitthreads.formats.edit import reads_back
 from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.fragments.replay import batch_of, pending
+from gitthreads.formats.links import linked
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.files import parse_files
 
@@ -52,21 +54,11 @@ def replayed(stored: Document, changes: Sequence[Change], parse: Parse) -> Docum
     try:
         result = parse(stored.apply_batch(batch))
     finally:
-        from gitthreads.formats.links import linked
-
         linked(stored.entries)  # the batch made them follow its own links
-    after, edit = result.summary, batch.edit
-    if (
-        [one for one in result.entries if not one.prose]
-        != [e for e in batch.entries if not e.prose]
-        or not set(edit.tags) <= set(after.tags)
-        or not (set(edit.untags) - set(edit.tags)).isdisjoint(after.tags)
-        or edit.title not in (None, after.title)
-        or (edit.status and after.active == (edit.status == "resolved"))
-    ):
+    if not reads_back(batch.edit, stored.summary, result.summary, batch.entries, result.entries):
         raise FileError(
             "it would not read back as written",
-            path=after.path,
+            path=result.summary.path,
             hint="look for unusual front matter or an unclosed code fence",
         )
     return result

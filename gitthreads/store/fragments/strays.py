@@ -16,14 +16,16 @@ from gitthreads.store.fragments.files import (
     write_fragment,
 )
 from gitthreads.store.packages import every_folder
-from gitthreads.store.reading import load
+from gitthreads.store.reading import load, load_threads
 from gitthreads.store.scan import thread_paths
 
 
 def follow_moves(repository: Repository) -> list[tuple[str, str]]:
     """Rename each that has one possible thread; return the old and new paths. Hold the lock."""
     strays = _strays(repository)
-    threads = _readable_threads(repository) if strays else []
+    if not strays:
+        return []
+    threads = list(load_threads(repository, thread_paths(repository, *every_folder(repository))))
     moved = []
     # With no uid, a later fragment may know its thread only by an earlier one's entry.
     followed: dict[str, list[Thread]] = {}
@@ -57,15 +59,6 @@ def _without_thread(repository: Repository, fragments: list[Fragment]) -> list[C
     document = load(repository, fragments[0].target)
     changes = map(Change, fragments)
     return [change for change in changes if not (document and change.is_for(document.thread))]
-
-
-def _readable_threads(repository: Repository) -> list[Thread]:
-    threads = []
-    for path in thread_paths(repository, *every_folder(repository)):
-        with suppress(FileError):
-            if document := load(repository, path):
-                threads.append(document.thread)
-    return threads
 
 
 def _is_of(change: Change, thread: Thread) -> bool:

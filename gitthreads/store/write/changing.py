@@ -5,6 +5,7 @@ from __future__ import annotations
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.edit import reads_back
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.write.updating import update_file
@@ -62,16 +63,8 @@ class ThreadChange:
 def _edited(repository: Repository, document: Document, edit: Edit) -> Document:
     before = document.thread
     result = reread(repository, before.path, document.apply(edit))
-    after = result.thread
-    kept = [entry for entry in before.entries if not entry.prose]
-    kept += [edit.entry] if edit.entry else []
-    if (
-        [entry for entry in after.entries if not entry.prose] != kept
-        or not {*before.tags, *edit.tags} - {*edit.untags} <= set(after.tags)
-        or not set(edit.untags).isdisjoint(after.tags)
-        or edit.title not in (None, after.title)
-        or (edit.status and after.active == (edit.status == "resolved"))
-    ):
+    wanted = [*before.entries, edit.entry] if edit.entry else before.entries
+    if not reads_back(edit, before, result.thread, wanted, result.thread.entries):
         raise FileError(
             "this change would not read back as written, so nothing was written",
             path=before.path,

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, not_committed
 from gitthreads.formats.document import is_conflict_marker
-from gitthreads.git.commit import commit_paths, not_committed
+from gitthreads.git.commit import commit_paths
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.nested import uncommitted
 from gitthreads.store import paths
