@@ -6,7 +6,6 @@ import os
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
-from gitthreads.model import problem_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def paused_paths(repository: Repository) -> list[str]:
 
 def paused_work(repository: Repository) -> Results[Thread]:
     """What is not finished, newest first. Each one's `id` is its path, and its format is `gsd`."""
-    from gitthreads.model import Results
+    from gitthreads.model import Results, problem_of
     from gitthreads.times import instant
 
     found: Results[Thread] = Results([])
