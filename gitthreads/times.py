@@ -41,6 +41,14 @@ def find_date(text: str | None) -> str | None:
     )
 
 
+def update_day(heading: str) -> str | None:
+    """The day of "2026-03-02: retries" or "Update, 2 March 2026", and not of a deadline."""
+    if not (heading[:1].isdigit() or heading.lower().startswith(("update", "status update"))):
+        return None
+    day = find_date(heading) if "20" in heading else None  # spares compiling the spellings
+    return day if day and day <= date.today().isoformat() else None
+
+
 @lru_cache(maxsize=4096)  # a store names the same days again and again
 def _date_in(text: str) -> str | None:
     found = locate_date(text)

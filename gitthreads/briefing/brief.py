@@ -10,6 +10,7 @@ from gitthreads.model import Entry, Thread
 from gitthreads.standing import Disagreement, Standing
 from gitthreads.store.citations.marks import Marks
 from gitthreads.text import first_line, one_line, shell_word
+from gitthreads.times import update_day
 
 _OPENINGS = ("context", "why", "purpose", "problem", "question", "what", "background", "summary")
 
@@ -47,8 +48,10 @@ class Brief:
         lasting = () if superseded else typed.lasting
         self.lasting = [one for one in self.constraints if one.entry or one.text in lasting]
         asked = {first_line(e.content): e for e in thread.entries if e.type == "question"}
+        fuller = {text: f"{text} — {detail}" for text, detail in typed.details.items()}
+        unanswered = (question for question in thread.questions if question.open)
         questions = self._new(
-            [Point(q.text, asked.get(q.text), q.id) for q in thread.questions if q.open]
+            [Point(fuller.get(q.text, q.text), asked.get(q.text), q.id) for q in unanswered]
         )
         steps = self._points(standing.next_steps, "step")
         self.left_open = (0, 0) if thread.active else (len(steps), len(questions))
@@ -63,9 +66,10 @@ class Brief:
         if self.status and self.goal.startswith(self.status):
             self.status = ""
         self._new([Point(self.goal), Point(self.status)])
+        # Dated updates come last, the newest first.
+        names = sorted(typed.rest, key=lambda name: update_day(name) or "~", reverse=True)
         self.rest = {
-            name: [item for item in items if self._is_new(item.text)]
-            for name, items in typed.rest.items()
+            name: [item for item in typed.rest[name] if self._is_new(item.text)] for name in names
         }
 
     def say(self, point: Point, limit: int) -> str:

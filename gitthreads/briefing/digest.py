@@ -1,6 +1,6 @@
 """Excerpts of a thread that the briefings share."""
 
-from gitthreads.model import Entry, Summary, Thread, Wait
+from gitthreads.model import WAIT_FIELDS, Entry, Summary, Thread, Wait
 from gitthreads.text import plural
 
 RESUMED = "resumed"
@@ -20,7 +20,7 @@ def real_entries(thread: Thread) -> list[Entry]:
 
 def size_of(thread: Summary) -> str:
     """`3 entries`, or `120 lines` for a document that was typed by hand."""
-    if thread.typed_lines > _DOCUMENT_LINES:
+    if thread.typed_lines > _DOCUMENT_LINES + (len(WAIT_FIELDS) + 2 if thread.wait else 0):
         return plural(thread.typed_lines, "line")
     return plural(thread.entry_count, "entry", "entries")
 

@@ -50,7 +50,7 @@ def route(store: ThreadStore, words: str | Sequence[str]) -> Action:
         return Action("open", title=rest[0] if len(rest) == 1 else text[4:].strip())
     if not rest and verb in ("help", "-h", "--help", "?"):
         return Action("help")
-    if verb == "list" and (not rest or rest[0].startswith("-")):
+    if verb in ("list", "ls") and (not rest or rest[0].startswith("-")):
         return Action("list", options=tuple(rest))
     if not rest and verb in ("status", "show", "resume", "close", "open"):
         raise UsageError(f"{verb} which thread?", hint="give its id or title after the word")

@@ -107,7 +107,8 @@ class _Details:
 
     def __init__(self, overview: Overview) -> None:
         self._overview = overview
-        current = [t for t in overview.ranked[:_DETAILED] if t.path not in overview.superseded_by]
+        ranked = sorted(overview.ranked[:_THREADS], key=_is_only_a_wait)[:_DETAILED]
+        current = [thread for thread in ranked if thread.path not in overview.superseded_by]
         live = [thread for thread in current if not overview.is_dormant(thread)]
         self._paused = overview.paused[:_DETAILED]
         work = overview.by_urgency([*self._paused, *(live or current)])
@@ -130,7 +131,7 @@ class _Details:
         lines += [_status(b) for b in main if len(b.status.split()) > 3]
         lines += _flat([_lines(b, "Blocked by", b.blockers[:1]) for b in main])
         lines += _flat([_lines(b, "Dead end", b.dead_ends[:2]) for b in main])
-        lines += _flat([some[2:4] for some in typed])
+        lines += _flat([some[2:] for some in typed])
         lines += _flat([_lines(b, "Next", b.steps[1:2]) for b in main])
         self.lines = once_each(lines)
 
@@ -149,6 +150,11 @@ class _Details:
             where = "`gitthreads resume <name>`, or `gitthreads log --type constraint`"
             text.append(f"{plural(left, 'more constraint')}: {where}.")
         return text
+
+
+def _is_only_a_wait(thread: Summary) -> bool:
+    """Its own line says all that there is. A KT thread's first entry is its context."""
+    return bool(thread.wait) and thread.entry_count <= (thread.format == "kt")
 
 
 def _lines(brief: Brief, kind: str, points: list[Point]) -> list[Line]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -20,6 +20,7 @@ from gitthreads.model import (
     problem_of,
 )
 from gitthreads.standing import Standing
+from gitthreads.store.dates import with_dates
 from gitthreads.store.listing import Filter
 from gitthreads.store.reading import load
 
@@ -28,6 +29,13 @@ if TYPE_CHECKING:
     from gitthreads.store.store import ThreadStore
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
+# What briefings call each kind where it was typed by hand.
+_TYPED = {
+    "constraint": "constraint",
+    "decision": "decision",
+    "dead-end": "dead-end",
+    "next": "step",
+}
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,9 @@ def read_log(
         problems += listing.problems
     else:
         summaries = list(filter(Filter("all", tags=tags).matches, [store.get(ref)]))
+    if typed := [kind for kind in _TYPED if kind in kinds]:
+        summaries = with_dates(store.repository, summaries)
+        summaries.sort(key=lambda summary: -times.instant(summary.last_activity))
     found: list[LogEntry] = []
     for summary in summaries:
         # A thread's last activity may be only a date, so allow for the rest of that day.
@@ -108,20 +119,45 @@ def read_log(
             found = _newest_first(found)[:limit]
             if newest < times.instant(found[-1].entry.timestamp):
                 break
-        if not summary.entry_count or (start and newest < start.timestamp()):
+        if not (summary.entry_count or typed) or (start and newest < start.timestamp()):
             continue
         try:
             document = load(store.repository, summary.path)
         except FileError as error:
             problems.append(problem_of(error, summary.path))
             continue
+        if document is None:
+            continue
+        thread = document.thread
         found += [
             row
-            for row in (select_entries(document.thread, kinds) if document else ())
+            for row in (*select_entries(thread, kinds), *_typed_rows(thread, typed, summary))
             if (not author or by_author.search(row.entry.author))
             and (not start or _is_since(row.entry, start))
         ]
     return Results(_newest_first(found)[: limit or None], problems)
+
+
+def _typed_rows(thread: Thread, kinds: list[str], dated: Summary) -> Iterator[LogEntry]:
+    """What was typed by hand, as entries numbered 0 and dated by their heading or their thread."""
+    if not kinds:
+        return
+    from gitthreads.formats.markdown.typed.points import TypedPoints
+
+    typed = TypedPoints(thread)
+    texts = typed.of if thread.active else typed.of | {"step": [], "constraint": typed.lasting}
+    last = dated.last_active_on or ""
+    for kind in kinds:
+        for text in dict.fromkeys(texts.get(_TYPED[kind], ())):
+            entry = Entry(
+                timestamp=min(typed.date_of(text), last) or dated.created or last or None,
+                author="unknown",
+                type=KIND_TYPES.get(kind, kind),
+                content=text,
+                attributes={"kind": kind} if kind in KIND_TYPES else {},
+                prose=True,
+            )
+            yield LogEntry(thread, entry, kind, (), None, False)
 
 
 def _newest_first(rows: list[LogEntry]) -> list[LogEntry]:

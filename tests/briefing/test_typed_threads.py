@@ -127,6 +127,18 @@ def test_look_alikes(repo, store, text, told, untold):
         ("## Decisions needed\n\n- Which queue", "questions", ["Which queue"]),
         ("## Blockers\n\n- No access\n- ~~No disk~~", "blockers", ["No access"]),
         ("## Verdict\n\nKeep it.", "verdict", ["Keep it."]),
+        ("## Notes\n\n- Please don't skip it.", "constraints", ["Please don't skip it."]),
+        ("## Notes\n\nWe tried a lock. Still slow.", "dead_ends", ["We tried a lock. Still slow."]),
+        ("## Notes\n\nMore RAM did not help.", "dead_ends", ["More RAM did not help."]),
+        ("## Notes\n\nLogin did not work.\n\nTried a lock, and it holds.", "dead_ends", []),
+        ("## Notes\n\nWe chose Redis.\n\nNobody decided yet.", "decisions", ["We chose Redis."]),
+        ("## Remaining\n\n- Optional: A\n\n## Work\n\n- [ ] B", "steps", ["B", "Optional: A"]),
+        (
+            "## Work\n\n- [x] Stage 1 copy\n- [ ] Stage 12\n\n## Remaining\n\n- Stage 1 again",
+            "steps",
+            ["Stage 12", "Stage 1 again (ticked elsewhere in the thread)"],
+        ),
+        ("## Open questions\n\n### 1. Size\n\nHow big?", "questions", ["Size — How big?"]),
     ],
 )
 def test_typed_text_is_sorted_by_what_it_says(repo, store, body, kind, expected):
@@ -163,3 +175,81 @@ def test_a_long_item_keeps_its_warning_whole(repo, store):
     )
     for briefing in (store.resume("t"), str(store.surface()), str(store.handoff())):
         assert warning in briefing and briefing.count("Load one more") < 20
+
+
+JOURNAL = """# Slow upload
+
+Started: 2024-03-01
+
+## Context
+
+*Created from conversation on 2024-03-01.*
+
+Uploads take a minute.
+
+## 2024-03-02
+
+Looked at the proxy.
+
+Next: read its log.
+
+## Update, 9 April 2024
+
+Looked at the disk.
+
+Next: move the spool.
+
+## Deadline 2024-05-01
+
+## 2999-01-01 launch
+"""
+
+
+def test_a_journal_is_as_recent_as_its_last_update_and_gives_that_ones_step(repo, store):
+    repo.write(".planning/threads/t.md", JOURNAL)
+    brief = Brief(store.get("t"))
+    assert brief.thread.last_active_on == "2024-04-09"
+    assert brief.goal == "Uploads take a minute."
+    assert [step.text for step in brief.steps] == ["move the spool."]
+    resume, handoff = store.resume("t"), str(store.handoff())
+    assert resume.index("the disk") < resume.index("the proxy") < resume.index("read its log")
+    assert "the disk" in handoff and "the proxy" not in handoff
+
+
+def test_a_thread_was_last_active_when_it_was_resolved(repo, store):
+    text = "---\nstatus: resolved\nopened: 2024-03-01\nresolved: 2024-03-08\n---\n# T\n"
+    repo.write(".planning/threads/t.md", text)
+    repo.git("rm", "README.md")
+    handoff = str(store.handoff())
+    assert "- t (2024-03-08)" in handoff
+    assert "under Read First" not in handoff  # there is nothing under it
+
+
+def test_typed_constraints_come_before_decisions_and_later_steps_say_so(repo, store):
+    def listed(words):
+        return "".join(f"- {words} {number} {'of the many ' * 8}\n" for number in range(6))
+
+    sections = {"Constraints": "Never drop table", "Decisions": "Use", "Next": "Move table"}
+    body = "".join(f"## {name}\n\n{listed(words)}\n" for name, words in sections.items())
+    repo.write(".planning/threads/t.md", f"# T\n\n{body}")
+    assert str(store.surface()).count("Never drop") == 6
+    for budget in range(1500, 3300, 300):
+        text = str(store.handoff(max_chars=budget))
+        assert "Decision:" not in text or text.count("Never drop") == 6
+    assert "- Later: Move table 3" in text and "1. Move table 0" in text
+
+
+def test_bare_waits_leave_session_start_to_the_work(repo, store):
+    store.open("Import")
+    store.append("import", "Load March", type="next")
+    repo.commit_all()
+    for format in ("silver", "kt", "silver"):
+        wait = ("--what", "DNS", "--why", "for the move", "--owner", "ops", "--format", format)
+        repo.run("add", *wait, "--predicate", "false", "--expected-by", "2024-01-01", "--force")
+    assert "Next: Load March" in str(store.surface())
+    assert str(store.handoff()).count("owner ops): for the move") == 3
+    assert "lines" not in repo.run("list").stdout
+
+
+def test_ls_lists(store):
+    assert store.route("ls").kind == "list"

@@ -82,3 +82,57 @@ def test_a_merge_shows_what_the_sides_disagree_on(repo, store, format, link):
     assert {row.entry.content for row in store.log() if row.disputed} == {"30 s", "60 s"}
     store.append(ref, "Measured: 45 s", corrects=asked.number + 1)
     assert "Disagreements:" not in repo.run("show", ref).stdout
+
+
+TYPED = """# Queue
+
+Started: 2024-03-01
+
+## Decisions
+
+- Keep one queue.
+
+### 2024-04-02 Retries
+
+Three at most.
+
+## Non-goals
+
+- A dashboard
+
+## Do not reopen
+
+- Kafka
+
+## Next steps
+
+- Measure it.
+"""
+
+
+def test_a_type_also_finds_what_was_typed_by_hand(repo, store):
+    def logged(**filters):
+        return [(row.entry.date, row.kind, row.entry.content) for row in store.log(**filters)]
+
+    repo.write(".planning/threads/queue.md", TYPED)
+    retries = ("2024-04-02", "decision", "2024-04-02 Retries: Three at most.")
+    kafka = ("2024-03-01", "constraint", "Do not reopen: Kafka")
+    assert logged(type="decision") == [
+        retries,
+        ("2024-03-01", "constraint", "Non-goals: A dashboard"),
+        kafka,
+        ("2024-03-01", "decision", "Keep one queue."),
+    ]
+    assert logged(type="decision", since="2024-04-01") == [retries]
+    assert logged() == logged(type="decision", author="ada") == []
+    assert "queue, typed by hand [next]\n    Measure it." in repo.run("log", "--type=next").stdout
+    store.close("queue", "Shipped")
+    assert logged(type=["constraint", "next"]) == [kafka]
+
+
+def test_typed_text_in_an_undated_thread_has_gits_date(repo, store):
+    repo.write(".planning/threads/queue.md", "# Queue\n\n## Ruled out\n\n- Polling\n")
+    repo.git("add", "--all")
+    repo.git("commit", "--message=Queue", "--date=2024-03-05T12:00:00")
+    [row] = store.log(type="dead-end", since="2024-01-01")
+    assert (row.entry.date, row.entry.number, row.entry.content) == ("2024-03-05", 0, "Polling")

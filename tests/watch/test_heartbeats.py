@@ -26,6 +26,7 @@ def test_it_outlives_the_shell_that_armed_it(repo, watch, tmux, tmp_path):
     assert lines_of(beats)[0] == f"worker {repo.path}"
     [beat] = repo.json("heartbeat", "--list")["heartbeats"]
     assert (beat["label"], beat["armed"], beat["last_exit"]) == ("night", True, 0)
+    assert "every 0.1s " in repo.run("heartbeat", "--list").stdout
     assert repo.run("heartbeat", "--stop", "night").stdout == "night: stopped\n"
     assert not is_running(beat["pid"])
     repo.run("heartbeat", "--stop", "night", status=3)

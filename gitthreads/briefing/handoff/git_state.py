@@ -40,7 +40,7 @@ def _lines(repository: Repository, dirty: list[str]) -> list[str]:
         f"- Branch: {branch}" + (f", with a {operation} in progress" if operation else ""),
         f"- Uncommitted: {plural(len(dirty), 'file')}" + (f" ({named})" if dirty else ""),
         f"- Remote: {_remote(repository)}",
-        f"- Last commits: {commits or 'none'}",
+        f"- Last commits: {commits or 'none outside the threads'}",
         f"- Last tag: {one_line(tag.text, 60) if tag.ok else 'none'}",
         "- Tests: unknown (none were run for this handoff)",
     ]

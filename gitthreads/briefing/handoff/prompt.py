@@ -102,11 +102,12 @@ class _HandoffBuilder:
         self._rank = {path: rank for rank, path in enumerate(self._by_path)}
         self._rules = for_prompt(store.repository)
         project = ProjectFacts(store.repository)
-        reading = [project.guides(), [thread.path for thread in self._threads.order[:3]]]
+        current = [path for path in self._by_path if path not in self._overview.superseded_by]
+        self._reading = reading = [group for group in (project.guides(), current[:3]) if group]
         facts = {
             "Project Identity": project.identity(),
             "Current Goal and Milestone": project.goal(),
-            "Read First": [f"- {', '.join(group)}" for group in reading if group] or ["unknown"],
+            "Read First": [f"- {', '.join(group)}" for group in reading] or ["unknown"],
             # Leave out the output file, or a second run would differ from the first.
             _GIT: git_state(
                 store.repository,
@@ -219,7 +220,7 @@ class _HandoffBuilder:
         ]
         usual += [
             "Run `git status` to see the work in hand.",
-            "Read the files under Read First.",
+            "Read the files under Read First." if self._reading else "Read `git log`.",
             "Ask what to work on next.",
         ]
         usual = [text if kept > 2 else text.partition(" to see")[0] for text in usual]

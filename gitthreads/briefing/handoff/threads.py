@@ -12,6 +12,7 @@ from gitthreads.briefing.overview import Overview
 from gitthreads.model import Summary
 from gitthreads.store.duplicates import duplicates_of
 from gitthreads.text import one_line, plural, shell_word
+from gitthreads.times import update_day
 
 CONSTRAINTS = "Constraints and Invariants"
 CLOSED = "closed"
@@ -51,7 +52,8 @@ class ThreadLines:
         self.urgent += map(self._naming, work[:_SHARE])
         main = [self._naming(thread) for thread in work[_SHARE:]]
         main += [line for brief in briefs for line in self._about(brief)]
-        spare = more
+        main += more
+        spare = []
         for kind, attribute in (
             ("Blocked by", "blockers"),
             ("Next", "steps"),
@@ -78,8 +80,11 @@ class ThreadLines:
         order = {kind: at for at, kind in enumerate(_KINDS)}
         lines = sorted(lines, key=lambda line: order.get(line.kind, len(order)))
         said = [line.point for line in (*lines, *actions)]
-        text = [*self._heading(thread), *(f"- {line.kind}: {line.text}" for line in lines)]
         brief = self._overview.brief(thread)
+        # Its first steps are under the actions.
+        labels = {"Next": "Later"} if any(line.brief is brief for line in actions) else {}
+        text = self._heading(thread)
+        text += [f"- {labels.get(line.kind, line.kind)}: {line.text}" for line in lines]
         lists = {
             "next step": brief.steps,
             "open question": brief.questions,
@@ -93,7 +98,6 @@ class ThreadLines:
         return text
 
     def _heading(self, thread: Summary) -> list[str]:
-        wait = thread.wait
         kind = "paused GSD work" if thread.format == "gsd" else thread.status
         size = f", {size_of(thread)}" if thread.format != "gsd" else ""
         size = size.removesuffix(", 0 entries")
@@ -102,16 +106,14 @@ class ThreadLines:
             f"### {one_line(thread.id)}: {quoted(thread.title, 120)}",
             f"{kind}{size}, last active {thread.last_active_on or 'unknown'}{caveat}",
         ]
-        if wait:
-            why = f": {excerpt(wait.why, 160)}" if wait.why else ""
-            owner = (
-                f", owner {quoted(wait.owner, 40)}"
-                if wait.owner and wait.owner != "unknown"
-                else ""
-            )
-            state = wait_state(thread, self._verdicts.get(thread.id))
-            lines.append(f"- Waiting ({state}{owner}){why}")
+        if thread.wait:
+            lines.append(f"- Waiting ({self._wait_facts(thread)}){_why(thread)}")
         return lines
+
+    def _wait_facts(self, thread: Summary) -> str:
+        owner = thread.wait and thread.wait.owner
+        owned = f", owner {quoted(owner, 40)}" if owner and owner != "unknown" else ""
+        return wait_state(thread, self._verdicts.get(thread.id)) + owned
 
     def _presses(self, thread: Summary) -> bool:
         """Overdue, or checked and found to be no longer waiting."""
@@ -119,11 +121,9 @@ class ThreadLines:
         return overdue or self._verdicts.get(thread.id, "waiting") != "waiting"
 
     def _naming(self, thread: Summary) -> Line:
-        state = thread.last_active_on or "undated"
-        if thread.wait:
-            state = wait_state(thread, self._verdicts.get(thread.id))
+        state = self._wait_facts(thread) if thread.wait else thread.last_active_on or "undated"
         facts = f"{thread.status}; {state}{self._overview.caveat(thread)}"
-        text = f"- {one_line(thread.id)}: {quoted(thread.title, 60)} ({facts})"
+        text = f"- {one_line(thread.id)}: {quoted(thread.title, 60)} ({facts}){_why(thread)}"
         return Line(thread.path, NAMED, text)
 
     def _constraints(self, briefs: list[Brief], count: int) -> tuple[list[Line], list[Line]]:
@@ -197,6 +197,7 @@ class ThreadLines:
         rest = [(name, items[0]) for name, items in brief.rest.items() if items]
         shown = [(name or "Note", item) for name, item in rest if item.kind == "state"]
         shown += [(name, item) for name, item in rest if not item.kind and name]
+        shown.sort(key=lambda pair: not update_day(pair[0]))
         return lines + [
             Line(brief.thread.path, quoted(name, 60), excerpt(item.text, 160))
             for name, item in shown[: 3 if detail else 1]
@@ -208,6 +209,11 @@ class ThreadLines:
         verdict = " ".join(brief.say(point, 200) for point in brief.verdict[:1])
         text = f"- {one_line(thread.id)} ({thread.last_active_on}): "
         return Line(CLOSED, "", text + (verdict or quoted(thread.title, 80)))
+
+
+def _why(thread: Summary) -> str:
+    why = thread.wait and thread.wait.why
+    return f": {excerpt(why, 160)}" if why else ""
 
 
 def _lines(brief: Brief, kind: str, points: list[Point], place: str = "") -> list[Line]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from gitthreads.cli.render.output import console, on_terminal, say
 from gitthreads.text import one_line, plural, shell_word
-from gitthreads.times import format_span, instant
+from gitthreads.times import format_span, instant, parse_duration
 
 if TYPE_CHECKING:
     from gitthreads.watch.heartbeats import Heartbeat
@@ -38,7 +39,9 @@ def show_roster(roster: Roster) -> None:
 
 
 def heartbeat_line(beat: Heartbeat) -> str:
-    state = f"every {format_span(beat.interval_seconds)} until {beat.expires_at}"
+    seconds = beat.interval_seconds
+    is_round = parse_duration(format_span(seconds)) == timedelta(seconds=seconds)
+    state = f"every {format_span(seconds) if is_round else f'{seconds:g}s'} until {beat.expires_at}"
     state += ", but this sandbox cannot see its process" if beat.hidden else ""
     last = "" if beat.last_exit is None else f", last exit {beat.last_exit}"
     command = one_line(" ".join(map(shell_word, beat.command)), 200)

@@ -48,5 +48,7 @@ def _log(arguments: Arguments) -> int:
 
 def _text(row: LogEntry) -> str:
     facts = ", ".join([row.entry.author, row.entry.id, *fate(row)])
-    head = one_line(mask(f"{row.thread.id}, entry {row.entry.number} [{row.kind}] ({facts})"))
+    place = f"entry {row.entry.number} [{row.kind}] ({facts})"
+    place = place if row.entry.number else f"typed by hand [{row.kind}]"
+    head = one_line(mask(f"{row.thread.id}, {place}"))
     return f"  {head}\n{indented(mask(row.entry.content), 4)}"

@@ -146,7 +146,8 @@ class MarkdownDocument(Layout, Document):
         if not self.declared("status") and wait and wait.closed_at:
             status = Status.RESOLVED
         opened = self._first_date(CREATED)
-        activity = times.latest(self._first_date(UPDATED), *[entry.timestamp for entry in entries])
+        dates = [entry.timestamp for entry in entries] or self._typed_dates(opened)
+        activity = times.latest(self._first_date(UPDATED), *dates)
         return Summary(
             id=thread_id,
             title=self._title() or (wait and wait.what) or thread_id.rpartition("/")[2],
@@ -181,6 +182,12 @@ class MarkdownDocument(Layout, Document):
             if times.find_date(value := self.declared(label)):
                 return value
         return None
+
+    def _typed_dates(self, opened: str | None) -> list[str | None]:
+        """When a thread with no entries was added to, or closed."""
+        days = [times.update_day(heading.text) for heading in self.outline.headings]
+        days.append(times.find_date(self._first_date(("resolved", "closed"))))
+        return [day for day in days if day and day > (times.find_date(opened) or "")]
 
     def _title(self) -> str:
         if self.front and (title := self.front.text_of("title")):

@@ -64,7 +64,9 @@ def read_items(sections: Iterable[tuple[str, str]]) -> list[Item]:
         item.text = " ".join(item.text.replace("**", "").split())
         if _is_field(item.text):  # YAML's marks for a value on several lines
             item.text = re.sub(r"^(\w+:) [|>]-?;? ", r"\1 ", item.text)
-    return _with_kinds([item for item in reader.items if not is_placeholder(item.text)])
+    said = (item for item in reader.items if not is_placeholder(item.text))
+    # GSD's template begins a context with "*Created from conversation on DATE.*"
+    return _with_kinds([item for item in said if item.text[:9] + item.text[-1] != "*Created *"])
 
 
 class _Reader:

@@ -13,7 +13,12 @@ from gitthreads.model import Thread
 from gitthreads.secrets import mask
 
 # An order, as opposed to "the docs do not say".
-_FORBIDS = r"(?i)(?:^|[.;:—–] )(?:do not|don['’]t|never|avoid) \w|\bmust (?:not|never) "
+_FORBIDS = r"(?i)(?:^|[.;:—–] )(?:please )?(?:do not|don['’]t|never|avoid) \w|\bmust (?:not|never) "
+# How prose tells of an attempt, of its failure and of a decision.
+_TRIED = ("tried ", "we tried ", "i tried ")
+_FAILED = ("n't work", "not work", "still ", "fail", "no luck", "revert", "too slow")
+_IN_VAIN = ("didn't help", "did not help", "made no difference", "to no avail")
+_DECIDED = ("decided ", "we decided ", "i decided ", "we agreed ", "we chose ")
 _NOTHING = ("none", "nothing", "empty", "null", "n/a")
 _GROUP_CHARS = 260
 _LONG_ITEM = 320
@@ -21,13 +26,17 @@ _SECTION_CHARS = 100_000
 
 
 class TypedPoints:
-    """`of[kind]` holds texts, the most telling first. `rest` holds the others by heading."""
+    """`of[kind]` holds texts, the most telling first. `rest` holds the others by heading.
+
+    `details` has the first text under each question that is a subheading.
+    """
 
     def __init__(self, thread: Thread) -> None:
         self.of: dict[str, list[str]] = {}
         self.rest: dict[str, list[Item]] = {}
+        self.details: dict[str, str] = {}
         self.steps_done = 0
-        self._has_questions = bool(thread.questions)
+        self._questions = {question.text for question in thread.questions}
         self._verdicts: list[Item] = []
         self._steps: list[tuple[int, Item]] = []
         self._headed: list[Item] = []
@@ -43,7 +52,10 @@ class TypedPoints:
             *thread.sections,
             *((f"Session {entry.date or ''}", entry.content) for entry in sessions),
         ]
-        for item in read_items((name, mask(text[:_SECTION_CHARS])) for name, text in sections):
+        self._items = read_items((name, mask(text[:_SECTION_CHARS])) for name, text in sections)
+        updates = (_update_day(item) for item in self._items if item.kind == "step")
+        self._last_update = max(updates, default="")
+        for item in self._items:
             self._sort(item)
         self.lasting = _grouped([item for item in self._headed if outlasts_thread(item.source)])
         stated = [*self._orders, *_grouped(self._headed)]
@@ -58,11 +70,17 @@ class TypedPoints:
         ]
         self.of["step"] = [_step(item) for _, item in self._steps]
 
+    def date_of(self, text: str) -> str:
+        """The date in the heading over one of the texts, or ""."""
+        over = (item for item in self._items if _said(item) and _said(item) in text)
+        return next(map(_date, over), "")
+
     def _sort(self, item: Item) -> None:
         kind, section = item.kind, "".join(item.headings[:1])
         forbids = _prohibition(item.text) if kind != "past" and not item.is_code else None
         unticked = bool(item.box) and not item.done and kind != "past"
         old_session = section.startswith("Session ") and section != self._last_session
+        asked = "".join(item.headings[1:2]).lstrip("0123456789.) ")
         if kind in ("constraint", "non-goal"):
             self._headed.append(item)
         elif kind == "dead-end":
@@ -70,6 +88,8 @@ class TypedPoints:
         elif kind in ("step", "suggestion") or unticked:
             if item.done:
                 self.steps_done += 1
+            elif item.label and not item.box and "" < _update_day(item) < self._last_update:
+                self.rest.setdefault(section, []).append(item)  # a later update says what is next
             elif not old_session and not item.is_code:
                 self._add_step(item)
         elif kind == "verdict" and not item.is_code:
@@ -83,6 +103,10 @@ class TypedPoints:
             (self._orders if is_order else self._in_passing).append(item.text)
         elif kind == "decision" and not item.is_code and not self._only_explains(item):
             self._add(kind, _said(item) if item.label else _under_subheading(item))
+        elif kind == "question" and asked in self._questions and asked not in self.details:
+            self.details[asked] = item.text
+        elif not kind and (told := _told_in_prose(item)):
+            self._add(told, item.text)
         else:
             for sentence in sentences(item.text) if forbids else ():
                 # A short one, such as "Don't change these.", means nothing by itself.
@@ -104,12 +128,25 @@ class TypedPoints:
         elif rank == 3 and not item.listed and self._steps:
             self.rest.setdefault("".join(item.headings[:1]), []).append(item)
             return
+        if _said(item).lower().startswith(("optional", "(optional")):
+            rank = 4
+        if self._is_ticked_elsewhere(item):
+            rank, item.text = 5, f"{item.text} (ticked elsewhere in the thread)"
         if _said(item):
             self._steps.append((rank, item))
 
+    def _is_ticked_elsewhere(self, item: Item) -> bool:
+        """As "Stage 2 rollout" is, if every box that begins "Stage 2" is ticked."""
+        name = _said(item).split()[:2]
+        if item.box or not (name[1:] and name[0].isalpha() and name[1].rstrip(":").isdigit()):
+            return False
+        start = rf"{name[0]} {name[1].rstrip(':')}(?![\w.])"
+        boxes = [one for one in self._items if one.box and re.match(start, one.text)]
+        return bool(boxes) and all(one.done for one in boxes)
+
     def _is_asked(self, item: Item) -> bool:
         """Whether it is in the section whose questions the thread has read already."""
-        return self._has_questions and "question" in item.source.lower()
+        return bool(self._questions) and "question" in item.source.lower()
 
     def _only_explains(self, item: Item) -> bool:
         """A decision with a subheading of its own is that and its first item."""
@@ -129,6 +166,17 @@ def _prohibition(text: str) -> re.Match[str] | None:
 def _is_order(text: str) -> bool:
     found = _prohibition(text)
     return found is not None and found.start() == 0
+
+
+def _told_in_prose(item: Item) -> str:
+    """`dead-end` or `decision` for a short item that tells of one, under whatever heading."""
+    if item.is_code or item.box or len(item.text) > _LONG_ITEM:
+        return ""
+    text = ". " + item.text.lower().replace("’", "'")
+    tried = any(f". {words}" in text for words in _TRIED)
+    if any(words in text for words in _IN_VAIN + _FAILED * tried):
+        return "dead-end"
+    return "decision" if any(f". {words}" in text for words in _DECIDED) else ""
 
 
 def _said(item: Item) -> str:
@@ -152,6 +200,10 @@ def _step(item: Item) -> str:
 
 def _date(item: Item) -> str:
     return next(filter(None, map(times.find_date, reversed(item.headings))), "")
+
+
+def _update_day(item: Item) -> str:
+    return next(filter(None, map(times.update_day, reversed(item.headings))), "")
 
 
 def _is_preamble(text: str) -> bool:
