@@ -1,7 +1,13 @@
 """Excerpts of a thread that the briefings share."""
 
-from gitthreads.model import WAIT_FIELDS, Entry, Summary, Thread, Wait
+from __future__ import annotations
+
+from gitthreads.summary import WAIT_FIELDS
 from gitthreads.text import plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitthreads.model import Entry, Summary, Thread, Wait
 
 RESUMED = "resumed"
 _BOOKKEEPING = {"edited", "duplicate", "confirms"}

@@ -12,7 +12,7 @@ from gitthreads.git.work_tree.status import read_changes, start_status
 from gitthreads.model import Summary, Thread
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.views import problems_in, summaries, summary_from
+from gitthreads.store.cache.rows import problems_in, summaries, summary_from
 from gitthreads.store.citations.marks import Marks
 from gitthreads.store.dates import with_dates
 from gitthreads.store.fragments.folder import FOLDER

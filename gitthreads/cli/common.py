@@ -8,14 +8,13 @@ import sys
 from gitthreads.api import Store
 from gitthreads.cli.render.output import on_terminal, print_error, say_json, warn
 from gitthreads.errors import CommitError, FileError
-from gitthreads.model import Thread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from gitthreads.cli.parser import Arguments, Parser
-    from gitthreads.model import Problem
+    from gitthreads.model import Problem, Thread
 
 _SLOW_SCAN_FILES = 500
 
@@ -51,6 +50,8 @@ def report_write(
     arguments: Arguments, write: Callable[[], Sequence[Thread]], show: Callable[[Thread], None]
 ) -> int:
     """Do a write and print its result, even if the commit after it fails."""
+    from gitthreads.model import Thread
+
     failure = None
     try:
         threads = write()

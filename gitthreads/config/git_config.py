@@ -5,7 +5,7 @@ To add one, add a line to `SETTINGS`. `gitthreads doctor` then checks its value 
 
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
-from gitthreads.git.process import ask
+from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.outside_links import LINKED_FOLDER
 
@@ -25,12 +25,17 @@ SETTINGS = {
 }
 
 
+def start_reading(repository: Repository) -> Process:
+    """For a caller that has other work to do while git runs. Give it to `GitConfig`."""
+    return Process(repository, ["config", "-z", "--get-regexp", r"^(gitthreads\.|user\.name$)"])
+
+
 class GitConfig:
     """`gitthreads.*` and the user's name, read with one git process."""
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, started: Process | None = None) -> None:
         self._repository = repository
-        answer = ask(repository, "config", "-z", "--get-regexp", r"^(gitthreads\.|user\.name$)")
+        answer = (started or start_reading(repository)).wait()
         if answer.status > 1:  # 1 is "none set"
             raise UsageError(f"cannot read git's settings: {answer.errors}")
         records = (record.partition("\n") for record in answer.fields)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from gitthreads.errors import UsageError
-from gitthreads.model import Results
 from gitthreads.recall.index.database import Database, has_index, with_database
 from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.index.words import Query
 from gitthreads.recall.snippet import best_snippet, matched_spans
-from gitthreads.store.cache.views import problems_in
+from gitthreads.store.cache.rows import problems_in
 from gitthreads.store.listing import Filter
 from gitthreads.store.scan import Scan
 from gitthreads.store.store import ThreadStore, warn_if_incomplete
+from gitthreads.summary import Results
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from re import Pattern
     from typing import Any
 
-    from gitthreads.model import Problem, Summary
+    from gitthreads.summary import Problem, Summary
 
 
 class Hit:

@@ -11,7 +11,7 @@ from gitthreads.git.timed import TimedGit
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.model import Problem, problem_of
-from gitthreads.store.cache.views import problems_in
+from gitthreads.store.cache.rows import problems_in
 from gitthreads.store.citations.citation import Citation
 from gitthreads.store.citations.locator import Locator
 from gitthreads.store.citations.lookup import CitedNames

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from gitthreads import times
 from gitthreads.errors import UsageError
 from gitthreads.formats.references import reference_key
-from gitthreads.model import Problem, Results, Status, Summary
+from gitthreads.summary import Problem, Results, Status, Summary
 
 STATUS_CHOICES = {
     "active": {Status.OPEN, Status.IN_PROGRESS},
@@ -39,7 +39,7 @@ class Listing(Results[Summary]):
 
     def where(self, thread: Summary) -> list[str]:
         """`here`, `worktree ROOT` and `branch NAME`; empty unless listed with `everywhere`."""
-        return list(self._places.get(thread_key(thread), ()))
+        return list(self._places.get(thread_key(thread), ())) if self._places else []
 
     def to_json(self) -> dict[str, object]:
         rows = [t.to_json() | ({"where": self.where(t)} if self._places else {}) for t in self]

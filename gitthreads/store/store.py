@@ -7,13 +7,8 @@ import warnings
 
 from gitthreads import times
 from gitthreads.errors import Note
-from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.git.repository import Repository
-from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.names.lookup import load_named
-from gitthreads.store.write.validation import clean_tags, clean_text
-from gitthreads.system.lock import WriteLock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Self
 
-    from gitthreads.model import Problem
+    from gitthreads.formats.document import Document
+    from gitthreads.model import Problem, Thread
     from gitthreads.store.cache.catalog import Progress
     from gitthreads.store.citations.recording import Files
     from gitthreads.store.listing import Listing
@@ -57,6 +53,8 @@ class ThreadStore:
     def get(self, ref: str, *, at: str | None = None) -> Thread:
         """The thread in the work tree, or as it is `at` a commit or branch."""
         if at is None:
+            from gitthreads.store.names.lookup import load_named
+
             document = load_named(self.repository, ref)
         else:
             from gitthreads.store.elsewhere.committed import document_at
@@ -81,7 +79,7 @@ class ThreadStore:
         `everywhere` adds the threads of other worktrees and unmerged branches.
         """
         from gitthreads.store.cache.catalog import read_views
-        from gitthreads.store.cache.views import problems_in, summaries
+        from gitthreads.store.cache.rows import problems_in, summaries
         from gitthreads.store.listing import Filter, Listing
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
@@ -109,6 +107,9 @@ class ThreadStore:
         commit: bool | None = None,
     ) -> Thread:
         """Start a thread. `format` is "silver" (markdown) or "kt" (JSON)."""
+        from gitthreads.formats.document import Draft
+        from gitthreads.store.write.validation import clean_tags, clean_text
+
         writer = self._writer(author, commit)
         draft = Draft(
             clean_text(title, "the title"),
@@ -141,6 +142,7 @@ class ThreadStore:
 
         `files` are the code that it cites, each `PATH[:LINE[-LINE]]` from the current folder.
         """
+        from gitthreads.formats.edit import Edit
         from gitthreads.store.write.linking import (
             check_attributes,
             correction_links,
@@ -148,6 +150,7 @@ class ThreadStore:
             find_entry,
             open_step,
         )
+        from gitthreads.store.write.validation import clean_tags, clean_text
         from gitthreads.store.write.writer import append_edit, check_entry_type
 
         check_entry_type(type)
@@ -252,6 +255,7 @@ class ThreadStore:
             stale_indexes,
             write_indexes,
         )
+        from gitthreads.system.lock import WriteLock
 
         folders = [
             folder

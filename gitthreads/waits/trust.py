@@ -145,7 +145,7 @@ class Approvals:
         """An approval by 0.1.0 that has outlived a wait does not pass to one opened later."""
         from gitthreads import times
         from gitthreads.store.cache.catalog import read_views
-        from gitthreads.store.cache.views import summaries
+        from gitthreads.store.cache.rows import summaries
 
         approval = os.stat(self._location(predicate))
         closed = (

@@ -9,7 +9,7 @@ from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.model import Status, Thread
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.views import summaries
+from gitthreads.store.cache.rows import summaries
 from gitthreads.store.reading import load
 from gitthreads.store.write.writer import Writer, append_edit
 from gitthreads.text import plural, shell_word

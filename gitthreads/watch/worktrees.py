@@ -10,7 +10,7 @@ from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
 from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.views import problems_in, summaries
+from gitthreads.store.cache.rows import problems_in, summaries
 from gitthreads.times import instant
 
 

@@ -19,15 +19,16 @@ HEAVY = LIBRARIES | {"pathlib", "subprocess", "typing", "shutil", "psutil", "thr
 READER = HEAVY | {"sqlite3", "ctypes"}
 # The overdue check runs before every prompt, so it does without ordinary modules too.
 ORDINARY = {"argparse", "ctypes", "dataclasses", "hashlib", "gitthreads.model"}
+LISTING = HEAVY | {"gitthreads.model", "hashlib", "json"}
 UNWANTED = {
     "hook warn": READER | ORDINARY,
     "hook prompt": HEAVY | ORDINARY,
     "hook file": READER | ORDINARY,
-    "recall text": HEAVY,
+    "recall text": LISTING,
     "show plain": READER,
     "show KT-001": READER,
-    "list": READER,
-    "search text": HEAVY,
+    "list": READER | LISTING,
+    "search text": LISTING,
     "surface": HEAVY,
     "hook session-start": HEAVY,
     "handoff": HEAVY - {"pathlib"},

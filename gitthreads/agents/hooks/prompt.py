@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.warn import warning
-from gitthreads.config.git_config import GitConfig
+from gitthreads.config.git_config import GitConfig, start_reading
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.share import Share
@@ -52,9 +52,10 @@ def _recalled(
     conversation = Conversation(repository, event)
     stamps = views["stamps"]
     found: list[Reminder] = []
-    if GitConfig(repository).get("gitthreads.promptRecall") != "false":
-        from gitthreads.recall.unasked import reminders
+    reading = start_reading(repository)  # git takes about as long as the import
+    from gitthreads.recall.unasked import reminders
 
+    if GitConfig(repository, reading).get("gitthreads.promptRecall") != "false":
         prompt = event.get("prompt")
         prompt = prompt if isinstance(prompt, str) else ""
         citing = None

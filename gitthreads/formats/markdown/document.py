@@ -6,7 +6,6 @@ from gitthreads import times
 from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.edit import Batch
 from gitthreads.formats.fields import read_tags, read_wait
-from gitthreads.formats.markdown.edits.editor import MarkdownEditor
 from gitthreads.formats.markdown.entry_lines import render_entry
 from gitthreads.formats.markdown.head.fingerprint_comment import add_comment
 from gitthreads.formats.markdown.head.front_matter import YamlReader
@@ -34,6 +33,8 @@ class MarkdownDocument(Layout, Document):
         return self.open_questions[number - 1].id
 
     def apply(self, edit: Edit) -> bytes:
+        from gitthreads.formats.markdown.edits.editor import MarkdownEditor
+
         return MarkdownEditor(self._with_new_header(edit)).apply(edit)
 
     def apply_batch(self, batch: Batch) -> bytes:

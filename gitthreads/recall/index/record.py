@@ -8,7 +8,7 @@ from gitthreads.secrets import find_secrets
 from gitthreads.standing import Standing
 from gitthreads.store import reading
 from gitthreads.store.cache.briefing_facts import superseded_names
-from gitthreads.store.cache.views import summary_row
+from gitthreads.store.cache.rows import summary_row
 from gitthreads.store.paths import is_thread_path
 from gitthreads.store.paused import read_paused
 

@@ -110,7 +110,7 @@ class Index:
         return [(key, status) for _, key, status in sorted(row for rows in found for row in rows)]
 
     def summary(self, key: int) -> Summary:
-        from gitthreads.store.cache.views import summary_from
+        from gitthreads.store.cache.rows import summary_from
 
         [(row,)] = self._database.read("SELECT summary FROM threads WHERE id = ?", key)
         return summary_from(marshal.loads(row))

@@ -13,7 +13,6 @@ import os
 import time
 
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.digests import content_of, digest_of, other_caches
 from gitthreads.store.cache.sections import discard, read_sections, write_sections
 from gitthreads.store.scan import UNSETTLED, Scan
 
@@ -135,6 +134,8 @@ class _Cache:
 
     def _with_another_worktrees(self, views: Views) -> Views:
         """Its stamps are of other files, so a record is used only once its digest is checked."""
+        from gitthreads.store.cache.digests import other_caches
+
         for location in other_caches(self._repository, "threads"):
             if other := read_sections(location, _SECTIONS):
                 _merge(views, into=other)
@@ -142,10 +143,14 @@ class _Cache:
         return views
 
     def _has_no_wait(self, path: str) -> bool:
+        from gitthreads.store.cache.digests import content_of
+
         return b"predicate" not in (content_of(self._repository, path) or b"")
 
     def _refresh(self, views: Views, stamps: dict[str, int], progress: Progress | None) -> bool:
         """Update the views to cover exactly these files. True if there is a change to save."""
+        from gitthreads.store.cache.digests import digest_of
+
         known, digests = views[_STAMPS], views[_DIGESTS]
         gone = known.keys() - stamps.keys()
         _drop(views, gone)

@@ -22,8 +22,8 @@ _fingerprint: list[int] = []
 def code_fingerprint() -> int:
     """Changes with the code that derives cached values, so no release reads another's."""
     if not _fingerprint:
-        modules = ("errors", "model", "secrets", "standing", "times", "text", "system/files")
-        sources = [f"{_PACKAGE}/{name}.py" for name in modules]
+        modules = "errors model secrets standing summary times text system/files"
+        sources = [f"{_PACKAGE}/{name}.py" for name in modules.split()]
         for package in ("formats", "store", "recall"):
             sources += _source_files(f"{_PACKAGE}/{package}")
         stats = map(os.stat, sorted(sources))

@@ -14,30 +14,23 @@ cites              the names of the code that it cites, as citations/lookup.py d
 
 from __future__ import annotations
 
-from dataclasses import fields
-
 from gitthreads.errors import FileError
 from gitthreads.formats.json.index import index_row
 from gitthreads.git.repository import Repository
-from gitthreads.model import Problem, Status, Summary, Wait
 from gitthreads.store import reading
+from gitthreads.store.cache.briefing_facts import briefing_facts
+from gitthreads.store.cache.rows import summary_row
 from gitthreads.store.paths import id_order
-from gitthreads.times import instant, parse_timestamp
+from gitthreads.summary import Wait
+from gitthreads.times import parse_timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from gitthreads.formats.document import Document
-
-_STATUSES = {status.value: status for status in Status}
-SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 
 
 def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool]:
     """The file's value in each view, and whether those values may be cached."""
-    from gitthreads.store.cache.briefing_facts import briefing_facts
-
     try:
         document = reading.load(repository, path)
     except FileError as error:
@@ -61,32 +54,6 @@ def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool
     if cited := _cited_names(repository, document):
         facts["cites"] = cited
     return facts, not any(isinstance(error.__cause__, OSError) for error in document.skipped)
-
-
-def summaries(*views: dict[str, Any]) -> list[Summary]:
-    """The threads in these views, most recently active first and undated ones last."""
-    rows = sorted(row for view in views for row in view.values())
-    return [summary_from(row) for row in rows]
-
-
-def problems_in(view: dict[str, Any]) -> list[Problem]:
-    return [Problem(path, *details) for path, details in sorted(view.items())]
-
-
-def summary_row(thread: Summary) -> tuple[object, ...]:
-    values = {name: getattr(thread, name) for name in SUMMARY_FIELDS}
-    values |= {"status": thread.status.value, "wait": vars(thread.wait) if thread.wait else None}
-    return (-instant(thread.last_activity), thread.path, tuple(values.values()))
-
-
-def summary_from(row: tuple[Any, ...]) -> Summary:
-    values = dict(zip(SUMMARY_FIELDS, row[2], strict=True))
-    values["status"] = _STATUSES[values["status"]]
-    if values["wait"]:
-        values["wait"] = Wait(**values["wait"])
-    summary = object.__new__(Summary)  # a frozen __init__ is slow for 10,000 rows
-    summary.__dict__.update(values)
-    return summary
 
 
 def _cited_names(repository: Repository, document: Document) -> str:

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_MAY_HOLD_A_PATH = r"[./]\w|\w/|file|LICENSE|CODEOWNERS"
+_PATH_CLUES = ("/", "file", "LICENSE", "CODEOWNERS")
 _PLACE = r"([^:#?]+)(?:(?::L?|#L)([0-9]{1,9})(?:[-–]L?([0-9]{1,9}))?)?"
 _WORD = r"[^\s`\"'<>|,;=*!{}()\[\]—“”‘’«»…，。、；：（）「」]+"
 # Spaces and brackets can be part of a path only where something marks its ends.
@@ -25,7 +25,8 @@ _LONGEST = 300
 
 
 def may_hold_a_path(text: str) -> bool:
-    return re.search(_MAY_HOLD_A_PATH, text) is not None
+    # One pattern for all of these takes twenty times as long, and every thread is asked.
+    return any(clue in text for clue in _PATH_CLUES) or re.search(r"\.\w", text) is not None
 
 
 def find_mentions(repository: Repository, text: str, folder: str = "") -> list[Reference]:

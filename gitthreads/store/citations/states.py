@@ -10,7 +10,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.model import Results
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.views import problems_in
+from gitthreads.store.cache.rows import problems_in
 from gitthreads.store.citations.citation import CHANGED, CURRENT, GONE, UNKNOWN, Citation
 from gitthreads.store.citations.fingerprint import Code
 from gitthreads.store.citations.locator import Locator

@@ -8,7 +8,7 @@ from gitthreads.git.refs import other_worktrees, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.views import SUMMARY_FIELDS, problems_in, summaries
+from gitthreads.store.cache.rows import SUMMARY_FIELDS, problems_in, summaries
 from gitthreads.store.elsewhere.committed import read_versions, thread_versions
 from gitthreads.store.listing import Filter, Listing, thread_key
 from gitthreads.times import instant

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
-from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
+from gitthreads.summary import Summary
 from gitthreads.text import one_line, plural, shell_word
 
 _CANDIDATES_SHOWN = 10
@@ -64,7 +64,7 @@ def all_titles(repository: Repository) -> dict[str, str]:
 def _catalog(repository: Repository) -> tuple[dict[str, str], FileError | None]:
     """The titles, and why a folder that may hold more could not be read."""
     from gitthreads.store.cache.catalog import read_views
-    from gitthreads.store.cache.views import summaries
+    from gitthreads.store.cache.rows import summaries
 
     views = read_views(repository, "active", "resolved")
     titles = dict.fromkeys(views["stamps"], "")  # a broken file still answers to its id
