@@ -17,6 +17,7 @@ from gitthreads.git.commit import commit_paths
 from gitthreads.git.default_branch import UNKNOWN, find_default_branch
 from gitthreads.git.refs import current_branch, operation_in_progress, resolve_commit
 from gitthreads.git.repository import confined
+from gitthreads.git.work_tree.nested import uncommitted
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path
@@ -61,7 +62,7 @@ def fold(writer: Writer) -> Folded:
         writer.notify(notice)
     if not (folder.is_on(repository) or folder.listing(repository)):
         return Folded()
-    result = _Fold(writer).result
+    result = _Fold(writer).run()
     if result.fragments or result.files:
         _warn_unless_on_default_branch(writer)
     return replace(result, commit=_commit(writer, result)) if writer.commits else result
@@ -69,9 +70,12 @@ def fold(writer: Writer) -> Folded:
 
 class _Fold:
     def __init__(self, writer: Writer) -> None:
-        self._repository = repository = writer.repository
+        self._repository = writer.repository
         self._notify = writer.notify
-        self.result = Folded()
+        self._result = Folded()
+
+    def run(self) -> Folded:
+        repository = self._repository
         with WriteLock(repository.root):
             follow_moves(repository)
             for target, names in self._targets(ledgers=False):
@@ -80,10 +84,11 @@ class _Fold:
             for threads in every_folder(repository):
                 with self._noting_failure():
                     if is_wanted(repository, threads):
-                        self.result.files.extend(write_indexes(repository, threads))
+                        self._result.files.extend(write_indexes(repository, threads))
         for target, names in self._targets(ledgers=True):
             with self._noting_failure():
                 self._fold_ledger(target, names)
+        return self._result
 
     def _targets(self, *, ledgers: bool) -> Iterator[tuple[str, list[str]]]:
         for key, names in folder.listing(self._repository).items():
@@ -91,8 +96,8 @@ class _Fold:
                 fragments, errors = parse_files(folder.read_files(self._repository, names))
                 if fragments:
                     yield fragments[0].target, names
-                for error in () if fragments else errors:
-                    self._note(error)
+                else:
+                    self._result.problems.extend(map(problem_of, errors))
 
     def _fold_thread(self, path: str, names: list[str]) -> None:
         repository = self._repository
@@ -111,9 +116,9 @@ class _Fold:
         if paths.is_thread_path(path) and update_file(
             repository, confined(repository, path), path, applied
         ):
-            self.result.files.append(path)
-        for error in seen[0].skipped if seen else map(folder.no_thread, names):
-            self._note(error)
+            self._result.files.append(path)
+        errors = seen[0].skipped if seen else map(folder.no_thread, names)
+        self._result.problems.extend(map(problem_of, errors))
         self._remove([change.fragment.path for document in seen for change in document.changes])
 
     def _record_lessons(self, document: Document) -> None:
@@ -126,7 +131,8 @@ class _Fold:
         for thread in (thread for thread in states if not thread.active):
             path = learnings.learnings_path(self._repository)
             is_new = learnings.record_learnings(self._repository, [thread])
-            self.result.files.extend([path] if is_new and path not in self.result.files else [])
+            if is_new and path not in self._result.files:
+                self._result.files.append(path)
 
     def _fold_ledger(self, path: str, names: list[str]) -> None:
         repository = self._repository
@@ -139,18 +145,16 @@ class _Fold:
         remarks: list[str] = []
 
         def applied(data: bytes | None) -> bytes:
-            before = grammar.parse(grammar.TEMPLATE if data is None else data, path)
+            known = grammar.parse(data, path).remarks()
             data = with_fragments(data, files, path)
-            remarks[:] = [
-                r for r in grammar.parse(data, path).remarks() if r not in before.remarks()
-            ]
+            remarks[:] = [one for one in grammar.parse(data, path).remarks() if one not in known]
             return data
 
         with LedgerLock(repository, path).held():
             files = folder.read_files(repository, names)
             location = storage.location_of(repository, path)
             if update_file(repository, location, path, applied, size_limit=storage.SIZE_LIMIT):
-                self.result.files.append(path)
+                self._result.files.append(path)
             self._remove(list(files))
         for remark in remarks:
             self._notify(remark)
@@ -158,17 +162,14 @@ class _Fold:
     def _remove(self, names: list[str]) -> None:
         for name in names:
             remove_fragment(self._repository, name)
-            self.result.fragments.append(name)
+            self._result.fragments.append(name)
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
         try:
             yield
         except FileError as error:  # one bad file must not hold up the others
-            self._note(error)
-
-    def _note(self, error: FileError) -> None:
-        self.result.problems.append(problem_of(error))
+            self._result.problems.append(problem_of(error))
 
 
 def _warn_unless_on_default_branch(writer: Writer) -> None:
@@ -183,7 +184,6 @@ def _warn_unless_on_default_branch(writer: Writer) -> None:
 
 def _commit(writer: Writer, result: Folded) -> str | None:
     """With what a fold that was killed has left uncommitted."""
-    from gitthreads.git.work_tree.nested import uncommitted
 
     repository = writer.repository
     lessons = learnings.learnings_path(repository)

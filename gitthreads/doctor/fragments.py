@@ -10,6 +10,7 @@ from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import unmerged
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
+from gitthreads.ledger.file.location import versioned
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.strays import follow_moves
@@ -31,7 +32,7 @@ def fragments(snapshot: Snapshot) -> Iterator[Finding]:
     if folder.is_on(repository):
         yield from _outside_git(repository)
         return
-    ledger = [] if snapshot.ledger.startswith("/") else [snapshot.ledger]
+    ledger = versioned(snapshot.ledger)
     conflicts = unmerged(repository, *paths.FOLDERS, *ledger, *learnings.PATHS)
     if fragments_would_help(repository, conflicts):
         cause, _, hint = FRAGMENTS.partition("; ")

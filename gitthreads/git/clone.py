@@ -11,6 +11,15 @@ def worktree_state_dir(repository: Repository) -> str:
     return os.path.join(repository.git_dir, "gitthreads")
 
 
+def shallow_commits(repository: Repository) -> list[str]:
+    """The commits of a shallow clone whose parents are missing."""
+    try:
+        with open(os.path.join(repository.common_dir, "shallow"), encoding="ascii") as file:
+            return file.read().split()
+    except (OSError, ValueError):
+        return []
+
+
 def is_tracked(repository: Repository, path: str) -> bool:
     return bool(ask(repository, "ls-files", "--", literal(path)).checked().output)
 

@@ -3,6 +3,7 @@
 import os
 from itertools import pairwise
 
+from gitthreads.errors import UsageError
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 
@@ -13,6 +14,12 @@ def resolve_commit(repository: Repository, revision: str) -> str | None:
         repository, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
     )
     return result.text if result.ok else None
+
+
+def require_commit(repository: Repository, revision: str) -> str:
+    if commit := resolve_commit(repository, revision):
+        return commit
+    raise UsageError(f"no such commit: {revision}", hint="fetch it, or name another")
 
 
 def current_branch(repository: Repository) -> str | None:
@@ -27,10 +34,7 @@ def short_ref(ref: str) -> str:
 
 def read_at(repository: Repository, revision: str, path: str) -> bytes | None:
     """A file's bytes in a commit, or None when that commit has no such file."""
-    listed = ask(repository, "ls-tree", "-z", "--end-of-options", revision, path).checked().fields
-    if not listed or listed[0].split()[1] != "blob":
-        return None
-    return ask(repository, "cat-file", "blob", listed[0].split()[2]).checked().output
+    return read_with_tree(repository, revision, path, path)[0]
 
 
 def read_with_tree(

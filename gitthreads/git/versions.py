@@ -55,12 +55,3 @@ def first_parent_changes(
         else:
             commits.append((words[0], words[1], {}))
     return commits[::-1]
-
-
-def shallow_commits(repository: Repository) -> set[str]:
-    """The commits of a shallow clone whose parents are missing."""
-    try:
-        with open(os.path.join(repository.common_dir, "shallow"), encoding="ascii") as file:
-            return set(file.read().split())
-    except FileNotFoundError:
-        return set()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.config_lines import read_lines
-from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.store import paths
 
 PRETTIER_IGNORE = ".prettierignore"
@@ -37,7 +37,7 @@ class Formatter(NamedTuple):
 def unchecked_formatters(repository: Repository) -> Iterator[Formatter]:
     """Each formatter that the root's files set up, and that is not told to leave ours alone."""
     ledger = ledger_path(repository)
-    ours = [f"{paths.SILVER_FOLDER}/", *([] if os.path.isabs(ledger) else [ledger])]
+    ours = [f"{paths.SILVER_FOLDER}/", *versioned(ledger)]
     globs = ", ".join(f'"{path}{"**" * path.endswith("/")}"' for path in ours)
     names = os.listdir(repository.root)
 

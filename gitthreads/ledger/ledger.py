@@ -11,7 +11,7 @@ from gitthreads import times
 from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
 from gitthreads.git.commit import commit_paths
-from gitthreads.git.refs import resolve_commit
+from gitthreads.git.refs import require_commit, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.activity import unexplained_lock
 from gitthreads.git.work_tree.status import sparse_paths
@@ -71,13 +71,10 @@ class Ledger:
         if base is None:
             self._warn((document := self._document()).remarks())
             return entries.within_budget(document.rules, self.path)
-        commit = resolve_commit(self.repository, base)
-        if commit is None:
-            raise UsageError(f"no such commit: {base}", hint="fetch it, or name another")
+        commit = require_commit(self.repository, base)
         data = storage.read_ledger_at(self.repository, commit, self.path)
         shown_as = f"{base}:{self.path}"
-        rules = [] if data is None else grammar.parse(data, shown_as).rules
-        return entries.within_budget(rules, shown_as)
+        return entries.within_budget(grammar.parse(data, shown_as).rules, shown_as)
 
     def stats(self, *, pr: int | None = None, threshold: int | None = None) -> Stats:
         if pr is not None and (cause := entries.why_invalid("PR number", str(pr))):
@@ -186,7 +183,7 @@ class Ledger:
         """What the ledger has gained since HEAD, with the evidence."""
         head = resolve_commit(self.repository, "HEAD")
         old = storage.read_ledger_at(self.repository, head, self.path) if head else None
-        return describe_change(grammar.scan(old or b"", self.path), self._document())
+        return describe_change(grammar.scan(old, self.path), self._document())
 
     def commit(self, message: str | None = None) -> str | None:
         """Commit the ledger and nothing else. None if it is unchanged, or outside the work tree."""
@@ -268,7 +265,7 @@ class Ledger:
         return None if data is None else grammar.parse(data, self.path)
 
     def _document(self) -> LedgerDocument:
-        return self._read() or grammar.parse(grammar.TEMPLATE, self.path)
+        return grammar.parse(self._bytes(), self.path)
 
     def _update(
         self,
@@ -281,7 +278,7 @@ class Ledger:
         def change(data: bytes | None) -> bytes | None:
             if data is None:
                 self._bytes()  # refuses if a sparse checkout hides it
-            seen.append(grammar.parse(grammar.TEMPLATE if data is None else data, self.path))
+            seen.append(grammar.parse(data, self.path))
             return edit(seen[-1])
 
         with self._lock().held():

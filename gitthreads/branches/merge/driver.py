@@ -1,13 +1,12 @@
 """The merge driver, which git runs for a file that both sides changed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 
 from gitthreads.branches.edits import is_edit
 from gitthreads.branches.identity import is_same
-from gitthreads.branches.merge.files import Files, Merged, merge
+from gitthreads.branches.merge.files import merge
+from gitthreads.branches.merge.text import Merged, TextMerge
 from gitthreads.branches.redactions import redacted_again
 from gitthreads.errors import UsageError
 from gitthreads.git.objects import tips
@@ -20,6 +19,7 @@ from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import as_file_error, read_file
 
 _NO_SIZE_LIMIT = 1 << 40
+_LONGEST_MARKER = 1000
 
 
 def drive(
@@ -31,6 +31,7 @@ def drive(
     notify: Callable[[str], None] = lambda _: None,
 ) -> str | None:
     """Merge three files over `ours`. Return why it holds conflict markers, if it does."""
+    marker_size = min(max(marker_size, 1), _LONGEST_MARKER)
     versions = []
     for location in (base, ours, theirs):
         data = b"" if location == os.devnull else read_file(location, _NO_SIZE_LIMIT)
@@ -41,8 +42,8 @@ def drive(
         merged = _merge(versions, path, marker_size, os.path.dirname(ours))
     except Exception as error:
         # git adds no markers when a driver fails: ours would look merged, and theirs be lost.
-        files = Files(versions[0], versions[1], versions[2], marker_size)
-        merged = files.conflict(f"gitthreads could not merge it ({error!r})")
+        cause = f"gitthreads could not merge it ({error!r})"
+        merged = TextMerge(versions, marker_size).conflict(cause)
     try:
         with open(ours, "wb") as file:
             file.write(merged.data)
@@ -78,7 +79,8 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
 
 def _heads() -> list[str]:
     """git names the commits that it is merging in GITHEAD_<hash> environment variables."""
-    return ["HEAD", *(name[8:] for name in os.environ if name.startswith("GITHEAD_"))]
+    named = (name for name in os.environ if name.startswith("GITHEAD_"))
+    return ["HEAD", *(name.removeprefix("GITHEAD_") for name in named)]
 
 
 def _was_renamed(repository: Repository, thread: Thread) -> bool:

@@ -1,5 +1,7 @@
 """Saving merged lines with the encoding and line ends that the file had."""
 
+from difflib import SequenceMatcher
+
 from gitthreads.branches.merge.three_way import changed
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.markdown.lines import Lines
@@ -21,7 +23,6 @@ def encode_merged(base: Source | None, ours: Source, theirs: Source, lines: list
 
 def _spliced(source: Source, lines: list[str]) -> str:
     """In a file of mixed line ends, each line that stays keeps its own."""
-    from difflib import SequenceMatcher
 
     old = Lines(source)
     for change, start, end, first, last in SequenceMatcher(None, old.lines, lines).get_opcodes():

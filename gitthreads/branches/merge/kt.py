@@ -56,7 +56,7 @@ def _derived_values(
     resolved = state.status == Status.RESOLVED
     written = [side and side.values.get("status") for side in (base, ours, theirs)]
     matching = [
-        side.values.get("status") for side in (ours, theirs) if _has_status(side, state.status)
+        side.values.get("status") for side in (ours, theirs) if side.thread.status == state.status
     ]
     if not matching:
         derived["status"] = "closed" if resolved else "open"
@@ -70,10 +70,6 @@ def _derived_values(
     tagged = [side for side in (ours, theirs) if list(side.thread.tags) == state.tags]
     derived["tags"] = tagged[0].values.get("tags", _ABSENT) if tagged else state.tags
     return derived
-
-
-def _has_status(side: KtDocument, status: Status) -> bool:
-    return side.thread.status == status
 
 
 def _layout(document: KtDocument) -> tuple[object, ...]:

@@ -45,9 +45,8 @@ class MergedState:
         if ours and theirs and ours.deadline and theirs.deadline:
             before = base.expected_by if base else None
             if disagree(before, ours.expected_by, theirs.expected_by):
-                fields["expected_by"] = (
-                    ours if ours.deadline > theirs.deadline else theirs
-                ).expected_by
+                later = ours if ours.deadline > theirs.deadline else theirs
+                fields["expected_by"] = later.expected_by
         return fields
 
     def edited_on_both_sides(self) -> Entry | None:
@@ -82,10 +81,8 @@ class MergedState:
         stayed_open = base is not None and all(thread.active for thread in (base, *sides))
         if standing and not stayed_open:
             return Status.RESOLVED
-        before, ours, theirs = (
-            base and _status_before_closing(base),
-            *map(_status_before_closing, sides),
-        )
+        before = base and _status_before_closing(base)
+        ours, theirs = map(_status_before_closing, sides)
         if disagree(before, ours, theirs):
             return max(ours, theirs, key=_PROGRESS.index)
         status = theirs if ours == before else ours

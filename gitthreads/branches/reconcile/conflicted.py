@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 from gitthreads.branches.edits import is_edit
 from gitthreads.branches.identity import have_different_uids, is_same, written_entries
-from gitthreads.branches.merge.files import Files, merge
+from gitthreads.branches.merge.files import merge
 from gitthreads.branches.merge.learnings import lesson_keys
+from gitthreads.branches.merge.text import TextMerge
 from gitthreads.branches.merge.three_way import disagree, survivors
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
 from gitthreads.git.history import changed_blobs
-from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.work_tree.conflicts import Stages
+from gitthreads.git.work_tree.conflicts import Stages, read_stages
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
@@ -42,12 +42,10 @@ def merged_by_lines(
         for path, (before, after) in theirs_changed.items()
         if path in ours_changed and not paths.is_index_path(path)
     }
-    contents = read_objects(repository, (blob for row in blobs.values() for blob in row if blob))
     found: dict[str, Stages] = {}
-    for path, row in blobs.items():
-        stages = [contents.get(blob or "", b"") for blob in row]
+    for path, stages in read_stages(repository, blobs).items():
         if all(stages) and disagree(*stages):
-            plain = Files(stages[0], stages[1], stages[2]).as_text()
+            plain = TextMerge(stages).by_lines()
             current = in_work_tree(repository, path)
             if not plain.conflict and _lines(plain.data) == _lines(current):
                 found[path] = stages
@@ -96,11 +94,10 @@ def without_false_renames(
         path: [blobs.get(path, {}).get(commit, "") for commit in (bases[0], "HEAD", theirs)]
         for path in (*doubtful, *followed)
     }
-    contents = read_objects(repository, (blob for row in rows.values() for blob in row if blob))
-    true: dict[str, Stages] = {path: list(map(contents.get, row)) for path, row in rows.items()}
+    actual = read_stages(repository, rows)
     first = 0 if len(bases) == 1 else 1  # with several ancestors, the base is in no commit
-    if any(true[path][first:] != files[path][first:] for path in doubtful if any(files[path])):
-        return {path: stages for path, stages in true.items() if any(stages)}
+    if any(actual[path][first:] != files[path][first:] for path in doubtful if any(files[path])):
+        return {path: stages for path, stages in actual.items() if any(stages)}
     return {}
 
 

@@ -5,7 +5,8 @@ from functools import partial
 
 from gitthreads.branches.edits import is_edit
 from gitthreads.branches.identity import fingerprint, former_names, written_entries
-from gitthreads.branches.merge.files import Files, Merged, merge_threads
+from gitthreads.branches.merge.text import Merged, TextMerge
+from gitthreads.branches.merge.threads import merge_threads
 from gitthreads.branches.reconcile.id_collisions import Renamer
 from gitthreads.branches.reconcile.lineage import THEIRS, UNCONFLICTED, Lineage, sort_into_lineages
 from gitthreads.branches.reconcile.stale_references import renamed_threads
@@ -41,7 +42,6 @@ class MergePlan:
         self._folders = paths.folders_of(package)
         self._renamer = Renamer(repository, package)
         self.results: dict[str, tuple[Merged, Stages]] = {}
-        self.removed: set[str] = set()
         self.renamed: list[tuple[str, str, str]] = []
         self.unresolved: dict[str, str] = {}
         self.remarks: dict[str, tuple[str, ...]] = {}
@@ -136,15 +136,13 @@ class MergePlan:
     ) -> tuple[Document | Merged | None, Stages]:
         """Merge the documents in turn. A conflict comes with the stages that caused it."""
 
-        def parse(data: bytes) -> Document:
-            return parse_thread(self._repository, path, data)
+        parse = partial(parse_thread, self._repository, path)
 
         merged = documents[0] if documents else None
         for document in documents[1:]:
             assert merged is not None
             stages = (base.source.data if base else None, merged.source.data, document.source.data)
-            files = Files(stages[0] or b"", stages[1], stages[2])
-            result = merge_threads(base, merged, document, parse, files)
+            result = merge_threads(base, merged, document, parse, TextMerge(stages))
             self.remarks[path] = result.remarks
             if result.conflict:
                 return result, stages

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.report.changes import Changes
-from gitthreads.formats.encoding import decode
-from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.parse import parse
 from gitthreads.git.refs import finished_rebase, read_at
 from gitthreads.git.repository import Repository
+from gitthreads.ledger.file import grammar
 
 
 def lost_by_rebase(repository: Repository) -> Iterator[tuple[str, bytes, bytes]]:
@@ -44,11 +43,11 @@ def lost_by_rebase(repository: Repository) -> Iterator[tuple[str, bytes, bytes]]
     threads = {hit.thread for hit in now.hits}
     hits = set(since_tip.old_ledger.hits) & set(since_onto.old_ledger.hits)
     rules = set(since_tip.old_ledger.rules) & set(since_onto.old_ledger.rules)
-    missing = {str(hit) for hit in hits if hit.thread not in threads}
-    missing |= set(map(str, rules - set(now.rules)))
+    missing = {hit for hit in hits if hit.thread not in threads} | (rules - set(now.rules))
     if missing and (data := read_at(repository, onto, path)):
-        lines = Lines(decode(data, path))
-        for row, line in reversed(list(enumerate(lines.lines))):
-            if line.strip() in missing:
-                lines.replace(row, row + 1, [])
-        yield path, lines.encode(), data
+        ledger = grammar.scan(data, path)
+        without = ledger.edited(
+            hits=[hit for hit in ledger.hits if hit not in missing],
+            rules=[rule for rule in ledger.rules if rule not in missing],
+        )
+        yield path, without, data

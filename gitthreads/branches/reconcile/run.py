@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merge.duplicate_lines import without_doubled_entries, without_doubled_lines
-from gitthreads.branches.merge.files import Files, Merged, merge
+from gitthreads.branches.merge.files import merge
+from gitthreads.branches.merge.text import Merged, TextMerge
 from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
 from gitthreads.branches.reconcile.conflicted import (
     in_work_tree,
@@ -33,7 +34,7 @@ from gitthreads.git.work_tree.conflicts import (
     stage,
     unmerged,
 )
-from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
@@ -42,7 +43,7 @@ from gitthreads.store.packages import every_folder
 from gitthreads.store.write import learnings
 from gitthreads.store.write.files import write_if_unchanged
 from gitthreads.store.write.index import is_kept_current, write_indexes
-from gitthreads.store.write.updating import wait_for_git
+from gitthreads.store.write.updating import update_file, wait_for_git
 from gitthreads.system.lock import WriteLock
 
 _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
@@ -73,57 +74,60 @@ class Reconciliation:
 def reconcile(repository: Repository) -> Reconciliation:
     """Merge and stage what can be merged. It commits nothing, and is safe to repeat."""
     wait_for_git(repository)
-    return _Reconciler(repository).result
+    return _Reconciler(repository).run()
 
 
 class _Reconciler:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self.result = Reconciliation(operation_in_progress(repository))
+        self._result = Reconciliation(operation_in_progress(repository))
         self._to_mark: dict[str, Stages] = {}
-        ledger = ledger_path(repository)
+        self._ledger = ledger_path(repository)
         self._folders = every_folder(repository)
-        under = [*self._folders, *([] if os.path.isabs(ledger) else [ledger])]
+        under = [*self._folders, *versioned(self._ledger)]
         self._unmerged = unmerged(repository, *under, *learnings.PATHS)
-        bases, theirs = merge_in_progress(repository) or ([], "")
-        self._unchecked = merged_by_lines(repository, bases[0], theirs, under) if bases else {}
-        files = self._unchecked | self._unmerged
-        files |= without_false_renames(repository, files, bases, theirs) if bases else {}
-        if self.result.operation is None and not files:
-            self._restore_rebase_losses(ledger)
-        if ledger in files or (ledger in under and self._deduplicated_ledger(ledger)):
-            with LedgerLock(repository, ledger).held():
-                if ledger not in files:
-                    read = in_work_tree(repository, ledger)
-                    self._save(ledger, Merged(self._deduplicated_ledger(ledger)), (), read)
-                elif self._is_untouched(ledger):
-                    self._merge_ledger(ledger, files[ledger], bases)
+        self._bases, self._theirs = bases, theirs = merge_in_progress(repository) or ([], "")
+        # Every file to merge again: git's conflicts, and what it merged without understanding.
+        self._files = dict(self._unmerged)
+        if bases:
+            self._files = merged_by_lines(repository, bases[0], theirs, under) | self._files
+            self._files |= without_false_renames(repository, self._files, bases, theirs)
+
+    def run(self) -> Reconciliation:
+        repository, result = self._repository, self._result
+        if result.operation is None and not self._files:
+            self._restore_rebase_losses()
+        if self._ledger in self._files:
+            with LedgerLock(repository, self._ledger).held():
+                if self._is_untouched(self._ledger):
+                    self._merge_ledger(self._ledger)
+        elif versioned(self._ledger):
+            self._remove_duplicate_lines(self._ledger)
         with WriteLock(repository.root):
-            threads = list(filter(self._is_untouched, filter(paths.is_thread_path, sorted(files))))
-            for package in sorted({paths.package_of(f"{one}/") for one in self._folders}):
-                own = {path: files[path] for path in threads if paths.package_of(path) == package}
-                self._merge_threads(package, own, bases, theirs)
-            for path in filter(self._is_untouched, sorted(files.keys() & learnings.PATHS)):
-                self._merge_learnings(path, files[path])
-            if self.result.operation is None:
+            self._merge_threads()
+            for path in filter(self._is_untouched, sorted(self._files.keys() & learnings.PATHS)):
+                self._merge_learnings(path)
+            if result.operation is None:
                 self._remove_duplicate_entries()
-            if self.result.renamed:
+            if result.renamed:
                 self._follow_renames()
             self._update_indexes()
         if fragments_would_help(repository, self._unmerged):
-            self.result.advice.append(FRAGMENTS)
-        self.result.staged = sorted(set(self.result.staged))
-        stage(repository, self.result.staged)
+            result.advice.append(FRAGMENTS)
+        result.staged = sorted(set(result.staged))
+        stage(repository, result.staged)
         mark_conflicted(repository, self._to_mark)
-        self.result.warnings += [
+        result.warnings += [
             f"the wait {wait} names {old}; if it means {new}, edit its predicate"
-            for old, new, _ in self.result.renamed
+            for old, new, _ in result.renamed
             for wait in waits_that_name(repository, old)
         ]
+        return result
 
     def _follow_renames(self) -> None:
         for old, new in follow_moves(self._repository):
-            self.result.staged += [old, new] if is_tracked(self._repository, old) else []
+            if is_tracked(self._repository, old):
+                self._result.staged += [old, new]
 
     def _is_untouched(self, path: str) -> bool:
         """Whether the file is as git left it. One that was resolved by hand is only staged."""
@@ -131,72 +135,88 @@ class _Reconciler:
             stages = self._unmerged.get(path)
             if stages is None or not is_resolved_by_hand(self._repository, path, stages):
                 return True
-            self.result.staged.append(path)
+            self._result.staged.append(path)
         except GitthreadsError as error:
             self._report_conflict(path, error.message, error.hint)
         return False
 
-    def _merge_threads(
-        self, package: str, files: Mapping[str, Stages], bases: list[str], theirs: str
-    ) -> None:
-        skipped = {problem.path for problem in self.result.conflicts}
+    def _merge_threads(self) -> None:
+        threads = filter(paths.is_thread_path, sorted(self._files))
+        untouched = list(filter(self._is_untouched, threads))
+        for package in sorted({paths.package_of(f"{one}/") for one in self._folders}):
+            own = (path for path in untouched if paths.package_of(path) == package)
+            self._merge_package(package, {path: self._files[path] for path in own})
+
+    def _merge_package(self, package: str, files: Mapping[str, Stages]) -> None:
+        skipped = {problem.path for problem in self._result.conflicts}
         heads = merging_heads(self._repository)
         safe = {path: redacted_again(self._repository, path, files[path], heads) for path in files}
-        plan = MergePlan(self._repository, safe, bases, theirs, skipped, package)
+        plan = MergePlan(self._repository, safe, self._bases, self._theirs, skipped, package)
         # New files first: if this is cut short, no thread is missing from the work tree.
         for path in sorted(plan.results, key=lambda path: path in files):
             self._save(path, *plan.results[path])
         for path in plan.removed:
             if os.path.lexists(self._repository.path(path)):
                 os.unlink(self._repository.path(path))
-            self.result.staged.append(path)
+            self._result.staged.append(path)
         for path, cause in plan.unresolved.items():
             if any(files.get(path, ())) and path not in self._unmerged:
-                _, ours, other = (data or b"" for data in files[path])
-                self._save(path, Files(b"", ours, other).side_by_side(cause), files[path])
+                both = TextMerge((None, *files[path][1:])).side_by_side(cause)
+                self._save(path, both, files[path])
             else:
                 self._report_conflict(path, cause)
-        self.result.renamed += list(dict.fromkeys(plan.renamed))
+        self._result.renamed += list(dict.fromkeys(plan.renamed))
         for path, remarks in plan.remarks.items():
-            self.result.warnings += [f"{path}: {remark}" for remark in remarks]
+            self._result.warnings += [f"{path}: {remark}" for remark in remarks]
 
-    def _merge_learnings(self, path: str, stages: Stages) -> None:
-        base, ours, theirs = stages
+    def _merge_learnings(self, path: str) -> None:
+        base, ours, theirs = stages = self._files[path]
         if ours is None or theirs is None:
             self._report_conflict(path, "one side changed it, and the other has no such file")
         else:
             self._save(path, merge(base or b"", ours, theirs, path), stages)
 
-    def _merge_ledger(self, path: str, stages: Stages, bases: list[str]) -> None:
+    def _merge_ledger(self, path: str) -> None:
+        stages = self._files[path]
         base, ours, theirs = (data and without_doubled_lines(data, path) for data in stages)
         if ours is None or theirs is None:
             self._report_conflict(path, "one side changed the ledger, and the other has none")
             return
-        if len(bases) > 1:  # git's merge of several ancestors may have conflict markers
+        if len(self._bases) > 1:  # git's merge of several ancestors may have conflict markers
             base = b""
-            for commit in bases:
+            for commit in self._bases:
                 data = without_doubled_lines(read_at(self._repository, commit, path) or b"", path)
                 base = merge(b"", base, data, path).data
         self._save(path, merge(base or b"", ours, theirs, path), stages)
 
-    def _restore_rebase_losses(self, ledger: str) -> None:
-        for path, base, theirs in lost_by_rebase(self._repository):
-            root = self._repository.root
-            with LedgerLock(self._repository, path).held() if path == ledger else WriteLock(root):
-                ours = in_work_tree(self._repository, path)
+    def _restore_rebase_losses(self) -> None:
+        repository = self._repository
+        for path, base, theirs in lost_by_rebase(repository):
+            is_ledger = path == self._ledger
+            with LedgerLock(repository, path).held() if is_ledger else WriteLock(repository.root):
+                ours = in_work_tree(repository, path)
                 if ours and not (merged := merge(base, ours, theirs, path)).conflict:
                     self._save(path, merged, (), ours)
 
-    def _deduplicated_ledger(self, path: str) -> bytes:
-        """The ledger without its duplicate lines; empty if it has none."""
-        current = in_work_tree(self._repository, path) or b""
-        fixed = without_doubled_lines(current, path)
-        return b"" if fixed == current else fixed
+    def _remove_duplicate_lines(self, ledger: str) -> None:
+        def without_duplicates(data: bytes | None) -> bytes | None:
+            return data and without_doubled_lines(data, ledger)
+
+        # A sound ledger needs no lock, which another tool may be holding.
+        read = in_work_tree(self._repository, ledger)
+        if without_duplicates(read) == read:
+            return
+        with LedgerLock(self._repository, ledger).held():
+            location = confined(self._repository, ledger)
+            if update_file(
+                self._repository, location, ledger, without_duplicates, already_read=read
+            ):
+                self._result.staged.append(ledger)
 
     def _remove_duplicate_entries(self) -> None:
         """Only in the threads that this branch changed, as `verify` reports."""
         try:
-            base = next(iter(find_base(self._repository, None).commits), None)
+            base = find_base(self._repository, None).first
         except UsageError:
             base = resolve_commit(self._repository, "ORIG_HEAD")
         changes = Changes(self._repository, base, IN_WORK_TREE)
@@ -208,13 +228,13 @@ class _Reconciler:
                 self._save(document.thread.path, Merged(data), (), document.source.data)
 
     def _update_indexes(self) -> None:
-        merged = map(paths.folder_of, [*self._unmerged, *self.result.staged])
+        merged = map(paths.folder_of, [*self._unmerged, *self._result.staged])
         for folder in dict.fromkeys([*paths.FOLDERS, *merged]):
             path = paths.index_path(folder)
             if path in self._unmerged or is_kept_current(self._repository, folder):
                 try:
                     if write_indexes(self._repository, folder) or path in self._unmerged:
-                        self.result.staged.append(path)
+                        self._result.staged.append(path)
                 except FileError as error:
                     self._report_conflict(path, error.message, error.hint)
 
@@ -233,7 +253,7 @@ class _Reconciler:
             if list(stages) != list(self._unmerged.get(path, ())):
                 self._to_mark[path] = stages
         elif data != current or path in self._unmerged:
-            self.result.staged.append(path)
+            self._result.staged.append(path)
 
     def _report_conflict(self, path: str, cause: str, hint: str | None = None) -> None:
-        self.result.conflicts.append(Problem(path, None, cause, hint or _BY_HAND))
+        self._result.conflicts.append(Problem(path, None, cause, hint or _BY_HAND))

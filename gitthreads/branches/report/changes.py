@@ -1,6 +1,5 @@
 """What a branch has done to threads and the ledger, for `verify` and `diff`."""
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,19 +9,20 @@ from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
+from gitthreads.git.clone import shallow_commits
 from gitthreads.git.default_branch import UNKNOWN, default_refs
 from gitthreads.git.history import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.process import ask
-from gitthreads.git.refs import current_branch, resolve_commit, short_ref
+from gitthreads.git.refs import current_branch, require_commit, resolve_commit, short_ref
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.conflicts import merge_bases
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
-from gitthreads.ledger.file.location import ledger_path
+from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.model import Entry
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import require_commit, try_parse
+from gitthreads.store.elsewhere.committed import parse_committed
 from gitthreads.store.fragments import folder
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
@@ -37,6 +37,10 @@ class Base(NamedTuple):
 
     name: str
     commits: list[str]
+
+    @property
+    def first(self) -> str | None:
+        return self.commits[0] if self.commits else None
 
 
 def find_base(repository: Repository, revision: str | None) -> Base:
@@ -54,13 +58,11 @@ def find_base(repository: Repository, revision: str | None) -> Base:
         names = [short_ref(ref) for ref in commits]
     if bases := merge_bases(repository, "HEAD", *commits):
         return Base(names[-1], bases)
-    shallow = os.path.exists(os.path.join(repository.common_dir, "shallow"))
-    raise UsageError(
-        f"HEAD and {names[-1]} have no commit in common{' in this shallow clone' * shallow}",
-        hint="run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-        if shallow
-        else "name another commit with --base",
-    )
+    cause = f"HEAD and {names[-1]} have no commit in common"
+    if shallow_commits(repository):
+        hint = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+        raise UsageError(f"{cause} in this shallow clone", hint=hint)
+    raise UsageError(cause, hint="name another commit with --base")
 
 
 def _folders_that_lost_a_file(repository: Repository, old: str, new: str) -> set[str]:
@@ -86,7 +88,7 @@ class Changes:
         under = [
             *every_folder(repository),
             *(_folders_that_lost_a_file(repository, old, new) if old else ()),
-            *([] if os.path.isabs(self.ledger_path) else [self.ledger_path]),
+            *versioned(self.ledger_path),
         ]
         changed = changed_blobs(repository, old, new, [*under, folder.FOLDER])
         self.fragments = FragmentChanges(repository, old, changed)
@@ -118,10 +120,8 @@ class Changes:
             if was and now and (relaid := in_layout_of(now, was)) is not was:
                 self.threads[at] = (relaid, now)
                 self.reformatted.append(now.path)
-        self.old_ledger, self.ledger = (
-            self._ledger(0, self.was_broken),
-            self._ledger(1, self.broken),
-        )
+        self.old_ledger = self._ledger(0, self.was_broken)
+        self.ledger = self._ledger(1, self.broken)
 
     def entry_line(self, path: str, entry: Entry) -> int | None:
         """None for an entry that is in a fragment."""
@@ -159,23 +159,17 @@ class Changes:
             if path == self.ledger_path or (blob := pair[side]) is None:
                 continue
             try:
-                found = (
-                    load(self._repository, path)
-                    if blob == IN_WORK_TREE
-                    else try_parse(
-                        self._repository,
-                        path,
-                        self._contents.get(blob),
-                        self.fragments.of(side, path),
-                    )
-                )
+                if document := self._document(side, path, blob):
+                    documents[path] = document
             except FileError as error:
-                found = error
-            if isinstance(found, FileError):
-                errors[path] = found
-            elif found:
-                documents[path] = found
+                errors[path] = error
         return documents
+
+    def _document(self, side: int, path: str, blob: str) -> Document | None:
+        if blob == IN_WORK_TREE:
+            return load(self._repository, path)
+        fragments = self.fragments.of(side, path)
+        return parse_committed(self._repository, path, self._contents.get(blob), fragments)
 
     def _ledger(self, side: int, errors: dict[str, GitthreadsError]) -> grammar.LedgerDocument:
         """Empty when it is absent or unchanged. If malformed, it has the lines that can be read."""
@@ -189,7 +183,7 @@ class Changes:
                 data = with_fragments(data, files, path)
         except GitthreadsError as error:
             errors[path] = error
-        document = grammar.scan(grammar.TEMPLATE if data is None else data, path)
+        document = grammar.scan(data, path)
         if document.problems:
             errors[path] = grammar.malformed(document.problems, path)
         return document

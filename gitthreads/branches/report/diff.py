@@ -75,7 +75,7 @@ class BranchDiff:
 
     def to_json(self) -> dict[str, object]:
         return {
-            "base": next(iter(self.base.commits), None),
+            "base": self.base.first,
             "rules": [rule.to_json() for rule in self.rules],
             "predicates": list(map(vars, self.predicates)),
             "threads": list(map(vars, self.threads)),
@@ -89,7 +89,7 @@ class BranchDiff:
 def diff(repository: Repository, base: str | None = None) -> BranchDiff:
     """The work tree against the merge base. No predicate is run."""
     start = find_base(repository, base)
-    changes = Changes(repository, next(iter(start.commits), None), IN_WORK_TREE)
+    changes = Changes(repository, start.first, IN_WORK_TREE)
     readable = changes.ledger_path not in changes.broken
     before, after = (
         set(one.hits if readable else ()) for one in (changes.old_ledger, changes.ledger)
@@ -100,7 +100,7 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         rules=list(_rules(repository, changes)) if readable else [],
         predicates=list(_predicates(changes)),
         threads=[_thread(old, new) for old, new in changes.threads if old != new],
-        decisions=changed_code(repository, next(iter(start.commits), None)),
+        decisions=changed_code(repository, start.first),
         hits_added=len(after - before),
         hits_removed=len(before - after),
         problems=[problem_of(error, path) for path, error in changes.broken.items()],

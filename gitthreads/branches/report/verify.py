@@ -76,7 +76,7 @@ class Verification:
     def to_json(self) -> dict[str, object]:
         return {
             "ok": self.ok,
-            "base": next(iter(self.base.commits), None),
+            "base": self.base.first,
             "errors": [finding.to_json() for finding in self.errors],
             "warnings": [finding.to_json() for finding in self.warnings],
             "rewrites": [rewrite.to_json() for rewrite in self.rewrites],
@@ -238,7 +238,7 @@ def _recorded_twice(
     path = changes.ledger_path
 
     def hit_at(commit: str) -> Hit | None:
-        hits = grammar.scan(read_ledger_at(repository, commit, path) or b"", path).hits
+        hits = grammar.scan(read_ledger_at(repository, commit, path), path).hits
         return next((hit for hit in hits if hit.thread == old.thread), None)
 
     return any(

@@ -133,8 +133,7 @@ def _reconcile(arguments: Arguments) -> int:
 def _merge_driver(arguments: Arguments) -> int:
     from gitthreads.branches.merge.driver import drive
 
-    path = arguments.path
-    size = min(max(arguments.marker_size, 1), 1000)
+    path, size = arguments.path, arguments.marker_size
     files = (arguments.base, arguments.ours, arguments.theirs)
     conflict = drive(*files, path, size, lambda text: remark(f"gitthreads: {path}: {text}"))
     if arguments.json:

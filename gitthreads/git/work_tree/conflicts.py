@@ -23,11 +23,15 @@ def unmerged(repository: Repository, *under: str) -> dict[str, Stages]:
         blobs.setdefault(path, ["", "", ""])[int(stage) - 1] = blob
         if not mode.startswith("100"):
             links.add(path)
+    return read_stages(repository, blobs | dict.fromkeys(links, ("", "", "")))
+
+
+def read_stages(
+    repository: Repository, blobs: Mapping[str, Sequence[str | None]]
+) -> dict[str, Stages]:
+    """The content of each path's three blobs."""
     contents = read_objects(repository, (blob for row in blobs.values() for blob in row if blob))
-    return {
-        path: [None if path in links else contents.get(blob) for blob in row]
-        for path, row in blobs.items()
-    }
+    return {path: [contents.get(blob or "") for blob in row] for path, row in blobs.items()}
 
 
 def merge_bases(repository: Repository, *commits: str) -> list[str]:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from gitthreads.git.clone import shallow_commits
 from gitthreads.git.repository import Repository
-from gitthreads.git.versions import shallow_commits
 from gitthreads.ledger.analysis.history import LedgerVersion, RuleHistory, Span
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from gitthreads.store.fragments.files import Files
 from gitthreads.errors import FileError, recast
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fragments.text import Fragment
@@ -16,9 +17,6 @@ from gitthreads.ledger.file.syntax import BadLine, read_hit, read_retired, read_
 from gitthreads.store.fragments.files import new_fragment, parse_files, write_fragment
 from gitthreads.store.fragments.folder import fragment_paths
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.store.fragments.files import Files
 
 _READERS: dict[str, Callable[[str], Hit | Rule | Retired]] = {
     "hit": read_hit,
@@ -37,7 +35,7 @@ class LedgerChange(NamedTuple):
 
 def write_difference(repository: Repository, path: str, old: bytes | None, new: bytes) -> None:
     """Write what one write adds to the ledger as a fragment. The caller holds the ledger's lock."""
-    before, after = (grammar.parse(data or grammar.TEMPLATE, path) for data in (old, new))
+    before, after = (grammar.parse(data, path) for data in (old, new))
     added: dict[str, Sequence[Hit | Rule | Retired]] = {
         "hit": after.hits[len(before.hits) :],
         "new rule": after.rules[len(before.rules) :],
@@ -65,7 +63,7 @@ def read_change(fragment: Fragment) -> LedgerChange:
     return LedgerChange(fragment, lines, int(seen))
 
 
-def with_fragments(data: bytes | None, files: "Files", path: str) -> bytes:
+def with_fragments(data: bytes | None, files: Files, path: str) -> bytes:
     """The ledger as a fold would write it. A malformed one is left for its reader to report."""
     data = grammar.TEMPLATE if data is None else data
     try:

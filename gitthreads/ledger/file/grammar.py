@@ -275,7 +275,7 @@ class LedgerDocument:
             lines.insert(below, ["", *new, ""] if below < end else ["", *new])
 
 
-def parse(data: bytes, path: str) -> LedgerDocument:
+def parse(data: bytes | None, path: str) -> LedgerDocument:
     """A whole ledger, or MalformedLedgerError naming its first bad line."""
     document = scan(data, path)
     if document.problems:
@@ -283,10 +283,10 @@ def parse(data: bytes, path: str) -> LedgerDocument:
     return document
 
 
-def scan(data: bytes, path: str) -> LedgerDocument:
-    """A ledger with all its bad lines in `problems`, in any encoding."""
+def scan(data: bytes | None, path: str) -> LedgerDocument:
+    """A ledger with all its bad lines in `problems`, in any encoding. None reads as a new one."""
     try:
-        return LedgerDocument(decode(data, path))
+        return LedgerDocument(decode(TEMPLATE if data is None else data, path))
     except FileError as error:
         document = LedgerDocument(Source(""))
         document.problems = [Problem(error.line or 1, error.message)]

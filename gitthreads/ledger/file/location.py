@@ -20,3 +20,8 @@ def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = 
     # A symlink out of the work tree is left unresolved, so that reading it is refused.
     leads_out = written.startswith(root) and not real.startswith(root)
     return (written if leads_out else real).removeprefix(root)
+
+
+def versioned(path: str) -> list[str]:
+    """The ledger's path for a list of what git may hold; nothing if it is outside the work tree."""
+    return [] if os.path.isabs(path) else [path]

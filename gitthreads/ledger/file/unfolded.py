@@ -38,12 +38,9 @@ def in_commit(repository: Repository, path: str, data: bytes | None, tree: str) 
     """`tree` is that commit's folder of fragments."""
 
     def compute() -> bytes | None:
-        from gitthreads.store.fragments.committed import blobs_in, read_blobs
+        from gitthreads.store.fragments.committed import files_in
 
-        key = folder.key_of(path, ledger=True)
-        blobs = blobs_in(repository, tree)
-        own = {name: blob for name, blob in blobs.items() if folder.key_in(name) == key}
-        return _applied(data, read_blobs(repository, own), path)
+        return _applied(data, files_in(repository, tree, folder.key_of(path, ledger=True)), path)
 
     # A few slots, since the review loop and the hooks ask about different commits.
     return _cached(repository, f"ledger-{crc32(tree.encode()) % 4}", (path, tree, data), compute)

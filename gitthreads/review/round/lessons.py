@@ -91,7 +91,7 @@ def commit_lessons(ledger: Ledger, lessons: Lessons) -> list[str]:
 def require_committed(ledger: Ledger, plan: Plan, commit: str) -> None:
     """Read the commit itself: a hook or an index flag can silently leave a change out of it."""
     data = storage.read_ledger_at(ledger.repository, commit, ledger.path)
-    document = grammar.parse(data or grammar.TEMPLATE, f"{commit[:7]}:{ledger.path}")
+    document = grammar.parse(data, f"{commit[:7]}:{ledger.path}")
     missing = {decision.id for decision in plan.threads if decision.is_fix}
     missing -= {hit.thread for hit in document.hits}
     missing |= plan.rules.keys() - {rule.class_name for rule in document.rules}
@@ -106,7 +106,7 @@ def require_committed(ledger: Ledger, plan: Plan, commit: str) -> None:
 def unpushed_hits(ledger: Ledger, pr: int, head: str) -> list[str]:
     """The pull request's hits that its head lacks, such as one recorded without a thread."""
     data = storage.read_ledger_at(ledger.repository, head, ledger.path)
-    pushed = {hit.thread for hit in grammar.scan(data or grammar.TEMPLATE, ledger.path).hits}
+    pushed = {hit.thread for hit in grammar.scan(data, ledger.path).hits}
     return [hit.thread for hit in ledger.hits() if hit.pr == pr and hit.thread not in pushed]
 
 

@@ -37,7 +37,7 @@ def find_baselines(history: History, statements: Sequence[Statement]) -> list[st
 
     def is_lost(statement: Statement, commit: str | None) -> bool:
         if commit != UNCOMMITTED:
-            return commit in history.cut_off
+            return commit in history.shallow
         return all(mark in in_head.get(statement.thread.path, b"") for mark in _marks(statement))
 
     return [None if is_lost(statement, commit) else commit for statement, commit in pairs]

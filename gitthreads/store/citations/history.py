@@ -9,6 +9,7 @@ import os
 from functools import cached_property
 
 from gitthreads.errors import GitError
+from gitthreads.git.clone import shallow_commits
 from gitthreads.git.timed import TimedGit
 from gitthreads.store import paths
 from gitthreads.store.cache.sections import read_sections, write_sections
@@ -42,13 +43,8 @@ class History:
         return self.git.ask("rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--").text
 
     @cached_property
-    def cut_off(self) -> list[str]:
-        """The commits whose parents a shallow clone lacks."""
-        try:
-            with open(f"{self.git.repository.common_dir}/shallow", encoding="ascii") as file:
-                return file.read().split()
-        except (OSError, ValueError):
-            return []
+    def shallow(self) -> list[str]:
+        return shallow_commits(self.git.repository)
 
     @cached_property
     def thread_changes(self) -> list[Change]:
@@ -106,7 +102,7 @@ class History:
             return []
         # Worktrees share it, since it holds nothing but commits and paths.
         location = os.path.join(self.git.repository.shared_state_dir, "cache", name)
-        key = (selection, self.cut_off)
+        key = (selection, self.shallow)
         saved = read_sections(location, ("key", "head", "changes"))
         changes: list[Change] | None = None
         if saved and saved["key"] == key:

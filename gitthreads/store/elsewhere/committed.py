@@ -2,35 +2,26 @@
 
 from collections.abc import Collection, Iterable
 
-from gitthreads.errors import FileError, ThreadError, UsageError
+from gitthreads.errors import FileError, ThreadError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.git.objects import folder_trees, read_objects, tree_files
-from gitthreads.git.refs import resolve_commit
+from gitthreads.git.refs import require_commit
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
-from gitthreads.store.fragments.committed import files_among
+from gitthreads.store.fragments.committed import files_among, missing_blob
+from gitthreads.store.fragments.files import Files
 from gitthreads.store.names.lookup import match_ref
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large
 from gitthreads.text import one_line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.store.fragments.files import Files
-
 # A path and the id of its blob.
 File = tuple[str, str]
 # A thread's file, then its fragments.
 Version = tuple[File, ...]
-
-
-def require_commit(repository: Repository, revision: str) -> str:
-    if commit := resolve_commit(repository, revision):
-        return commit
-    raise UsageError(f"no such commit: {revision}", hint="fetch it, or name another")
 
 
 def document_at(repository: Repository, ref: str, revision: str) -> Document:
@@ -116,14 +107,21 @@ def readable_threads(repository: Repository, files: Iterable[File]) -> list[Docu
     return [document for document in read if isinstance(document, Document)]
 
 
-def try_parse(
-    repository: Repository, path: str, data: bytes | None, waiting: "Files | None" = None
-) -> Document | FileError:
+def parse_committed(
+    repository: Repository, path: str, data: bytes | None, waiting: Files | None = None
+) -> Document:
+    """`data` is None for a blob that this clone lacks."""
     if data is None:
-        return FileError("git does not have its content", path=path, hint="run `git fetch`")
+        raise missing_blob(path)
     if len(data) > limits.THREAD_BYTES:
-        return too_large(path, limits.THREAD_BYTES)
+        raise too_large(path, limits.THREAD_BYTES)
+    return parse_thread(repository, path, data, waiting)
+
+
+def try_parse(
+    repository: Repository, path: str, data: bytes | None, waiting: Files | None = None
+) -> Document | FileError:
     try:
-        return parse_thread(repository, path, data, waiting)
+        return parse_committed(repository, path, data, waiting)
     except FileError as error:
         return error

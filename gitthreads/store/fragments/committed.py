@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from gitthreads.errors import FileError
-from gitthreads.git.objects import read_objects
-from gitthreads.git.process import ask
+from gitthreads.git.objects import read_objects, tree_files
 from gitthreads.git.repository import Repository
 from gitthreads.store.fragments import folder
 
@@ -15,22 +14,20 @@ if TYPE_CHECKING:
     from gitthreads.store.fragments.files import Files
 
 
-def blobs_in(repository: Repository, tree: str) -> dict[str, str]:
-    """The blob of each fragment in a version of the folder."""
-    records = ask(repository, "ls-tree", "-z", "--full-tree", tree).checked().fields
-    rows = (record.partition("\t") for record in records if record.startswith("100"))
-    return {f"{folder.FOLDER}/{name}": about.split()[2] for about, _, name in rows}
-
-
-def read_blobs(repository: Repository, blobs: Mapping[str, str]) -> Files:
-    return files_among(blobs, read_objects(repository, blobs.values()))
+def files_in(repository: Repository, tree: str, key: str) -> Files:
+    """The fragments with this key, in a version of the folder."""
+    listed = tree_files(repository, [tree]).get(tree, {})
+    blobs = {f"{folder.FOLDER}/{name}": blob for name, blob in listed.items() if "/" not in name}
+    own = {path: blob for path, blob in blobs.items() if folder.key_in(path) == key}
+    return files_among(own, read_objects(repository, own.values()))
 
 
 def files_among(blobs: Mapping[str, str], contents: Mapping[str, bytes]) -> Files:
-    cause = "git does not have its content"
     return {
-        path: contents[blob]
-        if blob in contents
-        else FileError(cause, path=path, hint="run `git fetch`")
+        path: contents[blob] if blob in contents else missing_blob(path)
         for path, blob in blobs.items()
     }
+
+
+def missing_blob(path: str) -> FileError:
+    return FileError("git does not have its content", path=path, hint="run `git fetch`")

@@ -5,17 +5,15 @@ from __future__ import annotations
 import os
 from datetime import UTC, datetime, timedelta
 
+from collections.abc import Mapping
+from gitthreads.system.files import as_file_error
 from gitthreads.errors import FileError
 from gitthreads.formats.fragments.text import Fragment, parse_fragment, render_fragment
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store.fragments import folder
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    # Each fragment's path with its bytes, or with why they cannot be read.
-    Files = Mapping[str, bytes | FileError]
+# Each fragment's path with its bytes, or with why they cannot be read.
+Files = Mapping[str, bytes | FileError]
 
 
 def parse_files(files: Files) -> tuple[list[Fragment], list[FileError]]:
@@ -61,7 +59,6 @@ def write_fragment(repository: Repository, fragment: Fragment) -> None:
 
 
 def remove_fragment(repository: Repository, path: str) -> None:
-    from gitthreads.system.files import as_file_error
 
     try:
         os.unlink(os.path.join(confined(repository, folder.FOLDER), os.path.basename(path)))

@@ -254,6 +254,21 @@ def test_reconcile_puts_back_the_only_copy_that_a_rebase_removed(repo, store, le
     repo.run("verify")
 
 
+def test_reconcile_puts_back_a_hit_that_a_formatter_had_wrapped(repo, ledger):
+    kept = ledger.record("leak", "db.py", 1).hit
+    hit = ledger.record("leak", "app.py", 1, summary="left open").hit
+    wrapped = str(hit).replace(" left", "\n  left")
+    edit(repo, LEDGER, str(hit), wrapped)
+    start = repo.commit_all()
+    repo.git("switch", "-qc", "topic")
+    edit(repo, LEDGER, f"{wrapped}\n", "")
+    repo.git("revert", "--no-edit", repo.commit_all())
+    repo.git("-c", "sequence.editor=sed -i.old 1!d", "rebase", "-i", "--force-rebase", start)
+    assert ledger.hits() == [kept]
+    assert repo.json("reconcile")["mended"] == [LEDGER]
+    assert ledger.hits() == [kept, hit]
+
+
 def test_reconcile_keeps_a_removal_that_a_rebased_branch_meant(repo, ledger):
     hit = ledger.record("leak", "app.py", 1).hit
     start = repo.commit_all()

@@ -31,7 +31,7 @@ class HeaderMerger:
 
     def __init__(self, versions: Versions, state: MergedState, chooser: Chooser) -> None:
         self._versions = versions
-        self._outcome = state
+        self._state = state
         self._chooser = chooser
         self._fields = state.wait_fields()
         activity = {side.thread.last_activity for side in versions[1:] if side}
@@ -55,7 +55,7 @@ class HeaderMerger:
                 line = lines[place.at]
                 gap = "" if place.value or line[: place.start].endswith(" ") else " "
                 lines[place.at] = line[: place.start] + gap + value + line[place.end :]
-        uids = self._outcome.uids
+        uids = self._state.uids
         return lines if list(document.thread.uids) == uids else with_uids(document, lines, uids)
 
     def front_matter(self) -> list[str]:
@@ -107,7 +107,7 @@ class HeaderMerger:
 
     def _merge_status(self, written: list[str | None]) -> str | None:
         """The merged status, with whatever prose someone typed beside it."""
-        status = self._outcome.status
+        status = self._state.status
         if len(set(written)) == 1:
             return None
         comments = [_status_comment(text) for text in written]
