@@ -34,7 +34,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.api import Store
     from gitthreads.branches.fold import Folded
-    from gitthreads.branches.redact import Redacted
+    from gitthreads.branches.redact.run import Redacted
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
@@ -57,7 +57,11 @@ else:
         modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
         modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
         modules |= {"allow_secrets": "store.write.secret_guard", "LogEntry": "store.log"}
-        modules |= {"Redacted": "branches.redact", "Folded": "branches.fold", "Site": "site.build"}
+        modules |= {
+            "Redacted": "branches.redact.run",
+            "Folded": "branches.fold",
+            "Site": "site.build",
+        }
         module = modules.get(name, "errors" if name.endswith("Error") else "model")
         return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
 

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
     from gitthreads.branches.fold import Folded
     from gitthreads.branches.reconcile.run import Reconciliation
-    from gitthreads.branches.redact import Redacted
+    from gitthreads.branches.redact.run import Redacted
     from gitthreads.branches.report.diff import BranchDiff
-    from gitthreads.branches.report.verify import Verification
+    from gitthreads.branches.report.verify import BranchVerification
     from gitthreads.briefing.handoff.prompt import Handoff
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
@@ -118,7 +118,7 @@ class Store(ThreadStore):
 
         If HEAD has the text, this is committed so that `verify` passes. History still has it.
         """
-        from gitthreads.branches.redact import redact
+        from gitthreads.branches.redact.run import redact
 
         return redact(self._writer(None, commit), ref, entry, text=text, whole=whole, commit=commit)
 
@@ -183,7 +183,7 @@ class Store(ThreadStore):
         ledger = Ledger(self.repository)
         return commit_changes(self, message, ledger.path, ledger.commit_message)
 
-    def verify(self, base: str | None = None, *, staged: bool = False) -> Verification:
+    def verify(self, base: str | None = None, *, staged: bool = False) -> BranchVerification:
         """Check that this branch only adds to what it shares with `base` (the default branch)."""
         from gitthreads.branches.report.verify import verify
 

@@ -19,7 +19,7 @@ from gitthreads.branches.reconcile.conflicted import (
 from gitthreads.branches.reconcile.plan import MergePlan
 from gitthreads.branches.reconcile.rebase_losses import lost_by_rebase
 from gitthreads.branches.reconcile.stale_references import waits_that_name
-from gitthreads.branches.redactions import redacted_again
+from gitthreads.branches.redact.history import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.clone import is_tracked

@@ -42,6 +42,12 @@ class Base(NamedTuple):
     def first(self) -> str | None:
         return self.commits[0] if self.commits else None
 
+    def described(self) -> str:
+        if self.first is None:
+            return self.name
+        commit = self.first[:7]
+        return commit if self.name.startswith(commit) else f"{self.name} ({commit})"
+
 
 def find_base(repository: Repository, revision: str | None) -> Base:
     """Where the branch left `revision`, which is by default the default branch."""

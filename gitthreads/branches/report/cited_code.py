@@ -10,7 +10,7 @@ from gitthreads.store.citations.citation import CHANGED, CURRENT, GONE, Citation
 from gitthreads.store.citations.fingerprint import Code
 from gitthreads.store.citations.locator import Locator
 from gitthreads.store.citations.lookup import CitedNames
-from gitthreads.store.citations.reference import BINDING, is_folder
+from gitthreads.store.citations.reference import BINDING, ROOT, is_folder
 from gitthreads.store.citations.states import (
     by_importance,
     code_at,
@@ -40,7 +40,7 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
     if base is None or not names:
         return []
     changes = changed_blobs(repository, base, IN_WORK_TREE, [])
-    touched = sorted(path for path in changes if is_code_in("./", path))
+    touched = sorted(path for path in changes if is_code_in(ROOT, path))
     if not touched:
         return []
     locator = Locator(TimedGit(repository))

@@ -9,7 +9,7 @@ from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.entries import Hit, Retired, Rule
+from gitthreads.ledger.file.entries import Hit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.text import plural
 
@@ -30,7 +30,7 @@ class RuleChange:
 
     def to_json(self) -> dict[str, object]:
         fields = {name: value for name, value in vars(self).items() if value or name != "fragment"}
-        return _with_class(fields) | {"hits": [_with_class(h._asdict()) for h in self.hits]}
+        return as_json(fields) | {"hits": [as_json(h._asdict()) for h in self.hits]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class PredicateChange:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ThreadChange:
+class ThreadDiff:
     """`changes` holds any of opened, closed, reopened, renamed and deleted, or else updated."""
 
     changes: list[str]
@@ -67,7 +67,7 @@ class BranchDiff:
     ledger_path: str
     rules: list[RuleChange]
     predicates: list[PredicateChange]
-    threads: list[ThreadChange]
+    threads: list[ThreadDiff]
     hits_added: int
     hits_removed: int
     problems: list[Problem]
@@ -191,7 +191,7 @@ def _predicates(changes: Changes) -> Iterator[PredicateChange]:
             )
 
 
-def _thread(old: Thread | None, new: Thread | None) -> ThreadChange:
+def _thread(old: Thread | None, new: Thread | None) -> ThreadDiff:
     thread = new or old
     assert thread is not None
     was_active = old is None or old.active
@@ -203,7 +203,7 @@ def _thread(old: Thread | None, new: Thread | None) -> ThreadChange:
         "reopened": new and not was_active and new.active,
     }
     before, after = set(written_entries(old)), set(written_entries(new))
-    return ThreadChange(
+    return ThreadDiff(
         changes=[word for word, did in happened.items() if did] or ["updated"],
         id=thread.id,
         title=thread.title,
@@ -213,7 +213,3 @@ def _thread(old: Thread | None, new: Thread | None) -> ThreadChange:
         entries_removed=len(before - after),
         resolution=thread.resolution if happened["closed"] else None,
     )
-
-
-def _with_class(fields: dict[str, object]) -> dict[str, object]:
-    return {"class" if key == "class_name" else key: value for key, value in fields.items()}

@@ -1,26 +1,10 @@
 """The layout that `diff` and `verify` share, and its text, markdown and CI annotation forms."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gitthreads.formats.markdown.escape import escape_markdown
-from gitthreads.secrets import mask
-from gitthreads.text import one_line, plural, visible
-
-if TYPE_CHECKING:
-    from gitthreads.branches.report.changes import Base
-    from gitthreads.branches.report.cited_code import CodeChange
-    from gitthreads.branches.report.diff import (
-        BranchDiff,
-        PredicateChange,
-        RuleChange,
-        ThreadChange,
-    )
-    from gitthreads.branches.report.verify import Verification
-
-_HITS_SHOWN = 10
+from gitthreads.text import one_line, visible
 
 
 class Detail(NamedTuple):
@@ -43,79 +27,12 @@ class ReportItem(NamedTuple):
     line: int | None = None
 
 
-class Layout(NamedTuple):
+class ReportLayout(NamedTuple):
     summary: str
     groups: dict[str, list[ReportItem]]
 
 
-def diff_layout(diff: BranchDiff) -> Layout:
-    groups = {
-        "Unreadable": [
-            ReportItem("left out", one.path, one.cause, [], "error", one.path, one.line)
-            for one in diff.problems
-        ],
-        "This branch changes the code behind these decisions": list(map(_decision, diff.decisions)),
-        "Rules": [_rule(rule, diff.ledger_path) for rule in diff.rules],
-        "Predicates": list(map(_predicate, diff.predicates)),
-        "Threads": list(map(_thread, diff.threads)),
-    }
-    decided = {(one.citation.thread, one.citation.content) for one in diff.decisions}
-    counts = [
-        (len(diff.rules), "rule", "changed"),
-        (len(diff.predicates), "predicate", "changed"),
-        (len(diff.threads), "thread", "changed"),
-        (len(decided), "decision", "whose code changed"),
-        (diff.hits_added, "hit", "recorded"),
-        (diff.hits_removed, "hit", "removed"),
-        (len(diff.problems), "file", "unreadable"),
-    ]
-    counted = ", ".join(f"{plural(count, noun)} {verb}" for count, noun, verb in counts if count)
-    summary = (
-        f"Since {_since(diff.base)}: {counted or 'no change to rules, predicates or threads'}."
-    )
-    return Layout(summary, groups)
-
-
-def verification_layout(verification: Verification) -> Layout:
-    groups = {
-        title: [
-            ReportItem(
-                "",
-                f"{one.path}:{one.line}" if one.line else one.path,
-                one.message,
-                [],
-                level,
-                one.path,
-                one.line,
-            )
-            for one in findings
-        ]
-        for title, level, findings in (
-            ("Errors", "error", verification.errors),
-            ("Warnings", "warning", verification.warnings),
-        )
-    }
-    groups["Rewritten on purpose"] = [
-        ReportItem(
-            "commit",
-            rewrite.commit[:7],
-            rewrite.reason,
-            [Detail("", str(finding)) for finding in rewrite.findings],
-            "warning",
-        )
-        for rewrite in verification.rewrites
-    ]
-    since = f"since {_since(verification.base)}"
-    if verification.errors:
-        return Layout(f"Failed: {plural(len(verification.errors), 'error')} {since}.", groups)
-    apart = f", apart from {plural(len(verification.rewrites), 'rewrite')}" * bool(
-        verification.rewrites
-    )
-    changed = f"{plural(verification.files, 'file')} changed"
-    return Layout(f"Verified: nothing lost {since}{apart}; {changed}.", groups)
-
-
-def as_text(layout: Layout) -> str:
+def as_text(layout: ReportLayout) -> str:
     lines = [one_line(layout.summary)]
     for title, items in layout.groups.items():
         lines += ["", f"{title}:"] if items else []
@@ -125,7 +42,7 @@ def as_text(layout: Layout) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(layout: Layout) -> str:
+def as_markdown(layout: ReportLayout) -> str:
     lines = [f"**{escape_markdown(layout.summary)}**"]
     for title, items in layout.groups.items():
         lines += ["", f"### {title}", ""] if items else []
@@ -135,9 +52,9 @@ def as_markdown(layout: Layout) -> str:
                 f"- {verb}{_code(item.name)}{': ' * bool(item.text)}{escape_markdown(item.text)}"
             )
             for label, text, command in item.details:
-                lead = "  - " + (
-                    "**Warning:** " if label == "warning" else f"{label}: " * bool(label)
-                )
+                lead = f"  - {label}: " if label else "  - "
+                if label == "warning":
+                    lead = "  - **Warning:** "
                 if command:
                     fence = _backticks(text, 3)
                     block = (f"{fence}sh", *visible(text).split("\n"), fence)
@@ -147,7 +64,7 @@ def as_markdown(layout: Layout) -> str:
     return "\n".join([*lines, ""])
 
 
-def as_annotations(layout: Layout) -> str:
+def as_annotations(layout: ReportLayout) -> str:
     """GitHub's workflow commands. No line starts with users' text, which could forge one."""
     lines = [one_line(layout.summary)]
     for title, items in layout.groups.items():
@@ -162,62 +79,6 @@ def as_annotations(layout: Layout) -> str:
                 message = "\n".join([one_line(_headline(item)), *_detail_lines(item)])
                 lines.append(f"::{item.level} {listed}::{_encoded(message)}")
     return "\n".join(lines)
-
-
-def _decision(change: CodeChange) -> ReportItem:
-    cited = change.citation
-    entry = f" entry {cited.entry}" if cited.entry else ""
-    details = [Detail("from", f"{cited.thread}{entry}, {cited.date or 'undated'}")]
-    details += [Detail("code", "gone")] if cited.state == "gone" else []
-    text = one_line(mask(cited.content), 1000)
-    return ReportItem(cited.kind, cited.place, text, details, "notice", change.path, change.line)
-
-
-def _rule(rule: RuleChange, path: str) -> ReportItem:
-    facts = (("warning", rule.warning), ("was", rule.was), ("reason", rule.reason))
-    details = [Detail(label, visible(text)) for label, text in facts if text]
-    for hit in rule.hits[-_HITS_SHOWN:]:
-        summary = f" — {one_line(hit.summary, 100)}" if hit.summary else ""
-        site = one_line(hit.site, 100)
-        details.append(Detail("hit", f"{site}, PR #{hit.pr}, {hit.date}, {hit.fix[:7]}{summary}"))
-    if len(rule.hits) > _HITS_SHOWN:
-        details.append(Detail("", f"and {plural(len(rule.hits) - _HITS_SHOWN, 'earlier hit')}"))
-    level = "warning" if rule.warning else "notice"
-    return ReportItem(
-        rule.change,
-        rule.class_name,
-        visible(rule.text),
-        details,
-        level,
-        rule.fragment or path,
-        rule.line,
-    )
-
-
-def _predicate(change: PredicateChange) -> ReportItem:
-    details = [Detail("warning", change.problem)] if change.problem else []
-    commands = (("runs", change.predicate), ("was", change.was))
-    details += [Detail(label, text, command=True) for label, text in commands if text]
-    why = one_line(change.why or "", 200)
-    level = "warning" if change.problem else "notice"
-    return ReportItem(change.change, change.id, why, details, level, change.path, change.line)
-
-
-def _thread(change: ThreadChange) -> ReportItem:
-    counts = ((change.entries_added, "added"), (change.entries_removed, "removed"))
-    counted = ", ".join(f"{plural(n, 'entry', 'entries')} {verb}" for n, verb in counts if n)
-    facts = (("was", change.was), ("resolution", change.resolution))
-    details = [Detail(label, one_line(text, 200)) for label, text in facts if text]
-    text = one_line(change.title, 100) + (f" ({counted})" if counted else "")
-    level = "warning" if "deleted" in change.changes else None
-    return ReportItem(" and ".join(change.changes), change.id, text, details, level, change.path)
-
-
-def _since(base: Base) -> str:
-    commit = base.commits[0][:7] if base.commits else ""
-    return (
-        commit if base.name.startswith(commit or " ") else base.name + f" ({commit})" * bool(commit)
-    )
 
 
 def _headline(item: ReportItem) -> str:

@@ -46,11 +46,12 @@ def pair_entries(old: Thread, new: Thread) -> dict[int, Entry]:
     """What each changed entry has become, by its old number. Several may share one second."""
 
     def changed(thread: Thread, other: Thread) -> dict[Hashable, list[Entry]]:
-        kept, by_time = set(other.entries), defaultdict(list)
+        kept = set(other.entries)
+        by_time: dict[Hashable, list[Entry]] = defaultdict(list)
         for entry in thread.entries:
             if entry not in kept:
                 by_time[entry.timestamp, entry.prose].append(entry)
-        return dict(by_time.items())
+        return by_time
 
     pairs: dict[int, Entry] = {}
     fresh = changed(new, old)

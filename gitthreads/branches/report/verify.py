@@ -11,7 +11,7 @@ from itertools import combinations, product
 from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.stale_references import renamed_threads
-from gitthreads.branches.redactions import TRAILER, changes_in, redactions
+from gitthreads.branches.redact.history import TRAILER, changes_in, redactions
 from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
 from gitthreads.branches.report.new_secrets import new_secrets
 from gitthreads.branches.report.pairing import pair_entries
@@ -62,7 +62,7 @@ class Rewrite:
 
 
 @dataclass(frozen=True)
-class Verification:
+class BranchVerification:
     base: Base
     files: int
     errors: list[VerifyFinding]
@@ -88,7 +88,7 @@ _WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted", 
 
 def verify(
     repository: Repository, base: str | None = None, *, staged: bool = False
-) -> Verification:
+) -> BranchVerification:
     """Compare the work tree with the merge base; with `staged`, git's index with HEAD."""
     heads = merging_heads(repository)
     start = Base("HEAD", heads[:1]) if staged and base is None else find_base(repository, base)
@@ -115,7 +115,7 @@ def verify(
     found = [*findings.values(), *_stale_indexes(repository)]
     errors = [finding for finding in found if finding.kind not in _WARNINGS]
     warnings = [finding for finding in found if finding.kind in _WARNINGS]
-    return Verification(start, len(files), errors, warnings, rewrites)
+    return BranchVerification(start, len(files), errors, warnings, rewrites)
 
 
 def _losses(changes: Changes) -> Iterator[VerifyFinding]:
@@ -123,10 +123,8 @@ def _losses(changes: Changes) -> Iterator[VerifyFinding]:
     ledgers = {} if changes.ledger_path in changes.broken else {changes.ledger_path: changes.ledger}
     found = list(changes.fragments.losses(changes.old_documents, changes.documents, ledgers))
     for how, path, lost in found:
-        message = "the fragment was " + (
-            "changed" if how == "changed" else "removed, and not folded"
-        )
-        yield VerifyFinding(f"fragment-{how}", path, message, lost=lost)
+        fate = "changed" if how == "changed" else "removed, and not folded"
+        yield VerifyFinding(f"fragment-{how}", path, f"the fragment was {fate}", lost=lost)
     named = {loss.lost for loss in found}
     yield from (finding for finding in _lost_content(changes) if finding.lost not in named)
 
@@ -195,9 +193,8 @@ def _damage(repository: Repository, changes: Changes) -> Iterator[VerifyFinding]
     """Unparsable files, and duplicates left by a merge. The trailer excuses neither."""
     for path, error in changes.broken.items():
         kind = "still-unreadable" if path in changes.was_broken else "unreadable"
-        advice = "; run `gitthreads reconcile`" * (
-            "repeated from" in error.message or "conflict" in error.message
-        )
+        is_from_merge = "repeated from" in error.message or "conflict" in error.message
+        advice = "; run `gitthreads reconcile`" if is_from_merge else ""
         where = error.path if error.path and is_fragment_path(error.path) else path
         yield VerifyFinding(kind, where, error.message + advice, error.line)
     for old, new in changes.threads:

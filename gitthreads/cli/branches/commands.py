@@ -1,17 +1,11 @@
 """verify, diff, fold, reconcile and merge-driver."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from gitthreads.branches.report.layout import ReportLayout, as_annotations, as_markdown, as_text
 from gitthreads.cli.common import add_commit_flag, open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, print_error, remark, say, say_json
 from gitthreads.errors import FileError
 from gitthreads.text import one_line, plural
-
-if TYPE_CHECKING:
-    from gitthreads.branches.report.layout import Layout
 
 _REDACT = "put it back; to redact, commit with `--trailer 'Threads-Rewrite: REASON'`"
 _REDACT_STAGED = _REDACT + ", and skip this check"
@@ -59,7 +53,7 @@ def _add_report_flags(parser: Parser) -> None:
 
 
 def _verify(arguments: Arguments) -> int:
-    from gitthreads.branches.report.layout import verification_layout
+    from gitthreads.branches.report.verify_layout import verification_layout
 
     verification = open_store().verify(arguments.base, staged=arguments.staged)
     if arguments.json:
@@ -72,7 +66,7 @@ def _verify(arguments: Arguments) -> int:
 
 
 def _diff(arguments: Arguments) -> int:
-    from gitthreads.branches.report.layout import diff_layout
+    from gitthreads.branches.report.diff_layout import diff_layout
 
     found = open_store().diff(arguments.base)
     if arguments.json:
@@ -82,8 +76,7 @@ def _diff(arguments: Arguments) -> int:
     return FileError.exit_code if found.problems else 0
 
 
-def _print(layout: Layout, form: str) -> None:
-    from gitthreads.branches.report.layout import as_annotations, as_markdown, as_text
+def _print(layout: ReportLayout, form: str) -> None:
 
     if form == "text" and on_terminal():
         from gitthreads.cli.render.branch_report import print_layout
@@ -99,7 +92,8 @@ def _fold(arguments: Arguments) -> int:
         say_json(result.to_json())
     elif result.fragments or result.files or result.commit:
         said = f"folded {plural(len(result.fragments), 'fragment')}"
-        said += f", and wrote {plural(len(result.files), 'file')}" * bool(result.files)
+        if result.files:
+            said += f", and wrote {plural(len(result.files), 'file')}"
         say(said + (f"; committed as {result.commit[:7]}" if result.commit else ""))
     elif not result.problems:
         remark("nothing to fold")

@@ -5,7 +5,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gitthreads.branches.report.layout import Layout, ReportItem
+from gitthreads.branches.report.layout import ReportItem, ReportLayout
 from gitthreads.cli.render.output import console
 from gitthreads.text import one_line, visible
 
@@ -13,7 +13,7 @@ _LEVELS = {"error": "red", "warning": "yellow"}
 _DETAILS = {"warning": "bold yellow", "hit": "dim", "was": "dim"}
 
 
-def print_layout(layout: Layout) -> None:
+def print_layout(layout: ReportLayout) -> None:
     screen = console()
     summary = Text(one_line(layout.summary), "bold")
     summary.highlight_regex("^Failed:", "red")

@@ -1,17 +1,13 @@
 """The ledger's values as `--json` gives them."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.ledger import Hit, Retired, Rule
-    from gitthreads.ledger.analysis.counting import ClassCount
-    from gitthreads.ledger.analysis.report import Report
-    from gitthreads.ledger.analysis.verdicts import RuleOutcome
+from gitthreads.ledger.analysis.counting import ClassCount
+from gitthreads.ledger.analysis.report import Report
+from gitthreads.ledger.analysis.verdicts import RuleOutcome
+from gitthreads.ledger.file.entries import Hit, Retired, Rule, as_json
 
 
 def fields(value: Hit | Rule | Retired | ClassCount) -> dict[str, object]:
-    return {"class" if key == "class_name" else key: item for key, item in value._asdict().items()}
+    return as_json(value._asdict())
 
 
 def report(value: Report) -> dict[str, object]:

@@ -5,7 +5,7 @@ They are plain values, equal whatever line they are on, so they can be compared 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from gitthreads.ledger.errors import OverBudgetError, RefusedValueError
@@ -74,6 +74,11 @@ class Retired(NamedTuple):
     def __str__(self) -> str:
         tag = " ".join((RETIRED_TAG, *self.threads, "-->"))
         return f"- `{self.class_name}` — {self.text} {tag} **Retired {self.date}:** {self.reason}"
+
+
+def as_json(fields: Mapping[str, object]) -> dict[str, object]:
+    """The fields, with `class_name` under the key that Python cannot spell."""
+    return {"class" if key == "class_name" else key: value for key, value in fields.items()}
 
 
 def why_invalid(field: str, value: str) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gitthreads.store.fragments.files import Files
 from gitthreads.errors import FileError, recast
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fragments.text import Fragment
@@ -14,9 +13,8 @@ from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.syntax import BadLine, read_hit, read_retired, read_rule
-from gitthreads.store.fragments.files import new_fragment, parse_files, write_fragment
+from gitthreads.store.fragments.files import Files, new_fragment, parse_files, write_fragment
 from gitthreads.store.fragments.folder import fragment_paths
-
 
 _READERS: dict[str, Callable[[str], Hit | Rule | Retired]] = {
     "hit": read_hit,

@@ -6,6 +6,7 @@ import os
 
 from gitthreads.errors import FileError
 from gitthreads.store.citations.fingerprint import Code
+from gitthreads.store.citations.reference import ROOT
 from gitthreads.store.citations.work_tree import is_code_in
 
 TYPE_CHECKING = False
@@ -54,7 +55,7 @@ class Moves:
         alike = [
             other
             for other in self._changed[commit]
-            if other != path and other.endswith(extension) and is_code_in("./", other)
+            if other != path and other.endswith(extension) and is_code_in(ROOT, other)
         ]
         alike.sort(key=lambda other: -len(os.path.commonpath([path, other])))
         return alike[:_FILES_SEARCHED]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
-from collections.abc import Mapping
-from gitthreads.system.files import as_file_error
 from gitthreads.errors import FileError
 from gitthreads.formats.fragments.text import Fragment, parse_fragment, render_fragment
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store.fragments import folder
+from gitthreads.system.files import as_file_error
 
 # Each fragment's path with its bytes, or with why they cannot be read.
 Files = Mapping[str, bytes | FileError]

@@ -1,0 +1,1 @@
+"""`redact`: taking text out of a thread, and keeping it out."""

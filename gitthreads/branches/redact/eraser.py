@@ -1,0 +1,91 @@
+"""What a redaction removes, and replacing each copy of it in a text."""
+
+import re
+
+from gitthreads.errors import ThreadError
+from gitthreads.formats.document import Document
+from gitthreads.model import Entry
+from gitthreads.secrets import find_secrets
+from gitthreads.text import first_line
+
+# A bare word, which means nothing in markdown, YAML, JSON or a URL.
+MARK = "REDACTED"
+_DISTINCTIVE_CHARACTERS = 8
+
+
+class Eraser:
+    """Replaces some secrets, or some text, wherever a file repeats it."""
+
+    def __init__(self, *, secrets: set[str] | None = None, pattern: str = "") -> None:
+        self._secrets = secrets or set()
+        # A password such as `admin` goes only where it is a password.
+        copies = [
+            _spelled(secret)
+            for secret in sorted(self._secrets, key=len, reverse=True)
+            if len(secret) >= _DISTINCTIVE_CHARACTERS * (2 if secret.isalpha() else 1)
+        ]
+        self._pattern = pattern or "|".join(copies)
+
+    def __call__(self, text: str) -> str:
+        for start, end, _ in reversed(find_secrets(text) if self._secrets else ()):
+            if text[start:end] in self._secrets:
+                text = text[:start] + MARK + text[end:]
+        if not self._pattern:
+            return text
+        return re.sub(
+            self._pattern, lambda found: (found.groupdict().get("lead") or "") + MARK, text
+        )
+
+    def finds_in(self, document: Document) -> bool:
+        return any(self(text) != text for text in _texts_of(document))
+
+
+def eraser_for(document: Document, entry: Entry | None, text: str | None, whole: bool) -> Eraser:
+    if text is not None:
+        erase = Eraser(pattern=_spelled(text))
+        if entry and erase(entry.content) == entry.content:
+            hint = "copy it exactly, or leave out --text to redact the whole entry"
+            raise ThreadError(f"entry {entry.number} does not hold that text", hint=hint)
+        return erase
+    if entry is None:
+        texts = _texts_of(document)
+        return Eraser(secrets={one[a:b] for one in texts for a, b, _ in find_secrets(one)})
+    secrets = {entry.content[start:end] for start, end, _ in find_secrets(entry.content)}
+    if not whole:
+        return Eraser(secrets=secrets)
+    if entry.content == MARK:
+        raise ThreadError(f"entry {entry.number} is already redacted")
+    # A question's bullet and a finished step's note repeat the first line.
+    copies = [entry.content]
+    if entry.kind in ("question", "next"):
+        copies.append(first_line(entry.content))
+    as_line = rf"(?m)(?P<lead>^(?:[ \t]*|- (?:~~)?\\?|Done: ))(?:{'|'.join(map(_spelled, copies))})"
+    pattern = as_line + r"(?=(?:~~)?[ \t\r]*$)"
+    if not is_short(entry.content) or entry.prose:
+        pattern += rf"|(?<!\w){_spelled(entry.content)}(?!\w)"
+    long_secrets = (_spelled(secret) for secret in secrets if not is_short(secret))
+    return Eraser(pattern="|".join([pattern, *long_secrets]))
+
+
+def is_short(text: str) -> bool:
+    """Whether other text could say the same by chance."""
+    return len(text) < 2 * _DISTINCTIVE_CHARACTERS
+
+
+def _texts_of(document: Document) -> list[str]:
+    """Every text in the file, as it reads once unescaped."""
+    texts: list[str] = []
+
+    def collect(text: str) -> str:
+        texts.append(text)
+        return text
+
+    document.rewritten(collect, {})
+    for entry in document.entries:
+        texts += [entry.content, entry.author, *map(str, entry.attributes.values())]
+    return texts
+
+
+def _spelled(text: str) -> str:
+    """A pattern for the text, however its lines are indented or wrapped."""
+    return r"\s+".join(map(re.escape, text.split()))
