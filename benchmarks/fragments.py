@@ -20,7 +20,7 @@ THREADS = 1_000
 COUNTS = (2_000, 8_000)
 _PRINTS = {
     "hook warn": None,
-    "hook prompt": "",
+    "hook prompt": "topic-1:",
     "hook session-start": "Active threads",
     "list": "topic-1",
 }

@@ -32,13 +32,19 @@ _TABLES = (
     "texts (id INTEGER PRIMARY KEY, text)",
     "supersedes (id INTEGER PRIMARY KEY, path, names)",
 )
-# `words` is for search, and `terms` for recall. Neither keeps a copy of the text.
+# `words` is for search, and the others are for recall. None keeps a copy of the text.
 _FULL_TEXT: dict[str, tuple[str, Callable[[str], str]]] = {
     "words": ("ascii", indexed),
     "terms": (TOKENIZER, split_text),
+    "titles": (TOKENIZER, split_text),
 }
 # The weight of the title, the tags and the rest. A title is about an eighth as long as a context.
-_WEIGHTS = {"words": "20, 8, 1", "terms": "8, 4, 1"}
+# BM25 discounts a match by the length of the whole thread, so the title's own score is added.
+_SCORES = {"words": "bm25(words, 20, 8, 1)", "terms": "bm25(terms, 8, 4, 1) + ifnull(of_title, 0)"}
+_WITH_TITLE_SCORES = (
+    "LEFT JOIN (SELECT rowid AS key, bm25(titles) AS of_title FROM titles WHERE titles MATCH ?1 "
+    "ORDER BY of_title LIMIT 200) ON key = id"
+)
 # Purging rewrites the whole file. Up to this many threads, a hook has time for that.
 _QUICK_PURGE_THREADS = 1500
 # Nor has it time to index a file larger than this.
@@ -85,9 +91,10 @@ class Index:
 
     def ranked(self, table: str, expression: str, limit: int = -1) -> list[tuple[int, str]]:
         """The key and status of each match, the best first. Recency breaks ties."""
+        titles = _WITH_TITLE_SCORES if table == "terms" else ""
         rows = self._database.read(
-            f"SELECT id, status FROM {table} JOIN threads ON id = {table}.rowid "
-            f"WHERE {table} MATCH ? ORDER BY bm25({table}, {_WEIGHTS[table]}), age, path LIMIT ?",
+            f"SELECT id, status FROM {table} JOIN threads ON id = {table}.rowid {titles} "
+            f"WHERE {table} MATCH ?1 ORDER BY {_SCORES[table]}, age, path LIMIT ?2",
             expression,
             limit,
         )
@@ -232,10 +239,12 @@ class Index:
         for table, (_, fold) in _FULL_TEXT.items():
             if table == "words" and not is_thread_path(path):
                 continue  # search is of threads only
-            body = BARRIER.join([fold(passage) for _, passage in passages])
+            rest = ["", ""]
+            if table != "titles":
+                rest = [fold(tags), BARRIER.join([fold(passage) for _, passage in passages])]
             self._database.write(
                 f"INSERT INTO {table} ({table}, rowid, title, tags, body) VALUES (?, ?, ?, ?, ?)",
-                *(command, key, fold(names), fold(tags), body),
+                *(command, key, fold(names), *rest),
             )
 
 

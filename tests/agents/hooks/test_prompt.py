@@ -64,6 +64,17 @@ def test_speech_and_silence_in_a_store_of_any_size(repo, store, said, size):
     assert [prompt for prompt in (*stories.CHATTER, *stories.UNRELATED) if said(prompt)] == []
 
 
+def test_a_long_thread_is_found_by_its_title(repo, store, said):
+    stories.add_others(repo, 200)
+    diary = "\n\n".join(f"Day {day}: nothing new came up in the logs." for day in range(600))
+    write(repo, "long", diary, title="Tenant quota drift")
+    for number, word in enumerate(["tenant", "quota", "drift"] * 3):
+        write(repo, f"short-{number}", f"Saw the {word} once.", title=f"Other matter {number}")
+    prompt = "Look at the tenant quota drift again"
+    assert store.recall(prompt)[0].id == "long"
+    assert named(said(prompt)) == ["long"]
+
+
 def test_other_languages(repo, said):
     write(repo, "pool", "高峰期请求超时", title="数据库连接池太小")
     write(
