@@ -22,15 +22,27 @@ _fingerprint: list[int] = []
 def code_fingerprint() -> int:
     """Changes with the code that derives cached values, so no release reads another's."""
     if not _fingerprint:
-        modules = "errors model secrets standing summary times text system/files"
-        sources = [f"{_PACKAGE}/{name}.py" for name in modules.split()]
-        for package in ("formats", "store", "recall"):
-            sources += _source_files(f"{_PACKAGE}/{package}")
-        stats = map(os.stat, sorted(sources))
-        versions = [(info.st_size, info.st_mtime_ns) for info in stats]
-        # Some installers give every file one fixed time, so the release is counted too.
-        _fingerprint.append(hash((sys.hexversion, crc32(__version__.encode()), *versions)))
+        code = _installed_code() or _checked_out_code()
+        _fingerprint.append(hash((sys.hexversion, crc32(__version__.encode()), code)))
     return _fingerprint[0]
+
+
+def _installed_code() -> int | None:
+    """From the installer's list of hashes, so that two installations of one wheel share a cache."""
+    try:
+        with open(f"{_PACKAGE}-{__version__}.dist-info/RECORD", "rb") as file:
+            rows = file.read().splitlines()
+    except OSError:
+        return None
+    return sum([crc32(row) for row in rows if row.startswith(b"gitthreads/") and b".py," in row])
+
+
+def _checked_out_code() -> int:
+    modules = "errors model secrets standing summary times text system/files"
+    sources = [f"{_PACKAGE}/{name}.py" for name in modules.split()]
+    for package in ("formats", "store", "recall"):
+        sources += _source_files(f"{_PACKAGE}/{package}")
+    return hash(tuple((info.st_size, info.st_mtime_ns) for info in map(os.stat, sorted(sources))))
 
 
 def _source_files(folder: str) -> list[str]:

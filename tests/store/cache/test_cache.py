@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -289,22 +290,48 @@ def test_another_fingerprint_discards_everything(caches, monkeypatch):
     assert caches.check() == []
 
 
+def fingerprint_in(folder):
+    code = "from gitthreads.store.cache.sections import *; print(code_fingerprint())"
+    return int(subprocess.check_output([sys.executable, "-c", code], cwd=folder))
+
+
 def test_the_fingerprint_follows_the_code(tmp_path):
     package = shutil.copytree(PROJECT / "gitthreads", tmp_path / "gitthreads")
-
-    def fingerprint():
-        code = "from gitthreads.store.cache.sections import *; print(code_fingerprint())"
-        return int(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path))
-
+    fingerprint = partial(fingerprint_in, tmp_path)
     seen = [fingerprint()]
     assert fingerprint() == seen[0]
-    for name in ("model", "formats/markdown", "store/views", "store/paths", "store/search_words"):
+    for name in (
+        "model",
+        "summary",
+        "formats/markdown/outline",
+        "store/paths",
+        "recall/index/words",
+    ):
+        assert (package / f"{name}.py").exists()
         with (package / f"{name}.py").open("a") as file:
             file.write("\n")
         seen.append(fingerprint())
     with (package / "__init__.py").open("a") as file:
         file.write("__version__ = '99'\n")
     assert len({*seen, fingerprint()}) == len(seen) + 1
+
+
+def test_installations_share_a_fingerprint_until_the_code_differs(tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(PROJECT / "gitthreads", source / "gitthreads")
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(PROJECT / name, source)
+
+    def installed(name):
+        pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
+        subprocess.check_output([*pip, "--no-index", "--no-compile", "-t", tmp_path / name, source])
+        return fingerprint_in(tmp_path / name)
+
+    first = installed("first")
+    assert installed("second") == first
+    with (source / "gitthreads/store/paths.py").open("a") as file:
+        file.write("\n")
+    assert installed("changed") != first
 
 
 def rewrite(change):
