@@ -113,3 +113,28 @@ def test_a_header_that_is_the_goal_is_said_once(repo, store):
     about = "An assessment that was run before the next milestone began."
     repo.write(f"{FOLDER}/survey.md", f"# Survey\n\n**Context:** {about}\n\n## Scores\nHigh.\n")
     assert store.resume("survey").count(about) == 1
+
+
+ROADMAP = """# Roadmap
+
+Portico signs people in, and stays small.
+
+## Limits
+
+- Do not turn Portico into a gateway, or take on Kerberos, SCIM or themes.
+"""
+
+
+@pytest.mark.parametrize(
+    ("prompt", "speaks"),
+    [
+        ("add SCIM provisioning for customers", True),
+        ("let staff enrol with Kerberos tickets", True),
+        ("bump the Portico version number", False),
+        ("list the themes of this essay", False),
+        (f"explain this log: {'connection reset by peer ' * 9} SCIM", False),
+    ],
+)
+def test_a_name_that_only_a_constraint_mentions_brings_it_up(repo, prompt, speaks):
+    repo.write(f"{FOLDER}/roadmap.md", ROADMAP)
+    assert ("Do not turn Portico" in hook(repo, "prompt", prompt=prompt)) == speaks

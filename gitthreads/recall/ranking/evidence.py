@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import sqrt
 
 from gitthreads.recall.ranking.rank import Ranking
-from gitthreads.recall.ranking.reading import Piece, Reading
+from gitthreads.recall.ranking.reading import Piece, Reading, is_same
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 
 # What a term counts for: an everyday word, and one outside the title and the weighty entries.
@@ -28,11 +28,15 @@ _ONE_SENTENCE = 0.9
 _GROWTH = 0.6
 _SHORTEST_PROMPT = 2.0
 _STRONG = 0.8
+# An acronym, or a capital inside a sentence. A long prompt, such as a log, has these by chance.
+_NAME = r"\b[A-Z]{3,}\b|(?<![.:;!?] )(?<=[ /(])[A-Z]\w{2,}"
+_SHORT_PROMPT_CHARACTERS = 200
 
 
 class Evidence:
     def __init__(self, ranking: Ranking, text: str) -> None:
         question = ranking.question
+        self._short_prompt = text if len(text) <= _SHORT_PROMPT_CHARACTERS else ""
         self._pairs = question.pairs
         self._everyday = question.among(EVERYDAY_WORDS)
         self._everyday |= {
@@ -65,7 +69,22 @@ class Evidence:
         likely = [*pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
         if not likely:
             return self._is_strong_with(reading, None, share)
-        return any(self._is_strong_with(reading, piece, share) for piece in likely)
+        is_strong = any(self._is_strong_with(reading, piece, share) for piece in likely)
+        return is_strong or self._names_what_is_ruled_out(reading)
+
+    def _names_what_is_ruled_out(self, reading: Reading) -> bool:
+        """One word is enough if it is a name, such as SAML, that only the constraints mention."""
+        lines = [piece.line for piece in reading.pieces if piece.terms - self._everyday]
+        constraints = [line for line in lines if line[1] == "constraint"]
+        for name in re.findall(_NAME, self._short_prompt) if constraints else ():
+            ruling = [line for line in constraints if name in re.findall(_NAME, line[3])]
+            others = (line for line in lines if name in line[3] and line not in ruling)
+            is_topic = name in reading.title or any(
+                not any(is_same(line, one) for one in ruling) for line in others
+            )
+            if ruling and not is_topic:
+                return True
+        return False
 
     def _needs(self, parts: list[frozenset[str]], share: float) -> dict[frozenset[str], float]:
         return {
