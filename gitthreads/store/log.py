@@ -29,13 +29,7 @@ if TYPE_CHECKING:
     from gitthreads.store.store import ThreadStore
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
-# What briefings call each kind where it was typed by hand.
-_TYPED = {
-    "constraint": "constraint",
-    "decision": "decision",
-    "dead-end": "dead-end",
-    "next": "step",
-}
+_TYPED = ("constraint", "decision", "dead-end", "next")
 
 
 @dataclass(frozen=True)
@@ -145,10 +139,9 @@ def _typed_rows(thread: Thread, kinds: list[str], dated: Summary) -> Iterator[Lo
     from gitthreads.formats.markdown.typed.points import TypedPoints
 
     typed = TypedPoints(thread)
-    texts = typed.of if thread.active else typed.of | {"step": [], "constraint": typed.lasting}
     last = dated.last_active_on or ""
     for kind in kinds:
-        for text in dict.fromkeys(texts.get(_TYPED[kind], ())):
+        for text in typed.standing(kind):
             entry = Entry(
                 timestamp=min(typed.date_of(text), last) or dated.created or last or None,
                 author="unknown",

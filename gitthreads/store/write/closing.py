@@ -100,8 +100,13 @@ def _link(writer: Writer, survivor: Thread, duplicate: Thread) -> str:
 
 def _left_open(thread: Thread) -> list[str]:
     standing = Standing(thread)
+    steps = [(step.id, step.content) for step in standing.next_steps]
+    if thread.next_steps or thread.sections:
+        from gitthreads.formats.markdown.typed.points import TypedPoints
+
+        steps += [("by hand", text) for text in TypedPoints(thread).of["step"]]
     unfinished = {
-        "next step": [(step.id, step.content) for step in standing.next_steps],
+        "next step": steps,
         "disagreement": [
             (found.sides[-1].id, " / ".join(side.content for side in found.sides))
             for found in standing.disagreements

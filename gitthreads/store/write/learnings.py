@@ -80,6 +80,8 @@ def has_only_generated_changes(repository: Repository) -> bool:
 
 
 def _lessons(thread: Thread) -> dict[str, str]:
+    from gitthreads.formats.markdown.typed.points import TypedPoints
+
     standing = Standing(thread)
     disputed = {side.id for found in standing.disagreements for side in found.sides}
     lessons = {
@@ -87,6 +89,9 @@ def _lessons(thread: Thread) -> dict[str, str]:
         for kind, label in _LABELS.items()
         for entry in standing.of_kind(kind)
     }
+    typed = TypedPoints(thread)
+    for kind, label in _LABELS.items():
+        lessons |= {text: f"**{label}:** {text}" for text in typed.standing(kind)}
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
     return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
 

@@ -43,3 +43,19 @@ def test_a_duplicate_is_linked_until_it_is_reopened(repo, store, refs):
         store.close(survivor, duplicate_of=others[0])
     store.reopen(others[0], "It is another fault")
     assert duplicates_of(store.get(survivor)) == others[1:]
+
+
+def test_closing_names_the_steps_and_keeps_the_lessons_that_were_typed_by_hand(repo):
+    sections = {
+        "Next steps": "- ~~Copy it~~\n- Measure it",
+        "Do not reopen": "- Kafka",
+        "Non-goals": "- A dashboard",
+        "Ruled out": "- Polling",
+    }
+    body = "".join(f"## {name}\n\n{text}\n\n" for name, text in sections.items())
+    repo.write(".planning/threads/queue.md", f"# Queue\n\n{body}")
+    said = repo.run("close", "queue", "--resolution", "Shipped", "--learn").stderr
+    assert "1 open next step:\n  by hand  Measure it" in said
+    lessons = (repo.path / "LEARNINGS.md").read_text()
+    assert "- **Constraint:** Do not reopen: Kafka\n- **Dead end:** Polling\n" in lessons
+    assert "dashboard" not in lessons

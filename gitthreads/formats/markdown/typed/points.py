@@ -36,6 +36,7 @@ class TypedPoints:
         self.rest: dict[str, list[Item]] = {}
         self.details: dict[str, str] = {}
         self.steps_done = 0
+        self._is_active = thread.active
         self._questions = {question.text for question in thread.questions}
         self._verdicts: list[Item] = []
         self._steps: list[tuple[int, Item]] = []
@@ -69,6 +70,14 @@ class TypedPoints:
             _said(one) for one in self._verdicts if last and _date(one) == _date(last)
         ]
         self.of["step"] = [_step(item) for _, item in self._steps]
+
+    def standing(self, kind: str) -> list[str]:
+        """The texts of an entry's kind. A closed thread's steps and non-goals ended with it."""
+        texts = list(dict.fromkeys(self.of.get("step" if kind == "next" else kind, ())))
+        if self._is_active or kind not in ("next", "constraint"):
+            return texts
+        kept = (text for text in texts if text in self.lasting or is_warning(text))
+        return list(kept) if kind == "constraint" else []
 
     def date_of(self, text: str) -> str:
         """The date in the heading over one of the texts, or ""."""
