@@ -10,7 +10,7 @@ from pathlib import Path
 import data
 from chart import chart
 from data import COMMON_WORD, LONG_PROMPT, PROMPT, SEARCH_WORD
-from measure import Failure, Timing, settle, take_turns
+from measure import PYTHON, Failure, Timing, settle, take_turns
 from report import Report
 from samples import Sample, Samples, fill_caches
 
@@ -58,6 +58,8 @@ WRITERS = {
 COMMANDS = READERS | WRITERS
 # A KT write also rewrites index.json, so it has targets of its own.
 _KT_TARGETS = {"`list`": (5, 10), "`append`": (5, 10), "`open`": (None, None)}
+# What `show` and the writers load from the standard library, which no change of ours makes faster.
+_STANDARD_MODULES = "import argparse, dataclasses, datetime, hashlib, json"
 _LARGEST_KT = 10_000
 _CHARTED = ("`show`", "`list`", "`search`", "`append`", "`hook prompt`, a task")
 _CHARTED += ("`hook session-start`", "`recall`", "`open`")
@@ -98,6 +100,7 @@ def measure_cold(samples: Samples, report: Report) -> None:
 def measure_warm(samples: Samples, report: Report, *, with_backlog: bool) -> None:
     backlog = _install_backlog() if with_backlog else None
     found = defaultdict(lambda: defaultdict(dict))  # by kind, name and size
+    floor = {}
     for size in samples.sizes:
         names = {"markdown": list(COMMANDS)}
         if size <= _LARGEST_KT:
@@ -113,10 +116,13 @@ def measure_warm(samples: Samples, report: Report, *, with_backlog: bool) -> Non
                 if kind == "backlog":
                     timing.program = backlog
                 (theirs if kind == "backlog" else ours).append(timing)
+            if group is READERS:
+                ours.append(Timing(stores["markdown"], ("-c", _STANDARD_MODULES), None))
+                ours[-1].program, floor[size] = PYTHON, ours[-1]
             take_turns(*ours)
             take_turns(*theirs, warm_up=False)  # it keeps no cache
         stores["markdown"].commit()
-    _report_warm(found["markdown"], found["kt"], report)
+    _report_warm(found["markdown"], found["kt"], floor, report)
     if found["backlog"]:
         _compare(found["markdown"], found["backlog"], report)
     panels = {
@@ -136,7 +142,7 @@ def measure_long_thread(samples: Samples, report: Report) -> None:
     report.grid("entries", "Entries in one thread", rows)
 
 
-def _report_warm(markdown: dict, kt: dict, report: Report) -> None:
+def _report_warm(markdown: dict, kt: dict, floor: dict, report: Report) -> None:
     rows = markdown | {f"{name}, KT": row for name, row in kt.items()}
     targets = {name: command.targets for name, command in COMMANDS.items()}
     targets |= {f"{name}, KT": each for name, each in _KT_TARGETS.items()}
@@ -150,7 +156,9 @@ def _report_warm(markdown: dict, kt: dict, report: Report) -> None:
     if 10_000 in peaks:
         report.target("memory of any warm command, 10,000", peaks[10_000], 60, "MB")
     memory = {size: f"{peak:.0f} MB" for size, peak in peaks.items()}
-    report.grid("warm", "Threads", rows | {"most memory of any": memory})
+    rows |= {"the standard modules alone": floor, "most memory of any": memory}
+    shown = {name: f"{small} / {large}" for name, (small, large) in targets.items() if small}
+    report.grid("warm", "Threads", rows, shown | {"most memory of any": "60 MB"})
 
 
 def _compare(ours: dict, theirs: dict, report: Report) -> None:

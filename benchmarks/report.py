@@ -18,11 +18,21 @@ class Report:
         self.tables: dict[str, str] = {}
         self._targets: list[list[str]] = []
 
-    def grid(self, name: str, corner: str, rows: Mapping[str, Mapping[int, object]]) -> None:
-        """A table with a column for each size."""
+    def grid(
+        self,
+        name: str,
+        corner: str,
+        rows: Mapping[str, Mapping[int, object]],
+        targets: Mapping[str, str] | None = None,
+    ) -> None:
+        """A table with a column for each size, and one for the rows' targets if there are any."""
         sizes = sorted({size for row in rows.values() for size in row})
         lines = [[label, *(row.get(size, "") for size in sizes)] for label, row in rows.items()]
-        self.table(name, [corner, *(f"{size:,}" for size in sizes)], lines)
+        header = [corner, *(f"{size:,}" for size in sizes)]
+        if targets:
+            header.append("Target at 1,000 / 10,000")
+            lines = [[*line, targets.get(str(line[0]), "")] for line in lines]
+        self.table(name, header, lines)
 
     def table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         head, *lines = (f"| {' | '.join(map(str, row))} |" for row in (header, *rows))
@@ -36,6 +46,8 @@ class Report:
     def finish(self) -> None:
         if self._targets:
             self.table("targets", ["Target", "Measured", "At most", "Verdict"], self._targets)
+            missed = [row[:3] for row in self._targets if row[3] != "met"]
+            self.table("missed", ["Target", "Measured", "At most"], missed)
         if BASELINES:
             low, middle, high = (seconds * 1000 for seconds in quantiles(BASELINES, n=4))
             self._add(
