@@ -253,3 +253,12 @@ def test_bare_waits_leave_session_start_to_the_work(repo, store):
 
 def test_ls_lists(store):
     assert store.route("ls").kind == "list"
+
+
+@pytest.mark.parametrize("budget", [1000, 1200, 1500])
+def test_a_short_handoff_names_whole_paths(store, budget):
+    paths = [store.open(f"A title that makes a rather long path, number {n}").path for n in "123"]
+    for path in paths * 3:
+        store.append(path, f"Never {len(store.get(path).entries)} {path}", type="constraint")
+    reading = str(store.handoff(max_chars=budget)).split("## Read First\n\n- ")[1].split("\n")[0]
+    assert set(reading.partition(" (+")[0].split(", ")) <= set(paths)
