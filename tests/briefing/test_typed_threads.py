@@ -256,7 +256,8 @@ def test_ls_lists(store):
 
 
 @pytest.mark.parametrize("budget", [1000, 1200, 1500])
-def test_a_short_handoff_names_whole_paths(store, budget):
+def test_a_short_handoff_names_whole_paths(repo, store, budget):
+    (repo.path / "README.md").unlink()
     paths = [store.open(f"A title that makes a rather long path, number {n}").path for n in "123"]
     for path in paths * 3:
         store.append(path, f"Never {len(store.get(path).entries)} {path}", type="constraint")
