@@ -1,33 +1,32 @@
 """`Ledger`: everything that `gitthreads ledger` does."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
-from difflib import get_close_matches
-from hashlib import sha256
+from collections.abc import Callable, Iterable
 from typing import Self
 from warnings import warn
 
 from gitthreads import times
-from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
+from gitthreads.config.agents_toml import Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.refs import require_commit, resolve_commit
 from gitthreads.git.repository import Repository
-from gitthreads.git.work_tree.activity import unexplained_lock
-from gitthreads.git.work_tree.status import sparse_paths
 from gitthreads.ledger import errors
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, Stats
 from gitthreads.ledger.analysis.report import Report, build_report
+from gitthreads.ledger.classes import require_due, rule_for
 from gitthreads.ledger.commit_message import describe_change
 from gitthreads.ledger.file import entries, grammar, storage
+from gitthreads.ledger.file.editing import edit_ledger, read_unless_hidden
 from gitthreads.ledger.file.entries import Hit, Retired, Rule, accepted
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
+from gitthreads.ledger.recording import add_hits, local_thread_id, recorded
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
 from gitthreads.store.write.secret_guard import screen
-from gitthreads.text import plural, shell_word
+from gitthreads.text import shell_word
 
 
 class Ledger:
@@ -89,7 +88,7 @@ class Ledger:
 
     def verify(self) -> Verification:
         """List every bad line. The other methods raise at the first one."""
-        data = self._bytes()
+        data = read_unless_hidden(self.repository, self.path)
         if data is None:
             hint = "`gitthreads ledger record` starts one"
             raise errors.LedgerFileError("there is no ledger", path=self.path, hint=hint)
@@ -113,11 +112,11 @@ class Ledger:
     ) -> Recorded:
         """Add one hit, without committing. The fix defaults to HEAD, and the date to today."""
         fix = self._head() if fix is None else fix
-        thread = _local_thread_id(class_name, site, fix) if thread is None else thread
+        thread = local_thread_id(class_name, site, fix) if thread is None else thread
         date = _today() if date is None else date
         hit = entries.accepted_hit(Hit(class_name, site, fix, thread, pr, date, summary))
         secrets = self._screen(*hit)
-        document, added = self._add([hit])
+        document, added = add_hits(self.repository, self.path, [hit])
         if not added:
             old = next(old for old in document.hits if old.thread == thread)
             raise errors.AlreadyRecordedError(
@@ -125,7 +124,7 @@ class Ledger:
                 path=self.path,
                 line=document.line_of(old),
             )
-        return self._recorded(hit, document, secrets)
+        return recorded(self.repository, hit, document, secrets)
 
     def record_all(self, hits: Iterable[Hit]) -> list[Hit]:
         """Add in one write the hits whose threads are new, and return those. No commit is made.
@@ -134,7 +133,7 @@ class Ledger:
         """
         checked = [entries.accepted_hit(hit) for hit in hits]
         secrets = self._screen(*(value for hit in checked for value in hit))
-        added = self._add(checked)[1] if checked else []
+        added = add_hits(self.repository, self.path, checked)[1] if checked else []
         self._warn(secrets)
         return added
 
@@ -145,13 +144,15 @@ class Ledger:
         new = Rule(accepted("class", class_name), accepted("rule", rule))
         secrets = self._screen(*new)
         needed = self.threshold(threshold)
-        _require_due(self._document(), new, needed)  # a refusal should leave no folder behind
+        require_due(self._document(), new, needed)  # a refusal should leave no folder behind
 
         def add_rule(document: LedgerDocument) -> bytes:
-            _require_due(document, new, needed)
+            require_due(document, new, needed)
             return document.edited(rules=[*document.rules, new])
 
-        document = self._update(add_rule, lambda document: new in document.rules)
+        document = edit_ledger(
+            self.repository, self.path, add_rule, lambda document: new in document.rules
+        )
         self._warn(secrets)
         hits = [hit for hit in document.hits if hit.class_name == class_name]
         return Promotion(new, hits, needed, self.commit() if commit else None)
@@ -160,22 +161,22 @@ class Ledger:
         """Move a rule to the Retired section, and commit the ledger alone."""
         class_name, reason = accepted("class", class_name), accepted("reason", reason)
         secrets = self._screen(reason)
-        _rule_for(self._document(), class_name)
+        rule_for(self._document(), class_name)
         today = _today()
 
         def retirement(document: LedgerDocument) -> Retired:
             threads = sorted(hit.thread for hit in document.hits if hit.class_name == class_name)
-            return Retired(*_rule_for(document, class_name), tuple(threads), today, reason)
+            return Retired(*rule_for(document, class_name), tuple(threads), today, reason)
 
         def move_rule(document: LedgerDocument) -> bytes:
-            rule = _rule_for(document, class_name)
+            rule = rule_for(document, class_name)
             rules = [other for other in document.rules if other != rule]
             return document.edited(rules=rules, retired=[*document.retired, retirement(document)])
 
         def is_gone(document: LedgerDocument) -> bool:
             return all(rule.class_name != class_name for rule in document.rules)
 
-        retired = retirement(self._update(move_rule, is_gone))
+        retired = retirement(edit_ledger(self.repository, self.path, move_rule, is_gone))
         self._warn(secrets)
         return Retirement(retired, self.commit() if commit else None)
 
@@ -204,23 +205,7 @@ class Ledger:
 
     def reclaim(self) -> bool:
         """Remove an abandoned lock, and say whether there was one; or raise LockHeldError."""
-        return self._lock().reclaim()
-
-    def _add(self, hits: list[Hit]) -> tuple[LedgerDocument, list[Hit]]:
-        def missing(document: LedgerDocument) -> list[Hit]:
-            known = {hit.thread for hit in document.hits}
-            new: dict[str, Hit] = {}
-            for hit in hits:
-                if hit.thread not in known:
-                    new.setdefault(hit.thread, hit)
-            return list(new.values())
-
-        def add_hits(document: LedgerDocument) -> bytes | None:
-            new = missing(document)
-            return document.edited(hits=[*document.hits, *new]) if new else None
-
-        before = self._update(add_hits, lambda document: not missing(document))
-        return before, missing(before)
+        return LedgerLock(self.repository, self.path).reclaim()
 
     def _screen(self, *values: object) -> list[str]:
         """The warning to give once these values are written, if one looks like a secret."""
@@ -233,112 +218,17 @@ class Ledger:
         for notice in notices:
             self.notify(notice)
 
-    def _recorded(self, hit: Hit, before: LedgerDocument, warnings: list[str]) -> Recorded:
-        name = hit.class_name
-        row = counting.count_class(before, name)
-        warnings += unexplained_lock(self.repository)
-        known = {old.class_name for old in before.hits} | {old.class_name for old in before.rules}
-        if guess := _did_you_mean(name, known):
-            warnings.append(f"{name} is a new class; {guess}")
-        try:
-            due = not row.promoted and row.new_hits + 1 >= self.threshold().value
-        except SettingsError as error:  # the hit is already saved, so only warn
-            due = False
-            warnings.append(f"cannot tell whether {name} is due: {error}")
-        return Recorded(hit, row.hits + 1, due, warnings)
-
-    def _bytes(self) -> bytes | None:
-        data = storage.read_ledger(self.repository, self.path)
-        with storage.AsLedgerError():
-            may_be_hidden = data is None and not os.path.isabs(self.path)
-            if may_be_hidden and sparse_paths(self.repository, self.path):
-                folder = shell_word(os.path.dirname(self.path) or self.path)
-                raise errors.LedgerFileError(
-                    "a sparse checkout leaves the ledger out",
-                    path=self.path,
-                    hint=f"run `git sparse-checkout add {folder}`",
-                )
-        return data
-
     def _read(self) -> LedgerDocument | None:
-        data = self._bytes()
+        data = read_unless_hidden(self.repository, self.path)
         return None if data is None else grammar.parse(data, self.path)
 
     def _document(self) -> LedgerDocument:
-        return grammar.parse(self._bytes(), self.path)
-
-    def _update(
-        self,
-        edit: Callable[[LedgerDocument], bytes | None],
-        is_done: Callable[[LedgerDocument], bool],
-    ) -> LedgerDocument:
-        """Make the edit under the lock, and return the ledger that it was made to."""
-        seen = []
-
-        def change(data: bytes | None) -> bytes | None:
-            if data is None:
-                self._bytes()  # refuses if a sparse checkout hides it
-            seen.append(grammar.parse(data, self.path))
-            return edit(seen[-1])
-
-        with self._lock().held():
-            storage.update_ledger(
-                self.repository, self.path, change, lambda d: is_done(grammar.parse(d, self.path))
-            )
-        return seen[-1]
-
-    def _lock(self) -> LedgerLock:
-        return LedgerLock(self.repository, self.path)
+        return grammar.parse(read_unless_hidden(self.repository, self.path), self.path)
 
     def _head(self) -> str:
         if head := resolve_commit(self.repository, "HEAD"):
             return head[:12]
         raise UsageError("there is no commit yet", hint="commit the fix, or name it with --fix")
-
-
-def _require_due(document: LedgerDocument, rule: Rule, needed: Threshold) -> None:
-    name = rule.class_name
-    row = counting.count_class(document, name)
-    if row.promoted:
-        hint = "reword it in the file, or drop it with `gitthreads ledger retire`"
-        raise errors.AlreadyPromotedError(f"{name} already has a rule", hint=hint)
-    if row.new_hits < needed.value:
-        since = " since its rule was retired" if row.new_hits < row.hits else ""
-        raise errors.BelowThresholdError(
-            f"{name} has {plural(row.new_hits, 'hit')}{since}, "
-            f"and the threshold is {needed.value} (from {needed.source})",
-            hint=_did_you_mean(name, {hit.class_name for hit in document.hits})
-            or "`gitthreads ledger due` lists what is due",
-        )
-    if (size := entries.checklist_size([*document.rules, rule])) > entries.PROMPT_BUDGET:
-        raise errors.RefusedValueError(
-            f"this rule would take the checklist to {size:,} bytes, "
-            f"over the prompt budget of {entries.PROMPT_BUDGET:,}",
-            hint="shorten it, or drop another with `gitthreads ledger retire`",
-        )
-
-
-def _rule_for(document: LedgerDocument, name: str) -> Rule:
-    rules = {rule.class_name: rule for rule in document.rules}
-    if name not in rules:
-        hint = _did_you_mean(name, rules) or "`gitthreads ledger checklist` lists the rules"
-        raise errors.RefusedValueError(f"{name} has no rule to retire", hint=hint)
-    return rules[name]
-
-
-def _did_you_mean(name: str, known: Collection[str]) -> str | None:
-    if name in known or not known:
-        return None
-    names = sorted(known)
-    reordered = [other for other in names if sorted(other.split("-")) == sorted(name.split("-"))]
-    similar = reordered or get_close_matches(name, names, cutoff=0.8)
-    return f"did you mean {' or '.join(similar)}?" if similar else None
-
-
-def _local_thread_id(class_name: str, site: str, fix: str) -> str:
-    # Seven digits, so that a commit gives one id however it is abbreviated.
-    key = f"{class_name}\n{site}\n{fix[:7]}".encode("utf-8", "replace")
-    return f"local-{sha256(key).hexdigest()[:16]}"
 
 
 def _today() -> str:

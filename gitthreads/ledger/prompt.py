@@ -14,6 +14,7 @@ from gitthreads.text import one_line, plural, shell_word
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.ledger.file.entries import Rule
+    from gitthreads.ledger.file.grammar import LedgerDocument
 
 
 class PromptRules:
@@ -97,25 +98,30 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
     return rules, [(row.class_name, row.hits) for row in due], None
 
 
-def landed_rules(repository: Repository) -> tuple[str | None, list[Rule]]:
-    """The default branch, if it can be told, and its rules, the most hit first. This may raise."""
+def landed_ledger(repository: Repository) -> tuple[str | None, LedgerDocument | None]:
+    """The default branch, if it can be told, and its ledger, if it has one. This may raise."""
     from gitthreads.git.default_branch import landed_ref
     from gitthreads.git.refs import short_ref
 
     path = ledger_path(repository)
-    branch = landed_ref(repository)
-    if branch is None:
-        return None, []
-    if (data := read_ledger_at(repository, branch, path)) is None:
-        return "", []
-    from collections import Counter
-
+    if (ref := landed_ref(repository)) is None:
+        return None, None
+    if (data := read_ledger_at(repository, ref, path)) is None:
+        return "", None
     from gitthreads.ledger.file.grammar import parse
 
-    shown_as = f"{short_ref(branch)}:{path}"
-    document = parse(data, shown_as)
+    return short_ref(ref), parse(data, f"{short_ref(ref)}:{path}")
+
+
+def landed_rules(repository: Repository) -> tuple[str | None, list[Rule]]:
+    """Like `landed_ledger`, with the rules, the most hit first."""
+    branch, document = landed_ledger(repository)
+    if document is None:
+        return branch, []
+    from collections import Counter
+
     hits = Counter(hit.class_name for hit in document.hits)
-    return short_ref(branch), sorted(document.rules, key=lambda rule: -hits[rule.class_name])
+    return branch, sorted(document.rules, key=lambda rule: -hits[rule.class_name])
 
 
 def _over_budget(rules: list[Rule], shown_as: str) -> str | None:

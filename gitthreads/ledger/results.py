@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gitthreads.config.agents_toml import Threshold
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
-from gitthreads.ledger.file.grammar import Problem
+from gitthreads.ledger.file.syntax import LineProblem
 
 
 class Recorded(NamedTuple):
@@ -31,7 +31,7 @@ class Retirement(NamedTuple):
 class Verification(NamedTuple):
     """With `problems`, the counts are None. `stray_lines` are hits outside the markers."""
 
-    problems: list[Problem]
+    problems: list[LineProblem]
     stray_lines: list[int]
     hits: int | None
     rules: int | None

@@ -1,15 +1,14 @@
 """`why`: what the threads and the landed rules say about some files, folders or lines."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
-from gitthreads.ledger.file.location import ledger_path
-from gitthreads.ledger.file.storage import read_ledger_at
+from gitthreads.ledger.file.location import ledger_path, versioned
+from gitthreads.ledger.prompt import landed_ledger
 from gitthreads.model import Problem, problem_of
 from gitthreads.store.cache.rows import problems_in
 from gitthreads.store.citations.citation import Citation
@@ -30,10 +29,6 @@ from gitthreads.store.citations.states import (
 )
 from gitthreads.store.dates import with_dates
 from gitthreads.store.reading import load_threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 @dataclass(frozen=True)
@@ -72,8 +67,8 @@ class Why:
 def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> Why:
     asked = [from_argument(repository, argument) for argument in arguments]
     ledger = ledger_path(repository)
-    has_ledger = not os.path.isabs(ledger) and on_disk(repository, ledger)
-    locator = Locator(TimedGit(repository), *[ledger] if has_ledger else [])
+    present = [path for path in versioned(ledger) if on_disk(repository, path)]
+    locator = Locator(TimedGit(repository), *present)
     locator.likely = [one.name for one in asked]
     names = CitedNames(repository)
     names.refresh(lambda: locator, everything=True)
@@ -97,7 +92,7 @@ def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> 
     ]
     problems = problems_in(names.problems)
     try:
-        rules = _earned_rules(locator, ledger, paths)
+        rules = _earned_rules(locator, paths)
     except GitthreadsError as error:
         rules = []
         problems.append(problem_of(error, error.path or ledger))
@@ -110,18 +105,11 @@ def _overlaps(note: Citation, asked: Reference) -> bool:
     return covers(asked.name, note.path) or covers(note.path, asked.name)
 
 
-def _earned_rules(locator: Locator, ledger: str, paths: list[str]) -> list[EarnedRule]:
+def _earned_rules(locator: Locator, paths: list[str]) -> list[EarnedRule]:
     """A hit's line is not compared, since a rule holds for the whole file."""
-    from gitthreads.git.default_branch import landed_ref
-    from gitthreads.git.refs import short_ref
-
-    branch = landed_ref(locator.repository)
-    data = read_ledger_at(locator.repository, branch, ledger) if branch else None
-    if not branch or data is None:
+    _, document = landed_ledger(locator.repository)
+    if document is None:
         return []
-    from gitthreads.ledger.file.grammar import parse
-
-    document = parse(data, f"{short_ref(branch)}:{ledger}")
     sites: dict[str, list[str]] = {rule.class_name: [] for rule in document.rules}
     for hit in (hit for hit in document.hits if hit.class_name in sites):
         name = from_site(hit.site).name

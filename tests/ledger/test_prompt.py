@@ -1,7 +1,7 @@
 import sys
 
-from gitthreads.ledger.file.grammar import RULES_END
 from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
+from gitthreads.ledger.file.markers import RULES_END
 from gitthreads.ledger.prompt import due_classes, for_prompt
 
 LEAK = ("leak", "Close what you open — on error paths too.")

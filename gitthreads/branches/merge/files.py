@@ -15,7 +15,7 @@ from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.parse import parse as parse_file
-from gitthreads.ledger.file.grammar import HITS_BEGIN
+from gitthreads.ledger.file.markers import HITS_BEGIN
 from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.write import learnings

@@ -9,12 +9,14 @@ from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
+from gitthreads.ledger.file.markers import TEMPLATE
+from gitthreads.ledger.file.syntax import LineProblem
 
 
 def merge_ledger(base: bytes, ours: bytes, theirs: bytes, path: str, chooser: Chooser) -> bytes:
     """Raises MalformedLedgerError if a version, or the result, does not parse."""
     # Two branches that each start a ledger both start from the template.
-    files = (base or grammar.TEMPLATE, ours, theirs)
+    files = (base or TEMPLATE, ours, theirs)
     versions = [grammar.parse(data, path) for data in files]
     hits, rules = _merge_hits(versions, chooser), _merge_rules(versions, chooser)
     retired = merge_order(*(list(dict.fromkeys(version.retired)) for version in versions))
@@ -28,7 +30,7 @@ def merge_ledger(base: bytes, ours: bytes, theirs: bytes, path: str, chooser: Ch
     merged = grammar.parse(template, path).edited(hits=hits, rules=rules, retired=retired)
     result = grammar.parse(merged, path)
     if (result.hits, result.rules, result.retired) != (hits, rules, retired):
-        raise grammar.malformed([grammar.Problem(1, "the merge does not read back")], path)
+        raise grammar.malformed([LineProblem(1, "the merge does not read back")], path)
     return merged
 
 

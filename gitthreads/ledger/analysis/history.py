@@ -10,7 +10,8 @@ from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.entries import Retired
-from gitthreads.ledger.file.grammar import HITS_BEGIN, HITS_END, LedgerDocument
+from gitthreads.ledger.file.grammar import LedgerDocument
+from gitthreads.ledger.file.markers import HITS_BEGIN, HITS_END
 from gitthreads.ledger.file.versions import ledger_versions
 
 

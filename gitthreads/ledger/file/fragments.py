@@ -12,6 +12,7 @@ from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
+from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.ledger.file.syntax import BadLine, read_hit, read_retired, read_rule
 from gitthreads.store.fragments.files import Files, new_fragment, parse_files, write_fragment
 from gitthreads.store.fragments.folder import fragment_paths
@@ -63,7 +64,7 @@ def read_change(fragment: Fragment) -> LedgerChange:
 
 def with_fragments(data: bytes | None, files: Files, path: str) -> bytes:
     """The ledger as a fold would write it. A malformed one is left for its reader to report."""
-    data = grammar.TEMPLATE if data is None else data
+    data = TEMPLATE if data is None else data
     try:
         fragments, errors = parse_files(files)
         if errors:
@@ -101,7 +102,8 @@ class _Replay:
             return data
         lines = Lines(decode(data, self._path))
         remarks = [line for rule in self._second_wordings for line in ("", _remark(rule))]
-        gap = [] if not remarks and lines.lines[-1].startswith(grammar.FOLDED[:22]) else [""]
+        follows_mark = lines.lines[-1].startswith(grammar.FOLDED.partition(" {}")[0])
+        gap = [] if follows_mark and not remarks else [""]
         lines.insert(len(lines.lines), [*remarks, *gap, *marks])
         return lines.encode()
 

@@ -10,26 +10,26 @@ sets with `edited()`.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file.entries import RETIRED_TAG, Hit, Retired, Rule
+from gitthreads.ledger.file.markers import TEMPLATE, find_regions
 from gitthreads.ledger.file.syntax import (
     CONFLICT,
     CONFLICT_EDGES,
     BadLine,
-    invisible_character_note,
+    LineProblem,
     looks_like_hit,
     read_hit,
     read_retired,
     read_rule,
 )
+from gitthreads.ledger.file.unwrapping import SIGN_OF_FORMATTING, unwrap
 
-RULES_BEGIN, RULES_END = "<!-- adb:checklist:begin -->", "<!-- adb:checklist:end -->"
-HITS_BEGIN, HITS_END = "<!-- adb:hits:begin -->", "<!-- adb:hits:end -->"
 # Begins the line of prose that keeps the second wording when two fragments promote one class.
 PROMOTED_TWICE = "Promoted twice:"
 # A rule may be reworded or deleted, so only this line tells that its fragment was folded.
@@ -37,52 +37,21 @@ FOLDED = "<!-- gitthreads:folded {} -->"
 _RETIRED_HEADING = "## Retired"
 _Line = TypeVar("_Line", Hit, Rule)
 
-TEMPLATE = f"""\
-# Pattern ledger
-
-Review findings that were fixed in this project, and the rules they led to. `gitthreads ledger`
-reads the lines between the markers. Rules may be reworded by hand, and all other text is yours.
-
-## Checklist
-
-Check a change against each rule before asking for a review.
-
-{RULES_BEGIN}
-{RULES_END}
-
-## Hits
-
-Class, site, fixing commit, review thread, pull request and date. If a merge conflicts here, keep
-the lines of both sides.
-
-{HITS_BEGIN}
-{HITS_END}
-""".encode()
-
-
-class Problem(NamedTuple):
-    """A bad line. The message never quotes it, so it is safe to show to an agent."""
-
-    line: int
-    message: str
-
 
 class LedgerDocument:
     """One version of a ledger. If it has `problems`, its lists are incomplete."""
 
     def __init__(self, source: Source) -> None:
         self.retired: list[Retired] = []
-        self.problems: list[Problem] = []
         self.stray_lines: list[int] = []  # lines outside the markers that look like hits
         self._source = source
         written = Lines(source).lines
         self._lines = [line.strip() for line in written]
         self._wrapped: dict[int, int] = {}  # an entry's first row, and the row after its last
-        if re.search(r"[\r\n](?:[ \t]|[*+] |-  )", source.text):
-            self._undo_formatting(written)
+        if re.search(SIGN_OF_FORMATTING, source.text):
+            self._wrapped = unwrap(written, self._lines)
         self._retired_rows: list[int] = []
-        self._rule_region = self._hit_region = range(0)
-        self._find_regions()
+        self._rule_region, self._hit_region, self.problems = find_regions(self._lines)
         self.rules, self._rule_rows = self._read_region(
             self._rule_region, read_rule, "class_name", "the class already has a rule, on"
         )
@@ -143,26 +112,6 @@ class LedgerDocument:
         rows = self._hit_rows + self._rule_rows + self._retired_rows
         return dict(zip(entries, rows, strict=True))
 
-    def _undo_formatting(self, written: list[str]) -> None:
-        """Join the lines of each entry that a formatter wrapped, and give it the usual bullet."""
-        lines, first, margin = self._lines, None, ""
-        for row, line in enumerate(lines):
-            if bullet := re.match(r"[-*+] +(?=`[^`]*(` (`|—)|`$))", line):
-                first, margin = row, written[row][: written[row].index(line)]
-                lines[row] = "- " + line[bullet.end() :]
-            elif first is None or not line:
-                continue
-            elif (
-                written[row].startswith((margin + "  ", margin + "\t"))
-                and not line.startswith(("<!-- adb:", "- `"))
-                # A comment that wrapping put first on a line is set off by the next run.
-                and (written[row - 1].strip() or _is_cut_retirement(lines[first], line))
-            ):
-                lines[first] += " " + re.sub(r"^\\(?=[-+#>])", "", line)
-                lines[row], self._wrapped[first] = "", row + 1
-            else:
-                first = None
-
     def _spans(self, rows: list[int]) -> list[tuple[int, int]]:
         return [(row, self._wrapped.get(row, row + 1)) for row in rows]
 
@@ -180,46 +129,7 @@ class LedgerDocument:
             lines.replace(region.start, region.stop, ["", *map(str, new), ""] if new else [])
 
     def _add_problem(self, row: int, message: object) -> None:
-        self.problems.append(Problem(row + 1, str(message)))
-
-    def _find_regions(self) -> None:
-        markers = (RULES_BEGIN, RULES_END, HITS_BEGIN, HITS_END)
-        rows: dict[str, int] = {}
-        for row, line in enumerate(self._lines):
-            if line in markers and rows.setdefault(line, row) != row:
-                self._add_problem(row, f"{line} is repeated from line {rows[line] + 1}")
-        for marker in markers:
-            if marker not in rows:
-                row = self._row_for_missing(marker, rows)
-                odd = invisible_character_note(self._lines[row]) if self._lines else ""
-                self._add_problem(row, f"{marker} is missing{odd}")
-        if self.problems:
-            return
-        order = sorted(rows, key=rows.__getitem__)
-        rules_first = order[0] in markers[:2]
-        expected = markers if rules_first else markers[2:] + markers[:2]
-        for found, wanted in zip(order, expected, strict=True):
-            if found != wanted:
-                self._add_problem(rows[found], f"{found} is out of order: {wanted} must come first")
-                return
-        self._rule_region = range(rows[RULES_BEGIN] + 1, rows[RULES_END])
-        self._hit_region = range(rows[HITS_BEGIN] + 1, rows[HITS_END])
-
-    def _row_for_missing(self, marker: str, rows: dict[str, int]) -> int:
-        """Where to report it: a damaged copy of it, else the last entry away from its partner."""
-        name = marker.split()[1]
-        for row, line in enumerate(self._lines):
-            if name in line and not line.startswith("- `"):
-                return row
-        step = -1 if "begin" in marker else 1
-        partner = marker.replace("begin", "end") if step < 0 else marker.replace("end", "begin")
-        row = place = rows.get(partner, 0)
-        while partner in rows and 0 <= (row := row + step) < len(self._lines):
-            if self._lines[row].startswith("- `"):
-                place = row
-            elif self._lines[row]:
-                break
-        return place
+        self.problems.append(LineProblem(row + 1, str(message)))
 
     def _read_region(
         self, region: range, read: Callable[[str], _Line], unique: str, repeated: str
@@ -289,11 +199,11 @@ def scan(data: bytes | None, path: str) -> LedgerDocument:
         return LedgerDocument(decode(TEMPLATE if data is None else data, path))
     except FileError as error:
         document = LedgerDocument(Source(""))
-        document.problems = [Problem(error.line or 1, error.message)]
+        document.problems = [LineProblem(error.line or 1, error.message)]
         return document
 
 
-def malformed(problems: Sequence[Problem], path: str) -> MalformedLedgerError:
+def malformed(problems: Sequence[LineProblem], path: str) -> MalformedLedgerError:
     # A conflict explains the repeats and lost markers that come with it.
     first = next((problem for problem in problems if problem.message == CONFLICT), problems[0])
     if first.message == CONFLICT:
@@ -307,11 +217,6 @@ def _looks_retired(line: str) -> bool:
     """No-break spaces are let through, so that the line is named and not taken for prose."""
     line = line.replace("\xa0", " ")
     return line.startswith("- `") and RETIRED_TAG in line and not looks_like_hit(line)
-
-
-def _is_cut_retirement(start: str, rest: str) -> bool:
-    has_tag = RETIRED_TAG in start
-    return start.endswith(("-->", "**Retired", ":**")) if has_tag else rest.startswith(RETIRED_TAG)
 
 
 def _splice(

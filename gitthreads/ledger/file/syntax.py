@@ -1,6 +1,7 @@
 """Reading one line of a ledger, or saying what is wrong with it."""
 
 import re
+from typing import NamedTuple
 
 from gitthreads.ledger.file import entries
 from gitthreads.ledger.file.entries import FIELDS, RETIRED_TAG, Hit, Retired, Rule, why_invalid
@@ -15,6 +16,13 @@ _RULE_SHAPE = "- `([^`]*)` —(?: (.*))?"
 _RETIRED_END = r" \*\*Retired ([^ ]*):\*\* (.*)"
 CONFLICT_EDGES = ("<<<<<<<", ">>>>>>>")
 CONFLICT = "unresolved merge conflict"
+
+
+class LineProblem(NamedTuple):
+    """A bad line. The message never quotes it, so it is safe to show to an agent."""
+
+    line: int
+    message: str
 
 
 class BadLine(Exception):

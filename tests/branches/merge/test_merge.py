@@ -13,6 +13,7 @@ from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.parse import parse, render_new
 from gitthreads.ledger import Hit, Retired, Rule
 from gitthreads.ledger.file import grammar
+from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Wait, standing_resolutions
 from gitthreads.store.write.writer import append_edit
 from gitthreads.times import format_timestamp
@@ -304,7 +305,7 @@ def hit(thread, summary=None):
     return Hit("leak", "app.py", "abc1234", thread, 1, "2026-03-01", summary)
 
 
-def ledger(hits="", rule=None, retired=(), data=grammar.TEMPLATE):
+def ledger(hits="", rule=None, retired=(), data=TEMPLATE):
     rules = [Rule("leak", rule)] if rule else []
     return grammar.parse(data, "").edited(hits=list(map(hit, hits)), rules=rules, retired=retired)
 

@@ -7,14 +7,13 @@ from hypothesis import strategies as st
 
 from gitthreads.ledger import Hit, MalformedLedgerError, RefusedValueError, Retired, Rule
 from gitthreads.ledger.file.entries import accepted, accepted_hit
-from gitthreads.ledger.file.grammar import (
+from gitthreads.ledger.file.grammar import parse, scan
+from gitthreads.ledger.file.markers import (
     HITS_BEGIN,
     HITS_END,
     RULES_BEGIN,
     RULES_END,
     TEMPLATE,
-    parse,
-    scan,
 )
 
 NEW = Hit("race", "é.py", "1234567", "new", 3, "2026-04-01", "Naïve")
