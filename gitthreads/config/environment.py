@@ -44,11 +44,6 @@ class SecondsVariable:
             return self.default
 
 
-def first_set(*variables: Variable) -> str:
-    """The first value that is not blank, trimmed; empty when there is none."""
-    return next(filter(None, (variable.read().strip() for variable in variables)), "")
-
-
 AUTHOR = Variable("GITTHREADS_AUTHOR")
 GITHUB_PAUSE = SecondsVariable("GITTHREADS_GITHUB_PAUSE", 1, allow_zero=True)
 
@@ -76,3 +71,8 @@ TMUX_TMPDIR = Variable("TMUX_TMPDIR")
 VIRTUAL_ENV = Variable("VIRTUAL_ENV")
 XDG_CONFIG_HOME = Variable("XDG_CONFIG_HOME")
 XDG_STATE_HOME = Variable("XDG_STATE_HOME")
+
+
+def with_author(name: str) -> dict[str, str]:
+    """The environment for a program that runs as this seat, whoever starts it."""
+    return {**os.environ, AUTHOR.name: name}

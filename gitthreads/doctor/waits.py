@@ -10,7 +10,6 @@ from gitthreads.model import Thread, Wait
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.shell_words import ShellSyntaxError, simple_commands
 from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
 
@@ -31,7 +30,8 @@ def _faults(snapshot: Snapshot, thread: Thread, wait: Wait) -> Iterator[tuple[st
         cause = "its deadline cannot be worked out, so it counts as overdue"
         yield "warning", cause, f"run `gitthreads snooze {name} 1d`"
     builtin = Builtin.in_predicate(predicate)
-    if (builtin.needs_github if builtin else _calls_gh(predicate)) and not shutil.which("gh"):
+    calls_gh = any(command.program == "gh" for command in lint.commands_in(predicate))
+    if (builtin.needs_github if builtin else calls_gh) and not shutil.which("gh"):
         yield "error", "its wait needs gh, which is not on the PATH", "install the GitHub CLI"
     if builtin and not builtin.needs_github:
         try:
@@ -40,22 +40,16 @@ def _faults(snapshot: Snapshot, thread: Thread, wait: Wait) -> Iterator[tuple[st
             yield "error", f"its wait is broken: {error}", "fix the predicate in the file"
     refusal = Approvals(snapshot.repository).refusal(thread.path, vars(wait))
     if refusal and (not builtin or wait.overdue):
-        cause = (
-            "its wait is overdue, and the prompt hook watches only those you added or trusted"
-            if builtin
-            else "its predicate is not approved, so it is never run"
-            if refusal == NOT_APPROVED
-            else f"its predicate is not run: {refusal}"
-        )
+        if builtin:
+            cause = (
+                "its wait is overdue, and the prompt hook watches only those you added or trusted"
+            )
+        elif refusal == NOT_APPROVED:
+            cause = "its predicate is not approved, so it is never run"
+        else:
+            cause = f"its predicate is not run: {refusal}"
         yield "warning", cause, f"read it, and decide, with `gitthreads trust {name}`"
     try:
         lint.refuse_always_true(predicate)
     except UsageError as error:
         yield "warning", error.message, "make the predicate exit 1 when the answer is no"
-
-
-def _calls_gh(predicate: str) -> bool:
-    try:
-        return any(command.program == "gh" for command in simple_commands(predicate))
-    except ShellSyntaxError:
-        return False

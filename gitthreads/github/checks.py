@@ -17,10 +17,10 @@ _CHECKS = f"""query Checks($owner: String!, $name: String!, $commit: GitObjectID
     $output: Boolean!) {{
   repository(owner: $owner, name: $name) {{
     object(oid: $commit) {{ ... on Commit {{ {ROLLUP} }} }} }} }}"""
-_PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
+PASSING = ("SUCCESS", "NEUTRAL", "SKIPPED")
 
 
-class Check(NamedTuple):
+class CommitCheck(NamedTuple):
     """`outcome` is GitHub's conclusion, or its status until there is one. `output` is untrusted."""
 
     name: str
@@ -35,26 +35,26 @@ class Check(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return self.outcome in _PASSING
+        return self.outcome in PASSING
 
 
-def read_checks(github: GitHub, commit: str, *, output: bool = False) -> list[Check]:
+def read_checks(github: GitHub, commit: str, *, output: bool = False) -> list[CommitCheck]:
     """The latest run of each check. As in gh, a check is a name, a workflow and an event."""
     path = "repository.object.statusCheckRollup?.contexts"
     return latest_runs(github.nodes("checks", _CHECKS, path, commit=commit, output=output))
 
 
-def latest_runs(nodes: list[dict[str, Any]]) -> list[Check]:
+def latest_runs(nodes: list[dict[str, Any]]) -> list[CommitCheck]:
     with parsing_response():
         runs = [_status(node) if "context" in node else _run(node) for node in nodes]
     runs.sort(key=lambda run: run.started_at or run.finished_at or "9999")  # queued is newest
     return list({(run.name, run.workflow, run.event, run.app): run for run in runs}.values())
 
 
-def _run(node: dict[str, Any]) -> Check:
+def _run(node: dict[str, Any]) -> CommitCheck:
     app, run = node["checkSuite"]["app"], node["checkSuite"]["workflowRun"]
     is_finished = node["status"] == "COMPLETED"
-    return Check(
+    return CommitCheck(
         node["name"],
         run and run["workflow"]["name"],
         run and run["event"],
@@ -67,8 +67,8 @@ def _run(node: dict[str, Any]) -> Check:
     )
 
 
-def _status(node: dict[str, Any]) -> Check:
-    return Check(
+def _status(node: dict[str, Any]) -> CommitCheck:
+    return CommitCheck(
         node["context"],
         None,
         None,

@@ -11,7 +11,7 @@ from urllib.parse import urlencode, urlsplit
 
 from gitthreads.config import environment
 from gitthreads.github.errors import GitHubError, IncompleteRead
-from gitthreads.github.process import command_failure, malformed, read_response, run_gh
+from gitthreads.github.process import ask_gh, malformed, read_response, run_gh
 from gitthreads.times import format_span
 
 _LIST_ATTEMPTS = 3
@@ -68,13 +68,12 @@ class GitHub:
         if self._project is None:
             named = environment.GH_REPO.read()  # `gh repo view` ignores it
             arguments = ["repo", "view", "--json", "url", *(["--", named] if named else [])]
-            done = run_gh(self._folder, arguments, b"", self._seconds_left())
-            if done.returncode != 0:
-                raise command_failure(done)
-            try:
-                self._project = Project.from_url(json.loads(done.stdout)["url"])
-            except (ValueError, LookupError, TypeError):
-                raise malformed() from None
+            self._project = ask_gh(
+                self._folder,
+                arguments,
+                self._seconds_left(),
+                lambda it: Project.from_url(it["url"]),
+            )
             if self._project is None:
                 raise malformed()
         return self._project
@@ -191,10 +190,8 @@ class GitHub:
             try:
                 return read_response(run_gh(self._folder, arguments, stdin, self._seconds_left()))
             except GitHubError as error:
-                if (
-                    error.retry_after is None
-                    or (pause := max(1, error.retry_after)) > self._patience
-                ):
+                pause = max(1, error.retry_after or 0)
+                if error.retry_after is None or pause > self._patience:
                     raise
                 self._patience -= pause
                 self._on_pause(f"waiting {format_span(pause)} for GitHub's rate limit")

@@ -5,15 +5,16 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from subprocess import CompletedProcess
-from typing import Any
+from typing import Any, TypeVar
 
 from gitthreads.github.errors import GhUnusable, GitHubError, NotFound
 from gitthreads.text import one_line
 from gitthreads.times import format_span
 
+_Answer = TypeVar("_Answer")
 _PLAIN_OUTPUT = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 # Each of these puts colour, a pager or a trace into what is parsed.
 _UNSET_VARIABLES = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
@@ -46,6 +47,19 @@ def run_gh(
     if done.returncode == _EXIT_NOT_LOGGED_IN:
         raise _logged_out("gh is not logged in")
     return done
+
+
+def ask_gh(
+    folder: str, arguments: list[str], seconds: float, read: Callable[[Any], _Answer]
+) -> _Answer:
+    """What `read` makes of the JSON that a command such as `gh pr view --json` prints."""
+    done = run_gh(folder, arguments, b"", seconds)
+    if done.returncode != 0:
+        raise command_failure(done)
+    try:
+        return read(json.loads(done.stdout))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise malformed() from None
 
 
 def read_response(done: CompletedProcess[bytes]) -> tuple[Any, dict[str, str]]:

@@ -112,9 +112,7 @@ class ReviewLoop:
     def begin(self) -> Begun:
         """Switch to the head branch. The first call of a run records the starting branch."""
         repository, warnings = self._repository, []
-        self._reviewers()  # bad settings should stop the run before it starts
-        with as_review_settings():
-            self._ledger.threshold()
+        self._check_settings()
         try:
             if self._ledger.reclaim():
                 warnings.append("removed an abandoned lock on the ledger")
@@ -163,9 +161,7 @@ class ReviewLoop:
         if plan.pr and self._number not in (None, plan.pr):
             raise_faults([f"the plan is for #{plan.pr}, not #{self._number}"])
         self._number = self._number or (plan.pr and pulls.parse_reference(plan.pr)[0])
-        reviewers = self._reviewers()
-        with as_review_settings():
-            self._ledger.threshold()
+        reviewers = self._check_settings()
 
         def checked() -> CheckedRound:
             return CheckedRound(self._github, self._ledger, reviewers, self._pr(), plan)
@@ -213,6 +209,13 @@ class ReviewLoop:
 
     def _reviewers(self) -> Reviewers:
         return read_reviewers(self._repository, self._github)
+
+    def _check_settings(self) -> Reviewers:
+        """A bad setting should stop a step before it has changed anything."""
+        reviewers = self._reviewers()
+        with as_review_settings():
+            self._ledger.threshold()
+        return reviewers
 
     def _pr(self) -> int:
         if self._project:

@@ -12,6 +12,7 @@ from gitthreads.model import Entry, Thread
 from gitthreads.secrets import mask
 from gitthreads.site.links import entry_anchors
 from gitthreads.store.citations.citation import Citation
+from gitthreads.store.citations.statements import BINDING_KINDS
 
 # attribute: (as the entry that has it says it, as its target says it)
 _RELATIONS = {
@@ -24,7 +25,6 @@ _RELATIONS = {
     "acks": ("Acknowledges", "Acknowledged by"),
 }
 _QUIET_DAYS = 14
-_BINDING_KINDS = ("constraint", "decision", "dead-end")
 
 
 @dataclass
@@ -158,11 +158,11 @@ class ThreadPage:
                 times.instant(event.entry.timestamp or thread.last_activity),
             )
             for event in reversed(self.timeline)
-            if event.kind in _BINDING_KINDS and event.state != "corrected"
+            if event.kind in BINDING_KINDS and event.state != "corrected"
         ]
         lists = (brief.constraints, brief.decisions, brief.dead_ends)
         day, in_prose = thread.last_active_on, self._cited.get(None, [])
-        for kind, points in zip(_BINDING_KINDS, lists, strict=True):
+        for kind, points in zip(BINDING_KINDS, lists, strict=True):
             for point in (point for point in points if point.entry is None):
                 cited = _once(c for c in in_prose if c.cited_as.partition(":")[0] in point.text)
                 address = f"{self.address}#{self.link(point)}"

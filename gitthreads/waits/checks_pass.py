@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gitthreads.github.checks import ROLLUP, Check, latest_runs, read_checks
+from gitthreads.github.checks import PASSING, ROLLUP, CommitCheck, latest_runs, read_checks
 from gitthreads.github.client import GitHub
 from gitthreads.github.process import parsing_response
 from gitthreads.text import plural
@@ -45,7 +45,7 @@ def checks_pass(github: GitHub, number: int) -> tuple[bool, str]:
     return not faults, ", ".join(faults) or f"{plural(len(checks), 'check')} passed"
 
 
-def _checks(github: GitHub, pull: dict[str, Any]) -> list[Check]:
+def _checks(github: GitHub, pull: dict[str, Any]) -> list[CommitCheck]:
     """They usually came with the pull request. The prompt hook has time for few calls."""
     for commit in (node["commit"] for node in pull["commits"]["nodes"]):
         page = commit["statusCheckRollup"] or {"contexts": {"nodes": [], "totalCount": 0}}
@@ -64,7 +64,7 @@ def _required(base: dict[str, Any]) -> set[str]:
     return names
 
 
-def _workflows_without_jobs(pull: dict[str, Any], checks: list[Check]) -> list[str]:
+def _workflows_without_jobs(pull: dict[str, Any], checks: list[CommitCheck]) -> list[str]:
     """One that is queued, awaits approval or could not start has no check to show for it."""
     latest = {
         (run["workflow"]["name"], run["event"]): suite["conclusion"] or suite["status"]
@@ -76,7 +76,7 @@ def _workflows_without_jobs(pull: dict[str, Any], checks: list[Check]) -> list[s
     return [
         _describe(*workflow, outcome)
         for workflow, outcome in latest.items()
-        if workflow not in reported and outcome not in ("SUCCESS", "NEUTRAL", "SKIPPED")
+        if workflow not in reported and outcome not in PASSING
     ]
 
 

@@ -1,11 +1,10 @@
 """The built-ins that ask GitHub. They parse gh's JSON, since its exit code is not the answer."""
 
-import json
 import time
 from typing import Any
 
 from gitthreads.github.client import GitHub
-from gitthreads.github.process import command_failure, malformed, run_gh
+from gitthreads.github.process import ask_gh
 from gitthreads.text import one_line
 from gitthreads.waits.checks_pass import checks_pass
 
@@ -27,13 +26,7 @@ def _view(folder: str, kind: str, number: str, seconds: float) -> tuple[bool, st
         "pr-merged": ("pr", "state", _merged),
         "issue-closed": ("issue", "state", _closed),
     }[kind]
-    done = run_gh(folder, [noun, "view", number, "--json", fields], b"", seconds)
-    if done.returncode != 0:
-        raise command_failure(done)
-    try:
-        return interpret(json.loads(done.stdout))
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise malformed() from None
+    return ask_gh(folder, [noun, "view", number, "--json", fields], seconds, interpret)
 
 
 def _approved(pull: dict[str, Any]) -> tuple[bool, str]:

@@ -12,7 +12,7 @@ _PROCESS_WATCHERS = ("pgrep", "pidof", "ps")
 
 def refuse_always_true(predicate: str) -> None:
     """Refuse commands that print `false` and exit 0."""
-    for command in _commands(predicate):
+    for command in commands_in(predicate):
         # Piped or captured, its output is what counts, not its exit code.
         if command.captured or command.ending in ("|", "|&"):
             continue
@@ -27,7 +27,7 @@ def refuse_always_true(predicate: str) -> None:
 
 
 def warnings_for(predicate: str) -> list[str]:
-    commands = _commands(predicate)
+    commands = commands_in(predicate)
     watches_process = any(
         command.program in _PROCESS_WATCHERS
         or (command.program == "kill" and "-0" in command.arguments)
@@ -45,7 +45,7 @@ def warnings_for(predicate: str) -> list[str]:
     return found
 
 
-def _commands(predicate: str) -> list[Command]:
+def commands_in(predicate: str) -> list[Command]:
     try:
         return simple_commands(predicate)
     except ShellSyntaxError:

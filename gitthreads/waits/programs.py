@@ -6,7 +6,13 @@ import shutil
 from collections.abc import Iterable, Iterator
 from glob import glob
 
-from gitthreads.waits.shell_words import SUBSTITUTION, Command, ShellSyntaxError, simple_commands
+from gitthreads.waits.shell_words import (
+    COMMAND_PREFIXES,
+    SUBSTITUTION,
+    Command,
+    ShellSyntaxError,
+    simple_commands,
+)
 
 _SHELL = re.compile(r"(ba|da|a|k|mk|z|c|tc|fi)?sh|source|\.|eval")
 _INTERPRETER = re.compile(
@@ -15,8 +21,8 @@ _INTERPRETER = re.compile(
 )
 # Each runs a command that is among its arguments.
 _WRAPPERS = {
-    *("!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "command", "exec"),
-    *("env", "nohup", "sudo", "doas", "timeout", "nice", "ionice", "stdbuf", "setsid", "xargs"),
+    *COMMAND_PREFIXES,
+    *("doas", "timeout", "nice", "ionice", "stdbuf", "setsid", "xargs"),
     *("busybox", "uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "conda", "npx", "bundle"),
 }
 # Each takes its program after -f, or else from a file with one of these names.

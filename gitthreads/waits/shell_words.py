@@ -8,7 +8,7 @@ import re
 
 _OPERATOR = re.compile(r"&&|\|\||\|&|[;&|\n()]")
 _REDIRECTION = re.compile(r"[0-9]*(?:<<<|<<-?|>>|&>>?|[<>]&|>\||[<>])[ \t]*")
-_NOT_THE_PROGRAM = {
+COMMAND_PREFIXES = {
     *("!", "{", "if", "then", "elif", "else", "while", "until", "do"),
     *("env", "command", "exec", "time", "nohup", "sudo"),
 }
@@ -31,7 +31,7 @@ class Command:
         self.inputs = inputs
         start = 0
         while start < len(words) and (
-            words[start] in _NOT_THE_PROGRAM or re.match(r"[A-Za-z_]\w*=", words[start])
+            words[start] in COMMAND_PREFIXES or re.match(r"[A-Za-z_]\w*=", words[start])
         ):
             start += 1
         if words[start : start + 1] == ["timeout"]:

@@ -6,6 +6,7 @@ lists its grants. 0.1.0 left that file empty, and asks only whether it exists.
 
 from __future__ import annotations
 
+import json
 import os
 from hashlib import sha256
 
@@ -13,6 +14,7 @@ from gitthreads.config.folders import state_folder
 from gitthreads.errors import FileError
 from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
+from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.system.files import as_file_error, read_file, replace_file
 from gitthreads.system.lock import WriteLock
@@ -84,7 +86,6 @@ class Approvals:
         """Record the waits that were added in a sandbox. Inside it, the claims stay."""
         from contextlib import suppress
 
-        from gitthreads.store.cache.catalog import read_views
         from gitthreads.waits import claims
 
         with suppress(FileError, OSError):
@@ -94,7 +95,6 @@ class Approvals:
                     claims.discard(self._repository, path, wait)
 
     def waits_with(self, predicate: str) -> list[Placed]:
-        from gitthreads.store.cache.catalog import read_views
 
         waits = read_views(self._repository, "waits")["waits"]
         return [(path, wait) for path, (_, wait) in waits.items() if wait["predicate"] == predicate]
@@ -144,15 +144,12 @@ class Approvals:
     def _without_successors(self, predicate: str, waits: list[Placed]) -> list[Placed]:
         """An approval by 0.1.0 that has outlived a wait does not pass to one opened later."""
         from gitthreads import times
-        from gitthreads.store.cache.catalog import read_views
         from gitthreads.store.cache.rows import summaries
 
         approval = os.stat(self._location(predicate))
-        closed = (
-            []
-            if approval.st_size
-            else summaries(read_views(self._repository, "resolved")["resolved"])
-        )
+        if approval.st_size:
+            return waits
+        closed = summaries(read_views(self._repository, "resolved")["resolved"])
         if not any(thread.wait and thread.wait.predicate == predicate for thread in closed):
             return waits
         opened = (times.parse_timestamp(wait["opened_at"] or "") for _, wait in waits)
@@ -163,7 +160,6 @@ class Approvals:
         location = self._location(predicate)
         if not os.path.isfile(location) or came_by_git(self._repository, location):
             return []
-        import json
 
         from gitthreads.waits.grants import Grant, hashes_at
 
@@ -175,7 +171,6 @@ class Approvals:
             return []
 
     def _update(self, predicate: str, change: Callable[[list[Grant]], list[Grant]]) -> list[Grant]:
-        import json
 
         try:
             os.makedirs(self._folder, mode=0o700, exist_ok=True)

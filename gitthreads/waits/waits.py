@@ -64,7 +64,7 @@ class Waits:
         command = self._checked_predicate(predicate, until, force)
         opened = times.now()
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
-        owner = owner or environment.first_set(environment.SESSION_ID) or author
+        owner = owner or environment.SESSION_ID.read().strip() or author
         owner = owner or seat_name(self._store.repository)
         wait = Wait(
             what=clean_text(what, "what is waited for"),

@@ -8,6 +8,7 @@ import sys
 import time
 from subprocess import Popen
 
+from gitthreads.config.environment import with_author
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
 from gitthreads.system.identity import identity_of, is_alive
@@ -69,7 +70,7 @@ class _Scheduler:
             self._records.write(self._label, record)
 
     def _start(self, record: Fields) -> None:
-        environment = {**os.environ, "GITTHREADS_AUTHOR": record["seat"]}
+        environment = with_author(record["seat"])
         with open(self._records.path(self._label, "log"), "wb") as output:
             try:
                 self._child = processes.start_group(

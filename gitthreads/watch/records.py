@@ -10,7 +10,7 @@ from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.store.write.files import write_file
 from gitthreads.system.files import as_file_error, read_file
-from gitthreads.system.lock import WriteLock
+from gitthreads.system.lock import LOCK_SECONDS, WriteLock
 
 TYPE_CHECKING = False  # the prompt hook imports this module, and `typing` takes 3 ms
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Records:
         checksum = crc32(name.encode("utf-8", "surrogatepass"))
         return os.path.join(self.folder, f"{stem}-{checksum:08x}.{kind or self._kind}")
 
-    def lock(self, seconds: float = 30.0) -> WriteLock:
+    def lock(self, seconds: float = LOCK_SECONDS) -> WriteLock:
         """Hold this to write. It covers every kind of record in the folder."""
         try:
             os.makedirs(self.folder, exist_ok=True)

@@ -15,7 +15,7 @@ from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
 from gitthreads.watch.seats.panes import GoneError, pane_of
 from gitthreads.watch.seats.registry import Seats
 from gitthreads.watch.seats.tmux import TmuxError
-from gitthreads.watch.seats.turns import agent_records, turn_records
+from gitthreads.watch.seats.turns import known_agent, turn_records
 from gitthreads.watch.worktrees import Worktrees
 
 _HIDDEN = "cannot see its process from this sandbox"
@@ -52,7 +52,7 @@ class Roster(Results[SeatState]):
     """Seats by name, with the files that could not be read."""
 
 
-class Snapshot:
+class WatchState:
     """The clone's threads and this machine's seats and heartbeats, read once."""
 
     def __init__(self, repository: Repository) -> None:
@@ -134,8 +134,8 @@ class Snapshot:
             return Liveness.UNKNOWN, error.message
         if not beats:
             return Liveness.UNREACHABLE, "no heartbeat"
-        known = agent_records(self._repository).read_unless_damaged(name)
-        if all(_has_failed_since(beat, known["seen"] if known else 0) for beat in beats):
+        seen = known_agent(self._repository, name)["seen"]
+        if all(_has_failed_since(beat, seen) for beat in beats):
             return Liveness.UNREACHABLE, f"its heartbeat exited {beats[0].last_exit}"
         return Liveness.BETWEEN_TICKS, "heartbeat armed"
 

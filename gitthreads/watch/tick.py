@@ -10,12 +10,13 @@ from gitthreads.store.store import ThreadStore
 from gitthreads.system.identity import is_alive
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.times import format_span
+from gitthreads.waits.waits import Waits
 from gitthreads.watch.cards import Card
 from gitthreads.watch.errors import SeatRingError
 from gitthreads.watch.heartbeats import utc_time
 from gitthreads.watch.learning_index import learning_index
 from gitthreads.watch.log import WatchLog
-from gitthreads.watch.roster import Liveness, Roster, SeatState, Snapshot
+from gitthreads.watch.roster import Liveness, Roster, SeatState, WatchState
 from gitthreads.watch.seats.registry import REOPEN_CAP
 from gitthreads.watch.seats.rings import IN_A_TURN, held_rings, ring
 
@@ -56,23 +57,23 @@ class Tick:
 
 
 def run_tick(store: ThreadStore, name: str, max_turn: float) -> Tick:
-    snapshot = Snapshot(store.repository)
-    roster = snapshot.roster()
-    triggers = [_unread(card) for card in snapshot.mail.unread(name)]
+    state = WatchState(store.repository)
+    roster = state.roster()
+    triggers = [_unread(card) for card in state.mail.unread(name)]
     for seat in roster:
         triggers += _seat_triggers(seat, name, max_turn)
         triggers += _long_hold(store, seat.name, max_turn)
-    if not any(beat.seat == name for beat in snapshot.armed):
+    if not any(beat.seat == name for beat in state.armed):
         word = shell_word(name)
         arm = f"gitthreads heartbeat --as {word} --interval 10m --label {word} -- CMD"
         triggers.append(Trigger("no_heartbeat", name, f"{name} has no heartbeat armed", arm))
     index, unreadable = learning_index(store.repository)
-    triggers += _orphaned_waits(store, snapshot)
+    triggers += _orphaned_waits(store, state)
     for problem in (*map(str, roster.problems), *unreadable):
         triggers.append(Trigger("problem", "", one_line(problem)))
     released: list[Card] = []
     try:
-        _release_and_log(store, name, snapshot, roster, triggers, released)
+        _release_and_log(store, name, state, roster, triggers, released)
     except FileError as error:  # still return the triggers
         triggers.append(Trigger("problem", "", f"this tick is not logged: {error}"))
     return Tick(
@@ -80,7 +81,7 @@ def run_tick(store: ThreadStore, name: str, max_turn: float) -> Tick:
         learning_index=tuple(index),
         seats=tuple(roster),
         released=tuple(released),
-        buffered=len(snapshot.mail.held()),
+        buffered=len(state.mail.held()),
     )
 
 
@@ -97,9 +98,9 @@ def _unread(card: Card) -> Trigger:
 def _seat_triggers(seat: SeatState, supervisor: str, max_turn: float) -> Iterator[Trigger]:
     name, word = seat.name, shell_word(seat.name)
     at_cap = seat.reopens >= REOPEN_CAP
-    # The supervisor is running this tick, and its missing heartbeat has a trigger of its own.
     stakes = [f"owns {_first_few(seat.threads)}"] if seat.threads else []
     stakes += [f"has {plural(seat.unread, 'unread card')}"] if seat.unread else []
+    # The supervisor is running this tick, and its missing heartbeat has a trigger of its own.
     if seat.liveness == Liveness.UNREACHABLE and stakes and name != supervisor:
         message = f"{name} is unreachable ({seat.reason}), and {' and '.join(stakes)}"
         hint = None if at_cap else f"gitthreads seat reopen {word}"
@@ -121,11 +122,9 @@ def _long_hold(store: ThreadStore, name: str, longest: float) -> Iterator[Trigge
             yield Trigger("ring_failed", name, message)
 
 
-def _orphaned_waits(store: ThreadStore, snapshot: Snapshot) -> Iterator[Trigger]:
-    due = [(at, thread) for at, thread in snapshot.threads if thread.wait and thread.wait.overdue]
+def _orphaned_waits(store: ThreadStore, state: WatchState) -> Iterator[Trigger]:
+    due = [(at, thread) for at, thread in state.threads if thread.wait and thread.wait.overdue]
     for worktree in dict.fromkeys(at for at, _ in due):
-        from gitthreads.waits import Waits  # slow to import, and most ticks have none due
-
         # A wait is judged by its newest copy: another worktree may have snoozed or closed it.
         newest_here = [thread for at, thread in due if at is worktree]
         where = "" if worktree is store.repository else f"-C {shell_word(worktree.root)} "
@@ -141,19 +140,19 @@ def _orphaned_waits(store: ThreadStore, snapshot: Snapshot) -> Iterator[Trigger]
 def _release_and_log(
     store: ThreadStore,
     name: str,
-    snapshot: Snapshot,
+    state: WatchState,
     roster: Roster,
     triggers: list[Trigger],
     released: list[Card],
 ) -> None:
     """Adds to `released` the cards it rang for, and to `triggers` the rings that failed."""
     log = WatchLog(store.repository)
-    waiting = snapshot.mail.released()
+    waiting = state.mail.released()
     with log.state.lock():
         last = log.state.read_unless_damaged(_LAST_TICK)
         rung = [card.id for card in waiting if last and card.id in last["rung"]]
         for to in dict.fromkeys(card.to for card in waiting if card.id not in rung):
-            seat = snapshot.seats.get(to)
+            seat = state.seats.get(to)
             try:
                 # The supervisor's own cards are in this tick's triggers.
                 if seat and (seat.ring or seat.tmux) and to != name:
@@ -165,8 +164,7 @@ def _release_and_log(
                 released += [card for card in waiting if card.to == to and card.id not in rung]
         seen = {f"seat {seat.name}": seat.liveness.value for seat in roster}
         seen |= {
-            thread.id: plural(thread.entry_count, "entry", "entries")
-            for _, thread in snapshot.threads
+            thread.id: plural(thread.entry_count, "entry", "entries") for _, thread in state.threads
         }
         moved = [f"released {card.id}" for card in released]
         moved += _changes(last["seen"], seen) if last else ["first tick"]
@@ -174,7 +172,7 @@ def _release_and_log(
             f"{utc_time(time.time())} {name}",
             " ".join(f"{seat.name}={seat.liveness}" for seat in roster) or "no seats",
             f"moved: {_first_few(moved) or 'nothing'}",
-            f"buffered: {len(snapshot.mail.held())}",
+            f"buffered: {len(state.mail.held())}",
             " ".join(dict.fromkeys(trigger.kind for trigger in triggers)) or "quiet",
         )
         log.append(" | ".join(parts))

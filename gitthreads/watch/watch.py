@@ -22,7 +22,7 @@ from gitthreads.watch.errors import (
 )
 from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
 from gitthreads.watch.log import WatchLog
-from gitthreads.watch.roster import Liveness, Roster, Snapshot
+from gitthreads.watch.roster import Liveness, Roster, WatchState
 from gitthreads.watch.seats.registry import Seat, Seats, checked_name
 from gitthreads.watch.seats.rings import RING_TEXT, ring
 from gitthreads.watch.tick import Tick, run_tick
@@ -78,7 +78,7 @@ class Watch:
     def reopen(self, name: str) -> Seat:
         """Run an unreachable seat's start command, three times at most until `reset`."""
         name = self._seats.get(checked_name(name)).name
-        state = Snapshot(self._repository).state_of(name)
+        state = WatchState(self._repository).state_of(name)
         if state.liveness != Liveness.UNREACHABLE:
             raise ThreadError(
                 f"{name} is not unreachable: it is {state.liveness} ({state.reason})",
@@ -180,7 +180,7 @@ class Watch:
         return self._heartbeats.stop(checked_name(label, "a label"))
 
     def roster(self) -> Roster:
-        return Snapshot(self._repository).roster()
+        return WatchState(self._repository).roster()
 
     def tick(self, name: str | None = None, *, max_turn: str | float = "30m") -> Tick:
         """Find what needs attention, ring for released cards, and add a line to the log."""

@@ -61,10 +61,10 @@ def notes_on(
     has_more = len(same_text) > _NOTES or len(threads) > _THREADS_READ
     text, count = _fitted(notes, has_more, files)
     told = {citation.path for group in groups[:count] for citation in group}
-    # Of several files in one call, those that found no room get their turn when next touched.
-    return text, list(told if has_more or count < len(groups) else citing) + files * (
-        len(files) == 1
-    )
+    if not has_more and count == len(groups):
+        told = set(citing)
+    # Of several files in one call, those whose notes did not fit get their turn when next touched.
+    return text, [*told, *files] if len(files) == 1 else list(told)
 
 
 def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[str, int]:

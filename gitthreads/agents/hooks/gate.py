@@ -2,7 +2,6 @@
 
 from gitthreads.git.repository import Repository
 
-_SWITCH = "enforce_pr_create_thread"
 _REASON = (
     "No open thread has a wait of yours, so nothing would bring you back to this pull request. "
     'Add one first: gitthreads add --what "review of this branch" --why "WHY IT MATTERS" '
@@ -16,7 +15,9 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
     command = tool_input.get("command") if isinstance(tool_input, dict) else None
     if not isinstance(command, str) or "gh" not in command:
         return None
-    if not _is_enabled(repository) or not _creates_pull_request(command, 0):
+    from gitthreads.config.gate import gate_is_on
+
+    if not gate_is_on(repository) or not _creates_pull_request(command, 0):
         return None
     from gitthreads.store.cache.catalog import read_views
     from gitthreads.waits.trust import Approvals
@@ -24,25 +25,6 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
     views, approvals = read_views(repository, "waits"), Approvals(repository)
     has_wait = any(not approvals.refusal(path, wait) for path, (_, wait) in views["waits"].items())
     return None if has_wait or views["problems"] else _REASON
-
-
-def _is_enabled(repository: Repository) -> bool:
-    from gitthreads.config.folders import config_files
-    from gitthreads.errors import FileError
-    from gitthreads.formats.encoding import decode
-    from gitthreads.formats.json.text import load_json
-    from gitthreads.git.clone import came_by_git
-    from gitthreads.system.files import read_file
-
-    for location in config_files():
-        try:
-            settings = load_json(decode(read_file(location, 1 << 20) or b"{}", "").text, location)
-        except FileError:
-            continue
-        switched_on = isinstance(settings, dict) and settings.get(_SWITCH) is True
-        if switched_on and not came_by_git(repository, location):
-            return True
-    return False
 
 
 def _creates_pull_request(script: str, depth: int) -> bool:

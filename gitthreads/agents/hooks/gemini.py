@@ -9,7 +9,7 @@ from __future__ import annotations
 from zlib import crc32
 
 from gitthreads.agents.hooks.conversation import Conversation
-from gitthreads.agents.hooks.reminder import Reminder
+from gitthreads.agents.hooks.reminder import WritingReminder
 from gitthreads.config.environment import GEMINI_SESSION_ID
 from gitthreads.git.repository import Repository
 
@@ -31,19 +31,17 @@ def notice_compression(repository: Repository, event: Mapping[str, object]) -> N
     Otherwise a compression shows as a new summary at the start of the next request.
     """
     if event.get("trigger") == "manual":
-        Reminder(repository, event).start_again(compacted=True)
+        WritingReminder(repository, event).start_again(compacted=True)
         Conversation(repository, event).remember(_SUMMARY_EXPECTED)
         return
     request = event.get("llm_request")
     messages = request.get("messages") if isinstance(request, dict) else None
     texts = map(ascii, messages[:3] if isinstance(messages, list) else [])
     if summary := next((text for text in texts if _SUMMARY_TAG in text), None):
-        conversation, subject = (
-            Conversation(repository, event),
-            f"summary:{crc32(summary.encode())}",
-        )
+        conversation = Conversation(repository, event)
+        subject = f"summary:{crc32(summary.encode())}"
         if subject in conversation:
             return
         if _SUMMARY_EXPECTED not in conversation or conversation.starting_with("summary:"):
-            Reminder(repository, event).start_again(compacted=True)
+            WritingReminder(repository, event).start_again(compacted=True)
         Conversation(repository, event).remember(subject)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from gitthreads.agents.hooks.conversation import Conversation
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 
 TYPE_CHECKING = False
@@ -26,7 +27,7 @@ _EDITING_TOOLS = (
 _SETTLED, _AT_STOP = "reminder settled", "reminder at stop"
 
 
-class Reminder:
+class WritingReminder:
     """The work is counted in the conversation's record, as `work:KIND:TIME`."""
 
     def __init__(self, repository: Repository, event: Mapping[str, object]) -> None:
@@ -55,7 +56,6 @@ class Reminder:
         if self._event.get("agent_id") or _AT_STOP in self._conversation or not self._is_due():
             return ""
         from gitthreads.config.git_config import GitConfig
-        from gitthreads.errors import UsageError
 
         try:
             mode = GitConfig(self._repository).get("gitthreads.reminder") or "line"

@@ -11,7 +11,7 @@ import os
 
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.event import read_event
-from gitthreads.agents.hooks.reminder import Reminder
+from gitthreads.agents.hooks.reminder import WritingReminder
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
@@ -73,7 +73,7 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
 
         return _denial(event_name, refusal(repository, event.get("tool_input")))
     if name == "stop":
-        if request := _reminder(Reminder(repository, event).at_stop):
+        if request := _reminder(WritingReminder(repository, event).at_stop):
             return {"decision": "block", "reason": request}  # the turn goes on
         _mark_turn(repository, event, working=False)
         return None
@@ -92,7 +92,7 @@ def _context(name: str, repository: Repository, event: dict[str, object]) -> str
         from gitthreads.agents.hooks.file import file_context
 
         notes = file_context(repository, event)
-        return _lines(notes, _reminder(Reminder(repository, event).after_tool))
+        return _lines(notes, _reminder(WritingReminder(repository, event).after_tool))
     if name == "subagent":
         from gitthreads.agents.hooks.session import subagent_context
 
@@ -110,7 +110,7 @@ def _context(name: str, repository: Repository, event: dict[str, object]) -> str
 def _at_session_start(repository: Repository, event: dict[str, object]) -> str:
     from gitthreads.agents.hooks.gemini import is_gemini
 
-    reminder, source, request = Reminder(repository, event), event.get("source"), ""
+    reminder, source, request = WritingReminder(repository, event), event.get("source"), ""
     if source in ("compact", "clear"):
         reminder.start_again(compacted=source == "compact")
         request = _reminder(reminder.line)
@@ -136,7 +136,7 @@ def _before_prompt(name: str, repository: Repository, event: dict[str, object]) 
         from gitthreads.agents.hooks.prompt import prompt_context
 
         text = prompt_context(repository, event, session)
-        return _lines(text, unmarked, _reminder(Reminder(repository, event).after_prompt))
+        return _lines(text, unmarked, _reminder(WritingReminder(repository, event).after_prompt))
     from gitthreads.agents.hooks.warn import warning
 
     return _lines(warning(repository, session), unmarked)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import time
+from zlib import crc32
 
 from gitthreads.config import environment
+from gitthreads.errors import located
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.sections import read_sections, write_sections
 from gitthreads.text import one_line, plural
 
 TYPE_CHECKING = False
@@ -88,7 +91,6 @@ def _check(
 
 
 def _once_a_session(others: list[str], problems: dict[str, Any]) -> list[str]:
-    from gitthreads.errors import located
 
     lines = []
     if others:
@@ -105,10 +107,8 @@ class _WarnState:
     """The order to check waits in, and what each session was told. Safe to lose."""
 
     def __init__(self, repository: Repository) -> None:
-        from zlib import crc32
 
         from gitthreads.config.folders import state_folder
-        from gitthreads.store.cache.sections import read_sections
 
         self._location = os.path.join(repository.cache_dir, "warn")
         if not os.access(repository.git_dir, os.W_OK):
@@ -140,7 +140,6 @@ class _WarnState:
         return True
 
     def save(self) -> None:
-        from gitthreads.store.cache.sections import write_sections
 
         if self._changed:
             write_sections(self._location, {"order": self._order, "told": self._told})

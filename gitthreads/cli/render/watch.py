@@ -1,19 +1,14 @@
 """Printing the roster, a heartbeat and a tick."""
 
-from __future__ import annotations
-
 import time
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from gitthreads.cli.render.output import console, on_terminal, say
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.times import format_span, instant, parse_duration
-
-if TYPE_CHECKING:
-    from gitthreads.watch.heartbeats import Heartbeat
-    from gitthreads.watch.roster import Roster, SeatState
-    from gitthreads.watch.tick import Tick
+from gitthreads.watch.heartbeats import Heartbeat
+from gitthreads.watch.roster import Roster, SeatState
+from gitthreads.watch.tick import Tick
 
 _STYLES = {"working": "green", "between_ticks": "cyan", "unreachable": "red", "unknown": "yellow"}
 

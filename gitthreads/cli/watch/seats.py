@@ -1,7 +1,6 @@
 """seat, heartbeat, roster and tick."""
 
 import argparse
-import os
 
 from gitthreads.cli.common import report_problems
 from gitthreads.cli.parser import Arguments, Parser
@@ -9,6 +8,7 @@ from gitthreads.cli.render.output import on_terminal, remark, say, say_json, say
 from gitthreads.cli.render.watch import heartbeat_line, show_roster, tick_text
 from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.cli.watch.cards import add_seat_flag, open_watch
+from gitthreads.config.environment import with_author
 from gitthreads.errors import UsageError
 from gitthreads.system.processes import run_in_foreground
 from gitthreads.watch.seats.registry import REOPEN_CAP, Seat
@@ -123,10 +123,9 @@ def _reset(arguments: Arguments) -> int:
 
 def _turn(arguments: Arguments) -> int:
     command = _command(arguments)
-    environment = {**os.environ, "GITTHREADS_AUTHOR": arguments.name}
     with open_watch().turn(arguments.name):
         try:
-            status, signalled = run_in_foreground(command, environment)
+            status, signalled = run_in_foreground(command, with_author(arguments.name))
         except OSError as error:
             remark(f"cannot run {command[0]}: {error.strerror}", "error")
             return 127

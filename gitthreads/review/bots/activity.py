@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from gitthreads.github.checks import Check, read_checks
+from gitthreads.github.checks import CommitCheck, read_checks
 from gitthreads.github.client import GitHub
 from gitthreads.review import pulls
 from gitthreads.review.pulls import PullRequest, epoch_seconds
@@ -42,7 +42,7 @@ class Activity:
         """When the current head was pushed."""
         return self.heads[0].time if self.heads else None
 
-    def checks_of(self, name: str) -> list[Check]:
+    def checks_of(self, name: str) -> list[CommitCheck]:
         """By the app as well as the name, which any workflow's job could take."""
         bot = self.reviewers.bot(name)
         if not bot or not bot.check:
@@ -78,7 +78,7 @@ class Activity:
         return pulls.read_description(self._github, self.pull.number)
 
     @cached_property
-    def _checks(self) -> list[Check]:
+    def _checks(self) -> list[CommitCheck]:
         return read_checks(self._github, self.pull.head, output=True)
 
     @cached_property

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitthreads.github.checks import Check
+from gitthreads.github.checks import CommitCheck
 from gitthreads.review.bots.activity import Activity
 from gitthreads.review.bots.known import Bot
 from gitthreads.review.pulls import Review, epoch_seconds
@@ -79,7 +79,7 @@ def _comment_signals(activity: Activity, bot: Bot, body: str, time: float) -> It
             yield Signal("untied" if meaning in ("clean", "finished") else meaning, time, text)
 
 
-def _check_signal(bot: Bot, check: Check) -> Signal:
+def _check_signal(bot: Bot, check: CommitCheck) -> Signal:
     text = check.output or f"{check.name}: {check.outcome.lower()}"
     if check.finished_at is None:
         return Signal("running", math.inf, text)

@@ -75,9 +75,8 @@ class CheckedRound:
         left = [thread for thread in self._threads.values() if thread.id not in closing]
         tip = self._branch.tip()
         repository, path = self._ledger.repository, self._ledger.path
-        uncommitted = changed_paths(repository, path, FOLDER).keys() & ledger_files(
-            repository, path
-        )
+        changed = changed_paths(repository, path, FOLDER)
+        uncommitted = changed.keys() & ledger_files(repository, path)
         pushes = any((tip != self._pull.head, uncommitted, self._lessons.hits, self._lessons.rules))
         return self._settlement(None, tip, pushes, [], steps, Remaining.among(left))
 

@@ -10,10 +10,12 @@ import os
 import time
 from zlib import crc32
 
-from gitthreads.git.repository import Repository
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.sections import read_sections, write_sections
 from gitthreads.store.citations.reference import ROOT, covers, on_disk
+from gitthreads.system.files import read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,18 +104,15 @@ class CitedNames:
         for name, held in of_lines:
             if code and code.may_hold(held) and code.holds(held):
                 home = self._code(self.elsewhere.get(name, (name,))[0] or name)
-                for thread, lines in (
-                    self._by_thread.items() if home and not home.holds(held) else ()
-                ):
+                if home is None or home.holds(held):
+                    continue
+                for thread, lines in self._by_thread.items():
                     if held in lines:
                         found.setdefault(thread, set()).add(held)
         return found
 
     def _code(self, path: str) -> Code | None:
-        from gitthreads.errors import FileError
-        from gitthreads.git.repository import confined
         from gitthreads.store.citations.fingerprint import Code
-        from gitthreads.system.files import read_file
 
         try:
             data = read_file(confined(self._repository, path), _SOURCE_BYTES, path)

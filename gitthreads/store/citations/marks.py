@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
+from gitthreads.store.paths import is_thread_path
+from gitthreads.system.files import read_file
 from gitthreads.text import bare_words, one_line
 
 TYPE_CHECKING = False
@@ -48,11 +51,8 @@ class Marks:
 
     def _may_cite(self, path: str) -> bool:
         """Most threads name no code, and the prompt hook should not parse one to learn that."""
-        from gitthreads.errors import FileError
         from gitthreads.formats.limits import THREAD_BYTES
         from gitthreads.store.citations.mentions import may_hold_a_path
-        from gitthreads.store.paths import is_thread_path
-        from gitthreads.system.files import read_file
 
         try:
             data = is_thread_path(path) and read_file(self._repository.path(path), THREAD_BYTES)

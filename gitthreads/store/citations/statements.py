@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_FIRST_KINDS = ("constraint", "decision", "dead-end")
+BINDING_KINDS = ("constraint", "decision", "dead-end")
 _LATER_KINDS = ("resolution", "finding", "next", "question")
 # The kind of entry that each kind of section stands for.
 _SECTIONS = {"non-goal": "constraint", "verdict": "decision", "step": "next"}
@@ -43,8 +43,8 @@ class Statement(namedtuple("Statement", "thread entry kind text references flagg
     @property
     def rank(self) -> int:
         """From 0 for a constraint to 9. The lower, the sooner it is shown."""
-        if self.kind in _FIRST_KINDS:
-            return _FIRST_KINDS.index(self.kind)
+        if self.kind in BINDING_KINDS:
+            return BINDING_KINDS.index(self.kind)
         if self.flagged:
             return BINDING
         if self.kind in _LATER_KINDS:
@@ -75,7 +75,7 @@ def catalog_lines(repository: Repository, thread: Thread) -> str:
 
 def _in_entries(repository: Repository, thread: Thread, folder: str) -> Iterator[Statement]:
     standing, confirmations = Standing(thread), thread.linked_by("confirms")
-    bequeathed: dict[str, list[Reference]] = {}
+    passed_on: dict[str, list[Reference]] = {}
     answered = thread.linked_by("answers")
     for entry in thread.entries:
         kind, stored = standing.kind_of(entry), from_attributes(entry.attributes)
@@ -83,14 +83,14 @@ def _in_entries(repository: Repository, thread: Thread, folder: str) -> Iterator
         own = [one for one in mentions if not any(_is_same(one, other) for other in stored)]
         if "confirms" not in entry.attributes:  # a confirmation's files belong to its target
             own = stored + own
-        inherited = [one for name in entry.targets("corrects") for one in bequeathed.get(name, ())]
+        inherited = [one for name in entry.targets("corrects") for one in passed_on.get(name, ())]
         inherited = [one for one in inherited if not any(_is_same(one, other) for other in own)]
         if confirmations and entry.id in confirmations:
             own, inherited = from_attributes(confirmations[entry.id].attributes), []
         if not own and not inherited:
             continue
         if standing.is_corrected(entry):
-            bequeathed[entry.id] = [Reference(one.name) for one in own + inherited]
+            passed_on[entry.id] = [Reference(one.name) for one in own + inherited]
         elif standing.done_by(entry) or (answered and entry.id in answered):
             continue
         elif entry.prose and entry.id not in confirmations:
@@ -119,7 +119,7 @@ def _typed_texts(thread: Thread) -> Iterator[tuple[str, str]]:
     for heading, text in thread.sections:
         kind = kind_of_section(heading)
         plain = "finding" if "finding" in heading.lower() else "note"
-        yield kind if kind in _FIRST_KINDS else _SECTIONS.get(kind, plain), text
+        yield kind if kind in BINDING_KINDS else _SECTIONS.get(kind, plain), text
 
 
 def _items(text: str) -> list[str]:

@@ -106,7 +106,7 @@ def with_states(locator: Locator, citations: list[Citation]) -> list[Citation]:
     ]
 
 
-def _set(citation: Citation, state: str) -> None:
+def _set_state(citation: Citation, state: str) -> None:
     citation.state, citation.outdated = state, state in (CHANGED, GONE)
 
 
@@ -119,20 +119,20 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
             return True
         citation.state, citation.outdated = GONE, bool(reference.fingerprint)
         return citation.outdated
-    if is_folder(path) and _is_in_passing(citation):
-        _set(citation, CURRENT)  # it is not about every line in the folder
+    if is_folder(path) and _is_only_mentioned(citation):
+        _set_state(citation, CURRENT)  # it is not about every line in the folder
         return True
     if not reference.fingerprint:
         return False
     if is_folder(path):
         same = folder_fingerprint(locator.work_tree.blobs(path)) == reference.fingerprint
-        _set(citation, CURRENT if same else CHANGED)
+        _set_state(citation, CURRENT if same else CHANGED)
         return same
     _compare(citation, locator.work_tree.code(path))
     return not (citation.outdated and reference.lines)
 
 
-def _is_in_passing(citation: Citation) -> bool:
+def _is_only_mentioned(citation: Citation) -> bool:
     """Whether it is in a plain note's text, or in that of an entry whose `--file` says more."""
     statement = citation._statement
     return statement.rank > BINDING or (statement.flagged and not citation._reference.fingerprint)
@@ -141,25 +141,25 @@ def _is_in_passing(citation: Citation) -> bool:
 def _compare(citation: Citation, code: Code) -> None:
     _, lines, fingerprint = citation._reference
     if not lines:
-        _set(citation, CURRENT if code.holds(fingerprint) else CHANGED)
+        _set_state(citation, CURRENT if code.holds(fingerprint) else CHANGED)
     elif found := code.find(fingerprint, lines):
         citation.lines = found
-        _set(citation, CURRENT)
+        _set_state(citation, CURRENT)
     else:
         citation.lines = code.guess(fingerprint, lines)
-        _set(citation, CHANGED)
+        _set_state(citation, CHANGED)
 
 
 def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
     from gitthreads.store.citations.baselines import UNCOMMITTED, find_baselines
     from gitthreads.store.citations.moves import Moves
 
-    baselines = find_baselines(locator.history, [_last_word(one) for one in citations])
+    baselines = find_baselines(locator.history, [_as_last_confirmed(one) for one in citations])
     commits = {}
     for citation, baseline in zip(citations, baselines, strict=True):
         is_mention = not citation._reference.fingerprint
         if baseline == UNCOMMITTED and is_mention and citation.state != GONE:
-            _set(citation, CURRENT)  # the text is as new as the code
+            _set_state(citation, CURRENT)  # the text is as new as the code
         elif baseline == UNCOMMITTED:
             commits[citation] = "HEAD"
         elif baseline:
@@ -178,15 +178,15 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
             if key not in verdicts:
                 verdicts[key] = _folder_state(locator, *key)
             if state := verdicts[key]:
-                _set(citation, state)
+                _set_state(citation, state)
     moves = Moves(locator)
     for citation, old, was in cut:
         if moved := moves.find(citation.path, commits[citation], old, was):
             citation.path, citation.lines = moved
-            _set(citation, CURRENT)
+            _set_state(citation, CURRENT)
 
 
-def _last_word(citation: Citation) -> Statement:
+def _as_last_confirmed(citation: Citation) -> Statement:
     """The statement, or its latest confirmation, whose commit has the code as it was cited."""
     statement = citation._statement
     confirmations = statement.thread.linked_by("confirms")
@@ -224,7 +224,7 @@ def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
         citation._reference = reference._replace(fingerprint=fingerprint)
         _compare(citation, code)
     elif old.lines == code.lines:  # the line is blank, or past the end
-        _set(citation, CURRENT)
+        _set_state(citation, CURRENT)
     if not was or not citation.outdated:
         return None
     citation.lines = old.trace(was, code) or citation.lines

@@ -41,7 +41,7 @@ class WorkTree:
 
     @cached_property
     def added(self) -> list[str]:
-        return [path for path, status in self._status.items() if status[0] in "A?" or "A" in status]
+        return [path for path, status in self._status.items() if status == "??" or "A" in status]
 
     @cached_property
     def untracked(self) -> list[str]:
@@ -66,10 +66,8 @@ class WorkTree:
         if edited:
             stdin = "".join(f"./{path}\n" for path in edited)
             hashed = self._git.ask("hash-object", "--stdin-paths", stdin=stdin).text.split()
-        staged = {path: self._staged.get(path, "") for path in inside}
-        return {path: blob for path, blob in staged.items() if blob} | dict(
-            zip(edited, hashed, strict=True)
-        )
+        staged = {path: blob for path in inside if (blob := self._staged.get(path))}
+        return staged | dict(zip(edited, hashed, strict=True))
 
     def _is_regular(self, path: str) -> bool:
         location = self._git.repository.path(path)

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from gitthreads.config import environment
 from gitthreads.config.seat_name import read_session, session_file
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store.write.files import write_file
 from gitthreads.system.identity import identity_of, is_alive
@@ -50,23 +51,17 @@ def _windows(repository: Repository) -> dict[str, str]:
 
     found = {}
     for process in psutil.process_iter(["name"]):
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, UsageError):
             if process.info["name"] != "codex" or not process.terminal():
                 continue
             words, folder = process.cmdline(), process.cwd()
             for flag, value in pairwise(words):
                 folder = os.path.join(folder, value) if flag in ("-C", "--cd") else folder
-            if _NOT_A_WINDOW.isdisjoint(words) and _worktree_of(folder) == repository.root:
+            is_here = Repository.discover(folder).root == repository.root
+            if is_here and _NOT_A_WINDOW.isdisjoint(words):
                 name = process.environ().get(environment.AUTHOR.name, "")
                 found[identity_of(process.pid)] = " ".join(name.strip().splitlines())
     return found
-
-
-def _worktree_of(folder: str) -> str:
-    folder = os.path.realpath(folder)
-    while folder != "/" and not os.path.exists(os.path.join(folder, ".git")):
-        folder = os.path.dirname(folder)
-    return folder
 
 
 def _store(location: str, text: str) -> None:

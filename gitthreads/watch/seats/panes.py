@@ -4,7 +4,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.system.identity import is_alive
 from gitthreads.watch.seats.registry import Seat
 from gitthreads.watch.seats.tmux import Pane, Tmux, TmuxError
-from gitthreads.watch.seats.turns import agent_records
+from gitthreads.watch.seats.turns import known_agent
 
 
 class GoneError(TmuxError):
@@ -12,8 +12,7 @@ class GoneError(TmuxError):
 
 
 def pane_of(repository: Repository, seat: Seat) -> Pane:
-    known = agent_records(repository).read_unless_damaged(seat.name)
-    lineage = known["lineage"] if known else []
+    lineage = known_agent(repository, seat.name)["lineage"]
     panes = Tmux(seat.tmux_socket).panes(seat.tmux)
     if seat.tmux_server:  # a new server gives the same ids to other panes
         panes = [pane for pane in panes if pane.server == seat.tmux_server]

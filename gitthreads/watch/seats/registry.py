@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import IO
 
+from gitthreads.config.environment import with_author
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
@@ -17,7 +18,7 @@ from gitthreads.text import one_line, shell_word
 from gitthreads.watch.errors import StartError
 from gitthreads.watch.records import Records
 from gitthreads.watch.seats.tmux import Tmux, checked_target, current_socket
-from gitthreads.watch.seats.turns import agent_records, note_agent, turn_records
+from gitthreads.watch.seats.turns import known_agent, note_agent, turn_records
 
 REOPEN_CAP = 3
 RING_SECONDS = 10.0
@@ -96,8 +97,8 @@ class Seats:
                 ring = ""
             elif old and tmux is None and not ring:
                 pane = {key: old[key] for key in _NO_PANE}
-            known = agent_records(self._repository).read_unless_damaged(name)
-            if known and known["lineage"] and not is_alive(known["lineage"][0]) and tmux:
+            lineage = known_agent(self._repository, name)["lineage"]
+            if tmux and lineage and not is_alive(lineage[0]):
                 note_agent(self._repository, name, [])  # the pane has a new agent
             seat = Seat(
                 name=name,
@@ -159,9 +160,8 @@ class Seats:
                     f"change the command with `gitthreads seat register {word} --start CMD`",
                 )
         with self._records.lock():
-            known = agent_records(self._repository).read_unless_damaged(name)
             # What was known of the old agent is past, unless the new one's hooks have run.
-            if not known or known["seen"] < started:
+            if known_agent(self._repository, name)["seen"] < started:
                 note_agent(self._repository, name, [])
         return seat
 
@@ -196,9 +196,8 @@ class Seats:
     ) -> tuple[int | None, str]:
         """Returns (exit status, ""), or (None, process identity) if it outlasts `seconds`."""
         folder = seat.worktree if os.path.isdir(seat.worktree) else self._repository.root
-        # An agent that this starts must not take the caller's name.
-        environment = {**os.environ, "GITTHREADS_AUTHOR": seat.name}
-        child = processes.start_shell(command, folder, environment, output)
+        child = processes.start_shell(command, folder, with_author(seat.name), output)
+        # A thread waits, so that a command which outlasts this call leaves no zombie.
         reaper = threading.Thread(target=child.wait, daemon=True)
         reaper.start()
         reaper.join(seconds)

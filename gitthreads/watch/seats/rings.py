@@ -52,7 +52,7 @@ def ring(repository: Repository, seat: Seat, text: str = RING_TEXT) -> str | Non
             if not (held and is_alive(held["process"])):
                 held = {"texts": [], "since": time.time(), "process": ""}
             held["texts"] = list(dict.fromkeys([*held["texts"], text]))
-            if not _try(repository, seat, held):
+            if not _try_to_ring(repository, seat, held):
                 held["process"] = held["process"] or processes.start_detached(
                     "gitthreads.watch.seats.rings", repository.common_dir, seat.name
                 )
@@ -68,7 +68,7 @@ def ring(repository: Repository, seat: Seat, text: str = RING_TEXT) -> str | Non
         raise SeatRingError(f"{seat.name} cannot be rung: {error}", hint=hint) from error
 
 
-def _try(repository: Repository, seat: Seat, held: Fields) -> bool:
+def _try_to_ring(repository: Repository, seat: Seat, held: Fields) -> bool:
     """Whether it rang. If not, `held` says why."""
 
     def is_idle() -> bool:
@@ -98,7 +98,7 @@ def _wait_and_ring(repository: Repository, name: str) -> None:
                 return
             if _in_a_turn(repository, name):
                 held["why"] = IN_A_TURN
-            elif _try(repository, seat, held):
+            elif _try_to_ring(repository, seat, held):
                 records.remove(name)
                 return
             if held != before:

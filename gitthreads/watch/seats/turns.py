@@ -9,7 +9,7 @@ import time
 from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.system.identity import lineage, pid_of
-from gitthreads.watch.records import Records
+from gitthreads.watch.records import Fields, Records
 
 _HOOK_LOCK_SECONDS = 2.0
 _SHELLS = {"sh", "ash", "bash", "dash", "fish", "ksh", "mksh", "zsh", "csh", "tcsh"}
@@ -20,14 +20,19 @@ def turn_records(repository: Repository) -> Records:
     return Records(repository, "seats", "turn", {"process": str, "since": float})
 
 
-def agent_records(repository: Repository) -> Records:
+def _agent_records(repository: Repository) -> Records:
     """`lineage` is the agent's process and its ancestors, or empty. `seen` is when it last ran."""
     return Records(repository, "seats", "agent", {"lineage": list, "seen": float})
 
 
+def known_agent(repository: Repository, name: str) -> Fields:
+    """A seat with no record, or a damaged one, has never been seen."""
+    return _agent_records(repository).read_unless_damaged(name) or {"lineage": [], "seen": 0.0}
+
+
 def note_agent(repository: Repository, name: str, processes: list[str]) -> None:
     """The caller holds the seats' lock."""
-    agent_records(repository).write(name, {"lineage": processes, "seen": time.time()})
+    _agent_records(repository).write(name, {"lineage": processes, "seen": time.time()})
 
 
 def record_hook(repository: Repository, session: str, *, working: bool | None) -> str:
@@ -48,8 +53,7 @@ def record_hook(repository: Repository, session: str, *, working: bool | None) -
         agent, *above = (identity for identity, _ in lineage(pid_of(callers[0][0])))
         with turns.lock(_HOOK_LOCK_SECONDS):
             turn = turns.read_unless_damaged(name)
-            known = agent_records(repository).read_unless_damaged(name)
-            first = known["lineage"][0] if known and known["lineage"] else ""
+            first = next(iter(known_agent(repository, name)["lineage"]), "")
             # An agent that the seat's agent started inherits the name, but is not the seat.
             if turn and turn["process"] in above:
                 return remark
