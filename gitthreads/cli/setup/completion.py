@@ -99,7 +99,7 @@ def _source(action: argparse.Action, command: str) -> Source:
         "--ref": lambda _: {ref: "" for thread in _threads("all") for ref in thread.references},
         "--owner": lambda _: {t.wait.owner or "": "" for t in _threads("all") if t.wait},
         "--class": _classes,
-        "--type": lambda _: dict.fromkeys(("note", "decision", "finding", "question"), ""),
+        "--type": lambda _: _types(command),
         "--status": lambda _: dict.fromkeys(("open", "in_progress", "resolved"), ""),
     }
     return next((sources[flag] for flag in action.option_strings if flag in sources), lambda _: {})
@@ -135,6 +135,15 @@ def _ids(command: str) -> dict[str, str]:
     return {
         thread.id: thread.title for thread in threads if thread.wait or command not in _ON_WAITS
     }
+
+
+def _types(command: str) -> dict[str, str]:
+    from gitthreads.model import ENTRY_TYPES, KIND_TYPES
+
+    types = dict.fromkeys((*ENTRY_TYPES, *KIND_TYPES), "")
+    if command in ("append", "send"):  # only `close` writes one
+        del types["resolution"]
+    return types
 
 
 def _classes(arguments: Arguments) -> dict[str, str]:
