@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gitthreads.briefing.handoff.prompt import Handoff
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
-    from gitthreads.doctor.examine import Report
+    from gitthreads.doctor.examine import DoctorReport
     from gitthreads.init.initialise import InitResult
     from gitthreads.model import Results, Thread
     from gitthreads.recall.answers import Answers
@@ -225,7 +225,7 @@ class Store(ThreadStore):
 
         return initialise(self.repository, auto_commit=auto_commit, undo=undo, fragments=fragments)
 
-    def doctor(self, *, fix: bool = False) -> Report:
+    def doctor(self, *, fix: bool = False) -> DoctorReport:
         """Find what is silently not working, and with `fix`, fix what is safe to."""
         from gitthreads.doctor.examine import examine
 

@@ -1,8 +1,7 @@
 """Checks on what git does with our files in this clone."""
 
 import os
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from gitthreads.config.git_config import SETTINGS, GitConfig
 from gitthreads.doctor.finding import Finding, from_error
@@ -23,7 +22,6 @@ from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.packages import every_folder
 from gitthreads.store.sparse import checkout_hint, hidden_threads
-from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
 _RUN_INIT = "run `gitthreads init`"
@@ -41,7 +39,7 @@ def ignored(snapshot: Snapshot) -> Iterator[Finding]:
             source, line, pattern = rule
             ignored_folders.add(folder)
             cause = f"`{pattern}` keeps {folder} out of git, so its threads are never committed"
-            fix = partial(_locked, repository, _stop_ignoring, folder)
+            fix = snapshot.locked(_stop_ignoring, folder)
             level = "error" if folder in used else "warning"
             yield Finding("ignored", level, cause, _RUN_INIT, source, line, fix)
     states = changed_paths(repository, *paths.FOLDERS, ignored=True)
@@ -80,7 +78,7 @@ def uncommitted(snapshot: Snapshot) -> Iterator[Finding]:
 def driver(snapshot: Snapshot) -> Iterator[Finding]:
     repository = snapshot.repository
     level = "error" if snapshot.in_use else "warning"
-    fix = partial(_locked, repository, install_driver)
+    fix = snapshot.locked(install_driver)
     missing = missing_attributes(repository)  # first, since it raises if git cannot answer
     command = get_config(repository, DRIVER_KEY)
     if command is None and is_on(repository):
@@ -119,15 +117,10 @@ def settings(snapshot: Snapshot) -> Iterator[Finding]:
         cause = "git has no user.name, so entries are written by `unknown`"
         yield Finding("settings", "warning", cause, "run `git config user.name NAME`")
     for name in values.unknown_keys():
-        cause = f"{name} is not a setting; there are {' and '.join(SETTINGS)}"
+        cause = f"{name} is not a setting; there are {', '.join(SETTINGS)}"
         yield Finding("settings", "warning", cause, f"run `git config --unset {shell_word(name)}`")
 
 
 def _stop_ignoring(repository: Repository, folder: str) -> None:
     os.makedirs(confined(repository, folder), exist_ok=True)
     unignore(repository, folder)
-
-
-def _locked(repository: Repository, change: Callable[..., object], *arguments: str) -> None:
-    with WriteLock(repository.root):
-        change(repository, *arguments)

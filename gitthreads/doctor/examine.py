@@ -8,6 +8,7 @@ from gitthreads.doctor import (
     clone,
     formatters,
     fragments,
+    hooks,
     integration,
     ledger,
     seats,
@@ -40,7 +41,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "ledger": ledger.ledger_file,
     "agents.toml": ledger.settings,
     "path": integration.on_path,
-    "hooks": integration.hooks,
+    "hooks": hooks.hooks,
     "skills": integration.skills,
     "mcp": integration.server,
     "seats": seats.raw_keys,
@@ -48,7 +49,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
 
 
 @dataclass(frozen=True)
-class Report:
+class DoctorReport:
     """`findings` are the remaining problems, errors first. `fixed` are those that were fixed."""
 
     findings: list[Finding]
@@ -73,7 +74,7 @@ class Report:
         }
 
 
-def examine(repository: Repository, *, fix: bool = False) -> Report:
+def examine(repository: Repository, *, fix: bool = False) -> DoctorReport:
     """Run every check. No predicate is run, and none is approved."""
     before = _run_checks(repository)
     fixable = [finding for finding in before.findings if finding.fix] if fix else []
@@ -88,10 +89,10 @@ def examine(repository: Repository, *, fix: bool = False) -> Report:
         for finding in after.findings
     ]
     fixed = [each for each in fixable if each not in failures and each not in after.findings]
-    return Report(remaining, fixed, after.threads)
+    return DoctorReport(remaining, fixed, after.threads)
 
 
-def _run_checks(repository: Repository) -> Report:
+def _run_checks(repository: Repository) -> DoctorReport:
     snapshot = Snapshot(repository)
     findings: list[Finding] = []
     for name, check in CHECKS.items():
@@ -105,7 +106,7 @@ def _run_checks(repository: Repository) -> Report:
     for finding in findings:  # several checks may report the same unreadable file
         by_message.setdefault(str(finding), finding)
     ordered = sorted(by_message.values(), key=lambda finding: finding.level)
-    return Report(ordered, [], len(snapshot.files))
+    return DoctorReport(ordered, [], len(snapshot.files))
 
 
 def _try_to_fix(finding: Finding) -> str | None:

@@ -1,7 +1,6 @@
 """Checks on formatters, and on what they have done."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from gitthreads.doctor.finding import Finding
 from gitthreads.doctor.snapshot import Snapshot
@@ -10,21 +9,19 @@ from gitthreads.init.config_lines import append_lines
 from gitthreads.init.formatters import PRETTIER_IGNORE, unchecked_formatters
 from gitthreads.store.reading import load
 from gitthreads.store.write.files import write_if_unchanged
-from gitthreads.system.lock import WriteLock
 
 
 def formatters(snapshot: Snapshot) -> Iterator[Finding]:
-    repository = snapshot.repository
-    for found in unchecked_formatters(repository):
+    for found in unchecked_formatters(snapshot.repository):
         can_fix = found.file == PRETTIER_IGNORE
-        fix = partial(_ignore, repository, found.lines) if can_fix else None
+        fix = snapshot.locked(_ignore, found.lines) if can_fix else None
         yield Finding("formatter", "warning", found.cause, found.hint, fix=fix)
     for path in snapshot.flattened:
         cause = "a formatter turned the front matter into a heading"
         hint = (
             "restore it from git, or run `gitthreads doctor --fix`; mdformat-frontmatter avoids it"
         )
-        fix = partial(_restore, repository, path)
+        fix = snapshot.locked(_restore, path)
         yield Finding("formatter", "warning", cause, hint, path, 1, fix=fix)
 
 
@@ -33,8 +30,7 @@ def _ignore(repository: Repository, lines: list[str]) -> None:
 
 
 def _restore(repository: Repository, path: str) -> None:
-    with WriteLock(repository.root):
-        document = load(repository, path)
-        document = document and (document.unfolded or document)
-        if document and (restored := document.restored()):
-            write_if_unchanged(confined(repository, path), restored, document.source.data)
+    document = load(repository, path)
+    document = document and (document.unfolded or document)
+    if document and (restored := document.restored()):
+        write_if_unchanged(confined(repository, path), restored, document.source.data)

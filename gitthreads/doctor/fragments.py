@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
 from gitthreads.doctor.finding import Finding, from_error
@@ -16,7 +15,6 @@ from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.strays import follow_moves
 from gitthreads.store.sparse import hidden_fragments_notice
 from gitthreads.store.write import learnings
-from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
 
 
@@ -24,7 +22,7 @@ def fragments(snapshot: Snapshot) -> Iterator[Finding]:
     repository = snapshot.repository
     for error in snapshot.fragment_errors:
         is_stray = error.message == folder.no_thread("").message
-        fix = partial(_follow_moves, repository) if is_stray else None
+        fix = snapshot.locked(follow_moves) if is_stray else None
         yield replace(from_error("fragments", error), fix=fix)
     if notice := hidden_fragments_notice(repository):
         cause, _, hint = notice.partition("; ")
@@ -51,8 +49,3 @@ def _outside_git(repository: Repository) -> Iterator[Finding]:
     if count := sum(map(folder.is_fragment_path, changed)):
         cause = f"{plural(count, 'uncommitted fragment')}: no other clone has them"
         yield Finding("uncommitted", "warning", cause, hint)
-
-
-def _follow_moves(repository: Repository) -> None:
-    with WriteLock(repository.root):
-        follow_moves(repository)

@@ -1,5 +1,7 @@
 """The state of the repository, read once for all the checks."""
 
+from collections.abc import Callable
+
 from gitthreads.agents.install.scopes import AGENTS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.errors import FileError
@@ -11,6 +13,7 @@ from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
 from gitthreads.store.store import ThreadStore
+from gitthreads.system.lock import WriteLock
 
 
 class Snapshot:
@@ -52,3 +55,12 @@ class Snapshot:
     @property
     def in_use(self) -> bool:
         return bool(self.files) or self.has_ledger
+
+    def locked(self, change: Callable[..., object], *arguments: object) -> Callable[[], None]:
+        """A fix that calls `change(repository, *arguments)` under the writers' lock."""
+
+        def fix() -> None:
+            with WriteLock(self.repository.root):
+                change(self.repository, *arguments)
+
+        return fix

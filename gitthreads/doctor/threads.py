@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 
 from gitthreads.doctor.finding import Finding, from_error
 from gitthreads.doctor.snapshot import Snapshot
@@ -13,7 +12,6 @@ from gitthreads.store import paths
 from gitthreads.store.packages import command_in, other_packages
 from gitthreads.store.sparse import hidden_threads
 from gitthreads.store.write.index import write_indexes
-from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 
 
@@ -101,10 +99,5 @@ def index(snapshot: Snapshot) -> Iterator[Finding]:
         folder = paths.folder_of(path)
         blocked = any((error.path or "").startswith(folder) for error in snapshot.errors)
         hint = "run `gitthreads index`" + (" once every thread can be read" if blocked else "")
-        fix = None if blocked else partial(_write_index, snapshot, folder)
+        fix = None if blocked else snapshot.locked(write_indexes, folder)
         yield Finding("index", "error", "missing or stale", hint, path, fix=fix)
-
-
-def _write_index(snapshot: Snapshot, folder: str) -> None:
-    with WriteLock(snapshot.repository.root):
-        write_indexes(snapshot.repository, folder)

@@ -50,9 +50,10 @@ def unchecked_formatters(repository: Repository) -> Iterator[Formatter]:
     def mentions_ours(name: str) -> bool:
         return bool(re.search(r"(?m)^[^#\n]*\.planning", text(name)))
 
-    hooks = dict.fromkeys(re.findall(_HOOKS, text(_PRE_COMMIT)))
+    named = re.findall(_HOOKS, text(_PRE_COMMIT))
+    hooks = [hook for hook in dict.fromkeys(named) if hook != "prettier"]
     if (
-        (hooks.pop("prettier", False) is None and not mentions_ours(_PRE_COMMIT))
+        ("prettier" in named and not mentions_ours(_PRE_COMMIT))
         or any(name.startswith((".prettier", "prettier.config.")) for name in names)
         or re.search(r'"prettier[" ]', text("package.json"))
     ):

@@ -11,10 +11,10 @@ from gitthreads.errors import FileError, UsageError
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.site.ledger_page import LedgerPage
-from gitthreads.site.links import FOLDER, Links
+from gitthreads.site.links import FOLDER, SiteLinks
 from gitthreads.site.lists import SearchableList
 from gitthreads.site.output import Output
-from gitthreads.site.overview import Overview
+from gitthreads.site.overview import FirstPage
 from gitthreads.site.templating import environment
 from gitthreads.site.thread_page import ThreadPage, with_prose_masked
 from gitthreads.store.citations.citation import Citation
@@ -56,7 +56,7 @@ def build_site(
     problems: list[Problem] = []
     threads = with_dates(store.repository, list(_read_threads(store, problems, progress)))
     threads.sort(key=lambda thread: -instant(thread.last_activity))
-    links = Links(threads)
+    links = SiteLinks(threads)
     ledger = LedgerPage(Ledger(store.repository))
     problems += filter(None, [ledger.problem])
     names = [*_PAGES, *_ASSETS, "assets/threads.js", "assets/decisions.js"]
@@ -88,7 +88,7 @@ def _read_threads(
 def _render(
     store: ThreadStore,
     threads: list[Thread],
-    links: Links,
+    links: SiteLinks,
     ledger: LedgerPage,
     problems: list[Problem],
     progress: Progress,
@@ -116,7 +116,7 @@ def _render(
     for name in _ASSETS:
         yield name, files("gitthreads.site").joinpath(name).read_text("utf-8")
     facts = {
-        "overview": Overview(pages, decisions),
+        "overview": FirstPage(pages, decisions),
         "threads": thread_list,
         "decisions": decision_list,
         "ledger": ledger,

@@ -17,7 +17,7 @@ MENTION = re.compile(
 _CLUES = ("[[", "KT-", ".md", ".json")
 
 
-class Links:
+class SiteLinks:
     def __init__(self, threads: Sequence[Thread]) -> None:
         slugs = {thread.path: _slug(thread.id) for thread in threads}
         uses = Counter(slug.lower() for slug in slugs.values())

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from gitthreads import times
 from gitthreads.site.links import texts_of
 from gitthreads.site.markdown import searchable, shown
-from gitthreads.site.thread_page import Decision, ThreadPage
+from gitthreads.site.thread_page import StandingDecision, ThreadPage
 
 Facets = dict[str, Iterable[str | None]]
 _ROWS_IN_PAGE = 40
@@ -42,7 +42,7 @@ class SearchableList:
         }
         self._add(html, " ".join((thread.title, thread.id, *thread.tags)), texts_of(thread), facets)
 
-    def add_decision(self, decision: Decision, html: str) -> None:
+    def add_decision(self, decision: StandingDecision, html: str) -> None:
         age = times.days_since(decision.date) if decision.date else None
         facets: Facets = {
             "type": [decision.kind],

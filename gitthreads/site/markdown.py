@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from gitthreads.model import Thread
 from gitthreads.secrets import mask
-from gitthreads.site.links import MENTION, Links, mentions
+from gitthreads.site.links import MENTION, SiteLinks, mentions
 from gitthreads.text import printable
 
 _WEB = re.compile(r"(?i)https?://|mailto:")
@@ -30,7 +30,7 @@ def searchable(text: str) -> str:
 
 
 class Markdown:
-    def __init__(self, links: Links) -> None:
+    def __init__(self, links: SiteLinks) -> None:
         self._links = links
         self._parser = MarkdownIt("js-default", {"html": False})
 

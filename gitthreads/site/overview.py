@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from gitthreads import times
 from gitthreads.site.charts import activity_chart
-from gitthreads.site.thread_page import Decision, ThreadPage
+from gitthreads.site.thread_page import StandingDecision, ThreadPage
 
 
-class Overview:
+class FirstPage:
     """`pages` and `decisions` come newest first."""
 
-    def __init__(self, pages: Sequence[ThreadPage], decisions: Sequence[Decision]) -> None:
+    def __init__(self, pages: Sequence[ThreadPage], decisions: Sequence[StandingDecision]) -> None:
         active = [page for page in pages if page.thread.active]
         waits = [(page, page.thread.wait) for page in active if page.thread.wait]
         waits.sort(key=lambda pair: due.timestamp() if (due := pair[1].deadline) else 0)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from gitthreads import times
 from gitthreads.briefing.digest import size_of
 from gitthreads.model import Wait
-from gitthreads.site.links import Links
+from gitthreads.site.links import SiteLinks
 from gitthreads.site.markdown import Markdown, shown
 from gitthreads.text import plural, shell_word
 
@@ -22,7 +22,7 @@ _LABELS = {
 }
 
 
-def environment(project: str, links: Links) -> Environment:
+def environment(project: str, links: SiteLinks) -> Environment:
     templates = Environment(
         loader=PackageLoader("gitthreads.site"),
         autoescape=True,

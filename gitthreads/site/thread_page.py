@@ -47,7 +47,7 @@ class Event:
 
 
 @dataclass
-class Decision:
+class StandingDecision:
     """A constraint, decision or dead end that still stands, recorded or typed by hand."""
 
     thread: Thread
@@ -143,10 +143,10 @@ class ThreadPage:
                 elif not targets:
                     event.relations.append((does, "", written))
 
-    def _decisions(self) -> list[Decision]:
+    def _decisions(self) -> list[StandingDecision]:
         thread, brief = self.thread, self.brief
         found = [
-            Decision(
+            StandingDecision(
                 thread,
                 event.kind,
                 event.entry.content,
@@ -166,7 +166,7 @@ class ThreadPage:
             for point in (point for point in points if point.entry is None):
                 cited = _once(c for c in in_prose if c.cited_as.partition(":")[0] in point.text)
                 address = f"{self.address}#{self.link(point)}"
-                typed = Decision(thread, kind, point.text, address, day, "", cited)
+                typed = StandingDecision(thread, kind, point.text, address, day, "", cited)
                 found.append(replace(typed, instant=times.instant(day)))
         return found
 

@@ -6,7 +6,7 @@ import pytest
 from mcp import Client
 from mcp.types import Implementation
 
-from gitthreads.agents.mcp.tools import build_server
+from gitthreads.agents.mcp.server import build_server
 from gitthreads.cli.inputs import can_prompt
 from gitthreads.config.agent import current_agent
 

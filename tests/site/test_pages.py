@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gitthreads import Store
-from gitthreads.site.links import Links
+from gitthreads.site.links import SiteLinks
 from gitthreads.site.markdown import Markdown
 from tests.support.secrets import github_token, private_key
 
@@ -118,7 +118,7 @@ def test_every_thread_has_a_page_of_its_own(repo, store):
 )
 def test_the_shortcut_for_plain_text_agrees_with_the_parser(store, text):
     thread = store.open("Any")
-    markdown = Markdown(Links([thread]))
+    markdown = Markdown(SiteLinks([thread]))
     parsed = markdown.block(f"\n{text}", thread)
     assert str(markdown.block(text, thread)).replace(" </p>", "</p>") == parsed.strip()
 

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scopes import Agent, Wiring
-from gitthreads.agents.install.settings_file import Keys, SettingsFile
-from gitthreads.text import plural
+from gitthreads.agents.install.settings_file import JsonSettings, Keys
 
 OWN_WARN = "your own command calls the warn hook, which recalls no threads"
 UPGRADE_OWN_WARN = "make it call `gitthreads hook prompt`"
@@ -45,7 +44,7 @@ def hook_command(hook: str) -> str:
     return f"command -v gitthreads >/dev/null 2>&1 && gitthreads hook {hook} || true"
 
 
-def find_entries(settings: SettingsFile) -> list[HookEntry]:
+def find_entries(settings: JsonSettings) -> list[HookEntry]:
     entries = []
     for event, groups in (settings.get(("hooks",), dict) or {}).items():
         for at, group in _objects(groups):
@@ -74,12 +73,12 @@ def add_hooks(plan: InstallPlan) -> None:
                     settings.set((*entry.keys, "command"), hook_command(entry.hook))
                     guarded += 1
         for count, verb in ((added, "add"), (upgraded, "upgrade"), (guarded, "guard")):
-            settings.details += [f"{verb} {plural(count, 'hook')}"] if count else []
+            settings.describe(verb, count, "hook")
     if settings.details:
         plan.next_steps.append(agent.approval)
 
 
-def _upgrade_warn(plan: InstallPlan, settings: SettingsFile) -> int:
+def _upgrade_warn(plan: InstallPlan, settings: JsonSettings) -> int:
     """Turn each `warn` into `prompt` where it stands, and count them."""
     count = 0
     for entry in reversed(find_entries(settings)):
@@ -96,7 +95,7 @@ def _upgrade_warn(plan: InstallPlan, settings: SettingsFile) -> int:
     return count
 
 
-def _keys_to_remove(settings: SettingsFile, entry: HookEntry) -> Keys:
+def _keys_to_remove(settings: JsonSettings, entry: HookEntry) -> Keys:
     """The entry's group, if it is alone there."""
     return entry.keys[:3] if len(settings.get(entry.keys[:4], list)) == 1 else entry.keys
 
@@ -110,7 +109,7 @@ def remove_hooks(plan: InstallPlan) -> None:
             keys = _keys_to_remove(settings, entry)
             shifts_others |= keys[-1] != len(settings.get(keys[:-1], list)) - 1
             settings.remove(keys)
-        settings.details += [f"remove {plural(len(ours), 'hook')}"] if ours else []
+        settings.describe("remove", len(ours), "hook")
     if shifts_others and plan.scope.agent.name == "codex":
         plan.next_steps.append("start `codex` and approve your own hooks again: they have moved")
     plan.warnings += [

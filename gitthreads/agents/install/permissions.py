@@ -5,7 +5,6 @@ import json
 from gitthreads.agents.install.manifest import record, recorded
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scopes import Scope
-from gitthreads.text import plural
 
 # A rule cannot leave out a flag, so a command is here only if none of its flags runs or approves
 # a command, or writes elsewhere. That rules out `add` (--predicate) and `handoff` (--check).
@@ -39,7 +38,9 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
     if uses_policy_file(scope):
         is_new = any(change.path.endswith("/gitthreads.toml") for change in plan.result().changes)
     else:
-        rules = [*map(command.format, ALLOWED_COMMANDS), *map(tool.format, ALLOWED_TOOLS * tools)]
+        rules = list(map(command.format, ALLOWED_COMMANDS))
+        if tools:
+            rules += map(tool.format, ALLOWED_TOOLS)
         is_new = keep_in_list(plan, scope, key, rules, "permission")
     if is_new:
         plan.next_steps.append(_NOTE.format(scope.agent.title))
@@ -86,8 +87,8 @@ def keep_in_list(plan: InstallPlan, scope: Scope, key: str, wanted: list[str], n
             settings.append(keys, item)
         for item in reversed(dropped):
             settings.remove((*keys, settings.get(keys, list).index(item)))
-        for items, verb in ((added, "add"), (dropped, "remove")):
-            settings.details += [f"{verb} {plural(len(items), noun)}"] if items else []
+        settings.describe("add", len(added), noun)
+        settings.describe("remove", len(dropped), noun)
     lists = {**lists, key: [item for item in wanted if item in ours or item in added]}
     record(plan, scope, "settings", {name: items for name, items in lists.items() if items})
     return bool(added)

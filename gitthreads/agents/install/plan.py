@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from gitthreads.agents.install.scopes import Scope
-from gitthreads.agents.install.settings_file import SettingsFile
+from gitthreads.agents.install.settings_file import JsonSettings
 from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
@@ -17,7 +17,7 @@ from gitthreads.system.files import FileChangedError, as_file_error, read_file
 _LIMIT = 64 << 20  # ~/.claude.json grows with use
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """`action` is `create`, `update` or `remove`."""
 
     path: str
@@ -28,7 +28,7 @@ class Change(NamedTuple):
 class InstallResult(NamedTuple):
     """`next_steps` is what the user must still do, such as approve the hooks."""
 
-    changes: list[Change]
+    changes: list[FileChange]
     warnings: list[str]
     next_steps: list[str]
 
@@ -64,11 +64,11 @@ class InstallPlan:
                 del self._after[name]
 
     @contextmanager
-    def editing(self, name: str, scope: Scope | None = None) -> Iterator[SettingsFile]:
+    def editing(self, name: str, scope: Scope | None = None) -> Iterator[JsonSettings]:
         """A JSON settings file, whose edits join the plan. `scope` names another agent's."""
         source = self.read_text(name)
         empties = self._empties.setdefault(name, {})
-        settings = SettingsFile(
+        settings = JsonSettings(
             source, self.scope.shown(name), (scope or self.scope).agent.allows_comments, empties
         )
         yield settings
@@ -77,7 +77,7 @@ class InstallPlan:
 
     def result(self) -> InstallResult:
         changes = [
-            Change(self.scope.shown(name), self._action(name), "; ".join(self._details[name]))
+            FileChange(self.scope.shown(name), self._action(name), "; ".join(self._details[name]))
             for name in self._after
         ]
         return InstallResult(changes, self.warnings, self.next_steps)

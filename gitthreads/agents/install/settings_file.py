@@ -7,13 +7,14 @@ from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.json.splice import Container, blank_comments
 from gitthreads.formats.json.text import load_json
+from gitthreads.text import plural
 
 Keys = tuple[str | int, ...]
 
 _BLANK_FILE = "file"
 
 
-class SettingsFile:
+class JsonSettings:
     """`empties` remembers the inside of each object or list that was empty before an edit.
 
     When a removal empties one of those, it is restored. Any other emptied one is removed.
@@ -65,6 +66,11 @@ class SettingsFile:
         self._load(parent.remove(parent[keys[-1]]))
         if len(parent.items) == 1:
             self._emptied(keys[:-1])
+
+    def describe(self, verb: str, count: int, noun: str) -> None:
+        """Add a detail such as `add 2 hooks`, unless the count is 0."""
+        if count:
+            self.details.append(f"{verb} {plural(count, noun)}")
 
     def encode(self) -> bytes | None:
         """None when the file held nothing but what has been removed."""

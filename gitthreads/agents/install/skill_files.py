@@ -69,12 +69,9 @@ def adjust_gemini(plan: InstallPlan) -> None:
 
 def _add_for_gemini(plan: InstallPlan, gemini: Scope) -> None:
     """Gemini CLI reads Codex's skills too, and warns of each that it finds twice."""
+    codex = Scope(AGENTS["codex"], gemini.repository)
     # With its own home, it does not look in the user's.
-    shared = (
-        {}
-        if gemini.custom_home
-        else installed_files(plan, Scope(AGENTS["codex"], gemini.repository))
-    )
+    shared = {} if gemini.custom_home else installed_files(plan, codex)
     wanted = {path: data for path, data in shipped_files(gemini).items() if path not in shared}
     _sync_skills(plan, gemini, wanted)
     _hide_from_gemini(plan, gemini, ["thread"] if _SLASH_COMMAND in shared else [])

@@ -85,10 +85,8 @@ def _owner(plan: InstallPlan, name: str) -> str | None:
 
 
 def _write_block(plan: InstallPlan, name: str, owner: str) -> None:
-    source, block = (
-        plan.read_text(name),
-        [_BEGIN, _OWNER.format(owner), *_INSTRUCTIONS.splitlines(), _END],
-    )
+    source = plan.read_text(name)
+    block = [_BEGIN, _OWNER.format(owner), *_INSTRUCTIONS.splitlines(), _END]
     lines = Lines(source or Source(""))
     if not (span := _span(lines, plan.scope.shown(name))):
         plan.write(name, with_block(source, block), "add the gitthreads block")

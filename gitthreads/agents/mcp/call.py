@@ -21,6 +21,7 @@ Ref = Annotated[str, Field(description="A thread's id, the start of one, or part
 Worktree = Annotated[
     str | None, Field(description="Your folder, if you have moved to another git worktree")
 ]
+Paths = tuple[str, ...]
 Limit = Annotated[int, Field(ge=1)]
 
 _PROBLEMS_NAMED = 20
@@ -47,7 +48,8 @@ class Call:
             more = plural(len(problems) - len(named), "more file")
             self.remarks.append(f"{more} cannot be read; run `gitthreads doctor`")
         extras = {"remarks": list(dict.fromkeys(self.remarks)), "problems": named}
-        reply: Reply = _sendable({**fields, **{k: v for k, v in extras.items() if v}})
+        own = {key: value for key, value in fields.items() if key not in extras}
+        reply: Reply = _sendable(own | {key: value for key, value in extras.items() if value})
         return reply
 
     def write(self, change: Callable[[], Thread]) -> Reply:

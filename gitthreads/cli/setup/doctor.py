@@ -3,7 +3,7 @@
 from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, say, say_json
-from gitthreads.doctor.examine import Report
+from gitthreads.doctor.examine import DoctorReport
 from gitthreads.text import one_line, plural
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green", "": "cyan"}
@@ -42,7 +42,7 @@ def _print_for_terminal(rows: list[tuple[str, str]]) -> None:
     screen.print()
 
 
-def _summary(report: Report) -> str:
+def _summary(report: DoctorReport) -> str:
     examined = f"Examined {plural(report.threads, 'thread')} and the set-up"
     levels = [finding.level for finding in report.findings]
     if not levels:

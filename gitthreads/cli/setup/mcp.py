@@ -1,5 +1,6 @@
 """The `mcp` command."""
 
+from gitthreads.agents.install.server_entry import install_mcp_command
 from gitthreads.cli.inputs import can_prompt
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark
@@ -11,10 +12,9 @@ def declare(parser: Parser) -> None:
 
 
 def _serve(_: Arguments) -> int:
-    from gitthreads.agents.install.server_entry import install_mcp_command
 
     try:
-        from gitthreads.agents.mcp.tools import build_server
+        from gitthreads.agents.mcp.server import build_server
     except ImportError as error:
         raise UsageError(
             f"the MCP server needs the mcp extra ({error})", hint=f"run `{install_mcp_command()}`"

@@ -6,7 +6,7 @@ import pytest
 
 from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.agents.install.permissions import ALLOWED_COMMANDS, ALLOWED_TOOLS
-from gitthreads.agents.mcp.tools import build_server
+from gitthreads.agents.mcp.server import build_server
 from gitthreads.cli.parser import build_parser
 from gitthreads.cli.registry import ALIASES, SECTIONS
 from gitthreads.waits import Waits

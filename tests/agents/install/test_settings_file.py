@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitthreads.agents.install.settings_file import SettingsFile
+from gitthreads.agents.install.settings_file import JsonSettings
 from gitthreads.formats.encoding import Source
 
 GAPS = ["", "", " ", "\n", "\n  ", "\r\n\t", ' // a, "b"\n', "/* ,] */", "\n/* a\nb */\n"]
@@ -31,13 +31,13 @@ def laid_out(value, gap):
 @given(FILES, st.randoms(use_true_random=False), st.permutations("ABDS"))
 def test_any_layout_gains_the_values_and_then_returns_to_its_bytes(values, random, order):
     text, empties = laid_out(values, lambda: random.choice(GAPS)), {}
-    settings = SettingsFile(Source(text), "settings.json", True, empties)
+    settings = JsonSettings(Source(text), "settings.json", True, empties)
     for event in "ABD":
         settings.append(("hooks", event), {"ours": [event]})
         values.setdefault("hooks", {}).setdefault(event, []).append({"ours": [event]})
     settings.set(("servers", "ours"), 1)
     values["servers"] = {"ours": 1}
-    settings = SettingsFile(Source(settings.encode().decode()), "settings.json", True, empties)
+    settings = JsonSettings(Source(settings.encode().decode()), "settings.json", True, empties)
     assert settings.get((), dict) == values
     added = {event: ("hooks", event, len(groups) - 1) for event, groups in values["hooks"].items()}
     for name in order:
@@ -47,6 +47,6 @@ def test_any_layout_gains_the_values_and_then_returns_to_its_bytes(values, rando
 
 
 def test_a_removal_never_lets_a_comment_swallow_what_follows():
-    settings = SettingsFile(Source('{"a": 1, // note\n  "b": 2}'), "settings.json", True, {})
+    settings = JsonSettings(Source('{"a": 1, // note\n  "b": 2}'), "settings.json", True, {})
     settings.remove(("b",))
     assert settings.encode() == b'{"a": 1 // note\n  }'

@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from gitthreads import Store
-from gitthreads.agents.mcp.tools import build_server
+from gitthreads.agents.mcp.server import build_server
 from gitthreads.ledger import Ledger
 from gitthreads.waits import Waits
 from tests.support.repo import GITTHREADS, PROJECT, Repo

@@ -1,0 +1,110 @@
+"""The tools that write threads."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from gitthreads.agents.mcp.call import Paths, Ref, Reply, Worktree, calling
+from gitthreads.recall.unasked import same_topic
+from gitthreads.store.names.lookup import load_named
+from gitthreads.store.write.questions import find_question
+
+EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
+
+
+def open_thread(
+    title: str,
+    context: Annotated[str, Field(description="Why it exists, for a reader new to it")] = "",
+    tags: tuple[str, ...] = (),
+    worktree: Worktree = None,
+) -> Reply:
+    """Start a thread for a question that will outlast this session. A thread is not a task."""
+    with calling(worktree) as call:
+        call.remarks += same_topic(call.store.repository, title)
+        return call.write(lambda: call.store.open(title, context=context, tags=tags))
+
+
+def append_entry(
+    ref: Ref,
+    text: str,
+    type: EntryType = "note",
+    corrects: Annotated[int | str | None, Field(description="An entry's number or id")] = None,
+    answers: Annotated[int | str | None, Field(description="An open question's id")] = None,
+    tags: tuple[str, ...] = (),
+    done: Annotated[int | str | None, Field(description="A finished next step's id")] = None,
+    files: Annotated[Paths, Field(description="The code it is about: PATH[:LINE[-LINE]]")] = (),
+    confirms: Annotated[
+        int | str | None, Field(description="An entry that still holds, though its code changed")
+    ] = None,
+    worktree: Worktree = None,
+) -> Reply:
+    """Add what you learned or decided, a `next` step, a `dead-end` (tried, and why it failed) or a
+    `constraint` (always shown). Entries never change: correct one with another."""
+    with calling(worktree) as call:
+        answered = {}
+        if answers is not None:
+            asking = load_named(call.store.repository, ref, strict=True).thread
+            question = find_question(asking, answers, call.store.notify)
+            answers = question.id
+            answered = {"answered": {"id": question.id, "text": question.text}}
+        reply = call.write(
+            lambda: call.store.append(
+                ref,
+                text,
+                type=type,
+                corrects=corrects,
+                answers=answers,
+                done=done,
+                confirms=confirms,
+                files=call.located(files),
+                tags=tags,
+            )
+        )
+        return reply | call.reply(answered)
+
+
+def close_thread(
+    ref: Ref,
+    resolution: Annotated[str, Field(description="How it ended; optional for a duplicate")] = "",
+    learn: Annotated[bool, Field(description="Copy its lessons to LEARNINGS.md")] = False,
+    duplicate_of: Annotated[str | None, Field(description="The thread that carries on")] = None,
+    worktree: Worktree = None,
+) -> Reply:
+    """Resolve a thread, saying how it ended. It stays readable and searchable."""
+    with calling(worktree) as call:
+        return call.write(
+            lambda: call.store.close(ref, resolution, learn=learn, duplicate_of=duplicate_of)
+        )
+
+
+def reopen_thread(ref: Ref, reason: str, worktree: Worktree = None) -> Reply:
+    """Make a resolved thread active again, so that it can be added to."""
+    with calling(worktree) as call:
+        return call.write(lambda: call.store.reopen(ref, reason))
+
+
+def edit_thread(
+    ref: Ref,
+    title: str | None = None,
+    tags: Annotated[tuple[str, ...], Field(description="Tags to add")] = (),
+    untags: Annotated[tuple[str, ...], Field(description="Tags to remove")] = (),
+    worktree: Worktree = None,
+) -> Reply:
+    """Change a thread's title or tags. Its id stays."""
+    with calling(worktree) as call:
+        return call.write(lambda: call.store.edit(ref, title=title, tags=tags, untags=untags))
+
+
+def redact_entry(
+    ref: Ref,
+    entry: Annotated[
+        int | str | None, Field(description="A number or id; by default every secret in the thread")
+    ] = None,
+    worktree: Worktree = None,
+) -> Reply:
+    """Remove a secret from an entry, or its whole text if none is recognised. Text that was
+    committed is removed by a new commit. For a mere mistake, append a correction instead."""
+    with calling(worktree) as call:
+        reply = call.write(lambda: call.store.redact(ref, entry).thread)
+        call.remarks.append("if it was ever committed, git's history still has it: revoke it")
+        return reply | call.reply({})
