@@ -7,7 +7,7 @@ import re
 from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, merge_order, numbered
 from gitthreads.formats.json.kt import KtDocument
-from gitthreads.formats.json.splice import Container, Item
+from gitthreads.formats.json.splice import Container, JsonItem
 from gitthreads.model import Status
 
 _ABSENT = object()
@@ -86,7 +86,7 @@ def _with_entries(text: str, template: KtDocument, other: KtDocument, state: Mer
         text = Container(text).set("entries", [])
     listed = Container(text).child("entries")
     assert listed is not None
-    items: dict[object, tuple[Container, Item]] = {}
+    items: dict[object, tuple[Container, JsonItem]] = {}
     for side, source in (
         (other, Container(other.source.text).child("entries")),
         (template, listed),

@@ -13,7 +13,7 @@ _NEWLINE = re.compile(r"\r\n|\n|\r")
 _STRING = r'"(?:\\.|[^"\\])*+"?'
 
 
-class Item:
+class JsonItem:
     """A member of an object or an element of an array, by its offsets in the text."""
 
     def __init__(self, key: str | None, start: int, value_start: int, end: int) -> None:
@@ -34,7 +34,7 @@ class Container:
         self.text = text
         self._bare = bare = bare or text
         self.start = _skip(bare, 0) if start is None else start
-        self.items: list[Item] = []
+        self.items: list[JsonItem] = []
         at = _skip(bare, self.start + 1)
         while bare[at] not in "]}":
             key, value_start = None, at
@@ -42,23 +42,23 @@ class Container:
                 key, after_key = _DECODER.raw_decode(bare, at)
                 value_start = _skip(bare, _skip(bare, after_key) + 1)
             end = _DECODER.raw_decode(bare, value_start)[1]
-            self.items.append(Item(key, at, value_start, end))
+            self.items.append(JsonItem(key, at, value_start, end))
             at = _skip(bare, end)
             if bare[at] == ",":
                 at = _skip(bare, at + 1)
         self.end = at + 1
 
-    def __getitem__(self, key: str | int) -> Item:
+    def __getitem__(self, key: str | int) -> JsonItem:
         return self.items[key] if isinstance(key, int) else {i.key: i for i in self.items}[key]
 
-    def find(self, key: str) -> Item | None:
+    def find(self, key: str) -> JsonItem | None:
         return next((item for item in self.items if item.key == key), None)
 
     def child(self, key: str) -> Container | None:
         item = self.find(key)
         return self.enter(item) if item and self.text[item.value_start] in "[{" else None
 
-    def enter(self, item: Item) -> Container:
+    def enter(self, item: JsonItem) -> Container:
         return Container(self.text, item.value_start, bare=self._bare)
 
     @property
@@ -106,7 +106,7 @@ class Container:
         spread = spread.replace("\n", _last_line(gap))
         return self.text[: item.value_start] + spread + self.text[item.end :]
 
-    def remove(self, item: Item) -> str:
+    def remove(self, item: JsonItem) -> str:
         """Take out an item with its comma and the space before it: the reverse of adding it."""
         text, index = self.text, self.items.index(item)
         start, end = len(text[: item.start].rstrip()), item.end
@@ -124,7 +124,7 @@ class Container:
         comma = self._bare.index(",", end)
         return text[:start] + text[end:comma] + text[comma + 1 :]
 
-    def replace_items(self, items: list[tuple[Container, Item]]) -> str:
+    def replace_items(self, items: list[tuple[Container, JsonItem]]) -> str:
         """Hold these items instead. Each keeps its own text, indented to fit in here."""
         gap = self._gap()
         joined = f",{gap}".join(self._reindented(source, item, gap) for source, item in items)
@@ -132,7 +132,7 @@ class Container:
             return self.text[: self.items[0].start] + joined + self.text[self.items[-1].end :]
         return self._fill(joined, gap)
 
-    def _insert(self, label: str, value: object, after: Item | None) -> str:
+    def _insert(self, label: str, value: object, after: JsonItem | None) -> str:
         text, gap = self.text, self._gap()
         last = self.items[-1] if self.items else None
         at = len(text[: self.end - 1].rstrip())  # past any comment, which stays on its own line
@@ -183,7 +183,7 @@ class Container:
         spread = json.dumps(value, ensure_ascii=False, indent=self._unit())
         return spread.replace("\n", _last_line(gap))
 
-    def _reindented(self, source: Container, item: Item, gap: str) -> str:
+    def _reindented(self, source: Container, item: JsonItem, gap: str) -> str:
         written = source.text[item.start : item.end]
         if source is self or source._gap() == gap:
             return written

@@ -14,7 +14,7 @@ from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import USUAL_SECTIONS, Heading, Outline
 from gitthreads.formats.markdown.prose import read_prose
 from gitthreads.formats.markdown.questions import (
-    Question,
+    ListedQuestion,
     holds_questions,
     read_questions,
     still_open,
@@ -51,12 +51,12 @@ class Layout:
         return found
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[ListedQuestion]:
         sections = self.question_sections
         return [found for section in sections for found in read_questions(self.outline, section)]
 
     @cached_property
-    def open_questions(self) -> list[Question]:
+    def open_questions(self) -> list[ListedQuestion]:
         return still_open(self.questions, self.entries)
 
     def restored(self) -> bytes | None:

@@ -15,7 +15,7 @@ from gitthreads.text import bare_words, first_line
 _MARKER = r"(?:[-*+]|[0-9]{1,3}[.)])[ \t]+(\[[ xX]\] +|\\\[[ xX]\\\] +)?"
 
 
-class Question:
+class ListedQuestion:
     """A question on lines `at` to `end`, whose text starts at `column`."""
 
     def __init__(self, at: int, end: int, column: int, written: str, ticked: bool) -> None:
@@ -54,7 +54,7 @@ def question_line(content: str) -> str:
     return f"- \\{text}" if misread else f"- {text}"
 
 
-def read_questions(outline: Outline, section: Heading) -> list[Question]:
+def read_questions(outline: Outline, section: Heading) -> list[ListedQuestion]:
     """The section's bullets. A subheading with a number or a `?` counts as one question."""
     subheadings = {heading.at: heading for heading in outline.inside(section)}
     questions = []
@@ -64,7 +64,7 @@ def read_questions(outline: Outline, section: Heading) -> list[Question]:
         line, end = outline.lines[at], at + 1
         if (heading := subheadings.get(at)) and is_question_heading(heading):
             text = re.sub(r"^[0-9]+[.)] +", "", heading.text)
-            questions.append(Question(at, end, line.rindex(text), text, False))
+            questions.append(ListedQuestion(at, end, line.rindex(text), text, False))
             end = heading.end
         elif at in outline.entries:
             end, nested = outline.entries[at], 2
@@ -80,9 +80,9 @@ def read_questions(outline: Outline, section: Heading) -> list[Question]:
             if box and _was_asked(outline, box + written):
                 box, column, written = "", marker.start(1), box + written
             if not is_placeholder(written):
-                questions.append(Question(at, end, column, written, "x" in box.lower()))
+                questions.append(ListedQuestion(at, end, column, written, "x" in box.lower()))
         elif _is_bare_question(outline, at):
-            questions.append(Question(at, end, 0, line.strip(), False))
+            questions.append(ListedQuestion(at, end, 0, line.strip(), False))
         at = end
     return questions
 
@@ -91,7 +91,7 @@ def is_question_heading(heading: Heading) -> bool:
     return heading.text.rstrip("~").endswith("?") or bool(re.match(r"[0-9]+[.)] ", heading.text))
 
 
-def still_open(questions: list[Question], entries: tuple[Entry, ...]) -> list[Question]:
+def still_open(questions: list[ListedQuestion], entries: tuple[Entry, ...]) -> list[ListedQuestion]:
     """Link each bullet to the entry that asked it, and leave out those that are answered."""
     if not questions:
         return []
@@ -123,7 +123,9 @@ def _was_asked(outline: Outline, text: str) -> bool:
     return any(said.startswith(bare_words(text)) for said in outline.bracketed_entries)
 
 
-def _asked_in_other_layout(question: Question, asked: list[tuple[str, list[Entry]]]) -> list[Entry]:
+def _asked_in_other_layout(
+    question: ListedQuestion, asked: list[tuple[str, list[Entry]]]
+) -> list[Entry]:
     """Wrapping moves the end of an entry's first line, which is what its bullet repeats."""
     words = bare_words(question.text) if asked else ""
     at = bisect_left(asked, words, key=itemgetter(0)) if words else len(asked)

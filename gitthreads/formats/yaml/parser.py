@@ -37,7 +37,7 @@ class _Handler(BaseHandler):
 
     def load(self, fm: str) -> Any:
         try:
-            members = _Reader(fm).members()
+            members = _EventReader(fm).members()
         except (YAMLError, _UnknownAlias) as error:
             return _read_line_by_line(
                 fm, error
@@ -68,7 +68,7 @@ def quoted(value: str) -> str:
     return stream.getvalue().removeprefix("k: ").removesuffix("\n")
 
 
-class _Reader:
+class _EventReader:
     def __init__(self, text: str) -> None:
         self._text = text
         self._events: Iterator[Any] = iter(_Yaml(typ="base", pure=True).parse(text))
@@ -142,7 +142,7 @@ def _read_line_by_line(text: str, error: Exception) -> dict[str, Member]:
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         piece = text[start:end]
         try:
-            found = _Reader(piece).members()
+            found = _EventReader(piece).members()
         except (YAMLError, _UnknownAlias) as own:
             found = _plain_list(piece) or _plain_member(piece)
             if repaired and not found:  # `error` is about a line that can be read

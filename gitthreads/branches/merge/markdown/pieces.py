@@ -19,7 +19,7 @@ Session = tuple[str, int]
 
 
 @dataclass
-class Piece:
+class BodyPiece:
     """An entry, a question or a run of prose, with the blank lines before it.
 
     Prose has no id, so its key is that of the piece or heading before it.
@@ -46,7 +46,7 @@ class Section:
 
     lines: list[str]
     gap: list[str]
-    pieces: list[Piece]
+    pieces: list[BodyPiece]
     holds_sessions: bool = False
     # The text that closing copied to the end of the section, which `pieces` leaves out.
     copies: dict[Entry, list[str]] = field(default_factory=dict)
@@ -104,19 +104,21 @@ class SplitBody:
                     break
         return end
 
-    def _pieces(self, at: int, end: int, sessions: set[int]) -> list[Piece]:
+    def _pieces(self, at: int, end: int, sessions: set[int]) -> list[BodyPiece]:
         lines, outline = self._lines, self._document.outline
-        pieces: list[Piece] = []
+        pieces: list[BodyPiece] = []
         session: Session | None = None
         session_gap: list[str] = []
-        previous: Piece | None = None  # under the same Session heading
+        previous: BodyPiece | None = None  # under the same Session heading
         while True:
             start = next((row for row in range(at, end) if lines[row].strip()), end)
             gap = lines[at:start]
             if start == end or start in sessions:
                 if session and previous is None:  # a heading with nothing under it yet
                     pieces.append(
-                        Piece("prose", session, [], [], session, session_gap, starts_session=True)
+                        BodyPiece(
+                            "prose", session, [], [], session, session_gap, starts_session=True
+                        )
                     )
                 if start == end:
                     break
@@ -125,17 +127,19 @@ class SplitBody:
                 continue
             if start in self._entries:
                 key, at = self._entries[start], outline.entries[start]
-                piece = Piece("entry", key, lines[start:at], entry=key[0])
+                piece = BodyPiece("entry", key, lines[start:at], entry=key[0])
             elif start in self._questions:
                 name, question = self._questions[start]
                 at = question.end
-                piece = Piece("question", name, lines[start:at], struck=question.struck)
+                piece = BodyPiece("question", name, lines[start:at], struck=question.struck)
             else:
                 marks = (self._entries, self._questions, sessions)
                 stops = (row for row in range(start, end) if any(row in found for found in marks))
                 at = outline.last_text(start, next(stops, end))
                 follows = previous.key if previous else session
-                piece = Piece("prose", follows, lines[start:at], starts_session=previous is None)
+                piece = BodyPiece(
+                    "prose", follows, lines[start:at], starts_session=previous is None
+                )
             piece.gap, piece.session, piece.session_gap = gap, session, session_gap
             pieces.append(previous := piece)
         keys = numbered((piece.kind, piece.key) for piece in pieces)
@@ -144,7 +148,7 @@ class SplitBody:
         return pieces
 
 
-def by_key(pieces: Sequence[Piece], known: Iterable[Piece]) -> dict[Hashable, Piece]:
+def by_key(pieces: Sequence[BodyPiece], known: Iterable[BodyPiece]) -> dict[Hashable, BodyPiece]:
     """The pieces by key. Prose takes the key that the same text has in another version.
 
     That way it is still recognised after a merge has inserted an entry before it.

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from gitthreads.branches.merge.encoding import encode_merged
 from gitthreads.branches.merge.markdown.header import HeaderMerger
-from gitthreads.branches.merge.markdown.pieces import Piece, Section, SplitBody, by_key
+from gitthreads.branches.merge.markdown.pieces import BodyPiece, Section, SplitBody, by_key
 from gitthreads.branches.merge.merged_state import MergedState, is_earlier
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, survivors
 from gitthreads.formats.markdown.document import MarkdownDocument
@@ -16,7 +16,7 @@ from gitthreads.formats.markdown.edits.editor import MarkdownEditor
 from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.model import Status, standing_resolutions
 
-Pieces = dict[Hashable, Piece]
+Pieces = dict[Hashable, BodyPiece]
 
 
 def merge_markdown(
@@ -114,8 +114,8 @@ def _section_body(
 
 
 def _merge_piece(
-    what: str, found: list[Piece | None], in_sessions: bool, chooser: Chooser
-) -> Piece | None:
+    what: str, found: list[BodyPiece | None], in_sessions: bool, chooser: Chooser
+) -> BodyPiece | None:
     base, ours, theirs = found
     piece = ours or theirs
     assert piece is not None
@@ -153,11 +153,11 @@ def _paragraphs(lines: list[str]) -> list[list[str]]:
     return [list(run) for filled, run in groupby(lines, key=bool) if filled]
 
 
-def _precedes(ours: Piece, theirs: Piece) -> bool:
+def _precedes(ours: BodyPiece, theirs: BodyPiece) -> bool:
     if ours.entry and theirs.entry:
         return is_earlier(ours.entry, theirs.entry)
 
-    def rank(piece: Piece) -> tuple[object, ...]:
+    def rank(piece: BodyPiece) -> tuple[object, ...]:
         # Prose stays right after what it followed, or at the start of its day.
         follows = piece.kind == "prose" and not piece.starts_session
         return not follows, piece.day, not piece.starts_session, piece.lines
@@ -165,14 +165,14 @@ def _precedes(ours: Piece, theirs: Piece) -> bool:
     return rank(ours) <= rank(theirs)
 
 
-def _render(pieces: list[Piece], versions: list[Pieces], *, follows_heading: bool) -> list[str]:
+def _render(pieces: list[BodyPiece], versions: list[Pieces], *, follows_heading: bool) -> list[str]:
     """Neighbours keep the blank lines between them, and new neighbours get the usual ones."""
     neighbours = [
         {(before, key): version[key] for before, key in pairwise([None, *version])}
         for version in versions
     ]
     lines: list[str] = []
-    previous: Piece | None = None
+    previous: BodyPiece | None = None
     session = None
     for piece in pieces:
         seen = [pairs.get((previous and previous.key, piece.key)) for pairs in neighbours]
