@@ -59,7 +59,11 @@ COMMANDS = READERS | WRITERS
 # A KT write also rewrites index.json, so it has targets of its own.
 _KT_TARGETS = {"`list`": (5, 10), "`append`": (5, 10), "`open`": (None, None)}
 # What `show` and the writers load from the standard library, which no change of ours makes faster.
-_STANDARD_MODULES = "import argparse, dataclasses, datetime, hashlib, json"
+# It skips the garbage collector and the teardown, as the commands do.
+_STANDARD_MODULES = (
+    "import gc, os; gc.disable(); "
+    "import argparse, dataclasses, datetime, hashlib, json; os._exit(0)"
+)
 _LARGEST_KT = 10_000
 _CHARTED = ("`show`", "`list`", "`search`", "`append`", "`hook prompt`, a task")
 _CHARTED += ("`hook session-start`", "`recall`", "`open`")
