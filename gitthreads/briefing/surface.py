@@ -11,6 +11,7 @@ from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_sta
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.briefing.overview import Overview
 from gitthreads.errors import GitthreadsError
+from gitthreads.formats.traits import traits_of
 from gitthreads.git.process import Process
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
@@ -153,8 +154,8 @@ class _Details:
 
 
 def _is_only_a_wait(thread: Summary) -> bool:
-    """Its own line says all that there is. A KT thread's first entry is its context."""
-    return bool(thread.wait) and thread.entry_count <= (thread.format == "kt")
+    """Its own line says all that there is."""
+    return bool(thread.wait) and thread.entry_count <= traits_of(thread).context_is_first_entry
 
 
 def _lines(brief: Brief, kind: str, points: list[Point]) -> list[Line]:

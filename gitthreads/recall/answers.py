@@ -8,7 +8,7 @@ from gitthreads.recall.index.database import Database, has_index, with_database
 from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.ranking.cited import with_citing_lifted
-from gitthreads.recall.ranking.question import Question
+from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.rules import matching_rules
@@ -102,7 +102,7 @@ def recall(
     store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
 ) -> Answers:
     check_limit(limit)
-    question, scan = Question(text), Scan(store.repository)
+    question, scan = QuestionTerms(text), Scan(store.repository)
     stamps = with_paused_work(store.repository, scan.stamps)
     marks, citing = Marks(store.repository), _threads_citing_files_in(store, text)
 

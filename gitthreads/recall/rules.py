@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.ledger.prompt import landed_rules
-from gitthreads.recall.ranking.question import Question
+from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 from gitthreads.store.store import ThreadStore
 
 _SHOWN = 3
 
 
-def matching_rules(store: ThreadStore, question: Question) -> list[tuple[str, str]]:
+def matching_rules(store: ThreadStore, question: QuestionTerms) -> list[tuple[str, str]]:
     """The class and text of each, the best first. One everyday word is not a match."""
     try:
         _, rules = landed_rules(store.repository)

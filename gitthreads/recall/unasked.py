@@ -15,7 +15,7 @@ from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
 from gitthreads.recall.index.words import fold
 from gitthreads.recall.ranking.evidence import Evidence
-from gitthreads.recall.ranking.question import Question
+from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.store.cache.share import Share
@@ -120,7 +120,7 @@ def _plainly_about(
 ) -> list[Reminder]:
     if len(text) > 2 * _PROMPT_END_CHARACTERS:  # people ask before or after what they paste
         text = f"{text[:_PROMPT_END_CHARACTERS]}\n{text[-_PROMPT_END_CHARACTERS:]}"
-    ranking = Ranking(index, Question(text, _PROMPT_TERMS), _EFFORT)
+    ranking = Ranking(index, QuestionTerms(text, _PROMPT_TERMS), _EFFORT)
     evidence = Evidence(ranking, text)
     if not evidence and not title:
         return []

@@ -8,6 +8,8 @@ import os
 import sys
 import time
 
+from gitthreads.system import proc
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -23,7 +25,7 @@ def identity_of(pid: int) -> str:
     """
     if _LINUX:
         # Ticks since boot, which setting the clock does not shift.
-        fields = _stat(pid)
+        fields = proc.stat(pid)
         return f"{pid} {fields[19]}@{_boot()}" if fields and fields[0] not in "ZX" else ""
     import psutil
 
@@ -54,11 +56,11 @@ def is_alive(identity: str) -> bool:
 def is_hidden(identity: str) -> bool:
     """Whether we are in a sandbox with its own pids, and this process began before it did."""
     ticks, _, boot = identity.partition(" ")[2].partition("@")
-    first = _stat(1)
+    first = proc.stat(1)
     if not (first and ticks.isdecimal() and boot == _boot() and int(ticks) < int(first[19])):
         return False
     # A restarted container looks the same, but there the older processes really are gone.
-    return os.getsid(0) == 0 or _read("1/comm").startswith(_SANDBOXES)
+    return os.getsid(0) == 0 or proc.read("1/comm").startswith(_SANDBOXES)
 
 
 def lineage(pid: int) -> "Iterator[tuple[str, list[str]]]":
@@ -70,8 +72,8 @@ def lineage(pid: int) -> "Iterator[tuple[str, list[str]]]":
 
 def _command_and_parent(pid: int) -> tuple[list[str], int]:
     if _LINUX:
-        fields = _stat(pid)
-        return _read(f"{pid}/cmdline").rstrip("\0").split("\0"), int(fields[1]) if fields else 0
+        fields = proc.stat(pid)
+        return proc.read(f"{pid}/cmdline").rstrip("\0").split("\0"), int(fields[1]) if fields else 0
     import psutil
 
     try:
@@ -81,18 +83,5 @@ def _command_and_parent(pid: int) -> tuple[list[str], int]:
     return facts["cmdline"] or [], facts["ppid"] or 0
 
 
-def _stat(pid: int) -> list[str]:
-    """The fields that follow the program's name, which may hold spaces and brackets."""
-    return _read(f"{pid}/stat").rpartition(")")[2].split()
-
-
 def _boot() -> str:
-    return _read("sys/kernel/random/boot_id").strip()
-
-
-def _read(name: str) -> str:
-    try:
-        with open(f"/proc/{name}", "rb") as file:
-            return os.fsdecode(file.read())
-    except OSError:
-        return ""
+    return proc.read("sys/kernel/random/boot_id").strip()

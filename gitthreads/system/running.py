@@ -5,19 +5,21 @@ Writers ask this, and importing psutil would take longer than the write.
 
 import os
 
+from gitthreads.system import proc
+
 
 class Running:
     def __init__(self, pid: str) -> None:
         self._pid = pid
-        self.words = _read(pid, "cmdline").split("\0")
+        self.words = proc.read(f"{pid}/cmdline").split("\0")
 
     def has_open(self, location: str) -> bool:
-        folder = f"/proc/{self._pid}/fd"
-        return any(_target(f"{folder}/{number}") == location for number in _names(folder))
+        folder = f"{self._pid}/fd"
+        return any(proc.target(f"{folder}/{number}") == location for number in proc.names(folder))
 
     @property
     def name(self) -> str:
-        return _read(self._pid, "comm").strip()
+        return proc.read(f"{self._pid}/comm").strip()
 
     @property
     def started_us(self) -> bool:
@@ -32,39 +34,14 @@ class Running:
 
 
 def running_in(folder: str, program: str) -> list[Running]:
-    here = (Running(pid) for pid in _pids() if _target(f"/proc/{pid}/cwd") == folder)
+    here = (Running(pid) for pid in _pids() if proc.target(f"{pid}/cwd") == folder)
     return [process for process in here if process.name == program]
 
 
 def _pids() -> list[str]:
-    return [name for name in _names("/proc") if name.isdigit()]
+    return [name for name in proc.names() if name.isdigit()]
 
 
 def _parent(pid: str) -> str:
-    fields = _read(pid, "stat").rpartition(")")[2].split()
+    fields = proc.stat(pid)
     return fields[1] if fields else "0"
-
-
-# A process may end, or belong to another user, so each of these can find nothing.
-
-
-def _names(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
-def _target(link: str) -> str:
-    try:
-        return os.readlink(link)
-    except OSError:
-        return ""
-
-
-def _read(pid: str, name: str) -> str:
-    try:
-        with open(f"/proc/{pid}/{name}", "rb") as file:
-            return os.fsdecode(file.read())
-    except OSError:
-        return ""

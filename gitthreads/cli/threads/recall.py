@@ -46,12 +46,12 @@ def _recall(arguments: Arguments) -> int:
 
 
 def _nothing_found(text: str, found: Answers) -> str:
-    from gitthreads.recall.ranking.question import Question
+    from gitthreads.recall.ranking.question import QuestionTerms
 
     shown = one_line(text[:1000], 60)
     if found.hidden:
         return f"No hit for '{shown}' passes the filters, which hid {found.hidden}."
-    if not Question(text):
+    if not QuestionTerms(text):
         return f"No hit: '{shown}' has no word that names a topic."
     return f"No {'readable ' if found.problems else ''}thread has a word of '{shown}'."
 

@@ -17,7 +17,7 @@ _LONGEST_WORD = 80
 _BREAK = BARRIER.strip()
 
 
-class Question:
+class QuestionTerms:
     """`terms` has each stem once, in order, with a word that was typed for it.
 
     In a script without spaces a term is two neighbouring characters. A text with more than `limit`

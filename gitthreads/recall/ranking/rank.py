@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import log
 
 from gitthreads.recall.index.tables import Index
-from gitthreads.recall.ranking.question import Question
+from gitthreads.recall.ranking.question import QuestionTerms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Ranking:
     """Scoring takes time for each thread that has a term. So terms are taken rarest first, until
     they add up to `effort` threads: those left out are the ones that say least."""
 
-    def __init__(self, index: Index, question: Question, effort: int | None = None) -> None:
+    def __init__(self, index: Index, question: QuestionTerms, effort: int | None = None) -> None:
         effort = effort or min(_EFFORT + _EFFORT_FOR_A_TERM * len(question.terms), 10 * _EFFORT)
         self.index = index
         self.question = question

@@ -1,7 +1,5 @@
 """Keeping index.json current. Callers hold the write lock."""
 
-from __future__ import annotations
-
 import os
 
 from gitthreads.errors import FileError
@@ -13,10 +11,6 @@ from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.store.write.updating import update_file
 from gitthreads.system.files import read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.store.cache.catalog import Views
 
 _INDEX_BYTES = 1 << 30
 
@@ -31,16 +25,14 @@ def is_wanted(repository: Repository, folder: str) -> bool:
     return paths.is_kt(path) or os.path.lexists(repository.path(path))
 
 
-def stale_indexes(
-    repository: Repository, *folders: str, views: Views | None = None
-) -> dict[str, bytes]:
+def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
     """What each of these folders' indexes should hold, for those that hold something else."""
     stale = {}
     for folder in folders:
         path = paths.index_path(folder)
         package = paths.package_of(path)  # its threads are seen only from inside it
         inside = Repository.discover(repository.path(package)) if package else repository
-        rows = (views if views and not package else read_views(inside, "index"))["index"]
+        rows = read_views(inside, "index")["index"]
         hidden = hidden_threads(inside)
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"
