@@ -1,5 +1,7 @@
 """What the model receives from each agent after `gitthreads install`."""
 
+import time
+
 import pytest
 
 from tests.real_agents.agents import AGENTS
@@ -25,6 +27,7 @@ def project(agent, repo, store):
     )
     store.close("connections", "Settled")
     repo.commit_all()
+    time.sleep(1)  # an entry from the second in which a conversation starts counts as its own
 
 
 @each_agent
