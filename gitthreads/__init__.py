@@ -1,6 +1,6 @@
 """Investigations, waits and review lessons that outlive a conversation, kept in git."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = [
     "Answer",
     "Answers",
