@@ -127,7 +127,7 @@ class _Cache:
             views = self._with_another_worktrees(views)
         if self._hurried and not views[_STAMPS]:
             # Their deadlines must not go unnoticed while the rest is read.
-            stamps = {path: stamps[path] for path in sorted(stamps, key=self._has_no_wait)}
+            stamps = {path: stamps[path] for path in self._waits_first(stamps)}
         if self._refresh(views, stamps, with_checkpoints):
             write_sections(self._base_file, _cacheable(views))
         return views
@@ -142,10 +142,13 @@ class _Cache:
                 return other
         return views
 
-    def _has_no_wait(self, path: str) -> bool:
+    def _waits_first(self, paths: Iterable[str]) -> list[str]:
         from gitthreads.store.cache.digests import content_of
 
-        return b"predicate" not in (content_of(self._repository, path) or b"")
+        def has_no_wait(path: str) -> bool:
+            return b"predicate" not in (content_of(self._repository, path) or b"")
+
+        return sorted(paths, key=has_no_wait)
 
     def _refresh(self, views: Views, stamps: dict[str, int], progress: Progress | None) -> bool:
         """Update the views to cover exactly these files. True if there is a change to save."""
