@@ -54,6 +54,9 @@ def test_a_warm_command_imports_nothing_slow(repo, store):
         imported = set(said.split()) - set(before)
         assert "gitthreads.cli.main" in imported
         assert unwanted & imported == set(), command
+    repo.git("config", "gitthreads.promptRecall", "false")
+    said = repo.call(sys.executable, "-c", SCRIPT, "hook", "prompt", stdin=stdin).stderr.split()
+    assert "gitthreads.agents.hooks.prompt" in said and "sqlite3" not in said
 
 
 @pytest.mark.parametrize(

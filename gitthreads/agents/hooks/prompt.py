@@ -5,6 +5,8 @@ from __future__ import annotations
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.warn import warning
 from gitthreads.config.git_config import GitConfig, start_reading
+from gitthreads.errors import UsageError
+from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.share import Share
@@ -30,9 +32,13 @@ _DATES_SECONDS = 0.15
 
 def prompt_context(repository: Repository, event: Mapping[str, object], session: str) -> str:
     for_waits, for_index = Share(_WAITS_SECONDS), Share(_INDEX_SECONDS)
+    try:
+        git_config = start_reading(repository)  # git runs while the threads are looked at
+    except UsageError:  # git is missing, which `_recalled` will say
+        git_config = None
     views = read_views(repository, "waits", "cites", progress=for_waits, hurried=True)
     try:
-        recalled = _recalled(repository, event, views, for_index, for_waits.left)
+        recalled = _recalled(repository, event, views, for_index, for_waits.left, git_config)
     except Exception as error:  # the waits are still worth reporting
         recalled = ""
         conversation = Conversation(repository, event)
@@ -48,14 +54,14 @@ def _recalled(
     views: Views,
     share: Share,
     unread: set[str],
+    git_config: Process | None,
 ) -> str:
     conversation = Conversation(repository, event)
     stamps = views["stamps"]
     found: list[Reminder] = []
-    reading = start_reading(repository)  # git takes about as long as the import
-    from gitthreads.recall.unasked import reminders
+    if GitConfig(repository, git_config).get("gitthreads.promptRecall") != "false":
+        from gitthreads.recall.unasked import reminders
 
-    if GitConfig(repository, reading).get("gitthreads.promptRecall") != "false":
         prompt = event.get("prompt")
         prompt = prompt if isinstance(prompt, str) else ""
         citing = None
