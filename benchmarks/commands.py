@@ -121,8 +121,9 @@ def measure_warm(samples: Samples, report: Report, *, with_backlog: bool) -> Non
                     timing.program = backlog
                 (theirs if kind == "backlog" else ours).append(timing)
             if group is READERS:
-                ours.append(Timing(stores["markdown"], ("-c", _STANDARD_MODULES), None))
-                ours[-1].program, floor[size] = PYTHON, ours[-1]
+                words = ("-c", _STANDARD_MODULES)
+                floor[size] = Timing(stores["markdown"], words, None, program=PYTHON)
+                ours.append(floor[size])
             take_turns(*ours)
             take_turns(*theirs, warm_up=False)  # it keeps no cache
         stores["markdown"].commit()

@@ -1,5 +1,7 @@
 """Investigations, waits and review lessons that outlive a conversation, kept in git."""
 
+from gitthreads.exports import lazy_exports as _lazy_exports
+
 __version__ = "0.2.1"
 __all__ = [
     "Answer",
@@ -46,24 +48,25 @@ if TYPE_CHECKING:
     from gitthreads.store.log import LogEntry
     from gitthreads.store.write.secret_guard import allow_secrets
 else:
-
-    def __getattr__(name: str) -> object:
-        # Resolved on first use: the prompt hook imports this package, and needs none of them.
-        if name not in __all__:
-            raise AttributeError(f"module 'gitthreads' has no attribute {name!r}")
-        modules = {"Store": "api", "Listing": "store.listing"}
-        modules |= {"Why": "recall.why", "EarnedRule": "recall.why"}
-        modules["Citation"] = "store.citations.citation"
-        modules |= dict.fromkeys(("Hit", "Hits"), "recall.search")
-        modules |= dict.fromkeys(("Answer", "Answers", "Quote"), "recall.answers")
-        modules |= {"allow_secrets": "store.write.secret_guard", "LogEntry": "store.log"}
-        modules |= {
-            "Redacted": "branches.redact.run",
-            "Folded": "branches.fold",
-            "Site": "site.build",
-        }
-        module = modules.get(name, "errors" if name.endswith("Error") else "model")
-        return getattr(__import__(f"gitthreads.{module}", fromlist=[name]), name)
+    # Resolved on first use: the prompt hook imports this package, and needs none of them.
+    __getattr__ = _lazy_exports(
+        __name__,
+        {
+            "api": "Store",
+            "branches.fold": "Folded",
+            "branches.redact.run": "Redacted",
+            "errors": "CommitError FileError GitthreadsError ThreadError UsageError",
+            "model": "Entry Problem Status Summary Thread Wait",
+            "recall.answers": "Answer Answers Quote",
+            "recall.search": "Hit Hits",
+            "recall.why": "EarnedRule Why",
+            "site.build": "Site",
+            "store.citations.citation": "Citation",
+            "store.listing": "Listing",
+            "store.log": "LogEntry",
+            "store.write.secret_guard": "allow_secrets",
+        },
+    )
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -80,8 +80,12 @@ def report_problems(problems: Sequence[Problem]) -> int:
 def _scan_progress(paths: list[str]) -> Iterable[str]:
     if len(paths) < _SLOW_SCAN_FILES or not on_terminal(sys.stderr):
         return paths
+    return progress_bar("Reading threads", paths)
+
+
+def progress_bar(task: str, paths: list[str]) -> Iterable[str]:
     from rich.progress import track
 
     from gitthreads.cli.render.output import console
 
-    return track(paths, "Reading threads", console=console(stderr=True), transient=True)
+    return track(paths, task, console=console(stderr=True), transient=True)

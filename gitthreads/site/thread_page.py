@@ -107,7 +107,7 @@ class ThreadPage:
 
     def _timeline(self) -> list[Event]:
         thread, standing = self.thread, self.brief.standing
-        disputed = {side.number for one in self.brief.disagreements for side in one.sides}
+        disputed = standing.disputed
         real = {entry.number for entry in real_entries(thread)}
         events = []
         for entry in thread.entries:

@@ -62,7 +62,7 @@ def select_entries(
     wanted = _kinds(types)
     _check_count(last)
     standing = Standing(thread)
-    disputed = {side.number for found in standing.disagreements for side in found.sides}
+    disputed = standing.disputed
     chosen = [
         entry
         for entry in thread.entries

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import sys
 import webbrowser
-from collections.abc import Iterable
 from pathlib import Path
 
-from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.common import open_store, progress_bar, report_problems
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import console, on_terminal, remark, say_result
+from gitthreads.cli.render.output import on_terminal, remark, say_result
 
 
 def declare(parser: Parser) -> None:
@@ -19,16 +18,10 @@ def declare(parser: Parser) -> None:
 
 
 def _browse(arguments: Arguments) -> int:
-    progress = _progress_bar if on_terminal(sys.stderr) else None
+    progress = progress_bar if on_terminal(sys.stderr) else None
     site = open_store().browse(arguments.output, progress=progress)
     say_result(arguments.json, site.to_json(), site.index)
     status = report_problems(site.problems)
     if arguments.output is None and not webbrowser.open(Path(site.index).as_uri()):
         remark("found no browser to start; open that file in one, or set BROWSER", "note")
     return status
-
-
-def _progress_bar(task: str, paths: list[str]) -> Iterable[str]:
-    from rich.progress import track
-
-    return track(paths, task, console=console(stderr=True), transient=True)

@@ -112,15 +112,10 @@ def _facts(thread: Thread) -> Facts:
 
 def _typed_lines(thread: Thread) -> dict[str, list[Line]]:
     """What stands in the sections that were typed by hand, as briefings read them."""
-    texts: dict[str, list[str]] = {}
-    if thread.sections:
-        from gitthreads.formats.markdown.typed.points import TypedPoints
-        from gitthreads.formats.sentences import is_warning
-
-        typed = TypedPoints(thread)
-        texts = typed.of
-        if not thread.active:  # its non-goals and working rules ended with it
-            kept = (one for one in texts["constraint"] if one in typed.lasting or is_warning(one))
-            texts["constraint"] = list(kept)
     kinds = ("verdict", "constraint", "decision", "dead-end")
-    return {kind: [(None, kind, None, text) for text in texts.get(kind, ())] for kind in kinds}
+    if not thread.sections:
+        return {kind: [] for kind in kinds}
+    from gitthreads.formats.markdown.typed.points import TypedPoints
+
+    typed = TypedPoints(thread)
+    return {kind: [(None, kind, None, text) for text in typed.standing(kind)] for kind in kinds}

@@ -25,7 +25,7 @@ _LONGEST = 300
 
 
 def may_hold_a_path(text: str) -> bool:
-    # One pattern for all of these takes twenty times as long, and every thread is asked.
+    # One pattern for all of these is much slower, and every thread is asked.
     return any(clue in text for clue in _PATH_CLUES) or re.search(r"\.\w", text) is not None
 
 

@@ -202,9 +202,8 @@ class MarkdownEditor:
         end = self._outline.last_text(section.at, section.end)
         for resolution in reversed(standing_resolutions(layout.entries)):
             below = layout.lines[section.at + 1 : end]
-            if unformatted("\n".join(below)) == unformatted(resolution.content) and below[:1] == [
-                ""
-            ]:
+            says_the_same = unformatted("\n".join(below)) == unformatted(resolution.content)
+            if says_the_same and below[:1] == [""]:
                 self._lines.replace(section.at + 1, end, [])  # however it has been reformatted
                 return
             for allow_fences in (True, False):
