@@ -8,7 +8,7 @@ from measure import GITTHREADS, Checkout, Timing, settle, take_turns
 from report import Report
 from samples import Samples
 
-from gitthreads.store.citations.fingerprint import Code
+from gitthreads.citations.fingerprint import Code
 
 FILES = COMMITS = 20_000
 # Thread N cites file N, by --file if N is even, and else in its text. The last file has no note.

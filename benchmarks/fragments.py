@@ -14,7 +14,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.entries import Hit
 from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.model import Entry
-from gitthreads.store.fragments.files import new_fragment, write_fragment
+from gitthreads.store.fragments.storage import new_fragment, write_fragment
 
 THREADS = 1_000
 COUNTS = (2_000, 8_000)

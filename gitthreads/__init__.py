@@ -37,16 +37,16 @@ if TYPE_CHECKING:
     from gitthreads.api import Store
     from gitthreads.branches.fold import Folded
     from gitthreads.branches.redact.run import Redacted
+    from gitthreads.citations.citation import Citation
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
     from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.recall.why import EarnedRule, Why
     from gitthreads.site.build import Site
-    from gitthreads.store.citations.citation import Citation
-    from gitthreads.store.listing import Listing
-    from gitthreads.store.log import LogEntry
-    from gitthreads.store.write.secret_guard import allow_secrets
+    from gitthreads.store.secret_guard import allow_secrets
+    from gitthreads.threads.listing import Listing
+    from gitthreads.threads.log import LogEntry
 else:
     # Resolved on first use: the prompt hook imports this package, and needs none of them.
     __getattr__ = _lazy_exports(
@@ -61,10 +61,10 @@ else:
             "recall.search": "Hit Hits",
             "recall.why": "EarnedRule Why",
             "site.build": "Site",
-            "store.citations.citation": "Citation",
-            "store.listing": "Listing",
-            "store.log": "LogEntry",
-            "store.write.secret_guard": "allow_secrets",
+            "citations.citation": "Citation",
+            "threads.listing": "Listing",
+            "threads.log": "LogEntry",
+            "store.secret_guard": "allow_secrets",
         },
     )
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from gitthreads.store.store import ThreadStore
+from gitthreads.threads.store import ThreadStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gitthreads.briefing.handoff.prompt import Handoff
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
+    from gitthreads.citations.citation import Citation
     from gitthreads.doctor.examine import DoctorReport
     from gitthreads.init.initialise import InitResult
     from gitthreads.model import Results, Thread
@@ -28,9 +29,8 @@ if TYPE_CHECKING:
     from gitthreads.recall.search import Hits
     from gitthreads.recall.why import Why
     from gitthreads.site.build import Progress, Site
-    from gitthreads.store.citations.citation import Citation
-    from gitthreads.store.listing import Listing
-    from gitthreads.store.log import LogEntry
+    from gitthreads.threads.listing import Listing
+    from gitthreads.threads.log import LogEntry
 
 
 class Store(ThreadStore):
@@ -49,7 +49,7 @@ class Store(ThreadStore):
     ) -> Hits:
         """The threads that hold every word, the best first. A limit of None or 0 gives all."""
         from gitthreads.recall.search import search
-        from gitthreads.store.listing import Filter
+        from gitthreads.threads.listing import Filter
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
         by_status_only = not tags and ref is None and owner is None and stale is None
@@ -68,7 +68,7 @@ class Store(ThreadStore):
     ) -> Answers:
         """What the threads say about a question, a task or a pasted error, the best first."""
         from gitthreads.recall.answers import recall
-        from gitthreads.store.listing import Filter
+        from gitthreads.threads.listing import Filter
 
         wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
         by_status_only = not tags and ref is None and owner is None and stale is None
@@ -83,8 +83,8 @@ class Store(ThreadStore):
 
     def citations(self, threads: Iterable[Thread] | None = None) -> Results[Citation]:
         """The code that these threads cite, by default all of them, each with its state."""
+        from gitthreads.citations.states import all_citations, citations_of
         from gitthreads.model import Results
-        from gitthreads.store.citations.states import all_citations, citations_of
 
         if threads is None:
             return all_citations(self.repository)
@@ -101,7 +101,7 @@ class Store(ThreadStore):
         limit: int | None = None,
     ) -> Results[LogEntry]:
         """The entries of one thread or of all, newest first."""
-        from gitthreads.store.log import read_log
+        from gitthreads.threads.log import read_log
 
         return read_log(self, ref, types=type, since=since, author=author, tags=tags, limit=limit)
 
@@ -178,7 +178,7 @@ class Store(ThreadStore):
     def commit(self, message: str | None = None) -> str | None:
         """Commit the changed thread, index and ledger files; return the commit's id, if any."""
         from gitthreads.ledger.ledger import Ledger
-        from gitthreads.store.write.committing import commit_changes
+        from gitthreads.threads.write.committing import commit_changes
 
         ledger = Ledger(self.repository)
         return commit_changes(self, message, ledger.path, ledger.commit_message)

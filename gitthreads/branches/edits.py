@@ -6,7 +6,7 @@ from gitthreads.git.history import file_edits
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import read_threads
+from gitthreads.threads.elsewhere.committed import read_threads
 
 
 def is_edit(repository: Repository, before: Thread, after: Thread) -> bool:

@@ -26,18 +26,18 @@ from gitthreads.model import Problem, problem_of
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.applying import replayed
-from gitthreads.store.fragments.files import parse_files, remove_fragment
-from gitthreads.store.fragments.strays import follow_moves
+from gitthreads.store.fragments.orphans import follow_moves
+from gitthreads.store.fragments.storage import parse_files, remove_fragment
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.sparse import hidden_fragments_notice
-from gitthreads.store.write import learnings
-from gitthreads.store.write.index import is_wanted, write_indexes
-from gitthreads.store.write.updating import update_file, wait_for_git
-from gitthreads.store.write.writer import Writer
+from gitthreads.store.updating import update_file, wait_for_git
 from gitthreads.system.files import too_large
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
+from gitthreads.threads.write import learnings
+from gitthreads.threads.write.index_json import is_wanted, write_indexes
+from gitthreads.threads.write.writer import Writer
 
 
 @dataclass(frozen=True)

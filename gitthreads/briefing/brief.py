@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from gitthreads.briefing.digest import real_entries
 from gitthreads.briefing.excerpts import excerpt, gist, quoted
-from gitthreads.formats.markdown.typed.points import TypedPoints
+from gitthreads.citations.marks import Marks
 from gitthreads.formats.traits import traits_of
+from gitthreads.knowledge.prose.points import TypedPoints
+from gitthreads.knowledge.standing import Disagreement, Standing
 from gitthreads.model import Entry, Thread
-from gitthreads.standing import Disagreement, Standing
-from gitthreads.store.citations.marks import Marks
 from gitthreads.text import first_line, one_line, shell_word
 from gitthreads.times import update_day
 

@@ -1,14 +1,14 @@
 """A whole thread as text. Users' text is indented, so it cannot be mistaken for the layout."""
 
 from gitthreads.briefing.digest import wait_state
+from gitthreads.citations.reference import from_attributes
 from gitthreads.formats.traits import traits_of
+from gitthreads.knowledge.standing import Disagreement, Standing
 from gitthreads.model import FORMER_TITLE, Thread
 from gitthreads.secrets import mask
-from gitthreads.standing import Disagreement, Standing
-from gitthreads.store.citations.reference import from_attributes
-from gitthreads.store.duplicates import duplicates_of
-from gitthreads.store.log import LogEntry, select_entries
 from gitthreads.text import one_line, printable
+from gitthreads.threads.duplicates import duplicates_of
+from gitthreads.threads.log import LogEntry, select_entries
 
 _LINKS = ("corrects", "reopens", "answers", "acks", "done", "settles")
 _BOOKKEEPING = ("kind", "was", "edited", FORMER_TITLE, "uid")

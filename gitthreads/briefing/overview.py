@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitthreads import times
+from gitthreads.citations.marks import Marks
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import default_refs
 from gitthreads.git.process import Process
@@ -13,15 +14,14 @@ from gitthreads.model import Summary, Thread
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.rows import problems_in, summaries, summary_from
-from gitthreads.store.citations.marks import Marks
-from gitthreads.store.dates import with_dates
 from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.fragments.status import by_thread, threads_of
-from gitthreads.store.listing import Listing
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.paused import paused_work
-from gitthreads.store.store import ThreadStore
 from gitthreads.store.successors import Successors, caveat
+from gitthreads.threads.dates import with_dates
+from gitthreads.threads.listing import Listing
+from gitthreads.threads.store import ThreadStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

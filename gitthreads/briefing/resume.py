@@ -5,16 +5,16 @@ from __future__ import annotations
 from gitthreads.briefing.brief import Brief, Point
 from gitthreads.briefing.digest import real_entries, size_of, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.citations.marks import Marks
 from gitthreads.errors import ThreadError
-from gitthreads.formats.markdown.typed.items import Item
+from gitthreads.knowledge.prose.items import Item
 from gitthreads.model import Thread
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.citations.marks import Marks
-from gitthreads.store.dates import with_opening_date
-from gitthreads.store.duplicates import duplicates_of
-from gitthreads.store.store import ThreadStore
 from gitthreads.store.successors import Successors
 from gitthreads.text import one_line, plural, printable, shell_word
+from gitthreads.threads.dates import with_opening_date
+from gitthreads.threads.duplicates import duplicates_of
+from gitthreads.threads.store import ThreadStore
 
 _LINE = 320
 _MINOR = ("past", "finished", "reference")

@@ -13,12 +13,12 @@ from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document, Edit
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.names.lookup import all_titles, load_named, match_ref, resolve
-from gitthreads.store.names.matching import is_kt_shaped, matches, nearest, with_words
-from gitthreads.store.names.new_id import slug_of
-from gitthreads.store.store import ThreadStore
-from gitthreads.store.write.writer import Writer, append_edit
 from gitthreads.text import one_line, shell_word
+from gitthreads.threads.names.lookup import all_titles, load_named, match_ref, resolve
+from gitthreads.threads.names.matching import is_kt_shaped, matches, nearest, with_words
+from gitthreads.threads.names.new_id import slug_of
+from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.writer import Writer, append_edit
 
 Kind = Literal["surface", "list", "show", "close", "resume", "open", "search", "help"]
 

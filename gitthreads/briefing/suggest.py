@@ -4,8 +4,8 @@ import re
 
 from gitthreads.errors import UsageError
 from gitthreads.model import Summary
-from gitthreads.store.listing import Listing
-from gitthreads.store.store import ThreadStore
+from gitthreads.threads.listing import Listing
+from gitthreads.threads.store import ThreadStore
 
 
 def settled_by(store: ThreadStore, phase: str) -> Listing:

@@ -16,11 +16,11 @@ from gitthreads.git.process import Process
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.worktrees import only_in_other_worktrees
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.store.sparse import hidden_notice
-from gitthreads.store.store import ThreadStore
 from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
+from gitthreads.threads.elsewhere.worktrees import only_in_other_worktrees
+from gitthreads.threads.store import ThreadStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

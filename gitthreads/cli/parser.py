@@ -96,7 +96,7 @@ def run_command(words: list[str]) -> int:
     run: Callable[[Arguments], int] = arguments.run
     if not getattr(arguments, "allow_secret", False):
         return run(arguments)
-    from gitthreads.store.write.secret_guard import allow_secrets
+    from gitthreads.store.secret_guard import allow_secrets
 
     with allow_secrets():
         return run(arguments)

@@ -7,8 +7,8 @@ from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.config_lines import append_lines
 from gitthreads.init.formatters import PRETTIER_IGNORE, unchecked_formatters
+from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.reading import load
-from gitthreads.store.write.files import write_if_unchanged
 
 
 def formatters(snapshot: Snapshot) -> Iterator[Finding]:

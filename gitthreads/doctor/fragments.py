@@ -12,10 +12,10 @@ from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
 from gitthreads.ledger.file.location import versioned
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.strays import follow_moves
+from gitthreads.store.fragments.orphans import follow_moves
 from gitthreads.store.sparse import hidden_fragments_notice
-from gitthreads.store.write import learnings
 from gitthreads.text import plural
+from gitthreads.threads.write import learnings
 
 
 def fragments(snapshot: Snapshot) -> Iterator[Finding]:

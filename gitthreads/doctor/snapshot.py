@@ -12,8 +12,8 @@ from gitthreads.model import Status, Thread
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
-from gitthreads.store.store import ThreadStore
 from gitthreads.system.lock import WriteLock
+from gitthreads.threads.store import ThreadStore
 
 
 class Snapshot:

@@ -11,8 +11,8 @@ from gitthreads.formats.references import reference_key
 from gitthreads.store import paths
 from gitthreads.store.packages import command_in, other_packages
 from gitthreads.store.sparse import hidden_threads
-from gitthreads.store.write.index import write_indexes
 from gitthreads.text import one_line, plural, shell_word
+from gitthreads.threads.write.index_json import write_indexes
 
 
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import os
 
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.markdown.lines import Lines
-from gitthreads.store.write.files import write_if_unchanged
+from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.system.files import read_file
 
 _LIMIT = 8 << 20

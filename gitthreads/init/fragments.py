@@ -2,9 +2,9 @@
 
 from gitthreads.git.repository import Repository, confined
 from gitthreads.init.ignore_rules import unignore_folder
+from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.files import remove_fragment
-from gitthreads.store.write.files import write_file
+from gitthreads.store.fragments.storage import remove_fragment
 
 _README = b"""\
 # Fragments

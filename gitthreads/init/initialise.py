@@ -13,7 +13,7 @@ from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
-from gitthreads.store.write.secret_guard import refuse_from_now_on, stop_refusing
+from gitthreads.store.secret_guard import refuse_from_now_on, stop_refusing
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 

@@ -9,7 +9,7 @@ from gitthreads.init.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.store import paths
 from gitthreads.store.packages import every_folder
-from gitthreads.store.write import learnings
+from gitthreads.threads.write import learnings
 
 ATTRIBUTES = ".gitattributes"
 DRIVER_KEY = "merge.gitthreads.driver"

@@ -25,7 +25,7 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.recording import add_hits, local_thread_id, recorded
 from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
-from gitthreads.store.write.secret_guard import screen
+from gitthreads.store.secret_guard import screen
 from gitthreads.text import shell_word
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import namedtuple
 
+from gitthreads.citations.marks import Marks
+from gitthreads.citations.mentions import find_mentions
 from gitthreads.recall.index.database import Database, has_index, with_database
 from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
@@ -14,12 +16,10 @@ from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.rules import matching_rules
 from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing, unreadable
 from gitthreads.recall.snippet import best_snippet, excerpt
-from gitthreads.store.citations.marks import Marks
-from gitthreads.store.citations.mentions import find_mentions
-from gitthreads.store.listing import Filter
 from gitthreads.store.scan import Scan
-from gitthreads.store.store import ThreadStore, warn_if_incomplete
 from gitthreads.store.successors import Successors
+from gitthreads.threads.listing import Filter
+from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,9 +136,9 @@ def recall(
 def _threads_citing_files_in(store: ThreadStore, text: str) -> set[str]:
     if not find_mentions(store.repository, text[:4000]):
         return set()
+    from gitthreads.citations.locator import Locator
+    from gitthreads.citations.lookup import CitedNames
     from gitthreads.git.timed import TimedGit
-    from gitthreads.store.citations.locator import Locator
-    from gitthreads.store.citations.lookup import CitedNames
 
     names, locator = CitedNames(store.repository), Locator(TimedGit(store.repository))
     names.refresh(lambda: locator)

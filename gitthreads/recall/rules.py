@@ -6,7 +6,7 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.ledger.prompt import landed_rules
 from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
-from gitthreads.store.store import ThreadStore
+from gitthreads.threads.store import ThreadStore
 
 _SHOWN = 3
 

@@ -9,10 +9,10 @@ from gitthreads.recall.index.tables import Index
 from gitthreads.recall.index.words import Query
 from gitthreads.recall.snippet import best_snippet, matched_spans
 from gitthreads.store.cache.rows import problems_in
-from gitthreads.store.listing import Filter
 from gitthreads.store.scan import Scan
-from gitthreads.store.store import ThreadStore, warn_if_incomplete
 from gitthreads.summary import Results
+from gitthreads.threads.listing import Filter
+from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def search(
 
 def add_dates(store: ThreadStore, hits: Hits) -> None:
     if undated := [hit for hit in hits if not hit.date]:
-        from gitthreads.store.dates import Dates
+        from gitthreads.threads.dates import Dates
 
         dates = Dates(store.repository)
         for hit in undated:

@@ -4,6 +4,22 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gitthreads.citations.citation import Citation
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.lookup import CitedNames
+from gitthreads.citations.reference import (
+    Reference,
+    covers,
+    from_argument,
+    from_site,
+    on_disk,
+)
+from gitthreads.citations.states import (
+    by_importance,
+    located,
+    note_successors,
+    with_states,
+)
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
@@ -11,24 +27,8 @@ from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.ledger.prompt import landed_ledger
 from gitthreads.model import Problem, problem_of
 from gitthreads.store.cache.rows import problems_in
-from gitthreads.store.citations.citation import Citation
-from gitthreads.store.citations.locator import Locator
-from gitthreads.store.citations.lookup import CitedNames
-from gitthreads.store.citations.reference import (
-    Reference,
-    covers,
-    from_argument,
-    from_site,
-    on_disk,
-)
-from gitthreads.store.citations.states import (
-    by_importance,
-    located,
-    note_successors,
-    with_states,
-)
-from gitthreads.store.dates import with_dates
 from gitthreads.store.reading import load_threads
+from gitthreads.threads.dates import with_dates
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from gitthreads.citations.citation import Citation
+from gitthreads.citations.states import citations_of
 from gitthreads.errors import FileError, UsageError
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.model import Problem, Thread, problem_of
@@ -17,12 +19,10 @@ from gitthreads.site.output import Output
 from gitthreads.site.overview import FirstPage
 from gitthreads.site.templating import environment
 from gitthreads.site.thread_page import ThreadPage, with_prose_masked
-from gitthreads.store.citations.citation import Citation
-from gitthreads.store.citations.states import citations_of
-from gitthreads.store.dates import with_dates
 from gitthreads.store.reading import load
-from gitthreads.store.store import ThreadStore
 from gitthreads.system.files import as_file_error
+from gitthreads.threads.dates import with_dates
+from gitthreads.threads.store import ThreadStore
 from gitthreads.times import instant
 
 # Given what is being done and the paths of the threads, it yields those paths.

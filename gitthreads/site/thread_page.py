@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from gitthreads import times
 from gitthreads.briefing.brief import Brief, Point
 from gitthreads.briefing.digest import real_entries
+from gitthreads.citations.citation import Citation
+from gitthreads.citations.statements import BINDING_KINDS
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import mask
 from gitthreads.site.links import entry_anchors
-from gitthreads.store.citations.citation import Citation
-from gitthreads.store.citations.statements import BINDING_KINDS
 
 # attribute: (as the entry that has it says it, as its target says it)
 _RELATIONS = {

@@ -1,1 +1,1 @@
-"""Threads on disk: finding, reading and writing them."""
+"""The files that hold threads: finding, reading and safely replacing them."""

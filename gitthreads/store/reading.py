@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gitthreads.formats.document import Document
     from gitthreads.formats.yaml.block import Block
     from gitthreads.model import Entry, Thread
-    from gitthreads.store.fragments.files import Files
+    from gitthreads.store.fragments.storage import Files
 
 _YAML_SLOTS = 2048
 
@@ -52,7 +52,7 @@ def load_threads(repository: Repository, thread_paths: Iterable[str]) -> Iterato
 
 
 def _earlier_entries(repository: Repository, path: str) -> list[tuple[Entry, ...]]:
-    from gitthreads.store.history import earlier_entries
+    from gitthreads.store.earlier_versions import earlier_entries
 
     return earlier_entries(repository, path)
 

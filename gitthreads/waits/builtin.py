@@ -80,7 +80,7 @@ def _file_exists(repository: Repository, path: str) -> tuple[bool, str]:
 
 
 def _thread_resolved(repository: Repository, thread_id: str) -> tuple[bool, str]:
-    from gitthreads.store.names.lookup import load_named
+    from gitthreads.threads.names.lookup import load_named
 
     thread = load_named(repository, thread_id).thread
     # A prefix could come to mean another thread, and the wait would be met by the wrong one.

@@ -11,11 +11,11 @@ from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.json.cogos import read_registry
 from gitthreads.model import Entry, Status, Thread, Wait, short_hash
 from gitthreads.store import paths
-from gitthreads.store.names import new_id
 from gitthreads.store.reading import load
-from gitthreads.store.write.validation import clean_text
-from gitthreads.store.write.writer import Writer
 from gitthreads.system.files import read_file
+from gitthreads.threads.names import new_id
+from gitthreads.threads.write.validation import clean_text
+from gitthreads.threads.write.writer import Writer
 
 REGISTRY = "~/.cog/status/threads.json"
 

@@ -2,8 +2,8 @@
 
 from gitthreads.errors import Note
 from gitthreads.model import Thread
-from gitthreads.store.store import ThreadStore
 from gitthreads.text import shell_word
+from gitthreads.threads.store import ThreadStore
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.trust import Approvals
 

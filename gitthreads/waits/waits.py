@@ -14,13 +14,13 @@ from gitthreads.config.seat_name import seat_name
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
-from gitthreads.store.listing import Listing
-from gitthreads.store.names.lookup import load_to_write, match_ref
-from gitthreads.store.names.new_id import slug_of
-from gitthreads.store.store import ThreadStore
-from gitthreads.store.write.validation import clean_tags, clean_text
-from gitthreads.store.write.writer import Writer, append_edit
 from gitthreads.text import shell_word
+from gitthreads.threads.listing import Listing
+from gitthreads.threads.names.lookup import load_to_write, match_ref
+from gitthreads.threads.names.new_id import slug_of
+from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.validation import clean_tags, clean_text
+from gitthreads.threads.write.writer import Writer, append_edit
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.checker import Check, Checker, Checks

@@ -11,8 +11,8 @@ from gitthreads.model import Status, Thread
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.rows import summaries
 from gitthreads.store.reading import load
-from gitthreads.store.write.writer import Writer, append_edit
 from gitthreads.text import plural, shell_word
+from gitthreads.threads.write.writer import Writer, append_edit
 from gitthreads.watch.cards import Card, Mail, card_of
 
 _CLOCK_WAIT_SECONDS = 3

@@ -5,8 +5,8 @@ from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
-from gitthreads.store.write.learnings import learnings_path, read_learnings
 from gitthreads.text import one_line
+from gitthreads.threads.write.learnings import learnings_path, read_learnings
 
 MOST_LINES = 64
 

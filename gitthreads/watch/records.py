@@ -8,7 +8,7 @@ from zlib import crc32
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.store.write.files import write_file
+from gitthreads.store.atomic_write import write_file
 from gitthreads.system.files import as_file_error, read_file
 from gitthreads.system.lock import LOCK_SECONDS, WriteLock
 

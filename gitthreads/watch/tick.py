@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
-from gitthreads.store.store import ThreadStore
 from gitthreads.system.identity import is_alive
 from gitthreads.text import one_line, plural, shell_word
+from gitthreads.threads.store import ThreadStore
 from gitthreads.times import format_span
 from gitthreads.waits.waits import Waits
 from gitthreads.watch.cards import Card

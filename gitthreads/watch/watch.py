@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.model import problem_of
-from gitthreads.store.store import ThreadStore
-from gitthreads.store.write.validation import clean_text
-from gitthreads.store.write.writer import Writer, check_entry_type
+from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.validation import clean_text
+from gitthreads.threads.write.writer import Writer, check_entry_type
 from gitthreads.times import parse_seconds
 from gitthreads.watch.card_writing import write_acks, write_card
 from gitthreads.watch.cards import Card, Inbox, Mail

@@ -156,7 +156,7 @@ def test_a_program_that_has_the_file_open_is_waited_for(repo, store):
 
 
 def test_a_git_that_never_finishes_is_an_error(repo, store, monkeypatch):
-    monkeypatch.setattr("gitthreads.store.write.updating._WAIT_SECONDS", 0.1)
+    monkeypatch.setattr("gitthreads.store.updating._WAIT_SECONDS", 0.1)
     repo.write(".git/index.lock", "")
     with pytest.raises(FileError, match="nothing was written"):
         store.append("alpha", "ours")

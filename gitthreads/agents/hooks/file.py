@@ -6,14 +6,14 @@ import os
 
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.tool_paths import touched_files
+from gitthreads.citations.lookup import CitedNames, folders_above
+from gitthreads.citations.reference import BINDING, inside
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.citations.lookup import CitedNames, folders_above
-from gitthreads.store.citations.reference import BINDING, inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.store.citations.locator import Locator
+    from gitthreads.citations.locator import Locator
 
 _GIT_SECONDS = 0.4
 
@@ -31,8 +31,8 @@ def file_context(repository: Repository, event: dict[str, object]) -> str:
 
     def locator() -> Locator:
         if not locators:
+            from gitthreads.citations.locator import Locator
             from gitthreads.git.timed import TimedGit
-            from gitthreads.store.citations.locator import Locator
 
             locators.append(Locator(TimedGit(repository, _GIT_SECONDS)))
         return locators[0]

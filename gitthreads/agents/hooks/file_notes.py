@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from gitthreads.secrets import mask
-from gitthreads.store.citations.citation import UNKNOWN
-from gitthreads.store.citations.reference import BINDING, covers, is_folder
-from gitthreads.store.citations.states import (
+from gitthreads.citations.citation import UNKNOWN
+from gitthreads.citations.reference import BINDING, covers, is_folder
+from gitthreads.citations.states import (
     by_importance,
     located,
     note_successors,
     with_states,
 )
+from gitthreads.secrets import mask
 from gitthreads.store.reading import load_threads
 from gitthreads.store.successors import caveat
 from gitthreads.text import DATA_LABEL, one_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitthreads.store.citations.citation import Citation
-    from gitthreads.store.citations.locator import Locator
+    from gitthreads.citations.citation import Citation
+    from gitthreads.citations.locator import Locator
 
 _CHARACTERS = 800
 _NOTES = 4

@@ -16,9 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from gitthreads.recall.unasked import Reminder
+    from gitthreads.citations.marks import Marks
+    from gitthreads.recall.reminders import Reminder
     from gitthreads.store.cache.catalog import Views
-    from gitthreads.store.citations.marks import Marks
 
 _CHARACTERS = 1200
 _SHORTEST_QUOTE = 60
@@ -60,13 +60,13 @@ def _recalled(
     stamps = views["stamps"]
     found: list[Reminder] = []
     if GitConfig(repository, git_config).get("gitthreads.promptRecall") != "false":
-        from gitthreads.recall.unasked import reminders
+        from gitthreads.recall.reminders import reminders
 
         prompt = event.get("prompt")
         prompt = prompt if isinstance(prompt, str) else ""
         citing = None
         if views["cites"] and "." in prompt:
-            from gitthreads.store.citations.lookup import CitedNames
+            from gitthreads.citations.lookup import CitedNames
 
             citing = CitedNames(repository, views).threads_citing_names_in(prompt)
         found, left = reminders(repository, prompt, stamps, share, citing=citing)
@@ -81,14 +81,14 @@ def _recalled(
         )
     conversation.remember(*(f"thread:{each.id}" for each in found))
     if undated := [each for each in found if not each.date]:
-        from gitthreads.store.dates import Dates
+        from gitthreads.threads.dates import Dates
 
         dates = Dates(repository, _DATES_SECONDS)
         for each in undated:
             each.date = dates.of(each.path)[1]
     marks = None
     if any(each.path in views["cites"] for each in found):
-        from gitthreads.store.citations.marks import Marks
+        from gitthreads.citations.marks import Marks
 
         marks = Marks(repository, _MARKS_SECONDS)
     return "\n".join([*_quoted(found, _CHARACTERS - len(notice) - 1, marks), notice]).strip()

@@ -85,7 +85,7 @@ class WritingReminder:
         return work >= _REAL_WORK and _SETTLED not in self._conversation
 
     def _has_written(self) -> bool:
-        from gitthreads.store.written import has_written_since
+        from gitthreads.threads.conversation_writes import has_written_since
 
         start = min(float(moment) for *_, moment in self._work())
         return has_written_since(self._repository, start, str(self._event.get("session_id") or ""))

@@ -7,8 +7,8 @@ from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.secrets import mask
-from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line
+from gitthreads.threads.store import ThreadStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

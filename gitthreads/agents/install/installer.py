@@ -25,7 +25,7 @@ from gitthreads.agents.install.text_blocks import (
 )
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.write.secret_guard import refuse_from_now_on
+from gitthreads.store.secret_guard import refuse_from_now_on
 from gitthreads.system.lock import WriteLock
 
 INSTRUCTIONS = "agents-md"

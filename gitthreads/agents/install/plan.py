@@ -11,7 +11,7 @@ from gitthreads.agents.install.settings_file import JsonSettings
 from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
-from gitthreads.store.write.files import write_file, write_if_unchanged
+from gitthreads.store.atomic_write import write_file, write_if_unchanged
 from gitthreads.system.files import FileChangedError, as_file_error, read_file
 
 _LIMIT = 64 << 20  # ~/.claude.json grows with use

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
+from gitthreads.knowledge.standing import Standing
 from gitthreads.model import Problem, Summary, Thread
 from gitthreads.secrets import mask
-from gitthreads.standing import Standing
 from gitthreads.system.files import as_file_error
 from gitthreads.text import one_line, plural, printable
 

@@ -7,9 +7,9 @@ from pydantic import Field
 from gitthreads.agents.mcp.call import Limit, Paths, Ref, Reply, Worktree, calling
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.secrets import mask
-from gitthreads.store.dates import with_opening_date
 from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line
+from gitthreads.threads.dates import with_opening_date
 
 Status = Literal["active", "open", "in_progress", "resolved", "all"]
 _PAGE = 30_000  # characters; clients refuse a much longer result

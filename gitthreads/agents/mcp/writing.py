@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gitthreads.agents.mcp.call import Paths, Ref, Reply, Worktree, calling
-from gitthreads.recall.unasked import same_topic
-from gitthreads.store.names.lookup import load_named
-from gitthreads.store.write.questions import find_question
+from gitthreads.recall.reminders import same_topic
+from gitthreads.threads.names.lookup import load_named
+from gitthreads.threads.write.questions import find_question
 
 EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
 

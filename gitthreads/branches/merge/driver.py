@@ -14,9 +14,9 @@ from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import readable_threads, thread_files
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import as_file_error, read_file
+from gitthreads.threads.elsewhere.committed import readable_threads, thread_files
 
 _NO_SIZE_LIMIT = 1 << 40
 _LONGEST_MARKER = 1000

@@ -18,7 +18,7 @@ from gitthreads.formats.parse import parse as parse_file
 from gitthreads.ledger.file.markers import HITS_BEGIN
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.write import learnings
+from gitthreads.threads.write import learnings
 
 TWO_THREADS = "two different threads have this id"
 

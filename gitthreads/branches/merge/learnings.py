@@ -7,7 +7,7 @@ from gitthreads.branches.merge.three_way import Chooser, merge_order, numbered
 from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.markdown.lines import Lines
-from gitthreads.store.write.learnings import BEGIN, END, TITLE
+from gitthreads.threads.write.learnings import BEGIN, END, TITLE
 
 # A block's lines, and those typed below it. The text above the first block has no block or key.
 Part = tuple[list[str], list[str]]

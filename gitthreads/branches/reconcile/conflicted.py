@@ -17,11 +17,11 @@ from gitthreads.git.work_tree.conflicts import Stages, read_stages
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import thread_files, try_parse
 from gitthreads.store.reading import parse_thread
-from gitthreads.store.write import learnings
 from gitthreads.system.files import read_file
 from gitthreads.text import plural
+from gitthreads.threads.elsewhere.committed import thread_files, try_parse
+from gitthreads.threads.write import learnings
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 

@@ -14,11 +14,11 @@ from gitthreads.git.objects import tips
 from gitthreads.git.refs import operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import readable_threads, thread_files
-from gitthreads.store.names.numbering import next_kt_number
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.scan import thread_paths
-from gitthreads.store.write.writer import Writer
+from gitthreads.threads.elsewhere.committed import readable_threads, thread_files
+from gitthreads.threads.names.numbering import next_kt_number
+from gitthreads.threads.write.writer import Writer
 
 
 class Renamer:

@@ -17,8 +17,8 @@ from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import Stages, merge_bases
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import readable_threads, thread_files, try_parse
 from gitthreads.store.reading import parse_thread
+from gitthreads.threads.elsewhere.committed import readable_threads, thread_files, try_parse
 
 
 class MergePlan:

@@ -38,13 +38,13 @@ from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
-from gitthreads.store.fragments.strays import follow_moves
+from gitthreads.store.atomic_write import write_if_unchanged
+from gitthreads.store.fragments.orphans import follow_moves
 from gitthreads.store.packages import every_folder
-from gitthreads.store.write import learnings
-from gitthreads.store.write.files import write_if_unchanged
-from gitthreads.store.write.index import is_kept_current, write_indexes
-from gitthreads.store.write.updating import update_file, wait_for_git
+from gitthreads.store.updating import update_file, wait_for_git
 from gitthreads.system.lock import WriteLock
+from gitthreads.threads.write import learnings
+from gitthreads.threads.write.index_json import is_kept_current, write_indexes
 
 _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
 

@@ -11,9 +11,9 @@ from gitthreads.formats.encoding import decode
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.elsewhere.committed import try_parse
 from gitthreads.store.scan import thread_paths
 from gitthreads.system.files import read_file
+from gitthreads.threads.elsewhere.committed import try_parse
 
 
 def renamed_threads(

@@ -19,7 +19,7 @@ from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import Stages
 from gitthreads.model import Entry, Thread
-from gitthreads.store.elsewhere.committed import try_parse
+from gitthreads.threads.elsewhere.committed import try_parse
 
 TRAILER = "Threads-Rewrite"
 _CLOCK_SKEW_SECONDS = 86_400

@@ -21,23 +21,23 @@ from gitthreads.ledger.file.storage import read_ledger
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import find_secrets, secrets_in_file
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import read_versions, thread_versions
+from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments.folder import is_on
-from gitthreads.store.fragments.writing import FragmentChange
-from gitthreads.store.names.lookup import load_to_write
-from gitthreads.store.names.new_id import slug_of
 from gitthreads.store.reading import load, parse_thread
 from gitthreads.store.scan import thread_paths
-from gitthreads.store.write import learnings
-from gitthreads.store.write.editing import title_note
-from gitthreads.store.write.files import write_if_unchanged
-from gitthreads.store.write.index import write_indexes
-from gitthreads.store.write.linking import find_entry
-from gitthreads.store.write.updating import read_after_git
-from gitthreads.store.write.writer import Writer
+from gitthreads.store.updating import read_after_git
 from gitthreads.system.files import read_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
+from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
+from gitthreads.threads.names.lookup import load_to_write
+from gitthreads.threads.names.new_id import slug_of
+from gitthreads.threads.write import learnings
+from gitthreads.threads.write.editing import title_note
+from gitthreads.threads.write.fragment_change import FragmentChange
+from gitthreads.threads.write.index_json import write_indexes
+from gitthreads.threads.write.linking import find_entry
+from gitthreads.threads.write.writer import Writer
 
 
 @dataclass(frozen=True)

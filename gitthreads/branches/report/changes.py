@@ -22,11 +22,11 @@ from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.model import Entry
 from gitthreads.store import paths
-from gitthreads.store.elsewhere.committed import parse_committed
 from gitthreads.store.fragments import folder
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
 from gitthreads.system.files import read_file
+from gitthreads.threads.elsewhere.committed import parse_committed
 
 STAGED = "--cached"
 _LARGEST_FILE = 32 << 20

@@ -2,24 +2,24 @@
 
 from dataclasses import dataclass
 
-from gitthreads.errors import FileError
-from gitthreads.git.history import IN_WORK_TREE, changed_blobs
-from gitthreads.git.repository import Repository
-from gitthreads.git.timed import TimedGit
-from gitthreads.store.citations.citation import CHANGED, CURRENT, GONE, Citation
-from gitthreads.store.citations.fingerprint import Code
-from gitthreads.store.citations.locator import Locator
-from gitthreads.store.citations.lookup import CitedNames
-from gitthreads.store.citations.reference import BINDING, ROOT, is_folder
-from gitthreads.store.citations.states import (
+from gitthreads.citations.citation import CHANGED, CURRENT, GONE, Citation
+from gitthreads.citations.fingerprint import Code
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.lookup import CitedNames
+from gitthreads.citations.reference import BINDING, ROOT, is_folder
+from gitthreads.citations.states import (
     by_importance,
     code_at,
     located,
     with_states,
 )
-from gitthreads.store.citations.work_tree import is_code_in
-from gitthreads.store.dates import with_dates
+from gitthreads.citations.work_tree import is_code_in
+from gitthreads.errors import FileError
+from gitthreads.git.history import IN_WORK_TREE, changed_blobs
+from gitthreads.git.repository import Repository
+from gitthreads.git.timed import TimedGit
 from gitthreads.store.reading import load_threads
+from gitthreads.threads.dates import with_dates
 
 
 @dataclass(frozen=True)

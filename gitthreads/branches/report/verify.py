@@ -27,8 +27,8 @@ from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import FOLDER, is_fragment_path
-from gitthreads.store.store import ThreadStore
 from gitthreads.text import one_line
+from gitthreads.threads.store import ThreadStore
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,13 @@ from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary
 from gitthreads.secrets import mask
 from gitthreads.store import paths
+from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.packages import packages_notice
 from gitthreads.store.sparse import hidden_notice
-from gitthreads.store.store import ThreadStore, warn_if_incomplete
-from gitthreads.store.write.files import write_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural
+from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
 _THREADS = "Active Threads"
 _READING = "Read First"

@@ -10,8 +10,8 @@ from gitthreads.briefing.digest import size_of, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.briefing.overview import Overview
 from gitthreads.model import Summary
-from gitthreads.store.duplicates import duplicates_of
 from gitthreads.text import one_line, plural, shell_word
+from gitthreads.threads.duplicates import duplicates_of
 from gitthreads.times import update_day
 
 CONSTRAINTS = "Constraints and Invariants"

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gitthreads.store.listing import Listing
+    from gitthreads.threads.listing import Listing
 
     # Each candidate with its description, given the arguments typed so far.
     Source = Callable[[Arguments], dict[str, str]]
@@ -124,7 +124,7 @@ def _is_safe_to_print(word: str) -> bool:
 
 
 def _threads(status: str) -> Listing:
-    from gitthreads.store.store import ThreadStore
+    from gitthreads.threads.store import ThreadStore
 
     return ThreadStore.discover(notify=lambda _: None).list(status)
 

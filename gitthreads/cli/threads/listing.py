@@ -7,11 +7,11 @@ from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
 from gitthreads.secrets import mask
-from gitthreads.store.dates import with_dates
-from gitthreads.store.listing import Listing
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.summary import Status, Summary
 from gitthreads.text import one_line, plural
+from gitthreads.threads.dates import with_dates
+from gitthreads.threads.listing import Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

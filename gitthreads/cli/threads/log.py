@@ -10,8 +10,8 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say_json
 from gitthreads.cli.threads.read import add_type_filter, say_laid_out
 from gitthreads.secrets import mask
-from gitthreads.store.log import LogEntry
 from gitthreads.text import one_line
+from gitthreads.threads.log import LogEntry
 
 
 def declare(parser: Parser) -> None:

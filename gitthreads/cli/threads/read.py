@@ -49,7 +49,7 @@ def _show(arguments: Arguments) -> int:
     thread = open_store().get(arguments.ref, at=arguments.at)
     only = None
     if arguments.type or arguments.last is not None:
-        from gitthreads.store.log import select_entries
+        from gitthreads.threads.log import select_entries
 
         only = select_entries(thread, arguments.type, arguments.last)
     if arguments.json:
@@ -57,7 +57,7 @@ def _show(arguments: Arguments) -> int:
         say_json({"thread": thread.to_json() | chosen})
     else:
         from gitthreads.briefing.full_thread import whole_thread
-        from gitthreads.store.dates import with_opening_date
+        from gitthreads.threads.dates import with_opening_date
 
         dated = thread if arguments.at else with_opening_date(open_store().repository, thread)
         say_laid_out(whole_thread(dated, only))

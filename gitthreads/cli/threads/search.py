@@ -6,8 +6,8 @@ from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
 from gitthreads.cli.threads.listing import add_filters, filters_of
-from gitthreads.store.write.validation import clean_text
 from gitthreads.text import one_line, plural
+from gitthreads.threads.write.validation import clean_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from gitthreads.text import one_line, plural, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gitthreads.citations.citation import Citation
     from gitthreads.recall.why import Why
-    from gitthreads.store.citations.citation import Citation
 
 _NOTE_CHARACTERS = 1000
 _STATE_STYLES = {"current": "green", "changed": "bold yellow", "gone": "bold red", "unknown": "dim"}

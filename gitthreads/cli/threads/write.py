@@ -9,9 +9,9 @@ from gitthreads.cli.render.output import on_terminal, remark, say
 from gitthreads.errors import UsageError
 from gitthreads.model import Thread
 from gitthreads.secrets import mask
-from gitthreads.store.names.lookup import load_named
-from gitthreads.store.write.questions import find_question, question_of, quoted
 from gitthreads.text import one_line
+from gitthreads.threads.names.lookup import load_named
+from gitthreads.threads.write.questions import find_question, question_of, quoted
 
 _NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `--` before it"
 
@@ -91,7 +91,7 @@ def _add_tag(parser: Parser) -> None:
 
 
 def _open(arguments: Arguments) -> int:
-    from gitthreads.recall.unasked import same_topic
+    from gitthreads.recall.reminders import same_topic
 
     store = open_store()
     title = read_text(arguments.title)
@@ -162,7 +162,7 @@ def _append(arguments: Arguments) -> int:
 
 
 def _show_citations(thread: Thread) -> None:
-    from gitthreads.store.citations.reference import from_attributes
+    from gitthreads.citations.reference import from_attributes
 
     if cited := from_attributes(thread.entries[-1].attributes):
         say(f"cites {', '.join(map(str, cited))}")

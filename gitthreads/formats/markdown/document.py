@@ -14,7 +14,7 @@ from gitthreads.formats.markdown.head.uid_comment import read_uids
 from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.formats.markdown.prose import is_placeholder
-from gitthreads.formats.markdown.typed.sections import TypedSections
+from gitthreads.formats.markdown.sections import TypedSections
 from gitthreads.formats.question_ids import with_ids
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions

@@ -14,8 +14,8 @@ from gitthreads.ledger.file.entries import Hit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.ledger.file.syntax import BadLine, read_hit, read_retired, read_rule
-from gitthreads.store.fragments.files import Files, new_fragment, parse_files, write_fragment
 from gitthreads.store.fragments.folder import fragment_paths
+from gitthreads.store.fragments.storage import Files, new_fragment, parse_files, write_fragment
 
 _READERS: dict[str, Callable[[str], Hit | Rule | Retired]] = {
     "hit": read_hit,

@@ -77,7 +77,7 @@ def update_ledger(
     has_change: Callable[[bytes], bool],
 ) -> None:
     """See `update_file`. The caller holds the ledger's lock."""
-    from gitthreads.store.write.updating import read_after_git, update_file
+    from gitthreads.store.updating import read_after_git, update_file
 
     def within_limit(current: bytes | None) -> bytes | None:
         data = change(current)

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gitthreads.store.fragments.files import Files
+    from gitthreads.store.fragments.storage import Files
 
 
 def in_work_tree(

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from gitthreads.knowledge.standing import Standing
 from gitthreads.model import Entry, Thread, standing_resolutions
 from gitthreads.recall.index.passages import passages_of
 from gitthreads.secrets import find_secrets
-from gitthreads.standing import Standing
 from gitthreads.store import reading
 from gitthreads.store.cache.briefing_facts import superseded_names
 from gitthreads.store.cache.rows import summary_row
@@ -115,7 +115,7 @@ def _typed_lines(thread: Thread) -> dict[str, list[Line]]:
     kinds = ("verdict", "constraint", "decision", "dead-end")
     if not thread.sections:
         return {kind: [] for kind in kinds}
-    from gitthreads.formats.markdown.typed.points import TypedPoints
+    from gitthreads.knowledge.prose.points import TypedPoints
 
     typed = TypedPoints(thread)
     return {kind: [(None, kind, None, text) for text in typed.standing(kind)] for kind in kinds}

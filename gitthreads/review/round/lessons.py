@@ -17,7 +17,7 @@ from gitthreads.ledger.file.entries import Hit
 from gitthreads.ledger.ledger import Ledger
 from gitthreads.review.errors import CheckoutError
 from gitthreads.review.round.plan import Plan
-from gitthreads.store.write.files import write_file
+from gitthreads.store.atomic_write import write_file
 from gitthreads.text import one_line
 
 _RETRY_HINT = (

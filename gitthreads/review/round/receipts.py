@@ -13,7 +13,7 @@ from gitthreads.errors import FileError
 from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.review.pulls import PullRequest
-from gitthreads.store.write.files import write_file
+from gitthreads.store.atomic_write import write_file
 from gitthreads.system.files import as_file_error, read_file
 from gitthreads.system.lock import WriteLock
 

@@ -21,11 +21,11 @@ def briefing_facts(document: Document) -> dict[str, object]:
     summary = document.summary
     count = 0
     if any(entry.attributes.get("kind") == "constraint" for entry in document.entries):
-        from gitthreads.standing import Standing
+        from gitthreads.knowledge.standing import Standing
 
         count = len(Standing(document.thread).constraints)
     if not summary.active:
-        from gitthreads.formats.markdown.typed.section_kinds import outlasts_thread
+        from gitthreads.knowledge.prose.section_kinds import outlasts_thread
 
         count += sum(map(outlasts_thread, document.heading_texts()))
     if count:

@@ -38,9 +38,9 @@ def _installed_code() -> int | None:
 
 
 def _checked_out_code() -> int:
-    modules = "errors model secrets standing summary times text system/files"
+    modules = "errors model secrets summary times text system/files"
     sources = [f"{_PACKAGE}/{name}.py" for name in modules.split()]
-    for package in ("formats", "store", "recall"):
+    for package in ("formats", "knowledge", "store", "citations", "recall"):
         sources += _source_files(f"{_PACKAGE}/{package}")
     return hash(tuple((info.st_size, info.st_mtime_ns) for info in map(os.stat, sorted(sources))))
 

@@ -57,11 +57,11 @@ def facts_of(repository: Repository, path: str) -> tuple[dict[str, object], bool
 
 
 def _cited_names(repository: Repository, document: Document) -> str:
-    from gitthreads.store.citations.mentions import may_hold_a_path
+    from gitthreads.citations.mentions import may_hold_a_path
 
     if not may_hold_a_path(document.source.text):
         return ""
-    from gitthreads.store.citations.statements import catalog_lines
+    from gitthreads.citations.statements import catalog_lines
 
     return catalog_lines(repository, document.thread)
 

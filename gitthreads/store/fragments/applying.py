@@ -8,14 +8,14 @@ from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.fragments.replay import batch_of, pending
 from gitthreads.formats.links import linked
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.files import parse_files
+from gitthreads.store.fragments.storage import parse_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from gitthreads.formats.document import Document
-    from gitthreads.store.fragments.files import Files
+    from gitthreads.store.fragments.storage import Files
 
     Parse = Callable[[bytes], Document]
 

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from gitthreads.store.fragments.files import Files
+    from gitthreads.store.fragments.storage import Files
 
 
 def files_in(repository: Repository, tree: str, key: str) -> Files:

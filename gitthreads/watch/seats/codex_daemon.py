@@ -11,7 +11,7 @@ from gitthreads.config import environment
 from gitthreads.config.seat_name import read_session, session_file
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.write.files import write_file
+from gitthreads.store.atomic_write import write_file
 from gitthreads.system.identity import identity_of, is_alive
 from gitthreads.text import one_line
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from gitthreads import Store, ThreadError
+from gitthreads.knowledge.standing import Standing
 from gitthreads.ledger import Ledger
-from gitthreads.standing import Standing
 from gitthreads.store.scan import thread_paths
 from gitthreads.waits import Waits
 from gitthreads.watch import Watch

@@ -15,7 +15,7 @@ from gitthreads.ledger import Hit, Retired, Rule
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Wait, standing_resolutions
-from gitthreads.store.write.writer import append_edit
+from gitthreads.threads.write.writer import append_edit
 from gitthreads.times import format_timestamp
 
 MD, KT = ".planning/threads/a.md", ".aether/data/threads/KT-001.json"

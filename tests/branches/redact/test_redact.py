@@ -1,7 +1,7 @@
 import pytest
 
 from gitthreads import CommitError, FileError, Store, ThreadError
-from gitthreads.standing import Standing
+from gitthreads.knowledge.standing import Standing
 from gitthreads.waits import Waits
 from tests.branches.helpers import diverge
 from tests.support.secrets import database_url, github_token, private_key

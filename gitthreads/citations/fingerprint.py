@@ -1,0 +1,172 @@
+"""Fingerprints of code, which ignore indentation, blank lines and line ends.
+
+A file's is one hash. That of some lines is `COUNT.HASH`, whose first four digits are of the first
+line alone, so that a search tries few places. Where the file had the same lines more than once,
+`.COPIES.N-HASH.N-HASH` follows: the fewest lines above, and below, that set these apart.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gitthreads.citations.reference import Span
+
+_OF_LINES = r"([0-9]{1,9})\.([0-9a-f]{12})(?:\.([0-9]{1,9})((?:\.[0-9]{1,2}-[0-9a-f]{4}){2}))?"
+_MOST_CONTEXT = 30
+# Less code than this, such as `return None`, says nothing about which file it is in.
+_DISTINCTIVE_BYTES = 16
+
+
+def digest(parts: Iterable[bytes]) -> str:
+    return format(crc32(b"\n".join(parts)), "08x")
+
+
+def _words(lines: Iterable[bytes]) -> set[bytes]:
+    return set(re.findall(rb"[\w\x80-\xff]+", b" ".join(lines)))
+
+
+class Code:
+    """One version of a file."""
+
+    def __init__(self, data: bytes) -> None:
+        every = [b" ".join(row.split()) for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
+        self.line_count = len(every)
+        self.lines = list(filter(None, every))
+        self._numbers = [number for number, line in enumerate(every, 1) if line]
+
+    def fingerprint(self, span: Span | None = None) -> str:
+        """Empty if the span holds no code."""
+        if span is None:
+            return digest(self.lines)
+        indexes = self._indexes(span)
+        if not indexes:
+            return ""
+        start, count = indexes[0], len(indexes)
+        hashed = digest([self.lines[start]])[:4] + digest(self.lines[start : start + count])
+        copies = self._starts(count, hashed)
+        if len(copies) == 1:
+            return f"{count}.{hashed}"
+        others = [other for other in copies if other != start]
+        sides = (self._distinction(start, others, count, below) for below in (False, True))
+        return f"{count}.{hashed}.{len(copies)}.{'.'.join(sides)}"
+
+    def holds(self, fingerprint: str) -> bool:
+        if "." in fingerprint:
+            return self.find(fingerprint) is not None
+        return self.fingerprint() == fingerprint
+
+    def may_hold(self, fingerprint: str) -> bool:
+        """A quick test of some lines' fingerprint, by the first of them."""
+        return fingerprint.partition(".")[2][:4] in self._by_hash
+
+    def find(self, fingerprint: str, near: Span | None = None) -> Span | None:
+        """Where the lines with this fingerprint are now."""
+        parts = re.fullmatch(_OF_LINES, fingerprint)
+        if not parts:
+            return None
+        count = int(parts[1])
+        sides = [side.split("-") for side in (parts[4] or "").split(".")[1:]]
+        starts = self._starts(count, parts[2])
+        agreeing = {
+            start: sum(
+                size != "0" and self._context(start, count, int(size), bool(below)) == hashed
+                for below, (size, hashed) in enumerate(sides)
+            )
+            for start in starts
+        }
+        if len(starts) < int(parts[3] or 1):  # a copy has changed, and it may be the cited one
+            starts = [start for start in starts if agreeing[start]]
+        if not starts:
+            return None
+        line = near[0] if near else 1
+        start = min(starts, key=lambda at: (-agreeing[at], abs(self._numbers[at] - line)))
+        if near and self._indexes(near) == list(range(start, start + count)):
+            return near
+        return self._numbers[start], self._numbers[start + count - 1]
+
+    def guess(self, fingerprint: str, span: Span) -> Span:
+        """Where changed lines are, without history: at the first of them, if that stayed."""
+        starts = self._by_hash.get(fingerprint.partition(".")[2][:4], [])
+        first = self._numbers[starts[0]] if len(starts) == 1 else span[0]
+        end = max(1, self.line_count)
+        return min(first, end), min(first + span[1] - span[0], end)
+
+    def trace(self, span: Span, newer: Code) -> Span | None:
+        """What these lines became. If they were deleted, that is the line after them."""
+        indexes = self._indexes(span)
+        if not indexes or not newer.lines:
+            return None
+        first, last = indexes[0], indexes[-1]
+        became: list[int] = []
+        for action, old, old_end, new, new_end in self._edits(newer):
+            if old <= last and old_end > first and action != "insert":
+                if old_end - old == new_end - new:
+                    became += [new + max(0, first - old), new + min(last, old_end - 1) - old]
+                elif new < new_end:
+                    became += [new, new_end - 1]
+                elif old <= first and last < old_end:
+                    became.append(min(new, len(newer.lines) - 1))
+        return (newer._numbers[min(became)], newer._numbers[max(became)]) if became else None
+
+    def first_difference(self, newer: Code, span: Span | None) -> int:
+        """The first line of `newer`, within the span, that this version does not have."""
+        first, last = span or (1, newer.line_count)
+        for action, _, _, new, new_end in self._edits(newer) if newer.lines else ():
+            touched = newer._numbers[min(new, len(newer.lines) - 1) : max(new_end, new + 1)]
+            if action != "equal" and (within := [n for n in touched if first <= n <= last]):
+                return within[0]
+        return first
+
+    def was_cut(self, span: Span, newer: Code) -> bool:
+        """Whether `newer` has less than half of these lines' words in their place."""
+        indexes, kept = self._indexes(span), []
+        for action, old, old_end, new, new_end in self._edits(newer):
+            if action == "equal":
+                kept += [self.lines[at] for at in indexes if old <= at < old_end]
+            elif old <= indexes[-1] and old_end > indexes[0]:
+                kept += newer.lines[new:new_end]
+        words = _words(self.lines[at] for at in indexes)
+        return 2 * len(words & _words(kept)) < len(words)
+
+    def is_distinctive(self, span: Span | None) -> bool:
+        indexes = self._indexes(span or (1, self.line_count))
+        return sum(len(self.lines[at]) for at in indexes) >= _DISTINCTIVE_BYTES
+
+    def _edits(self, newer: Code) -> list[tuple[str, int, int, int, int]]:
+        from difflib import SequenceMatcher
+
+        return list(SequenceMatcher(None, self.lines, newer.lines).get_opcodes())
+
+    def _indexes(self, span: Span) -> list[int]:
+        return [at for at, number in enumerate(self._numbers) if span[0] <= number <= span[1]]
+
+    @cached_property
+    def _by_hash(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, line in enumerate(self.lines):
+            found.setdefault(f"{crc32(line) >> 16:04x}", []).append(at)
+        return found
+
+    def _starts(self, count: int, hashed: str) -> list[int]:
+        possible = (at for at in self._by_hash.get(hashed[:4], ()) if at + count <= len(self.lines))
+        return [
+            at for at in possible if count and digest(self.lines[at : at + count]) == hashed[4:]
+        ]
+
+    def _context(self, start: int, count: int, size: int, below: bool) -> str:
+        end = start + count
+        around = self.lines[end : end + size] if below else self.lines[max(0, start - size) : start]
+        return digest(around)[:4]
+
+    def _distinction(self, start: int, others: list[int], count: int, below: bool) -> str:
+        for size in range(1, _MOST_CONTEXT + 1):
+            own = self._context(start, count, size, below)
+            if all(self._context(other, count, size, below) != own for other in others):
+                return f"{size}-{own}"
+        return "0-0000"

@@ -1,0 +1,97 @@
+"""What in a text may be a path. Only the repository can tell which of them are."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from gitthreads.citations.reference import Reference
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_PATH_CLUES = ("/", "file", "LICENSE", "CODEOWNERS")
+_PLACE = r"([^:#?]+)(?:(?::L?|#L)([0-9]{1,9})(?:[-–]L?([0-9]{1,9}))?)?"
+_WORD = r"[^\s`\"'<>|,;=*!{}()\[\]—“”‘’«»…，。、；：（）「」]+"
+# Spaces and brackets can be part of a path only where something marks its ends.
+_DELIMITED = r"`([^`\n]{1,300})`|\]\(<([^<>\n]{1,300})>\)"
+_FILE_NAME = r".*\.[A-Za-z]\w{0,15}|[A-Z]\w+file|LICENSE|CODEOWNERS"
+_GITHUB_FILE = r"https://github\.com/([^/]+/[^/]+)/(?:blob|tree)/[^/]+/(.+)"
+_NOT_FILES = ("e.g", "i.e", "a.m", "p.m", "vs", "and/or", "n/a", "w/", "w/o", "i/o")
+_LONGEST = 300
+
+
+def may_hold_a_path(text: str) -> bool:
+    # One pattern for all of these is much slower, and every thread is asked.
+    return any(clue in text for clue in _PATH_CLUES) or re.search(r"\.\w", text) is not None
+
+
+def find_mentions(repository: Repository, text: str, folder: str = "") -> list[Reference]:
+    """Each possible path once. A relative link counts from `folder`."""
+    if not may_hold_a_path(text):
+        return []
+    found = (_reference(repository, word, folder) for word in dict.fromkeys(_candidates(text)))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _candidates(text: str) -> Iterator[str]:
+    for quoted, linked in re.findall(_DELIMITED, text):
+        yield quoted or linked
+    for word in re.findall(_WORD, text.replace("\\_", "_")):
+        if "." in word or "/" in word or word[0].isupper():
+            yield word
+            if not word.isascii():  # Chinese and Japanese put no space around a path
+                yield from re.findall(r"(?a)[\w./:-]{3,}", word)
+            elif word[0] == "_" == word.rstrip(".:")[-1]:  # emphasis
+                yield word.rstrip(".:").strip("_")
+
+
+def _reference(repository: Repository, word: str, folder: str) -> Reference | None:
+    if len(word) > _LONGEST or not word.isprintable():
+        return None
+    if "://" in word:
+        link = re.fullmatch(_GITHUB_FILE, word)
+        if not link or not _is_a_remote(repository, link[1]):
+            return None
+        word = link[2]
+    place = re.match(_PLACE, word.removeprefix("@"))
+    if not place:
+        return None
+    # The main worktree's root, since all the worktrees share what is found.
+    name = place[1].rstrip(". ").removeprefix(repository.common_dir.removesuffix(".git"))
+    if "%" in name:
+        from urllib.parse import unquote
+
+        name = unquote(name)
+    if name.startswith("../"):
+        name = os.path.normpath(f"{folder}/{name}") + "/" * name.endswith("/")
+    name = name.removeprefix("./").removeprefix("/")
+    if not _could_be_code(name):
+        return None
+    first, last = int(place[2] or 0), int(place[3] or 0)
+    return Reference(name, (first, max(first, last)) if first else None)
+
+
+def _could_be_code(name: str) -> bool:
+    is_file = re.fullmatch(_FILE_NAME, name) is not None
+    parts = name.removesuffix("/").split("/")
+    return (
+        (is_file or ("/" in name and " " not in name))
+        and name.isprintable()
+        and any(map(str.isalpha, name))
+        and name.lower() not in _NOT_FILES
+        and {"", ".", "..", ".git", "~"}.isdisjoint(parts)
+        and not f"{name}/".startswith(tuple(f"{folder}/" for folder in paths.FOLDERS))
+    )
+
+
+def _is_a_remote(repository: Repository, slug: str) -> bool:
+    """Read from the file, since this runs where no process may be started."""
+    try:
+        with open(f"{repository.common_dir}/config", encoding="utf-8", errors="replace") as file:
+            return bool(re.search(rf"(?im)[:/]{re.escape(slug)}(?:\.git)?/?\s*$", file.read()))
+    except OSError:
+        return False

@@ -1,0 +1,253 @@
+"""Deriving the state of many citations at once, with a few git processes in all."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from gitthreads.citations.citation import CHANGED, CURRENT, GONE, UNKNOWN, Citation
+from gitthreads.citations.fingerprint import Code
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.reference import BINDING, covers, is_folder, on_disk
+from gitthreads.citations.statements import Statement, statements_of
+from gitthreads.citations.work_tree import folder_fingerprint, is_code_in
+from gitthreads.errors import FileError, GitError
+from gitthreads.git.process import literal
+from gitthreads.git.repository import Repository
+from gitthreads.git.timed import TimedGit
+from gitthreads.model import Results
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.rows import problems_in
+from gitthreads.store.reading import load_threads
+from gitthreads.store.successors import Successors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from gitthreads.citations.reference import Reference, Span
+    from gitthreads.model import Thread
+
+
+def citations_of(
+    repository: Repository,
+    threads: Iterable[Thread],
+    seconds: float | None = None,
+) -> list[Citation]:
+    """Every citation in these threads. A state that takes over `seconds` in all is `unknown`."""
+    locator = Locator(TimedGit(repository, seconds))
+    return with_states(locator, located(locator, threads))
+
+
+def all_citations(repository: Repository) -> Results[Citation]:
+    """Only the threads that cite something are read."""
+    views = read_views(repository, "cites")
+    threads = load_threads(repository, sorted(views["cites"]))
+    return Results(citations_of(repository, threads), problems_in(views["problems"]))
+
+
+def note_successors(citations: list[Citation], claimed: dict[str, list[str]]) -> None:
+    successors = Successors(claimed)
+    for citation in citations:
+        citation.superseded_by = successors.of(citation.thread, citation._statement.thread.created)
+
+
+def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citation]:
+    """Constraints and decisions first; then the nearest to what was asked, then the newest."""
+
+    def importance(citation: Citation) -> tuple[int, bool, bool]:
+        rank = 10 if citation.superseded_by else citation._statement.rank
+        is_above = not any(covers(path, citation.path) for path in asked)
+        return (10 if is_above and rank > BINDING else rank), is_above, citation.state == GONE
+
+    newest = sorted(citations, key=lambda one: (one.date or "", one.entry or 0), reverse=True)
+    return sorted(newest, key=importance)
+
+
+def located(locator: Locator, threads: Iterable[Thread], *asked: str) -> list[Citation]:
+    """The citations that name a file, or one of the paths `asked`, as yet without a state."""
+    statements = [one for thread in threads for one in statements_of(locator.repository, thread)]
+    fingerprints: dict[str, list[str]] = {}
+    for reference in (each for one in statements for each in one.references if each.fingerprint):
+        fingerprints.setdefault(reference.name, []).append(reference.fingerprint)
+    found = []
+    for statement in statements:
+        places: dict[tuple[str, Span | None], Reference] = {}
+        for reference in statement.references:
+            name = reference.name
+            path = locator.find(name, fingerprints.get(name, ()))
+            if path or reference.fingerprint or name in asked:
+                places.setdefault((path or name, reference.lines), reference)
+        with_lines = {path for path, lines in places if lines}
+        found += [
+            Citation(statement, reference, path)
+            for (path, lines), reference in places.items()
+            if lines or reference.fingerprint or path not in with_lines
+        ]
+    return found
+
+
+def with_states(locator: Locator, citations: list[Citation]) -> list[Citation]:
+    """Set each state, and follow changed lines to where they are now."""
+    undecided = []
+    for citation in citations:
+        try:
+            if not _judge_by_fingerprint(locator, citation):
+                undecided.append(citation)
+        except FileError:
+            citation.state = UNKNOWN
+    if undecided:
+        with suppress(GitError):  # they keep the state that they have
+            _judge_by_history(locator, undecided)
+    # A correction inherits no file that had gone by then.
+    return [
+        one
+        for one in citations
+        if one.outdated or one.state != GONE or not one._statement.inherited
+    ]
+
+
+def _set_state(citation: Citation, state: str) -> None:
+    citation.state, citation.outdated = state, state in (CHANGED, GONE)
+
+
+def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
+    """True if history has nothing to add."""
+    reference, path = citation._reference, citation.path
+    if not on_disk(locator.repository, path):
+        never_seen = not reference.fingerprint and not locator.found.get(reference.name)
+        if never_seen or reference.name in locator.unsure or path in locator.work_tree.files:
+            return True
+        citation.state, citation.outdated = GONE, bool(reference.fingerprint)
+        return citation.outdated
+    if is_folder(path) and _is_only_mentioned(citation):
+        _set_state(citation, CURRENT)  # it is not about every line in the folder
+        return True
+    if not reference.fingerprint:
+        return False
+    if is_folder(path):
+        same = folder_fingerprint(locator.work_tree.blobs(path)) == reference.fingerprint
+        _set_state(citation, CURRENT if same else CHANGED)
+        return same
+    _compare(citation, locator.work_tree.code(path))
+    return not (citation.outdated and reference.lines)
+
+
+def _is_only_mentioned(citation: Citation) -> bool:
+    """Whether it is in a plain note's text, or in that of an entry whose `--file` says more."""
+    statement = citation._statement
+    return statement.rank > BINDING or (statement.flagged and not citation._reference.fingerprint)
+
+
+def _compare(citation: Citation, code: Code) -> None:
+    _, lines, fingerprint = citation._reference
+    if not lines:
+        _set_state(citation, CURRENT if code.holds(fingerprint) else CHANGED)
+    elif found := code.find(fingerprint, lines):
+        citation.lines = found
+        _set_state(citation, CURRENT)
+    else:
+        citation.lines = code.guess(fingerprint, lines)
+        _set_state(citation, CHANGED)
+
+
+def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
+    from gitthreads.citations.baselines import UNCOMMITTED, find_baselines
+    from gitthreads.citations.moves import Moves
+
+    baselines = find_baselines(locator.history, [_as_last_confirmed(one) for one in citations])
+    commits = {}
+    for citation, baseline in zip(citations, baselines, strict=True):
+        is_mention = not citation._reference.fingerprint
+        if baseline == UNCOMMITTED and is_mention and citation.state != GONE:
+            _set_state(citation, CURRENT)  # the text is as new as the code
+        elif baseline == UNCOMMITTED:
+            commits[citation] = "HEAD"
+        elif baseline:
+            commits[citation] = baseline
+    files = {one: commit for one, commit in commits.items() if not is_folder(one.path)}
+    cut = []
+    for citation, old in code_at(locator, files).items():
+        with suppress(FileError):
+            if was := _judge_file(locator, citation, old):
+                cut.append((citation, old, was))
+    verdicts: dict[tuple[str, str, str, str], str | None] = {}
+    for citation, commit in commits.items():
+        if is_folder(citation.path):
+            name, _, fingerprint = citation._reference
+            key = (commit, name.rstrip("/") + "/", citation.path, fingerprint)
+            if key not in verdicts:
+                verdicts[key] = _folder_state(locator, *key)
+            if state := verdicts[key]:
+                _set_state(citation, state)
+    moves = Moves(locator)
+    for citation, old, was in cut:
+        if moved := moves.find(citation.path, commits[citation], old, was):
+            citation.path, citation.lines = moved
+            _set_state(citation, CURRENT)
+
+
+def _as_last_confirmed(citation: Citation) -> Statement:
+    """The statement, or its latest confirmation, whose commit has the code as it was cited."""
+    statement = citation._statement
+    confirmations = statement.thread.linked_by("confirms")
+    if confirmations and (confirmation := confirmations.get(citation.entry_id or "")):
+        return statement._replace(entry=confirmation, text=confirmation.content)
+    return statement
+
+
+def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Code]:
+    """Each cited file as it was in its commit, under whatever name it had, if it was there."""
+
+    def read(names: dict[Citation, list[str]]) -> dict[Citation, Code]:
+        wanted = {one: [f"{commits[one]}:{path}" for path in names[one]] for one in names}
+        blobs = locator.git.read_blobs([name for each in wanted.values() for name in each])
+        codes = {name: Code(data) for name, data in blobs.items()}
+        return {one: codes[name] for one in wanted for name in wanted[one][::-1] if name in codes}
+
+    found = read({one: [one.path, one._reference.name] for one in commits})
+    return found | read(
+        {one: locator.former_paths(one.path) for one in commits if one not in found}
+    )
+
+
+def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
+    """Where the lines were in `old`, if they have changed."""
+    reference = citation._reference
+    if citation.state == GONE:
+        citation.outdated = True
+        return None
+    code = locator.work_tree.code(citation.path)
+    was = reference.lines
+    if reference.fingerprint:
+        was = old.find(reference.fingerprint, was)
+    elif fingerprint := old.fingerprint(was):
+        citation._reference = reference._replace(fingerprint=fingerprint)
+        _compare(citation, code)
+    elif old.lines == code.lines:  # the line is blank, or past the end
+        _set_state(citation, CURRENT)
+    if not was or not citation.outdated:
+        return None
+    citation.lines = old.trace(was, code) or citation.lines
+    return was
+
+
+def _folder_state(locator: Locator, commit: str, name: str, path: str, cited: str) -> str | None:
+    """None if the commit does not have the folder as it was cited."""
+    rows = locator.git.ask("ls-tree", "-r", "-z", commit, "--", literal(name)).fields
+    listed = (row.partition("\t") for row in rows if row.startswith("100"))
+    old = {file: facts.split()[2] for facts, _, file in listed if is_code_in(name, file)}
+    if not old or cited not in ("", folder_fingerprint(old)):
+        return None
+    if not on_disk(locator.repository, path):
+        return GONE
+    new = locator.work_tree.blobs(path)
+    if len(old) != len(new):
+        return CHANGED
+    kept = set(old.values()) & set(new.values())
+    replaced = locator.git.read_blobs([blob for blob in old.values() if blob not in kept])
+    before = {Code(data).fingerprint() for data in replaced.values()}
+    try:
+        edited = (locator.work_tree.code(file) for file, blob in new.items() if blob not in kept)
+        return CURRENT if before == {code.fingerprint() for code in edited} else CHANGED
+    except FileError:
+        return None

@@ -1,0 +1,68 @@
+"""Parsing the fragments of one file, and writing a new one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+from gitthreads.errors import FileError
+from gitthreads.formats.fragments.text import Fragment, parse_fragment, render_fragment
+from gitthreads.git.repository import Repository, confined
+from gitthreads.store.fragments import folder
+from gitthreads.system.files import as_file_error
+
+# Each fragment's path with its bytes, or with why they cannot be read.
+Files = Mapping[str, bytes | FileError]
+
+
+def parse_files(files: Files) -> tuple[list[Fragment], list[FileError]]:
+    """The fragments in the order of writing, and what is wrong with any others."""
+    found, errors = [], []
+    for path, data in files.items():
+        try:
+            if isinstance(data, FileError):
+                raise data
+            fragment = parse_fragment(data, path)
+            key = folder.key_of(fragment.target, ledger="ledger" in fragment.values)
+            if key != folder.key_in(path):
+                raise fragment.error("its name is not for the file that it names", 1)
+            found.append(fragment)
+        except FileError as error:
+            errors.append(error)
+    return sorted(found, key=lambda fragment: fragment.id), errors
+
+
+def new_fragment(values: dict[str, object], body: str, earlier: list[str]) -> Fragment:
+    """Its id sorts after those in the `earlier` paths, whatever their writers' clocks said."""
+    moment = datetime.now(UTC).replace(tzinfo=None)
+    last = max((path.rsplit(".", 2)[1] for path in earlier), default="")
+    try:
+        seen = datetime.fromisoformat(f"{last[:8]}T{last[9:15]}.{last[16:22]}")
+        moment = max(moment, seen + timedelta(microseconds=1))
+    except (ValueError, OverflowError):
+        pass  # there is none, or it was renamed by hand
+    fragment = Fragment("", f"{moment:%Y%m%d-%H%M%S-%f}-{os.urandom(6).hex()}", values, body)
+    return addressed(fragment)
+
+
+def addressed(fragment: Fragment) -> Fragment:
+    """The fragment under the name that its target gives it."""
+    path = folder.path_for(fragment.target, fragment.id, ledger="ledger" in fragment.values)
+    return fragment._replace(path=path)
+
+
+def write_fragment(repository: Repository, fragment: Fragment) -> None:
+    from gitthreads.store.atomic_write import write_file
+
+    write_file(confined(repository, fragment.path), render_fragment(fragment), fragment.path)
+
+
+def remove_fragment(repository: Repository, path: str) -> None:
+
+    try:
+        os.unlink(os.path.join(confined(repository, folder.FOLDER), os.path.basename(path)))
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise as_file_error("remove", path, error) from error

@@ -1,0 +1,1 @@
+"""What can be done with threads: find one by name, list them, and write to them."""

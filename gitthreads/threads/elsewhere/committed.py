@@ -1,0 +1,127 @@
+"""Thread files as commits hold them."""
+
+from collections.abc import Collection, Iterable
+
+from gitthreads.errors import FileError, ThreadError
+from gitthreads.formats import limits
+from gitthreads.formats.document import Document
+from gitthreads.git.objects import folder_trees, read_objects, tree_files
+from gitthreads.git.refs import require_commit
+from gitthreads.git.repository import Repository
+from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.fragments.committed import files_among, missing_blob
+from gitthreads.store.fragments.storage import Files
+from gitthreads.store.packages import visible_folders
+from gitthreads.store.reading import parse_thread
+from gitthreads.system.files import too_large
+from gitthreads.text import one_line
+from gitthreads.threads.names.lookup import match_ref
+
+# A path and the id of its blob.
+File = tuple[str, str]
+# A thread's file, then its fragments.
+Version = tuple[File, ...]
+
+
+def document_at(repository: Repository, ref: str, revision: str) -> Document:
+    """The thread that REF means in a commit."""
+    versions = list(thread_versions(repository, [require_commit(repository, revision)]))
+    exact = [one for one in versions if ref in (one[0][0], paths.id_of(one[0][0]))]
+    read = {one[0][0]: found for one, found in read_versions(repository, exact or versions).items()}
+    titles = {
+        path: "" if isinstance(found, FileError) else found.thread.title
+        for path, found in read.items()
+    }
+    path = match_ref(ref, titles)
+    if path is None:
+        raise ThreadError(
+            f"no thread matches {one_line(ref, 80)!r} at {revision}",
+            hint="run `gitthreads list --all --everywhere`",
+        )
+    if isinstance(found := read[path], FileError):
+        found.path = f"{revision}:{path}"
+        raise found
+    return found
+
+
+def thread_files(
+    repository: Repository, commits: Iterable[str], *folders: str
+) -> dict[File, list[str]]:
+    """Each version of each thread file in these commits, with the commits that hold it."""
+    wanted = list(commits)
+    holders: dict[File, list[str]] = {}
+    for folder in folders or visible_folders(repository):
+        trees = folder_trees(repository, wanted, folder)
+        files = tree_files(repository, trees.values())
+        inside: dict[File, list[str]] = {}
+        for commit, tree in trees.items():
+            for file in files.get(tree, {}).items():
+                inside.setdefault(file, []).append(commit)
+        for (name, blob), found in inside.items():
+            if paths.is_thread_path(path := f"{folder}/{name}"):
+                holders[path, blob] = found
+    return holders
+
+
+def thread_versions(
+    repository: Repository, commits: list[str], *folders: str
+) -> dict[Version, list[str]]:
+    """Like `thread_files`, with each thread's fragments."""
+    trees = folder_trees(repository, commits, fragments.FOLDER)
+    waiting: dict[tuple[str, str | None], list[File]] = {}
+    for tree, blobs in tree_files(repository, trees.values()).items():
+        for name, blob in blobs.items():
+            if fragments.is_fragment_path(path := f"{fragments.FOLDER}/{name}"):
+                waiting.setdefault((tree, fragments.key_in(name)), []).append((path, blob))
+    holders: dict[Version, list[str]] = {}
+    for file, inside in thread_files(repository, commits, *folders).items():
+        key = fragments.key_of(file[0])
+        for commit in inside:
+            version = (file, *waiting.get((trees.get(commit, ""), key), ()))
+            holders.setdefault(version, []).append(commit)
+    return holders
+
+
+def read_versions(
+    repository: Repository, versions: Collection[Version]
+) -> dict[Version, Document | FileError]:
+    blobs = read_objects(repository, (blob for version in versions for _, blob in version))
+    return {
+        one: try_parse(
+            repository, one[0][0], blobs.get(one[0][1]), files_among(dict(one[1:]), blobs)
+        )
+        for one in versions
+    }
+
+
+def read_threads(repository: Repository, files: Iterable[File]) -> dict[File, Document | FileError]:
+    """Each file parsed, or why it cannot be."""
+    wanted = list(files)
+    blobs = read_objects(repository, (blob for _, blob in wanted))
+    return {(path, blob): try_parse(repository, path, blobs.get(blob)) for path, blob in wanted}
+
+
+def readable_threads(repository: Repository, files: Iterable[File]) -> list[Document]:
+    read = read_threads(repository, files).values()
+    return [document for document in read if isinstance(document, Document)]
+
+
+def parse_committed(
+    repository: Repository, path: str, data: bytes | None, waiting: Files | None = None
+) -> Document:
+    """`data` is None for a blob that this clone lacks."""
+    if data is None:
+        raise missing_blob(path)
+    if len(data) > limits.THREAD_BYTES:
+        raise too_large(path, limits.THREAD_BYTES)
+    return parse_thread(repository, path, data, waiting)
+
+
+def try_parse(
+    repository: Repository, path: str, data: bytes | None, waiting: Files | None = None
+) -> Document | FileError:
+    try:
+        return parse_committed(repository, path, data, waiting)
+    except FileError as error:
+        return error

@@ -1,0 +1,78 @@
+"""`list --everywhere`: the threads here, in other worktrees and on unmerged branches."""
+
+from collections.abc import Iterator
+
+from gitthreads.errors import FileError
+from gitthreads.git.objects import tips
+from gitthreads.git.refs import other_worktrees, resolve_commit, short_ref
+from gitthreads.git.repository import Repository
+from gitthreads.model import Problem, Summary, problem_of
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.cache.rows import SUMMARY_FIELDS, problems_in, summaries
+from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
+from gitthreads.threads.listing import Filter, Listing, thread_key
+from gitthreads.times import instant
+
+# A version of a thread, or why it cannot be read, and the places that have it.
+Sighting = tuple[Summary | Problem, list[str]]
+HERE = "here"
+
+
+def list_everywhere(repository: Repository, local: Listing, wanted: Filter) -> Listing:
+    """A thread in `local` is given as it is here, and any other in its most recent version."""
+    problems = list(local.problems)
+    threads = {thread_key(thread): thread for thread in local}
+    places = {key: {HERE: None} for key in threads}
+    for found, where in (*_in_worktrees(repository), *_on_branches(repository, local)):
+        if isinstance(found, Problem):
+            problems.append(
+                Problem(f"{found.path} ({where[0]})", found.line, found.cause, "fix it there")
+            )
+            continue
+        key = thread_key(found)
+        places.setdefault(key, {}).update(dict.fromkeys(where))
+        if HERE not in places[key]:
+            threads[key] = max(threads.get(key, found), found, key=_recency)
+    shown = sorted(
+        filter(wanted.matches, threads.values()), key=lambda one: (-_recency(one)[0], one.path)
+    )
+    return Listing(shown, problems, len(threads) - len(shown), places)
+
+
+def _recency(thread: Summary) -> tuple[float, int]:
+    return instant(thread.last_activity), thread.entry_count
+
+
+def _in_worktrees(repository: Repository) -> Iterator[Sighting]:
+    for other in other_worktrees(repository):
+        views = read_views(other, "active", "resolved")
+        where = [f"worktree {other.root}"]
+        yield from ((thread, where) for thread in summaries(views["active"], views["resolved"]))
+        yield from ((problem, where) for problem in problems_in(views["problems"]))
+
+
+def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
+    head = resolve_commit(repository, "HEAD")
+    unmerged = [f"--no-merged={head}"] if head else []
+    branches: dict[str, list[str]] = {}
+    for ref, commit in tips(repository, *unmerged, "refs/heads", "refs/remotes").items():
+        branches.setdefault(commit, []).append(f"branch {short_ref(ref)}")
+    if not branches:
+        return
+    files = thread_versions(repository, [*branches, *([head] if head else [])])
+    here = {thread.path: thread for thread in local}
+    known = {file for file, commits in files.items() if file[0][0] in here and head in commits}
+    read = read_versions(repository, files.keys() - known)
+    for file, commits in files.items():
+        where = [name for commit in commits for name in branches.get(commit, ())]
+        if not where:
+            continue
+        if file in known:
+            yield here[file[0][0]], where
+        elif isinstance(found := read[file], FileError):
+            yield problem_of(found, file[0][0]), where
+        else:
+            fields = {name: getattr(found.thread, name) for name in SUMMARY_FIELDS}
+            yield Summary(**fields), where
+            for error in found.skipped:
+                yield problem_of(error), where

@@ -1,0 +1,152 @@
+"""Closing and reopening threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gitthreads.errors import FileError, Note, ThreadError
+from gitthreads.formats.document import Document, Edit
+from gitthreads.knowledge.standing import Standing
+from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
+from gitthreads.secrets import mask
+from gitthreads.store.fragments.folder import is_used_for
+from gitthreads.system.lock import WriteLock
+from gitthreads.text import one_line, plural, shell_word
+from gitthreads.threads import duplicates
+from gitthreads.threads.names.lookup import load_to_write
+from gitthreads.threads.write.validation import clean_text
+from gitthreads.threads.write.writer import Writer
+
+# The entry holds the whole resolution; front matter has a smaller limit.
+_REASON_CHARACTERS = 4000
+_NAMED = 5
+
+
+def close_threads(
+    writer: Writer, refs: Iterable[str], resolution: str, *, learn: bool, duplicate_of: str | None
+) -> list[Thread]:
+    content = clean_text(resolution, "the resolution", required=duplicate_of is None)
+    survivor, link = None, {}
+    if duplicate_of is not None:
+        survivor = load_to_write(writer.repository, duplicate_of, writer.notify).thread
+        link = {duplicates.DUPLICATE_OF: survivor.id}
+        content = f"Duplicate of {duplicates.reference_to(survivor)}. {content}".strip()
+
+    def plan(document: Document) -> Edit:
+        thread = document.thread
+        if not thread.active:
+            hint = f"see how with `gitthreads show {shell_word(thread.id)}`"
+            raise ThreadError(f"{thread.id} is already resolved", hint=hint)
+        if survivor:
+            duplicates.check_survivor(survivor, thread)
+        entry = writer.entry(thread, "resolution", content, **link)
+        closing = {"closed_at": entry.timestamp, "closed_reason": content[:_REASON_CHARACTERS]}
+        fields = closing if thread.wait else {}
+        return Edit(entry, status=Status.RESOLVED, fields={**fields}, learn=learn)
+
+    if learn:
+        from gitthreads.threads.write.learnings import read_learnings
+
+        read_learnings(writer.repository)  # if it cannot be read, close nothing
+    threads = writer.change(refs, plan)
+    also = []
+    for thread in threads:
+        also += [_link(writer, survivor, thread)] if survivor else []
+        for remark in _left_open(thread):
+            writer.notify(Note(remark))
+    writer.finish("close", threads, *also, *(_learn(writer, threads) if learn else ()))
+    return threads
+
+
+def reopen_thread(writer: Writer, ref: str, reason: str) -> Thread:
+    content = clean_text(reason, "the reason")
+    survivors: list[str] = []
+
+    def plan(document: Document) -> Edit:
+        thread = document.thread
+        if thread.active:
+            hint = f"add to it with `gitthreads append {shell_word(thread.id)} TEXT`"
+            raise ThreadError(f"{thread.id} is not resolved", hint=hint)
+        survivors.extend(filter(None, [duplicates.survivor_of(thread)]))
+        # After a merge of two closes, there is more than one resolution to reopen.
+        standing = " ".join(entry.id for entry in standing_resolutions(thread.entries))
+        entry = writer.entry(thread, "note", content, **{"reopens": standing} if standing else {})
+        fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else None
+        return Edit(entry, status=Status.IN_PROGRESS, fields=fields)
+
+    [thread] = writer.change([ref], plan)
+    also = []
+    try:
+        linked = writer.change(
+            survivors, lambda survivor: duplicates.unlink_edit(writer, survivor.thread, thread)
+        )
+        also = [survivor.path for survivor in linked]
+    except (ThreadError, FileError) as error:  # the thread is reopened, so only warn
+        writer.notify(f"{survivors[0]} may still name it as a duplicate: {error}")
+    writer.finish("reopen", [thread], *also)
+    return thread
+
+
+def _link(writer: Writer, survivor: Thread, duplicate: Thread) -> str:
+    try:
+        writer.change(
+            [survivor.path], lambda found: duplicates.link_edit(writer, found.thread, duplicate)
+        )
+    except FileError as error:
+        error.message += f"; {duplicate.id} is closed, but {survivor.id} has no link to it"
+        raise
+    return survivor.path
+
+
+def _left_open(thread: Thread) -> list[str]:
+    standing = Standing(thread)
+    steps = [(step.id, step.content) for step in standing.next_steps]
+    if thread.next_steps or thread.sections:
+        from gitthreads.knowledge.prose.points import TypedPoints
+
+        steps += [("by hand", text) for text in TypedPoints(thread).of["step"]]
+    unfinished = {
+        "next step": steps,
+        "disagreement": [
+            (found.sides[-1].id, " / ".join(side.content for side in found.sides))
+            for found in standing.disagreements
+        ],
+        "question": [(asked.id, asked.text) for asked in thread.questions if asked.open],
+    }
+    remarks = []
+    for noun, items in unfinished.items():
+        lines = [f"  {name}  {one_line(mask(text), 100)}" for name, text in items[:_NAMED]]
+        lines += [f"  and {len(items) - _NAMED} more"] if items[_NAMED:] else []
+        heading = f"{thread.id} is closed with {plural(len(items), f'open {noun}')}:"
+        remarks += ["\n".join([heading, *lines])] if items else []
+    return remarks
+
+
+def _learn(writer: Writer, threads: list[Thread]) -> list[str]:
+    """Record the lessons, and return the path to commit with the threads, if any."""
+    from gitthreads.threads.write.learnings import (
+        has_only_generated_changes,
+        learnings_path,
+        record_learnings,
+    )
+
+    repository = writer.repository
+    path = learnings_path(repository)
+    if not (threads := [one for one in threads if not is_used_for(repository, one.path)]):
+        writer.notify(Note(f"`gitthreads fold` will add the lessons to {path}"))
+        return []
+    try:
+        with WriteLock(repository.root):
+            count = record_learnings(repository, threads)
+    except FileError as error:
+        names = ", ".join(thread.id for thread in threads)
+        error.message += f"; {names} is closed, but its lessons are not recorded"
+        error.hint = f"{error.hint or 'fix the file'}: `reopen` it, then `close --learn`"
+        raise
+    if not count:
+        writer.notify(f"no decision, finding or seed is new to {path}")
+    elif writer.commits:
+        if has_only_generated_changes(repository):
+            return [path]
+        writer.notify(f"{path} has other uncommitted edits, so it is left out of the commit")
+    return []

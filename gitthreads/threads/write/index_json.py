@@ -1,0 +1,62 @@
+"""Keeping index.json current. Callers hold the write lock."""
+
+import os
+
+from gitthreads.errors import FileError
+from gitthreads.formats.json.index import render_index
+from gitthreads.git.repository import Repository, confined
+from gitthreads.store import paths
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.sparse import checkout_hint, hidden_threads
+from gitthreads.store.updating import update_file
+from gitthreads.system.files import read_file
+
+_INDEX_BYTES = 1 << 30
+
+
+def is_kept_current(repository: Repository, folder: str) -> bool:
+    """With fragments, the index waits for the fold."""
+    return is_wanted(repository, folder) and not fragments.is_on(repository)
+
+
+def is_wanted(repository: Repository, folder: str) -> bool:
+    path = paths.index_path(folder)
+    return paths.is_kt(path) or os.path.lexists(repository.path(path))
+
+
+def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
+    """What each of these folders' indexes should hold, for those that hold something else."""
+    stale = {}
+    for folder in folders:
+        path = paths.index_path(folder)
+        package = paths.package_of(path)  # its threads are seen only from inside it
+        inside = Repository.discover(repository.path(package)) if package else repository
+        rows = read_views(inside, "index")["index"]
+        hidden = hidden_threads(inside)
+        if any(paths.folder_of(thread) == folder for thread in hidden):
+            cause = "cannot be rebuilt while the sparse checkout leaves threads out"
+            raise FileError(cause, path=path, hint=checkout_hint(hidden))
+        listed = sorted([row for thread, row in rows.items() if thread.startswith(folder)])
+        current = read_file(confined(repository, path), _INDEX_BYTES, path)
+        if current is None and not listed:
+            continue
+        wanted = render_index([text for _, _, text in listed])
+        if current and b"\r\n" in current[:8]:  # as git checks it out with core.autocrlf
+            wanted = wanted.replace(b"\n", b"\r\n")
+        if current != wanted:
+            stale[path] = wanted
+    return stale
+
+
+def write_indexes(repository: Repository, *folders: str) -> list[str]:
+    """Bring these folders' indexes up to date, and return the paths that changed."""
+    return [paths.index_path(folder) for folder in folders if _write_index(repository, folder)]
+
+
+def _write_index(repository: Repository, folder: str) -> bool:
+    path = paths.index_path(folder)
+    location = confined(repository, path)
+    return update_file(
+        repository, location, path, lambda _: stale_indexes(repository, folder).get(path)
+    )

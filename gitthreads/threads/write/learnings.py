@@ -1,0 +1,110 @@
+"""LEARNINGS.md: what closed threads decided, found and ruled out."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from gitthreads.errors import FileError
+from gitthreads.formats import limits
+from gitthreads.formats.encoding import Source, decode
+from gitthreads.formats.markdown.lines import Lines
+from gitthreads.git.refs import read_at, resolve_commit
+from gitthreads.git.repository import Repository, confined
+from gitthreads.knowledge.standing import Standing
+from gitthreads.model import Thread, short_hash
+from gitthreads.secrets import mask
+from gitthreads.store.updating import update_file
+from gitthreads.system.files import read_file, too_large
+from gitthreads.text import one_line
+
+PATHS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
+TITLE = "# Learnings"
+BEGIN = "<!-- gitthreads:learned "
+END = "<!-- gitthreads:end -->"
+_LABELS = {
+    "constraint": "Constraint",
+    "decision": "Decision",
+    "dead-end": "Dead end",
+    "finding": "Finding",
+}
+
+
+def learnings_path(repository: Repository) -> str:
+    return next((path for path in PATHS if os.path.lexists(repository.path(path))), PATHS[0])
+
+
+def read_learnings(repository: Repository) -> Source:
+    path = learnings_path(repository)
+    return decode(read_file(confined(repository, path), limits.THREAD_BYTES, path) or b"", path)
+
+
+def record_learnings(repository: Repository, threads: list[Thread]) -> int:
+    """Append the lessons not yet in the file, and count them. The caller holds the lock."""
+    path = learnings_path(repository)
+    count = 0
+
+    def with_lessons(current: bytes | None) -> bytes | None:
+        nonlocal count
+        lines = Lines(decode(current or b"", path))
+        recorded = {key for line in lines.lines if line.startswith(BEGIN) for key in line.split()}
+        new = [
+            {key: text for key, text in _lessons(thread).items() if key not in recorded}
+            for thread in threads
+        ]
+        if not any(new):
+            return None
+        count = sum(map(len, new))
+        blocks = (_block(*pair) for pair in zip(threads, new, strict=True) if pair[1])
+        added = [line for block in blocks for line in block]
+        lines.insert(len(lines.lines), added if lines.lines else [TITLE, *added])
+        data = lines.encode()
+        if len(data) > limits.THREAD_BYTES:
+            raise too_large(path, limits.THREAD_BYTES, "the file would be")
+        return data
+
+    update_file(repository, confined(repository, path), path, with_lessons)
+    return count
+
+
+def has_only_generated_changes(repository: Repository) -> bool:
+    """Whether LEARNINGS.md can be committed without sweeping in someone's own edits."""
+    path = learnings_path(repository)
+    try:
+        current = read_learnings(repository).text
+        committed = read_at(repository, "HEAD", path) if resolve_commit(repository, "HEAD") else b""
+        before = decode(committed or b"", path).text
+    except FileError:
+        return False
+    return BEGIN in current and _hand_written_words(current) == _hand_written_words(before)
+
+
+def _lessons(thread: Thread) -> dict[str, str]:
+    from gitthreads.knowledge.prose.points import TypedPoints
+
+    standing = Standing(thread)
+    disputed = {side.id for found in standing.disagreements for side in found.sides}
+    lessons = {
+        entry.id: f"**{label}{' (disputed)' * (entry.id in disputed)}:** {entry.content}"
+        for kind, label in _LABELS.items()
+        for entry in standing.of_kind(kind)
+    }
+    typed = TypedPoints(thread)
+    for kind, label in _LABELS.items():
+        lessons |= {text: f"**{label}:** {text}" for text in typed.standing(kind)}
+    lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
+    return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
+
+
+def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
+    bullets = []
+    for text in (f"**Resolution:** {thread.resolution}", *lessons.values()):
+        first, *further = mask(text).split("\n")
+        bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
+    heading = f"## {one_line(mask(thread.title))} ({thread.id}, {thread.updated})"
+    return ["", f"{BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", END]
+
+
+def _hand_written_words(text: str) -> list[str]:
+    typed = re.sub(rf"(?ms)^{BEGIN}.*?(?:^{END}|\Z)", "", text)
+    return typed.removeprefix(TITLE).split()

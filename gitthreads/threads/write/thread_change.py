@@ -1,0 +1,84 @@
+"""One edit to one thread: planned, checked, and planned again if the file changes meanwhile."""
+
+from __future__ import annotations
+
+from gitthreads.errors import FileError
+from gitthreads.formats import limits
+from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.edit import reads_back
+from gitthreads.git.repository import Repository, confined
+from gitthreads.store.reading import parse_thread
+from gitthreads.store.updating import update_file
+from gitthreads.system.files import too_large
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+class ThreadChange:
+    """`result` is the thread with the edit made. Nothing is written before `write`."""
+
+    def __init__(
+        self, repository: Repository, document: Document, plan: Callable[[Document], Edit | None]
+    ) -> None:
+        self._repository = repository
+        self._plan = plan
+        self.path = document.thread.path
+        self._plan_for(document)
+
+    def write(self) -> bool:
+        return self._edit is not None and update_file(
+            self._repository,
+            confined(self._repository, self.path),
+            self.path,
+            self._change,
+            has_change=self._is_in,
+            already_read=self._before,
+        )
+
+    def _plan_for(self, document: Document) -> None:
+        self._before = document.source.data
+        self._edit = self._plan(document)
+        self.result = _edited(self._repository, document, self._edit) if self._edit else document
+
+    def _change(self, current: bytes | None) -> bytes:
+        if current is None:
+            raise FileError(
+                "another program has just removed the file, so this change was not written",
+                path=self.path,
+                hint="find the thread with `gitthreads list --everywhere`, and try again there",
+            )
+        if current != self._before:
+            self._plan_for(parse_thread(self._repository, self.path, current))
+        return self.result.source.data
+
+    def _is_in(self, data: bytes) -> bool:
+        document = parse_thread(self._repository, self.path, data)
+        if found := self._edit is not None and self._edit.entry in document.thread.entries:
+            self.result = document
+        return found
+
+
+def _edited(repository: Repository, document: Document, edit: Edit) -> Document:
+    before = document.thread
+    result = reread(repository, before.path, document.apply(edit))
+    wanted = [*before.entries, edit.entry] if edit.entry else before.entries
+    if not reads_back(edit, before, result.thread, wanted, result.thread.entries):
+        raise FileError(
+            "this change would not read back as written, so nothing was written",
+            path=before.path,
+            hint="look for unusual front matter or an unclosed code fence",
+        )
+    return result
+
+
+def reread(repository: Repository, path: str, data: bytes) -> Document:
+    """Parse the bytes before writing them, so that no unreadable file is ever written."""
+    if len(data) > limits.THREAD_BYTES:
+        raise too_large(path, limits.THREAD_BYTES, "nothing was written: the file would be")
+    try:
+        return parse_thread(repository, path, data)
+    except FileError as error:
+        cause = f"nothing was written: after this change {error.message}"
+        raise FileError(cause, path=path, hint=error.hint) from error

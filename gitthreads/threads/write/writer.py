@@ -1,0 +1,261 @@
+"""The two writes that everything else is made of: creating a thread, and adding to threads."""
+
+from __future__ import annotations
+
+import os
+from datetime import timedelta
+from functools import cached_property
+
+from gitthreads import times
+from gitthreads.config.agent import ATTRIBUTE, current_agent
+from gitthreads.config.git_config import GitConfig
+from gitthreads.errors import CommitError, FileError, GitthreadsError, Note, ThreadError, UsageError
+from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.links import anchors_for
+from gitthreads.formats.parse import render_new
+from gitthreads.git.repository import Repository, confined
+from gitthreads.git.work_tree.activity import unexplained_lock
+from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
+from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.packages import visible_folders
+from gitthreads.store.secret_guard import screen, texts_of
+from gitthreads.store.updating import read_after_git, update_file
+from gitthreads.system.files import FileChangedError
+from gitthreads.system.lock import WriteLock
+from gitthreads.text import one_line, shell_word
+from gitthreads.threads.names.lookup import load_named, name_choice
+from gitthreads.threads.write.thread_change import ThreadChange, reread
+from gitthreads.threads.write.validation import clean_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from gitthreads.threads.write.fragment_change import FragmentChange
+
+    EditPlanner = Callable[[Document], Edit | None]
+
+
+class Writer:
+    """One write by one author. `commit=None` leaves the choice to `gitthreads.autoCommit`."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        notify: Callable[[str], None],
+        *,
+        author: str | None = None,
+        commit: bool | None = None,
+    ) -> None:
+        self.repository = repository
+        self.notify = notify
+        # Both are read here, so that a wrong setting is found before anything is written.
+        self.author = clean_text(author or self.settings.author, "the author")
+        self.agent = current_agent()
+        self.commits = self.settings.is_on("gitthreads.autoCommit") if commit is None else commit
+
+    @cached_property
+    def settings(self) -> GitConfig:
+        return GitConfig(self.repository)
+
+    def entry(self, thread: Thread, type: str, content: str, **attributes: object) -> Entry:
+        """A new entry. Its time moves on by seconds until its id is unique in the thread."""
+        if type in KIND_TYPES:
+            type, attributes = KIND_TYPES[type], {"kind": type, **attributes}
+        if self.agent:
+            attributes.setdefault(ATTRIBUTE, self.agent)
+        taken = {entry.id for entry in thread.entries}
+        moment = times.now()
+        while True:
+            entry = Entry(
+                timestamp=times.format_timestamp(moment),
+                author=self.author,
+                type=type,
+                content=content,
+                attributes=attributes,
+                anchors=anchors_for(attributes, thread.entries),
+            )
+            if entry.id not in taken:
+                return entry
+            moment += timedelta(seconds=1)
+
+    def uses_kt(self, format: str | None, thread_id: str | None) -> bool:
+        """Whether a new thread is KT: by `format`, its id, the setting, or existing threads."""
+        from gitthreads.store.scan import thread_paths
+        from gitthreads.threads.names.new_id import looks_like_kt
+
+        if format not in (None, "silver", "kt"):
+            raise UsageError(f"no such format: {format}", hint="use silver or kt")
+        if format is None and thread_id is not None:
+            return looks_like_kt(thread_id)
+        if chosen := format or self.settings.get("gitthreads.format"):
+            return chosen == "kt"
+        has_kt = bool(thread_paths(self.repository, paths.KT_FOLDER))
+        return has_kt and not thread_paths(self.repository, paths.SILVER_FOLDER)
+
+    def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
+        """Write a new thread. It is not committed until `finish`."""
+        from gitthreads.git.work_tree.status import ignoring_rule
+
+        draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
+        secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
+        with WriteLock(self.repository.root):
+            # If git brings a thread of this name, the next try takes another number or refuses.
+            tries = (self._try_to_create(draft, kt, thread_id) for _ in range(5))
+            if not (thread := next(filter(None, tries), None)):
+                raise FileChangedError(paths.KT_FOLDER if kt else paths.SILVER_FOLDER)
+            path = thread.path
+            self.after_writing([path])
+        if secret:
+            self._warn_of(secret, path)
+        if nearer := visible_folders(self.repository)[len(paths.FOLDERS) :]:
+            package = one_line(paths.package_of(f"{nearer[0]}/"))
+            self.notify(Note(f"new threads go to the root: {path}, though {package} has its own"))
+        if rule := ignoring_rule(self.repository, path):
+            source, line, pattern = rule
+            self.notify(
+                f"git ignores {path} (`{pattern}` in {source}:{line}), so it would never be "
+                "committed; run `gitthreads init`"
+            )
+        return thread
+
+    def change(self, refs: Iterable[str], plan: EditPlanner) -> list[Thread]:
+        """Make the edit that `plan` gives for each thread (None for no edit), under the lock.
+
+        Nothing is written until every thread has been read and its edit checked.
+        """
+        secrets = {}
+
+        def screened(document: Document) -> Edit | None:
+            edit = plan(document)
+            if edit and (secret := screen(self.repository, texts_of(edit))):
+                secrets[document.summary.path] = secret
+            return edit
+
+        with WriteLock(self.repository.root):
+            names = list(refs)
+            named = read_after_git(
+                self.repository,
+                lambda: [load_named(self.repository, ref, strict=True) for ref in names],
+            )
+            for ref, document in zip(names, named, strict=True):
+                name_choice(ref, document.summary, self.notify)
+                for skipped in document.skipped:
+                    self.notify(f"{skipped}; {skipped.hint}")
+            documents = {document.thread.path: document for document in named}
+            changes = [self._planned(document, screened) for document in documents.values()]
+            written: list[str] = []
+            try:
+                for change in changes:
+                    if change.write():
+                        written.append(change.path)
+            except GitthreadsError as error:
+                if written:
+                    error.message += f"; already written: {', '.join(map(paths.id_of, written))}"
+                raise
+            finally:
+                self.after_writing(written)
+        for path, secret in secrets.items():
+            self._warn_of(secret, path)
+        return [change.result.thread for change in changes]
+
+    def finish(self, action: str, threads: Sequence[Thread], *more_paths: str) -> None:
+        """Commit the threads and their index, if this write commits."""
+        if not self.commits:
+            return
+        from gitthreads.git.commit import commit_paths
+
+        written = [*(thread.path for thread in threads), *more_paths]
+        folders = self._folders_to_index(filter(paths.is_thread_path, written))
+        written += [
+            one for path in written for one in fragments.fragment_paths(self.repository, path)
+        ]
+        subject = one_line(f"threads: {action} {', '.join(thread.id for thread in threads)}", 100)
+        try:
+            commit_paths(self.repository, [*written, *map(paths.index_path, folders)], subject)
+        except CommitError as error:
+            error.threads = tuple(threads)
+            raise
+
+    def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
+        if not fragments.is_used_for(self.repository, document.summary.path):
+            return ThreadChange(self.repository, document, plan)
+        from gitthreads.threads.write.fragment_change import FragmentChange
+
+        return FragmentChange(self.repository, document, plan)
+
+    def _folders_to_index(self, written: Iterable[str]) -> set[str]:
+        """With fragments, the index waits for the fold."""
+        direct = (path for path in written if not fragments.is_used_for(self.repository, path))
+        return set(map(paths.folder_of, direct))
+
+    def _warn_of(self, secret: str, path: str) -> None:
+        command = f"gitthreads redact {shell_word(paths.id_of(path))}"
+        self.notify(f"{secret}, and is stored; if it is real, revoke it and run `{command}`")
+
+    def _try_to_create(self, draft: Draft, kt: bool, thread_id: str | None) -> Thread | None:
+        from gitthreads.threads.names import new_id
+
+        if thread_id is not None:
+            thread_id = new_id.checked_id(thread_id, kt)
+        elif kt:
+            from gitthreads.threads.names.numbering import next_kt_number
+
+            thread_id = paths.kt_id(next_kt_number(self.repository))
+        else:
+            thread_id = new_id.slug_of(draft.title)
+        new_id.refuse_if_taken(self.repository, thread_id)
+        path = paths.path_of(thread_id, kt)
+        data = render_new(draft, path, thread_id)
+        thread = reread(self.repository, path, data).thread
+        taken = False
+
+        def unless_taken(current: bytes | None) -> bytes | None:
+            nonlocal taken
+            taken = current is not None
+            return None if taken else data
+
+        update_file(self.repository, confined(self.repository, path), path, unless_taken)
+        return None if taken else thread
+
+    def after_writing(self, written: Sequence[str]) -> None:
+        for warning in unexplained_lock(self.repository) if written else ():
+            self.notify(warning)
+        for folder in self._folders_to_index(written):
+            index = paths.index_path(folder)
+            if not paths.is_kt(index) and not os.path.lexists(self.repository.path(index)):
+                continue
+            from gitthreads.threads.write.index_json import write_indexes
+
+            try:
+                write_indexes(self.repository, folder)
+            except FileError as error:
+                # The thread is written. Failing now would invite a retry, and a duplicate entry.
+                self.notify(f"{error}; {error.hint or 'fix the file'}, then run `gitthreads index`")
+
+
+def require_active(thread: Thread) -> None:
+    if not thread.active:
+        raise ThreadError(
+            f"{thread.id} is resolved",
+            hint=f"to carry on, run `gitthreads reopen {shell_word(thread.id)} --reason TEXT`",
+        )
+
+
+def check_entry_type(type: str) -> None:
+    if type == "resolution":  # a merge takes such an entry to mean that the thread was closed
+        raise UsageError(
+            "a resolution is written by closing the thread",
+            hint="run `gitthreads close REF --resolution TEXT`",
+        )
+    if type not in ENTRY_TYPES and type not in KIND_TYPES:
+        hint = "use note, decision, finding, question, next, dead-end or constraint"
+        raise UsageError(f"no such type: {type}", hint=hint)
+
+
+def append_edit(thread: Thread, entry: Entry, tags: Sequence[str] = ()) -> Edit:
+    """The ordinary append: to an active thread, which is in progress from then on."""
+    require_active(thread)
+    status = Status.IN_PROGRESS if thread.status == Status.OPEN else None
+    return Edit(entry, status=status, tags=[tag for tag in tags if tag not in thread.tags])
