@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
     from gitthreads.citations.citation import Citation
-    from gitthreads.doctor.examine import DoctorReport
-    from gitthreads.init.initialise import InitResult
     from gitthreads.model import Results, Thread
     from gitthreads.recall.answers import Answers
     from gitthreads.recall.search import Hits
     from gitthreads.recall.why import Why
+    from gitthreads.setup.doctor import DoctorReport
+    from gitthreads.setup.init import InitResult
     from gitthreads.site.build import Progress, Site
     from gitthreads.threads.listing import Listing
     from gitthreads.threads.log import LogEntry
@@ -221,12 +221,12 @@ class Store(ThreadStore):
         self, *, auto_commit: bool = False, undo: bool = False, fragments: bool = False
     ) -> InitResult:
         """Set up the folders, ignore rules and merge driver. It is safe to repeat."""
-        from gitthreads.init.initialise import initialise
+        from gitthreads.setup.init import initialise
 
         return initialise(self.repository, auto_commit=auto_commit, undo=undo, fragments=fragments)
 
     def doctor(self, *, fix: bool = False) -> DoctorReport:
         """Find what is silently not working, and with `fix`, fix what is safe to."""
-        from gitthreads.doctor.examine import examine
+        from gitthreads.setup.doctor import examine
 
         return examine(self.repository, fix=fix)

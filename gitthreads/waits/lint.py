@@ -3,7 +3,7 @@
 import re
 
 from gitthreads.errors import UsageError
-from gitthreads.waits.shell_words import Command, ShellSyntaxError, simple_commands
+from gitthreads.system.shell_words import Command, ShellSyntaxError, simple_commands
 
 _GH_EXAMPLE = """[ "$(gh pr view 118 --json reviewDecision --jq .reviewDecision)" = "APPROVED" ]"""
 _JQ_EXAMPLE = """jq -e '.state == "passed"' result.json"""

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from glob import glob
 
-from gitthreads.waits.shell_words import (
+from gitthreads.system.shell_words import (
     COMMAND_PREFIXES,
     SUBSTITUTION,
     Command,

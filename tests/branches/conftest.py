@@ -1,8 +1,8 @@
 import pytest
 
 from gitthreads import Store
-from gitthreads.init.initialise import initialise
 from gitthreads.ledger import Ledger
+from gitthreads.setup.init import initialise
 
 
 @pytest.fixture

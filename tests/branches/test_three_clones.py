@@ -18,9 +18,9 @@ from gitthreads.branches.merge.driver import drive
 from gitthreads.branches.reconcile.run import reconcile
 from gitthreads.branches.report.verify import verify
 from gitthreads.git.refs import operation_in_progress
-from gitthreads.init.initialise import initialise
-from gitthreads.init.merge_driver import DRIVER_KEY
 from gitthreads.ledger import Ledger
+from gitthreads.setup.init import initialise
+from gitthreads.setup.merge_driver import DRIVER_KEY
 
 SPANS = [span.split(":") for span in os.environ.get("BRANCH_SEEDS", "0:5,41").split(",")]
 SEEDS = [

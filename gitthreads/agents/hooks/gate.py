@@ -28,7 +28,7 @@ def refusal(repository: Repository, tool_input: object) -> str | None:
 
 
 def _creates_pull_request(script: str, depth: int) -> bool:
-    from gitthreads.waits.shell_words import simple_commands
+    from gitthreads.system.shell_words import simple_commands
 
     for command in simple_commands(script):
         words = command.arguments

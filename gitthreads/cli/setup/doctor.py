@@ -3,7 +3,7 @@
 from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, say, say_json
-from gitthreads.doctor.examine import DoctorReport
+from gitthreads.setup.doctor import DoctorReport
 from gitthreads.text import one_line, plural
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green", "": "cyan"}

@@ -7,8 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads.ledger import Ledger
+from gitthreads.system.shell_words import ShellSyntaxError, simple_commands
 from gitthreads.waits import Waits
-from gitthreads.waits.shell_words import ShellSyntaxError, simple_commands
 from tests.support.repo import PROJECT, Repo
 
 PAST = "2020-01-01T00:00:00Z"

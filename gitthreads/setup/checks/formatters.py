@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gitthreads.doctor.finding import Finding
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.git.repository import Repository, confined
-from gitthreads.init.config_lines import append_lines
-from gitthreads.init.formatters import PRETTIER_IGNORE, unchecked_formatters
+from gitthreads.setup.checks.finding import Finding
+from gitthreads.setup.checks.snapshot import Snapshot
+from gitthreads.setup.config_lines import append_lines
+from gitthreads.setup.formatters import PRETTIER_IGNORE, unchecked_formatters
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.reading import load
 

@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterator
 
 from gitthreads.config.agents_toml import FILE_NAME, SettingsFile, read_threshold, settings_files
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import UNKNOWN, how_to_tell, landed_ref
 from gitthreads.git.refs import read_at, short_ref
@@ -13,6 +11,8 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.review.reviewers import declared_in
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import plural
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
-from gitthreads.init.config_lines import read_lines
 from gitthreads.ledger.file.location import ledger_path, versioned
+from gitthreads.setup.config_lines import read_lines
 from gitthreads.store import paths
 
 PRETTIER_IGNORE = ".prettierignore"

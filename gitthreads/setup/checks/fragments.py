@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import unmerged
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
 from gitthreads.ledger.file.location import versioned
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.orphans import follow_moves

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from gitthreads.doctor import (
+from gitthreads.errors import FileError, GitthreadsError
+from gitthreads.git.repository import Repository
+from gitthreads.setup.checks import (
     citations,
     clone,
     formatters,
@@ -15,10 +17,8 @@ from gitthreads.doctor import (
     threads,
     waits,
 )
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
-from gitthreads.errors import FileError, GitthreadsError
-from gitthreads.git.repository import Repository
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.system.files import as_file_error
 
 CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {

@@ -3,10 +3,10 @@
 import shutil
 from collections.abc import Iterator
 
-from gitthreads.doctor.finding import Finding
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError, UsageError
 from gitthreads.model import Thread, Wait
+from gitthreads.setup.checks.finding import Finding
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin

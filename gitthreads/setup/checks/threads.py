@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.formats.references import reference_key
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.store import paths
 from gitthreads.store.packages import command_in, other_packages
 from gitthreads.store.sparse import hidden_threads

@@ -18,9 +18,9 @@ from gitthreads.agents.install.server_entry import (
 from gitthreads.agents.install.skill_files import add_skills, installed_files
 from gitthreads.agents.install.text_blocks import tell_codex
 from gitthreads.config.environment import VIRTUAL_ENV
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import one_line
 
 _INSTALL_GLOBALLY = "in a clone of gitthreads, run `pipx install .` or `uv tool install .`"

@@ -15,8 +15,8 @@ from gitthreads.agents.install.scopes import Agent, Scope
 from gitthreads.agents.install.skill_files import OPENCODE_PLUGIN
 from gitthreads.agents.install.survey import Survey
 from gitthreads.agents.install.text_blocks import has_instructions
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import plural
 
 _MIN_HOOK_TIMEOUT = 5  # the prompt hook alone may take four

@@ -5,8 +5,8 @@ import os
 from gitthreads.git.config import get_config, set_config
 from gitthreads.git.process import ask, run
 from gitthreads.git.repository import Repository, confined
-from gitthreads.init.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.ledger.file.location import ledger_path
+from gitthreads.setup.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.store import paths
 from gitthreads.store.packages import every_folder
 from gitthreads.threads.write import learnings

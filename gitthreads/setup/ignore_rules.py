@@ -5,7 +5,7 @@ import os
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import ignoring_rule
-from gitthreads.init.config_lines import append_lines
+from gitthreads.setup.config_lines import append_lines
 from gitthreads.store import paths
 
 _MAX_RULES = 8

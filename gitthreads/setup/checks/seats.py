@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import FileError
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import shell_word
 from gitthreads.watch.heartbeats import Heartbeats
 from gitthreads.watch.seats.registry import Seats

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 
 from gitthreads.config.git_config import SETTINGS, GitConfig
-from gitthreads.doctor.finding import Finding, from_error
-from gitthreads.doctor.snapshot import Snapshot
 from gitthreads.errors import UsageError
 from gitthreads.git.clone import attribute_of
 from gitthreads.git.config import get_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
-from gitthreads.init.ignore_rules import ignored_by, unignore
-from gitthreads.init.merge_driver import (
+from gitthreads.setup.checks.finding import Finding, from_error
+from gitthreads.setup.checks.snapshot import Snapshot
+from gitthreads.setup.ignore_rules import ignored_by, unignore
+from gitthreads.setup.merge_driver import (
     ATTRIBUTES,
     DRIVER_KEY,
     install_driver,

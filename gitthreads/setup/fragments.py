@@ -1,7 +1,7 @@
 """Turning fragments on and off for a repository."""
 
 from gitthreads.git.repository import Repository, confined
-from gitthreads.init.ignore_rules import unignore_folder
+from gitthreads.setup.ignore_rules import unignore_folder
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.storage import remove_fragment

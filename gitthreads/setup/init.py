@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from gitthreads.errors import UsageError
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
-from gitthreads.init.formatters import unchecked_formatters
-from gitthreads.init.fragments import turn_off, turn_on
-from gitthreads.init.ignore_rules import unignore, unignore_file
-from gitthreads.init.merge_driver import install_driver, remove_driver
 from gitthreads.ledger.file.location import ledger_path
+from gitthreads.setup.formatters import unchecked_formatters
+from gitthreads.setup.fragments import turn_off, turn_on
+from gitthreads.setup.ignore_rules import unignore, unignore_file
+from gitthreads.setup.merge_driver import install_driver, remove_driver
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.secret_guard import refuse_from_now_on, stop_refusing

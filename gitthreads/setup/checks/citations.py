@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gitthreads.citations.reference import BINDING
 from gitthreads.citations.states import by_importance, citations_of
-from gitthreads.doctor.finding import Finding
-from gitthreads.doctor.snapshot import Snapshot
+from gitthreads.setup.checks.finding import Finding
+from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import one_line, plural, shell_word
 
 _NAMED = 3

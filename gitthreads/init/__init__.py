@@ -1,1 +1,0 @@
-"""Preparing a repository: folders, ignore rules and the merge driver."""
