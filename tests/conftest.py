@@ -61,6 +61,16 @@ def repo(tmp_path):
 
 
 @pytest.fixture
+def settle(monkeypatch):
+    """Call it to wait until every file is old enough to be cached: 30 ms here, in place of 2 s.
+
+    Only code that runs in this process sees the shorter time.
+    """
+    monkeypatch.setattr("gitthreads.store.scan._SETTLE_NANOSECONDS", 20_000_000)
+    return lambda: time.sleep(0.03)
+
+
+@pytest.fixture
 def shared():
     """The folder of real files beside the checkout."""
     if not SHARED.is_dir():

@@ -9,7 +9,10 @@ from gitthreads.errors import GitthreadsError, UsageError
 
 def program() -> int:
     """The installed command. It skips Python's teardown, a twentieth of a hook's time."""
+    # A command makes little garbage, and collecting it at the default rate is a tenth of its time.
+    gc.set_threshold(100_000)
     status = main()
+    gc.freeze()  # skips the last collection, at exit
     if sys.modules.keys().isdisjoint(("atexit", "threading")):  # then no work is left for it
         try:
             for stream in filter(None, (sys.stdout, sys.stderr)):
@@ -21,8 +24,7 @@ def program() -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
-    # A command makes little garbage, and collecting it at the default rate is a tenth of its time.
-    gc.set_threshold(100_000)
+    """Run one command, and return its exit status."""
     words = [_decode_argument(word) for word in sys.argv[1:]] if argv is None else argv
     try:
         status = _dispatch(words)
@@ -34,7 +36,6 @@ def main(argv: list[str] | None = None) -> int:
         status = _report(as_file_error("use", error.filename or "a file", error))
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()  # skips the last collection, at exit
     return status
 
 

@@ -63,7 +63,7 @@ def slow_merge(repo, tmp_path):
         smudge = f"touch {tmp_path}/held; sleep {seconds}; cat"
         git = start_git(repo, "-c", f"filter.slow.smudge={smudge}", "merge", "--ff-only", "side")
         eventually((tmp_path / "held").exists)
-        result = repo.run(*command, status=status)
+        result = repo.run(*command, status=status, process=True)
         assert git.wait() == 0
         return result
 

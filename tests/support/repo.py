@@ -1,14 +1,18 @@
-"""A real git repository, driven by real processes."""
+"""A real git repository, and running gitthreads in it."""
 
 import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
+
+from tests.support.in_process import run_main
 
 PROJECT = Path(__file__).resolve().parents[2]
 SHARED = PROJECT.parent / "shared"
 GITTHREADS = str(Path(sys.executable).with_name("gitthreads"))
+_READ_AT_START_UP = ("PYTHON", "LC_", "LANG")
 
 
 class Repo:
@@ -44,14 +48,21 @@ class Repo:
             encoding="utf-8",
             timeout=300,
         )
-        said = f"{command} exited {result.returncode}\n{result.stdout}{result.stderr}"
-        assert "Traceback (most recent call last)" not in result.stderr, said
-        assert status is None or result.returncode == status, said
-        return result
+        return _checked(result, status)
 
-    def run(self, *arguments, **options):
-        """Run gitthreads."""
-        return self.call(GITTHREADS, *arguments, **options)
+    def run(self, *arguments, status=0, stdin="", env=None, process=False):
+        """Run gitthreads: in this process, unless `process` asks for one of its own.
+
+        It also gets its own from a second thread, and for variables that Python reads as it starts.
+        """
+        env = env or {}
+        if (
+            process
+            or threading.current_thread() is not threading.main_thread()
+            or any(name.startswith(_READ_AT_START_UP) for name in env)
+        ):
+            return self.call(GITTHREADS, *arguments, status=status, stdin=stdin, env=env)
+        return _checked(run_main([*map(str, arguments)], self.path, stdin, env), status)
 
     def json(self, *arguments, **options):
         result = json.loads(self.run(*arguments, "--json", **options).stdout)
@@ -93,3 +104,10 @@ class Repo:
     def hook(self, name, script):
         """Install a git hook."""
         self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+
+def _checked(result, status):
+    said = f"{result.args} exited {result.returncode}\n{result.stdout}{result.stderr}"
+    assert "Traceback (most recent call last)" not in result.stderr, said
+    assert status is None or result.returncode == status, said
+    return result
