@@ -3,32 +3,144 @@
 from __future__ import annotations
 
 import json
-from collections import namedtuple
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
 from functools import cached_property
+from hashlib import sha256
+from typing import NamedTuple, TypeVar
 
 from gitthreads import times
-from gitthreads.summary import CLOSING_FIELDS as CLOSING_FIELDS
-from gitthreads.summary import WAIT_FIELDS as WAIT_FIELDS
-from gitthreads.summary import Problem as Problem
-from gitthreads.summary import Results as Results
-from gitthreads.summary import Status as Status
-from gitthreads.summary import Summary as Summary
-from gitthreads.summary import Wait as Wait
-from gitthreads.summary import problem_of as problem_of
+from gitthreads.errors import GitthreadsError, located
 
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 # Each is stored as its type plus a `kind` attribute, so that the KT schema holds.
 KIND_TYPES = {"next": "note", "dead-end": "finding", "constraint": "decision"}
 # On the note that records a new title: a hash of the old one.
 FORMER_TITLE = "former_title"
+WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
+CLOSING_FIELDS = ("closed_at", "closed_reason")
+
+_Item = TypeVar("_Item")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def short_hash(text: str) -> str:
-    from hashlib import sha256  # takes 3 ms, and a listing needs no hash
-
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    IN_PROGRESS = "in_progress"
+    RESOLVED = "resolved"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wait:
+    """What a thread waits for, as declared. `problem` says why its predicate cannot be read."""
+
+    id: str | None = None
+    what: str | None = None
+    why: str | None = None
+    predicate: str | None = None
+    opened_at: str | None = None
+    expected_by: str | None = None
+    owner: str | None = None
+    closed_at: str | None = None
+    closed_reason: str | None = None
+    problem: str | None = None
+
+    @property
+    def deadline(self) -> datetime | None:
+        """None when it cannot be worked out, which counts as overdue."""
+        return times.deadline(self.expected_by, self.opened_at)
+
+    @property
+    def overdue(self) -> bool:
+        return times.is_overdue(self.expected_by, self.opened_at)
+
+    def to_json(self) -> dict[str, object]:
+        names = [*WAIT_FIELDS, *(name for name in CLOSING_FIELDS if getattr(self, name))]
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """A thread as listings show it.
+
+    `created` and `updated` are dates; `opened` and `last_activity` are as exact as the file is.
+    """
+
+    id: str
+    title: str
+    format: str
+    status: Status
+    tags: tuple[str, ...]
+    created: str | None
+    updated: str | None
+    opened: str | None
+    last_activity: str | None
+    entry_count: int
+    path: str
+    wait: Wait | None
+    resolution: str | None
+    references: tuple[str, ...]
+    typed_lines: int = 0  # the length of a markdown file with one entry at most
+
+    @property
+    def active(self) -> bool:
+        return self.status != Status.RESOLVED
+
+    @property
+    def last_active_on(self) -> str | None:
+        return self.updated or self.created
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "format": self.format,
+            "status": self.status.value,
+            "tags": list(self.tags),
+            "created": self.created,
+            "updated": self.updated,
+            "entry_count": self.entry_count,
+            "path": self.path,
+            "wait": self.wait.to_json() if self.wait else None,
+        }
+
+
+@dataclass(eq=False, repr=False)
+class Problem:
+    """A file that could not be read."""
+
+    path: str
+    line: int | None
+    cause: str
+    hint: str | None
+
+    def __str__(self) -> str:
+        return located(self.cause, self.path, self.line)
+
+    def __repr__(self) -> str:
+        return f"Problem({str(self)!r})"
+
+    def to_json(self) -> dict[str, object]:
+        return {"path": self.path, "line": self.line, "message": str(self)}
+
+
+def problem_of(error: GitthreadsError, path: str | None = None) -> Problem:
+    """The error as something to list. `path` replaces the error's own."""
+    return Problem(path or error.path or "", error.line, error.message, error.hint)
+
+
+class Results(list[_Item]):
+    """What was found. `problems` lists the files that could not be read, which may hold more."""
+
+    def __init__(self, items: Iterable[_Item], problems: Iterable[Problem] = ()) -> None:
+        super().__init__(items)
+        self.problems = list(problems)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +191,7 @@ class Entry:
         return {name: getattr(self, name) for name in names}
 
 
-class Question(namedtuple("Question", "id text open")):
+class Question(NamedTuple):
     """Something that a thread asks. Its id stays the same as others are asked and answered."""
 
     id: str

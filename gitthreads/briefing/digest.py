@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitthreads.summary import WAIT_FIELDS
+from gitthreads.model import WAIT_FIELDS
 from gitthreads.text import plural
 
 TYPE_CHECKING = False

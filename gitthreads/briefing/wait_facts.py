@@ -1,8 +1,8 @@
 """What a wait is for, whose it is and how old, on one line."""
 
 from gitthreads import times
+from gitthreads.model import Wait
 from gitthreads.secrets import mask
-from gitthreads.summary import Wait
 from gitthreads.text import one_line
 
 

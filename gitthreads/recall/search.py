@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitthreads.errors import UsageError
+from gitthreads.model import Results
 from gitthreads.recall.index.database import Database, has_index, with_database
 from gitthreads.recall.index.sources import with_paused_work
 from gitthreads.recall.index.tables import Index
@@ -10,7 +11,6 @@ from gitthreads.recall.index.words import Query
 from gitthreads.recall.snippet import best_snippet, matched_spans
 from gitthreads.store.cache.rows import problems_in
 from gitthreads.store.scan import Scan
-from gitthreads.summary import Results
 from gitthreads.threads.listing import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from re import Pattern
     from typing import Any
 
-    from gitthreads.summary import Problem, Summary
+    from gitthreads.model import Problem, Summary
 
 
 class Hit:

@@ -10,9 +10,9 @@ from functools import cached_property
 from gitthreads import times
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
+from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.cache.sections import read_sections, write_sections
-from gitthreads.summary import Summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

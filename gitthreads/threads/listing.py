@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from gitthreads import times
 from gitthreads.errors import UsageError
 from gitthreads.formats.references import reference_key
-from gitthreads.summary import Problem, Results, Status, Summary
+from gitthreads.model import Problem, Results, Status, Summary
 
 STATUS_CHOICES = {
     "active": {Status.OPEN, Status.IN_PROGRESS},

@@ -57,8 +57,8 @@ def _check(
 ) -> list[str]:
     from gitthreads.briefing.digest import deadline_text
     from gitthreads.briefing.wait_facts import wait_facts
+    from gitthreads.model import Wait
     from gitthreads.secrets import mask
-    from gitthreads.summary import Wait
     from gitthreads.waits.checker import MAX_PARALLEL, Checker
 
     order = state.longest_unchecked_first(list(own))

@@ -6,9 +6,9 @@ from gitthreads.briefing.digest import size_of, wait_state
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.model import Status, Summary
 from gitthreads.secrets import mask
 from gitthreads.store.packages import packages_notice, search_early
-from gitthreads.summary import Status, Summary
 from gitthreads.text import one_line, plural
 from gitthreads.threads.dates import with_dates
 from gitthreads.threads.listing import Listing

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import fields
 
-from gitthreads.summary import Problem, Status, Summary, Wait
+from gitthreads.model import Problem, Status, Summary, Wait
 from gitthreads.times import instant
 
 TYPE_CHECKING = False

@@ -38,7 +38,7 @@ def _installed_code() -> int | None:
 
 
 def _checked_out_code() -> int:
-    modules = "errors model secrets summary times text system/files"
+    modules = "errors model secrets times text system/files"
     sources = [f"{_PACKAGE}/{name}.py" for name in modules.split()]
     for package in ("formats", "knowledge", "store", "citations", "recall"):
         sources += _source_files(f"{_PACKAGE}/{package}")

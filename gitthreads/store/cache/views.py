@@ -17,11 +17,11 @@ from __future__ import annotations
 from gitthreads.errors import FileError
 from gitthreads.formats.json.index import index_row
 from gitthreads.git.repository import Repository
+from gitthreads.model import Wait
 from gitthreads.store import reading
 from gitthreads.store.cache.briefing_facts import briefing_facts
 from gitthreads.store.cache.rows import summary_row
 from gitthreads.store.paths import id_order
-from gitthreads.summary import Wait
 from gitthreads.times import parse_timestamp
 
 TYPE_CHECKING = False

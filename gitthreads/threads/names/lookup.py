@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
+from gitthreads.model import Summary
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
-from gitthreads.summary import Summary
 from gitthreads.text import one_line, plural, shell_word
 
 _CANDIDATES_SHOWN = 10
