@@ -5,6 +5,8 @@ shlex cannot do this: it knows neither here-documents nor a `$(...)` inside quot
 
 import os
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 _OPERATOR = re.compile(r"&&|\|\||\|&|[;&|\n()]")
 _REDIRECTION = re.compile(r"[0-9]*(?:<<<|<<-?|>>|&>>?|[<>]&|>\||[<>])[ \t]*")
@@ -12,7 +14,9 @@ COMMAND_PREFIXES = {
     *("!", "{", "if", "then", "elif", "else", "while", "until", "do"),
     *("env", "command", "exec", "time", "nohup", "sudo"),
 }
+_SHELLS = ("sh", "bash", "zsh")
 _MAX_DEPTH = 32
+_LONGEST_SCRIPT = 100_000
 SUBSTITUTION = "$(…)"  # what stands in a word for the output of a command
 
 
@@ -23,12 +27,15 @@ class ShellSyntaxError(Exception):
 class Command:
     """`captured` means inside `$(...)`; `ending` is the operator that follows, if any.
 
-    `words` is the whole command, and `inputs` the files that it reads with `<`.
+    `words` is the whole command. `inputs` and `outputs` are the files after `<` and `>`.
     """
 
-    def __init__(self, words: list[str], ending: str, captured: bool, inputs: list[str]) -> None:
+    def __init__(
+        self, words: list[str], ending: str, captured: bool, redirections: list[tuple[str, str]]
+    ) -> None:
         self.words = words
-        self.inputs = inputs
+        self.inputs = [file for sign, file in redirections if sign in ("<", "0<")]
+        self.outputs = [file for sign, file in redirections if sign.endswith((">", ">|"))]
         start = 0
         while start < len(words) and (
             words[start] in COMMAND_PREFIXES or re.match(r"[A-Za-z_]\w*=", words[start])
@@ -48,6 +55,28 @@ def simple_commands(script: str) -> list[Command]:
     return splitter.commands
 
 
+def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tuple[Command, str]]:
+    """Each command and the folder that it runs in, following `cd` and looking inside `sh -c`.
+
+    A script that cannot be split, or is too long for a hook to split, gives none.
+    """
+    if len(script) > _LONGEST_SCRIPT or depth > 3:
+        return
+    try:
+        commands = simple_commands(script)
+    except ShellSyntaxError:
+        return
+    for command in commands:
+        yield command, folder
+        words = command.arguments
+        if command.program == "cd" and words:
+            folder = os.path.join(folder, words[-1])
+        elif command.program in _SHELLS:
+            for flag, inner in pairwise(words):
+                if re.fullmatch("-[a-z]*c", flag):
+                    yield from commands_run(inner, folder, depth + 1)
+
+
 class _Splitter:
     def __init__(self, script: str) -> None:
         self.commands: list[Command] = []
@@ -60,7 +89,7 @@ class _Splitter:
             raise ShellSyntaxError
         script, parentheses = self._script, 0
         words: list[str] = []
-        inputs: list[str] = []
+        redirections: list[tuple[str, str]] = []
         while self._position < len(script):
             char = script[self._position]
             if char == closer and (closer == "`" or not parentheses):
@@ -74,12 +103,12 @@ class _Splitter:
                 target = self._read_word(closer, depth)
                 if "<<" in redirection[0] and "<<<" not in redirection[0]:
                     self._here_documents.append(target)
-                elif redirection[0].strip() in ("<", "0<"):
-                    inputs.append(target)
+                else:
+                    redirections.append((redirection[0].strip(), target))
             elif operator := _OPERATOR.match(script, self._position):
                 parentheses += {"(": 1, ")": -1}.get(char, 0)
                 self._position = operator.end()
-                self._end_command(words, inputs, operator[0], depth)
+                self._end_command(words, redirections, operator[0], depth)
                 if char == "\n":
                     self._skip_here_documents()
             else:
@@ -87,12 +116,15 @@ class _Splitter:
         if closer and self._position >= len(script):
             raise ShellSyntaxError
         self._position += 1
-        self._end_command(words, inputs, "", depth)
+        self._end_command(words, redirections, "", depth)
 
-    def _end_command(self, words: list[str], inputs: list[str], ending: str, depth: int) -> None:
-        if words or inputs:
-            self.commands.append(Command(list(words), ending, depth > 0, list(inputs)))
-        inputs.clear()
+    def _end_command(
+        self, words: list[str], redirections: list[tuple[str, str]], ending: str, depth: int
+    ) -> None:
+        command = Command(list(words), ending, depth > 0, redirections)
+        if words or command.inputs:
+            self.commands.append(command)
+        redirections.clear()
         words.clear()
 
     def _read_word(self, closer: str | None, depth: int) -> str:

@@ -1,20 +1,14 @@
 """What the hooks have told one conversation."""
 
-from __future__ import annotations
-
 import os
 from zlib import adler32, crc32
 
+from gitthreads.agents.event import Event
+from gitthreads.config.folders import state_folder
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.sections import discard, make_folder
 from gitthreads.system.files import open_without_blocking
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-# Agents name the conversation differently.
-_SESSION_KEYS = ("session_id", "sessionId", "conversation_id", "transcript_path")
 _CONVERSATIONS_KEPT = 200
 
 
@@ -24,14 +18,12 @@ class Conversation:
     The record is safe to lose, and never raises. An event that names no session has none.
     """
 
-    def __init__(self, repository: Repository, event: Mapping[str, object]) -> None:
-        session = next(filter(None, map(event.get, _SESSION_KEYS)), None)
-        key = ascii((session, event.get("agent_id") or None)).encode()
+    def __init__(self, repository: Repository, event: Event) -> None:
+        session = event.session
+        key = ascii((session, event.subagent or None)).encode()
         # Shared by the worktrees, since an agent may move between them.
         folder = repository.shared_state_dir
         if not os.access(repository.common_dir, os.W_OK):
-            from gitthreads.config.folders import state_folder
-
             folder = state_folder()
             key += os.fsencode(repository.common_dir)
         self._folder = os.path.join(folder, "conversations")

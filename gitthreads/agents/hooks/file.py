@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
-from gitthreads.agents.hooks.tool_paths import touched_files
 from gitthreads.citations.lookup import CitedNames, folders_above
 from gitthreads.citations.reference import BINDING, inside
 from gitthreads.errors import UsageError
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 _GIT_SECONDS = 0.4
 
 
-def file_context(repository: Repository, event: dict[str, object]) -> str:
-    if event.get("hook_event_name") == "BeforeTool":  # Gemini drops the reply; AfterTool follows
-        return ""
+def file_context(repository: Repository, event: Event) -> str:
     repository, files = _files(repository, event)
     conversation = Conversation(repository, event)
     files = [path for path in files if f"file:{path}" not in conversation]
@@ -60,10 +58,9 @@ def file_context(repository: Repository, event: dict[str, object]) -> str:
     return text
 
 
-def _files(repository: Repository, event: dict[str, object]) -> tuple[Repository, list[str]]:
+def _files(repository: Repository, event: Event) -> tuple[Repository, list[str]]:
     """The files, and their worktree, which need not be the one that the agent started in."""
-    folder = event.get("cwd")
-    touched = touched_files(event.get("tool_input"), folder if isinstance(folder, str) else "")
+    touched = event.files()
     if not touched:
         return repository, []
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.warn import warning
 from gitthreads.config.git_config import GitConfig, start_reading
@@ -14,8 +15,6 @@ from gitthreads.text import DATA_LABEL, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from gitthreads.citations.marks import Marks
     from gitthreads.recall.reminders import Reminder
     from gitthreads.store.cache.catalog import Views
@@ -30,7 +29,7 @@ _MARKS_SECONDS = 0.2
 _DATES_SECONDS = 0.15
 
 
-def prompt_context(repository: Repository, event: Mapping[str, object], session: str) -> str:
+def prompt_context(repository: Repository, event: Event) -> str:
     for_waits, for_index = Share(_WAITS_SECONDS), Share(_INDEX_SECONDS)
     try:
         git_config = start_reading(repository)  # git runs while the threads are looked at
@@ -45,12 +44,12 @@ def prompt_context(repository: Repository, event: Mapping[str, object], session:
         if "recall failed" not in conversation:
             conversation.remember("recall failed")
             recalled = f"gitthreads could not recall threads: {one_line(str(error), 200)}"
-    return f"{warning(repository, session, views)}\n{recalled}".strip()
+    return f"{warning(repository, event.session, views)}\n{recalled}".strip()
 
 
 def _recalled(
     repository: Repository,
-    event: Mapping[str, object],
+    event: Event,
     views: Views,
     share: Share,
     unread: set[str],
@@ -62,8 +61,7 @@ def _recalled(
     if GitConfig(repository, git_config).get("gitthreads.promptRecall") != "false":
         from gitthreads.recall.reminders import reminders
 
-        prompt = event.get("prompt")
-        prompt = prompt if isinstance(prompt, str) else ""
+        prompt = event.prompt
         citing = None
         if views["cites"] and "." in prompt:
             from gitthreads.citations.lookup import CitedNames

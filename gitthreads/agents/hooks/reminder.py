@@ -1,16 +1,11 @@
 """Asking a conversation that has done real work, and written nothing, to write."""
 
-from __future__ import annotations
-
 import time
 
+from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 REQUEST = (
     "Nothing from this conversation is in a thread yet. If a later session would need it, record "
@@ -20,27 +15,23 @@ REQUEST = (
 # Real work is three edits, eight prompts, a mixture of them, or enough to be compacted.
 _WEIGHTS = {"prompt": 1, "edit": 3, "compaction": 8}
 _REAL_WORK = 8
-_EDITING_TOOLS = (
-    *("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch"),
-    *("replace", "write_file", "edit", "write"),
-)
 _SETTLED, _AT_STOP = "reminder settled", "reminder at stop"
 
 
 class WritingReminder:
     """The work is counted in the conversation's record, as `work:KIND:TIME`."""
 
-    def __init__(self, repository: Repository, event: Mapping[str, object]) -> None:
+    def __init__(self, repository: Repository, event: Event) -> None:
         self._repository, self._event = repository, event
         # A subagent's edits are its parent's work.
-        self._conversation = Conversation(repository, {**event, "agent_id": None})
+        self._conversation = Conversation(repository, event._replace(subagent=""))
 
     def after_prompt(self) -> str:
         self._count("prompt")
         return self.line()
 
     def after_tool(self) -> str:
-        if self._event.get("tool_name") not in _EDITING_TOOLS:
+        if not self._event.edits:
             return ""
         self._count("edit")
         return self.line()
@@ -53,7 +44,7 @@ class WritingReminder:
             self._count("compaction")
 
     def line(self) -> str:
-        if self._event.get("agent_id") or _AT_STOP in self._conversation or not self._is_due():
+        if self._event.subagent or _AT_STOP in self._conversation or not self._is_due():
             return ""
         from gitthreads.config.git_config import GitConfig
 
@@ -65,8 +56,7 @@ class WritingReminder:
         return REQUEST if mode == "line" and not self._has_written() else ""
 
     def at_stop(self) -> str:
-        was_cut_short = self._event.get("hook_event_name") in ("StopFailure", "Interrupt")
-        if was_cut_short or self._event.get("stop_hook_active"):
+        if not self._event.can_continue:
             return ""
         if _AT_STOP not in self._conversation or _SETTLED in self._conversation:
             return ""
@@ -88,4 +78,4 @@ class WritingReminder:
         from gitthreads.threads.conversation_writes import has_written_since
 
         start = min(float(moment) for *_, moment in self._work())
-        return has_written_since(self._repository, start, str(self._event.get("session_id") or ""))
+        return has_written_since(self._repository, start, self._event.session)

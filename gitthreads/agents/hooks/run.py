@@ -1,16 +1,18 @@
 """`gitthreads hook NAME`: JSON in, JSON or nothing out, and always exit 0.
 
 A failure is reported to the agent as text. Nothing goes to standard error, because an agent may
-read that as the reply. Imports are inside functions so that each hook loads only what it uses.
+read that as the reply. A hook is chosen by name, like a command, and loads only its own module.
 """
-
-from __future__ import annotations
 
 import json
 import os
+import sys
+from collections.abc import Callable
 
+from gitthreads.agents.adapters import sender_of
+from gitthreads.agents.adapters.base import Adapter, Fields, Json
+from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
-from gitthreads.agents.hooks.event import read_event
 from gitthreads.agents.hooks.reminder import WritingReminder
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
@@ -18,28 +20,16 @@ from gitthreads.git.repository import Repository
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.text import one_line, printable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
+HOOKS = ("session-start", "subagent", "compress", "prompt", "warn", "file", "gate-pr", "stop")
 REPLY_BYTES = 8900
+_INPUT_BYTES = 64 << 20
 _BRIEFED = "briefed"
-_EVENTS = {
-    "session-start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "warn": "UserPromptSubmit",
-    "file": "PostToolUse",
-    "subagent": "SubagentStart",
-    "compress": "PreCompress",
-    "gate-pr": "PreToolUse",
-    "stop": "Stop",
-}
 
 
 def run_hook(words: list[str]) -> int:
     try:
         name = words[0] if words else ""
-        if name in _EVENTS and (reply := _reply(name, read_event())):
+        if name in HOOKS and (reply := answer(name, _read_input())):
             data = _encoded(reply)
             while data:
                 data = data[os.write(1, data) :]
@@ -53,16 +43,19 @@ def reply_size(text: str) -> int:
     return len(_encoded(text)) + 150
 
 
-def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
-    event_name = _text(event, "hook_event_name")[:40] or _EVENTS[name]
+def answer(name: str, sent: object) -> Json | None:
+    """The reply of the hook of that name to what an agent sent."""
+    fields = Fields(sent)
+    agent = sender_of(fields)
+    event = agent.parse("prompt" if name == "warn" else name, fields)
     try:
-        repository = Repository.discover(_text(event, "cwd") or None)
+        repository = Repository.discover(event.folder or None)
     except UsageError:
         return None
     if name == "compress":
-        from gitthreads.agents.hooks.gemini import notice_compression
+        from gitthreads.agents.hooks.compress import notice_compaction
 
-        notice_compression(repository, event)
+        notice_compaction(repository, event)
         return None
     if os.path.isdir(repository.path(CLAIMS_FOLDER)):
         from gitthreads.waits.trust import Approvals
@@ -71,23 +64,25 @@ def _reply(name: str, event: dict[str, object]) -> dict[str, object] | None:
     if name == "gate-pr":
         from gitthreads.agents.hooks.gate import refusal
 
-        return _denial(event_name, refusal(repository, event.get("tool_input")))
+        reason = refusal(repository, event)
+        return agent.denial_reply(event, reason) if reason else None
     if name == "stop":
         if request := _reminder(WritingReminder(repository, event).at_stop):
-            return {"decision": "block", "reason": request}  # the turn goes on
-        _mark_turn(repository, event, working=False)
+            return agent.continue_reply(event, request)
+        _mark_turn(repository, agent, event, working=False)
+        return None
+    if not event.takes_context:
         return None
     try:
-        text = printable(_context(name, repository, event))
+        text = printable(_context(name, repository, agent, event))
     except Exception as error:
         text = f"gitthreads could not look: {one_line(str(error), 300)}. Run `gitthreads doctor`."
     while reply_size(text) > REPLY_BYTES:
         text = text[: len(text) * 9 // 10] + "…"
-    output = {"hookEventName": event_name, "additionalContext": text}
-    return {"hookSpecificOutput": output} if text else None
+    return agent.context_reply(event, text) if text else None
 
 
-def _context(name: str, repository: Repository, event: dict[str, object]) -> str:
+def _context(name: str, repository: Repository, agent: Adapter, event: Event) -> str:
     if name == "file":
         from gitthreads.agents.hooks.file import file_context
 
@@ -98,24 +93,21 @@ def _context(name: str, repository: Repository, event: dict[str, object]) -> str
 
         return subagent_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
     if name == "session-start":
-        return _at_session_start(repository, event)
-    text = _before_prompt(name, repository, event)
-    is_gemini = event.get("hook_event_name") == "BeforeAgent"
-    if is_gemini and _BRIEFED not in Conversation(repository, event):
+        return _at_session_start(repository, agent, event)
+    text = _before_prompt(name, repository, agent, event)
+    if agent.briefs_with_prompt and _BRIEFED not in Conversation(repository, event):
         Conversation(repository, event).remember(_BRIEFED)
         return _with_briefing(repository, text)
     return text
 
 
-def _at_session_start(repository: Repository, event: dict[str, object]) -> str:
-    from gitthreads.agents.hooks.gemini import is_gemini
-
-    reminder, source, request = WritingReminder(repository, event), event.get("source"), ""
-    if source in ("compact", "clear"):
-        reminder.start_again(compacted=source == "compact")
+def _at_session_start(repository: Repository, agent: Adapter, event: Event) -> str:
+    reminder, request = WritingReminder(repository, event), ""
+    if event.restart:
+        reminder.start_again(compacted=event.restart == "compact")
         request = _reminder(reminder.line)
-    request = _lines(request, _mark_turn(repository, event, working=None))
-    if is_gemini(event):
+    request = _lines(request, _mark_turn(repository, agent, event, working=None))
+    if agent.briefs_with_prompt:
         Conversation(repository, event).drop(_BRIEFED)
         return ""
     return _with_briefing(repository, request)
@@ -130,16 +122,16 @@ def _with_briefing(repository: Repository, text: str) -> str:
     return _lines(session_context(repository, fits), text)
 
 
-def _before_prompt(name: str, repository: Repository, event: dict[str, object]) -> str:
-    session, unmarked = _text(event, "session_id"), _mark_turn(repository, event, working=True)
+def _before_prompt(name: str, repository: Repository, agent: Adapter, event: Event) -> str:
+    unmarked = _mark_turn(repository, agent, event, working=True)
     if name == "prompt":
         from gitthreads.agents.hooks.prompt import prompt_context
 
-        text = prompt_context(repository, event, session)
+        text = prompt_context(repository, event)
         return _lines(text, unmarked, _reminder(WritingReminder(repository, event).after_prompt))
     from gitthreads.agents.hooks.warn import warning
 
-    return _lines(warning(repository, session), unmarked)
+    return _lines(warning(repository, event.session), unmarked)
 
 
 def _reminder(ask: Callable[[], str]) -> str:
@@ -153,31 +145,38 @@ def _lines(*texts: str) -> str:
     return "\n".join(filter(None, texts))
 
 
-def _denial(event_name: str, reason: str | None) -> dict[str, object] | None:
-    if reason is None:
-        return None
-    if event_name == "BeforeTool":  # Gemini CLI
-        return {"decision": "deny", "reason": reason}
-    verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": event_name, **verdict}}
-
-
-def _mark_turn(repository: Repository, event: dict[str, object], *, working: bool | None) -> str:
+def _mark_turn(
+    repository: Repository, agent: Adapter, event: Event, *, working: bool | None
+) -> str:
     signs = environment.AUTHOR.read(), os.path.isdir(f"{repository.shared_state_dir}/seats")
-    # Only Codex sends `turn_id`, and its daemon may have another session's GITTHREADS_AUTHOR.
-    if not (any(signs) if "turn_id" in event else all(signs)) or event.get("agent_id"):
+    # A daemon may have another session's GITTHREADS_AUTHOR, or lack this one's.
+    if not (any(signs) if agent.daemon else all(signs)) or event.subagent:
         return ""
     from gitthreads.watch.seats.turns import record_hook
 
     try:
-        return record_hook(repository, _text(event, "session_id"), working=working)
+        return record_hook(repository, event.session, working=working)
     except Exception as error:
         return f"gitthreads could not record this turn: {one_line(str(error), 200)}"
 
 
-def _text(event: dict[str, object], key: str) -> str:
-    value = event.get(key)
-    return value if isinstance(value, str) else ""
+def _read_input() -> object:
+    """Returns once a whole object has arrived, since an agent may leave the pipe open."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return None
+    data = bytearray()
+    while len(data) < _INPUT_BYTES and (chunk := os.read(sys.stdin.fileno(), 1 << 20)):
+        data += chunk
+        if chunk.rstrip(b" \t\r\n\0").endswith(b"}") and (sent := _decoded(data)) is not None:
+            return sent
+    return _decoded(data)
+
+
+def _decoded(data: bytearray) -> object:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _encoded(value: object) -> bytes:

@@ -1,11 +1,11 @@
 """The `hook` command, for `--help` only: main.py runs a hook without building a parser."""
 
-from gitthreads.agents.hooks.run import run_hook
+from gitthreads.agents.hooks.run import HOOKS, run_hook
 from gitthreads.cli.parser import Parser
 
 
 def declare(parser: Parser) -> None:
-    names = "session-start, subagent, compress, prompt, warn, file, gate-pr or stop"
+    names = f"{', '.join(HOOKS[:-1])} or {HOOKS[-1]}"
     parser.add_argument("name", metavar="NAME", help=names)
     parser.runs(
         lambda arguments: run_hook([arguments.name]), "hook session-start </dev/null", json=False

@@ -45,7 +45,7 @@ def git_that(repo, script):
     ],
 )
 def test_each_agents_shape(cited, tool_input):
-    label, note = told(cited, tool_input).split("\n")
+    label, note = told(cited, tool_input, turn_id="1").split("\n")
     assert label == DATA_LABEL
     assert note.startswith("- decision on src/a.py:3-5 (limits entry 1, ")
     assert note.endswith(", current): Keep the limits")

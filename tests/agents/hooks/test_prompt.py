@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from gitthreads.agents.event import Event
 from gitthreads.agents.hooks import prompt as prompt_hook
 from gitthreads.store import scan
 from gitthreads.store.cache import share
@@ -31,8 +32,8 @@ def said(store, monkeypatch):
 
     def said(prompt, session=None):
         session = session or f"s{next(sessions)}"
-        event = {"prompt": prompt, "session_id": session}
-        return prompt_hook.prompt_context(store.repository, event, session)
+        event = Event(prompt=prompt, session=session)
+        return prompt_hook.prompt_context(store.repository, event)
 
     return said
 

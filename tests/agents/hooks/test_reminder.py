@@ -3,13 +3,16 @@ import pytest
 from gitthreads.agents.hooks import run
 from gitthreads.agents.hooks.reminder import REQUEST
 
+INPUT = {"file_path": "a.py", "filePath": "a.py", "command": "*** Add File: a.py"}
+SIGNS = {"replace": {"hook_event_name": "AfterTool"}, "apply_patch": {"turn_id": "1"}}
+
 
 @pytest.fixture
 def said(repo):
     """A hook's text, in-process."""
 
     def said(name, **event):
-        reply = run._reply(name, {"cwd": str(repo.path), "session_id": "abcdefgh-1", **event}) or {}
+        reply = run.answer(name, {"cwd": str(repo.path), "session_id": "abcdefgh-1", **event}) or {}
         return reply.get("reason") or reply.get("hookSpecificOutput", {}).get(
             "additionalContext", ""
         )
@@ -18,7 +21,7 @@ def said(repo):
 
 
 def edits(said, count, tool="Edit", **event):
-    call = {"tool_name": tool, "tool_input": {"file_path": "a.py"}, **event}
+    call = {"tool_name": tool, "tool_input": INPUT, **SIGNS.get(tool, {}), **event}
     return [REQUEST in said("file", **call) for _ in range(count)]
 
 
