@@ -11,7 +11,7 @@ from samples import Samples, fill_caches
 
 from gitthreads.formats.fragments.change import entry_values
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.model import Entry
 from gitthreads.store.fragments.storage import new_fragment, write_fragment
@@ -31,7 +31,9 @@ def add_fragments(checkout: Checkout, count: int) -> None:
     repository = Repository.discover(checkout.root)
     for number, item in enumerate(data.items(count, 1)):
         if number % 5 == 0:
-            hit = Hit(f"class-{number % 7}", "app.py", "abcdef1", f"T{number}", 1, "2026-01-01")
+            hit = LedgerHit(
+                f"class-{number % 7}", "app.py", "abcdef1", f"T{number}", 1, "2026-01-01"
+            )
             values, body = {"ledger": DEFAULT_PATH, "change": "hit"}, str(hit)
         else:
             name = data.name_of("markdown", 1 if number % 5 == 1 else number * 7 // 5 % THREADS + 1)

@@ -7,13 +7,13 @@ from measure import Checkout, Timing, take_turns
 from report import Report
 from samples import Samples
 
-from gitthreads.ledger import Hit, Ledger
+from gitthreads.ledger import Ledger, LedgerHit
 
 
-def made_up_hits(count: int) -> list[Hit]:
+def made_up_hits(count: int) -> list[LedgerHit]:
     rng = random.Random(count)
     return [
-        Hit(
+        LedgerHit(
             f"defect-class-{rng.randrange(300)}",
             f"src/module_{rng.randrange(900)}.py:{rng.randrange(1, 800)}",
             f"{rng.getrandbits(28):07x}",

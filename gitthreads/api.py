@@ -177,7 +177,7 @@ class Store(ThreadStore):
 
     def commit(self, message: str | None = None) -> str | None:
         """Commit the changed thread, index and ledger files; return the commit's id, if any."""
-        from gitthreads.ledger.ledger import Ledger
+        from gitthreads.ledger.operations import Ledger
         from gitthreads.threads.write.committing import commit_changes
 
         ledger = Ledger(self.repository)

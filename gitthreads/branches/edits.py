@@ -2,7 +2,7 @@
 
 from gitthreads.branches.identity import identity, resembles
 from gitthreads.formats.document import Document
-from gitthreads.git.history import file_edits
+from gitthreads.git.changes import file_edits
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths

@@ -6,8 +6,7 @@ To add one, add a line to `SETTINGS`. `gitthreads doctor` then checks its value 
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.git.process import Process
-from gitthreads.git.repository import Repository
-from gitthreads.git.work_tree.outside_links import LINKED_FOLDER
+from gitthreads.git.repository import LINKED_FOLDER, Repository
 
 _BOOLEAN = ("true", "false")
 _BOOLEAN_SPELLINGS = {

@@ -4,26 +4,22 @@
 about 100 ms, so read-only commands use `ask`, which does not.
 """
 
-from __future__ import annotations
-
 import os
+import time
 from collections.abc import Sequence
+from typing import Protocol, Self
 
 from gitthreads.errors import GitError, UsageError
-from gitthreads.system.spawn import Child
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Protocol
 
-    class Worktree(Protocol):
-        """What git needs of a `Repository`, whose own module has to ask git about links."""
+class Worktree(Protocol):
+    """What git needs of a `Repository`, whose own module imports this one."""
 
-        root: str
-        git_dir: str
-        common_dir: str
+    root: str
+    git_dir: str
+    common_dir: str
 
-        def path(self, relative: str) -> str: ...
+    def path(self, relative: str) -> str: ...
 
 
 class Result:
@@ -47,7 +43,7 @@ class Result:
         """The records of `-z` output."""
         return os.fsdecode(self.output).split("\0")[:-1]
 
-    def checked(self) -> Result:
+    def checked(self) -> Self:
         if not self.ok:
             raise GitError(f"git failed: {self.errors or f'exit status {self.status}'}")
         return self
@@ -62,6 +58,8 @@ class Process:
     def __init__(
         self, repository: Worktree | None, arguments: Sequence[str], folder: str = "."
     ) -> None:
+        import subprocess  # 7 ms, over a tenth of a hook that starts no git
+
         environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0"}
         if repository:
             folder = repository.root
@@ -70,12 +68,28 @@ class Process:
             environment.pop("GIT_DIR", None)
             environment.pop("GIT_WORK_TREE", None)
         try:
-            self._child = Child(["git", "-C", folder, *arguments], environment)
+            self._child = subprocess.Popen(
+                ["git", "-C", folder, *arguments],
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
         except OSError as error:
             raise _git_is_missing(error) from error
 
     def wait(self, stdin: bytes = b"", deadline: float | None = None) -> Result:
-        return Result(*self._child.communicate(stdin, deadline))
+        """Send the input and collect the output. git is killed at the monotonic `deadline`."""
+        import subprocess
+
+        seconds = None if deadline is None else deadline - time.monotonic()
+        with self._child as child:
+            try:
+                output, errors = child.communicate(stdin, seconds)
+            except subprocess.TimeoutExpired as late:
+                child.kill()  # and read no more, since a child of git's may hold the pipes open
+                output, errors = late.stdout or b"", late.stderr or b""
+        return Result(child.returncode, output, errors)
 
 
 def ask(repository: Worktree, *arguments: str, stdin: bytes = b"") -> Result:
@@ -91,7 +105,7 @@ def run(
     environment: dict[str, str] | None = None,
 ) -> Result:
     """Run a git command through GitPython, which spells `ls-remote` as `ls_remote`."""
-    import tempfile
+    import tempfile  # late like GitPython, which imports it anyway
 
     try:
         from git import Git

@@ -1,10 +1,16 @@
-"""Finding a repository's work tree and git dirs without starting git."""
+"""Finding a repository without starting git, and keeping paths inside its work tree."""
 
 from __future__ import annotations
 
 import os
 
-from gitthreads.errors import UsageError
+from gitthreads.errors import FileError, UsageError
+from gitthreads.git.process import Process, ask
+from gitthreads.text import one_line, shell_word
+
+# Allows links into one folder outside the work tree. A pull that moves the link is refused again.
+LINKED_FOLDER = "gitthreads.linkedFolder"
+_LINKABLE = ("/.planning", "/.aether", "/.aether/data", "/threads", "/.ai-dev-baseline")
 
 
 class Repository:
@@ -80,12 +86,10 @@ def confined(repository: Repository, path: str) -> str:
     real = os.path.realpath(repository.path(path))
     inside = real.removeprefix(os.path.join(repository.root, ""))
     if inside == real or ".git" in inside.lower().split(os.sep):
-        from gitthreads.git.work_tree.outside_links import allowed_folders, is_within, refusal
-
         if repository.linked_folders is None:
-            repository.linked_folders = allowed_folders(repository)
-        if not any(is_within(real, folder) for folder in repository.linked_folders):
-            raise refusal(repository.root, path, real)
+            repository.linked_folders = _linked_folders(repository)
+        if not any(_is_within(real, folder) for folder in repository.linked_folders):
+            raise _link_refusal(repository.root, path, real)
     return real
 
 
@@ -104,8 +108,6 @@ def _named_by_environment() -> tuple[str, str] | None:
     if not (git_dir := os.path.realpath(git_dir) if git_dir else own):
         return None
     if root is None and git_dir != own:
-        from gitthreads.git.process import Process
-
         found = Process(None, ["--git-dir", git_dir, "rev-parse", "--show-toplevel"]).wait()
         root = found.text if found.ok and found.text != here else None  # core.worktree
     if own and root in (None, "."):
@@ -138,3 +140,25 @@ def _read_pointer(path: str) -> str:
             return os.fsdecode(file.read(8192)).strip()
     except OSError:
         return ""
+
+
+def _linked_folders(repository: Repository) -> list[str]:
+    named = ask(repository, "config", "--local", "--path", "-z", "--get-all", LINKED_FOLDER).fields
+    return [os.path.realpath(os.path.join(repository.root, name)) for name in named if name]
+
+
+def _is_within(real: str, folder: str) -> bool:
+    return f"{real}/".startswith(f"{folder}/") and ".git" not in real.lower().split("/")
+
+
+def _link_refusal(root: str, path: str, real: str) -> FileError:
+    hint, above = "replace the link with what it points to", path
+    while above:
+        location = os.path.join(root, above)
+        folder = os.path.realpath(location)
+        if location.endswith(_LINKABLE) and os.path.islink(location) and _is_within(real, folder):
+            command = f"git config --add {LINKED_FOLDER} {one_line(shell_word(folder))}"
+            hint = f"if you trust that folder, allow it in this clone: `{command}`"
+        above = above.rpartition("/")[0]
+    cause = "a symbolic link leads out of the repository, so it is neither read nor written"
+    return FileError(cause, path=path, hint=hint)

@@ -1,6 +1,6 @@
 """The commit message for a change to the ledger: what changed, and the hits behind it."""
 
-from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.text import one_line, plural
 
@@ -43,7 +43,7 @@ def describe_change(old: LedgerDocument, new: LedgerDocument) -> str:
     return f"{subject}\n\n{body}".rstrip()
 
 
-def _evidence(lead: str, hits: list[Hit]) -> str:
+def _evidence(lead: str, hits: list[LedgerHit]) -> str:
     # No summaries: agents read the log, and GitHub acts on words such as "fixes #1" in it.
     lines = [
         str(hit._replace(site=one_line(hit.site, 200), summary=None)) for hit in hits[-_HITS_SHOWN:]

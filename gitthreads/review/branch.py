@@ -7,13 +7,15 @@ from gitthreads.git.config import get_config, set_config
 from gitthreads.git.process import Result
 from gitthreads.git.refs import (
     current_branch,
+    fast_forward,
+    is_ancestor,
     operation_in_progress,
     other_worktrees,
     resolve_commit,
+    switch,
 )
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import changed_paths
-from gitthreads.git.work_tree.switching import fast_forward, is_ancestor, switch
 from gitthreads.github.client import Project
 from gitthreads.review.errors import CheckoutError, PushError
 from gitthreads.review.pulls import PullRequest

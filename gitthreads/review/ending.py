@@ -5,11 +5,10 @@ from typing import TypeVar
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import find_default_branch
-from gitthreads.git.refs import current_branch, short_ref
+from gitthreads.git.refs import current_branch, position, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.git.work_tree.switching import position
 from gitthreads.github.client import GitHub
-from gitthreads.ledger.ledger import Ledger
+from gitthreads.ledger.operations import Ledger
 from gitthreads.review import verdict
 from gitthreads.review.branch import require_clean, switch_to
 from gitthreads.review.errors import CheckoutError, NoReviewersError, NotOpenError

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from typing import NamedTuple, Self
 
 from gitthreads.errors import GitthreadsError, UsageError
-from gitthreads.git.refs import short_ref
+from gitthreads.git.refs import position, short_ref
 from gitthreads.git.repository import Repository
-from gitthreads.git.work_tree.switching import position
 from gitthreads.github.client import GitHub, Project
 from gitthreads.ledger.errors import LockHeldError
-from gitthreads.ledger.ledger import Ledger
+from gitthreads.ledger.operations import Ledger
 from gitthreads.review import errors, pulls, request, verdict
 from gitthreads.review.branch import HeadBranch, require_clean
 from gitthreads.review.ending import end_run

@@ -10,7 +10,7 @@ from pathlib import Path
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.states import citations_of
 from gitthreads.errors import FileError, UsageError
-from gitthreads.ledger.ledger import Ledger
+from gitthreads.ledger.operations import Ledger
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.site.ledger_page import LedgerPage
 from gitthreads.site.links import FOLDER, SiteLinks

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.ledger.analysis.report import Report
-from gitthreads.ledger.file.entries import Hit
-from gitthreads.ledger.ledger import Ledger
+from gitthreads.ledger.file.entries import LedgerHit
+from gitthreads.ledger.operations import Ledger
 from gitthreads.model import Problem, problem_of
 from gitthreads.site.charts import findings_chart
 
@@ -16,7 +16,7 @@ class LedgerPage:
     def __init__(self, ledger: Ledger) -> None:
         self.report: Report | None = None
         self.problem: Problem | None = None
-        self.hits: dict[str, list[Hit]] = defaultdict(list)
+        self.hits: dict[str, list[LedgerHit]] = defaultdict(list)
         try:
             report = ledger.report()
             hits = ledger.hits() if report.stats.present else []

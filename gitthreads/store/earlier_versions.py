@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.parse import parse
-from gitthreads.git.history import commits_touching
+from gitthreads.git.changes import commits_touching
 from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry

@@ -1,18 +1,13 @@
 """Reads with a size limit, and atomic writes."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat
+from collections.abc import Callable
 
 from gitthreads.errors import FileError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Move = Callable[[str, str], None]
+Move = Callable[[str, str], None]
 
 
 class FileChangedError(FileError):

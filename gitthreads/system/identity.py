@@ -1,18 +1,15 @@
 """Recognising a process by its identity: its pid and its start time, because pids are reused.
 
-A seat's hooks ask this at every prompt, and importing psutil and subprocess takes longer than
-Python's own start-up. So on Linux the answers come straight from /proc.
+A seat's hooks ask this at every prompt, and importing psutil takes longer than Python's own
+start-up. So on Linux the answers come straight from /proc.
 """
 
 import os
 import sys
 import time
+from collections.abc import Iterator
 
 from gitthreads.system import proc
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _LINUX = sys.platform == "linux"
 _SANDBOXES = ("bwrap", "codex")
@@ -63,7 +60,7 @@ def is_hidden(identity: str) -> bool:
     return os.getsid(0) == 0 or proc.read("1/comm").startswith(_SANDBOXES)
 
 
-def lineage(pid: int) -> "Iterator[tuple[str, list[str]]]":
+def lineage(pid: int) -> Iterator[tuple[str, list[str]]]:
     """The identity and command line of a process, then of its parent, and so on."""
     while pid and (identity := identity_of(pid)):
         words, pid = _command_and_parent(pid)

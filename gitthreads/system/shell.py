@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from gitthreads.system import proc
+
 _OUTPUT_KEPT = 2000
 _MARKER = "GITTHREADS_PREDICATE"
 # The background job reads a pipe that only gitthreads holds, and kills the process group when that
@@ -80,9 +82,7 @@ def _collect_output(
 
 def _kill_detached_children(token: str) -> None:
     """Find children that left the process group by an inherited variable. Linux only."""
-    marker = f"{_MARKER}={token}\0".encode()
-    for name in os.listdir("/proc") if os.path.isdir("/proc") else ():
-        if name.isdigit():
-            with suppress(OSError), open(f"/proc/{name}/environ", "rb") as environment:
-                if marker in environment.read():
-                    os.kill(int(name), signal.SIGKILL)
+    for pid in proc.pids():
+        if f"{_MARKER}={token}\0" in proc.read(f"{pid}/environ"):
+            with suppress(OSError):
+                os.kill(int(pid), signal.SIGKILL)

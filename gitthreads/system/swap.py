@@ -4,8 +4,10 @@ Comparing and then renaming leaves a gap for another program's write. Swapping t
 step, and comparing what came out, does not.
 """
 
+import ctypes
 import fcntl
 import os
+import signal
 import time
 
 from gitthreads.system.files import FileChangedError
@@ -55,8 +57,6 @@ def _swap_back(temporary: str, location: str, data: bytes) -> None:
 
 
 def _swap(one: str, other: str) -> bool:
-    import ctypes
-
     libc, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
     if hasattr(libc, "renameat2"):
         return not libc.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _SWAP)
@@ -77,8 +77,8 @@ def _content(location: str, *, when_closed: bool = False) -> bytes | None:
 def _has_writer(descriptor: int) -> bool:
     """Linux refuses a read lease on a file that is open for writing."""
     try:
-        # A broken lease is signalled. SIGURG (23), unlike the default, does not end the process.
-        fcntl.fcntl(descriptor, fcntl.F_SETSIG, 23)
+        # A broken lease is signalled. SIGURG, unlike the default, does not end the process.
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
         fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
         fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
     except (AttributeError, OSError) as error:

@@ -23,7 +23,8 @@ HIT = Hit("leak", "a.py", "abc1234", "one", 1, "2026-03-02")
 
 
 def test_every_public_name_resolves():
-    for name in gitthreads.ledger.__all__:
+    assert gitthreads.ledger.Hit is gitthreads.ledger.LedgerHit
+    for name in set(gitthreads.ledger.__all__) - {"Hit"}:
         assert getattr(gitthreads.ledger, name).__name__ == name
 
 

@@ -7,7 +7,7 @@ from gitthreads.branches.merge.three_way import Chooser, merge_order, survivors
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.file import grammar
-from gitthreads.ledger.file.entries import Hit, Rule
+from gitthreads.ledger.file.entries import LedgerHit, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.ledger.file.syntax import LineProblem
@@ -34,7 +34,7 @@ def merge_ledger(base: bytes, ours: bytes, theirs: bytes, path: str, chooser: Ch
     return merged
 
 
-def _merge_hits(versions: list[LedgerDocument], chooser: Chooser) -> list[Hit]:
+def _merge_hits(versions: list[LedgerDocument], chooser: Chooser) -> list[LedgerHit]:
     base, ours, theirs = ({hit.thread: hit for hit in version.hits} for version in versions)
     kept = survivors(base, ours, theirs)
     return [

@@ -11,7 +11,7 @@ from gitthreads.branches.merge.three_way import disagree, survivors
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
-from gitthreads.git.history import changed_blobs
+from gitthreads.git.changes import changed_blobs
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.conflicts import Stages, read_stages
 from gitthreads.ledger.file import grammar

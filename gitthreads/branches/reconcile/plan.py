@@ -12,7 +12,7 @@ from gitthreads.branches.reconcile.lineage import THEIRS, UNCONFLICTED, Lineage,
 from gitthreads.branches.reconcile.stale_references import renamed_threads
 from gitthreads.errors import FileError
 from gitthreads.formats.document import Document
-from gitthreads.git.history import commits_touching
+from gitthreads.git.changes import commits_touching
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import Stages, merge_bases

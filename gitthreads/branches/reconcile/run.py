@@ -22,8 +22,8 @@ from gitthreads.branches.reconcile.stale_references import waits_that_name
 from gitthreads.branches.redact.history import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
 from gitthreads.errors import FileError, GitthreadsError, UsageError
+from gitthreads.git.changes import IN_WORK_TREE
 from gitthreads.git.clone import is_tracked
-from gitthreads.git.history import IN_WORK_TREE
 from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.conflicts import (

@@ -14,7 +14,7 @@ from gitthreads.branches.merge.files import merge
 from gitthreads.branches.report.changes import Changes
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import without_layout
-from gitthreads.git.history import commits_with_trailer
+from gitthreads.git.changes import commits_with_trailer
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import Stages

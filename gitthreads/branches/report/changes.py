@@ -9,9 +9,9 @@ from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
+from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.clone import shallow_commits
 from gitthreads.git.default_branch import UNKNOWN, default_refs
-from gitthreads.git.history import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.process import ask
 from gitthreads.git.refs import current_branch, require_commit, resolve_commit, short_ref

@@ -15,7 +15,7 @@ from gitthreads.citations.states import (
 )
 from gitthreads.citations.work_tree import is_code_in
 from gitthreads.errors import FileError
-from gitthreads.git.history import IN_WORK_TREE, changed_blobs
+from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.store.reading import load_threads

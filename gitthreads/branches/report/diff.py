@@ -7,9 +7,9 @@ from gitthreads.branches.identity import written_entries
 from gitthreads.branches.report.changes import Base, Changes, find_base
 from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.config.agents_toml import read_threshold
-from gitthreads.git.history import IN_WORK_TREE
+from gitthreads.git.changes import IN_WORK_TREE
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.entries import Hit, Retired, Rule, as_json
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.text import plural
 
@@ -21,7 +21,7 @@ class RuleChange:
     change: str
     class_name: str
     text: str
-    hits: list[Hit]
+    hits: list[LedgerHit]
     line: int | None = None
     was: str | None = None
     reason: str | None = None
@@ -111,7 +111,7 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
     old, new = changes.old_ledger, changes.ledger
     before = {rule.class_name: rule for rule in old.rules}
 
-    def hits_of(name: str) -> list[Hit]:
+    def hits_of(name: str) -> list[LedgerHit]:
         return [hit for hit in new.hits if hit.class_name == name]
 
     def line_of(entry: Rule | Retired) -> int | None:

@@ -9,10 +9,10 @@ from gitthreads.formats.document import Document
 from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.fragments.replay import Held
 from gitthreads.formats.fragments.text import Fragment
-from gitthreads.git.history import IN_WORK_TREE, changed_blobs
+from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.entries import Hit, Retired, Rule
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule
 from gitthreads.ledger.file.fragments import read_change
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.store.fragments import folder
@@ -112,9 +112,11 @@ def _lost_lines(old: Fragment, new: Fragment | None, ledger: LedgerDocument | No
         lines = [line for line in lines if str(line) not in new.body.split("\n")] or lines
     elif ledger is None:  # a ledger other than the one that is compared
         return []
-    elif isinstance(lines[0], Hit):
+    elif isinstance(lines[0], LedgerHit):
         threads = {hit.thread for hit in ledger.hits}
-        lines = [line for line in lines if isinstance(line, Hit) and line.thread not in threads]
+        lines = [
+            line for line in lines if isinstance(line, LedgerHit) and line.thread not in threads
+        ]
     elif ledger.has_folded(old.mark):
         return []
     return [*lines]

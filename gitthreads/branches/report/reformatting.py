@@ -5,7 +5,7 @@ from dataclasses import replace
 from gitthreads.formats.links import without_layout
 from gitthreads.formats.markdown.unformatted import unformatted
 from gitthreads.formats.traits import traits_of
-from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.model import Thread
 
 
@@ -24,6 +24,6 @@ def in_layout_of(new: Thread, old: Thread) -> Thread:
     return old if entries == old.entries else replace(old, entries=entries)
 
 
-def is_reformatted(old: Hit, new: Hit) -> bool:
+def is_reformatted(old: LedgerHit, new: LedgerHit) -> bool:
     same_summary = unformatted(old.summary or "") == unformatted(new.summary or "")
     return same_summary and old._replace(summary=new.summary) == new

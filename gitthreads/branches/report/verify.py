@@ -17,12 +17,12 @@ from gitthreads.branches.report.new_secrets import new_secrets
 from gitthreads.branches.report.pairing import pair_entries
 from gitthreads.branches.report.reformatting import is_reformatted
 from gitthreads.errors import FileError, located
+from gitthreads.git.changes import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.commit import is_hook_of_rewrite
-from gitthreads.git.history import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import merge_bases, merging_heads
 from gitthreads.ledger.file import grammar
-from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
@@ -231,10 +231,10 @@ def _recorded_twice(
     repository: Repository, changes: Changes, old: object, base: str, span: list[str]
 ) -> bool:
     """Whether the branch recorded the same review thread itself, and a merge kept that line."""
-    assert isinstance(old, Hit)
+    assert isinstance(old, LedgerHit)
     path = changes.ledger_path
 
-    def hit_at(commit: str) -> Hit | None:
+    def hit_at(commit: str) -> LedgerHit | None:
         hits = grammar.scan(read_ledger_at(repository, commit, path), path).hits
         return next((hit for hit in hits if hit.thread == old.thread), None)
 

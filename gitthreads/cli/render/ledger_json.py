@@ -3,10 +3,10 @@
 from gitthreads.ledger.analysis.counting import ClassCount
 from gitthreads.ledger.analysis.report import Report
 from gitthreads.ledger.analysis.verdicts import RuleOutcome
-from gitthreads.ledger.file.entries import Hit, Retired, Rule, as_json
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 
 
-def fields(value: Hit | Rule | Retired | ClassCount) -> dict[str, object]:
+def fields(value: LedgerHit | Rule | Retired | ClassCount) -> dict[str, object]:
     return as_json(value._asdict())
 
 

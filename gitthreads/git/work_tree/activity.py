@@ -4,7 +4,7 @@ import os
 import time
 
 from gitthreads.git.repository import Repository
-from gitthreads.system.running import Running, running_in
+from gitthreads.system.proc import Running, running_in
 
 # How long a lock whose holder cannot be seen counts as held.
 _UNSEEN_SECONDS = 3.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitthreads.config.agents_toml import Threshold
-from gitthreads.ledger.file.entries import Hit
+from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.grammar import LedgerDocument
 
 
@@ -82,16 +82,16 @@ def count_due(document: LedgerDocument, threshold: int) -> list[ClassCount]:
     ]
 
 
-def first_hits(hits: Sequence[Hit]) -> list[Hit]:
+def first_hits(hits: Sequence[LedgerHit]) -> list[LedgerHit]:
     """The earliest hit of each class."""
-    earliest: dict[str, Hit] = {}
+    earliest: dict[str, LedgerHit] = {}
     for hit in hits:  # by date, because merges reorder lines; on one day, the first line
         if hit.date < earliest.setdefault(hit.class_name, hit).date:
             earliest[hit.class_name] = hit
     return list(earliest.values())
 
 
-def count_pull_requests(hits: Sequence[Hit], threshold: int) -> list[PullRequestStats]:
+def count_pull_requests(hits: Sequence[LedgerHit], threshold: int) -> list[PullRequestStats]:
     """Each pull request that has a hit, by number."""
     totals = Counter(hit.class_name for hit in hits)
     recurring = Counter(hit.pr for hit in hits if totals[hit.class_name] >= threshold)

@@ -11,7 +11,7 @@ from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, PullRequestStats, Stats
 from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
 from gitthreads.ledger.file.grammar import LedgerDocument
-from gitthreads.ledger.file.storage import AsLedgerError
+from gitthreads.ledger.file.storage import as_ledger_error
 from gitthreads.text import plural
 
 Line = list[tuple[str, str]]  # pieces of text, each with a style
@@ -60,7 +60,7 @@ def build_report(
     stats = counting.count_stats(document, threshold, None)
     if document is None:
         return Report(stats, [], [], [])
-    with AsLedgerError():
+    with as_ledger_error():
         rules = rule_outcomes(repository, path, document)
     rules.sort(key=lambda row: (row.retired or (), -(row.after or 0), row.rule))
     trend = counting.count_pull_requests(document.hits, threshold.value)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gitthreads.git.clone import shallow_commits
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.analysis.history import LedgerVersion, RuleHistory, Span
-from gitthreads.ledger.file.entries import Hit, Retired, Rule
+from gitthreads.ledger.analysis.rule_history import LedgerVersion, RuleHistory, Span
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
 
 
@@ -44,7 +44,7 @@ def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -
         return []
     history = RuleHistory(repository, path, document)
     shallow = shallow_commits(repository)
-    by_class: dict[str, list[Hit]] = defaultdict(list)
+    by_class: dict[str, list[LedgerHit]] = defaultdict(list)
     for hit in document.hits:
         by_class[hit.class_name].append(hit)
 

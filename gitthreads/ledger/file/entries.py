@@ -32,7 +32,7 @@ FIELDS = {
 _CONTROL = re.compile(f"[{CONTROLS}]")
 
 
-class Hit(NamedTuple):
+class LedgerHit(NamedTuple):
     """One review finding that was fixed. `thread` is unique in a ledger."""
 
     class_name: str
@@ -46,6 +46,9 @@ class Hit(NamedTuple):
     def __str__(self) -> str:
         spans = f"`{self.class_name}` `{self.site}` `{self.fix}` `{self.thread}`"
         return f"- {spans} PR #{self.pr} {self.date}{f' — {self.summary}' if self.summary else ''}"
+
+
+Hit = LedgerHit  # public as `gitthreads.ledger.Hit`; `gitthreads.Hit` is a search result
 
 
 class Rule(NamedTuple):
@@ -114,10 +117,10 @@ def accepted(field: str, value: str) -> str:
     return stored
 
 
-def accepted_hit(hit: Hit) -> Hit:
+def accepted_hit(hit: LedgerHit) -> LedgerHit:
     """The hit as it will be stored, or RefusedValueError."""
     is_long_id = re.fullmatch("[0-9a-f]{41,}", hit.fix)  # as in a SHA-256 repository
-    return Hit(
+    return LedgerHit(
         accepted("class", hit.class_name),
         accepted("site", hit.site),
         accepted("fix", hit.fix[:40] if is_long_id else hit.fix),

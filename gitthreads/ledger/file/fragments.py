@@ -10,14 +10,14 @@ from gitthreads.formats.markdown.lines import Lines
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file import grammar
-from gitthreads.ledger.file.entries import Hit, Retired, Rule
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.ledger.file.syntax import BadLine, read_hit, read_retired, read_rule
 from gitthreads.store.fragments.folder import fragment_paths
 from gitthreads.store.fragments.storage import Files, new_fragment, parse_files, write_fragment
 
-_READERS: dict[str, Callable[[str], Hit | Rule | Retired]] = {
+_READERS: dict[str, Callable[[str], LedgerHit | Rule | Retired]] = {
     "hit": read_hit,
     "new rule": read_rule,
     "retired rule": read_retired,
@@ -25,17 +25,17 @@ _READERS: dict[str, Callable[[str], Hit | Rule | Retired]] = {
 
 
 class LedgerChange(NamedTuple):
-    """`retirements` is how many of its class's the writer saw."""
+    """`retirements` is how many times this class had been retired when the line was written."""
 
     fragment: Fragment
-    lines: list[Hit | Rule | Retired]
+    lines: list[LedgerHit | Rule | Retired]
     retirements: int
 
 
 def write_difference(repository: Repository, path: str, old: bytes | None, new: bytes) -> None:
     """Write what one write adds to the ledger as a fragment. The caller holds the ledger's lock."""
     before, after = (grammar.parse(data, path) for data in (old, new))
-    added: dict[str, Sequence[Hit | Rule | Retired]] = {
+    added: dict[str, Sequence[LedgerHit | Rule | Retired]] = {
         "hit": after.hits[len(before.hits) :],
         "new rule": after.rules[len(before.rules) :],
         "retired rule": after.retired[len(before.retired) :],
@@ -90,7 +90,7 @@ class _Replay:
         for change in changes:
             mark = grammar.FOLDED.format(change.fragment.mark)
             for line in change.lines:
-                if isinstance(line, Hit):
+                if isinstance(line, LedgerHit):
                     self._hits.setdefault(line.thread, line)
                 elif not self._document.has_folded(change.fragment.mark):
                     marks.append(mark)

@@ -16,26 +16,27 @@ from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.markdown.lines import Lines
 from gitthreads.ledger.errors import MalformedLedgerError
-from gitthreads.ledger.file.entries import RETIRED_TAG, Hit, Retired, Rule
+from gitthreads.ledger.file.entries import RETIRED_TAG, LedgerHit, Retired, Rule
 from gitthreads.ledger.file.markers import TEMPLATE, find_regions
 from gitthreads.ledger.file.syntax import (
     CONFLICT,
     CONFLICT_EDGES,
+    SIGN_OF_FORMATTING,
     BadLine,
     LineProblem,
     looks_like_hit,
     read_hit,
     read_retired,
     read_rule,
+    unwrap,
 )
-from gitthreads.ledger.file.unwrapping import SIGN_OF_FORMATTING, unwrap
 
 # Begins the line of prose that keeps the second wording when two fragments promote one class.
 PROMOTED_TWICE = "Promoted twice:"
 # A rule may be reworded or deleted, so only this line tells that its fragment was folded.
 FOLDED = "<!-- gitthreads:folded {} -->"
 _RETIRED_HEADING = "## Retired"
-_Line = TypeVar("_Line", Hit, Rule)
+_Line = TypeVar("_Line", LedgerHit, Rule)
 
 
 class LedgerDocument:
@@ -61,7 +62,7 @@ class LedgerDocument:
         self._read_prose()
         self.problems.sort()
 
-    def line_of(self, entry: Hit | Rule | Retired) -> int:
+    def line_of(self, entry: LedgerHit | Rule | Retired) -> int:
         """The line of one of this document's entries, counted from 1."""
         return self._rows[entry] + 1
 
@@ -86,7 +87,7 @@ class LedgerDocument:
     def edited(
         self,
         *,
-        hits: Sequence[Hit] | None = None,
+        hits: Sequence[LedgerHit] | None = None,
         rules: Sequence[Rule] | None = None,
         retired: Sequence[Retired] | None = None,
     ) -> bytes:
@@ -107,8 +108,8 @@ class LedgerDocument:
         return self.edited(hits=(), rules=(), retired=())
 
     @cached_property
-    def _rows(self) -> dict[Hit | Rule | Retired, int]:
-        entries: list[Hit | Rule | Retired] = [*self.hits, *self.rules, *self.retired]
+    def _rows(self) -> dict[LedgerHit | Rule | Retired, int]:
+        entries: list[LedgerHit | Rule | Retired] = [*self.hits, *self.rules, *self.retired]
         rows = self._hit_rows + self._rule_rows + self._retired_rows
         return dict(zip(entries, rows, strict=True))
 

@@ -6,6 +6,7 @@ flock and finds one knows that its writer died: a kill never leaves gitthreads l
 """
 
 import os
+import shutil
 import stat
 import time
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from contextlib import contextmanager, suppress
 from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
-from gitthreads.ledger.file.storage import AsLedgerError, location_of
+from gitthreads.ledger.file.storage import as_ledger_error, location_of
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock, create_marker, host_name, process_exists
 from gitthreads.text import one_line
@@ -64,7 +65,7 @@ class LedgerLock:
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
-        with AsLedgerError():
+        with as_ledger_error():
             try:
                 yield
             except OSError as error:
@@ -85,8 +86,6 @@ class LedgerLock:
                 path=self._shown_as,
                 hint="try again, or remove the lock by hand if nothing is writing",
             )
-        import shutil
-
         # Renamed first, so that a lock taken during the removal is not removed with it.
         stale = f"{self._location}.stale.{os.getpid()}"
         with suppress(FileNotFoundError):

@@ -1,10 +1,17 @@
-"""Reading one line of a ledger, or saying what is wrong with it."""
+"""Reading one line of a ledger, even one that a formatter wrapped, or saying what is wrong."""
 
 import re
 from typing import NamedTuple
 
 from gitthreads.ledger.file import entries
-from gitthreads.ledger.file.entries import FIELDS, RETIRED_TAG, Hit, Retired, Rule, why_invalid
+from gitthreads.ledger.file.entries import (
+    FIELDS,
+    RETIRED_TAG,
+    LedgerHit,
+    Retired,
+    Rule,
+    why_invalid,
+)
 from gitthreads.times import parse_timestamp
 
 _HIT_FORM = "- `({})` `({})` `({})` `({})` PR #({}) ({})(?: — ({}))?"
@@ -16,6 +23,8 @@ _RULE_SHAPE = "- `([^`]*)` —(?: (.*))?"
 _RETIRED_END = r" \*\*Retired ([^ ]*):\*\* (.*)"
 CONFLICT_EDGES = ("<<<<<<<", ">>>>>>>")
 CONFLICT = "unresolved merge conflict"
+# An indented line, or a bullet other than ours. Most ledgers have neither.
+SIGN_OF_FORMATTING = r"[\r\n](?:[ \t]|[*+] |-  )"
 
 
 class LineProblem(NamedTuple):
@@ -39,11 +48,11 @@ def invisible_character_note(line: str) -> str:
     return f" (the line holds the invisible character U+{ord(odd):04X})" if odd else ""
 
 
-def read_hit(line: str) -> Hit:
+def read_hit(line: str) -> LedgerHit:
     if found := _HIT.fullmatch(line):
         class_name, site, fix, thread, pr, date, summary, unusual = found.groups()
         if parse_timestamp(date) and not (unusual and why_invalid("summary", unusual)):
-            return Hit(class_name, site, fix, thread, int(pr), date, summary)
+            return LedgerHit(class_name, site, fix, thread, int(pr), date, summary)
     if found := re.fullmatch(_HIT_SHAPE, line):
         _require(*zip([*FIELDS, "summary"], found.groups(), strict=True))
     raise _format_error(line, "hit", "- `class` `site` `fix` `thread` PR #1 YYYY-MM-DD — summary")
@@ -80,3 +89,33 @@ def _format_error(line: str, kind: str, form: str) -> BadLine:
     if line.startswith((*CONFLICT_EDGES, "=======", "|||||||")):
         return BadLine(CONFLICT)
     return BadLine(f"not a {kind}, which reads: {form}{invisible_character_note(line)}")
+
+
+def unwrap(written: list[str], lines: list[str]) -> dict[int, int]:
+    """Join each wrapped entry in `lines`, the stripped `written`, and give it the usual bullet.
+
+    Returns the first row of each entry that was wrapped, with the row after its last.
+    """
+    wrapped, first, margin = {}, None, ""
+    for row, line in enumerate(lines):
+        if bullet := re.match(r"[-*+] +(?=`[^`]*(` (`|—)|`$))", line):
+            first, margin = row, written[row][: written[row].index(line)]
+            lines[row] = "- " + line[bullet.end() :]
+        elif first is None or not line:
+            continue
+        elif (
+            written[row].startswith((margin + "  ", margin + "\t"))
+            and not line.startswith(("<!-- adb:", "- `"))
+            # A comment that wrapping put first on a line is set off by the next run.
+            and (written[row - 1].strip() or _is_cut_retirement(lines[first], line))
+        ):
+            lines[first] += " " + re.sub(r"^\\(?=[-+#>])", "", line)
+            lines[row], wrapped[first] = "", row + 1
+        else:
+            first = None
+    return wrapped
+
+
+def _is_cut_retirement(start: str, rest: str) -> bool:
+    has_tag = RETIRED_TAG in start
+    return start.endswith(("-->", "**Retired", ":**")) if has_tag else rest.startswith(RETIRED_TAG)

@@ -7,14 +7,13 @@ from typing import NamedTuple
 from gitthreads import times
 from gitthreads.errors import CommitError, not_committed
 from gitthreads.git.clone import is_tracked
-from gitthreads.git.refs import resolve_commit
+from gitthreads.git.refs import is_ancestor, resolve_commit
 from gitthreads.git.work_tree.status import ignoring_rule
-from gitthreads.git.work_tree.switching import is_ancestor
 from gitthreads.ledger import errors as refusals
 from gitthreads.ledger.analysis.counting import first_hits
 from gitthreads.ledger.file import grammar, storage
-from gitthreads.ledger.file.entries import Hit
-from gitthreads.ledger.ledger import Ledger
+from gitthreads.ledger.file.entries import LedgerHit
+from gitthreads.ledger.operations import Ledger
 from gitthreads.review.errors import CheckoutError
 from gitthreads.review.round.plan import Plan
 from gitthreads.store.atomic_write import write_file
@@ -28,7 +27,7 @@ _RETRY_HINT = (
 class Lessons(NamedTuple):
     """What a plan adds to the ledger, and the classes that will still be due a rule."""
 
-    hits: list[Hit]
+    hits: list[LedgerHit]
     rules: dict[str, str]
     due: list[str]
     warnings: list[str]
@@ -120,7 +119,9 @@ def count_round(ledger: Ledger, threads: list[str]) -> tuple[int, int]:
     )
 
 
-def _planned_hits(ledger: Ledger, plan: Plan, pr: int, tip: str, faults: list[str]) -> list[Hit]:
+def _planned_hits(
+    ledger: Ledger, plan: Plan, pr: int, tip: str, faults: list[str]
+) -> list[LedgerHit]:
     repository, today = ledger.repository, times.now().date().isoformat()
     fixes = [decision for decision in plan.threads if decision.is_fix]
     on_branch = {}
@@ -132,7 +133,7 @@ def _planned_hits(ledger: Ledger, plan: Plan, pr: int, tip: str, faults: list[st
     hits = []
     for one in fixes:
         if fix := on_branch.get(one.commit.lower()):
-            hits.append(Hit(one.class_name, one.site, fix, one.id, pr, today, one.summary))
+            hits.append(LedgerHit(one.class_name, one.site, fix, one.id, pr, today, one.summary))
         else:
             faults.append(f"{one_line(one.id, 60)}: commit {one.commit} is not on this branch")
     return hits

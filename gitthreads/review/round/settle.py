@@ -9,7 +9,7 @@ from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.github.client import GitHub
 from gitthreads.github.errors import GitHubError
 from gitthreads.ledger.file.storage import ledger_files
-from gitthreads.ledger.ledger import Ledger
+from gitthreads.ledger.operations import Ledger
 from gitthreads.review.branch import HeadBranch
 from gitthreads.review.errors import PushError
 from gitthreads.review.pulls import read_pull

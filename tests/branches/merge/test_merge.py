@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gitthreads.branches.merge.files import TWO_THREADS, merge
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.parse import parse, render_new
-from gitthreads.ledger import Hit, Retired, Rule
+from gitthreads.ledger import LedgerHit, Retired, Rule
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.markers import TEMPLATE
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Wait, standing_resolutions
@@ -302,7 +302,7 @@ def test_other_files_get_gits_own_merge():
 
 
 def hit(thread, summary=None):
-    return Hit("leak", "app.py", "abc1234", thread, 1, "2026-03-01", summary)
+    return LedgerHit("leak", "app.py", "abc1234", thread, 1, "2026-03-01", summary)
 
 
 def ledger(hits="", rule=None, retired=(), data=TEMPLATE):

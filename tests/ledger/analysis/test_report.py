@@ -1,6 +1,6 @@
 import pytest
 
-from gitthreads.ledger import Hit, Ledger
+from gitthreads.ledger import Ledger, LedgerHit
 from gitthreads.ledger.file.grammar import parse
 from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
 
@@ -127,7 +127,9 @@ def test_the_charts(ledger, find):
 
 
 def test_the_report_leads_with_the_fall_in_findings_and_the_rules_that_fail(ledger, find):
-    ledger.record_all(Hit("leak", "a", "abc1234", f"t{n}", 1, "2026-03-02") for n in range(215))
+    ledger.record_all(
+        LedgerHit("leak", "a", "abc1234", f"t{n}", 1, "2026-03-02") for n in range(215)
+    )
     find("race", "race", pr=2)
     ledger.promote("race", "Lock it.")
     ledger.promote("leak", "Close it.")
@@ -141,7 +143,8 @@ def test_the_report_leads_with_the_fall_in_findings_and_the_rules_that_fail(ledg
 def test_a_large_report_fits_80_columns_and_says_what_it_leaves_out(ledger):
     name = "c" * 48
     ledger.record_all(
-        Hit(name, "a", "abc1234", f"t{n}", 10**11 + min(n, 24), "2026-03-02") for n in range(1500)
+        LedgerHit(name, "a", "abc1234", f"t{n}", 10**11 + min(n, 24), "2026-03-02")
+        for n in range(1500)
     )
     ledger.promote(name, "Check it.")
     text = ledger.report().text()

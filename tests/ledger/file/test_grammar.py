@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitthreads.ledger import Hit, MalformedLedgerError, RefusedValueError, Retired, Rule
+from gitthreads.ledger import LedgerHit, MalformedLedgerError, RefusedValueError, Retired, Rule
 from gitthreads.ledger.file.entries import accepted, accepted_hit
 from gitthreads.ledger.file.grammar import parse, scan
 from gitthreads.ledger.file.markers import (
@@ -16,7 +16,7 @@ from gitthreads.ledger.file.markers import (
     TEMPLATE,
 )
 
-NEW = Hit("race", "é.py", "1234567", "new", 3, "2026-04-01", "Naïve")
+NEW = LedgerHit("race", "é.py", "1234567", "new", 3, "2026-04-01", "Naïve")
 OLD = Retired("race", "Lock — always.", ("PRRT_c=", "a--"), "2026-04-02", "No — threads")
 
 
@@ -24,8 +24,8 @@ def test_reads_entries_with_their_lines(sample):
     document = parse(sample.encode(), "p.md")
     assert document.rules == [Rule("leak", "Close what you open — on error paths too.")]
     assert document.hits[:2] == [
-        Hit("leak", "a.py:1", "abc1234", "PRRT_a", 7, "2026-03-02", "Left `f` open"),
-        Hit("leak", "b.py", "abc1235", "PRRT_b-", 9, "2026-03-09", None),
+        LedgerHit("leak", "a.py:1", "abc1234", "PRRT_a", 7, "2026-03-02", "Left `f` open"),
+        LedgerHit("leak", "b.py", "abc1235", "PRRT_b-", 9, "2026-03-09", None),
     ]
     assert [document.line_of(entry) for entry in document.rules + document.hits] == [6, 12, 13, 14]
 

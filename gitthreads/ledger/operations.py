@@ -2,31 +2,63 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import Self
+from hashlib import sha256
+from typing import NamedTuple, Self
 from warnings import warn
 
 from gitthreads import times
-from gitthreads.config.agents_toml import Threshold, read_threshold
+from gitthreads.config.agents_toml import SettingsError, Threshold, read_threshold
 from gitthreads.errors import CommitError, UsageError
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.refs import require_commit, resolve_commit
 from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.activity import unexplained_lock
 from gitthreads.ledger import errors
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, Stats
 from gitthreads.ledger.analysis.report import Report, build_report
-from gitthreads.ledger.classes import require_due, rule_for
 from gitthreads.ledger.commit_message import describe_change
 from gitthreads.ledger.file import entries, grammar, storage
 from gitthreads.ledger.file.editing import edit_ledger, read_unless_hidden
-from gitthreads.ledger.file.entries import Hit, Retired, Rule, accepted
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, accepted
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
-from gitthreads.ledger.recording import add_hits, local_thread_id, recorded
-from gitthreads.ledger.results import Promotion, Recorded, Retirement, Verification
+from gitthreads.ledger.file.syntax import LineProblem
+from gitthreads.ledger.promotion import did_you_mean, require_due, rule_for
 from gitthreads.store.secret_guard import screen
 from gitthreads.text import shell_word
+
+
+class Recorded(NamedTuple):
+    """`hits` and `due` describe the hit's class, counting this hit."""
+
+    hit: LedgerHit
+    hits: int
+    due: bool
+    warnings: list[str]
+
+
+class Promotion(NamedTuple):
+    rule: Rule
+    hits: list[LedgerHit]
+    threshold: Threshold
+    commit: str | None
+
+
+class Retirement(NamedTuple):
+    retired: Retired
+    commit: str | None
+
+
+class Verification(NamedTuple):
+    """With `problems`, the counts are None. `stray_lines` are hits outside the markers."""
+
+    problems: list[LineProblem]
+    stray_lines: list[int]
+    hits: int | None
+    rules: int | None
+    checklist_bytes: int | None
 
 
 class Ledger:
@@ -51,7 +83,7 @@ class Ledger:
     def threshold(self, value: int | None = None) -> Threshold:
         return read_threshold(self.repository, value)
 
-    def hits(self) -> list[Hit]:
+    def hits(self) -> list[LedgerHit]:
         return self._document().hits
 
     def retired(self) -> list[Retired]:
@@ -112,11 +144,11 @@ class Ledger:
     ) -> Recorded:
         """Add one hit, without committing. The fix defaults to HEAD, and the date to today."""
         fix = self._head() if fix is None else fix
-        thread = local_thread_id(class_name, site, fix) if thread is None else thread
+        thread = _local_thread_id(class_name, site, fix) if thread is None else thread
         date = _today() if date is None else date
-        hit = entries.accepted_hit(Hit(class_name, site, fix, thread, pr, date, summary))
+        hit = entries.accepted_hit(LedgerHit(class_name, site, fix, thread, pr, date, summary))
         secrets = self._screen(*hit)
-        document, added = add_hits(self.repository, self.path, [hit])
+        document, added = _add_hits(self.repository, self.path, [hit])
         if not added:
             old = next(old for old in document.hits if old.thread == thread)
             raise errors.AlreadyRecordedError(
@@ -124,16 +156,16 @@ class Ledger:
                 path=self.path,
                 line=document.line_of(old),
             )
-        return recorded(self.repository, hit, document, secrets)
+        return _recorded(self.repository, hit, document, secrets)
 
-    def record_all(self, hits: Iterable[Hit]) -> list[Hit]:
+    def record_all(self, hits: Iterable[LedgerHit]) -> list[LedgerHit]:
         """Add in one write the hits whose threads are new, and return those. No commit is made.
 
         If one value is refused, nothing is written.
         """
         checked = [entries.accepted_hit(hit) for hit in hits]
         secrets = self._screen(*(value for hit in checked for value in hit))
-        added = add_hits(self.repository, self.path, checked)[1] if checked else []
+        added = _add_hits(self.repository, self.path, checked)[1] if checked else []
         self._warn(secrets)
         return added
 
@@ -233,3 +265,47 @@ class Ledger:
 
 def _today() -> str:
     return times.now().date().isoformat()
+
+
+def _add_hits(
+    repository: Repository, path: str, hits: list[LedgerHit]
+) -> tuple[LedgerDocument, list[LedgerHit]]:
+    """The ledger as it was before, and the hits whose threads were new to it."""
+
+    def missing(document: LedgerDocument) -> list[LedgerHit]:
+        known = {hit.thread for hit in document.hits}
+        new: dict[str, LedgerHit] = {}
+        for hit in hits:
+            if hit.thread not in known:
+                new.setdefault(hit.thread, hit)
+        return list(new.values())
+
+    def with_hits(document: LedgerDocument) -> bytes | None:
+        new = missing(document)
+        return document.edited(hits=[*document.hits, *new]) if new else None
+
+    before = edit_ledger(repository, path, with_hits, lambda document: not missing(document))
+    return before, missing(before)
+
+
+def _recorded(
+    repository: Repository, hit: LedgerHit, before: LedgerDocument, warnings: list[str]
+) -> Recorded:
+    name = hit.class_name
+    row = counting.count_class(before, name)
+    warnings += unexplained_lock(repository)
+    known = {old.class_name for old in before.hits} | {old.class_name for old in before.rules}
+    if guess := did_you_mean(name, known):
+        warnings.append(f"{name} is a new class; {guess}")
+    try:
+        due = not row.promoted and row.new_hits + 1 >= read_threshold(repository).value
+    except SettingsError as error:  # the hit is already saved, so only warn
+        due = False
+        warnings.append(f"cannot tell whether {name} is due: {error}")
+    return Recorded(hit, row.hits + 1, due, warnings)
+
+
+def _local_thread_id(class_name: str, site: str, fix: str) -> str:
+    # Seven digits, so that a commit gives one id however it is abbreviated.
+    key = f"{class_name}\n{site}\n{fix[:7]}".encode("utf-8", "replace")
+    return f"local-{sha256(key).hexdigest()[:16]}"

@@ -4,15 +4,21 @@ First parents see a pull request as one step, whether it was merged or squashed.
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
+from gitthreads.git.changes import first_parent_changes, first_parent_versions
+from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.entries import Retired
+from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.markers import HITS_BEGIN, HITS_END
-from gitthreads.ledger.file.versions import ledger_versions
+from gitthreads.store.fragments import folder
+from gitthreads.store.fragments.committed import files_among
 
 
 class LedgerVersion(NamedTuple):
@@ -33,7 +39,7 @@ class RuleHistory:
         self.starts: dict[str, LedgerVersion] = {}
         self._spans: dict[tuple[object, ...], Span] = {}
         self._starts_by_wording: dict[tuple[str, str], LedgerVersion] = {}
-        versions = () if os.path.isabs(path) else ledger_versions(repository, path)
+        versions = () if os.path.isabs(path) else _ledger_versions(repository, path)
         for commit, date, data in versions:
             # Hits are most of the file, and matter only in the few commits that change the rules.
             outline = _without_hits(data)
@@ -100,3 +106,35 @@ def _marker_at(text: str, marker: str) -> int:
 def _thread_ids(data: bytes) -> frozenset[str]:
     # An old version may have had a bad line. Its good lines still say which hits were there.
     return frozenset(hit.thread for hit in LedgerDocument(decode(data, "")).hits)
+
+
+def _ledger_versions(repository: Repository, path: str) -> Iterator[tuple[str, str, bytes]]:
+    """Commit, date and bytes with fragments applied, oldest first.
+
+    A commit that only adds hits may be left out.
+    """
+    key = folder.key_of(path, ledger=True)
+    log = first_parent_changes(repository, path, folder.FOLDER)
+    steps = [
+        (commit, date, {name: blob for name, blob in blobs.items() if folder.key_in(name) == key})
+        for commit, date, blobs in log
+    ]
+    if not any(blobs for *_, blobs in steps):
+        yield from first_parent_versions(repository, path)
+        return
+    contents = read_objects(repository, (b for *_, blobs in steps for b in blobs.values() if b))
+    rewritten = {commit for commit, _, blobs in log if blobs.get(path)}
+    # Those under an earlier name come first.
+    versions = first_parent_versions(repository, path)
+    data, waiting = None, dict[str, str]()
+    for commit, date, blobs in steps:
+        for version in versions if commit in rewritten else ():
+            data = version[2]
+            if version[0] == commit:
+                break
+            yield version
+        waiting = {name: blob for name, blob in (waiting | blobs).items() if blob}
+        added = (contents.get(blob, b"") for blob in blobs.values() if blob)
+        if commit in rewritten or any(b"change: hit" not in one for one in added):
+            with suppress(FileError):  # like a version that is malformed, it says nothing
+                yield commit, date, with_fragments(data, files_among(waiting, contents), path)
