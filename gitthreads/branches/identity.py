@@ -1,8 +1,13 @@
 """Telling whether two files hold the same thread."""
 
+from gitthreads.formats.document import Document
 from gitthreads.formats.links import FORMER_IDS
 from gitthreads.formats.traits import traits_of
+from gitthreads.git.changes import file_edits
+from gitthreads.git.repository import Repository
 from gitthreads.model import FORMER_TITLE, Entry, Thread, short_hash
+from gitthreads.store import paths
+from gitthreads.threads.elsewhere.committed import read_threads
 
 # The attribute, on the note that `reconcile` adds, that holds the former id.
 RENAMED_FROM = "renamed_from"
@@ -95,3 +100,23 @@ def resembles(before: Thread, after: Thread) -> bool:
 def written_entries(thread: Thread | None) -> list[Entry]:
     """The entries that never change, which leaves out notes typed by hand."""
     return [entry for entry in thread.entries if not entry.prose] if thread else []
+
+
+def is_edit(repository: Repository, before: Thread, after: Thread) -> bool:
+    """A new title needs proof: a shared uid, or a commit that changed it."""
+    if not resembles(before, after):
+        return False
+    if before.title == after.title or not set(before.uids).isdisjoint(after.uids):
+        return True
+    files, known = {after.path}, {identity(after)}
+    for old, new in file_edits(repository, paths.folder_of(after.path)):
+        if new[0] not in files:
+            continue
+        files.add(old[0])
+        read = read_threads(repository, [old, new])
+        was, now = read[old], read[new]
+        if isinstance(was, Document) and isinstance(now, Document):
+            known |= {identity(was.thread)} if identity(now.thread) in known else set()
+        if identity(before) in known:
+            return True
+    return False

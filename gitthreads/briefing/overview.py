@@ -14,8 +14,7 @@ from gitthreads.model import Summary, Thread
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.cache.rows import problems_in, summaries, summary_from
-from gitthreads.store.fragments.folder import FOLDER
-from gitthreads.store.fragments.status import by_thread, threads_of
+from gitthreads.store.fragments.folder import FOLDER, by_thread, threads_of
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.paused import paused_work
 from gitthreads.store.successors import Successors, caveat

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from hashlib import sha512
 
 from gitthreads.errors import FileError
 from gitthreads.formats.edit import Batch
 from gitthreads.formats.edit import Edit as Edit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-
-    from gitthreads.formats.encoding import Source
-    from gitthreads.formats.fragments.change import Change
-    from gitthreads.model import Entry, Status, Summary, Thread, Wait
+from gitthreads.formats.encoding import Source
+from gitthreads.formats.fragments.change import Change
+from gitthreads.model import Entry, Status, Summary, Thread, Wait
 
 
 class Draft:
@@ -40,8 +37,6 @@ class Draft:
 
     def uid(self, thread_id: str) -> str:
         """What tells this thread from all others, even those of the same day and words."""
-        from hashlib import sha512
-
         opening = (thread_id, self.timestamp, self.author, self.title, self.context)
         return sha512(ascii(opening).encode()).hexdigest()
 
@@ -119,13 +114,3 @@ class Document:
     def overruled_status(self) -> tuple[int, Status] | None:
         """The line and value of a second status that contradicts the one that counts."""
         return None
-
-
-def is_conflict_marker(line: str) -> bool:
-    return line.startswith(("<<<<<<<", ">>>>>>>")) and line.lstrip(line[0])[:1] in ("", " ", "\r")
-
-
-def conflict_error(path: str, line: int) -> FileError:
-    return FileError(
-        "unresolved merge conflict", path=path, line=line, hint="run `gitthreads reconcile`"
-    )

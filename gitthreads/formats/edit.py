@@ -1,12 +1,8 @@
 """Changes to a thread, whatever its format."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from gitthreads.model import Entry, Status, Summary
+from gitthreads.model import Entry, Status, Summary
 
 
 class Edit:

@@ -7,17 +7,17 @@ entries have that head, `-2of3` adds which of them it was.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
+from gitthreads.formats.markdown.formatters import earlier_spellings, unformatted
 from gitthreads.model import Entry, short_hash
 from gitthreads.text import bare_words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
-
-    # A thread's entries in each earlier version of its file, newest first.
-    History = Callable[[], Iterable[Sequence[Entry]]]
+# A thread's entries in each earlier version of its file, newest first.
+History = Callable[[], Iterable[Sequence[Entry]]]
 
 # The attribute in which a rewritten entry keeps the ids that it had.
 FORMER_IDS = "was"
@@ -60,8 +60,6 @@ def take_anchors(attributes: dict[str, object]) -> str:
 
 def without_layout(entry: Entry) -> tuple[object, ...]:
     """What stays the same when a formatter rewrites the entry."""
-    from gitthreads.formats.markdown.unformatted import unformatted
-
     pairs = (f"{key} {value}" for key, value in sorted(entry.attributes.items()))
     return _head(entry), unformatted(entry.content), *map(unformatted, pairs)
 
@@ -139,11 +137,6 @@ class Links:
 
     def _by_earlier_spelling(self, link: str) -> dict[str, Entry]:
         """For links with no anchor: the ids that each entry may have had before a formatter."""
-        from dataclasses import replace
-        from itertools import islice
-
-        from gitthreads.formats.markdown.spellings import earlier_spellings
-
         if link not in self._earlier_ids:
             targets = self._possible_targets(link)
             share = min(512, max(8, _SPELLINGS_TRIED // max(1, len(targets))))

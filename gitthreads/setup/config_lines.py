@@ -3,7 +3,7 @@
 import os
 
 from gitthreads.formats.encoding import Source
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.system.files import read_file
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from gitthreads.formats.document import Document
-    from gitthreads.formats.yaml.block import Block
+    from gitthreads.formats.yaml_block import Block
     from gitthreads.model import Entry, Thread
     from gitthreads.store.fragments.storage import Files
 
@@ -75,7 +75,7 @@ def _cached_yaml(cache_dir: str, text: str) -> Block | None:
 
     Each cache file holds the text with its result, so a hash collision is only a miss.
     """
-    from gitthreads.formats.markdown.head.front_matter import read_yaml
+    from gitthreads.formats.yaml_block import read_yaml
     from gitthreads.store.cache.sections import read_sections, write_sections
 
     slot = os.path.join(cache_dir, "yaml", str(crc32(text.encode()) % _YAML_SLOTS))

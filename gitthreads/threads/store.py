@@ -142,7 +142,7 @@ class ThreadStore:
 
         `files` are the code that it cites, each `PATH[:LINE[-LINE]]` from the current folder.
         """
-        from gitthreads.formats.edit import Edit
+        from gitthreads.formats.document import Edit
         from gitthreads.threads.write.linking import (
             check_attributes,
             correction_links,

@@ -1,7 +1,7 @@
 """The learning index: the rules and lessons that a tick prints with its triggers."""
 
 from gitthreads.errors import FileError
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gitthreads.branches.merge.files import merge
+from gitthreads.branches.merge.by_file_type import merge
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 

@@ -14,7 +14,7 @@ from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.text_blocks import with_block, without_block
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 
 _MCP_EXTRA = "mcp>=2.4,<3"  # as in pyproject.toml
 _SERVER = {"command": "gitthreads", "args": ["mcp"]}

@@ -6,7 +6,7 @@ from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.skill_files import installed_files
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 
 INSTRUCTIONS_FILE = "AGENTS.md"
 _BEGIN, _END = "<!-- gitthreads:begin -->", "<!-- gitthreads:end -->"

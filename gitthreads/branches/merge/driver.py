@@ -3,11 +3,10 @@
 import os
 from collections.abc import Callable
 
-from gitthreads.branches.edits import is_edit
-from gitthreads.branches.identity import is_same
-from gitthreads.branches.merge.files import merge
+from gitthreads.branches.identity import is_edit, is_same
+from gitthreads.branches.merge.by_file_type import merge
 from gitthreads.branches.merge.text import Merged, TextMerge
-from gitthreads.branches.redact.history import redacted_again
+from gitthreads.branches.redact.past_redactions import redacted_again
 from gitthreads.errors import UsageError
 from gitthreads.git.objects import tips
 from gitthreads.git.refs import resolve_commit

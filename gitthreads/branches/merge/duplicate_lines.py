@@ -5,7 +5,7 @@ from collections import Counter
 from gitthreads.branches.identity import written_entries
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.ledger.file import grammar
 from gitthreads.model import Entry
 

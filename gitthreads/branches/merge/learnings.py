@@ -2,11 +2,10 @@
 
 from collections.abc import Hashable
 
-from gitthreads.branches.merge.encoding import encode_merged
+from gitthreads.branches.merge.text import encode_merged
 from gitthreads.branches.merge.three_way import Chooser, merge_order, numbered
-from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines, conflict_error, is_conflict_marker
 from gitthreads.threads.write.learnings import BEGIN, END, TITLE
 
 # A block's lines, and those typed below it. The text above the first block has no block or key.

@@ -6,7 +6,7 @@ from collections import Counter
 
 from gitthreads import times
 from gitthreads.branches.identity import written_entries
-from gitthreads.branches.merge.markdown.namesakes import merged_uids
+from gitthreads.branches.merge.same_title import merged_uids
 from gitthreads.branches.merge.three_way import changed, disagree, merge_order, numbered
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Thread, standing_resolutions

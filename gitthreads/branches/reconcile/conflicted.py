@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from gitthreads.branches.edits import is_edit
-from gitthreads.branches.identity import have_different_uids, is_same, written_entries
-from gitthreads.branches.merge.files import merge
+from gitthreads.branches.identity import have_different_uids, is_edit, is_same, written_entries
+from gitthreads.branches.merge.by_file_type import merge
 from gitthreads.branches.merge.learnings import lesson_keys
 from gitthreads.branches.merge.text import TextMerge
 from gitthreads.branches.merge.three_way import disagree, survivors
@@ -17,6 +16,7 @@ from gitthreads.git.work_tree.conflicts import Stages, read_stages
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
+from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import read_file
 from gitthreads.text import plural
@@ -24,6 +24,10 @@ from gitthreads.threads.elsewhere.committed import thread_files, try_parse
 from gitthreads.threads.write import learnings
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+FRAGMENTS = (
+    "two branches changed one file, which also conflicts on GitHub's merge button; "
+    "`gitthreads init --fragments` prevents that"
+)
 
 
 def in_work_tree(repository: Repository, path: str) -> bytes | None:
@@ -151,3 +155,13 @@ def _lines(data: bytes | None) -> list[str]:
         return decode(data or b"", "").text.splitlines()
     except GitthreadsError:
         return [repr(data)]  # not text, so equal only to the same bytes
+
+
+def fragments_would_help(repository: Repository, conflicts: Mapping[str, Stages]) -> bool:
+    """They do not where two new threads have one id, or where one side deleted a file."""
+    both_have = {path: base for path, (base, ours, theirs) in conflicts.items() if ours and theirs}
+    has_clash = any(base is None for path, base in both_have.items() if paths.is_thread_path(path))
+    return not is_on(repository) and any(
+        bool(base) if paths.is_thread_path(path) else not (has_clash and paths.is_index_path(path))
+        for path, base in both_have.items()
+    )

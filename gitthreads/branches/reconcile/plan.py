@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from functools import partial
 
-from gitthreads.branches.edits import is_edit
-from gitthreads.branches.identity import fingerprint, former_names, written_entries
+from gitthreads.branches.identity import fingerprint, former_names, is_edit, written_entries
 from gitthreads.branches.merge.text import Merged, TextMerge
 from gitthreads.branches.merge.threads import merge_threads
 from gitthreads.branches.reconcile.id_collisions import Renamer
 from gitthreads.branches.reconcile.lineage import THEIRS, UNCONFLICTED, Lineage, sort_into_lineages
-from gitthreads.branches.reconcile.stale_references import renamed_threads
+from gitthreads.branches.reconcile.renamed import renamed_threads
 from gitthreads.errors import FileError
 from gitthreads.formats.document import Document
 from gitthreads.git.changes import commits_touching

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gitthreads.branches.identity import written_entries
+from gitthreads.branches.merge.by_file_type import merge
 from gitthreads.branches.merge.duplicate_lines import without_doubled_entries, without_doubled_lines
-from gitthreads.branches.merge.files import merge
 from gitthreads.branches.merge.text import Merged, TextMerge
-from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
 from gitthreads.branches.reconcile.conflicted import (
+    FRAGMENTS,
+    fragments_would_help,
     in_work_tree,
     is_resolved_by_hand,
     merged_by_lines,
@@ -18,8 +19,8 @@ from gitthreads.branches.reconcile.conflicted import (
 )
 from gitthreads.branches.reconcile.plan import MergePlan
 from gitthreads.branches.reconcile.rebase_losses import lost_by_rebase
-from gitthreads.branches.reconcile.stale_references import waits_that_name
-from gitthreads.branches.redact.history import redacted_again
+from gitthreads.branches.reconcile.renamed import waits_that_name
+from gitthreads.branches.redact.past_redactions import redacted_again
 from gitthreads.branches.report.changes import Changes, find_base
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.changes import IN_WORK_TREE

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.redact.eraser import MARK, Eraser, is_short
-from gitthreads.branches.redact.history import TRAILER
+from gitthreads.branches.redact.past_redactions import TRAILER
 from gitthreads.errors import FileError, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.formats.fragments.change import entry_values

@@ -1,14 +1,17 @@
 """What a branch has done to threads and the ledger, for `verify` and `diff`."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from gitthreads.branches.report.fragment_changes import FragmentChanges
 from gitthreads.branches.report.pairing import pair_threads
-from gitthreads.branches.report.reformatting import in_layout_of
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
+from gitthreads.formats.links import without_layout
+from gitthreads.formats.markdown.formatters import unformatted
+from gitthreads.formats.traits import traits_of
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.clone import shallow_commits
 from gitthreads.git.default_branch import UNKNOWN, default_refs
@@ -18,9 +21,10 @@ from gitthreads.git.refs import current_branch, require_commit, resolve_commit, 
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.conflicts import merge_bases
 from gitthreads.ledger.file import grammar, storage
+from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path, versioned
-from gitthreads.model import Entry
+from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.packages import every_folder
@@ -193,3 +197,23 @@ class Changes:
         if document.problems:
             errors[path] = grammar.malformed(document.problems, path)
         return document
+
+
+def in_layout_of(new: Thread, old: Thread) -> Thread:
+    """`old`, with each entry that was only reformatted as `new` has it. Itself if there is none."""
+    gone = set(old.entries) - set(new.entries)
+    if not gone or not traits_of(new).formatters_change_text:
+        return old
+    fresh = {without_layout(entry): entry for entry in set(new.entries) - set(old.entries)}
+    entries = tuple(
+        replace(now, number=entry.number)
+        if entry in gone and (now := fresh.pop(without_layout(entry), None))
+        else entry
+        for entry in old.entries
+    )
+    return old if entries == old.entries else replace(old, entries=entries)
+
+
+def is_reformatted(old: LedgerHit, new: LedgerHit) -> bool:
+    same_summary = unformatted(old.summary or "") == unformatted(new.summary or "")
+    return same_summary and old._replace(summary=new.summary) == new

@@ -16,8 +16,7 @@ from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule
 from gitthreads.ledger.file.fragments import read_change
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.committed import files_among
-from gitthreads.store.fragments.storage import parse_files
+from gitthreads.store.fragments.storage import files_among, parse_files
 
 Blobs = Mapping[str, tuple[str | None, str | None]]
 

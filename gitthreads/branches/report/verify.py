@@ -10,12 +10,11 @@ from itertools import combinations, product
 
 from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.merge.duplicate_lines import is_timed
-from gitthreads.branches.reconcile.stale_references import renamed_threads
-from gitthreads.branches.redact.history import TRAILER, changes_in, redactions
-from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base
-from gitthreads.branches.report.new_secrets import new_secrets
+from gitthreads.branches.reconcile.renamed import renamed_threads
+from gitthreads.branches.redact.past_redactions import TRAILER, changes_in, redactions
+from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base, is_reformatted
+from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.branches.report.pairing import pair_entries
-from gitthreads.branches.report.reformatting import is_reformatted
 from gitthreads.errors import FileError, located
 from gitthreads.git.changes import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.commit import is_hook_of_rewrite
@@ -25,10 +24,13 @@ from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.model import Entry, Thread
+from gitthreads.secrets import secrets_in_file
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import FOLDER, is_fragment_path
-from gitthreads.text import one_line
+from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
+
+_WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted", "secret")
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,6 @@ class BranchVerification:
             "warnings": [finding.to_json() for finding in self.warnings],
             "rewrites": [rewrite.to_json() for rewrite in self.rewrites],
         }
-
-
-_WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted", "secret")
 
 
 def verify(
@@ -254,3 +253,44 @@ def _stale_indexes(repository: Repository) -> list[VerifyFinding]:
     return [
         VerifyFinding("index-stale", path, "it is stale; run `gitthreads index`") for path in stale
     ]
+
+
+def new_secrets(changes: Changes) -> Iterator[tuple[str, int, str]]:
+    """(path, line, message) for each. The message never quotes the secret."""
+    seen = {secret for text in changes.texts(0).values() for _, secret, _ in secrets_in_file(text)}
+    for path, text in changes.texts(1).items():
+        found = {secret: (line, shape) for line, secret, shape in reversed(secrets_in_file(text))}
+        for line, shape in sorted({found[secret] for secret in found.keys() - seen}):
+            step = "take it out"
+            if paths.is_thread_path(thread := changes.fragments.targets.get(path, path)):
+                step = f"run `gitthreads redact {shell_word(paths.id_of(thread))}`"
+            yield path, line, f"this looks like {shape}; if it is real, revoke it and {step}"
+
+
+def verification_layout(verification: BranchVerification) -> ReportLayout:
+    groups = {
+        "Errors": [_finding(one, "error") for one in verification.errors],
+        "Warnings": [_finding(one, "warning") for one in verification.warnings],
+    }
+    groups["Rewritten on purpose"] = [
+        ReportItem(
+            "commit",
+            rewrite.commit[:7],
+            rewrite.reason,
+            [Detail("", str(finding)) for finding in rewrite.findings],
+            "warning",
+        )
+        for rewrite in verification.rewrites
+    ]
+    since = f"since {verification.base.described()}"
+    if verification.errors:
+        return ReportLayout(f"Failed: {plural(len(verification.errors), 'error')} {since}.", groups)
+    rewrites = len(verification.rewrites)
+    apart = f", apart from {plural(rewrites, 'rewrite')}" if rewrites else ""
+    changed = f"{plural(verification.files, 'file')} changed"
+    return ReportLayout(f"Verified: nothing lost {since}{apart}; {changed}.", groups)
+
+
+def _finding(finding: VerifyFinding, level: str) -> ReportItem:
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    return ReportItem("", place, finding.message, [], level, finding.path, finding.line)

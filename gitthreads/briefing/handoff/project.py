@@ -7,7 +7,7 @@ from gitthreads.briefing.excerpts import gist
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.limits import THREAD_BYTES
-from gitthreads.formats.markdown.head.labels import labelled_values
+from gitthreads.formats.markdown.header import labelled_values
 from gitthreads.formats.markdown.prose import is_placeholder
 from gitthreads.git.repository import Repository, confined
 from gitthreads.system.files import read_file

@@ -53,7 +53,7 @@ def _add_report_flags(parser: Parser) -> None:
 
 
 def _verify(arguments: Arguments) -> int:
-    from gitthreads.branches.report.verify_layout import verification_layout
+    from gitthreads.branches.report.verify import verification_layout
 
     verification = open_store().verify(arguments.base, staged=arguments.staged)
     if arguments.json:
@@ -66,7 +66,7 @@ def _verify(arguments: Arguments) -> int:
 
 
 def _diff(arguments: Arguments) -> int:
-    from gitthreads.branches.report.diff_layout import diff_layout
+    from gitthreads.branches.report.diff import diff_layout
 
     found = open_store().diff(arguments.base)
     if arguments.json:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from gitthreads import times
 from gitthreads.formats.edit import Edit
@@ -10,10 +11,6 @@ from gitthreads.formats.fragments.text import Fragment
 from gitthreads.formats.links import take_anchors
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, ENTRY_TYPES, Entry, Status, Thread
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # Never the predicate: a reviewer looks for that in the thread's own file.
 _FIELDS = ("expected_by", *CLOSING_FIELDS)

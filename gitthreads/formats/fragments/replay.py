@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from gitthreads import times
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Batch, Edit
+from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.links import FORMER_IDS, linked, without_layout
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, FORMER_TITLE, Entry, Status, standing_resolutions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from gitthreads.formats.fragments.change import Change
 
 # The key under which a thread lists its folded fragments that had no entry.
 FOLDED = "folded"

@@ -8,15 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Document, Draft, Edit
-from gitthreads.formats.edit import Batch
+from gitthreads.formats.document import Document, Draft
+from gitthreads.formats.edit import Batch, Edit
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.fields import read_tags, read_wait, wait_values
+from gitthreads.formats.fields import read_tags, read_wait, wait_values, with_ids
 from gitthreads.formats.json.splice import Container
 from gitthreads.formats.json.text import load_json
 from gitthreads.formats.links import linked, take_anchors
-from gitthreads.formats.markdown.head.labels import known_status
-from gitthreads.formats.question_ids import with_ids
+from gitthreads.formats.markdown.header import known_status
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
 from gitthreads.text import first_line

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.document import conflict_error, is_conflict_marker
+from gitthreads.formats.lines import conflict_error, is_conflict_marker
 
 
 def load_json(text: str, path: str) -> object:
@@ -36,8 +37,6 @@ class _Repeated(Exception):
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     members = dict(pairs)
     if len(members) < len(pairs):
-        from collections import Counter
-
         raise _Repeated(Counter(key for key, _ in pairs).most_common(1)[0][0])
     return members
 

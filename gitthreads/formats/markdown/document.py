@@ -3,21 +3,32 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
-from gitthreads.formats.document import Document, Edit
-from gitthreads.formats.edit import Batch
-from gitthreads.formats.fields import read_tags, read_wait
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Batch, Edit
+from gitthreads.formats.fields import read_tags, read_wait, with_ids
+from gitthreads.formats.lines import Lines
+from gitthreads.formats.markdown.editor import (
+    BatchEditor,
+    MarkdownEditor,
+    with_title_in_front_matter,
+    with_title_in_place,
+    without_tags,
+)
 from gitthreads.formats.markdown.entry_lines import render_entry
-from gitthreads.formats.markdown.head.fingerprint_comment import add_comment
-from gitthreads.formats.markdown.head.front_matter import YamlReader
-from gitthreads.formats.markdown.head.labels import known_status
-from gitthreads.formats.markdown.head.uid_comment import read_uids
-from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout
-from gitthreads.formats.markdown.lines import Lines
-from gitthreads.formats.markdown.prose import is_placeholder
-from gitthreads.formats.markdown.sections import TypedSections
-from gitthreads.formats.question_ids import with_ids
+from gitthreads.formats.markdown.front_matter import YamlReader
+from gitthreads.formats.markdown.header import known_status
+from gitthreads.formats.markdown.id_comments import add_comment, read_uids
+from gitthreads.formats.markdown.layout import CREATED, UPDATED, Layout, holds_sessions
+from gitthreads.formats.markdown.outline import Heading
+from gitthreads.formats.markdown.prose import is_placeholder, read_prose
+from gitthreads.formats.markdown.questions import holds_questions
 from gitthreads.formats.references import find_references
 from gitthreads.model import Entry, Status, Summary, Thread, standing_resolutions
+
+_CONTEXT_ALTERNATIVES = ("why", "purpose", "problem", "question", "what ", "background", "summary")
+# What `context:` holds in GSD's paused work, where it only says what kind of work that is.
+_GSD_CONTEXTS = ("phase", "spike", "sketch", "deliberation", "research", "default")
+_NEXT_STEPS = ("next step", "next action", "next concrete", "remaining work", "follow-up", "todo")
 
 
 class MarkdownDocument(Layout, Document):
@@ -33,13 +44,9 @@ class MarkdownDocument(Layout, Document):
         return self.open_questions[number - 1].id
 
     def apply(self, edit: Edit) -> bytes:
-        from gitthreads.formats.markdown.edits.editor import MarkdownEditor
-
         return MarkdownEditor(self._with_new_header(edit)).apply(edit)
 
     def apply_batch(self, batch: Batch) -> bytes:
-        from gitthreads.formats.markdown.edits.batch_editor import BatchEditor
-
         document = self._with_new_header(batch.edit)
         if batch.reopens:
             document = self._parsed(BatchEditor(document).without_resolution())
@@ -107,19 +114,15 @@ class MarkdownDocument(Layout, Document):
     def _with_new_header(self, edit: Edit) -> "MarkdownDocument":
         document = self._retitled(edit.title) if edit.title else self
         if edit.untags:
-            from gitthreads.formats.markdown.edits.header_edits import without_tags
-
             document = self._parsed(without_tags(document, edit.untags))
         return document
 
     def _retitled(self, title: str) -> "MarkdownDocument":
-        from gitthreads.formats.markdown.edits import header_edits
-
-        result = self._parsed(header_edits.with_title_in_place(self, self.summary.title, title))
+        result = self._parsed(with_title_in_place(self, self.summary.title, title))
         if result.summary.title == title and len(result.sections) == len(self.sections):
             return result
         # There is no heading, or one cannot hold this text.
-        return self._parsed(header_edits.with_title_in_front_matter(self, title))
+        return self._parsed(with_title_in_front_matter(self, title))
 
     def _parsed(self, data: bytes) -> "MarkdownDocument":
         return MarkdownDocument(data, self.summary.path, self.summary.id, self._reader)
@@ -207,3 +210,56 @@ class MarkdownDocument(Layout, Document):
 
 def _timestamp_in(written: str | None) -> str | None:
     return written if written and times.parse_timestamp(written) else times.find_date(written)
+
+
+class TypedSections:
+    """`others` holds (heading, text) for the rest; the text above every heading has none."""
+
+    def __init__(self, layout: Layout, resolution: str | None) -> None:
+        self._layout = layout
+        self._question_lines = {
+            at for found in layout.questions for at in range(found.at, found.end)
+        }
+        texts = [
+            (section, layout.text_of(section))
+            for section in layout.sections
+            if not holds_sessions(section) and not self._holds_only_questions(section)
+        ]
+        self._texts = [
+            (section, text)
+            for section, text in texts
+            if text and not (section.name.startswith("resolution") and text == resolution)
+        ]
+        self.context_heading, self.context = self._take_context()
+        self.next_steps_heading, self.next_steps = self._take(*_NEXT_STEPS)
+        preamble = read_prose(layout.preamble)
+        self.others = (
+            *([("", preamble)] if preamble else []),
+            *((section.text, text) for section, text in self._texts),
+        )
+
+    def _holds_only_questions(self, section: Heading) -> bool:
+        lines = self._layout.lines
+        others = (
+            lines[at] for at in range(section.at + 1, section.end) if at not in self._question_lines
+        )
+        return holds_questions(section) and all(map(is_placeholder, others))
+
+    def _take_context(self) -> tuple[str, str]:
+        for name in ("context", "goal"):
+            if (found := self._take(name))[1]:
+                return found
+        if self._layout.section("context"):
+            return "", ""
+        for label in ("context", "purpose", "goal"):
+            if (declared := self._layout.declared(label)) and declared not in _GSD_CONTEXTS:
+                return label.capitalize(), declared
+        return self._take(*_CONTEXT_ALTERNATIVES)
+
+    def _take(self, *names: str) -> tuple[str, str]:
+        """Remove the first section whose name begins with one of these: its heading and text."""
+        for index, (section, text) in enumerate(self._texts):
+            if section.name.startswith(names):
+                del self._texts[index]
+                return section.text, text
+        return "", ""

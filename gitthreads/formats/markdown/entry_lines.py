@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from urllib.parse import unquote
 
 from gitthreads.formats.links import take_anchors
 from gitthreads.model import Entry
@@ -91,6 +92,4 @@ def _escape(text: str) -> str:
 def _unescape(text: str) -> str:
     if "%" not in text:
         return text
-    from urllib.parse import unquote
-
     return unquote(text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from gitthreads.formats.document import conflict_error, is_conflict_marker
+from gitthreads.formats.lines import conflict_error, is_conflict_marker
 from gitthreads.formats.markdown.entry_lines import starts_entry, starts_wrapped_entry
 from gitthreads.text import bare_words
 

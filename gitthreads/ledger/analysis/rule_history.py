@@ -18,7 +18,7 @@ from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.markers import HITS_BEGIN, HITS_END
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.committed import files_among
+from gitthreads.store.fragments.storage import files_among
 
 
 class LedgerVersion(NamedTuple):

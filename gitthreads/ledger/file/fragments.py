@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitthreads.errors import FileError, recast
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fragments.text import Fragment
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file import grammar

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file.entries import RETIRED_TAG, LedgerHit, Retired, Rule
 from gitthreads.ledger.file.markers import TEMPLATE, find_regions

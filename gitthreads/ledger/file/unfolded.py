@@ -38,7 +38,7 @@ def in_commit(repository: Repository, path: str, data: bytes | None, tree: str) 
     """`tree` is that commit's folder of fragments."""
 
     def compute() -> bytes | None:
-        from gitthreads.store.fragments.committed import files_in
+        from gitthreads.store.fragments.storage import files_in
 
         return _applied(data, files_in(repository, tree, folder.key_of(path, ledger=True)), path)
 

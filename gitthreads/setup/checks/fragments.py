@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gitthreads.branches.reconcile.advice import FRAGMENTS, fragments_would_help
+from gitthreads.branches.reconcile.conflicted import FRAGMENTS, fragments_would_help
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import unmerged
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule

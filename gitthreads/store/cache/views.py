@@ -15,7 +15,7 @@ cites              the names of the code that it cites, as citations/lookup.py d
 from __future__ import annotations
 
 from gitthreads.errors import FileError
-from gitthreads.formats.json.index import index_row
+from gitthreads.formats.json.index_json import index_row
 from gitthreads.git.repository import Repository
 from gitthreads.model import Wait
 from gitthreads.store import reading

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from gitthreads.errors import FileError
+from gitthreads.formats.document import Document
 from gitthreads.formats.edit import reads_back
 from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.fragments.replay import batch_of, pending
 from gitthreads.formats.links import linked
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.storage import parse_files
+from gitthreads.store.fragments.storage import Files, parse_files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from gitthreads.formats.document import Document
-    from gitthreads.store.fragments.storage import Files
-
-    Parse = Callable[[bytes], Document]
+Parse = Callable[[bytes], Document]
 
 
 def with_fragments(stored: Document, files: Files, parse: Parse) -> Document:

@@ -8,16 +8,14 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable, Mapping
 from zlib import crc32
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
+from gitthreads.store.fragments import folder
 from gitthreads.system.files import as_file_error, read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 FOLDER = ".gitthreads/fragments"
 # It also keeps the folder from ever being empty, which git could take for a move of the folder.
@@ -122,3 +120,17 @@ def is_used_for(repository: Repository, target: str, *, ledger: bool = False) ->
 def no_thread(path: str) -> FileError:
     hint = "if its thread was moved, run `gitthreads doctor --fix`; else restore the thread"
     return FileError("this fragment has no thread", path=path, hint=hint)
+
+
+def threads_of(changed: Iterable[str], threads: Iterable[str]) -> dict[str, str]:
+    """The thread of each fragment among the changed paths, if it is one of `threads`."""
+    keys = {path: folder.key_in(path) for path in changed if folder.is_fragment_path(path)}
+    by_key = {folder.key_of(path): path for path in threads} if keys else {}
+    return {path: by_key[key] for path, key in keys.items() if key in by_key}
+
+
+def by_thread(states: Mapping[str, str], threads: Iterable[str]) -> dict[str, str]:
+    """git's status, with each thread's uncommitted fragments replaced by the thread."""
+    owners = threads_of(states, threads)
+    touched = {path: "!!" if states[one] == "!!" else " M" for one, path in owners.items()}
+    return touched | {path: state for path, state in states.items() if path not in owners}

@@ -8,7 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from gitthreads.errors import FileError
 from gitthreads.formats.fragments.text import Fragment, parse_fragment, render_fragment
+from gitthreads.git.objects import read_objects, tree_files
 from gitthreads.git.repository import Repository, confined
+from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments import folder
 from gitthreads.system.files import as_file_error
 
@@ -53,8 +55,6 @@ def addressed(fragment: Fragment) -> Fragment:
 
 
 def write_fragment(repository: Repository, fragment: Fragment) -> None:
-    from gitthreads.store.atomic_write import write_file
-
     write_file(confined(repository, fragment.path), render_fragment(fragment), fragment.path)
 
 
@@ -66,3 +66,22 @@ def remove_fragment(repository: Repository, path: str) -> None:
         return
     except OSError as error:
         raise as_file_error("remove", path, error) from error
+
+
+def files_in(repository: Repository, tree: str, key: str) -> Files:
+    """The fragments with this key, in a version of the folder."""
+    listed = tree_files(repository, [tree]).get(tree, {})
+    blobs = {f"{folder.FOLDER}/{name}": blob for name, blob in listed.items() if "/" not in name}
+    own = {path: blob for path, blob in blobs.items() if folder.key_in(path) == key}
+    return files_among(own, read_objects(repository, own.values()))
+
+
+def files_among(blobs: Mapping[str, str], contents: Mapping[str, bytes]) -> Files:
+    return {
+        path: contents[blob] if blob in contents else missing_blob(path)
+        for path, blob in blobs.items()
+    }
+
+
+def missing_blob(path: str) -> FileError:
+    return FileError("git does not have its content", path=path, hint="run `git fetch`")

@@ -10,8 +10,7 @@ from gitthreads.git.refs import require_commit
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
-from gitthreads.store.fragments.committed import files_among, missing_blob
-from gitthreads.store.fragments.storage import Files
+from gitthreads.store.fragments.storage import Files, files_among, missing_blob
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable
 
 from gitthreads.errors import FileError, not_committed
-from gitthreads.formats.document import is_conflict_marker
+from gitthreads.formats.lines import is_conflict_marker
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.nested import uncommitted
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
-from gitthreads.store.fragments.status import threads_of
+from gitthreads.store.fragments.folder import threads_of
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
 from gitthreads.store.scan import thread_paths

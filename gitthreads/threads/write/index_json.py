@@ -3,7 +3,7 @@
 import os
 
 from gitthreads.errors import FileError
-from gitthreads.formats.json.index import render_index
+from gitthreads.formats.json.index_json import render_index
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views

@@ -8,7 +8,7 @@ import re
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.encoding import Source, decode
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.knowledge.standing import Standing

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitthreads.errors import ThreadError
-from gitthreads.formats.question_ids import question_words
+from gitthreads.formats.fields import question_words
 from gitthreads.model import Entry, Question, Thread
 from gitthreads.text import first_line, one_line, shell_word
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from gitthreads import Store
-from gitthreads.formats.markdown.head import front_matter
+from gitthreads.formats import yaml_block
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository
 from gitthreads.recall.index import database
@@ -156,7 +156,7 @@ def test_real_processes_and_the_real_settling_time(repo):
         assert "gitthreads.store.scan" in names
         unwanted = {
             "gitthreads.formats.markdown.document",
-            "ruamel.yaml",
+            "yaml",
             "rich",
             "git",
             "subprocess",
@@ -467,8 +467,8 @@ def test_the_overlay_spares_the_base_until_it_overflows(caches):
 
 
 def test_yaml_is_parsed_once_and_a_shared_slot_answers_for_one_text(caches, monkeypatch):
-    texts, read_yaml = [], front_matter.read_yaml
-    monkeypatch.setattr(front_matter, "read_yaml", lambda t: texts.append(t) or read_yaml(t))
+    texts, read_yaml = [], yaml_block.read_yaml
+    monkeypatch.setattr(yaml_block, "read_yaml", lambda t: texts.append(t) or read_yaml(t))
     assert caches.store.get("alpha").tags == ("apple",)
     assert texts == []
     monkeypatch.setattr(reading, "_YAML_SLOTS", 1)

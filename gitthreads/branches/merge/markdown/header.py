@@ -9,18 +9,17 @@ from gitthreads.branches.merge.merged_state import MergedState
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, numbered
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.fields import read_tags
+from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.document import MarkdownDocument
-from gitthreads.formats.markdown.head.fingerprint_comment import comment_in, with_comment
-from gitthreads.formats.markdown.head.front_matter import flow_list
-from gitthreads.formats.markdown.head.labels import (
+from gitthreads.formats.markdown.front_matter import flow_list
+from gitthreads.formats.markdown.header import (
     LabelledValue,
     known_status,
     with_date,
     with_status,
 )
-from gitthreads.formats.markdown.head.uid_comment import with_uids
+from gitthreads.formats.markdown.id_comments import comment_in, with_comment, with_uids
 from gitthreads.formats.markdown.layout import UPDATED, front_keys
-from gitthreads.formats.markdown.lines import Lines
 from gitthreads.model import Status
 
 Versions = Sequence[MarkdownDocument | None]

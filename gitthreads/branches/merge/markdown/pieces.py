@@ -9,9 +9,9 @@ from gitthreads import times
 from gitthreads.branches.identity import written_entries
 from gitthreads.branches.merge.three_way import numbered
 from gitthreads.formats.markdown.document import MarkdownDocument
+from gitthreads.formats.markdown.layout import holds_sessions
 from gitthreads.formats.markdown.outline import Heading
 from gitthreads.formats.markdown.prose import write_prose
-from gitthreads.formats.markdown.sessions import holds_sessions
 from gitthreads.model import Entry, standing_resolutions
 
 # A Session heading's line, and how many identical headings come right before it.

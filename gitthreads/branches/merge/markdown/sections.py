@@ -6,13 +6,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from gitthreads.branches.merge.encoding import encode_merged
 from gitthreads.branches.merge.markdown.header import HeaderMerger
 from gitthreads.branches.merge.markdown.pieces import BodyPiece, Section, SplitBody, by_key
 from gitthreads.branches.merge.merged_state import MergedState, is_earlier
+from gitthreads.branches.merge.text import encode_merged
 from gitthreads.branches.merge.three_way import Chooser, changed, disagree, merge_order, survivors
 from gitthreads.formats.markdown.document import MarkdownDocument
-from gitthreads.formats.markdown.edits.editor import MarkdownEditor
+from gitthreads.formats.markdown.editor import MarkdownEditor
 from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.model import Status, standing_resolutions
 

@@ -8,7 +8,7 @@ from gitthreads import times
 from gitthreads.branches.merge.three_way import changed, disagree, merge_order, survivors
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.json.index import render_index, render_row
+from gitthreads.formats.json.index_json import render_index, render_row
 from gitthreads.formats.json.text import load_json
 from gitthreads.store import paths
 

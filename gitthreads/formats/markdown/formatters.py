@@ -1,9 +1,14 @@
-"""How a text may have been written before a markdown formatter or a whitespace fixer ran."""
+"""What a markdown text says, apart from how it is laid out."""
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from itertools import combinations, product
 
+# Prettier rewrites code whose language it knows.
+_CODE = r"(?ms)^[ \t]*(```+|~~~+) ?\w[^\n]*\n(.*?)^[ \t]*\1"
+_RULE_OR_FENCE = r"(?m)^[ \t>]*(?:[-=*_|: \t]{3,}|```+|~~~+)$"
+_LINE_MARKERS = r"(?m)^(?:[ \t]*(?:>|(?:[-*+]|#{1,6}|[0-9]{1,9}[.)])(?=\s)))+"
 # What a formatter leaves, and what it may have found there.
 _CHANGES = (
     (r"\*\*([^*\s][^*]*)\*\*", (r"__\1__",)),
@@ -17,6 +22,18 @@ _CHANGES = (
     (r"(?<=[.:!?]) ", ("  ",)),
 )
 _LONGEST = 4000
+
+
+def unformatted(text: str) -> str:
+    """The same for two texts that differ only as a formatter makes them differ.
+
+    Unlike `bare_words` it keeps punctuation and the gaps between words: `a > 1.5` is not `a < 15`.
+    """
+    text = re.sub(_CODE, lambda code: re.sub(r"""[\s'";,()]""", "", code[2]), text)
+    text = re.sub(_LINE_MARKERS, " ", re.sub(_RULE_OR_FENCE, " ", text))
+    text = re.sub(r"\\+(?=[!-/:-@\[-`{-~\n])", "", unescape(text))
+    text = re.sub(r"(?m)^[ \t]*\|.*", lambda row: row[0].replace("|", " "), text)
+    return " ".join(re.sub("~+", "~", text.replace("_", "*")).split())
 
 
 def earlier_spellings(text: str) -> Iterator[str]:

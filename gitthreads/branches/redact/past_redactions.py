@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gitthreads import times
 from gitthreads.branches.identity import is_same, written_entries
-from gitthreads.branches.merge.files import merge
+from gitthreads.branches.merge.by_file_type import merge
 from gitthreads.branches.report.changes import Changes
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import without_layout

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from gitthreads.formats.limits import LINE_WIDTH
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from gitthreads.model import Summary
+from gitthreads.model import Summary
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 

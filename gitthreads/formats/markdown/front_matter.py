@@ -7,21 +7,15 @@ from collections.abc import Callable, Collection, Sequence
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.document import conflict_error, is_conflict_marker
 from gitthreads.formats.fields import read_tags
 from gitthreads.formats.limits import LINE_WIDTH
-from gitthreads.formats.markdown.lines import Lines
-from gitthreads.formats.yaml.block import FREE_TEXT_KEYS, Block
+from gitthreads.formats.lines import Lines, conflict_error, is_conflict_marker
+from gitthreads.formats.markdown.flattened import unflatten, unflatten_wait
+from gitthreads.formats.yaml_block import FREE_TEXT_KEYS, Block, quoted
 
 YamlReader = Callable[[str], Block | None]
 
 _YAML_1_1_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-
-
-def read_yaml(delimited: str) -> Block | None:
-    from gitthreads.formats.yaml.parser import read_block
-
-    return read_block(delimited)
 
 
 class FrontMatter:
@@ -173,8 +167,6 @@ def scalar(value: str) -> str:
     words = r"[A-Za-z][A-Za-z0-9_./;-]*+(?: [A-Za-z0-9_./;-]++)*+"
     if re.fullmatch(words, value) and value.lower() not in _YAML_1_1_WORDS:
         return value
-    from gitthreads.formats.yaml.parser import quoted
-
     return quoted(value)
 
 
@@ -191,8 +183,6 @@ def _flattened(lines: list[str], path: str, reader: YamlReader) -> FrontMatter |
     start = _next_text(lines, 1) if lines and lines[0].startswith("# ") else 0
     if len(lines) < start + 3 or not lines[start].startswith(("___", "---")) or lines[start + 1]:
         return None
-    from gitthreads.formats.markdown.head.flattened import unflatten, unflatten_wait
-
     found = None if start else unflatten(lines)
     length, block = found or unflatten_wait(lines[start:]) or (0, [])
     is_intact = not start and lines[0][0] == "-" and _closes(lines[length - 1])

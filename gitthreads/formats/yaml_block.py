@@ -1,6 +1,7 @@
-"""YAML through python-frontmatter and ruamel.yaml, which are slow to import."""
+"""Reading a block of YAML with the place of each value, and quoting a value.
 
-from __future__ import annotations
+The libraries take longer to import than most commands take to run, so they load on first use.
+"""
 
 import io
 import re
@@ -8,16 +9,20 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from frontmatter.default_handlers import BaseHandler
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
-
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.yaml.block import FREE_TEXT_KEYS, Block, Member
 
+# A value, then the offsets of its key, its start and its end.
+Member = tuple[object, int, int, int]
+# The members by key and, if the block is not valid YAML, what is wrong with it.
+Block = tuple[dict[str, Member], str | None]
+FREE_TEXT_KEYS = {"title", "what", "why"}
+_DELIMITER = r"(?m)^(?:-{3,}|\.{3})[ \t]*$"
 _NULLS = ("", "~", "null", "Null", "NULL")
+# libyaml takes these for line ends, and YAML 1.2 does not. It gets noncharacters instead.
+_HIDE_BREAKS = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
+_SHOW_BREAKS = {hidden: shown for shown, hidden in _HIDE_BREAKS.items()}
+_TOO_DEEP = f"nested past the limit of {limits.NESTING} levels"
 _COLON_HINT = "put quotes around a value that holds `: ` or starts with punctuation"
 
 
@@ -25,43 +30,32 @@ class _UnknownAlias(FileError):
     """It may be markdown's emphasis, as in `summary: *very* slow`."""
 
 
-class _Yaml(YAML):
-    def official_plug_ins(self) -> list[str]:
-        return []  # ruamel would search its folder for them once for every block
-
-
-class _Handler(BaseHandler):
-    """Reads events rather than objects: values stay text, and keep their place in the file."""
-
-    FM_BOUNDARY = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
-
-    def load(self, fm: str) -> Any:
-        try:
-            members = _EventReader(fm).members()
-        except (YAMLError, _UnknownAlias) as error:
-            return _read_line_by_line(
-                fm, error
-            ), f"the front matter is not valid YAML; {_COLON_HINT}"
-        return None if members is None else (members, None)
-
-
-def read_block(delimited: str) -> Block | None:
+def read_yaml(delimited: str) -> Block | None:
     """The members of a block given with both `---` lines; None if it is prose between two rules.
 
     Offsets count from the start of `delimited`, and so do the lines of a FileError.
     """
-    handler = _Handler()
-    inside, _ = handler.split(delimited)
-    block: Block | None = handler.load(" " * delimited.index("\n") + inside)
-    return block
+    from frontmatter.default_handlers import YAMLHandler
+    from yaml import YAMLError
+
+    inside, _ = YAMLHandler(re.compile(_DELIMITER)).split(delimited)
+    text = " " * delimited.index("\n") + inside
+    try:
+        members = _EventReader(text).members()
+    except (YAMLError, _UnknownAlias) as error:
+        return _read_line_by_line(text, error), f"the front matter is not valid YAML; {_COLON_HINT}"
+    return None if members is None else (members, None)
 
 
 def quoted(value: str) -> str:
     """The value as one quoted line, which means the same in YAML 1.1 and 1.2."""
+    from ruamel.yaml import YAML  # PyYAML would write emoji as escapes
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
+
     # As prettier has it: double quotes, unless they would need an escape.
     single = value.isprintable() and ('"' in value or "\\" in value)
     style = SingleQuotedScalarString if single else DoubleQuotedScalarString
-    yaml = _Yaml()
+    yaml = YAML()
     yaml.width = sys.maxsize  # folding a long command would change it
     stream = io.StringIO()
     yaml.dump({"k": style(value)}, stream)
@@ -69,9 +63,17 @@ def quoted(value: str) -> str:
 
 
 class _EventReader:
+    """Reads events rather than objects: values stay text, and keep their place in the file."""
+
     def __init__(self, text: str) -> None:
+        import yaml
+
+        loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
         self._text = text
-        self._events: Iterator[Any] = iter(_Yaml(typ="base", pure=True).parse(text))
+        self._kinds = yaml.events
+        hidden = text if text.isascii() else text.translate(_HIDE_BREAKS)
+        self._restore = _SHOW_BREAKS if hidden != text else {}
+        self._events: Iterator[Any] = yaml.parse(hidden, loader)
         self._anchors: dict[str, tuple[object, int]] = {}
         self._size = 0
         self._end = 0
@@ -80,10 +82,10 @@ class _EventReader:
         _, _, first = next(self._events), next(self._events), next(self._events, None)
         if first is None:
             return {}
-        if not isinstance(first, events.MappingStartEvent):
+        if not isinstance(first, self._kinds.MappingStartEvent):
             return None
         members: dict[str, Member] = {}
-        while not isinstance(key := next(self._events), events.MappingEndEvent):
+        while not isinstance(key := next(self._events), self._kinds.MappingEndEvent):
             name = str(self._value(key, 1)).lower()
             if name in members:
                 raise _error_at(f"the key `{name}` is there twice", key, "remove one of them")
@@ -101,7 +103,7 @@ class _EventReader:
     def _value(self, event: Any, depth: int) -> object:
         size_before = self._size
         value: object
-        if isinstance(event, events.AliasEvent):
+        if isinstance(event, self._kinds.AliasEvent):
             if event.anchor not in self._anchors:
                 cause = f"in the front matter, the alias *{event.anchor} names nothing"
                 raise _UnknownAlias(cause, line=event.start_mark.line + 1, hint="put it in quotes")
@@ -112,8 +114,9 @@ class _EventReader:
                 raise _error_at(cause, event, "write the values out")
             return value
         self._size += 1
-        if isinstance(event, events.ScalarEvent):
-            value = None if not event.style and event.value in _NULLS else event.value
+        if isinstance(event, self._kinds.ScalarEvent):
+            text = event.value.translate(self._restore) if self._restore else event.value
+            value = None if not event.style and text in _NULLS else text
             self._end = event.end_mark.index
         else:
             value = self._collection(event, depth)
@@ -123,19 +126,19 @@ class _EventReader:
 
     def _collection(self, start: Any, depth: int) -> object:
         if depth >= limits.NESTING:
-            raise _error_at(
-                f"nested past the limit of {limits.NESTING} levels", start, "flatten it"
-            )
+            raise _error_at(_TOO_DEEP, start, "flatten it")
         items = []
-        while not isinstance(event := next(self._events), events.CollectionEndEvent):
+        while not isinstance(event := next(self._events), self._kinds.CollectionEndEvent):
             items.append(self._value(event, depth + 1))
         if start.flow_style:
             self._end = event.end_mark.index
-        return items if isinstance(start, events.SequenceStartEvent) else {}
+        return items if isinstance(start, self._kinds.SequenceStartEvent) else {}
 
 
 def _read_line_by_line(text: str, error: Exception) -> dict[str, Member]:
     """Each top-level key on its own, taking a value that only lacks quotes as plain text."""
+    from yaml import YAMLError
+
     starts = [found.start() for found in re.finditer(r"(?m)^[^\s#-]", text)]
     members: dict[str, Member] = {}
     repaired = False
@@ -191,11 +194,15 @@ def _syntax_error(error: Exception, text: str) -> FileError:
     mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
     if "block mapping" in str(getattr(error, "context", "")):  # that context is the whole block
         mark = getattr(error, "problem_mark", mark)
-    position = mark.index if mark else getattr(error, "position", 0)
+    # A forbidden character has no mark, and libyaml counts its position in bytes.
+    position = mark.index if mark else text.find(chr(getattr(error, "character", 0)))
     cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+    line = text.count("\n", 0, max(position, 0)) + 1
+    if "nesting depth" in cause:  # libyaml reads ahead, and meets its own higher limit first
+        return FileError(f"in the front matter, {_TOO_DEEP}", line=line, hint="flatten it")
     return FileError(
         f"the front matter is not valid YAML: {cause}",
-        line=text.count("\n", 0, position) + 1,
+        line=line,
         hint="fix that line; quotes around the value usually do it",
     )
 

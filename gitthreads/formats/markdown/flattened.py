@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from gitthreads.formats.yaml_block import quoted
+
 _KEY = r"[a-z][\w-]*+:(?= |\Z)"
 _QUOTED = r"""'(?:[^']|'')*+'|"(?:\\.|[^"\\])*+\""""
 
@@ -61,8 +63,6 @@ def _ends_block(line: str) -> bool:
 
 
 def _as_yaml(value: str) -> str:
-    from gitthreads.formats.yaml.parser import quoted
-
     if value.startswith("- "):
         return f"[{', '.join(map(_as_yaml, value[2:].split(' - ')))}]"
     value = re.sub(r"^[>|][+-]? ", "", value)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gitthreads.branches.merge.encoding import encode_merged
+from gitthreads.branches.merge.text import encode_merged
 from gitthreads.branches.merge.three_way import Chooser, merge_order, survivors
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.lines import Lines
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.entries import LedgerHit, Rule
 from gitthreads.ledger.file.grammar import LedgerDocument

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 
 from gitthreads.branches.identity import have_different_uids, identity, is_retitled
-from gitthreads.branches.merge.index import merge_index
+from gitthreads.branches.merge.index_json import merge_index
 from gitthreads.branches.merge.learnings import merge_learnings
-from gitthreads.branches.merge.ledger import merge_ledger
+from gitthreads.branches.merge.pattern_ledger import merge_ledger
 from gitthreads.branches.merge.text import Merged, TextMerge
 from gitthreads.branches.merge.threads import Parse, merge_threads
 from gitthreads.branches.merge.three_way import changed, disagree

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections.abc import Collection
 from itertools import groupby
 
 from gitthreads import times
-from gitthreads.formats.document import Draft, Edit
-from gitthreads.formats.fields import wait_values
+from gitthreads.formats.document import Draft
+from gitthreads.formats.edit import Batch, Edit
+from gitthreads.formats.fields import read_tags, wait_values
+from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
-from gitthreads.formats.markdown.head.front_matter import scalar, tag_lines
-from gitthreads.formats.markdown.head.labels import LabelledValue, with_date, with_status
-from gitthreads.formats.markdown.head.uid_comment import uid_comment
-from gitthreads.formats.markdown.layout import UPDATED, Layout, front_keys
-from gitthreads.formats.markdown.lines import Lines
+from gitthreads.formats.markdown.formatters import unformatted
+from gitthreads.formats.markdown.front_matter import scalar, tag_lines
+from gitthreads.formats.markdown.header import LabelledValue, with_date, with_status
+from gitthreads.formats.markdown.id_comments import uid_comment
+from gitthreads.formats.markdown.layout import UPDATED, Layout, front_keys, holds_sessions
 from gitthreads.formats.markdown.outline import Heading
 from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.formats.markdown.questions import is_question_heading, question_line
-from gitthreads.formats.markdown.sessions import holds_sessions
-from gitthreads.formats.markdown.unformatted import unformatted
-from gitthreads.model import Entry, Status, standing_resolutions
-from gitthreads.text import one_line
+from gitthreads.model import Entry, Status, short_hash, standing_resolutions
+from gitthreads.text import first_line, one_line
 
 
 def new_markdown(draft: Draft, thread_id: str) -> bytes:
@@ -227,3 +229,96 @@ def _session_lines(entries: list[Entry], current_day: str | None) -> list[str]:
             lines += [*([""] if lines else []), f"### Session {day}", ""]
         lines += [line for entry in run for line in render_entry(entry)]
     return lines
+
+
+class BatchEditor(MarkdownEditor):
+    """Each method is one pass over the file, and needs an editor of its own."""
+
+    def without_resolution(self) -> bytes:
+        self._clear_resolution()
+        return self._finished()
+
+    def with_resolution(self, text: str) -> bytes:
+        self._fill_resolution(text)
+        return self._finished()
+
+    def with_entries(self, batch: Batch) -> bytes:
+        self._set_front_matter(batch.edit)
+        if batch.edit.status:
+            self._set_status(batch.edit.status)
+        old = self._layout.entries
+        starts = dict(
+            zip((e.number for e in old if not e.prose), sorted(self._outline.entries), strict=True)
+        )
+        for following, run in batch.runs():
+            if following:
+                self._insert_before(starts[following.number], run)
+            else:
+                self._set_date(run[-1].timestamp or "")
+                self._add_entries(run)
+        self._ask_and_answer([entry for entry in batch.entries if not entry.number])
+        return self._finished()
+
+    def _insert_before(self, at: int, run: list[Entry]) -> None:
+        """Each goes under the heading of its own day."""
+        headings = self._outline.headings
+        index = bisect_left(headings, at, key=lambda heading: heading.at)
+        above = [times.find_date(heading.text) for heading in headings[max(0, index - 2) : index]]
+        day = above[-1] if above else None
+        earlier = [entry for entry in run if day and (entry.date or day) < day]
+        if earlier and self._outline.last_text(0, at) == headings[index - 1].at + 1:
+            end = self._outline.last_text(0, headings[index - 1].at)
+            self._insert_run(end, earlier, above[0] if index > 1 else None)
+            run = [entry for entry in run if entry not in earlier]
+        self._lines.insert(at, [line for entry in run for line in render_entry(entry)])
+
+    def _ask_and_answer(self, new: list[Entry]) -> None:
+        answered = {name for entry in new for name in entry.targets("answers")}
+        for question in self._layout.open_questions if answered else ():
+            if question.id in answered:
+                answered.remove(question.id)  # a typed question may be there twice
+                struck = question.struck_lines(self._layout.lines)
+                self._lines.replace(question.at, question.end, struck)
+        bullets = []
+        for entry in (entry for entry in new if entry.type == "question"):
+            bullet = question_line(entry.content)
+            is_answered = answered & {entry.id, short_hash(first_line(entry.content))}
+            bullets.append(f"- ~~{bullet[2:]}~~" if is_answered else bullet)
+        if bullets:
+            self._add_questions(bullets)
+
+
+def with_title_in_place(layout: Layout, old: str, new: str) -> bytes:
+    """The title changed in the heading and the front matter, where they have it."""
+    lines, heading = Lines(layout.source), layout.title_heading
+    if layout.front and layout.front.text_of("title"):
+        layout.front.set(lines, "title", new)
+    old = " ".join(old.split()) if "\n" in old else old
+    if heading and heading.text.removesuffix(old).strip().lower() in ("", "thread:"):
+        before, found, after = layout.lines[heading.at].rpartition(old)
+        if found:
+            lines.replace(heading.at, heading.at + 1, [before + new + after])
+    return lines.encode()
+
+
+def with_title_in_front_matter(layout: Layout, title: str) -> bytes:
+    lines = Lines(layout.source)
+    if layout.front:
+        layout.front.set(lines, "title", title)
+    else:
+        lines.insert(0, ["---", f"title: {scalar(title)}", "---"])
+    return lines.encode()
+
+
+def without_tags(layout: Layout, tags: Collection[str]) -> bytes:
+    lines = Lines(layout.source)
+    if layout.front:
+        layout.front.remove_tags(lines, tags)
+    if place := layout.labels.get("tags"):
+        written = read_tags(place.value.strip("[]"))
+        kept = [tag for tag in written if tag.strip("`") not in tags]
+        if kept != written:
+            value = f"[{', '.join(kept)}]" if place.value[0] == "[" else ", ".join(kept) or "none"
+            line = layout.lines[place.at]
+            lines.replace(place.at, place.at + 1, [line[: place.start] + value + line[place.end :]])
+    return lines.encode()

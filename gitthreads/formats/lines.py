@@ -1,5 +1,6 @@
 """A text file as lines that can be replaced one by one, each keeping its own line end."""
 
+from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
 
 
@@ -46,3 +47,13 @@ class Lines:
 
     def encode(self) -> bytes:
         return self.source.encode(self.text())
+
+
+def is_conflict_marker(line: str) -> bool:
+    return line.startswith(("<<<<<<<", ">>>>>>>")) and line.lstrip(line[0])[:1] in ("", " ", "\r")
+
+
+def conflict_error(path: str, line: int) -> FileError:
+    return FileError(
+        "unresolved merge conflict", path=path, line=line, hint="run `gitthreads reconcile`"
+    )

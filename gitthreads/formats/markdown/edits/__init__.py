@@ -1,1 +1,0 @@
-"""Splicing changes into a markdown thread."""

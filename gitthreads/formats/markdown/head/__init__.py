@@ -1,1 +1,0 @@
-"""What stands above a thread's first section."""

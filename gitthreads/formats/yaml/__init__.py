@@ -1,1 +1,0 @@
-"""The YAML inside front matter."""
