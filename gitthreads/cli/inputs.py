@@ -2,7 +2,7 @@
 
 import sys
 
-from gitthreads.config.environment import GEMINI_CLI
+from gitthreads.config.agent import is_terminal_unattended
 from gitthreads.errors import UsageError
 
 _INPUT_LIMIT = 8 << 20
@@ -24,7 +24,7 @@ def read_text(argument: str) -> str:
 
 
 def can_prompt() -> bool:
-    if GEMINI_CLI.read():  # it runs commands on a terminal at which nobody answers
+    if is_terminal_unattended():
         return False
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 

@@ -56,13 +56,7 @@ HOOK_TOTAL_BUDGET = SecondsVariable("COGOS_THREADS_TOTAL_BUDGET", 4)
 LEDGER_PATH = Variable("ADB_PATTERN_LEDGER")
 LEDGER_LOCK_WAIT = SecondsVariable("ADB_PATTERN_LOCK_WAIT_SECS", 10, allow_zero=True, maximum=1e9)
 
-# Defined by other programs and conventions.
-CLAUDE_CONFIG_DIR = Variable("CLAUDE_CONFIG_DIR")
-CODEX_HOME = Variable("CODEX_HOME")
-CODEX_SESSION_ID = Variable("CODEX_SESSION_ID")
-GEMINI_CLI = Variable("GEMINI_CLI")
-GEMINI_CLI_HOME = Variable("GEMINI_CLI_HOME")
-GEMINI_SESSION_ID = Variable("GEMINI_SESSION_ID")
+# Defined by other programs and conventions. An agent's own are in its adapter.
 GH_REPO = Variable("GH_REPO")
 NO_COLOR = Variable("NO_COLOR")
 TERM = Variable("TERM")

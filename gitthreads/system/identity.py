@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from gitthreads.system import proc
 
 _LINUX = sys.platform == "linux"
-_SANDBOXES = ("bwrap", "codex")
 
 
 def identity_of(pid: int) -> str:
@@ -50,14 +49,17 @@ def is_alive(identity: str) -> bool:
     return pid > 0 and identity_of(pid) == identity
 
 
-def is_hidden(identity: str) -> bool:
-    """Whether we are in a sandbox with its own pids, and this process began before it did."""
+def is_hidden(identity: str, sandboxes: tuple[str, ...]) -> bool:
+    """Whether we are in a sandbox with its own pids, and this process began before it did.
+
+    `sandboxes` are the names that a sandbox's first process may have.
+    """
     ticks, _, boot = identity.partition(" ")[2].partition("@")
     first = proc.stat(1)
     if not (first and ticks.isdecimal() and boot == _boot() and int(ticks) < int(first[19])):
         return False
     # A restarted container looks the same, but there the older processes really are gone.
-    return os.getsid(0) == 0 or proc.read("1/comm").startswith(_SANDBOXES)
+    return os.getsid(0) == 0 or proc.read("1/comm").startswith(sandboxes)
 
 
 def lineage(pid: int) -> Iterator[tuple[str, list[str]]]:

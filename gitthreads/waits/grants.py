@@ -7,7 +7,6 @@ from hashlib import file_digest
 from typing import Self
 
 from gitthreads.errors import GitthreadsError
-from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store.reading import load
@@ -69,19 +68,6 @@ def owner_of(repository: Repository, location: str) -> Repository | None:
         other = Repository.discover(os.path.dirname(real))
         return other if other.common_dir == repository.common_dir else None
     return None
-
-
-def hashes_at(repository: Repository, predicate: str, moment: float) -> dict[str, str]:
-    """As `hash_programs`, without those that the reflog shows to have changed since then."""
-
-    def has_changed(name: str) -> bool:
-        if os.path.getmtime(repository.path(name)) <= moment:
-            return False
-        then = ask(repository, "rev-parse", "--verify", f"HEAD@{{{int(moment)} +0000}}:{name}")
-        return then.ok and then.text != ask(repository, "hash-object", "--", name).text
-
-    hashes = hash_programs(repository, predicate)
-    return {name: digest for name, digest in hashes.items() if not has_changed(name)}
 
 
 def _thread(repository: Repository, path: str) -> Thread | None:

@@ -1,7 +1,7 @@
 """Which waits this user has approved, in which repository.
 
 Approvals live outside the repository, so that no pull can add one. Each predicate has a file that
-lists its grants. 0.1.0 left that file empty, and asks only whether it exists.
+lists its grants.
 """
 
 from __future__ import annotations
@@ -131,7 +131,6 @@ class Approvals:
     def _bind(self, predicate: str, grants: list[Grant], asking: Placed) -> list[Grant]:
         """Give the grants that name no wait to those that have this text now."""
         waits = list(dict([asking, *self.waits_with(predicate)]).items())
-        waits = self._without_successors(predicate, waits)
 
         def bound(old: list[Grant]) -> list[Grant]:
             return [new for one in old for new in ([one] if one.path else self._given(one, waits))]
@@ -141,32 +140,15 @@ class Approvals:
         except FileError:  # read-only, as in a sandbox
             return bound(grants)
 
-    def _without_successors(self, predicate: str, waits: list[Placed]) -> list[Placed]:
-        """An approval by 0.1.0 that has outlived a wait does not pass to one opened later."""
-        from gitthreads import times
-        from gitthreads.store.cache.rows import summaries
-
-        approval = os.stat(self._location(predicate))
-        if approval.st_size:
-            return waits
-        closed = summaries(read_views(self._repository, "resolved")["resolved"])
-        if not any(thread.wait and thread.wait.predicate == predicate for thread in closed):
-            return waits
-        opened = (times.parse_timestamp(wait["opened_at"] or "") for _, wait in waits)
-        pairs = zip(waits, opened, strict=True)
-        return [placed for placed, at in pairs if at and at.timestamp() <= approval.st_mtime]
-
     def _grants(self, predicate: str) -> list[Grant]:
         location = self._location(predicate)
         if not os.path.isfile(location) or came_by_git(self._repository, location):
             return []
 
-        from gitthreads.waits.grants import Grant, hashes_at
+        from gitthreads.waits.grants import Grant
 
         try:
-            if data := read_file(location, 64 << 20):
-                return [Grant(**fields) for fields in json.loads(data)]
-            return [Grant(hashes_at(self._repository, predicate, os.path.getmtime(location)))]
+            return [Grant(**each) for each in json.loads(read_file(location, 64 << 20) or b"[]")]
         except (FileError, OSError, TypeError, ValueError):  # a damaged file approves nothing
             return []
 

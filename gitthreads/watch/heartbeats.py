@@ -9,10 +9,10 @@ from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results
 from gitthreads.system import processes
-from gitthreads.system.identity import is_alive, is_hidden, pid_of
+from gitthreads.system.identity import is_alive, pid_of
 from gitthreads.text import shell_word
 from gitthreads.watch.beat import heartbeat_records
-from gitthreads.watch.records import Fields
+from gitthreads.watch.records import Fields, is_hidden
 
 LONGEST_LIFE = 24 * 3600
 

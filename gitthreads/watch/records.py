@@ -1,43 +1,37 @@
 """This machine's state for seats and heartbeats: small JSON files under the common git dir."""
 
-from __future__ import annotations
-
 import json
 import os
+from typing import Any
 from zlib import crc32
 
+from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.store.atomic_write import write_file
+from gitthreads.system import identity
 from gitthreads.system.files import as_file_error, read_file
 from gitthreads.system.lock import LOCK_SECONDS, WriteLock
 
-TYPE_CHECKING = False  # the prompt hook imports this module, and `typing` takes 3 ms
-if TYPE_CHECKING:
-    from typing import Any
-
-Fields = dict[str, "Any"]
+Fields = dict[str, Any]
+_SANDBOXES = ("bwrap", *filter(None, (agent.sandbox_process for agent in WITH_HOOKS)))
 _LIMIT = 8 << 20
 
 
-class Records:
-    """One kind of record, a file for each name. `shape` gives each field's type.
+def is_hidden(process: str) -> bool:
+    """Whether an agent's sandbox keeps us from seeing the process that a record names."""
+    return identity.is_hidden(process, _SANDBOXES)
 
-    `added` gives the fields that an earlier release's record lacks, with their values there.
-    """
+
+class Records:
+    """One kind of record, a file for each name. `shape` gives each field's type."""
 
     def __init__(
-        self,
-        repository: Repository,
-        folder: str,
-        kind: str,
-        shape: dict[str, type],
-        added: Fields | None = None,
+        self, repository: Repository, folder: str, kind: str, shape: dict[str, type]
     ) -> None:
         self.folder = os.path.join(repository.shared_state_dir, folder)
         self._kind = kind
         self._shape = shape
-        self._added = added or {}
 
     def path(self, name: str, kind: str | None = None) -> str:
         # The checksum keeps apart names that differ only in letter case or punctuation.
@@ -86,7 +80,7 @@ class Records:
         if data is None:
             return None
         try:
-            record = self._added | json.loads(data)
+            record = json.loads(data)
             if all(isinstance(record[key], kind) for key, kind in self._shape.items()):
                 return {key: record[key] for key in self._shape}
         except (ValueError, KeyError, TypeError, RecursionError):

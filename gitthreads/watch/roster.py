@@ -9,9 +9,10 @@ from gitthreads import times
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results, problem_of
-from gitthreads.system.identity import is_alive, is_hidden
+from gitthreads.system.identity import is_alive
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
+from gitthreads.watch.records import is_hidden
 from gitthreads.watch.seats.panes import GoneError, pane_of
 from gitthreads.watch.seats.registry import Seats
 from gitthreads.watch.seats.tmux import TmuxError

@@ -54,9 +54,19 @@ def with_the_keys_of(old, new):
     return new
 
 
+def approve_and_register_again(repo, seat):
+    """The changelog's steps for this machine's records from 0.1.0, which no longer count."""
+    assert repo.json("check", "load", status=None)["checks"][0]["verdict"] == "untrusted"
+    assert "damaged seat record" in repo.run("roster", status=4).stderr
+    repo.run("trust", "load", "--yes")
+    repo.run("seat", "register", seat["name"], "--ring", seat["ring"], "--start", seat["start"])
+
+
 @each_release
 def test_what_it_stored_reads_as_it_did(release, tmp_path, home):
     repo, readings = unpack(release, tmp_path, home)
+    if release.name == "0.1.0":
+        approve_and_register_again(repo, readings["seat reset worker"]["seat"])
     for command, then in readings.items():
         assert with_the_keys_of(then, repo.json(*command.split(), status=None)) == then, command
     verdicts = {check["id"]: check["verdict"] for check in readings["check"]["checks"]}
@@ -86,6 +96,9 @@ def test_what_it_stored_takes_writes_and_merges(release, tmp_path, home):
 @each_release
 def test_what_it_installed_is_renewed_and_removed(release, tmp_path, home):
     repo, _ = unpack(release, tmp_path, home)
+    if release.name == "0.1.0":  # its prompt hook was `warn`
+        assert "hook prompt" in repo.json("install", "claude", "--dry-run")["warnings"][0]
+        repo.run("uninstall", "claude")
     assert not repo.json("install", "claude", "--mcp")["warnings"]
     assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]["SessionStart"]) == 1
     repo.run("uninstall", "claude")

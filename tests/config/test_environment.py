@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.times import parse_seconds
@@ -60,7 +61,7 @@ def test_a_hook_reads_variables_and_folders_with_no_further_import(repo):
 def test_no_other_package_reads_a_setting_from_the_environment():
     read = set()
     for path in (PROJECT / "gitthreads").rglob("*.py"):
-        if path.parent.name != "config":
+        if path.parent.name not in ("config", "adapters"):
             read.update(
                 re.findall(
                     r"(?:environ\.get\(|getenv\(|environ\[)([^,)\]]+)", path.read_text("utf-8")
@@ -74,3 +75,5 @@ def test_no_other_package_reads_a_setting_from_the_environment():
 def test_the_manual_names_every_variable():
     manual = (PROJECT / "docs/settings.md").read_text("utf-8")
     assert [one.name for one in VARIABLES if f"`{one.name}`" not in manual] == []
+    of_agents = [[a.home_variable, a.shell_variable, *a.session_variables] for a in WITH_HOOKS]
+    assert [name for names in of_agents for name in names if f"`{name}`" not in manual] == []

@@ -1,5 +1,6 @@
 import pytest
 
+from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.config.seat_name import session_file
 
 
@@ -15,7 +16,7 @@ from gitthreads.config.seat_name import session_file
     ],
 )
 def test_a_codex_session_writes_under_its_own_name(repo, store, stored, variable, session, author):
-    repo.write(session_file(store.repository, "s1"), stored)
+    repo.write(session_file(store.repository, ADAPTERS["codex"], "s1"), stored)
     store.open("Gateway")
     env = {"GITTHREADS_AUTHOR": variable, "CODEX_SESSION_ID": session}
     repo.run("append", "gateway", "Seen", env=env)

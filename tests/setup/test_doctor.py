@@ -259,7 +259,7 @@ def test_broken_hooks(healthy, agent, old, new, expected):
 def test_hooks_that_run_twice_or_not_at_all(healthy, home):
     install("claude", user=True)
     assert_found(healthy)  # Claude Code runs an identical handler once
-    plugin = {"enabledPlugins": {"gitthreads.gitthreads": True}}
+    plugin = {"enabledPlugins": {"gitthreads@gitthreads": True}}
     local = healthy.write(".claude/settings.local.json", json.dumps(plugin))
     assert_found(healthy, "warning hooks … runs twice … claude plugin disable")
     uninstall("claude", user=True)

@@ -1,8 +1,6 @@
 """An approval covers one wait, and the programs that it runs."""
 
 import os
-import time
-from hashlib import sha256
 
 import pytest
 
@@ -30,14 +28,6 @@ def verdicts(waits):
 def change_script(repo):
     repo.write("check.sh", "touch ran; exit 1\n")
     repo.commit_all()
-
-
-def approve_as_first_release(repo, home, ago=0):
-    names = [sha256(text.encode()).hexdigest() for text in (f"{repo.path}/.git", CHECK)]
-    file = home.joinpath(".local/state/gitthreads/approved", *names)
-    file.parent.mkdir(parents=True)
-    file.touch()
-    os.utime(file, (time.time() - ago,) * 2)
 
 
 def test_a_pulled_change_to_the_script_is_not_run(repo, waits, tmp_path):
@@ -103,38 +93,15 @@ def test_text_trusted_in_advance_serves_one_wait(store, waits):
     assert verdicts(waits)["second"] == "untrusted"
 
 
-def test_an_approval_by_the_first_release_carries_over(repo, home, waits):
-    add(waits, "w", approve=False)
-    approve_as_first_release(repo, home)
-    assert verdicts(waits) == {"w": "orphaned"}
-    add(waits, "later", approve=False)
-    assert verdicts(waits) == {"w": "orphaned", "later": "untrusted"}
-    change_script(repo)
-    assert verdicts(waits)["w"] == "untrusted"
-
-
-def test_it_does_not_carry_over_to_a_script_that_changed_since(repo, home, waits, monkeypatch):
-    add(waits, "w", approve=False)
-    approve_as_first_release(repo, home)
-    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
-    change_script(repo)
-    os.utime(repo.path / "check.sh", (time.time() + 60,) * 2)
-    assert verdicts(waits) == {"w": "untrusted"}
-
-
-def test_it_does_not_carry_over_to_a_later_wait(repo, home, store, waits):
-    add(waits, "first", approve=False)
-    store.close("first", "done")
-    approve_as_first_release(repo, home, ago=60)
-    add(waits, "second", approve=False)
-    assert verdicts(waits) == {"second": "untrusted"}
-
-
-def test_a_damaged_approval_grants_nothing(home, waits):
+@pytest.mark.parametrize("text", ["{oops", ""])
+def test_a_damaged_or_empty_approval_grants_nothing(home, waits, text):
     add(waits, "w")
     for file in home.glob(".local/state/gitthreads/approved/*/*"):
-        file.write_text("{oops")
+        file.write_text(text)
     assert verdicts(waits) == {"w": "untrusted"}
+    assert not waits.is_trusted(CHECK)
+    waits.trust(CHECK)
+    assert verdicts(waits) == {"w": "orphaned"}
 
 
 def test_the_author_owns_a_wait(repo, store):

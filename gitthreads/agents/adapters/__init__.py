@@ -14,11 +14,13 @@ def _load() -> dict[str, Adapter]:
     files = sorted(os.listdir(os.path.dirname(__file__)))
     names = [file[:-3] for file in files if file.endswith(".py") and file[0].isalpha()]
     modules = [import_module(f"{__name__}.{name}") for name in names if name != "base"]
-    return {module.ADAPTER.name: module.ADAPTER for module in modules}
+    adapters = sorted((module.ADAPTER for module in modules), key=lambda each: not each.has_hooks)
+    return {adapter.name: adapter for adapter in adapters}
 
 
 ADAPTERS = _load()
-BY_PRECEDENCE = sorted(ADAPTERS.values(), key=lambda adapter: -adapter.precedence)
+WITH_HOOKS = [adapter for adapter in ADAPTERS.values() if adapter.has_hooks]
+BY_PRECEDENCE = sorted(WITH_HOOKS, key=lambda adapter: -adapter.precedence)
 
 
 def sender_of(sent: Fields) -> Adapter:

@@ -66,9 +66,9 @@ class Paths(NamedTuple):
     The first of `instructions` gets our AGENTS.md block, and so does any other that has text.
     """
 
-    settings: str
-    folder: str
-    server: str
+    settings: str = ""
+    folder: str = ""
+    server: str = ""
     instructions: tuple[str, ...] = ()
 
 
@@ -95,6 +95,10 @@ class Adapter:
     wiring: tuple[Wiring, ...] = ()
     # Whether the briefing must wait for the first prompt.
     briefs_with_prompt = False
+
+    @property
+    def has_hooks(self) -> bool:
+        return bool(self.wiring or self.hooks_script)
 
     def recognises(self, sent: Fields) -> bool:
         """Whether this agent sent that to a hook."""

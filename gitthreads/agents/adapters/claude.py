@@ -65,7 +65,7 @@ class Claude(Adapter):
 
     def plugins(self, settings: Fields) -> dict[str, bool]:
         listed = settings.inside("enabledPlugins")
-        return {name: listed.flag(name) for name in listed.values if name.startswith("gitthreads.")}
+        return {name: listed.flag(name) for name in listed.values if name.startswith("gitthreads@")}
 
 
 def _edit(path: str, given: Fields) -> Edit:

@@ -4,11 +4,10 @@ import re
 from typing import Any, NamedTuple
 
 from gitthreads.agents.install.plan import InstallPlan
-from gitthreads.agents.install.scopes import Agent, Wiring
 from gitthreads.agents.install.settings_file import JsonSettings, Keys
 
-OWN_WARN = "your own command calls the warn hook, which recalls no threads"
-UPGRADE_OWN_WARN = "make it call `gitthreads hook prompt`"
+WARN_CAUSE = "it calls the warn hook, which recalls no threads"
+WARN_HINT = "make it call `gitthreads hook prompt`"
 _CALL = re.compile(
     r"""\bgit[ -]?threads["']? +hook +([\w-]+)|\bgitthreads/hooks/threads-([\w-]+)\.py"""
 )
@@ -29,7 +28,7 @@ class HookEntry(NamedTuple):
 
     @property
     def role(self) -> str:
-        """The hook whose place it fills. `prompt` does all that `warn` did, and more."""
+        """The hook whose place it fills. `prompt` does all that `warn` does, and more."""
         return "prompt" if self.hook == "warn" else self.hook
 
     @property
@@ -59,40 +58,28 @@ def find_entries(settings: JsonSettings) -> list[HookEntry]:
 
 def add_hooks(plan: InstallPlan) -> None:
     agent = plan.scope.agent
-    with plan.editing(plan.scope.hooks_file) as settings:
-        upgraded = _upgrade_warn(plan, settings)
+    if not agent.wiring:
+        return
+    with plan.editing(plan.scope.paths.settings) as settings:
         added = guarded = 0
         for wiring in agent.wiring:
             present = [e for e in find_entries(settings) if (e.role, e.event) == wiring[:2]]
             if not present:
-                # At the end: Codex ties its approval of the user's hooks to their positions.
-                settings.append(("hooks", wiring.event), _group(agent, wiring))
+                handler = agent.hook_entry(wiring, hook_command(wiring.hook))
+                matcher = {"matcher": wiring.matcher} if wiring.matcher else {}
+                # At the end: an agent may tie its approval of the user's hooks to their positions.
+                settings.append(("hooks", wiring.event), {**matcher, "hooks": [handler]})
                 added += 1
             for entry in present:
                 if entry.is_standard and entry.command != hook_command(entry.hook):
                     settings.set((*entry.keys, "command"), hook_command(entry.hook))
                     guarded += 1
-        for count, verb in ((added, "add"), (upgraded, "upgrade"), (guarded, "guard")):
-            settings.describe(verb, count, "hook")
+                if entry.hook == "warn":
+                    plan.warnings.append(f"{settings.path}: {WARN_CAUSE}; {WARN_HINT}")
+        settings.describe("add", added, "hook")
+        settings.describe("guard", guarded, "hook")
     if settings.details:
-        plan.next_steps.append(agent.approval)
-
-
-def _upgrade_warn(plan: InstallPlan, settings: JsonSettings) -> int:
-    """Turn each `warn` into `prompt` where it stands, and count them."""
-    count = 0
-    for entry in reversed(find_entries(settings)):
-        if entry.hook == "warn" and not entry.is_standard:
-            plan.warnings.append(f"{settings.path}: {OWN_WARN}; {UPGRADE_OWN_WARN}")
-        elif entry.hook == "warn":
-            count += 1
-            if any((e.hook, e.event) == ("prompt", entry.event) for e in find_entries(settings)):
-                settings.remove(_keys_to_remove(settings, entry))
-                continue
-            settings.set((*entry.keys, "command"), hook_command("prompt"))
-            if entry.handler.get("name") == "gitthreads-warn":
-                settings.set((*entry.keys, "name"), "gitthreads-prompt")
-    return count
+        plan.next_steps.append(agent.after_install)
 
 
 def _keys_to_remove(settings: JsonSettings, entry: HookEntry) -> Keys:
@@ -101,7 +88,7 @@ def _keys_to_remove(settings: JsonSettings, entry: HookEntry) -> Keys:
 
 
 def remove_hooks(plan: InstallPlan) -> None:
-    with plan.editing(plan.scope.hooks_file) as settings:
+    with plan.editing(plan.scope.paths.settings) as settings:
         entries = find_entries(settings)
         ours = [entry for entry in entries if entry.is_standard]
         shifts_others = False
@@ -110,24 +97,13 @@ def remove_hooks(plan: InstallPlan) -> None:
             shifts_others |= keys[-1] != len(settings.get(keys[:-1], list)) - 1
             settings.remove(keys)
         settings.describe("remove", len(ours), "hook")
-    if shifts_others and plan.scope.agent.name == "codex":
-        plan.next_steps.append("start `codex` and approve your own hooks again: they have moved")
+    if shifts_others and plan.scope.agent.after_hooks_move:
+        plan.next_steps.append(plan.scope.agent.after_hooks_move)
     plan.warnings += [
         f"{settings.path}: kept your own {entry.event} command, which calls gitthreads"
         for entry in entries
         if not entry.is_standard
     ]
-
-
-def _group(agent: Agent, wiring: Wiring) -> dict[str, object]:
-    hook, _, matcher, seconds = wiring
-    handler = {
-        **({"name": f"gitthreads-{hook}"} if agent.name == "gemini" else {}),
-        "type": "command",
-        "command": hook_command(hook),
-        "timeout": seconds * agent.timeout_units_per_second,
-    }
-    return {**({"matcher": matcher} if matcher else {}), "hooks": [handler]}
 
 
 def _objects(value: object) -> list[tuple[int, dict[str, Any]]]:

@@ -5,31 +5,19 @@ import shutil
 from collections.abc import Callable
 from contextlib import nullcontext
 
+from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
+from gitthreads.agents.install.instructions import add_instructions, remove_instructions
 from gitthreads.agents.install.permissions import add_permissions, remove_permissions
 from gitthreads.agents.install.plan import InstallPlan, InstallResult
-from gitthreads.agents.install.scopes import AGENTS, Scope
-from gitthreads.agents.install.server_entry import (
-    add_server,
-    find_server,
-    remove_server,
-    upgrade_server,
-)
-from gitthreads.agents.install.skill_files import add_skills, adjust_gemini, remove_skills
+from gitthreads.agents.install.scope import Scope
+from gitthreads.agents.install.server_entry import add_server, find_server, remove_server
+from gitthreads.agents.install.skill_files import add_skills, remove_skills, update_sharers
 from gitthreads.agents.install.survey import Survey
-from gitthreads.agents.install.text_blocks import (
-    add_instructions,
-    remove_instructions,
-    stop_telling_codex,
-    tell_codex,
-)
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store.secret_guard import refuse_from_now_on
 from gitthreads.system.lock import WriteLock
-
-INSTRUCTIONS = "agents-md"
-TARGETS = (*AGENTS, INSTRUCTIONS)
 
 Step = Callable[[InstallPlan], None]
 Folder = str | os.PathLike[str] | None
@@ -38,26 +26,22 @@ Folder = str | os.PathLike[str] | None
 def install(
     agent: str, path: Folder = None, *, user: bool = False, mcp: bool = False, dry_run: bool = False
 ) -> InstallResult:
-    """Add the hooks and skills to the repository that holds `path`, or for the `user`.
-
-    `agent` is "claude", "codex", "gemini", "opencode", or "agents-md" for AGENTS.md alone.
-    """
+    """Add the hooks and skills to the repository that holds `path`, or for the `user`."""
     scope = _scope(agent, path, user)
-    if agent == INSTRUCTIONS and mcp:
+    if mcp and not scope.paths.server:
         hint = "tell your agent to start `gitthreads mcp`"
-        raise UsageError(f"{INSTRUCTIONS} has no place for an MCP server", hint=hint)
-    steps: list[Step] = [
-        add_hooks,
-        add_skills,
-        adjust_gemini,
-        tell_codex,
-        *([add_server] if mcp else []),
-        upgrade_server,
-        lambda plan: add_permissions(plan, tools=find_server(plan) is not None),
-        _warn_if_hooks_cannot_work,
-    ]
-    if agent == INSTRUCTIONS:
-        steps = [add_instructions]
+        raise UsageError(f"{agent} has no place for an MCP server", hint=hint)
+    steps: list[Step] = [add_instructions]
+    if scope.agent.has_hooks:
+        steps = [
+            add_hooks,
+            add_skills,
+            update_sharers,
+            add_instructions,
+            *([add_server] if mcp else []),
+            lambda plan: add_permissions(plan, tools=find_server(plan) is not None),
+            _warn_if_hooks_cannot_work,
+        ]
     result = run_steps(scope, steps, dry_run=dry_run)
     try:
         if scope.repository:
@@ -71,17 +55,18 @@ def uninstall(
     agent: str, path: Folder = None, *, user: bool = False, dry_run: bool = False
 ) -> InstallResult:
     """Take out all that `install` added. What the user has changed since stays, with a warning."""
-    steps: list[Step] = [
-        remove_permissions,
-        remove_hooks,
-        remove_skills,
-        adjust_gemini,
-        stop_telling_codex,
-        remove_server,
-    ]
-    if agent == INSTRUCTIONS:
-        steps = [remove_instructions]
-    return run_steps(_scope(agent, path, user), steps, dry_run=dry_run)
+    scope = _scope(agent, path, user)
+    steps: list[Step] = [remove_instructions]
+    if scope.agent.has_hooks:
+        steps = [
+            remove_permissions,
+            remove_hooks,
+            remove_skills,
+            update_sharers,
+            remove_instructions,
+            remove_server,
+        ]
+    return run_steps(scope, steps, dry_run=dry_run)
 
 
 def run_steps(scope: Scope, steps: list[Step], *, dry_run: bool = False) -> InstallResult:
@@ -95,18 +80,14 @@ def run_steps(scope: Scope, steps: list[Step], *, dry_run: bool = False) -> Inst
 
 
 def _scope(agent: str, path: Folder, user: bool) -> Scope:
-    if agent not in TARGETS:
-        raise UsageError(f"no such agent: {agent}", hint=f"use one of {', '.join(TARGETS)}")
-    if user and agent == INSTRUCTIONS:
-        raise UsageError("AGENTS.md belongs to a repository", hint="leave out --user")
+    if agent not in ADAPTERS:
+        raise UsageError(f"no such agent: {agent}", hint=f"use one of {', '.join(ADAPTERS)}")
     try:
-        repository = None if user else Repository.discover(path)
+        return Scope(ADAPTERS[agent], None if user else Repository.discover(path))
     except UsageError as error:
-        if agent != INSTRUCTIONS:
+        if not user and ADAPTERS[agent].has_hooks:
             error.hint = "change to one, or add --user for all your repositories"
         raise
-    # AGENTS.md is at the root whichever agent reads it.
-    return Scope(AGENTS.get(agent, AGENTS["codex"]), repository)
 
 
 def _warn_if_hooks_cannot_work(plan: InstallPlan) -> None:
@@ -116,17 +97,17 @@ def _warn_if_hooks_cannot_work(plan: InstallPlan) -> None:
     if plugin := survey.plugin:
         plan.warnings.append(
             "the plugin has these hooks too, so they will run twice; "
-            f"run `claude plugin disable {plugin}`"
+            f"run `{survey.agent.disable_plugin_command} {plugin}`"
         )
     if plan.result().changes and survey.needs_the_root:
         plan.next_steps.append(
             f"{survey.agent.title} runs these hooks only when started at the repository's root; "
             f"for subfolders, run `{survey.scopes[0].command('install')}` as well"
         )
-    if plan.result().changes and survey.hides_allowed_tools:
+    if plan.result().changes and survey.hides_user_permissions:
         plan.warnings.append(
-            "here the project's tools.allowed takes the place of the one in your own settings; "
-            "move yours to a policy file to keep both"
+            f"here the project's {survey.agent.permissions_key} takes the place of the one in "
+            "your own settings; move yours to a policy file to keep both"
         )
     if switch := survey.switched_off:
         plan.warnings.append(f"{switch[0]}: no hook runs while {switch[1]}")

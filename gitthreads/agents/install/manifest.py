@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from gitthreads.agents.install.plan import InstallPlan
-from gitthreads.agents.install.scopes import Scope
+from gitthreads.agents.install.scope import Scope
 from gitthreads.errors import FileError
 from gitthreads.formats.json.text import load_json
 
@@ -28,7 +28,7 @@ def record(plan: InstallPlan, scope: Scope, section: str, values: dict[str, Any]
 
 
 def _name(scope: Scope) -> str:
-    return os.path.join(scope.skills_parent, "gitthreads-files.json")
+    return os.path.join(scope.paths.folder, "gitthreads-files.json")
 
 
 def _read(plan: InstallPlan, scope: Scope) -> dict[str, Any]:

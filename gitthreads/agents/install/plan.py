@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from gitthreads.agents.install.scopes import Scope
+from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.install.settings_file import JsonSettings
 from gitthreads.config import environment
 from gitthreads.errors import FileError
@@ -14,7 +14,7 @@ from gitthreads.formats.encoding import Source, decode
 from gitthreads.store.atomic_write import write_file, write_if_unchanged
 from gitthreads.system.files import FileChangedError, as_file_error, read_file
 
-_LIMIT = 64 << 20  # ~/.claude.json grows with use
+_LIMIT = 64 << 20  # an agent's own settings may grow with use
 
 
 class FileChange(NamedTuple):

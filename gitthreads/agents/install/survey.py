@@ -1,25 +1,20 @@
 """One agent's hook settings, gathered from the user's files and the repository's."""
 
 import os
-from typing import Any
 
+from gitthreads.agents.adapters.base import Adapter, Fields
 from gitthreads.agents.install.hook_entries import HookEntry, find_entries
 from gitthreads.agents.install.plan import InstallPlan
-from gitthreads.agents.install.scopes import Agent, Scope
+from gitthreads.agents.install.scope import Scope
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.text import shell_word
-
-_SWITCHES = {
-    "claude": (("disableAllHooks",), True, "disableAllHooks is true"),
-    "gemini": (("hooksConfig", "enabled"), False, "hooksConfig.enabled is false"),
-}
 
 
 class Survey:
     """`entries` holds (scope, file as shown, entry); `errors` the files that cannot be read."""
 
-    def __init__(self, agent: Agent, repository: Repository | None) -> None:
+    def __init__(self, agent: Adapter, repository: Repository | None) -> None:
         self.agent = agent
         self.scopes = [Scope(agent, None)]
         # Where the home is itself the repository, the two are one set of files.
@@ -27,58 +22,67 @@ class Survey:
             self.scopes.append(Scope(agent, repository))
         self.entries: list[tuple[Scope, str, HookEntry]] = []
         self.errors: list[FileError] = []
-        self._values: dict[str, dict[str, Any]] = {}  # lowest precedence first
+        self._values: dict[str, Fields] = {}  # lowest precedence first
         for scope in self.scopes:
             if agent.wiring:
-                self._read(scope, scope.hooks_file)
-            if agent.name == "claude" and scope.repository:
-                self._read(scope, ".claude/settings.local.json")
+                self._read(scope, scope.paths.settings)
+            for name in agent.local_settings if scope.repository else ():
+                self._read(scope, name)
 
     @property
     def plugin(self) -> str | None:
-        """The name under which Claude Code has our plugin enabled, quoted for a shell."""
-        enabled: dict[str, object] = {}
+        """The name under which the agent has our plugin enabled, quoted for a shell."""
+        enabled: dict[str, bool] = {}
         for values in self._values.values():
-            if isinstance(plugins := values.get("enabledPlugins"), dict):
-                enabled |= plugins
-        ours = (name for name, on in enabled.items() if on and name.startswith("gitthreads."))
-        return next(map(shell_word, ours), None)
+            enabled |= self.agent.plugins(values)
+        return next((shell_word(name) for name, is_on in enabled.items() if is_on), None)
 
     @property
     def switched_off(self) -> tuple[str, str] | None:
         """The file that turns all hooks off, and how."""
-        if self.agent.name not in _SWITCHES:
+        if not self.agent.off_switch:
             return None
-        keys, off, in_words = _SWITCHES[self.agent.name]
+        key, off = self.agent.off_switch
         for path, values in reversed(self._values.items()):
-            value: object = values
-            for key in keys:
-                value = value.get(key) if isinstance(value, dict) else None
-            if value is not None:
-                return (path, in_words) if value is off else None
+            if (value := _setting(values, key)) is not None:
+                return (path, f"{key} is {str(off).lower()}") if value is off else None
         return None
 
     @property
     def needs_the_root(self) -> bool:
         """Whether a session that starts in a subfolder would run none of our hooks."""
         home, *project = self.scopes
-        values = self._values.get(home.shown(home.hooks_file), {})
-        for_user = bool(self.plugin) and "gitthreads." in str(values.get("enabledPlugins"))
+        for_user = bool(self.plugin and self.agent.plugins(self._user_settings))
         for_user = for_user or any(scope is home for scope, _, _ in self.entries)
         return bool(project) and not for_user and not self.agent.finds_root_from_subfolder
 
     @property
-    def hides_allowed_tools(self) -> bool:
-        """Gemini CLI does not join a project's list to the user's."""
-        home, *project = self.scopes
-        tools = self._values.get(home.shown(home.hooks_file), {}).get("tools")
-        has_own = isinstance(tools, dict) and bool(tools.get("allowed"))
-        return self.agent.name == "gemini" and bool(project) and has_own
+    def hides_user_permissions(self) -> bool:
+        has_own = bool(_setting(self._user_settings, self.agent.permissions_key))
+        return self.agent.project_permissions_hide_users and len(self.scopes) > 1 and has_own
+
+    @property
+    def has_hooks_script(self) -> bool:
+        script = self.agent.hooks_script
+        places = (os.path.join(scope.root, scope.paths.folder, script) for scope in self.scopes)
+        return bool(script) and any(map(os.path.isfile, places))
+
+    @property
+    def _user_settings(self) -> Fields:
+        home = self.scopes[0]
+        return self._values.get(home.shown(home.paths.settings), Fields({}))
 
     def _read(self, scope: Scope, name: str) -> None:
         try:
             with InstallPlan(scope).editing(name) as settings:
                 self.entries += [(scope, settings.path, entry) for entry in find_entries(settings)]
-                self._values[settings.path] = settings.get((), dict)
+                self._values[settings.path] = Fields(settings.get((), dict))
         except FileError as error:
             self.errors.append(error)
+
+
+def _setting(values: Fields, dotted_key: str) -> object:
+    *parents, key = dotted_key.split(".")
+    for parent in parents:
+        values = values.inside(parent)
+    return values.values.get(key)

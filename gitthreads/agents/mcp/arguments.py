@@ -6,6 +6,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import ValidationError
 
+from gitthreads.agents.adapters import WITH_HOOKS
+from gitthreads.agents.adapters.base import Fields
 from gitthreads.config.agent import mcp_client
 
 
@@ -32,10 +34,9 @@ class LenientServer(MCPServer):
 
 
 def _client_of(context: Any) -> tuple[str, str] | None:
-    """Codex hands its server no variable, and names its conversation in each call."""
+    """The client's name, and its conversation if the call names one."""
     if context is None or not (params := context.session.client_params):
         return None
-    meta = context.request_context.meta or {}
-    turn = meta.get("x-codex-turn-metadata")
-    session = turn.get("session_id") if isinstance(turn, dict) else None
-    return params.client_info.name, str(session or meta.get("threadId") or "")
+    meta = Fields(context.request_context.meta)
+    sessions = (agent.session_of_mcp_call(meta) for agent in WITH_HOOKS)
+    return params.client_info.name, next(filter(None, sessions), "")

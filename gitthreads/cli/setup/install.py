@@ -1,6 +1,7 @@
 """The `install` and `uninstall` commands."""
 
-from gitthreads.agents.install.installer import TARGETS, install, uninstall
+from gitthreads.agents.adapters import ADAPTERS
+from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.agents.install.plan import InstallResult
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
@@ -20,7 +21,9 @@ def declare_uninstall(parser: Parser) -> None:
 
 def _add_arguments(parser: Parser, about_mcp: str) -> None:
     parser.add_argument(
-        "agent", choices=TARGETS, help="agents-md is a block in AGENTS.md, for any other agent"
+        "agent",
+        choices=list(ADAPTERS),
+        help="agents-md is a block in AGENTS.md, for any other agent",
     )
     parser.add_argument("--user", action="store_true", help="for all your repositories")
     parser.add_argument("--mcp", action="store_true", help=about_mcp)

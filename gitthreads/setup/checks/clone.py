@@ -90,10 +90,7 @@ def driver(snapshot: Snapshot) -> Iterator[Finding]:
         cause = f"{DRIVER_KEY} does not call gitthreads: {one_line(command, 80)}"
         hint = f"run `git config --unset {DRIVER_KEY}`, then `gitthreads init`"
         yield Finding("driver", "error", cause, hint)
-    if missing and all("LEARNINGS.md" in line for line in missing):  # set up by 0.1.0
-        cause = "does not send LEARNINGS.md to the merge driver"
-        yield Finding("driver", "warning", cause, _RUN_INIT, ATTRIBUTES, fix=fix)
-    elif missing:
+    if missing:
         cause = "does not send threads and the ledger to the merge driver"
         yield Finding("driver", level, cause, _RUN_INIT, ATTRIBUTES, fix=fix)
         return

@@ -4,17 +4,18 @@ import os
 import re
 from collections.abc import Iterator
 
+from gitthreads.agents.adapters import ADAPTERS
+from gitthreads.agents.adapters.base import Adapter
 from gitthreads.agents.install.hook_entries import (
-    OWN_WARN,
-    UPGRADE_OWN_WARN,
+    WARN_CAUSE,
+    WARN_HINT,
     HookEntry,
     find_entries,
 )
+from gitthreads.agents.install.instructions import has_instructions
 from gitthreads.agents.install.plan import InstallPlan
-from gitthreads.agents.install.scopes import Agent, Scope
-from gitthreads.agents.install.skill_files import OPENCODE_PLUGIN
+from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.install.survey import Survey
-from gitthreads.agents.install.text_blocks import has_instructions
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import plural
@@ -30,16 +31,17 @@ def hooks(snapshot: Snapshot) -> Iterator[Finding]:
             has_hooks = True
             yield from _hooks_of(survey)
             yield from _in_subfolder(snapshot, survey)
-        elif not survey.agent.wiring:
-            plugins = (
-                os.path.join(s.root, s.skills_parent, OPENCODE_PLUGIN) for s in survey.scopes
-            )
-            has_hooks = has_hooks or any(map(os.path.isfile, plugins))
-    any_scope = Scope(snapshot.surveys[0].agent, snapshot.repository)
-    if snapshot.files and not has_hooks and not has_instructions(InstallPlan(any_scope)):
+        has_hooks = has_hooks or survey.has_hooks_script
+    if snapshot.files and not has_hooks and not _has_block(snapshot):
         cause = "no agent is shown the threads when its session starts"
-        hint = "run `gitthreads install claude` (or codex, gemini, opencode, agents-md)"
+        first, *others = ADAPTERS
+        hint = f"run `gitthreads install {first}` (or {', '.join(others)})"
         yield Finding("hooks", "warning", cause, hint)
+
+
+def _has_block(snapshot: Snapshot) -> bool:
+    scopes = (Scope(agent, snapshot.repository) for agent in ADAPTERS.values())
+    return any(has_instructions(InstallPlan(s)) for s in scopes if not s.agent.has_hooks)
 
 
 def _hooks_of(survey: Survey) -> Iterator[Finding]:
@@ -54,18 +56,14 @@ def _hooks_of(survey: Survey) -> Iterator[Finding]:
         elif entry.is_standard and not entry.command.endswith("|| true"):
             cause = f"its {entry.event} hook fails for anyone who does not have gitthreads"
             yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
-        elif entry.hook == "warn" and not entry.is_standard:
-            yield Finding("hooks", "warning", OWN_WARN, UPGRADE_OWN_WARN, path)
-    outdated = {path: s for s, path, e in survey.entries if e.hook == "warn" and e.is_standard}
-    for path, scope in outdated.items():
-        cause = "is due an upgrade: it was set up by 0.1.0, so no thread is recalled by a prompt"
-        yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
+        elif entry.hook == "warn":
+            yield Finding("hooks", "warning", WARN_CAUSE, WARN_HINT, path)
     if not survey.entries:
         return
     scope, path, _ = survey.entries[-1]
     if plugin := survey.plugin:
         cause = "the plugin has these hooks too, so each runs twice"
-        hint = f"run `claude plugin disable {plugin}`, or `{scope.command('uninstall')}`"
+        hint = f"run `{agent.disable_plugin_command} {plugin}`, or `{scope.command('uninstall')}`"
         yield Finding("hooks", "warning", cause, hint, path)
         return
     calls = {
@@ -74,7 +72,7 @@ def _hooks_of(survey: Survey) -> Iterator[Finding]:
     }
     misplaced = {entry.role for _, _, entry in survey.entries if _fault(agent, entry)}
     missing = dict.fromkeys(w.hook for w in calls if not calls[w] and w.hook not in misplaced)
-    if missing and not outdated:
+    if missing:
         cause = f"lacks {plural(len(missing), 'hook')}: {', '.join(missing)}"
         yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
     if doubled := {w.hook: rows for w, rows in calls.items() if _run_count(agent, rows) > 1}:
@@ -89,20 +87,19 @@ def _in_subfolder(snapshot: Snapshot, survey: Survey) -> Iterator[Finding]:
     if not folder or not survey.needs_the_root:
         return
     scope = survey.scopes[-1]
-    with InstallPlan(scope).editing(os.path.join(folder, scope.hooks_file)) as settings:
+    with InstallPlan(scope).editing(os.path.join(folder, scope.paths.settings)) as settings:
         if find_entries(settings):
             return
     cause = f"{survey.agent.title} runs none of these hooks when it is started in {folder}"
     hint = f"start it at the repository's root, or run `{survey.scopes[0].command('install')}`"
-    yield Finding("hooks", "warning", cause, hint, scope.hooks_file)
+    yield Finding("hooks", "warning", cause, hint, scope.paths.settings)
 
 
-def _run_count(agent: Agent, rows: list[tuple[Scope, str, HookEntry]]) -> int:
-    """Claude Code and Gemini CLI run an identical handler once."""
-    return len(rows if agent.name == "codex" else {entry.command for _, _, entry in rows})
+def _run_count(agent: Adapter, rows: list[tuple[Scope, str, HookEntry]]) -> int:
+    return len({entry.command for _, _, entry in rows} if agent.runs_identical_hooks_once else rows)
 
 
-def _fault(agent: Agent, entry: HookEntry) -> str | None:
+def _fault(agent: Adapter, entry: HookEntry) -> str | None:
     hook, timeout = entry.hook, entry.handler.get("timeout")
     needed = {wiring.event: wiring for wiring in agent.wiring if wiring.hook == entry.role}
     if not needed:
@@ -116,7 +113,7 @@ def _fault(agent: Agent, entry: HookEntry) -> str | None:
     word = (needed[entry.event].matcher or "").partition("|")[0]
     if word and not _matches(entry.matcher, word):
         return f"the matcher of the {hook} hook leaves out {word}"
-    if hook == "session-start" and agent.name == "gemini" and "|" in str(entry.matcher):
+    if hook == "session-start" and not agent.start_matcher_is_pattern and "|" in str(entry.matcher):
         return f"the matcher of the {hook} hook never matches: {agent.title} takes it as one word"
     if hook == "session-start" and not _matches(entry.matcher, "startup"):
         return f"the matcher of the {hook} hook leaves out startup"

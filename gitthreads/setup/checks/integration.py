@@ -8,15 +8,14 @@ from functools import partial
 
 from gitthreads import __version__
 from gitthreads.agents.install.installer import run_steps
+from gitthreads.agents.install.instructions import add_instructions
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.server_entry import (
     can_serve,
     find_server,
     install_mcp_command,
-    is_outdated,
 )
 from gitthreads.agents.install.skill_files import add_skills, installed_files
-from gitthreads.agents.install.text_blocks import tell_codex
 from gitthreads.config.environment import VIRTUAL_ENV
 from gitthreads.errors import FileError
 from gitthreads.setup.checks.finding import Finding, from_error
@@ -60,18 +59,20 @@ def skills(snapshot: Snapshot) -> Iterator[Finding]:
             if not installed_files(InstallPlan(scope)):
                 continue
             outcome = run_steps(scope, [add_skills], dry_run=True)
-            instructions = run_steps(scope, [tell_codex], dry_run=True).changes
+            instructions = run_steps(scope, [add_instructions], dry_run=True).changes
         except FileError as error:
             yield from_error("skills", error)
             continue
         install = f"`{scope.command('install')}`"
         if outcome.changes:
-            folder = scope.shown(os.path.join(scope.skills_parent, "skills"))
+            folder = scope.shown(os.path.join(scope.paths.folder, "skills"))
             cause = f"the skills are not those of gitthreads {__version__}"
             fix = partial(run_steps, scope, [add_skills])
             yield Finding("skills", "warning", cause, f"run {install}", folder, fix=fix)
         for change in instructions:
-            cause = "lacks the current gitthreads block, which tells Codex when to write"
+            cause = (
+                f"lacks the current gitthreads block, which tells {scope.agent.title} when to write"
+            )
             yield Finding("skills", "warning", cause, f"run {install}", change.path)
         for warning in outcome.warnings:
             hint = f"to get the current one, remove it and run {install}"
@@ -85,10 +86,7 @@ def server(snapshot: Snapshot) -> Iterator[Finding]:
         except FileError as error:
             yield from_error("mcp", error)
             continue
-        if is_outdated(InstallPlan(scope), entry):
-            cause, hint = "a seat's name does not reach the MCP server", scope.command("install")
-            yield Finding("mcp", "warning", cause, f"run `{hint}`", scope.shown(scope.server_file))
         if isinstance(entry, dict) and entry.get("command") in _SERVER_COMMANDS and not can_serve():
             cause = "the MCP server cannot start without the mcp extra"
-            path = scope.shown(scope.server_file)
+            path = scope.shown(scope.paths.server)
             yield Finding("mcp", "error", cause, f"run `{install_mcp_command()}`", path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gitthreads.agents.install.scopes import AGENTS
+from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
@@ -22,7 +22,7 @@ class Snapshot:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.store = ThreadStore(repository, lambda _: None)
-        self.surveys = [Survey(agent, repository) for agent in AGENTS.values()]
+        self.surveys = [Survey(agent, repository) for agent in WITH_HOOKS]
         self.ledger = ledger_path(repository)
         self.has_ledger = has_ledger(repository, self.ledger)
         scan = Scan(repository)

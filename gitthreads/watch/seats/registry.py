@@ -25,8 +25,9 @@ RING_SECONDS = 10.0
 # A start command that is still running after this long is taken to be the agent itself.
 _START_SECONDS = 2.0
 _NAME_LIMIT = 200
-_SHAPE = {"name": str, "ring": str, "start": str, "worktree": str, "reopens": int}
 _NO_PANE = {"tmux": "", "tmux_socket": "", "tmux_server": ""}
+_SHAPE = {"name": str, "ring": str, "start": str, "worktree": str, "reopens": int}
+_SHAPE |= dict.fromkeys(_NO_PANE, str)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,8 +66,7 @@ def checked_name(name: str, subject: str = "a seat's name") -> str:
 class Seats:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        shape = _SHAPE | dict.fromkeys(_NO_PANE, str)
-        self._records = Records(repository, "seats", "seat", shape, _NO_PANE)
+        self._records = Records(repository, "seats", "seat", _SHAPE)
 
     def all(self, errors: list[FileError]) -> dict[str, Seat]:
         return {record["name"]: Seat(**record) for record in self._records.read_all(errors)}

@@ -11,10 +11,10 @@ import time
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.system import processes
-from gitthreads.system.identity import identity_of, is_alive, is_hidden
+from gitthreads.system.identity import identity_of, is_alive
 from gitthreads.text import shell_word
 from gitthreads.watch.errors import SeatRingError
-from gitthreads.watch.records import Fields, Records
+from gitthreads.watch.records import Fields, Records, is_hidden
 from gitthreads.watch.seats.panes import pane_of
 from gitthreads.watch.seats.registry import Seat, Seats, checked_name
 from gitthreads.watch.seats.tmux import Tmux, TmuxError

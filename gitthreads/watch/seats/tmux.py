@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.config import environment
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.system.identity import identity_of, user_id
@@ -15,14 +16,14 @@ from gitthreads.text import one_line
 
 _TMUX_SECONDS = 10
 _ECHO_SECONDS = 3.0
-# Codex takes an Enter that follows text at once for a part of the paste.
+# An agent may take an Enter that follows text at once for a part of the paste.
 _PAUSE_SECONDS = 0.4
 _TARGET = re.compile(r"%\d+|=?[^:.%$@=][^:.]*(:.*)?")
 _LISTED = "pid pane_id pane_pid pane_dead session_name window_index pane_index window_name"
 # What an agent draws left of an empty prompt, such as `› ` or `│ > `. A shell's sign is not that.
 _EMPTY_PROMPT = re.compile(r"[^\w$#%!]*")
-# As tmux names them. Claude Code's program may be named by its version.
-_AGENT = re.compile(r"claude|codex|gemini|opencode|node|bun|[\d.]+")
+# Agents' programs, as tmux names them.
+_AGENT = re.compile("|".join(["node", "bun", *(a.program_pattern or a.name for a in WITH_HOOKS)]))
 _MENU_ITEM = re.compile(r"\W*\d+[.)]\s")
 
 

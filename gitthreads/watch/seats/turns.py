@@ -6,10 +6,12 @@ The prompt hook imports this, so it imports little.
 import os
 import time
 
+from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.system.identity import lineage, pid_of
 from gitthreads.watch.records import Fields, Records
+from gitthreads.watch.seats.daemon_clients import find_client
 
 _HOOK_LOCK_SECONDS = 2.0
 _SHELLS = {"sh", "ash", "bash", "dash", "fish", "ksh", "mksh", "zsh", "csh", "tcsh"}
@@ -42,11 +44,11 @@ def record_hook(repository: Repository, session: str, *, working: bool | None) -
     """
     name, remark = environment.AUTHOR.read().strip(), ""
     callers = [each for each in lineage(os.getppid()) if not is_wrapper(each[1])]
-    if callers and "--managed-daemon" in callers[0][1]:
-        from gitthreads.watch.seats.codex_daemon import find_client
-
-        name, client, remark = find_client(repository, session, may_look=bool(working))
-        callers = list(lineage(pid_of(client)))
+    for adapter in WITH_HOOKS:
+        if callers and (daemon := adapter.daemon) and daemon.flag in callers[0][1]:
+            found = find_client(repository, adapter, daemon, session, may_look=bool(working))
+            name, client, remark = found
+            callers = list(lineage(pid_of(client)))
     turns = turn_records(repository)
     if name and callers and os.path.exists(turns.path(name, "seat")):
         # The shells above the agent count here: a pane's first process may be one.

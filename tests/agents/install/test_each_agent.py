@@ -1,4 +1,4 @@
-"""Upgrades, and what is particular to one agent."""
+"""What is particular to one agent."""
 
 import json
 import shutil
@@ -6,10 +6,11 @@ import shutil
 import pytest
 
 from gitthreads import FileError, Store
+from gitthreads.agents.adapters import ADAPTERS, WITH_HOOKS
 from gitthreads.agents.install.hook_entries import hook_command
 from gitthreads.agents.install.installer import install, run_steps, uninstall
-from gitthreads.agents.install.scopes import AGENTS, Scope
-from tests.agents.install.test_install import HOOK_FILES, THEIRS, snapshot
+from gitthreads.agents.install.scope import Scope
+from tests.agents.install.test_install import HOOK_FILES, snapshot
 
 
 def findings(folder):
@@ -17,44 +18,31 @@ def findings(folder):
     return [f"{each} => {each.hint}" for each in found if each.check in ("hooks", "skills")]
 
 
-def set_up_as_0_1_0(repo, agent, warn=hook_command("warn")):  # noqa: B008
-    hooks = {}
-    for hook, event, matcher, _ in AGENTS[agent].wiring[:4]:
-        command = warn if hook == "prompt" else hook_command(hook)
-        group = {"hooks": [{"type": "command", "command": command}]}
-        hooks[event] = [{**group, "matcher": matcher} if matcher else group, THEIRS]
-    return repo.write(HOOK_FILES[agent], json.dumps({"hooks": hooks}, indent=2))
-
-
-@pytest.mark.parametrize("agent", HOOK_FILES)
-def test_an_old_set_up_is_upgraded_in_place(repo, agent):
-    settings = set_up_as_0_1_0(repo, agent)
-    (due,) = findings(repo.path)
-    assert "due an upgrade" in due and f"gitthreads install {agent}" in due
-    install(agent, repo.path)
-    ours, theirs = json.loads(settings.read_text())["hooks"][AGENTS[agent].wiring[1].event]
-    assert (ours["hooks"][0]["command"], theirs) == (hook_command("prompt"), THEIRS)
-    assert findings(repo.path) == []
-
-
-def test_a_warn_that_0_1_0_added_again_is_dropped(repo):
-    install("claude", repo.path)
-    before = json.loads(repo.read(HOOK_FILES["claude"]))
-    values = json.loads(repo.read(HOOK_FILES["claude"]))
-    values["hooks"]["UserPromptSubmit"].append({"hooks": [{"command": hook_command("warn")}]})
-    repo.write(HOOK_FILES["claude"], json.dumps(values))
-    install("claude", repo.path)
-    assert json.loads(repo.read(HOOK_FILES["claude"])) == before
-
-
-def test_the_users_own_call_of_warn_is_named_and_not_doubled(repo):
-    settings = set_up_as_0_1_0(repo, "claude", "nice gitthreads hook warn")
+@pytest.mark.parametrize("command", [hook_command("warn"), "nice gitthreads hook warn"])
+def test_a_call_of_warn_is_named_and_not_doubled(repo, command):
+    hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command}]}]}
+    settings = repo.write(HOOK_FILES["claude"], json.dumps({"hooks": hooks}))
     assert "hook prompt" in install("claude", repo.path).warnings[0]
     assert "hook prompt" not in settings.read_text()
     assert "recalls no threads" in findings(repo.path)[0]
+    uninstall("claude", repo.path)
+    install("claude", repo.path)
+    assert (findings(repo.path) == []) == (command == hook_command("warn"))
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_a_server_entry_that_differs_from_ours_is_kept_and_named(repo, agent):
+    name = ADAPTERS[agent].project_paths().server
+    toml = '[mcp_servers.gitthreads]\ncommand = "gitthreads"\nargs = ["mcp"]\n'
+    entry = {"mcpServers": {"gitthreads": {"command": "gitthreads", "args": ["mcp"]}}}
+    text = toml if name.endswith(".toml") else json.dumps(entry)
+    repo.write(name, text)
+    assert "kept your own" in install(agent, repo.path, mcp=True).warnings[0]
+    assert "kept your own" in uninstall(agent, repo.path).warnings[0]
+    assert repo.read(name) == text
+
+
+@pytest.mark.parametrize("agent", [agent.name for agent in WITH_HOOKS])
 def test_a_subfolder_where_no_hook_would_run_is_named(repo, agent):
     said = " ".join(install(agent, repo.path).next_steps)
     folder = repo.write("api/main.py", "").parent
@@ -145,5 +133,5 @@ def test_a_file_that_the_agent_rewrites_meanwhile_is_not_overwritten(repo, store
         repo.write("settings", "theirs")
 
     with pytest.raises(FileError, match="settings"):
-        run_steps(Scope(AGENTS["claude"], store.repository), [step])
+        run_steps(Scope(ADAPTERS["claude"], store.repository), [step])
     assert repo.read("settings") == "theirs" and not (repo.path / "first").exists()

@@ -182,11 +182,11 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
         return [{"hooks": [{"type": "command", "command": command}]}]
 
     own = group("cd api && /opt/bin/gitthreads hook stop")
-    hooks = {"UserPromptSubmit": group("gitthreads hook warn"), "Stop": own}
+    hooks = {"UserPromptSubmit": group("gitthreads hook prompt"), "Stop": own}
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert (
         install("claude", repo.path).changes[0].detail
-        == "add 5 hooks; upgrade 1 hook; add 20 permissions"
+        == "add 5 hooks; guard 1 hook; add 20 permissions"
     )
     assert handlers(settings)["UserPromptSubmit"]["command"].endswith("|| true")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]
@@ -194,7 +194,7 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
 
 
 def test_install_warns_of_what_would_silence_or_double_the_hooks(repo, monkeypatch):
-    values = {"disableAllHooks": True, "enabledPlugins": {"gitthreads.gitthreads": True}}
+    values = {"disableAllHooks": True, "enabledPlugins": {"gitthreads@gitthreads": True}}
     repo.write(".claude/settings.local.json", json.dumps(values))
     monkeypatch.setenv("PATH", "")
     said = " ".join(install("claude", repo.path).warnings)

@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
+from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS
 from gitthreads.agents.install.installer import install, uninstall
-from gitthreads.agents.install.permissions import ALLOWED_COMMANDS, ALLOWED_TOOLS
 from gitthreads.agents.mcp.server import build_server
 from gitthreads.cli.parser import build_parser
 from gitthreads.cli.registry import ALIASES, SECTIONS

@@ -1,14 +1,13 @@
-"""Adding a block of lines to a text file, such as AGENTS.md, and removing it without a trace."""
+"""Our block in AGENTS.md: adding it, and removing it without a trace."""
 
-import os
-
+from gitthreads.agents.adapters import ADAPTERS, WITH_HOOKS
 from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.install.skill_files import installed_files
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.lines import Lines
 
-INSTRUCTIONS_FILE = "AGENTS.md"
 _BEGIN, _END = "<!-- gitthreads:begin -->", "<!-- gitthreads:end -->"
 _OWNER = "<!-- `gitthreads install {}` rewrites this block; keep your own text outside it. -->"
 _INSTRUCTIONS = """\
@@ -41,47 +40,46 @@ def without_block(lines: Lines, start: int, end: int) -> bytes | None:
 
 
 def has_instructions(plan: InstallPlan) -> bool:
-    return _owner(plan, INSTRUCTIONS_FILE) is not None
+    return any(_owner(plan, name) for name in plan.scope.paths.instructions)
 
 
 def add_instructions(plan: InstallPlan) -> None:
-    _write_block(plan, INSTRUCTIONS_FILE, "agents-md")
+    """An agent that has nothing but the block becomes its owner. Any other leaves the owner."""
+    agent = plan.scope.agent
+    for at, name in enumerate(plan.scope.paths.instructions):
+        if at == 0 or plan.read(name):
+            _write_block(plan, name, (agent.has_hooks and _owner(plan, name)) or agent.name)
 
 
 def remove_instructions(plan: InstallPlan) -> None:
-    if has_instructions(plan) and installed_files(plan):  # Codex still needs it
-        _write_block(plan, INSTRUCTIONS_FILE, "codex")
-        plan.warnings.append(f"{INSTRUCTIONS_FILE}: kept the block until `uninstall codex`")
-    else:
-        _remove_block(plan, INSTRUCTIONS_FILE)
-
-
-def tell_codex(plan: InstallPlan) -> None:
-    """Codex shows its model no skill's description, so only this says when to write."""
-    if plan.scope.agent.name == "codex":
-        usual, override = _codex_files(plan)
-        for name in [usual, *([override] if plan.read(override) else [])]:
-            _write_block(plan, name, _owner(plan, name) or "codex")
-
-
-def stop_telling_codex(plan: InstallPlan) -> None:
-    for name in _codex_files(plan) if plan.scope.agent.name == "codex" else ():
-        if _owner(plan, name) == "codex":
+    agent = plan.scope.agent
+    for name in plan.scope.paths.instructions:
+        owner = _owner(plan, name)
+        if not owner or (agent.has_hooks and owner != agent.name):
+            continue
+        if heir := _another_reader(plan, name):
+            _write_block(plan, name, heir)
+            plan.warnings.append(f"{name}: kept the block until `uninstall {heir}`")
+        else:
             _remove_block(plan, name)
 
 
-def _codex_files(plan: InstallPlan) -> list[str]:
-    """Where the second has any text, Codex reads it in place of the first."""
-    folder = "" if plan.scope.repository else os.path.dirname(plan.scope.hooks_file)
-    return [os.path.join(folder, name) for name in (INSTRUCTIONS_FILE, "AGENTS.override.md")]
+def _another_reader(plan: InstallPlan, name: str) -> str | None:
+    """An agent that is still installed, and needs the block in this file."""
+    for agent in WITH_HOOKS:
+        scope = Scope(agent, plan.scope.repository)
+        if name in scope.paths.instructions and installed_files(plan, scope):
+            return agent.name
+    return None
 
 
 def _owner(plan: InstallPlan, name: str) -> str | None:
     """Which `install` wrote the file's block, if it has one."""
     lines = Lines(plan.read_text(name) or Source(""))
-    if span := _span(lines, plan.scope.shown(name)):
-        return "codex" if _OWNER.format("codex") in lines.lines[slice(*span)] else "agents-md"
-    return None
+    if not (span := _span(lines, plan.scope.shown(name))):
+        return None
+    named = (agent for agent in ADAPTERS if _OWNER.format(agent) in lines.lines[slice(*span)])
+    return next(named, next(agent.name for agent in ADAPTERS.values() if not agent.has_hooks))
 
 
 def _write_block(plan: InstallPlan, name: str, owner: str) -> None:
