@@ -1,10 +1,12 @@
-"""Which coding agent is running this command, for the `agent` attribute of its entries."""
+"""Who is running this command: which coding agent, and which seat."""
 
 import os
 from contextvars import ContextVar
 
-from gitthreads.agents.adapters import BY_PRECEDENCE
+from gitthreads.agents.adapters import BY_PRECEDENCE, WITH_HOOKS
 from gitthreads.agents.adapters.base import Adapter
+from gitthreads.config import environment
+from gitthreads.git.repository import Repository
 
 ATTRIBUTE = "agent"
 # The MCP client that is being served: its name, and its conversation if it gave one.
@@ -42,3 +44,33 @@ def short_id(conversation: str) -> str:
 
 def _words(text: str) -> list[str]:
     return "".join(char if char.isascii() and char.isalnum() else " " for char in text).split()
+
+
+def session_file(repository: Repository, agent: Adapter, session: str) -> str:
+    """Its lines: the daemon's value, the session's own, and the process of the session's window."""
+    return os.path.join(repository.shared_state_dir, agent.name, session.encode().hex()[:200])
+
+
+def read_session(repository: Repository, agent: Adapter, session: str) -> list[str]:
+    try:
+        with open(session_file(repository, agent, session), "rb") as file:
+            lines = os.fsdecode(file.read()).split("\n")
+    except OSError:
+        return []
+    return lines if len(lines) == 3 else []
+
+
+def seat_name(repository: Repository) -> str:
+    """GITTHREADS_AUTHOR, put right for a session of an agent's shared daemon. It may be empty.
+
+    The daemon runs every session with the environment of the first. The prompt hook finds each
+    session's own value and stores it, where a command in the sandbox can still read it.
+    """
+    name = environment.AUTHOR.read().strip()
+    _, of_mcp_call = mcp_client.get() or ("", "")
+    for agent in WITH_HOOKS:
+        if agent.daemon and (session := of_mcp_call or session_in_shell(agent)):
+            stored = read_session(repository, agent, session)
+            if stored and stored[0] == name:  # any other value was set on purpose, for this command
+                return stored[1]
+    return name

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -37,8 +38,6 @@ class SettingsFile:
     """
 
     def __init__(self, data: bytes, path: str, source: str = FILE_NAME) -> None:
-        import tomllib
-
         self.path = path
         self.source = source
         try:

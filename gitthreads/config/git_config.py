@@ -4,6 +4,7 @@ To add one, add a line to `SETTINGS`. `gitthreads doctor` then checks its value 
 """
 
 from gitthreads.config import environment
+from gitthreads.config.agent import seat_name
 from gitthreads.errors import UsageError
 from gitthreads.git.process import Process
 from gitthreads.git.repository import LINKED_FOLDER, Repository
@@ -43,8 +44,6 @@ class GitConfig:
 
     @property
     def author(self) -> str:
-        from gitthreads.config.seat_name import seat_name  # hooks read settings, but no author
-
         named = seat_name(self._repository) or environment.SESSION_ID.read().strip()
         return named or self._values.get("user.name", "").strip() or "unknown"
 

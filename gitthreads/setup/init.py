@@ -8,16 +8,25 @@ from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.setup.formatters import unchecked_formatters
-from gitthreads.setup.fragments import turn_off, turn_on
-from gitthreads.setup.ignore_rules import unignore, unignore_file
+from gitthreads.setup.ignore_rules import unignore, unignore_file, unignore_folder
 from gitthreads.setup.merge_driver import install_driver, remove_driver
 from gitthreads.store import paths
-from gitthreads.store.fragments.folder import is_on
+from gitthreads.store.atomic_write import write_file
+from gitthreads.store.fragments.folder import FOLDER, SWITCH, is_on, listing
+from gitthreads.store.fragments.storage import remove_fragment
 from gitthreads.store.secret_guard import refuse_from_now_on, stop_refusing
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 
 _AUTO_COMMIT = "gitthreads.autoCommit"
+_FRAGMENTS_README = b"""\
+# Fragments
+
+While this file exists, gitthreads writes each change to a thread or to the ledger as a new file in
+this folder, so that pull requests do not conflict. Commit them, and do not edit them.
+
+`gitthreads fold`, run on the default branch, moves them into their files.
+"""
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ def initialise(
         )
     if undo and fragments:
         with WriteLock(repository.root):
-            return InitResult(turn_off(repository))
+            return InitResult(_turn_fragments_off(repository))
     if undo:
         return InitResult(_undo(repository))
     advice = [f"{found.cause}; {found.hint}" for found in unchecked_formatters(repository)]
@@ -66,7 +75,7 @@ def _set_up(repository: Repository, auto_commit: bool, fragments: bool) -> list[
         if not os.path.isabs(ledger) and os.path.isfile(repository.path(ledger)):
             changes += unignore_file(repository, ledger)
         if fragments or is_on(repository):
-            changes += turn_on(repository)
+            changes += _turn_fragments_on(repository)
         changes += install_driver(repository)
         changes += refuse_from_now_on(repository)
     if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":
@@ -92,3 +101,19 @@ def _undo(repository: Repository) -> list[str]:
                 os.removedirs(location)
                 changes.append(f"{folder}/: removed, since it was empty")
     return changes
+
+
+def _turn_fragments_on(repository: Repository) -> list[str]:
+    changes = []
+    if not is_on(repository):
+        write_file(confined(repository, SWITCH), _FRAGMENTS_README, SWITCH)
+        changes.append(f"{SWITCH}: created; commit it, and every clone writes fragments")
+    return changes + unignore_folder(repository, FOLDER, ["*.txt", "README.md"])
+
+
+def _turn_fragments_off(repository: Repository) -> list[str]:
+    if not is_on(repository):
+        return []
+    remove_fragment(repository, SWITCH)
+    waiting = "; those that are left still count until a fold" * bool(listing(repository))
+    return [f"{SWITCH}: removed, which turns fragments off{waiting}"]

@@ -1,10 +1,12 @@
 """Waits: a condition and a deadline, stored in a thread. Whether it is met is never stored."""
 
+from typing import TYPE_CHECKING
+
 from gitthreads.exports import lazy_exports
 
 __all__ = ["Check", "Checks", "Imported", "Waits"]
 
-TYPE_CHECKING = False
+# The prompt hook loads one module of this package. All of them would double its time.
 if TYPE_CHECKING:
     from gitthreads.waits.checker import Check, Checks
     from gitthreads.waits.cogos_import import Imported

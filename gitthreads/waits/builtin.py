@@ -1,14 +1,12 @@
-"""`gitthreads is KIND:ARG`: predicates that are answered in-process, with no shell."""
+"""`gitthreads is KIND:ARG`: predicates that are answered in-process, with no shell.
 
-import os
+Hooks load this, so the code that answers them is apart, in builtin_answers.py.
+"""
+
 import re
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
-from gitthreads.errors import FileError, GitthreadsError, UsageError
-from gitthreads.git.repository import Repository, confined
-from gitthreads.store import paths
-from gitthreads.system.files import as_file_error
+from gitthreads.errors import UsageError
 from gitthreads.text import shell_word
 
 _NUMBERED = ("pr-approved", "pr-merged", "checks-pass", "issue-closed")
@@ -16,8 +14,7 @@ _NAMED = ("file-exists", "thread-resolved")
 _PREFIX = "gitthreads is "
 
 
-@dataclass(frozen=True)
-class Builtin:
+class Builtin(NamedTuple):
     kind: str
     argument: str
 
@@ -54,36 +51,3 @@ class Builtin:
     @property
     def needs_github(self) -> bool:
         return self.kind in _NUMBERED
-
-    def answer(self, repository: Repository, seconds: float) -> tuple[bool, str]:
-        """The answer, and a line of detail. FileError means "unknown", not "no"."""
-        try:
-            if self.needs_github:
-                from gitthreads.waits.github_builtins import ask_github
-
-                return ask_github(repository.root, self.kind, self.argument, seconds)
-            if self.kind == "file-exists":
-                return _file_exists(repository, self.argument)
-            return _thread_resolved(repository, self.argument)
-        except GitthreadsError as error:
-            raise FileError(f"could not ask: {error}", hint=error.hint) from error
-
-
-def _file_exists(repository: Repository, path: str) -> tuple[bool, str]:
-    try:
-        os.stat(confined(repository, path))
-    except (FileNotFoundError, NotADirectoryError):
-        return False, f"{path} does not exist"
-    except OSError as error:
-        raise as_file_error("read", path, error) from error
-    return True, f"{path} exists"
-
-
-def _thread_resolved(repository: Repository, thread_id: str) -> tuple[bool, str]:
-    from gitthreads.threads.names.lookup import load_named
-
-    thread = load_named(repository, thread_id).thread
-    # A prefix could come to mean another thread, and the wait would be met by the wrong one.
-    if paths.folded(thread.id) != paths.folded(thread_id):
-        raise FileError(f"no thread has the id {thread_id}", hint=f"did you mean {thread.id}?")
-    return not thread.active, f"{thread.id} is {thread.status}"

@@ -13,6 +13,7 @@ from gitthreads.model import Results, Wait
 from gitthreads.system.shell import run_predicate
 from gitthreads.text import one_line, shell_word
 from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.builtin_answers import answer
 from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
 Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted"]
@@ -116,7 +117,7 @@ class Checker:
             return "broken", wait.problem or "the predicate is blank", ""
         if builtin := Builtin.in_predicate(predicate):
             try:
-                is_met, detail = builtin.answer(self._repository, seconds)
+                is_met, detail = answer(builtin, self._repository, seconds)
             except FileError as error:
                 return "broken", "; ".join(filter(None, (error.message, error.hint))), ""
             return "met" if is_met else "waiting", detail, ""

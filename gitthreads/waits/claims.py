@@ -33,7 +33,9 @@ def claim(repository: Repository, path: str, wait: Mapping[str, Any]) -> bool:
 
 
 def is_claimed(repository: Repository, path: str, wait: Mapping[str, Any]) -> bool:
-    location = repository.path(f"{CLAIMS_FOLDER}/{_name(repository, path, wait)}")
+    if not os.path.isdir(folder := repository.path(CLAIMS_FOLDER)):
+        return False
+    location = os.path.join(folder, _name(repository, path, wait))
     return (
         Builtin.in_predicate(wait["predicate"]) is not None
         and os.path.isfile(location)

@@ -2,20 +2,16 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from hashlib import file_digest
-from typing import Self
+from typing import NamedTuple, Self
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
-from gitthreads.model import Thread
-from gitthreads.store.reading import load
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.programs import programs_run_by
 
 
-@dataclass(frozen=True)
-class Grant:
+class Grant(NamedTuple):
     """`programs` has each one's hash. With no `path`, it is for the first wait that uses it."""
 
     programs: dict[str, str]
@@ -25,8 +21,8 @@ class Grant:
     closings: int = 0
 
     def given_to(self, repository: Repository, path: str, opened_at: object, what: object) -> Self:
-        closings = _closings(_thread(repository, path))
-        return replace(self, path=path, opened_at=str(opened_at), what=str(what), closings=closings)
+        closings = _stored(repository, path).closings
+        return self._replace(path=path, opened_at=str(opened_at), what=str(what), closings=closings)
 
     def is_for(self, repository: Repository, path: str, opened_at: object, what: object) -> bool:
         if self.path is None or self.opened_at != str(opened_at):
@@ -34,15 +30,12 @@ class Grant:
         if self.path == path:
             return True
         # It may have been moved, or renumbered by a merge. A copy leaves the first in its place.
-        old = _thread(repository, self.path)
-        is_gone = not (
-            old and old.wait and (old.wait.opened_at, old.wait.what) == (opened_at, what)
-        )
+        is_gone = _stored(repository, self.path).wait != (opened_at, what)
         return opened_at is not None and self.what == str(what) and is_gone
 
     def has_ended(self, repository: Repository, path: str) -> bool:
         """Counting closings also notices a close and a reopening that came in one pull."""
-        return _closings(_thread(repository, path)) > self.closings
+        return _stored(repository, path).closings > self.closings
 
 
 def hash_programs(repository: Repository, predicate: str) -> dict[str, str]:
@@ -70,12 +63,21 @@ def owner_of(repository: Repository, location: str) -> Repository | None:
     return None
 
 
-def _thread(repository: Repository, path: str) -> Thread | None:
+class _Stored(NamedTuple):
+    """What identifies a thread's wait, and how often the thread has been closed."""
+
+    wait: tuple[object, object] | None = None
+    closings: int = 0
+
+
+def _stored(repository: Repository, path: str) -> _Stored:
+    # The prompt hook asks about each overdue wait, and other people's never get this far.
+    # Importing the formats would add half to its time.
+    from gitthreads.store.reading import load
+
     with suppress(GitthreadsError):
-        document = load(repository, path)
-        return document.thread if document else None
-    return None
-
-
-def _closings(thread: Thread | None) -> int:
-    return sum(entry.type == "resolution" for entry in thread.entries) if thread else 0
+        if document := load(repository, path):
+            wait, entries = document.thread.wait, document.thread.entries
+            closings = sum(entry.type == "resolution" for entry in entries)
+            return _Stored((wait.opened_at, wait.what) if wait else None, closings)
+    return _Stored()

@@ -4,30 +4,26 @@ Approvals live outside the repository, so that no pull can add one. Each predica
 lists its grants.
 """
 
-from __future__ import annotations
-
 import json
 import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from hashlib import sha256
+from typing import Any
 
 from gitthreads.config.folders import state_folder
 from gitthreads.errors import FileError
 from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
 from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.system.files import as_file_error, read_file, replace_file
 from gitthreads.system.lock import WriteLock
+from gitthreads.waits import claims
+from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.grants import Grant, hash_programs, owner_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any
-
-    from gitthreads.waits.grants import Grant
-
-    # A thread's path, and the fields of its wait.
-    Placed = tuple[str, Mapping[str, Any]]
+# A thread's path, and the fields of its wait.
+Placed = tuple[str, Mapping[str, Any]]
 
 NOT_APPROVED = "it is not approved"
 
@@ -40,11 +36,8 @@ class Approvals:
     def refusal(self, path: str, wait: Mapping[str, Any]) -> str | None:
         """Why the wait in this thread is not approved, or None if it is. Every caller asks here."""
         predicate = wait["predicate"] or ""
-        if os.path.isdir(self._repository.path(CLAIMS_FOLDER)):
-            from gitthreads.waits.claims import is_claimed
-
-            if is_claimed(self._repository, path, wait):
-                return None
+        if claims.is_claimed(self._repository, path, wait):
+            return None
         if not (grants := self._grants(predicate)):
             return NOT_APPROVED
         if any(grant.path is None for grant in grants):
@@ -53,8 +46,6 @@ class Approvals:
         own = [g for g in grants if g.is_for(repository, path, wait["opened_at"], wait["what"])]
         if not own:
             return NOT_APPROVED
-        from gitthreads.waits.builtin import Builtin
-
         if Builtin.in_predicate(predicate):  # nothing runs: the approval only marks it as yours
             return None
         if not (own := [grant for grant in own if not grant.has_ended(repository, path)]):
@@ -73,8 +64,6 @@ class Approvals:
 
     def add(self, predicate: str, waits: list[Placed]) -> None:
         """Approve these waits, or with none the first that has this text."""
-        from gitthreads.waits.grants import Grant, hash_programs
-
         grant = Grant(hash_programs(self._repository, predicate))
         new = self._given(grant, waits) or [grant]
         if any(old.path is None for old in self._grants(predicate)):
@@ -84,10 +73,6 @@ class Approvals:
 
     def approve_claims(self) -> None:
         """Record the waits that were added in a sandbox. Inside it, the claims stay."""
-        from contextlib import suppress
-
-        from gitthreads.waits import claims
-
         with suppress(FileError, OSError):
             for path, (_, wait) in read_views(self._repository, "waits")["waits"].items():
                 if claims.is_claimed(self._repository, path, wait):
@@ -112,7 +97,6 @@ class Approvals:
 
     def _changed_programs(self, predicate: str, grants: list[Grant]) -> list[str]:
         """The tracked programs that differ from the nearest of these grants."""
-        from gitthreads.waits.grants import hash_programs, owner_of
 
         def is_tracked(name: str) -> bool:
             location = self._repository.path(name)
@@ -144,9 +128,6 @@ class Approvals:
         location = self._location(predicate)
         if not os.path.isfile(location) or came_by_git(self._repository, location):
             return []
-
-        from gitthreads.waits.grants import Grant
-
         try:
             return [Grant(**each) for each in json.loads(read_file(location, 64 << 20) or b"[]")]
         except (FileError, OSError, TypeError, ValueError):  # a damaged file approves nothing
@@ -158,7 +139,7 @@ class Approvals:
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             with WriteLock(self._folder):
                 grants = change(self._grants(predicate))
-                data = json.dumps([vars(grant) for grant in grants]).encode()
+                data = json.dumps([grant._asdict() for grant in grants]).encode()
                 replace_file(self._location(predicate), data, None)
         except OSError as error:
             raise as_file_error("record the approval", self._folder, error) from error

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from gitthreads import times
 from gitthreads.config import environment
-from gitthreads.config.seat_name import seat_name
+from gitthreads.config.agent import seat_name
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
@@ -23,6 +23,7 @@ from gitthreads.threads.write.validation import clean_tags, clean_text
 from gitthreads.threads.write.writer import Writer, append_edit
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.builtin_answers import answer
 from gitthreads.waits.checker import Check, Checker, Checks
 from gitthreads.waits.claims import claim
 from gitthreads.waits.cogos_import import Imported, import_registry
@@ -170,7 +171,7 @@ class Waits:
     def answer(self, question: str, *, timeout: str | float = TIMEOUT) -> bool:
         """A built-in such as `pr-merged:118`. FileError means that it could not be asked."""
         seconds = times.parse_seconds(timeout, "the timeout")
-        return Builtin.parse(question).answer(self._repository, seconds)[0]
+        return answer(Builtin.parse(question), self._repository, seconds)[0]
 
     def is_trusted(self, predicate: str, ref: str | None = None) -> bool:
         """Whether the wait in `ref`, or else any active one with this text, is approved."""
@@ -233,7 +234,7 @@ class Waits:
                 # It may be on another branch; the probe then says that it is not here.
                 with suppress(ThreadError, FileError):
                     found = load_to_write(self._repository, builtin.argument, self._store.notify)
-                    builtin = replace(builtin, argument=found.summary.id)
+                    builtin = builtin._replace(argument=found.summary.id)
             return builtin.predicate
         clean_text(predicate, "the predicate")  # checked, but stored exactly as given
         if not force:

@@ -1,10 +1,12 @@
 """Supervising the agents that own threads: cards, seats, heartbeats and the tick."""
 
+from typing import TYPE_CHECKING
+
 from gitthreads.exports import lazy_exports
 
 __all__ = ["Card", "NoSeatError", "RingError", "Watch"]
 
-TYPE_CHECKING = False
+# The prompt hook loads one module of this package. All of them would double its time.
 if TYPE_CHECKING:
     from gitthreads.watch.cards import Card
     from gitthreads.watch.errors import NoSeatError, RingError

@@ -1,6 +1,6 @@
 """The process of one heartbeat: `python -m gitthreads.watch.beat COMMON_DIR LABEL`.
 
-A program that started under an earlier release launches this module by name, so keep the name.
+A program that is running during an upgrade launches this module by name, so keep the name.
 """
 
 import os

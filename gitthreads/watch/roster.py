@@ -13,8 +13,7 @@ from gitthreads.system.identity import is_alive
 from gitthreads.watch.cards import Mail
 from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
 from gitthreads.watch.records import is_hidden
-from gitthreads.watch.seats.panes import GoneError, pane_of
-from gitthreads.watch.seats.registry import Seats
+from gitthreads.watch.seats.registry import GoneError, Seats, pane_of
 from gitthreads.watch.seats.tmux import TmuxError
 from gitthreads.watch.seats.turns import known_agent, turn_records
 from gitthreads.watch.worktrees import Worktrees

@@ -1,27 +1,35 @@
-"""The tick: one check for anything that needs a supervisor's attention."""
+"""The tick: one check for anything that needs a supervisor's attention, and its log."""
 
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
+from gitthreads.formats.lines import Lines
+from gitthreads.formats.markdown.outline import Outline
+from gitthreads.git.repository import Repository
+from gitthreads.ledger.prompt import for_prompt
+from gitthreads.system.files import as_file_error, read_file
 from gitthreads.system.identity import is_alive
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.learnings import learnings_path, read_learnings
 from gitthreads.times import format_span
 from gitthreads.waits.waits import Waits
 from gitthreads.watch.cards import Card
 from gitthreads.watch.errors import SeatRingError
 from gitthreads.watch.heartbeats import utc_time
-from gitthreads.watch.learning_index import learning_index
-from gitthreads.watch.log import WatchLog
+from gitthreads.watch.records import Records
 from gitthreads.watch.roster import Liveness, Roster, SeatState, WatchState
 from gitthreads.watch.seats.registry import REOPEN_CAP
 from gitthreads.watch.seats.rings import IN_A_TURN, held_rings, ring
 
 _MOST_NAMES = 5
 _LAST_TICK = "last"
+_ROTATE_BYTES = 4 << 20
+_INDEX_LINES = 64
 
 
 class Trigger(NamedTuple):
@@ -67,7 +75,7 @@ def run_tick(store: ThreadStore, name: str, max_turn: float) -> Tick:
         word = shell_word(name)
         arm = f"gitthreads heartbeat --as {word} --interval 10m --label {word} -- CMD"
         triggers.append(Trigger("no_heartbeat", name, f"{name} has no heartbeat armed", arm))
-    index, unreadable = learning_index(store.repository)
+    index, unreadable = _learning_index(store.repository)
     triggers += _orphaned_waits(store, state)
     for problem in (*map(str, roster.problems), *unreadable):
         triggers.append(Trigger("problem", "", one_line(problem)))
@@ -188,3 +196,44 @@ def _changes(before: dict[str, str], after: dict[str, str]) -> list[str]:
 def _first_few(names: list[str] | tuple[str, ...]) -> str:
     more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     return one_line(", ".join(names[:_MOST_NAMES])) + more
+
+
+class WatchLog:
+    """A line for each tick, and the `state` that one tick saves for the next."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.state = Records(repository, "watch", "tick", {"seen": dict, "rung": list})
+        self._path = os.path.join(self.state.folder, "watch.log")
+
+    def append(self, line: str) -> None:
+        """The caller holds `state.lock()`."""
+        try:
+            if os.path.exists(self._path) and os.path.getsize(self._path) > _ROTATE_BYTES:
+                os.replace(self._path, self._path + ".1")
+            with open(self._path, "ab") as file:
+                file.write(one_line(line).encode() + b"\n")
+        except OSError as error:
+            raise as_file_error("write", self._path, error) from error
+
+    def lines(self) -> list[str]:
+        data = read_file(self._path, 2 * _ROTATE_BYTES) or b""
+        return data.decode("utf-8", "replace").splitlines()
+
+
+def _learning_index(repository: Repository) -> tuple[list[str], list[str]]:
+    """The default branch's rules and the newest LEARNINGS.md headings, and any read errors."""
+    ledger = for_prompt(repository)
+    problems = [ledger.problem] if ledger.problem else []
+    lines = [f"rule {name}: {one_line(rule)}" for name, rule in ledger.landed]
+    path = learnings_path(repository)
+    try:
+        headings = Outline(Lines(read_learnings(repository)).lines, range(0), path).headings
+    except FileError as error:
+        headings = []
+        problems.append(str(error))
+    if headings and [heading for heading in headings if heading.level == 1] == headings[:1]:
+        del headings[0]  # the file's title
+    lines += [f"{path}: {one_line(heading.text, 120)}" for heading in reversed(headings)]
+    if len(lines) > _INDEX_LINES:
+        lines[_INDEX_LINES - 1 :] = [f"and {len(lines) - _INDEX_LINES + 1} more"]
+    return lines, problems

@@ -21,11 +21,10 @@ from gitthreads.watch.errors import (
     UncommittedError,
 )
 from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList, Heartbeats
-from gitthreads.watch.log import WatchLog
 from gitthreads.watch.roster import Liveness, Roster, WatchState
 from gitthreads.watch.seats.registry import Seat, Seats, checked_name
 from gitthreads.watch.seats.rings import RING_TEXT, ring
-from gitthreads.watch.tick import Tick, run_tick
+from gitthreads.watch.tick import Tick, WatchLog, run_tick
 from gitthreads.watch.worktrees import Worktrees
 
 

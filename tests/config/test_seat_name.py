@@ -1,7 +1,7 @@
 import pytest
 
 from gitthreads.agents.adapters import ADAPTERS
-from gitthreads.config.seat_name import session_file
+from gitthreads.config.agent import session_file
 
 
 @pytest.mark.parametrize(

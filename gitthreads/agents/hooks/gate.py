@@ -1,8 +1,15 @@
 """An opt-in hook that denies `gh pr create` until the user has an open wait."""
 
-from gitthreads.agents.event import Event
+import json
+
+from gitthreads.config.folders import config_files
+from gitthreads.errors import FileError
+from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
+from gitthreads.store.cache.catalog import read_views
+from gitthreads.system.files import read_file
 from gitthreads.system.shell_words import Command, commands_run
+from gitthreads.waits.trust import Approvals
 
 _REASON = (
     "No open thread has a wait of yours, so nothing would bring you back to this pull request. "
@@ -10,20 +17,13 @@ _REASON = (
     "--expected-by 1d --predicate "
     """'[ "$(gh pr view BRANCH --json reviewDecision --jq .reviewDecision)" = APPROVED ]'"""
 )
+_SWITCH = "enforce_pr_create_thread"
 
 
-def refusal(repository: Repository, event: Event) -> str:
+def refusal(repository: Repository, script: str) -> str:
     """Why the command is denied, or nothing to allow it. An exception allows it too."""
-    script = event.shell.command if event.shell else ""
-    if "gh" not in script or not any(
-        _creates_pull_request(each) for each, _ in commands_run(script)
-    ):
-        return ""
-    from gitthreads.config.gate import gate_is_on
-    from gitthreads.store.cache.catalog import read_views
-    from gitthreads.waits.trust import Approvals
-
-    if not gate_is_on(repository):
+    commands = (command for command, _ in commands_run(script))
+    if not any(map(_creates_pull_request, commands)) or not _is_switched_on(repository):
         return ""
     views, approvals = read_views(repository, "waits"), Approvals(repository)
     has_wait = any(not approvals.refusal(path, wait) for path, (_, wait) in views["waits"].items())
@@ -40,3 +40,15 @@ def _creates_pull_request(command: Command) -> bool:
         if not word.startswith("-") and before not in ("-R", "--repo")
     ]
     return named[:2] in (["pr", "create"], ["pr", "new"])
+
+
+def _is_switched_on(repository: Repository) -> bool:
+    for location in config_files():
+        try:
+            settings = json.loads(read_file(location, 1 << 20) or b"{}")
+        except (FileError, ValueError, RecursionError):
+            continue
+        switched_on = isinstance(settings, dict) and settings.get(_SWITCH) is True
+        if switched_on and not came_by_git(repository, location):
+            return True
+    return False

@@ -6,6 +6,7 @@ read that as the reply. A hook is chosen by name, like a command, and loads only
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 
@@ -62,9 +63,11 @@ def answer(name: str, sent: object) -> Json | None:
 
         Approvals(repository).approve_claims()
     if name == "gate-pr":
+        if not event.shell or not re.search(r"\bgh\b", event.shell.command):
+            return None
         from gitthreads.agents.hooks.gate import refusal
 
-        reason = refusal(repository, event)
+        reason = refusal(repository, event.shell.command)
         return agent.denial_reply(event, reason) if reason else None
     if name == "stop":
         if request := _reminder(WritingReminder(repository, event).at_stop):

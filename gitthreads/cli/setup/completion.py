@@ -1,25 +1,28 @@
 """The `completion` command, and answering the shell when Tab is pressed."""
 
-from __future__ import annotations
-
 import argparse
 import os
+from collections.abc import Callable
 from contextlib import suppress
+
+from argcomplete.finders import CompletionFinder
+from argcomplete.lexers import split_line
+from argcomplete.shell_integration import shellcode
 
 from gitthreads.cli.parser import Arguments, Parser, build_parser
 from gitthreads.cli.registry import ALIASES, COMMANDS
 from gitthreads.cli.render.output import say
 from gitthreads.errors import GitthreadsError
+from gitthreads.git.objects import tips
+from gitthreads.git.repository import Repository
+from gitthreads.ledger import Ledger
+from gitthreads.model import ENTRY_TYPES, KIND_TYPES
 from gitthreads.text import one_line, plural
+from gitthreads.threads.listing import Listing
+from gitthreads.threads.store import ThreadStore
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitthreads.threads.listing import Listing
-
-    # Each candidate with its description, given the arguments typed so far.
-    Source = Callable[[Arguments], dict[str, str]]
+# Each candidate with its description, given the arguments typed so far.
+Source = Callable[[Arguments], dict[str, str]]
 
 # git's own completion calls this for `git threads`.
 _FOR_GIT = "_git_threads() { _python_argcomplete gitthreads; }"
@@ -39,8 +42,6 @@ def declare(parser: Parser) -> None:
 
 def complete() -> int:
     """Answer argcomplete's request. Only the parser of the command being typed is built."""
-    from argcomplete.finders import CompletionFinder
-
     words = _words_typed()
     while words and words[0].startswith("-C"):
         folder, words = (words[1:2], words[2:]) if words[0] == "-C" else ([words[0][2:]], words[1:])
@@ -61,8 +62,6 @@ def complete() -> int:
 
 
 def _print_script(arguments: Arguments) -> int:
-    from argcomplete.shell_integration import shellcode
-
     script = shellcode(["gitthreads", "git-threads"], use_defaults=False, shell=arguments.shell)
     say(script.strip() + (f"\n{_FOR_GIT}" if arguments.shell == "bash" else ""))
     return 0
@@ -70,8 +69,6 @@ def _print_script(arguments: Arguments) -> int:
 
 def _words_typed() -> list[str]:
     """The finished words after the program's name."""
-    from argcomplete.lexers import split_line
-
     line, point = os.environ.get("COMP_LINE", ""), os.environ.get("COMP_POINT", "")
     words: list[str] = split_line(line, int(point) if point.isdigit() else len(line))[3]
     start = words.index("threads") + 1 if words[:1] == ["git"] and "threads" in words else 1
@@ -124,8 +121,6 @@ def _is_safe_to_print(word: str) -> bool:
 
 
 def _threads(status: str) -> Listing:
-    from gitthreads.threads.store import ThreadStore
-
     return ThreadStore.discover(notify=lambda _: None).list(status)
 
 
@@ -138,8 +133,6 @@ def _ids(command: str) -> dict[str, str]:
 
 
 def _types(command: str) -> dict[str, str]:
-    from gitthreads.model import ENTRY_TYPES, KIND_TYPES
-
     types = dict.fromkeys((*ENTRY_TYPES, *KIND_TYPES), "")
     if command in ("append", "send"):  # only `close` writes one
         del types["resolution"]
@@ -147,16 +140,10 @@ def _types(command: str) -> dict[str, str]:
 
 
 def _classes(arguments: Arguments) -> dict[str, str]:
-    from gitthreads.git.repository import Repository
-    from gitthreads.ledger import Ledger
-
     chosen = getattr(arguments, "ledger", None)
     ledger = Ledger(Repository.discover(), chosen and os.path.abspath(chosen))
     return {row.class_name: plural(row.hits, "hit") for row in ledger.classes()}
 
 
 def _revisions() -> dict[str, str]:
-    from gitthreads.git.objects import tips
-    from gitthreads.git.repository import Repository
-
     return {ref.split("/", 2)[-1]: "" for ref in tips(Repository.discover())}

@@ -1,9 +1,9 @@
 """The `doctor` command."""
 
-from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, say, say_json
-from gitthreads.setup.doctor import DoctorReport
+from gitthreads.git.repository import Repository
+from gitthreads.setup.doctor import DoctorReport, examine
 from gitthreads.text import one_line, plural
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green", "": "cyan"}
@@ -15,7 +15,7 @@ def declare(parser: Parser) -> None:
 
 
 def _doctor(arguments: Arguments) -> int:
-    report = open_store().doctor(fix=arguments.fix)
+    report = examine(Repository.discover(), fix=arguments.fix)
     if arguments.json:
         say_json(report.to_json())
         return report.exit_code

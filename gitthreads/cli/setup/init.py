@@ -1,8 +1,9 @@
 """The `init` command."""
 
-from gitthreads.cli.common import open_store
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
+from gitthreads.git.repository import Repository
+from gitthreads.setup.init import initialise
 
 
 def declare(parser: Parser) -> None:
@@ -20,8 +21,11 @@ def declare(parser: Parser) -> None:
 
 
 def _init(arguments: Arguments) -> int:
-    result = open_store().init(
-        auto_commit=arguments.auto_commit, undo=arguments.undo, fragments=arguments.fragments
+    result = initialise(
+        Repository.discover(),
+        auto_commit=arguments.auto_commit,
+        undo=arguments.undo,
+        fragments=arguments.fragments,
     )
     if arguments.json:
         say_json(result.to_json())

@@ -12,7 +12,6 @@ def declare(parser: Parser) -> None:
 
 
 def _serve(_: Arguments) -> int:
-
     try:
         from gitthreads.agents.mcp.server import build_server
     except ImportError as error:

@@ -10,6 +10,7 @@ from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.model import Thread
 from gitthreads.text import plural
 from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.builtin_answers import answer
 from gitthreads.waits.waits import TIMEOUT, Waits
 
 _DEADLINE_HELP = "30s, 45m, 2h, 1d, 1w, or an ISO 8601 time"
@@ -82,7 +83,7 @@ def _add(arguments: Arguments) -> int:
 
 
 def _is(arguments: Arguments) -> int:
-    is_true, detail = Builtin.parse(arguments.question).answer(Repository.discover(), TIMEOUT)
+    is_true, detail = answer(Builtin.parse(arguments.question), Repository.discover(), TIMEOUT)
     if arguments.json:
         say_json({"answer": is_true, "detail": detail})
     elif on_terminal():

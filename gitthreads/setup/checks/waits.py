@@ -10,6 +10,7 @@ from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.builtin_answers import answer
 from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
 
@@ -35,7 +36,7 @@ def _faults(snapshot: Snapshot, thread: Thread, wait: Wait) -> Iterator[tuple[st
         yield "error", "its wait needs gh, which is not on the PATH", "install the GitHub CLI"
     if builtin and not builtin.needs_github:
         try:
-            builtin.answer(snapshot.repository, 1)
+            answer(builtin, snapshot.repository, 1)
         except FileError as error:
             yield "error", f"its wait is broken: {error}", "fix the predicate in the file"
     refusal = Approvals(snapshot.repository).refusal(thread.path, vars(wait))

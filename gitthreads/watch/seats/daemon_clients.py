@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from gitthreads.agents.adapters.base import Adapter, Daemon
 from gitthreads.config import environment
-from gitthreads.config.seat_name import read_session, session_file
+from gitthreads.config.agent import read_session, session_file
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store.atomic_write import write_file

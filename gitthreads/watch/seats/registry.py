@@ -17,7 +17,7 @@ from gitthreads.system.identity import identity_of, is_alive
 from gitthreads.text import one_line, shell_word
 from gitthreads.watch.errors import StartError
 from gitthreads.watch.records import Records
-from gitthreads.watch.seats.tmux import Tmux, checked_target, current_socket
+from gitthreads.watch.seats.tmux import Pane, Tmux, TmuxError, checked_target, current_socket
 from gitthreads.watch.seats.turns import known_agent, note_agent, turn_records
 
 REOPEN_CAP = 3
@@ -221,3 +221,26 @@ def _failure(kind: str, status: int, output: IO[bytes]) -> str:
     tail = output.read()
     last_line = one_line(tail.decode("utf-8", "replace").strip().rpartition("\n")[2], 200)
     return f"the {kind} command exited {status}" + (f": {last_line}" if last_line else "")
+
+
+class GoneError(TmuxError):
+    """The pane has closed, or the agent has left it."""
+
+
+def pane_of(repository: Repository, seat: Seat) -> Pane:
+    """The seat's tmux pane, if its agent is still in it."""
+    lineage = known_agent(repository, seat.name)["lineage"]
+    panes = Tmux(seat.tmux_socket).panes(seat.tmux)
+    if seat.tmux_server:  # a new server gives the same ids to other panes
+        panes = [pane for pane in panes if pane.server == seat.tmux_server]
+    if not panes:
+        raise GoneError(f"no tmux pane {seat.tmux}")
+    own = [pane for pane in panes if pane.process in lineage]
+    if own and not is_alive(lineage[0]):
+        raise GoneError("its agent has exited")
+    if len(own or panes) > 1:
+        raise TmuxError(
+            f"{seat.tmux} names {len(panes)} tmux panes",
+            hint="register the seat with --tmux SESSION:WINDOW.PANE",
+        )
+    return (own or panes)[0]

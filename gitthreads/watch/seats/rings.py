@@ -15,8 +15,7 @@ from gitthreads.system.identity import identity_of, is_alive
 from gitthreads.text import shell_word
 from gitthreads.watch.errors import SeatRingError
 from gitthreads.watch.records import Fields, Records, is_hidden
-from gitthreads.watch.seats.panes import pane_of
-from gitthreads.watch.seats.registry import Seat, Seats, checked_name
+from gitthreads.watch.seats.registry import Seat, Seats, checked_name, pane_of
 from gitthreads.watch.seats.tmux import Tmux, TmuxError
 from gitthreads.watch.seats.turns import turn_records
 

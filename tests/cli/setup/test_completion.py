@@ -27,7 +27,8 @@ def offered(repo, line):
     answer = repo.path.parent / "answer"
     request = {"_ARGCOMPLETE": "1", "_ARGCOMPLETE_IFS": "\n", "_ARGCOMPLETE_SUPPRESS_SPACE": "1"}
     request |= {"COMP_LINE": line, "COMP_POINT": str(len(line))}
-    said = repo.run(env={**request, "_ARGCOMPLETE_STDOUT_FILENAME": str(answer)})
+    # argcomplete ends the process that it answers in.
+    said = repo.run(process=True, env={**request, "_ARGCOMPLETE_STDOUT_FILENAME": str(answer)})
     assert said.stdout == said.stderr == ""
     return set(answer.read_text().splitlines())
 
