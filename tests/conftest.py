@@ -1,6 +1,8 @@
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -34,10 +36,15 @@ def pytest_configure():
             signal.signal(number, lambda *_: None)
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Every test, and every process it starts, gets an empty home and no outside settings."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
         if name.startswith(_FOREIGN_PREFIXES) or name in ("NO_COLOR", "FORCE_COLOR", "EMAIL"):
             monkeypatch.delenv(name)
@@ -54,10 +61,34 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    """`built_once(name, build, *folders)` calls `build` to fill the folders, the first time.
+
+    Later tests get a copy in place of their folders, so nothing in them may hold its own path.
+    """
+    copies = tmp_path_factory.mktemp("built")
+
+    def fill(name, build, *folders):
+        is_built = (copies / name).exists()
+        if not is_built:
+            build()
+        for number, folder in enumerate(folders):
+            copy = copies / name / str(number)
+            if is_built:
+                shutil.rmtree(folder, ignore_errors=True)
+                shutil.copytree(copy, folder, symlinks=True, copy_function=shutil.copy)
+            else:
+                shutil.copytree(folder, copy, symlinks=True, copy_function=shutil.copy)
+
+    return fill
+
+
 @pytest.fixture
-def repo(tmp_path):
+def repo(tmp_path, built_once):
     """A real repository on `main`, with one commit."""
-    return Repo.create(tmp_path / "repo")
+    built_once("repo", lambda: Repo.create(tmp_path / "repo"), tmp_path / "repo")
+    return Repo(tmp_path / "repo")
 
 
 @pytest.fixture

@@ -1,2 +1,3 @@
 from tests.support.github import github  # noqa: F401
 from tests.support.github_review import review  # noqa: F401
+from tests.support.quick_gh import quick_gh  # noqa: F401

@@ -153,6 +153,32 @@ def test_a_rest_list_is_paged_and_a_repeated_page_refused(client, github):
         list(client.items("reactions", REACTIONS))
 
 
+def test_quick_gh_answers_as_gh_does(github, repo, request, monkeypatch):
+    monkeypatch.delenv("GH_REPO")
+    github.host_repository(repo)
+    pull = github.add_pull(7)
+    for number in range(101):
+        github.react(pull, bot(f"app-{number}"))
+    failures = [Response(PARTIAL), bad_gateway(), Response(b'{"data": {"repos')]
+    failures += [Response({"message": "No"}, status) for status in (401, 403, 404, 422, 429)]
+
+    def outcomes():
+        github.requests.clear()
+        client = GitHub(str(repo.path))
+        seen = [client.project, state(client), list(client.items("reactions", REACTIONS))]
+        for response in failures:
+            github.fail("State", response)
+            with pytest.raises(GitHubError) as raised:
+                state(client)
+            seen.append((type(raised.value), vars(raised.value)))
+            github.mend()
+        return seen, [(sent.name, sent.host, sent.path) for sent in github.requests]
+
+    through_gh = outcomes()
+    request.getfixturevalue("quick_gh")
+    assert outcomes() == through_gh
+
+
 def test_the_mock_rejects_what_the_schema_does(client, github):
     with pytest.raises(GitHubError):
         client.query(STATE.replace("state", "mood"), "repository.pullRequest", number=7)

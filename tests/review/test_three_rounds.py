@@ -4,6 +4,8 @@ import json
 import re
 from importlib.resources import files
 
+import pytest
+
 from gitthreads.cli.parser import build_parser
 from gitthreads.ledger import Ledger
 from tests.support.github_review import CODEX, LEDGER, replies
@@ -12,7 +14,8 @@ from tests.support.repo import PROJECT
 RULE = "Check both ends of every range."
 
 
-def test_from_findings_to_a_clean_pass(review):
+@pytest.mark.real_gh
+def test_from_findings_to_a_clean_pass(review, request):
     repo, github, pull = review.repo, review.github, review.pull
     repo.git("switch", "--quiet", "main")
     repo.git("branch", "--delete", "--force", "feature")
@@ -21,6 +24,8 @@ def test_from_findings_to_a_clean_pass(review):
     fixes, heads = {}, []
 
     for number, classes in enumerate(rounds, 1):
+        if number == 2:  # the real gh has had a whole round
+            request.getfixturevalue("quick_gh")
         threads = [review.finding(f"Finding {number}.{n}") for n in range(len(classes))]
         github.review(pull, CODEX, "COMMENTED")
         assert repo.run("pr", "wait", status=10).stdout == f"findings {review.head}\n"

@@ -52,6 +52,9 @@ class MockGitHub:
 
     def __init__(self, folder):
         self.folder = Path(folder)
+        self.remotes = self.folder / "remotes"  # the bare repositories, and a log of pushes
+        self.remotes.mkdir(exist_ok=True)
+        (self.remotes / "pushes").touch()
         self.host = "github.com"
         self.viewer = person("worker")
         self.requests = []
@@ -178,16 +181,17 @@ class MockGitHub:
     def host_repository(self, repo, name="o/r", remote="origin"):
         """Give `repo` a remote with a GitHub address, which leads to a bare repository here."""
         bare = self.bare(name)
-        repo.git("init", "--quiet", "--bare", bare)
+        repo.git("init", "--quiet", "--bare", "--template=", bare)
+        (bare / "hooks").mkdir()
         hook = bare / "hooks" / "post-receive"
-        hook.write_text(f"#!/bin/sh\nsed 's|^|{name} |' >> '{self.folder}/pushes'\n")
+        hook.write_text(f"#!/bin/sh\nsed 's|^|{name} |' >> ../../pushes\n")
         hook.chmod(0o755)
         repo.git("remote", "add", remote, f"git@{self.host}:{name}.git")
         repo.git("push", "--quiet", remote, "main")
         return bare
 
     def bare(self, name="o/r"):
-        return self.folder / f"{name}.git"
+        return self.remotes / f"{name}.git"
 
     def tip(self, branch, name="o/r"):
         if not self.bare(name).is_dir():
@@ -204,16 +208,17 @@ class MockGitHub:
         """
         calls = itertools.count(-skip)
 
-        def applies(request):
-            if name not in (None, request.name):
-                return False
+        def applies():
             call = next(calls)
             return call >= 0 and (times is None or call < times)
 
-        self._interceptors.append((applies, handler))
+        self._interceptors.append((name, applies, handler))
 
     def fail(self, name, response, **when):
         self.intercept(name, lambda request, answer: response, **when)
+
+    def intercepts(self, name):
+        return any(wanted in (None, name) for wanted, *_ in self._interceptors)
 
     def mend(self):
         self._interceptors.clear()
@@ -244,20 +249,19 @@ class MockGitHub:
         schema()  # slow the first time, which must not count against a call's time-out
         socket = self.folder / "socket"
         (self.folder / "config.yml").write_text(f'version: "1"\nhttp_unix_socket: {socket}\n')
-        (self.folder / "ssh").write_text(f"cd '{self.folder}' && exec git shell -c \"$2\"\n")
-        (self.folder / "pushes").touch()
-        with Server(socket, self._answer) as server:
-            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        (self.folder / "ssh").write_text(f"cd '{self.remotes}' && exec git shell -c \"$2\"\n")
+        with Server(socket, self.answer) as server:
+            threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
             try:
                 yield self
             finally:
                 server.shutdown()
 
-    def _answer(self, request):
+    def answer(self, request):
         self.requests.append(request)
         try:
-            for applies, handler in self._interceptors:
-                if applies(request):
+            for name, applies, handler in self._interceptors:
+                if name in (None, request.name) and applies():
                     return handler(request, lambda: self._carry_out(request))
             return self._carry_out(request)
         except Exception as error:
@@ -309,7 +313,7 @@ class MockGitHub:
 
     def _notice_pushes(self):
         with self._lock:
-            pushes = (self.folder / "pushes").read_text().splitlines()
+            pushes = (self.remotes / "pushes").read_text().splitlines()
             for push in pushes[self._pushes_seen :]:
                 name, before, after, ref = push.split()
                 kind = "branch_creation" if before == NO_COMMIT else "push"

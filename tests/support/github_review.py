@@ -18,12 +18,7 @@ class Review:
 
     def __init__(self, repo, github):
         self.repo, self.github = repo, github
-        repo.write("agents.toml", '[reviewers]\nbots = ["chatgpt-codex-connector"]\n')
-        repo.commit_all("Declare the reviewer")
-        self.remote = Repo(github.host_repository(repo))
-        repo.git("switch", "--quiet", "--create", "feature")
-        self.commit("Add the feature")
-        repo.git("push", "--quiet", "--set-upstream", "origin", "feature")
+        self.remote = Repo(github.bare())
         self.pull = github.add_pull(7)
         self.loop = ReviewLoop.discover(repo.path, pr=7)
 
@@ -89,7 +84,18 @@ def refused(exit_code, words, action, *arguments, **options):
     return raised.value
 
 
+def _push_feature(repo, github):
+    repo.write("agents.toml", '[reviewers]\nbots = ["chatgpt-codex-connector"]\n')
+    repo.commit_all("Declare the reviewer")
+    github.host_repository(repo)
+    repo.git("switch", "--quiet", "--create", "feature")
+    repo.write("app.py", "# Add the feature\n")
+    repo.commit_all("Add the feature")
+    repo.git("push", "--quiet", "--set-upstream", "origin", "feature")
+
+
 @pytest.fixture
-def review(repo, github, monkeypatch):
+def review(repo, github, monkeypatch, built_once):
     monkeypatch.delenv("GH_REPO")  # gh finds the repository by its remote, as it does for users
+    built_once("review", lambda: _push_feature(repo, github), repo.path, github.remotes)
     return Review(repo, github)

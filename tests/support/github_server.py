@@ -31,6 +31,23 @@ class Response:
     status: int = 200
     headers: dict = field(default_factory=dict)
 
+    def encoded(self):
+        """The body's bytes, and every header."""
+        data = self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode()
+        usual = {"Content-Type": "application/json", "Content-Length": len(data)}
+        return data, usual | self.headers
+
+
+def read_request(host, target, body=None):
+    """A GET, or with a body a POST."""
+    url = urlsplit(target)
+    sent = json.loads(body) if body else dict(parse_qsl(url.query))
+    if "query" not in sent:
+        return Request(url.path.rpartition("/")[2], host, url.path, sent)
+    operation = _parsed(sent["query"])[0].definitions[0]
+    name = operation.name.value if operation.name else ""
+    return Request(name, host, url.path, sent.get("variables") or {}, sent["query"])
+
 
 class Missing(Exception):
     """Raised by a resolver for what GitHub calls NOT_FOUND."""
@@ -50,20 +67,10 @@ class Server(socketserver.ThreadingUnixStreamServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        url = urlsplit(self.path)
-        name = url.path.rpartition("/")[2]
-        self._send(Request(name, self.headers["Host"], url.path, dict(parse_qsl(url.query))))
+        self._send(read_request(self.headers["Host"], self.path))
 
     def do_POST(self):
-        sent = json.loads(self._body())
-        if "query" not in sent:
-            name = self.path.rpartition("/")[2]
-            self._send(Request(name, self.headers["Host"], self.path, sent))
-            return
-        operation = _parsed(sent["query"])[0].definitions[0]
-        name = operation.name.value if operation.name else ""
-        variables = sent.get("variables") or {}
-        self._send(Request(name, self.headers["Host"], self.path, variables, sent["query"]))
+        self._send(read_request(self.headers["Host"], self.path, self._body()))
 
     def _body(self):
         if "Content-Length" in self.headers:
@@ -76,12 +83,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, request):
         response = self.server.answer(request)
-        body = response.body
-        data = body if isinstance(body, bytes) else json.dumps(body).encode()
-        headers = {"Content-Type": "application/json", "Content-Length": len(data)}
+        data, headers = response.encoded()
         try:
             self.send_response(response.status)
-            for name, value in (headers | response.headers).items():
+            for name, value in headers.items():
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data)

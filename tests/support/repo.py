@@ -24,6 +24,8 @@ class Repo:
         Path(path).mkdir(parents=True)
         repo = cls(path)
         repo.git("init", "--quiet", *init_options)
+        for sample in repo.path.glob(".git/hooks/*.sample"):  # most of the files to copy
+            sample.unlink()
         if commit:
             repo.write("README.md", "# Sample\n\nA sample project.\n")
             repo.commit_all("Start")

@@ -30,7 +30,6 @@ from tests.support.review_bots import (
 class Scene(GitHub):
     def __init__(self, folder, kind, more_settings=""):
         super().__init__(str(folder), Project("github.com", "o", "r"))
-        (folder / "pushes").touch()
         self.mock, self.heads = MockGitHub(folder), []
         self.push()
         self.pull = self.mock.add_pull(7, headRefOid=lambda: self.heads[-1])
