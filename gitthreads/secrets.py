@@ -44,7 +44,11 @@ _SHAPES = (
     ),
     ("a password in a URL", "@", _URL),
 )
-_CLUES = [clue for _, clues, _ in _SHAPES for clue in clues.split()]
+# Finding one character is many times faster than finding a word, and rules out a group of clues.
+_CLUES_BY_CHARACTER: dict[str, list[str]] = {}
+for _clue in " ".join(clues for _, clues, _ in _SHAPES).split():
+    _rarest = next((char for char in "_=/JGA-x" if char in _clue), _clue[0])
+    _CLUES_BY_CHARACTER.setdefault(_rarest, []).append(_clue)
 _PLACEHOLDER = (
     r"(?i)\$\w+|\$[{(].*|[<{\[].*[>}\]]|%\(?\w*\)?s|%\w+%|[*.…•x]+|redacted|.*[_-]x{12,}|A.IAx+"
     r"|(?:your|my)[_-]?pass\w*|(?-i:[A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET))"
@@ -55,10 +59,7 @@ _DEFAULT_PASSWORDS = ("password", "pass", "secret", "test")
 
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """(start, end, what it looks like) for each secret, in order and without overlaps."""
-    for clue in _CLUES:  # `any` is several times slower, and a listing masks every title
-        if clue in text:
-            break
-    else:
+    if not _has_clue(text):
         return []
     found = sorted(
         (*match.span("secret" if match.re.groupindex else 0), name)
@@ -90,6 +91,15 @@ def mask(text: str, replacement: str = MASK) -> str:
     for start, end, _ in reversed(find_secrets(text)):
         text = text[:start] + replacement + text[end:]
     return text
+
+
+def _has_clue(text: str) -> bool:
+    for character, clues in _CLUES_BY_CHARACTER.items():
+        if character in text:
+            for clue in clues:  # `any` is several times slower, and a listing masks every title
+                if clue in text:
+                    return True
+    return False
 
 
 def _is_placeholder(match: re.Match[str]) -> bool:

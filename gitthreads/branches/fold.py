@@ -4,10 +4,11 @@ Each file is written before its fragments are removed, and a fragment that its f
 changes nothing. So a fold can be killed at any point, and run again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from gitthreads.errors import FileError, UsageError
 from gitthreads.formats import limits
@@ -17,27 +18,30 @@ from gitthreads.git.commit import commit_paths
 from gitthreads.git.default_branch import UNKNOWN, find_default_branch
 from gitthreads.git.refs import current_branch, operation_in_progress, resolve_commit
 from gitthreads.git.repository import confined
-from gitthreads.git.work_tree.nested import uncommitted
+from gitthreads.git.work_tree.nested import holder_of, uncommitted
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
-from gitthreads.model import Problem, problem_of
+from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.store import paths
+from gitthreads.store.atomic_write import write_unchanged_files
 from gitthreads.store.fragments import folder
-from gitthreads.store.fragments.applying import replayed
+from gitthreads.store.fragments.applying import parse_file, replayed
 from gitthreads.store.fragments.orphans import follow_moves
-from gitthreads.store.fragments.storage import parse_files, remove_fragment
+from gitthreads.store.fragments.storage import Files, parse_files, remove_fragment
 from gitthreads.store.packages import every_folder
-from gitthreads.store.reading import parse_thread
+from gitthreads.store.reading import read_thread_file
 from gitthreads.store.sparse import hidden_fragments_notice
-from gitthreads.store.updating import update_file, wait_for_git
+from gitthreads.store.updating import read_after_git, update_file, wait_for_git
 from gitthreads.system.files import too_large
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
 from gitthreads.threads.write import learnings
 from gitthreads.threads.write.index_json import is_wanted, write_indexes
 from gitthreads.threads.write.writer import Writer
+
+_THREADS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,42 @@ def fold(writer: Writer) -> Folded:
     return replace(result, commit=_commit(writer, result)) if writer.commits else result
 
 
+class _Plan(NamedTuple):
+    """What folding one thread comes to. `lessons` is the thread at each `close --learn`."""
+
+    old: bytes | None
+    new: bytes | None
+    folded: list[str]
+    errors: Sequence[FileError]
+    lessons: list[Thread]
+
+
+def _plan(path: str, data: bytes | FileError | None, files: Files) -> _Plan:
+    try:
+        if isinstance(data, FileError):
+            raise data
+        if data is None:
+            return _Plan(None, None, [], list(map(folder.no_thread, files)), [])
+        document = parse_file(path, data, files)
+        if len(document.source.data) > limits.THREAD_BYTES:
+            raise too_large(path, limits.THREAD_BYTES, "with its fragments the file would be")
+        folded = [change.fragment.path for change in document.changes]
+        return _Plan(data, document.source.data, folded, document.skipped, _lessons(document))
+    except FileError as error:
+        return _Plan(None, None, [], [error], [])
+
+
+def _lessons(document: Document) -> list[Thread]:
+    if not any(change.edit.learn for change in document.changes):
+        return []
+    stored = document.unfolded or document
+    waiting = pending(stored, document.changes)
+    parse = partial(parse_file, stored.summary.path)
+    closes = [at for at, change in enumerate(waiting, 1) if change.edit.learn]
+    states = (replayed(stored, waiting[:at], parse).thread for at in closes)
+    return [thread for thread in states if not thread.active]
+
+
 class _Fold:
     def __init__(self, writer: Writer) -> None:
         self._repository = writer.repository
@@ -77,58 +117,101 @@ class _Fold:
     def run(self) -> Folded:
         repository = self._repository
         with WriteLock(repository.root):
-            follow_moves(repository)
-            for target, names in self._targets(ledgers=False):
-                with self._noting_failure():
-                    self._fold_thread(target, names)
+            self._fold_threads()
             for threads in every_folder(repository):
                 with self._noting_failure():
                     if is_wanted(repository, threads):
                         self._result.files.extend(write_indexes(repository, threads))
-        for target, names in self._targets(ledgers=True):
+        for target, files in self._targets(ledgers=True).items():
             with self._noting_failure():
-                self._fold_ledger(target, names)
+                self._fold_ledger(target, list(files))
         return self._result
 
-    def _targets(self, *, ledgers: bool) -> Iterator[tuple[str, list[str]]]:
+    def _targets(self, *, ledgers: bool) -> dict[str, Files]:
+        """The fragments of each file that has a readable one."""
+        targets: dict[str, Files] = {}
         for key, names in folder.listing(self._repository).items():
             if key.endswith(folder.LEDGER) == ledgers:
-                fragments, errors = parse_files(folder.read_files(self._repository, names))
-                if fragments:
-                    yield fragments[0].target, names
+                files = folder.read_files(self._repository, names)
+                readable = (one for item in files.items() for one in parse_files(dict([item]))[0])
+                if first := next(readable, None):
+                    targets[first.target] = files
                 else:
-                    self._result.problems.extend(map(problem_of, errors))
+                    self._note(parse_files(files)[1])
+        return targets
 
-    def _fold_thread(self, path: str, names: list[str]) -> None:
-        repository = self._repository
-        files = folder.read_files(repository, names)
-        seen: list[Document] = []
+    def _fold_threads(self, *, follow: bool = True) -> None:
+        targets = self._targets(ledgers=False)
+        stored = self._read(targets)
+        plans = {path: _plan(path, stored[path], files) for path, files in targets.items()}
+        # Before any write, so that a moved thread gets its old fragments along with its new ones.
+        if (
+            follow
+            and any(plan.errors for plan in plans.values())
+            and follow_moves(self._repository)
+        ):
+            self._result.problems.clear()
+            self._fold_threads(follow=False)
+            return
+        ordered = list(plans)
+        for at in range(0, len(ordered), _THREADS_AT_ONCE):
+            self._write(
+                {path: plans[path] for path in ordered[at : at + _THREADS_AT_ONCE]}, targets
+            )
+
+    def _read(
+        self, wanted: Collection[str], written: str | None = None
+    ) -> dict[str, bytes | FileError | None]:
+        """These threads' files, as they are once git has finished with the work tree."""
+
+        def read(path: str) -> bytes | FileError | None:
+            try:
+                is_thread = paths.is_thread_path(path)
+                return read_thread_file(self._repository, path) if is_thread else None
+            except FileError as error:
+                return error
+
+        return read_after_git(
+            self._repository, lambda: {path: read(path) for path in wanted}, written
+        )
+
+    def _write(self, plans: dict[str, _Plan], targets: dict[str, Files]) -> None:
+        """Like `update_file` for each, but it looks for a running git once and not twice a file."""
+        repository, locations, wanted = self._repository, {}, {}
+        for path, plan in plans.items():
+            with self._noting_failure():
+                self._record_lessons(plan)
+                locations[path] = location = confined(repository, path) if plan.new else ""
+                # A file in a submodule has another git to wait for, so it is written alone.
+                is_ours = location and holder_of(repository, location) is repository
+                if is_ours and plan.old is not None and plan.new and plan.new != plan.old:
+                    wanted[location] = (plan.new, plan.old)
+        written = write_unchanged_files(repository, wanted)
+        first = next((path for path in locations if locations[path] in written), None)
+        for path, data in self._read(locations, first).items():
+            plan, wrote = plans[path], False
+            with self._noting_failure():
+                if plan.new is not None and data != plan.new:
+                    plan, wrote = self._write_alone(path, targets[path])
+                if wrote or locations[path] in written:
+                    self._result.files.append(path)
+                self._note(plan.errors)
+                self._remove(plan.folded)
+
+    def _write_alone(self, path: str, files: Files) -> tuple[_Plan, bool]:
+        """For a file that could not be written as planned. It is planned again as it is now."""
+        plans = []
 
         def applied(data: bytes | None) -> bytes | None:
-            seen[:] = [] if data is None else [parse_thread(repository, path, data, files)]
-            if not seen:
-                return None
-            if len(seen[0].source.data) > limits.THREAD_BYTES:
-                raise too_large(path, limits.THREAD_BYTES, "with its fragments the file would be")
-            self._record_lessons(seen[0])
-            return seen[0].source.data
+            plans.append(_plan(path, data, files))
+            self._record_lessons(plans[-1])
+            return plans[-1].new
 
-        if paths.is_thread_path(path) and update_file(
-            repository, confined(repository, path), path, applied
-        ):
-            self._result.files.append(path)
-        errors = seen[0].skipped if seen else map(folder.no_thread, names)
-        self._result.problems.extend(map(problem_of, errors))
-        self._remove([change.fragment.path for document in seen for change in document.changes])
+        wrote = update_file(self._repository, confined(self._repository, path), path, applied)
+        return plans[-1], wrote
 
-    def _record_lessons(self, document: Document) -> None:
-        """Those of the thread as each `close --learn` left it."""
-        stored = document.unfolded or document
-        waiting = pending(stored, document.changes)
-        parse = partial(parse_thread, self._repository, stored.summary.path)
-        closes = [at for at, change in enumerate(waiting, 1) if change.edit.learn]
-        states = (replayed(stored, waiting[:at], parse).thread for at in closes)
-        for thread in (thread for thread in states if not thread.active):
+    def _record_lessons(self, plan: _Plan) -> None:
+        for thread in plan.lessons:
             path = learnings.learnings_path(self._repository)
             is_new = learnings.record_learnings(self._repository, [thread])
             if is_new and path not in self._result.files:
@@ -164,12 +247,15 @@ class _Fold:
             remove_fragment(self._repository, name)
             self._result.fragments.append(name)
 
+    def _note(self, errors: Iterable[FileError]) -> None:
+        self._result.problems.extend(map(problem_of, errors))
+
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
         try:
             yield
         except FileError as error:  # one bad file must not hold up the others
-            self._result.problems.append(problem_of(error))
+            self._note([error])
 
 
 def _warn_unless_on_default_branch(writer: Writer) -> None:
@@ -183,8 +269,7 @@ def _warn_unless_on_default_branch(writer: Writer) -> None:
 
 
 def _commit(writer: Writer, result: Folded) -> str | None:
-    """With what a fold that was killed has left uncommitted."""
-
+    """Commit this fold, and whatever an earlier one that was killed left uncommitted."""
     repository = writer.repository
     lessons = learnings.learnings_path(repository)
     changed = uncommitted(repository, folder.FOLDER, *every_folder(repository), lessons)

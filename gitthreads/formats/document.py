@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha512
+from typing import TYPE_CHECKING
 
 from gitthreads.errors import FileError
 from gitthreads.formats.edit import Batch
 from gitthreads.formats.edit import Edit as Edit
 from gitthreads.formats.encoding import Source
-from gitthreads.formats.fragments.change import Change
 from gitthreads.model import Entry, Status, Summary, Thread, Wait
+
+if TYPE_CHECKING:  # most repositories have no fragments, and need not load their code
+    from gitthreads.formats.fragments.change import Change
 
 
 class Draft:
@@ -60,6 +65,21 @@ class Document:
     def thread(self) -> Thread:
         """Built on demand: a listing of ten thousand threads needs only their summaries."""
         return self._build_thread()
+
+    def moved_to(self, path: str, thread_id: str) -> Document:
+        """The same bytes under another name, without parsing them again."""
+        old, moved = self.summary, copy(self)
+        moved.source = self.source._replace(path=path)
+        # A file with no title is called by its name, and its own id is not one of its references.
+        if old.id.endswith(old.title) or old.id in self.source.text or thread_id in old.references:
+            moved.summary = self._summarise(path, thread_id)
+        else:
+            moved.summary = replace(old, id=thread_id, path=path)
+        moved.thread = Thread(**vars(self.thread) | vars(moved.summary))
+        return moved
+
+    def _summarise(self, path: str, thread_id: str) -> Summary:
+        raise NotImplementedError
 
     def _build_thread(self) -> Thread:
         raise NotImplementedError

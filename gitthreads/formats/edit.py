@@ -1,6 +1,7 @@
 """Changes to a thread, whatever its format."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from gitthreads.model import Entry, Status, Summary
 
@@ -28,19 +29,16 @@ class Edit:
         self.learn = learn  # a fragment keeps this for the fold, which writes LEARNINGS.md
 
 
-class Batch:
+class Batch(NamedTuple):
     """Many writes as one. `entries` are all that the thread will have; the new have no number.
 
     `edit` has the other changes, and `resolution` is the one that stands if the status is set.
     """
 
-    def __init__(
-        self, entries: Sequence[Entry], edit: Edit, resolution: Entry | None, reopens: bool
-    ) -> None:
-        self.entries = entries
-        self.edit = edit
-        self.resolution = resolution
-        self.reopens = reopens
+    entries: Sequence[Entry]
+    edit: Edit
+    resolution: Entry | None
+    reopens: bool
 
     def runs(self) -> Iterator[tuple[Entry | None, list[Entry]]]:
         """Each run of new entries, after the old entry that follows it, or None at the end."""

@@ -1,22 +1,20 @@
 """Reading a text file however it was saved, and saving it the same way."""
 
 import codecs
+from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.text import shell_word
 
 
-class Source:
+class Source(NamedTuple):
     """A file's text, line ends untouched, with its encoding and byte-order mark."""
 
-    def __init__(
-        self, text: str, encoding: str = "utf-8", bom: str = "", path: str = "", data: bytes = b""
-    ) -> None:
-        self.text = text
-        self.encoding = encoding
-        self.bom = bom
-        self.path = path
-        self.data = data
+    text: str
+    encoding: str = "utf-8"
+    bom: str = ""
+    path: str = ""
+    data: bytes = b""
 
     @property
     def newline(self) -> str:

@@ -1,4 +1,4 @@
-"""A wait's declared fields and the tags, which have the same keys in both formats."""
+"""What both formats read alike: a wait's declared fields, the tags, and the ids of questions."""
 
 from __future__ import annotations
 

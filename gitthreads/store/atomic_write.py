@@ -1,10 +1,15 @@
 """Atomic writes that leave no temporary file in the work tree."""
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from zlib import crc32
 
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import FileChangedError, as_file_error, replace_file
+from gitthreads.system.files import FileChangedError, as_file_error, replace_file, sync_folder
+from gitthreads.system.swap import swap_in
 
 
 def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
@@ -20,7 +25,6 @@ def write_if_unchanged(
     location: str, data: bytes, expected: bytes | None, shown_as: str | None = None
 ) -> None:
     """Like `write_file`, for a file that must still hold `expected`, or with None be absent."""
-    from gitthreads.system.swap import swap_in
 
     def move(temporary: str, location: str) -> None:
         swap_in(temporary, location, data, expected)
@@ -34,12 +38,31 @@ def write_if_unchanged(
         raise as_file_error("write", shown_as or location, error) from error
 
 
+def write_unchanged_files(
+    repository: Repository, files: Mapping[str, tuple[bytes, bytes]]
+) -> set[str]:
+    """`write_if_unchanged` for many locations, each with its (data, expected); faster than a loop.
+
+    Returns those that were written. To learn why another was not, write it alone.
+    """
+    written = set()
+    for location, (data, expected) in files.items():
+        move = partial(swap_in, data=data, expected=expected)
+        with suppress(FileChangedError, OSError):
+            replace_file(location, data, _name_in(repository.git_dir, location), move, sync=False)
+            written.add(location)
+    for folder in set(map(os.path.dirname, written)):
+        sync_folder(folder)
+    return written
+
+
 def _temporary_name(location: str) -> str | None:
     """A name in the git dir, so that what a killed writer leaves never shows in `git status`."""
-    from zlib import crc32
-
     try:
-        git_dir = Repository.discover(os.path.dirname(location)).git_dir
+        return _name_in(Repository.discover(os.path.dirname(location)).git_dir, location)
     except UsageError:
         return None
+
+
+def _name_in(git_dir: str, location: str) -> str:
     return os.path.join(git_dir, f"gitthreads-{crc32(os.fsencode(location)):x}.tmp")

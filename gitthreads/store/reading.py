@@ -29,9 +29,7 @@ _YAML_SLOTS = 2048
 def load(repository: Repository, path: str) -> Document | None:
     """The parsed file with its fragments applied, or None if it is not there."""
     fragments = read_files(repository, fragment_paths(repository, path))
-    data = read_file(confined(repository, path), limits.THREAD_BYTES, path)
-    if data is None and os.path.islink(repository.path(path)):
-        raise FileError("a symbolic link to nothing", path=path, hint="remove the link")
+    data = read_thread_file(repository, path)
     if data is None:
         return None
     from gitthreads.formats.links import look_back
@@ -39,6 +37,13 @@ def load(repository: Repository, path: str) -> Document | None:
     document = parse_thread(repository, path, data, fragments)
     look_back(document.entries, partial(_earlier_entries, repository, path))
     return document
+
+
+def read_thread_file(repository: Repository, path: str) -> bytes | None:
+    data = read_file(confined(repository, path), limits.THREAD_BYTES, path)
+    if data is None and os.path.islink(repository.path(path)):
+        raise FileError("a symbolic link to nothing", path=path, hint="remove the link")
+    return data
 
 
 def load_threads(repository: Repository, thread_paths: Iterable[str]) -> Iterator[Thread]:

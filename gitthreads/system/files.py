@@ -69,12 +69,17 @@ def read_plain_file(location: str, limit: int) -> bytes | None:
 
 
 def replace_file(
-    location: str, data: bytes, temporary: str | None, move: Move | None = None
+    location: str,
+    data: bytes,
+    temporary: str | None,
+    move: Move | None = None,
+    *,
+    sync: bool = True,
 ) -> None:
     """Replace a file atomically and durably, keeping its permissions.
 
     It is written as `temporary` first, or beside `location` if that name cannot be used. `move`
-    then puts it in place, by default with a rename.
+    then puts it in place, by default with a rename. Without `sync`, the caller calls `sync_folder`.
     """
     folder = os.path.dirname(location) or "."
     mode = _mode_to_keep(location)
@@ -85,7 +90,8 @@ def replace_file(
         if not temporary:
             raise
         _replace_through(beside, location, data, mode, move or os.replace)
-    _sync_folder(folder)
+    if sync:
+        sync_folder(folder)
 
 
 def too_large(path: str | None, limit: int, subject: str = "the file is") -> FileError:
@@ -161,7 +167,7 @@ def _fill(descriptor: int, data: bytes, mode: int | None) -> None:
     os.fsync(descriptor)
 
 
-def _sync_folder(folder: str) -> None:
+def sync_folder(folder: str) -> None:
     try:
         descriptor = open_folder(folder)
         try:

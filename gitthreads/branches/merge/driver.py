@@ -13,7 +13,7 @@ from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.store.reading import parse_thread
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.system.files import as_file_error, read_file
 from gitthreads.threads.elsewhere.committed import readable_threads, thread_files
 
@@ -72,7 +72,7 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
         is_edit=lambda before, after: (
             is_edit(repository, before, after) and not _was_renamed(repository, before)
         ),
-        parse=(lambda data: parse_thread(repository, path, data)) if is_thread else None,
+        parse=(lambda data: parse_file(path, data)) if is_thread else None,
     )
 
 

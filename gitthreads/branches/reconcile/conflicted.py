@@ -16,8 +16,8 @@ from gitthreads.git.work_tree.conflicts import Stages, read_stages
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.storage import SIZE_LIMIT
 from gitthreads.store import paths
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import is_on
-from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import read_file
 from gitthreads.text import plural
 from gitthreads.threads.elsewhere.committed import thread_files, try_parse
@@ -62,7 +62,7 @@ def without_false_renames(
     """Stages read from the commits, where git mistook one thread for a rename of another."""
 
     def is_one_thread(path: str, stages: Stages) -> bool:
-        found = [try_parse(repository, path, data) for data in stages if data is not None]
+        found = [try_parse(path, data) for data in stages if data is not None]
         threads = [one.thread for one in found if isinstance(one, Document)]
         return (
             all(stages[1:])
@@ -143,7 +143,7 @@ def _records(repository: Repository, path: str, data: bytes | None) -> set[objec
     if not data:
         return set()
     if paths.is_thread_path(path):
-        return set(written_entries(parse_thread(repository, path, data).thread))
+        return set(written_entries(parse_file(path, data).thread))
     if path in learnings.PATHS:
         return set(lesson_keys(data, path))
     return {hit.thread for hit in grammar.parse(data, path).hits}

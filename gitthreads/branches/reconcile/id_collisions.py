@@ -15,7 +15,7 @@ from gitthreads.git.objects import tips
 from gitthreads.git.refs import operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
-from gitthreads.store.reading import parse_thread
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.scan import thread_paths
 from gitthreads.threads.elsewhere.committed import readable_threads, thread_files
 from gitthreads.threads.names.numbering import next_kt_number
@@ -54,7 +54,7 @@ class Renamer:
         old = document.thread.id
         if path == document.thread.path:
             return document
-        document = parse_thread(self._repository, path, document.with_id(paths.id_of(path)))
+        document = parse_file(path, document.with_id(paths.id_of(path)))
         if not with_note:
             return document
         message = f"Renamed from {old} in a merge."
@@ -63,7 +63,7 @@ class Renamer:
             # If two files ended alike, plain git could put an append to one in the other.
             links["fingerprint"] = fingerprint(document.thread)
         note = self._writer.entry(document.thread, "note", message, **links)
-        return parse_thread(self._repository, path, document.apply(Edit(note)))
+        return parse_file(path, document.apply(Edit(note)))
 
     def _by_priority(
         self, claims: list[tuple[Lineage, ThreadVersion]], contested: set[str]

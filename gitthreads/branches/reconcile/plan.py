@@ -16,7 +16,7 @@ from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import Stages, merge_bases
 from gitthreads.store import paths
-from gitthreads.store.reading import parse_thread
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.threads.elsewhere.committed import readable_threads, thread_files, try_parse
 
 
@@ -61,7 +61,7 @@ class MergePlan:
         for which, data in zip(("the common ancestor", "ours", "theirs"), stages, strict=True):
             # With several ancestors, the base is git's merge of them and may not be valid.
             unusable = data is None or (not documents and len(self._bases) > 1)
-            found = None if unusable else try_parse(self._repository, path, data)
+            found = None if unusable else try_parse(path, data)
             if isinstance(found, FileError):
                 self.unresolved[path], found = f"{which} does not parse: {found.message}", None
             documents.append(found)
@@ -135,7 +135,7 @@ class MergePlan:
     ) -> tuple[Document | Merged | None, Stages]:
         """Merge the documents in turn. A conflict comes with the stages that caused it."""
 
-        parse = partial(parse_thread, self._repository, path)
+        parse = partial(parse_file, path)
 
         merged = documents[0] if documents else None
         for document in documents[1:]:

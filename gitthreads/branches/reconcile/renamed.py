@@ -37,7 +37,7 @@ def renamed_threads(
             return False
 
     def parsed(wanted: Iterable[str]) -> list[Document]:
-        found = (try_parse(repository, path, read(path)) for path in sorted(wanted))
+        found = (try_parse(path, read(path)) for path in sorted(wanted))
         return [document for document in found if isinstance(document, Document)]
 
     files = {path for path in thread_paths(repository, *folders) if path not in skipped}

@@ -68,7 +68,7 @@ def redacted_again(
     """The stages, with each redaction in `heads` applied to any side that still has the text."""
 
     def thread_in(data: bytes | None) -> Thread | None:
-        document = try_parse(repository, path, data)
+        document = try_parse(path, data)
         return document.thread if isinstance(document, Document) else None
 
     base, *sides = stages

@@ -13,8 +13,8 @@ from gitthreads.formats.fragments.text import render_fragment
 from gitthreads.formats.links import FORMER_IDS
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry, Thread
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import read_files
-from gitthreads.store.reading import parse_thread
 
 
 def rewritten(
@@ -45,7 +45,7 @@ def rewritten(
             hint="name an ENTRY, or give the exact text with --text",
         )
     with suppress(FileError):
-        after = parse_thread(repository, thread.path, data)
+        after = parse_file(thread.path, data)
         expected = [changed.get(old.number, old) for old in written_entries(thread)]
         if (
             written_entries(after.thread) == expected
@@ -89,7 +89,7 @@ def redacted_files(
         if new != old and isinstance(was := read.get(old.path), bytes):
             updated[old.path] = data = render_fragment(new)
             files[old.path] = (was, data)
-    result = parse_thread(repository, path, files[path][1], updated)
+    result = parse_file(path, files[path][1], updated)
     reads_back = result.entries == after.entries and result.summary.title == after.summary.title
     if result.skipped or not reads_back:
         cause = "this redaction would not read back from the fragments, so nothing was written"

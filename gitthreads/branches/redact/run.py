@@ -23,8 +23,9 @@ from gitthreads.model import Entry, Thread
 from gitthreads.secrets import find_secrets, secrets_in_file
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_if_unchanged
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import is_on
-from gitthreads.store.reading import load, parse_thread
+from gitthreads.store.reading import load
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.updating import read_after_git
 from gitthreads.system.files import read_file
@@ -86,7 +87,7 @@ def redact(
             files = redacted_files(repository, document, after, erase)
         else:
             if note:
-                after = parse_thread(repository, before.path, after.apply(Edit(note)))
+                after = parse_file(before.path, after.apply(Edit(note)))
             files = {before.path: (document.source.data, after.source.data)}
         lessons = learnings.read_learnings(repository)
         if (cleaned := erase(lessons.text)) != lessons.text:

@@ -28,7 +28,7 @@ from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.packages import every_folder
-from gitthreads.store.reading import load
+from gitthreads.store.reading import read_thread_file
 from gitthreads.system.files import read_file
 from gitthreads.threads.elsewhere.committed import parse_committed
 
@@ -118,6 +118,8 @@ class Changes:
         self._contents = read_objects(repository, (b for b in stored if b and b != IN_WORK_TREE))
         self.broken: dict[str, GitthreadsError] = {}
         self.was_broken: dict[str, GitthreadsError] = {}
+        self._parsed: dict[bytes, Document] = {}  # so that a moved file is parsed only once
+        self._in_work_tree: dict[str, bytes] = {}
         before, after = self._threads(0, self.was_broken), self._threads(1, self.broken)
         self.old_documents, self.documents = before, after
         self._note_bad_fragments()
@@ -145,9 +147,13 @@ class Changes:
         """The text of each changed file that has any, before (0) or after (1)."""
         found = {}
         for path, pair in (self._blobs | self.fragments.blobs).items():
-            data = self._contents.get(pair[side] or "")
+            if (blob := pair[side]) is None:
+                continue
+            data = (
+                self._in_work_tree.get(path) if blob == IN_WORK_TREE else self._contents.get(blob)
+            )
             with suppress(FileError):  # `broken` has it
-                if pair[side] == IN_WORK_TREE:
+                if blob == IN_WORK_TREE and (data := self._in_work_tree.get(path)) is None:
                     data = read_file(confined(self._repository, path), _LARGEST_FILE, path)
                 found[path] = decode(data or b"", path).text
         return found
@@ -176,10 +182,21 @@ class Changes:
         return documents
 
     def _document(self, side: int, path: str, blob: str) -> Document | None:
+        repository = self._repository
         if blob == IN_WORK_TREE:
-            return load(self._repository, path)
-        fragments = self.fragments.of(side, path)
-        return parse_committed(self._repository, path, self._contents.get(blob), fragments)
+            fragments = folder.read_files(repository, folder.fragment_paths(repository, path))
+            if (data := read_thread_file(repository, path)) is None:
+                return None
+            self._in_work_tree[path] = data
+        else:
+            fragments, data = self.fragments.of(side, path), self._contents.get(blob)
+        if fragments or not data:
+            return parse_committed(path, data, fragments)
+        same = self._parsed.get(data)
+        if same and paths.is_kt(same.summary.path) == paths.is_kt(path):
+            return same.moved_to(path, paths.id_of(path))
+        self._parsed[data] = parse_committed(path, data)
+        return self._parsed[data]
 
     def _ledger(self, side: int, errors: dict[str, GitthreadsError]) -> grammar.LedgerDocument:
         """Empty when it is absent or unchanged. If malformed, it has the lines that can be read."""
@@ -201,7 +218,7 @@ class Changes:
 
 def in_layout_of(new: Thread, old: Thread) -> Thread:
     """`old`, with each entry that was only reformatted as `new` has it. Itself if there is none."""
-    gone = set(old.entries) - set(new.entries)
+    gone = () if old.entries == new.entries else set(old.entries) - set(new.entries)
     if not gone or not traits_of(new).formatters_change_text:
         return old
     fresh = {without_layout(entry): entry for entry in set(new.entries) - set(old.entries)}

@@ -61,6 +61,8 @@ class FragmentChanges:
         ledgers: Mapping[str, LedgerDocument],
     ) -> Iterator[Loss]:
         """The fragments that were changed, or removed and not folded."""
+        if not self._before:
+            return
         now = {one.id: one for one in self.after}
         unreadable = {error.path for error in self.errors[1]}
         held = {path: Held(document) for path, document in after.items()}

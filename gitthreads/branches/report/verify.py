@@ -103,9 +103,8 @@ def verify(
         changes = Changes(repository, commit, STAGED if staged else IN_WORK_TREE)
         files |= changes.paths
         damage = (*_damage(repository, changes), *_undone_redactions(repository, changes, heads))
-        secrets = (VerifyFinding("secret", p, text, line) for p, line, text in new_secrets(changes))
         losses = () if staged and is_hook_of_rewrite() else _losses(changes)
-        for finding in (*losses, *damage, *_reformatted(changes), *secrets):
+        for finding in (*losses, *damage, *_reformatted(changes), *_new_secrets(changes)):
             if finding.lost not in allowed and not (
                 finding.kind == "hit-changed"
                 and _recorded_twice(repository, changes, finding.lost, commit or "", span)
@@ -134,7 +133,7 @@ def _lost_content(changes: Changes) -> Iterator[VerifyFinding]:
             how = "replaced by another" if old.path in changes.documents else "deleted"
             message = f"the thread {old.id} was {how}"
             yield VerifyFinding("thread-deleted", old.path, message, lost=(old.id, old.opened))
-        elif old and new:
+        elif old and new and old.entries != new.entries:
             yield from _lost_entries(old, new, changes)
     path, ledger = changes.ledger_path, changes.ledger
     no_longer = changes.was_broken.keys() - {path, *changes.broken, *changes.documents}
@@ -197,9 +196,11 @@ def _damage(repository: Repository, changes: Changes) -> Iterator[VerifyFinding]
         where = error.path if error.path and is_fragment_path(error.path) else path
         yield VerifyFinding(kind, where, error.message + advice, error.line)
     for old, new in changes.threads:
+        if new is None or (old and old.entries == new.entries):
+            continue
         before = Counter(written_entries(old))
-        for entry, count in Counter(filter(is_timed, new.entries if new else ())).items():
-            if new and count > max(1, before[entry]):
+        for entry, count in Counter(filter(is_timed, new.entries)).items():
+            if count > max(1, before[entry]):
                 message = f"entry {entry.number} is there {count} times; run `gitthreads reconcile`"
                 line = changes.entry_line(new.path, entry)
                 yield VerifyFinding("entry-doubled", new.path, message, line)
@@ -255,16 +256,18 @@ def _stale_indexes(repository: Repository) -> list[VerifyFinding]:
     ]
 
 
-def new_secrets(changes: Changes) -> Iterator[tuple[str, int, str]]:
-    """(path, line, message) for each. The message never quotes the secret."""
-    seen = {secret for text in changes.texts(0).values() for _, secret, _ in secrets_in_file(text)}
-    for path, text in changes.texts(1).items():
+def _new_secrets(changes: Changes) -> Iterator[VerifyFinding]:
+    old = set(changes.texts(0).values())
+    new = {path: text for path, text in changes.texts(1).items() if text not in old}
+    seen = {secret for text in (old if new else ()) for _, secret, _ in secrets_in_file(text)}
+    for path, text in new.items():
         found = {secret: (line, shape) for line, secret, shape in reversed(secrets_in_file(text))}
         for line, shape in sorted({found[secret] for secret in found.keys() - seen}):
             step = "take it out"
             if paths.is_thread_path(thread := changes.fragments.targets.get(path, path)):
                 step = f"run `gitthreads redact {shell_word(paths.id_of(thread))}`"
-            yield path, line, f"this looks like {shape}; if it is real, revoke it and {step}"
+            message = f"this looks like {shape}; if it is real, revoke it and {step}"
+            yield VerifyFinding("secret", path, message, line)
 
 
 def verification_layout(verification: BranchVerification) -> ReportLayout:

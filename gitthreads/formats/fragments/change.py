@@ -14,6 +14,7 @@ from gitthreads.model import CLOSING_FIELDS, ENTRY_TYPES, Entry, Status, Thread
 
 # Never the predicate: a reviewer looks for that in the thread's own file.
 _FIELDS = ("expected_by", *CLOSING_FIELDS)
+_ENTRY_KEYS = ("timestamp", "author", "type", "content")
 _TEXTS = ("thread", "uid", "type", "time", "author", "after", "status", "title", "was due", "learn")
 _KINDS = {**dict.fromkeys(_TEXTS, str), "tags": list, "untags": list}
 _KINDS |= {"attributes": dict, "fields": dict}
@@ -118,12 +119,7 @@ def _check(fragment: Fragment) -> None:
     if not fields.keys() <= set(_FIELDS):
         raise fragment.error(f"`fields` may hold only {', '.join(_FIELDS)}")
     for name in attributes:
-        if not re.fullmatch(r"[^\s,()]+", name) or name in (
-            "timestamp",
-            "author",
-            "type",
-            "content",
-        ):
+        if not re.fullmatch(r"[^\s,()]+", name) or name in _ENTRY_KEYS:
             raise fragment.error("`attributes` has a name that no entry can hold")
     if values.get("status", "started") not in _STATUSES:
         raise fragment.error(f"`status` must be one of {', '.join(_STATUSES)}")

@@ -23,11 +23,15 @@ class Held:
 
     def __init__(self, document: Document) -> None:
         self.marks = str(document.values.get(FOLDED) or "").split()
-        self._numbers = {name: one.number for one in document.entries for name in _ids(one)}
+        self._entries = document.entries
         self._by_time: dict[str | None, list[Entry]] = {}
         self._by_words: dict[object, int] = {}
         for entry in document.entries:
             self._by_time.setdefault(entry.timestamp, []).append(entry)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: one.number for one in self._entries for name in _ids(one)}
 
     def __contains__(self, change: Change) -> bool:
         return bool(self.number_of(change)) or change.fragment.mark in self.marks
@@ -48,7 +52,7 @@ class Held:
 
 def pending(document: Document, changes: Sequence[Change]) -> list[Change]:
     """The changes that the thread lacks, in order. Of two with the same entry, the first."""
-    held, found = Held(document), dict[object, "Change"]()
+    held, found = Held(document), dict[object, Change]()
     for change in sorted(changes, key=lambda change: change.fragment.id):
         if change not in held:
             found.setdefault(change.edit.entry or change.fragment.mark, change)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections import namedtuple
+from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 
-_LAST_LINE = re.compile(r"id: ([0-9]{8}-[0-9]{6}-[0-9]{6}-[0-9a-f]{12})(?: [0-9a-f]*)?\s*")
+_LAST_LINE = r"id: ([0-9]{8}-[0-9]{6}-[0-9]{6}-[0-9a-f]{12})(?: [0-9a-f]*)?\s*"
 _LONGEST_PADDING = 1024
 
 
-class Fragment(namedtuple("Fragment", "path id values body")):
-    """`path` is its own. Ids sort in the order of writing."""
+class Fragment(NamedTuple):
+    """`path` is the fragment's own file. Ids sort in the order of writing."""
 
     path: str
     id: str
@@ -53,8 +53,9 @@ def render_fragment(fragment: Fragment) -> bytes:
 
 
 def parse_fragment(data: bytes, path: str) -> Fragment:
-    *lines, last = re.split(r"\r\n|[\r\n]", decode(data, path).text.rstrip())
-    if not (ending := _LAST_LINE.fullmatch(last)):
+    written = decode(data, path).text.rstrip()
+    *lines, last = written.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if not (ending := re.fullmatch(_LAST_LINE, last)):
         raise damaged(path, "its last line is not its id", len(lines) + 1)
     values: dict[str, object] = {}
     body: list[str] = []
@@ -71,7 +72,7 @@ def parse_fragment(data: bytes, path: str) -> Fragment:
             raise damaged(path, "the value is not valid JSON", number) from None
     if not isinstance(values.get("thread") or values.get("ledger"), str):
         raise damaged(path, "it names no thread or ledger", 1)
-    if re.search("[\ud800-\udfff]", json.dumps(values, ensure_ascii=False)):
+    if "\\u" in written and re.search("[\ud800-\udfff]", json.dumps(values, ensure_ascii=False)):
         raise damaged(path, "a value is not valid Unicode")
     text = values.pop("text", None)
     return Fragment(path, ending[1], values, str(text or "\n".join(body)).strip())

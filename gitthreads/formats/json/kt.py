@@ -27,14 +27,13 @@ _STRING = r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?'
 class KtDocument(Document):
     def __init__(self, data: bytes, path: str, thread_id: str) -> None:
         self.source = decode(data, path)
-        self._path = path
         values = load_json(self.source.text, path)
         if not isinstance(values, dict):
             raise self._error("a KT thread must be a JSON object", 0)
         self.values = values
         self.states_id = "id" in values
         self.entries = linked(self._read_entries())
-        self.summary = self._summarise(thread_id)
+        self.summary = self._summarise(path, thread_id)
 
     def question_id(self, number: int) -> str:
         return self._open_questions()[number - 1].id
@@ -137,7 +136,7 @@ class KtDocument(Document):
             uids=tuple(str(e.attributes["uid"]) for e in self.entries[:1] if "uid" in e.attributes),
         )
 
-    def _summarise(self, thread_id: str) -> Summary:
+    def _summarise(self, path: str, thread_id: str) -> Summary:
         entries = self.entries
         title, written, opened = map(self._text, ("title", "status", "opened"))
         wait = read_wait(self.values)
@@ -158,7 +157,7 @@ class KtDocument(Document):
             updated=times.find_date(activity),
             last_activity=activity,
             entry_count=len(entries),
-            path=self._path,
+            path=path,
             wait=wait,
             resolution=resolution if status == Status.RESOLVED else None,
             references=find_references(text, thread_id),
@@ -213,7 +212,9 @@ class KtDocument(Document):
 
     def _error(self, cause: str, offset: int) -> FileError:
         line = self._line_at(offset)
-        return FileError(cause, path=self._path, line=line, hint="fix it, or restore it from git")
+        return FileError(
+            cause, path=self.source.path, line=line, hint="fix it, or restore it from git"
+        )
 
 
 def entry_json(entry: Entry) -> dict[str, object]:

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import json
 import re
+from typing import NamedTuple
 
 from gitthreads.formats.limits import LINE_WIDTH
 
-_SPACE = re.compile(r"[ \t\r\n]*")
+_SPACE = r"[ \t\r\n]*"
 _DECODER = json.JSONDecoder(strict=False)  # an editor's real tab in a string is still text
-_NEWLINE = re.compile(r"\r\n|\n|\r")
+_NEWLINE = r"\r\n|\n|\r"
 _STRING = r'"(?:\\.|[^"\\])*+"?'
 
 
-class JsonItem:
+class JsonItem(NamedTuple):
     """A member of an object or an element of an array, by its offsets in the text."""
 
-    def __init__(self, key: str | None, start: int, value_start: int, end: int) -> None:
-        self.key = key
-        self.start = start
-        self.value_start = value_start
-        self.end = end
+    key: str | None
+    start: int
+    value_start: int
+    end: int
 
 
 class Container:
@@ -84,7 +84,7 @@ class Container:
     def inserted(self, runs: dict[int, list[object]]) -> str:
         """Put values before the items with these indexes, or at the end. It must have an item."""
         text, gap, last = self.text, self._gap(), self.items[-1]
-        layout = gap if _NEWLINE.search(text, last.value_start, last.end) else ""
+        layout = gap if re.search(_NEWLINE, text[last.value_start : last.end]) else ""
         parts, at = [], 0
         for index, values in sorted(runs.items()):
             joined = f",{gap}".join(self._render(value, layout) for value in values)
@@ -99,7 +99,7 @@ class Container:
         item, gap = self.find(key), self._gap()
         written = self.text[item.start : item.end] if item else ""
         width = len(_last_line(gap).lstrip("\r\n") + written + ",")
-        if not (item and gap.strip(" ")) or width <= LINE_WIDTH or _NEWLINE.search(written):
+        if not (item and gap.strip(" ")) or width <= LINE_WIDTH or re.search(_NEWLINE, written):
             return self.text
         value = _DECODER.raw_decode(self._bare, item.value_start)[0]
         spread = json.dumps(value, ensure_ascii=False, indent=self._unit())
@@ -144,7 +144,7 @@ class Container:
             gap = ""
         if last is None:
             return self._fill(label + self._render(value, gap), gap)
-        one_line = not label and not _NEWLINE.search(text, last.value_start, last.end)
+        one_line = not label and not re.search(_NEWLINE, text[last.value_start : last.end])
         rendered = label + self._render(value, "" if one_line else gap)
         comma = (after or last).end
         return f"{text[:comma]},{text[comma:at]}{gap}{rendered}{text[at:]}"
@@ -162,12 +162,12 @@ class Container:
             gap = before[len(before.rstrip()) :]
             return gap or (" " if len(self.items) == 1 and '": ' in self.text else "")
         before = self._bare[: self.start].lstrip()
-        return " " if before and not _NEWLINE.search(before) else self._new_line()
+        return " " if before and not re.search(_NEWLINE, before) else self._new_line()
 
     def _new_line(self) -> str:
         """A line break, indented one level more than the opening bracket's line."""
-        newline = _NEWLINE.search(self.text)
-        line = _NEWLINE.split(self.text[: self.start])[-1]
+        newline = re.search(_NEWLINE, self.text)
+        line = re.split(_NEWLINE, self.text[: self.start])[-1]
         margin = line[: len(line) - len(line.lstrip(" \t"))]
         return (newline[0] if newline else "\n") + margin + self._unit()
 
@@ -195,7 +195,7 @@ class Container:
             depth = (len(found[1]) - old_margin) // old_unit
             return _last_line(gap) + self._unit() * depth if gap.strip(" ") else gap
 
-        return re.sub(rf"{_STRING}|(?:{_NEWLINE.pattern})([ \t]*)", line_start, written)
+        return re.sub(rf"{_STRING}|(?:{_NEWLINE})([ \t]*)", line_start, written)
 
 
 def blank_comments(text: str) -> str:
@@ -210,9 +210,9 @@ def blank_comments(text: str) -> str:
 
 def _last_line(gap: str) -> str:
     """The gap without any blank lines."""
-    return [gap, *re.findall(rf"(?:{_NEWLINE.pattern})[ \t]*", gap)][-1]
+    return [gap, *re.findall(rf"(?:{_NEWLINE})[ \t]*", gap)][-1]
 
 
 def _skip(text: str, at: int) -> int:
-    space = _SPACE.match(text, at)
+    space = re.compile(_SPACE).match(text, at)
     return space.end() if space else at

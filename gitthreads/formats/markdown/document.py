@@ -128,7 +128,7 @@ class MarkdownDocument(Layout, Document):
         return MarkdownDocument(data, self.summary.path, self.summary.id, self._reader)
 
     def _build_thread(self) -> Thread:
-        typed = TypedSections(self, self.summary.resolution)
+        typed = _ProseSections(self, self.summary.resolution)
         return Thread(
             **vars(self.summary),
             context=typed.context,
@@ -212,8 +212,11 @@ def _timestamp_in(written: str | None) -> str | None:
     return written if written and times.parse_timestamp(written) else times.find_date(written)
 
 
-class TypedSections:
-    """`others` holds (heading, text) for the rest; the text above every heading has none."""
+class _ProseSections:
+    """Picks the context and the next steps out of a file's prose.
+
+    `others` holds (heading, text) for the rest. Text above the first heading has an empty one.
+    """
 
     def __init__(self, layout: Layout, resolution: str | None) -> None:
         self._layout = layout

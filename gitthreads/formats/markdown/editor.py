@@ -232,7 +232,7 @@ def _session_lines(entries: list[Entry], current_day: str | None) -> list[str]:
 
 
 class BatchEditor(MarkdownEditor):
-    """Each method is one pass over the file, and needs an editor of its own."""
+    """Splices many entries at once. Each method is one pass and needs a new editor."""
 
     def without_resolution(self) -> bytes:
         self._clear_resolution()

@@ -1,4 +1,4 @@
-"""What a markdown text says, apart from how it is laid out."""
+"""Seeing through a markdown formatter: what a text says, and how it may have been written."""
 
 import re
 from collections.abc import Iterator

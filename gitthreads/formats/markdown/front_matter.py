@@ -48,8 +48,10 @@ class FrontMatter:
 
     def text_of(self, *names: str) -> str | None:
         """The first of these keys that holds text."""
-        values = (self.values.get(name) for name in names)
-        return next((value for value in values if isinstance(value, str) and value), None)
+        for name in names:
+            if (value := self.values.get(name)) and isinstance(value, str):
+                return value
+        return None
 
     def written(self, name: str) -> str:
         _, _, start, end = self._members[name]
@@ -220,7 +222,9 @@ def _in_style_of(written: str, value: str) -> str:
 
 
 def _next_text(lines: list[str], start: int) -> int:
-    return next((at for at in range(start, len(lines)) if lines[at].strip()), len(lines))
+    while start < len(lines) and not lines[start].strip():
+        start += 1
+    return start
 
 
 def _is_rule(line: str) -> bool:

@@ -1,4 +1,4 @@
-"""The labelled values above a thread's first section, even if a formatter has rewrapped them."""
+"""Labelled values under a title, such as `Status: open`: bold, bulleted or rewrapped."""
 
 from __future__ import annotations
 

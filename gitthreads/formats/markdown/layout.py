@@ -97,7 +97,7 @@ class Layout:
     def _find_sections(self) -> list[Heading]:
         sections: list[Heading] = []
         for heading in self.outline.headings:
-            nested = sections and heading.level > max(2, sections[-1].level)
+            nested = sections and heading.level > 2 and heading.level > sections[-1].level
             if heading is self.title_heading or nested:
                 continue
             if sections:

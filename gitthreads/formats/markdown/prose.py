@@ -10,6 +10,8 @@ _EMPTY_WORDS = {"", "none", "none yet", "n/a", "tbd", "todo"}
 def is_placeholder(text: str) -> bool:
     """Whether the text is a template's `<placeholder>`, or a way of saying "nothing here"."""
     item = text.strip().removeprefix("- ")
+    if not item:
+        return True
     bare = item.strip("*_ ")
     if item[:2] in ("*(", "_(") and item[-2:] in (")*", ")_"):  # as GSD writes them
         return "\n" not in item
@@ -45,10 +47,6 @@ def write_prose(text: str, *, allow_fences: bool = True) -> list[str]:
     try:
         outline = Outline(["# -", "", *lines], range(0), "")
     except FileError:
-        return _as_code_block(lines)
-    # Release 0.1.0 closes a fence only at its own indent.
-    indents = {line.index(line.strip()) for line in lines if line.lstrip()[:3] in ("```", "~~~")}
-    if len(indents) > 1 and any(line.startswith("#") for line in lines):
         return _as_code_block(lines)
     structured = len(outline.headings) > 1 or outline.entries or outline.has_unclosed_fence
     # git takes these for conflict markers even inside a fence.

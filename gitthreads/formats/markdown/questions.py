@@ -62,7 +62,9 @@ def read_questions(outline: Outline, section: Heading) -> list[ListedQuestion]:
     nested = 4  # a bullet indented this far belongs to the one above
     while at < section.end:
         line, end = outline.lines[at], at + 1
-        if (heading := subheadings.get(at)) and is_question_heading(heading):
+        if not line:
+            pass
+        elif (heading := subheadings.get(at)) and is_question_heading(heading):
             text = re.sub(r"^[0-9]+[.)] +", "", heading.text)
             questions.append(ListedQuestion(at, end, line.rindex(text), text, False))
             end = heading.end

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
 from gitthreads.errors import UsageError, not_committed
 from gitthreads.git.process import ask, literal
@@ -41,9 +42,15 @@ def by_holder(
     """Each repository that holds some of these paths, with its names for them and then ours."""
     groups: dict[str, tuple[Repository, dict[str, str]]] = {}
     absent = _absent_submodules(repository)
+    # A fold commits thousands of files from two folders.
+    real_folder = cache(os.path.realpath)
+    holder_in = cache(lambda folder: holder_of(repository, os.path.join(folder, "")))
     for path in paths:
-        real = os.path.realpath(repository.path(path))
-        holder = holder_of(repository, os.path.join(real, "") if os.path.isdir(real) else real)
+        folder, base = os.path.split(repository.path(path))
+        real = f"{real_folder(folder)}/{base}"
+        if os.path.islink(real) or base in ("", ".", ".."):
+            real = os.path.realpath(real)
+        holder = holder_in(real if os.path.isdir(real) else os.path.dirname(real))
         if os.path.exists(real):
             if holder is None:
                 raise not_committed("no repository holds it", path=path)
@@ -55,7 +62,7 @@ def by_holder(
                 )
         if holder:
             names = groups.setdefault(holder.root, (holder, {}))[1]
-            names[os.path.relpath(real, holder.root)] = path
+            names[real.removeprefix(holder.root).lstrip("/") or "."] = path
     return list(groups.values())
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from gitthreads.errors import FileError
 from gitthreads.formats.document import Document
@@ -10,10 +11,18 @@ from gitthreads.formats.edit import reads_back
 from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.fragments.replay import batch_of, pending
 from gitthreads.formats.links import linked
+from gitthreads.formats.parse import parse
+from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.storage import Files, parse_files
 
 Parse = Callable[[bytes], Document]
+
+
+def parse_file(path: str, data: bytes, fragments: Files | None = None) -> Document:
+    """The thread at a root-relative path, with these fragments applied. It touches no file."""
+    stored = parse(data, path, paths.id_of(path))
+    return with_fragments(stored, fragments, partial(parse_file, path)) if fragments else stored
 
 
 def with_fragments(stored: Document, files: Files, parse: Parse) -> Document:

@@ -22,14 +22,14 @@ from gitthreads.store.scan import thread_paths
 
 def follow_moves(repository: Repository) -> list[tuple[str, str]]:
     """Rename each that has one possible thread; return the old and new paths. Hold the lock."""
-    strays = _strays(repository)
-    if not strays:
+    orphans = _orphans(repository)
+    if not orphans:
         return []
     threads = list(load_threads(repository, thread_paths(repository, *every_folder(repository))))
     moved = []
     # With no uid, a later fragment may know its thread only by an earlier one's entry.
     followed: dict[str, list[Thread]] = {}
-    for change in strays:
+    for change in orphans:
         owners = [thread for thread in threads if _is_of(change, thread)]
         old = change.fragment
         if not change.uid:
@@ -42,7 +42,7 @@ def follow_moves(repository: Repository) -> list[tuple[str, str]]:
     return moved
 
 
-def _strays(repository: Repository) -> list[Change]:
+def _orphans(repository: Repository) -> list[Change]:
     found = []
     for key, names in folder.listing(repository).items():
         if key.endswith(folder.LEDGER):

@@ -1,4 +1,4 @@
-"""Parsing the fragments of one file, and writing a new one."""
+"""Reading fragments from commits, parsing them, and writing a new one."""
 
 from __future__ import annotations
 

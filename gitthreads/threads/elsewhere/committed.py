@@ -10,9 +10,9 @@ from gitthreads.git.refs import require_commit
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.storage import Files, files_among, missing_blob
 from gitthreads.store.packages import visible_folders
-from gitthreads.store.reading import parse_thread
 from gitthreads.system.files import too_large
 from gitthreads.text import one_line
 from gitthreads.threads.names.lookup import match_ref
@@ -87,9 +87,7 @@ def read_versions(
 ) -> dict[Version, Document | FileError]:
     blobs = read_objects(repository, (blob for version in versions for _, blob in version))
     return {
-        one: try_parse(
-            repository, one[0][0], blobs.get(one[0][1]), files_among(dict(one[1:]), blobs)
-        )
+        one: try_parse(one[0][0], blobs.get(one[0][1]), files_among(dict(one[1:]), blobs))
         for one in versions
     }
 
@@ -98,7 +96,7 @@ def read_threads(repository: Repository, files: Iterable[File]) -> dict[File, Do
     """Each file parsed, or why it cannot be."""
     wanted = list(files)
     blobs = read_objects(repository, (blob for _, blob in wanted))
-    return {(path, blob): try_parse(repository, path, blobs.get(blob)) for path, blob in wanted}
+    return {(path, blob): try_parse(path, blobs.get(blob)) for path, blob in wanted}
 
 
 def readable_threads(repository: Repository, files: Iterable[File]) -> list[Document]:
@@ -106,21 +104,17 @@ def readable_threads(repository: Repository, files: Iterable[File]) -> list[Docu
     return [document for document in read if isinstance(document, Document)]
 
 
-def parse_committed(
-    repository: Repository, path: str, data: bytes | None, waiting: Files | None = None
-) -> Document:
+def parse_committed(path: str, data: bytes | None, waiting: Files | None = None) -> Document:
     """`data` is None for a blob that this clone lacks."""
     if data is None:
         raise missing_blob(path)
     if len(data) > limits.THREAD_BYTES:
         raise too_large(path, limits.THREAD_BYTES)
-    return parse_thread(repository, path, data, waiting)
+    return parse_file(path, data, waiting)
 
 
-def try_parse(
-    repository: Repository, path: str, data: bytes | None, waiting: Files | None = None
-) -> Document | FileError:
+def try_parse(path: str, data: bytes | None, waiting: Files | None = None) -> Document | FileError:
     try:
-        return parse_committed(repository, path, data, waiting)
+        return parse_committed(path, data, waiting)
     except FileError as error:
         return error

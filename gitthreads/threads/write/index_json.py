@@ -8,6 +8,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.scan import thread_paths
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file
@@ -32,7 +33,8 @@ def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
         path = paths.index_path(folder)
         package = paths.package_of(path)  # its threads are seen only from inside it
         inside = Repository.discover(repository.path(package)) if package else repository
-        rows = read_views(inside, "index")["index"]
+        # An empty KT folder must not make a store of markdown threads be indexed.
+        rows = read_views(inside, "index")["index"] if thread_paths(inside, folder) else {}
         hidden = hidden_threads(inside)
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"
