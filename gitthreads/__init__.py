@@ -43,8 +43,8 @@ if TYPE_CHECKING:
     from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.recall.why import EarnedRule, Why
+    from gitthreads.secrets import allow_secrets
     from gitthreads.site.build import Site
-    from gitthreads.store.secret_guard import allow_secrets
     from gitthreads.threads.listing import Listing
     from gitthreads.threads.log import LogEntry
 else:
@@ -64,7 +64,7 @@ else:
             "citations.citation": "Citation",
             "threads.listing": "Listing",
             "threads.log": "LogEntry",
-            "store.secret_guard": "allow_secrets",
+            "secrets": "allow_secrets",
         },
     )
 

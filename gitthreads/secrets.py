@@ -1,8 +1,12 @@
 """Recognising well-known shapes of credentials in text."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 MASK = "[secret]"
+secrets_allowed = ContextVar("secrets_allowed", default=False)
 _START = r"(?<![A-Za-z0-9])"
 _URL = r"://(?P<user>[^\s:/@]{0,200}):(?P<secret>[^\s/?\"`]{1,200})@(?P<host>[\w.\[<$\x80-\U0010ffff-]+)"
 _KEY_LINE = r"PRIVATE KEY(?: BLOCK)?-----"
@@ -108,3 +112,13 @@ def _is_placeholder(match: re.Match[str]) -> bool:
     if parts.get("host") in _LOCAL_HOSTS and secret in (parts["user"], *_DEFAULT_PASSWORDS):
         return True
     return re.fullmatch(_PLACEHOLDER, secret) is not None
+
+
+@contextmanager
+def allow_secrets() -> Iterator[None]:
+    """Inside this block, text that looks like a secret is stored with no warning or refusal."""
+    token = secrets_allowed.set(True)
+    try:
+        yield
+    finally:
+        secrets_allowed.reset(token)

@@ -4,6 +4,8 @@ import sys
 
 from gitthreads.config.agent import is_terminal_unattended
 from gitthreads.errors import UsageError
+from gitthreads.formats.encoding import decode
+from gitthreads.system.files import too_large
 
 _INPUT_LIMIT = 8 << 20
 
@@ -12,9 +14,6 @@ def read_text(argument: str) -> str:
     """The argument itself, or standard input when it is `-`."""
     if argument != "-":
         return argument
-    from gitthreads.formats.encoding import decode
-    from gitthreads.system.files import too_large
-
     if sys.stdin is None:
         raise UsageError("standard input is closed", hint="give the text in place of `-`")
     data = sys.stdin.buffer.read(_INPUT_LIMIT + 1)

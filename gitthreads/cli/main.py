@@ -4,7 +4,9 @@ import gc
 import os
 import sys
 
+from gitthreads.cli.render.output import print_error
 from gitthreads.errors import GitthreadsError, UsageError
+from gitthreads.system.files import as_file_error
 
 
 def program() -> int:
@@ -31,8 +33,6 @@ def main(argv: list[str] | None = None) -> int:
     except GitthreadsError as error:
         status = _report(error)
     except OSError as error:
-        from gitthreads.system.files import as_file_error
-
         status = _report(as_file_error("use", error.filename or "a file", error))
     except KeyboardInterrupt:
         status = 130
@@ -48,6 +48,7 @@ def _decode_argument(word: str) -> str:
 
 
 def _dispatch(words: list[str]) -> int:
+    """Imports only the code of the command that was asked for."""
     if "_ARGCOMPLETE" in os.environ:
         from gitthreads.cli.setup.completion import complete
 
@@ -80,7 +81,5 @@ def _change_folder(words: list[str]) -> list[str]:
 
 
 def _report(error: GitthreadsError) -> int:
-    from gitthreads.cli.render.output import print_error
-
     print_error(error)
     return error.exit_code

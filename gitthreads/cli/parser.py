@@ -6,17 +6,17 @@ A command's `declare` function adds its arguments, and calls `parser.runs(functi
 from __future__ import annotations
 
 import argparse
-import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib import import_module
+from typing import Any, NoReturn
 
 from gitthreads import __version__
-from gitthreads.cli.registry import ALIASES, COMMANDS
+from gitthreads.cli.registry import ALIASES, COMMANDS, all_commands, first_screen
 from gitthreads.cli.render.output import say
+from gitthreads.cli.suggestions import spelled_like, suggest_commands
 from gitthreads.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, NoReturn
+from gitthreads.secrets import allow_secrets
 
 Arguments = argparse.Namespace
 
@@ -68,8 +68,7 @@ class Parser(argparse.ArgumentParser):
 def build_parser(name: str) -> Parser:
     module, function, summary = COMMANDS[name]
     parser = Parser(prog=f"gitthreads {name}", description=_sentence(summary))
-    __import__(f"gitthreads.cli.{module}")
-    getattr(sys.modules[f"gitthreads.cli.{module}"], function)(parser)
+    getattr(import_module(f"gitthreads.cli.{module}"), function)(parser)
     return parser
 
 
@@ -77,8 +76,6 @@ def run_command(words: list[str]) -> int:
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     if not words or words[0] in ("-h", "--help"):
-        from gitthreads.cli.overview import all_commands, first_screen
-
         say(all_commands() if words else first_screen())
         return 0
     if words[0] in ("-V", "--version"):
@@ -94,11 +91,7 @@ def run_command(words: list[str]) -> int:
         parser, rest = parser.subcommands[rest[0]], rest[1:]
     arguments = _parse(parser, rest)
     run: Callable[[Arguments], int] = arguments.run
-    if not getattr(arguments, "allow_secret", False):
-        return run(arguments)
-    from gitthreads.store.secret_guard import allow_secrets
-
-    with allow_secrets():
+    with allow_secrets() if getattr(arguments, "allow_secret", False) else nullcontext():
         return run(arguments)
 
 
@@ -116,8 +109,6 @@ def _parse(parser: Parser, words: list[str]) -> Arguments:
 
 
 def _unknown(word: str, group: Parser | None = None) -> UsageError:
-    from gitthreads.cli.suggestions import spelled_like, suggest_commands
-
     program = group.prog if group else "gitthreads"
     meant = spelled_like(word, group.subcommands) if group else suggest_commands(word)
     choices = " or ".join(f"`{program} {command}`" for command in meant)

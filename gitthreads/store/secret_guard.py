@@ -2,32 +2,18 @@
 
 from __future__ import annotations
 
-from contextlib import contextmanager
-from contextvars import ContextVar
-
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
 from gitthreads.git.repository import Repository
-from gitthreads.secrets import find_secrets
+from gitthreads.secrets import find_secrets, secrets_allowed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Mapping
 
 SETTING = "gitthreads.secrets"
-_allowed = ContextVar("secrets_allowed", default=False)
-
-
-@contextmanager
-def allow_secrets() -> Iterator[None]:
-    """Inside this block, text that looks like a secret is stored with no warning or refusal."""
-    token = _allowed.set(True)
-    try:
-        yield
-    finally:
-        _allowed.reset(token)
 
 
 def screen(
@@ -36,7 +22,7 @@ def screen(
     refusal: type[GitthreadsError] = UsageError,
 ) -> str | None:
     """Say which field holds a secret, without quoting it. Raises if this clone refuses them."""
-    for name, text in () if _allowed.get() else fields.items():
+    for name, text in () if secrets_allowed.get() else fields.items():
         for _, _, shape in find_secrets(text or ""):
             cause = f"{name} holds what looks like {shape}"
             if GitConfig(repository).get(SETTING) == "refuse":

@@ -5,7 +5,7 @@ from rich.cells import cell_len
 
 from gitthreads.cli.parser import build_parser
 from gitthreads.cli.registry import COMMANDS
-from gitthreads.cli.render.wrapping import wrap_remark
+from gitthreads.cli.render.output import wrap_remark
 from gitthreads.cli.suggestions import _OTHER_WORDS, suggest_commands
 from tests.cli.test_cli import on_a_terminal
 

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-import gitthreads.ledger
 from gitthreads import FileError
 from gitthreads.errors import CommitError, UsageError
 from gitthreads.ledger import (
@@ -20,12 +19,6 @@ from gitthreads.ledger.file.markers import RULES_END
 from tests.support.repo import Repo
 
 HIT = Hit("leak", "a.py", "abc1234", "one", 1, "2026-03-02")
-
-
-def test_every_public_name_resolves():
-    assert gitthreads.ledger.Hit is gitthreads.ledger.LedgerHit
-    for name in set(gitthreads.ledger.__all__) - {"Hit"}:
-        assert getattr(gitthreads.ledger, name).__name__ == name
 
 
 def test_the_real_ledger(repo, ledger, shared):

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, TextIO
 
 from gitthreads.config import environment
 from gitthreads.errors import FileError, GitthreadsError, Note
 from gitthreads.text import printable
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import TextIO
-
     from rich.console import Console
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "36", "note": "2"}
+# A command in backticks is one word, so that it can be copied. So is a path, however long.
+_WORD = r"( *)((?:`[^`]*`|[^ ])+)"
 
 
 def say(text: str) -> None:
@@ -26,8 +28,6 @@ def say(text: str) -> None:
 
 def say_json(fields: Mapping[str, object]) -> None:
     """Print the one JSON object of a `--json` run."""
-    import json
-
     text = json.dumps({"version": 1, **fields}, ensure_ascii=False)
     if not text.isprintable():  # json leaves DEL, C1 controls and direction overrides as they are
         text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
@@ -47,8 +47,6 @@ def remark(text: str, label: str | None = None) -> None:
     prefix = f"{label}: " if label else ""
     text = printable(text)
     if label and on_terminal(sys.stderr):
-        from gitthreads.cli.render.wrapping import wrap_remark
-
         text = wrap_remark(text, console(stderr=True).width, len(prefix))
         if not environment.NO_COLOR.read():
             prefix = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m "
@@ -97,3 +95,19 @@ def _write(stream: TextIO | None, text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             raise FileError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def wrap_remark(text: str, width: int, indent: int) -> str:
+    """Break at spaces, for text that starts in column `indent` and carries on there."""
+    from rich.cells import cell_len
+
+    lines = []
+    for number, paragraph in enumerate(text.split("\n")):
+        line, margin = "", 0 if number else indent
+        for gap, word in re.findall(_WORD, paragraph):
+            if line and margin + cell_len(line + gap + word) > width:
+                lines.append(line)
+                line, gap, margin = " " * indent, "", 0
+            line += gap + word
+        lines.append(line)
+    return "\n".join(lines)

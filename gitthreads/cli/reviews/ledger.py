@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import warn
-from gitthreads.cli.reviews import ledger_read, ledger_write
+from gitthreads.cli.reviews import ledger_steps
 from gitthreads.ledger import Ledger
 
 
@@ -19,7 +19,7 @@ def declare(parser: Parser) -> None:
 
     example = "--class file-leak --site src/export.py:88 --pr 12"
     record = _command(
-        parser, "record", "add one review finding that was fixed", ledger_write.record, example
+        parser, "record", "add one review finding that was fixed", ledger_steps.record, example
     )
     _class_flag(record)
     record.add_argument("--site", required=True, help="where it was found, as FILE or FILE:LINE")
@@ -31,13 +31,13 @@ def declare(parser: Parser) -> None:
     record.add_argument("--summary", metavar="TEXT", help="one line for people, never for a prompt")
     record.add_argument("--date", metavar="YYYY-MM-DD", help="default: today")
 
-    _command(parser, "classes", "count the hits in each class", ledger_read.classes)
-    due = _command(parser, "due", "list the classes that are due a rule", ledger_read.due)
+    _command(parser, "classes", "count the hits in each class", ledger_steps.classes)
+    due = _command(parser, "due", "list the classes that are due a rule", ledger_steps.due)
     _threshold_flag(due)
 
     example = '--class file-leak --rule "Use a with block."'
     promote = _command(
-        parser, "promote", "give a class its rule, and commit", ledger_write.promote, example
+        parser, "promote", "give a class its rule, and commit", ledger_steps.promote, example
     )
     _class_flag(promote)
     promote.add_argument("--rule", required=True, metavar="TEXT", help="what to check; one line")
@@ -45,33 +45,33 @@ def declare(parser: Parser) -> None:
     _commit_flag(promote)
 
     example = '--class file-leak --reason "A linter checks it"'
-    retire = _command(parser, "retire", "withdraw a rule, and commit", ledger_write.retire, example)
+    retire = _command(parser, "retire", "withdraw a rule, and commit", ledger_steps.retire, example)
     _class_flag(retire)
     retire.add_argument("--reason", required=True, metavar="TEXT", help="why; one line")
     _commit_flag(retire)
 
     checklist = _command(
-        parser, "checklist", "print the rules", ledger_read.checklist, "--base main"
+        parser, "checklist", "print the rules", ledger_steps.checklist, "--base main"
     )
     checklist.add_argument("--base", metavar="REV", help="only the rules that have landed there")
 
-    stats = _command(parser, "stats", "print the ledger's figures", ledger_read.stats, "--pr 12")
+    stats = _command(parser, "stats", "print the ledger's figures", ledger_steps.stats, "--pr 12")
     stats.add_argument("--pr", type=int, metavar="N", help="add the figures of this pull request")
     _threshold_flag(stats)
 
     report = _command(
-        parser, "report", "show whether the rules work", ledger_read.report, "--format markdown"
+        parser, "report", "show whether the rules work", ledger_steps.report, "--format markdown"
     )
     report.add_argument(
         "--format", choices=("text", "markdown"), default="text", help="default: text"
     )
     _threshold_flag(report)
 
-    _command(parser, "verify", "list the ledger's bad lines", ledger_read.verify)
+    _command(parser, "verify", "list the ledger's bad lines", ledger_steps.verify)
     _threshold_flag(
-        _command(parser, "threshold", "print the threshold and its source", ledger_read.threshold)
+        _command(parser, "threshold", "print the threshold and its source", ledger_steps.threshold)
     )
-    _command(parser, "reclaim", "remove an abandoned lock", ledger_write.reclaim)
+    _command(parser, "reclaim", "remove an abandoned lock", ledger_steps.reclaim)
 
 
 def _command(

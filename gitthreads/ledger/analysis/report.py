@@ -10,6 +10,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, PullRequestStats, Stats
 from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
+from gitthreads.ledger.file.entries import as_json
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.storage import as_ledger_error
 from gitthreads.text import plural
@@ -32,6 +33,14 @@ class Report(NamedTuple):
     rules: list[RuleOutcome]
     pull_requests: list[PullRequestStats]
     due: list[ClassCount]
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            **self.stats.to_json(),
+            "rules": [row.to_json() for row in self.rules],
+            "pull_requests": [row._asdict() for row in self.pull_requests],
+            "due": [as_json(row._asdict()) for row in self.due],
+        }
 
     def text(self) -> str:
         return "\n".join("".join(piece for piece, _ in line) for line in text_lines(self))

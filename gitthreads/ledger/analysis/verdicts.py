@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitthreads.git.clone import shallow_commits
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.analysis.rule_history import LedgerVersion, RuleHistory, Span
-from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule
+from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.ledger.file.grammar import LedgerDocument
 
 
@@ -37,6 +37,17 @@ class RuleOutcome(NamedTuple):
         if self.after:
             return "recurring"
         return "holding" if self.later_prs else "untested"
+
+    def to_json(self) -> dict[str, object]:
+        fields = self._asdict()
+        del fields["rule"], fields["retired"]
+        retired = self.retired and {"date": self.retired.date, "reason": self.retired.reason}
+        return {
+            **as_json(self.rule._asdict()),
+            **fields,
+            "verdict": self.verdict,
+            "retired": retired,
+        }
 
 
 def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -> list[RuleOutcome]:

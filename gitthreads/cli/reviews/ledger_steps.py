@@ -1,9 +1,10 @@
-"""The `gitthreads ledger` commands that only read."""
+"""Each `gitthreads ledger` command: call the library, and print."""
 
+import os
 from collections.abc import Sequence
 
+from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments
-from gitthreads.cli.render import ledger_json
 from gitthreads.cli.render.output import (
     console,
     on_terminal,
@@ -13,11 +14,11 @@ from gitthreads.cli.render.output import (
     say_result,
     warn,
 )
-from gitthreads.errors import located
+from gitthreads.errors import CommitError, located, not_committed
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.analysis.report import text_lines
 from gitthreads.ledger.errors import MalformedLedgerError
-from gitthreads.ledger.file.entries import PROMPT_BUDGET
+from gitthreads.ledger.file.entries import PROMPT_BUDGET, accepted, as_json
 from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.ledger.file.storage import has_ledger
 from gitthreads.text import plural, printable
@@ -25,11 +26,58 @@ from gitthreads.text import plural, printable
 _NONE_DUE = 11
 
 
+def record(ledger: Ledger, arguments: Arguments) -> int:
+    result = ledger.record(
+        arguments.class_name,
+        arguments.site,
+        int(accepted("PR number", arguments.pr)),
+        fix=arguments.fix,
+        thread=arguments.thread,
+        summary=arguments.summary and read_text(arguments.summary),
+        date=arguments.date,
+    )
+    name = result.hit.class_name
+    fields = {**result._asdict(), "hit": as_json(result.hit._asdict())}
+    say_result(arguments.json, fields, f"recorded {name} {result.hit.thread}")
+    for warning in result.warnings:
+        warn(warning)
+    if result.due:
+        remark(f"{name} has {plural(result.hits, 'hit')}, and is due a rule", "note")
+        remark(f"run `gitthreads ledger promote --class {name} --rule TEXT`", "hint")
+    return 0
+
+
+def promote(ledger: Ledger, arguments: Arguments) -> int:
+    text = read_text(arguments.rule)
+    done = ledger.promote(arguments.class_name, text, threshold=arguments.threshold, commit=False)
+    hits, needed = len(done.hits), done.threshold
+    return _commit_and_report(
+        ledger,
+        arguments,
+        {"rule": as_json(done.rule._asdict()), "hits": hits, **needed.to_json()},
+        f"promoted {done.rule.class_name} "
+        f"({plural(hits, 'hit')}, threshold {needed.value} from {needed.source})",
+    )
+
+
+def retire(ledger: Ledger, arguments: Arguments) -> int:
+    retired = ledger.retire(arguments.class_name, read_text(arguments.reason), commit=False).retired
+    fields: dict[str, object] = {"retired": as_json(retired._asdict())}
+    return _commit_and_report(ledger, arguments, fields, f"retired {retired.class_name}")
+
+
+def reclaim(ledger: Ledger, arguments: Arguments) -> int:
+    removed = ledger.reclaim()
+    text = f"removed {ledger.path}.lock" if removed else "no lock to remove"
+    say_result(arguments.json, {"reclaimed": removed}, text)
+    return 0
+
+
 def classes(ledger: Ledger, arguments: Arguments) -> int:
     rows = ledger.classes()
     _warn_if_misnamed(ledger)
     if arguments.json:
-        say_json({"classes": [ledger_json.fields(row) for row in rows]})
+        say_json({"classes": [as_json(row._asdict()) for row in rows]})
     elif on_terminal():
         cells = [(row.hits, row.class_name, "yes" if row.promoted else "") for row in rows]
         _print_table(cells, ("Hits", "Class", "Rule"), "no hits yet")
@@ -44,7 +92,7 @@ def due(ledger: Ledger, arguments: Arguments) -> int:
     cells = [(row.class_name, row.hits) for row in rows]
     if arguments.json:
         needed = ledger.threshold(arguments.threshold).to_json()
-        say_json({"due": [ledger_json.fields(row) for row in rows], **needed})
+        say_json({"due": [as_json(row._asdict()) for row in rows], **needed})
     elif on_terminal():
         _print_table(cells, ("Class", "Hits"), "no class is due a rule")
         if rows:
@@ -61,7 +109,7 @@ def checklist(ledger: Ledger, arguments: Arguments) -> int:
     if not rules:
         _warn_if_misnamed(ledger)
     if arguments.json:
-        say_json({"rules": [ledger_json.fields(rule) for rule in rules], "base": arguments.base})
+        say_json({"rules": [as_json(rule._asdict()) for rule in rules], "base": arguments.base})
     elif not on_terminal():
         _print_rows([(rule,) for rule in rules])
     elif rules:
@@ -92,7 +140,7 @@ def stats(ledger: Ledger, arguments: Arguments) -> int:
 def report(ledger: Ledger, arguments: Arguments) -> int:
     result = ledger.report(threshold=arguments.threshold)
     if arguments.json:
-        say_json(ledger_json.report(result))
+        say_json(result.to_json())
     elif arguments.format == "markdown":
         say(result.markdown())
     elif on_terminal():
@@ -133,6 +181,25 @@ def verify(ledger: Ledger, arguments: Arguments) -> int:
 def threshold(ledger: Ledger, arguments: Arguments) -> int:
     needed = ledger.threshold(arguments.threshold)
     say_result(arguments.json, needed.to_json(), f"{needed.value} {needed.source}")
+    return 0
+
+
+def _commit_and_report(
+    ledger: Ledger, arguments: Arguments, fields: dict[str, object], text: str
+) -> int:
+    """The result stands, and is printed, even when the commit fails."""
+    commit = failure = None
+    try:
+        commit = ledger.commit() if arguments.commit else None
+    except CommitError as error:
+        failure = error
+    say_result(arguments.json, {**fields, "commit": commit}, text)
+    if failure:
+        raise failure
+    if os.path.isabs(ledger.path) and arguments.commit:
+        warn(not_committed("the ledger is outside this repository").message)
+    elif commit and not arguments.json:
+        remark(f"committed {commit[:7]}; prompts follow once it is on the default branch", "note")
     return 0
 
 
