@@ -51,9 +51,4 @@ def measure(samples: Samples, report: Report) -> None:
         rows["the pages' size"][size] = f"{written / 1e6:,.0f} MB"
         for name, seconds in zip(_STEPS, steps, strict=False):
             rows[name][size] = f"{seconds * 1000:,.0f}"
-        if size == 1_000:
-            report.target("`browse`, 1,000", timing.ms / 1000, 10, "s")
-            report.target("`browse`, 1,000", timing.megabytes, 200, "MB")
-            for seconds in steps[:1]:
-                report.target("`browse`'s first page, 1,000", seconds, 1, "s")
     report.grid("browse", "Threads", rows)

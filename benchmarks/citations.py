@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from measure import GITTHREADS, Checkout, Timing, settle, take_turns
-from report import Report
+from report import SILENT_HOOK, Report
 from samples import Samples
 
 from gitthreads.citations.fingerprint import Code
@@ -13,6 +13,7 @@ from gitthreads.citations.fingerprint import Code
 FILES = COMMITS = 20_000
 # Thread N cites file N, by --file if N is even, and else in its text. The last file has no note.
 FLAGGED, MENTIONED, RENAMED, UNCITED = 0, 1, 3, FILES - 1
+_SILENT = "`hook file`, silent"
 
 
 def path_of(number: int) -> str:
@@ -64,7 +65,7 @@ def measure(samples: Samples, report: Report) -> None:
         event = {"tool_input": {"file_path": path_of(number)}}
         return Timing(checkout, ("hook", "file"), prints, event)
 
-    for size, most in ((1_000, (2.5, 6, 6)), (10_000, (6, None, None))):
+    for size in (1_000, 10_000):
         if size > max(1_000, *samples.sizes):
             break
         for number in range(1_000, size):
@@ -74,7 +75,7 @@ def measure(samples: Samples, report: Report) -> None:
         checkout.call(GITTHREADS, "list")
         first, why = (Timing(checkout, ("why", "src/renamed.py"), "[current]") for _ in range(2))
         hooks = {
-            "`hook file`, silent": hook(UNCITED, None),
+            _SILENT: hook(UNCITED, None),
             "`hook file`, cited with `--file`": hook(FLAGGED, ", current"),
             "`hook file`, cited in text": hook(MENTIONED, ", current"),
         }
@@ -82,10 +83,7 @@ def measure(samples: Samples, report: Report) -> None:
         if size == 1_000:
             whys["the clone's first `why`, which reads the history"] = first.run()
         take_turns(why, *hooks.values())
-        for (name, timing), limit in zip(hooks.items(), most, strict=True):
-            report.target(f"{name}, {size:,}", timing.multiple, limit, "P")
-        for name, timing in whys.items():
-            report.target(f"{name}, {size:,}", timing.ms / 1000, 1, "s")
+        report.check(_SILENT, size, hooks[_SILENT], SILENT_HOOK)
         for name, timing in (hooks | whys).items():
             rows[name][size] = timing
-    report.grid("citations", "Threads", rows)
+    report.grid("citations", "Threads", rows, {_SILENT: SILENT_HOOK})

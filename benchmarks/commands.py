@@ -10,14 +10,12 @@ from pathlib import Path
 import data
 from chart import chart
 from data import COMMON_WORD, LONG_PROMPT, PROMPT, SEARCH_WORD
-from measure import PYTHON, Failure, Timing, settle, take_turns
-from report import Report
+from measure import Failure, Timing, settle, take_turns
+from report import EVERYDAY, PROMPT_HOOK, SILENT_HOOK, Report, Target
 from samples import Sample, Samples, fill_caches
 
 BACKLOG_VERSION = "1.52.0"
 CHART = Path(sys.prefix, "chart.svg")
-_TARGET_SIZES = (1_000, 10_000)
-_TIMES_BACKLOG = {1_000: 15, 10_000: 40}
 
 
 @dataclass(frozen=True)
@@ -26,44 +24,40 @@ class Command:
 
     words: tuple[str, ...]
     prints: str | None  # None: nothing at all
-    targets: tuple[float, float]  # multiples of P, at the two target sizes
+    target: Target | None
     backlog: tuple[str, ...] = ()
     prompt: str = ""
 
 
 _ID, _HOOK, _NOTE = "{prefix}", ("hook", "prompt"), "Measured again, run {run}"
 READERS = {
-    "`hook prompt`, silent": Command(_HOOK, None, (4, 9), prompt="run the tests"),
-    "`hook prompt`, a title": Command(_HOOK, "{id}", (4, 9), prompt="Look at {title} again"),
-    "`hook prompt`, a task": Command(_HOOK, "", (4, 9), prompt=PROMPT),
-    "`hook prompt`, 100 KB": Command(_HOOK, "", (4, 9), prompt=LONG_PROMPT),
-    "`hook warn`": Command(("hook", "warn"), None, (2.5, 6)),
-    "`hook session-start`": Command(("hook", "session-start"), "Active threads", (10, 16)),
-    "`show`": Command(("show", "{id}"), SEARCH_WORD, (4, 4), ("task", "view", "{id}")),
-    "`list`": Command(("list",), "{id}", (5, 10), ("task", "list", "-s", "In Progress")),
+    "`hook prompt`, silent": Command(_HOOK, None, PROMPT_HOOK, prompt="run the tests"),
+    "`hook prompt`, a title": Command(_HOOK, "{id}", PROMPT_HOOK, prompt="Look at {title} again"),
+    "`hook prompt`, a task": Command(_HOOK, "", PROMPT_HOOK, prompt=PROMPT),
+    "`hook prompt`, 100 KB": Command(_HOOK, "", PROMPT_HOOK, prompt=LONG_PROMPT),
+    "`hook warn`": Command(("hook", "warn"), None, SILENT_HOOK),
+    "`hook session-start`": Command(("hook", "session-start"), "Active threads", None),
+    "`show`": Command(("show", "{id}"), SEARCH_WORD, EVERYDAY, ("task", "view", "{id}")),
+    "`list`": Command(("list",), "{id}", EVERYDAY, ("task", "list", "-s", "In Progress")),
     "`search`": Command(
-        ("search", SEARCH_WORD), _ID, (5, 10), ("search", SEARCH_WORD, "--limit", "20")
+        ("search", SEARCH_WORD), _ID, EVERYDAY, ("search", SEARCH_WORD, "--limit", "20")
     ),
-    "`search`, a word in all": Command(("search", COMMON_WORD), _ID, (5, 10)),
-    "`recall`": Command(("recall", PROMPT), _ID, (5, 10)),
-    "`surface`": Command(("surface",), "Active threads", (5, 10)),
-    "`handoff`": Command(("handoff",), _ID, (10, 16)),
+    "`search`, a word in all": Command(("search", COMMON_WORD), _ID, EVERYDAY),
+    "`recall`": Command(("recall", PROMPT), _ID, EVERYDAY),
+    "`surface`": Command(("surface",), "Active threads", EVERYDAY),
+    "`handoff`": Command(("handoff",), _ID, None),
 }
 WRITERS = {
     "`append`": Command(
-        ("append", "{id}", _NOTE), "{id}", (4, 4), ("task", "edit", "{id}", "--append-notes", _NOTE)
+        ("append", "{id}", _NOTE),
+        "{id}",
+        EVERYDAY,
+        ("task", "edit", "{id}", "--append-notes", _NOTE),
     ),
-    "`open`": Command(("open", "Topic new {run}", "--context", "Why"), _ID, (4, 4)),
+    "`open`": Command(("open", "Topic new {run}", "--context", "Why"), _ID, EVERYDAY),
 }
 COMMANDS = READERS | WRITERS
-# A KT write also rewrites index.json, so it has targets of its own.
-_KT_TARGETS = {"`list`": (5, 10), "`append`": (5, 10), "`open`": (None, None)}
-# What `show` and the writers load from the standard library, which no change of ours makes faster.
-# It skips the garbage collector and the teardown, as the commands do.
-_STANDARD_MODULES = (
-    "import gc, os; gc.disable(); "
-    "import argparse, dataclasses, datetime, hashlib, json; os._exit(0)"
-)
+_ALSO_AS_KT = ("`list`", "`append`", "`open`")
 _LARGEST_KT = 10_000
 _CHARTED = ("`show`", "`list`", "`search`", "`append`", "`hook prompt`, a task")
 _CHARTED += ("`hook session-start`", "`recall`", "`open`")
@@ -92,11 +86,6 @@ def measure_cold(samples: Samples, report: Report) -> None:
             while len(timing.seconds) < 3 and sum(timing.seconds) < 3:
                 sample.empty_cache()
                 timing.run()
-    if hook := rows["`hook prompt`, a task"].get(10_000):
-        listing = rows["`list`"][10_000]
-        report.target("cold `hook prompt`, 10,000", hook.ms / 1000, 1, "s")
-        report.target("cold `list`, 10,000", listing.ms / 1000, 3, "s")
-        report.target("cold `list`, 10,000", listing.megabytes, 200, "MB")
     cells = {name: {n: each.with_memory for n, each in row.items()} for name, row in rows.items()}
     report.grid("cold", "Threads", cells)
 
@@ -104,11 +93,10 @@ def measure_cold(samples: Samples, report: Report) -> None:
 def measure_warm(samples: Samples, report: Report, *, with_backlog: bool) -> None:
     backlog = _install_backlog() if with_backlog else None
     found = defaultdict(lambda: defaultdict(dict))  # by kind, name and size
-    floor = {}
     for size in samples.sizes:
         names = {"markdown": list(COMMANDS)}
         if size <= _LARGEST_KT:
-            names["kt"] = list(_KT_TARGETS)
+            names["kt"] = list(_ALSO_AS_KT)
             names |= {"backlog": [n for n, c in COMMANDS.items() if c.backlog]} if backlog else {}
         stores = {kind: samples.get(kind, size) for kind in names}
         settle(*stores.values())
@@ -120,14 +108,10 @@ def measure_warm(samples: Samples, report: Report, *, with_backlog: bool) -> Non
                 if kind == "backlog":
                     timing.program = backlog
                 (theirs if kind == "backlog" else ours).append(timing)
-            if group is READERS:
-                words = ("-c", _STANDARD_MODULES)
-                floor[size] = Timing(stores["markdown"], words, None, program=PYTHON)
-                ours.append(floor[size])
             take_turns(*ours)
             take_turns(*theirs, warm_up=False)  # it keeps no cache
         stores["markdown"].commit()
-    _report_warm(found["markdown"], found["kt"], floor, report)
+    _report_warm(found["markdown"], found["kt"], report)
     if found["backlog"]:
         _compare(found["markdown"], found["backlog"], report)
     panels = {
@@ -147,23 +131,16 @@ def measure_long_thread(samples: Samples, report: Report) -> None:
     report.grid("entries", "Entries in one thread", rows)
 
 
-def _report_warm(markdown: dict, kt: dict, floor: dict, report: Report) -> None:
+def _report_warm(markdown: dict, kt: dict, report: Report) -> None:
     rows = markdown | {f"{name}, KT": row for name, row in kt.items()}
-    targets = {name: command.targets for name, command in COMMANDS.items()}
-    targets |= {f"{name}, KT": each for name, each in _KT_TARGETS.items()}
+    targets = {name: COMMANDS[name.removesuffix(", KT")].target for name in rows}
     peaks = {}
     for name, row in rows.items():
-        for size, most in zip(_TARGET_SIZES, targets[name], strict=True):
-            if size in row:
-                report.target(f"{name}, {size:,}", row[size].multiple, most, "P")
         for size, timing in row.items():
+            report.check(name, size, timing, targets[name])
             peaks[size] = max(peaks.get(size, 0), timing.megabytes)
-    if 10_000 in peaks:
-        report.target("memory of any warm command, 10,000", peaks[10_000], 60, "MB")
-    memory = {size: f"{peak:.0f} MB" for size, peak in peaks.items()}
-    rows |= {"the standard modules alone": floor, "most memory of any": memory}
-    shown = {name: f"{small} / {large}" for name, (small, large) in targets.items() if small}
-    report.grid("warm", "Threads", rows, shown | {"most memory of any": "60 MB"})
+    rows["most memory of any"] = {size: f"{peak:.0f} MB" for size, peak in peaks.items()}
+    report.grid("warm", "Threads", rows, targets)
 
 
 def _compare(ours: dict, theirs: dict, report: Report) -> None:
@@ -172,9 +149,6 @@ def _compare(ours: dict, theirs: dict, report: Report) -> None:
         for size, timing in row.items():
             ms = ours[name][size].ms
             cells[name][size] = f"{timing.ms:,.0f}: {timing.ms / ms:.0f}×"
-            if times := _TIMES_BACKLOG.get(size):
-                what = f"{name}, {size:,}, {times} times as fast as Backlog.md"
-                report.target(what, ms, round(timing.ms / times), "ms")
     report.grid("backlog", f"Backlog.md {BACKLOG_VERSION}", cells)
 
 

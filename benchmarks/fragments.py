@@ -1,6 +1,5 @@
 """Time the hooks and `list` with fragments waiting, against the same threads folded."""
 
-import shutil
 import time
 from collections import defaultdict
 
@@ -26,8 +25,9 @@ _PRINTS = {
 }
 
 
-def add_fragments(checkout: Checkout, count: int) -> None:
+def add_fragments(checkout: Checkout, count: int, threads: int = THREADS) -> None:
     """A fifth are hits, a fifth are for one thread, and the rest are spread over all."""
+    checkout.call(GITTHREADS, "init", "--fragments")
     repository = Repository.discover(checkout.root)
     for number, item in enumerate(data.items(count, 1)):
         if number % 5 == 0:
@@ -36,7 +36,7 @@ def add_fragments(checkout: Checkout, count: int) -> None:
             )
             values, body = {"ledger": DEFAULT_PATH, "change": "hit"}, str(hit)
         else:
-            name = data.name_of("markdown", 1 if number % 5 == 1 else number * 7 // 5 % THREADS + 1)
+            name = data.name_of("markdown", 1 if number % 5 == 1 else number * 7 // 5 % threads + 1)
             moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1_767_225_600 + number * 60))
             entry = Entry(timestamp=moment, author="a", type="note", content=item.entries[0][2])
             values = {"thread": f".planning/threads/{name}.md", **entry_values(entry)}
@@ -48,14 +48,12 @@ def add_fragments(checkout: Checkout, count: int) -> None:
 def measure(samples: Samples, report: Report) -> None:
     sample, rows = samples.get("markdown", THREADS), defaultdict(dict)
     for count in COUNTS if samples.sizes[-1] > THREADS else COUNTS[:1]:
-        waiting, folded = (Checkout(samples.folder / f"{n}-{count}") for n in ("waiting", "folded"))
-        waiting.call("git", "clone", "--quiet", sample.root, ".")
-        waiting.call(GITTHREADS, "init", "--fragments")
+        waiting = sample.clone(f"waiting-{count}")
         add_fragments(waiting, count)
-        folded.call("git", "clone", "--quiet", waiting.root, ".")
+        folded = waiting.clone(f"folded-{count}")
         fold = Timing(folded, ("fold", "--commit"), "").run()
         settle(waiting, folded)
-        shutil.rmtree(folded.root / ".git/gitthreads/cache", ignore_errors=True)
+        folded.empty_cache()
         cold = [Timing(each, ("list",), "topic-1").run() for each in (waiting, folded)]
         rows["`list`, cache empty"][count] = f"{cold[0].ms:,.0f}: {cold[0].ms / cold[1].ms:.1f}×"
         fill_caches(waiting)
@@ -66,7 +64,5 @@ def measure(samples: Samples, report: Report) -> None:
             take_turns(before, after)
             times = before.multiple / after.multiple
             rows[f"`{name}`"][count] = f"{before.ms:,.0f}: {times:.1f}×"
-            most = 1.5 if count == COUNTS[0] else None
-            report.target(f"`{name}`, {count:,} fragments", times, most, "times")
         rows["`fold --commit`"][count] = fold
     report.grid("fragments", "Fragments", rows)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -66,6 +67,15 @@ class Checkout:
         # The threshold sends every file into one pack, as in a clone.
         self.call("git", "-c", "core.bigFileThreshold=1", "add", "--all")
         self.call("git", "commit", "--quiet", "--allow-empty", "--message", "Add files")
+
+    def clone(self, name: str) -> "Checkout":
+        """A clone in a new folder next to this one."""
+        clone = Checkout(self.root.with_name(name))
+        clone.call("git", "clone", "--quiet", self.root, ".")
+        return clone
+
+    def empty_cache(self) -> None:
+        shutil.rmtree(self.root / ".git/gitthreads/cache", ignore_errors=True)
 
     def import_history(self, commits: Iterable[str]) -> None:
         self.call("git", "init", "--quiet")

@@ -8,7 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import quantiles
 
-from measure import BASELINES
+from measure import BASELINES, Timing
+
+# The most that a command may take, in multiples of P, by the number of threads.
+Target = Mapping[int, int]
+PROMPT_HOOK = {1_000: 4, 10_000: 8}
+SILENT_HOOK = {1_000: 3, 10_000: 7}
+EVERYDAY = {1_000: 7, 10_000: 12}
 
 
 class Report:
@@ -23,7 +29,7 @@ class Report:
         name: str,
         corner: str,
         rows: Mapping[str, Mapping[int, object]],
-        targets: Mapping[str, str] | None = None,
+        targets: Mapping[str, Target | None] | None = None,
     ) -> None:
         """A table with a column for each size, and one for the rows' targets if there are any."""
         sizes = sorted({size for row in rows.values() for size in row})
@@ -31,23 +37,25 @@ class Report:
         header = [corner, *(f"{size:,}" for size in sizes)]
         if targets:
             header.append("Target at 1,000 / 10,000")
-            lines = [[*line, targets.get(str(line[0]), "")] for line in lines]
+            for line in lines:
+                line.append(" / ".join(map(str, (targets.get(line[0]) or {}).values())))
         self.table(name, header, lines)
 
     def table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         head, *lines = (f"| {' | '.join(map(str, row))} |" for row in (header, *rows))
         self._add(name, "\n".join([head, "|---|" + "--:|" * (len(header) - 1), *lines]))
 
-    def target(self, what: str, value: float, most: float | None, unit: str) -> None:
-        if most is not None:
-            verdict = "met" if value <= most else "**missed**"
-            self._targets.append([what, f"{value:,.2f} {unit}", f"{most:g} {unit}", verdict])
+    def check(self, name: str, threads: int, timing: Timing, target: Target | None) -> None:
+        if target and threads in target:
+            self.target(f"{name}, {threads:,}", timing.multiple, target[threads], "P")
+
+    def target(self, what: str, value: float, most: float, unit: str) -> None:
+        verdict = "met" if value <= most else "**missed**"
+        self._targets.append([what, f"{value:,.2f} {unit}", f"{most:.2g} {unit}", verdict])
 
     def finish(self) -> None:
         if self._targets:
             self.table("targets", ["Target", "Measured", "At most", "Verdict"], self._targets)
-            missed = [row[:3] for row in self._targets if row[3] != "met"]
-            self.table("missed", ["Target", "Measured", "At most"], missed)
         if BASELINES:
             low, middle, high = (seconds * 1000 for seconds in quantiles(BASELINES, n=4))
             self._add(

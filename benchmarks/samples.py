@@ -1,6 +1,5 @@
 """Committed repositories of made-up threads. Each is built once, for all who time it."""
 
-import shutil
 from pathlib import Path
 
 import data
@@ -28,9 +27,6 @@ class Sample(Checkout):
         if kind == "kt":
             self.call(GITTHREADS, "index")
         self.commit()
-
-    def empty_cache(self) -> None:
-        shutil.rmtree(self.root / ".git/gitthreads/cache", ignore_errors=True)
 
 
 class Samples:

@@ -8,6 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import beside
 import browse
 import citations
 import commands
@@ -29,6 +30,7 @@ _PARTS = {
     "citations": citations.measure,
     "fragments": fragments.measure,
     "browse": browse.measure,
+    "beside": beside.measure,
     "moves": moves.measure,
     "entries": commands.measure_long_thread,
     "ledger": ledger.measure,
@@ -47,11 +49,14 @@ def parse_options() -> argparse.Namespace:
     sizes = {"type": _positive, "nargs": "+", "metavar": "N", "default": [100, 1_000, 10_000]}
     add("--sizes", **sizes, help="threads, entries or branches (100 1000 10000)")
     add("--no-backlog", action="store_true", help="leave out Backlog.md")
+    add("--beside", metavar="REV", help="an earlier commit, for the part `beside`")
     add("--update-docs", action="store_true", help="put the results in docs/performance.md")
     add("--keep", type=Path, metavar="FOLDER", help="make the repositories in this new folder")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(_PARTS):
         parser.error(f"no such part: {min(unknown)}; choose from {', '.join(_PARTS)}")
+    if "beside" in options.parts and not options.beside:
+        parser.error("the part `beside` needs --beside REV")
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists; --keep needs a new folder")
     return options
@@ -60,6 +65,9 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options, report, status = parse_options(), Report(), 0
     parts = _PARTS | {"warm": partial(commands.measure_warm, with_backlog=not options.no_backlog)}
+    parts["beside"] = partial(beside.measure, revision=options.beside)
+    if not options.beside:
+        del parts["beside"]
     with tempfile.TemporaryDirectory(prefix="gitthreads-benchmarks-") as scratch:
         samples = Samples((options.keep or Path(scratch)).resolve(), options.sizes)
         samples.folder.mkdir(parents=True, exist_ok=True)

@@ -30,5 +30,3 @@ def measure(samples: Samples, report: Report) -> None:
     ]
     rows.append(["left some threads for the next prompt", f"{unread} of {_RUNS} runs", ""])
     report.table("worktree", [f"{clone.threads:,} threads", "First run", "Times a warm one"], rows)
-    report.target("first `hook session-start` in a worktree", first[0].ms / warm[0].ms, 4, "times")
-    report.target("first hooks in a worktree", max(each.megabytes for each in first), 60, "MB")

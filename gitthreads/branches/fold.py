@@ -75,11 +75,12 @@ def fold(writer: Writer) -> Folded:
 class _Plan(NamedTuple):
     """What folding one thread comes to. `lessons` is the thread at each `close --learn`."""
 
-    old: bytes | None
-    new: bytes | None
-    folded: list[str]
+    fragments: Files
     errors: Sequence[FileError]
-    lessons: list[Thread]
+    old: bytes = b""
+    new: bytes | None = None  # None if it cannot be folded at all
+    folded: Sequence[str] = ()
+    lessons: Sequence[Thread] = ()
 
 
 def _plan(path: str, data: bytes | FileError | None, files: Files) -> _Plan:
@@ -87,14 +88,16 @@ def _plan(path: str, data: bytes | FileError | None, files: Files) -> _Plan:
         if isinstance(data, FileError):
             raise data
         if data is None:
-            return _Plan(None, None, [], list(map(folder.no_thread, files)), [])
+            return _Plan(files, list(map(folder.no_thread, files)))
         document = parse_file(path, data, files)
         if len(document.source.data) > limits.THREAD_BYTES:
             raise too_large(path, limits.THREAD_BYTES, "with its fragments the file would be")
         folded = [change.fragment.path for change in document.changes]
-        return _Plan(data, document.source.data, folded, document.skipped, _lessons(document))
+        return _Plan(
+            files, document.skipped, data, document.source.data, folded, _lessons(document)
+        )
     except FileError as error:
-        return _Plan(None, None, [], [error], [])
+        return _Plan(files, [error])
 
 
 def _lessons(document: Document) -> list[Thread]:
@@ -117,7 +120,13 @@ class _Fold:
     def run(self) -> Folded:
         repository = self._repository
         with WriteLock(repository.root):
-            self._fold_threads()
+            plans = self._plans()
+            # Before any write, so that a moved thread gets all its fragments in their order.
+            if any(plan.errors for _, plan in plans) and follow_moves(repository):
+                self._result.problems.clear()
+                plans = self._plans()
+            for at in range(0, len(plans), _THREADS_AT_ONCE):
+                self._write(dict(plans[at : at + _THREADS_AT_ONCE]))
             for threads in every_folder(repository):
                 with self._noting_failure():
                     if is_wanted(repository, threads):
@@ -140,24 +149,10 @@ class _Fold:
                     self._note(parse_files(files)[1])
         return targets
 
-    def _fold_threads(self, *, follow: bool = True) -> None:
+    def _plans(self) -> list[tuple[str, _Plan]]:
         targets = self._targets(ledgers=False)
         stored = self._read(targets)
-        plans = {path: _plan(path, stored[path], files) for path, files in targets.items()}
-        # Before any write, so that a moved thread gets its old fragments along with its new ones.
-        if (
-            follow
-            and any(plan.errors for plan in plans.values())
-            and follow_moves(self._repository)
-        ):
-            self._result.problems.clear()
-            self._fold_threads(follow=False)
-            return
-        ordered = list(plans)
-        for at in range(0, len(ordered), _THREADS_AT_ONCE):
-            self._write(
-                {path: plans[path] for path in ordered[at : at + _THREADS_AT_ONCE]}, targets
-            )
+        return [(path, _plan(path, stored[path], files)) for path, files in targets.items()]
 
     def _read(
         self, wanted: Collection[str], written: str | None = None
@@ -175,7 +170,7 @@ class _Fold:
             self._repository, lambda: {path: read(path) for path in wanted}, written
         )
 
-    def _write(self, plans: dict[str, _Plan], targets: dict[str, Files]) -> None:
+    def _write(self, plans: dict[str, _Plan]) -> None:
         """Like `update_file` for each, but it looks for a running git once and not twice a file."""
         repository, locations, wanted = self._repository, {}, {}
         for path, plan in plans.items():
@@ -184,7 +179,7 @@ class _Fold:
                 locations[path] = location = confined(repository, path) if plan.new else ""
                 # A file in a submodule has another git to wait for, so it is written alone.
                 is_ours = location and holder_of(repository, location) is repository
-                if is_ours and plan.old is not None and plan.new and plan.new != plan.old:
+                if is_ours and plan.new and plan.new != plan.old:
                     wanted[location] = (plan.new, plan.old)
         written = write_unchanged_files(repository, wanted)
         first = next((path for path in locations if locations[path] in written), None)
@@ -192,7 +187,7 @@ class _Fold:
             plan, wrote = plans[path], False
             with self._noting_failure():
                 if plan.new is not None and data != plan.new:
-                    plan, wrote = self._write_alone(path, targets[path])
+                    plan, wrote = self._write_alone(path, plan.fragments)
                 if wrote or locations[path] in written:
                     self._result.files.append(path)
                 self._note(plan.errors)
@@ -238,11 +233,11 @@ class _Fold:
             location = storage.location_of(repository, path)
             if update_file(repository, location, path, applied, size_limit=storage.SIZE_LIMIT):
                 self._result.files.append(path)
-            self._remove(list(files))
+            self._remove(files)
         for remark in remarks:
             self._notify(remark)
 
-    def _remove(self, names: list[str]) -> None:
+    def _remove(self, names: Iterable[str]) -> None:
         for name in names:
             remove_fragment(self._repository, name)
             self._result.fragments.append(name)

@@ -1,4 +1,4 @@
-"""Telling whether two files hold the same thread."""
+"""Telling whether two files hold the same thread, or two that only look alike."""
 
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import FORMER_IDS

@@ -60,16 +60,16 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
         "pr": ("reviews.pr", "declare", "work through a pull request's review threads"),
     },
     "Branches": {
-        "verify": ("branches.commands", "declare_verify", "prove that a branch only adds"),
-        "diff": ("branches.commands", "declare_diff", "tell a reviewer what a branch does"),
-        "fold": ("branches.commands", "declare_fold", "move fragments into their files"),
+        "verify": ("branches.reports", "declare_verify", "prove that a branch only adds"),
+        "diff": ("branches.reports", "declare_diff", "tell a reviewer what a branch does"),
+        "fold": ("branches.fold", "declare_fold", "move fragments into their files"),
         "reconcile": (
-            "branches.commands",
+            "branches.merging",
             "declare_reconcile",
             "fix conflicted threads after a merge",
         ),
         "merge-driver": (
-            "branches.commands",
+            "branches.merging",
             "declare_merge_driver",
             "merge one file (git calls this)",
         ),

@@ -1,4 +1,4 @@
-"""Merging three versions by lines, and marking conflicts."""
+"""Merging three versions by lines, marking conflicts, and saving the lines that result."""
 
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
@@ -91,7 +91,6 @@ def encode_merged(base: Source | None, ours: Source, theirs: Source, lines: list
 
 def _spliced(source: Source, lines: list[str]) -> str:
     """In a file of mixed line ends, each line that stays keeps its own."""
-
     old = Lines(source)
     for change, start, end, first, last in SequenceMatcher(None, old.lines, lines).get_opcodes():
         if change != "equal":

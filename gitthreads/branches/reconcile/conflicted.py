@@ -158,7 +158,7 @@ def _lines(data: bytes | None) -> list[str]:
 
 
 def fragments_would_help(repository: Repository, conflicts: Mapping[str, Stages]) -> bool:
-    """They do not where two new threads have one id, or where one side deleted a file."""
+    """Fragments cannot prevent two new threads with one id, or a file that one side deleted."""
     both_have = {path: base for path, (base, ours, theirs) in conflicts.items() if ours and theirs}
     has_clash = any(base is None for path, base in both_have.items() if paths.is_thread_path(path))
     return not is_on(repository) and any(

@@ -134,9 +134,7 @@ class MergePlan:
         self, base: Document | None, documents: list[Document], path: str
     ) -> tuple[Document | Merged | None, Stages]:
         """Merge the documents in turn. A conflict comes with the stages that caused it."""
-
         parse = partial(parse_file, path)
-
         merged = documents[0] if documents else None
         for document in documents[1:]:
             assert merged is not None

@@ -129,7 +129,7 @@ class Changes:
         )
         self.reformatted: list[str] = []  # `threads` has their old entries in the new layout
         for at, (was, now) in enumerate(self.threads):
-            if was and now and (relaid := in_layout_of(now, was)) is not was:
+            if was and now and (relaid := _in_layout_of(now, was)) is not was:
                 self.threads[at] = (relaid, now)
                 self.reformatted.append(now.path)
         self.old_ledger = self._ledger(0, self.was_broken)
@@ -216,7 +216,7 @@ class Changes:
         return document
 
 
-def in_layout_of(new: Thread, old: Thread) -> Thread:
+def _in_layout_of(new: Thread, old: Thread) -> Thread:
     """`old`, with each entry that was only reformatted as `new` has it. Itself if there is none."""
     gone = () if old.entries == new.entries else set(old.entries) - set(new.entries)
     if not gone or not traits_of(new).formatters_change_text:

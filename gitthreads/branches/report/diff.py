@@ -1,4 +1,4 @@
-"""`diff`: what a branch does to rules, predicates and threads."""
+"""`diff`: what a branch does to rules, predicates and threads, and its report."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""`verify`: checks that a branch only adds.
+"""`verify`: checks that a branch only adds, and lays out what it finds as a report.
 
 Findings never quote removed text, which may be a secret.
 """

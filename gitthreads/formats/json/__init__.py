@@ -1,1 +1,1 @@
-"""KT threads, index.json and the CogOS registry."""
+"""KT threads, index.json, the CogOS registry and GSD's HANDOFF.json."""

@@ -30,7 +30,7 @@ def is_on(repository: Repository) -> bool:
 
 
 def key_of(path: str, *, ledger: bool = False) -> str:
-    """A hash of the path, and a hyphen and its scope unless it is one of the root's threads."""
+    """`HASH` for one of the root's threads, `HASH-PACKAGE` for a package's, or `HASH-ledger`."""
     scope = LEDGER if ledger else "" if path.startswith(paths.FOLDERS) else scope_of(path)
     return f"{crc32(os.fsencode(paths.composed(path))):08x}{scope and '-'}{scope}"
 

@@ -190,6 +190,25 @@ def test_a_fold_can_stop_at_any_step(on, store, ledger, tmp_path, monkeypatch):
     assert len(trees) == 1
 
 
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_save_that_crosses_a_fold_loses_neither(on, store, monkeypatch, moment):
+    store.append("one", "From a fragment")
+    file, write = on.path / ONE, fold.write_unchanged_files
+    saved = file.read_text().replace("The first", "Saved by an editor")
+
+    def crossed(*arguments):
+        if moment == "before":
+            file.write_text(saved)
+        written = write(*arguments)
+        file.write_text(saved)
+        return written
+
+    monkeypatch.setattr(fold, "write_unchanged_files", crossed)
+    assert store.fold().files.count(ONE) == 1
+    assert "Saved by an editor" in file.read_text() and "From a fragment" in file.read_text()
+    assert not fragments_in(on)
+
+
 @pytest.mark.parametrize("length", [1, 30, 200])
 def test_git_takes_no_new_fragment_for_a_folded_one(on, store, length):
     text = "word " * length

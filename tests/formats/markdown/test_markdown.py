@@ -294,3 +294,17 @@ def test_underlined_headings_bare_questions_and_an_indented_fence():
 
 def test_any_number_of_placeholders():
     assert read("## Context\n" + "<a>\n\n" * 5000 + "real").context == "real"
+
+
+@pytest.mark.parametrize("character", ["\x85", "\u2028", "\u2029"])
+def test_what_ends_a_line_only_in_yaml_1_1_is_text(character):
+    text = f"---\nwhy: a{character}b\npredicate: test -e é\n---\n"
+    wait = parse(text.encode(), PATH, "t").thread.wait
+    assert (wait.why, wait.predicate, wait.problem) == (f"a{character}b", "test -e é", None)
+
+
+@pytest.mark.parametrize("text", [SILVER, "No title\n", "# See TD-1\n", "# See TD-2\n"])
+def test_a_moved_document_is_what_a_second_parse_gives(text):
+    moved = parse(text.encode(), "old/TD-1.md", "TD-1").moved_to("new/TD-2.md", "TD-2")
+    parsed = parse(text.encode(), "new/TD-2.md", "TD-2")
+    assert (moved.summary, moved.thread) == (parsed.summary, parsed.thread)
