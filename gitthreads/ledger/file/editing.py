@@ -10,7 +10,7 @@ from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import write_difference
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.lock import LedgerLock
-from gitthreads.store.fragments.folder import is_used_for
+from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.text import shell_word
 

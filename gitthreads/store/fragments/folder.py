@@ -107,16 +107,6 @@ def read_files(repository: Repository, names: Iterable[str]) -> dict[str, bytes 
     return found
 
 
-def is_used_for(repository: Repository, target: str, *, ledger: bool = False) -> bool:
-    """Whether a change to this file is written as a fragment."""
-    if not is_on(repository):  # a change must not get ahead of those that are waiting
-        return bool(fragment_paths(repository, target, ledger=ledger))
-    from gitthreads.git.work_tree.nested import holder_of
-
-    # Another repository's file, as in a submodule, is not merged with this one's branches.
-    return holder_of(repository, confined(repository, target)) is repository
-
-
 def no_thread(path: str) -> FileError:
     hint = "if its thread was moved, run `gitthreads doctor --fix`; else restore the thread"
     return FileError("this fragment has no thread", path=path, hint=hint)

@@ -10,6 +10,7 @@ from gitthreads.errors import FileError
 from gitthreads.formats.fragments.text import Fragment, parse_fragment, render_fragment
 from gitthreads.git.objects import read_objects, tree_files
 from gitthreads.git.repository import Repository, confined
+from gitthreads.git.work_tree.nested import holder_of
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments import folder
 from gitthreads.system.files import as_file_error
@@ -33,6 +34,14 @@ def parse_files(files: Files) -> tuple[list[Fragment], list[FileError]]:
         except FileError as error:
             errors.append(error)
     return sorted(found, key=lambda fragment: fragment.id), errors
+
+
+def is_used_for(repository: Repository, target: str, *, ledger: bool = False) -> bool:
+    """Whether a change to this file is written as a fragment."""
+    if not folder.is_on(repository):  # a change must not get ahead of those that are waiting
+        return bool(folder.fragment_paths(repository, target, ledger=ledger))
+    # Another repository's file, as in a submodule, is not merged with this one's branches.
+    return holder_of(repository, confined(repository, target)) is repository
 
 
 def new_fragment(values: dict[str, object], body: str, earlier: list[str]) -> Fragment:

@@ -9,7 +9,7 @@ from gitthreads.formats.document import Document, Edit
 from gitthreads.knowledge.standing import Standing
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
 from gitthreads.secrets import mask
-from gitthreads.store.fragments.folder import is_used_for
+from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads import duplicates

@@ -18,6 +18,7 @@ from gitthreads.git.work_tree.activity import unexplained_lock
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.updating import read_after_git, update_file
@@ -179,7 +180,7 @@ class Writer:
             raise
 
     def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
-        if not fragments.is_used_for(self.repository, document.summary.path):
+        if not is_used_for(self.repository, document.summary.path):
             return ThreadChange(self.repository, document, plan)
         from gitthreads.threads.write.fragment_change import FragmentChange
 
@@ -187,7 +188,7 @@ class Writer:
 
     def _folders_to_index(self, written: Iterable[str]) -> set[str]:
         """With fragments, the index waits for the fold."""
-        direct = (path for path in written if not fragments.is_used_for(self.repository, path))
+        direct = (path for path in written if not is_used_for(self.repository, path))
         return set(map(paths.folder_of, direct))
 
     def _warn_of(self, secret: str, path: str) -> None:
