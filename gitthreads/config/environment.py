@@ -32,7 +32,7 @@ class SecondsVariable:
         """The seconds, or the default when it is unset. A bad value is a `UsageError`."""
         if not (value := os.environ.get(self.name)):
             return self.default
-        from gitthreads.times import parse_seconds
+        from gitthreads.times import parse_seconds  # would add an eighth to a tool hook's time
 
         return parse_seconds(value, self.name, allow_zero=self._allow_zero, maximum=self._maximum)
 

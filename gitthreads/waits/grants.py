@@ -72,7 +72,7 @@ class _Stored(NamedTuple):
 
 def _stored(repository: Repository, path: str) -> _Stored:
     # The prompt hook asks about each overdue wait, and other people's never get this far.
-    # Importing the formats would add half to its time.
+    # Importing the formats would add two thirds to its time.
     from gitthreads.store.reading import load
 
     with suppress(GitthreadsError):

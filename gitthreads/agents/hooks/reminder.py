@@ -4,6 +4,7 @@ import time
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
+from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 
@@ -46,8 +47,6 @@ class WritingReminder:
     def line(self) -> str:
         if self._event.subagent or _AT_STOP in self._conversation or not self._is_due():
             return ""
-        from gitthreads.config.git_config import GitConfig
-
         try:
             mode = GitConfig(self._repository).get("gitthreads.reminder") or "line"
         except UsageError:  # `doctor` names the bad value
@@ -75,6 +74,7 @@ class WritingReminder:
         return work >= _REAL_WORK and _SETTLED not in self._conversation
 
     def _has_written(self) -> bool:
+        # Asked once in a conversation. Importing it would double every tool hook's time.
         from gitthreads.threads.conversation_writes import has_written_since
 
         start = min(float(moment) for *_, moment in self._work())

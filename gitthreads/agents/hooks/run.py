@@ -59,7 +59,7 @@ def answer(name: str, sent: object) -> Json | None:
         notice_compaction(repository, event)
         return None
     if os.path.isdir(repository.path(CLAIMS_FOLDER)):
-        from gitthreads.waits.trust import Approvals
+        from gitthreads.waits.trust import Approvals  # would add a quarter to every hook's time
 
         Approvals(repository).approve_claims()
     if name == "gate-pr":
@@ -155,7 +155,7 @@ def _mark_turn(
     # A daemon may have another session's GITTHREADS_AUTHOR, or lack this one's.
     if not (any(signs) if agent.daemon else all(signs)) or event.subagent:
         return ""
-    from gitthreads.watch.seats.turns import record_hook
+    from gitthreads.watch.seats.turns import record_hook  # would add a tenth to every hook's time
 
     try:
         return record_hook(repository, event.session, working=working)
