@@ -61,7 +61,8 @@ def test_a_seats_hooks_import_little(repo, watch, hook):
     imports = repo.run("hook", hook, stdin="{}", env=env).stderr
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "gitthreads.watch.seats.turns" in loaded
-    assert not loaded & {"psutil", "subprocess", "gitthreads.watch.watch"}
+    assert not loaded & {"psutil", "gitthreads.watch.watch"}
+    assert hook == "prompt" or "subprocess" not in loaded  # that one asks git for its settings
 
 
 def test_seat_turn_holds_the_lock_for_a_command(repo, watch):
