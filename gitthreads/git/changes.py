@@ -25,7 +25,11 @@ def changed_blobs(
     """
     pathspecs = ["--", *map(literal, under)]
     before = old or ask(repository, "hash-object", "-t", "tree", "--stdin").checked().text
-    states = [before] if new == IN_WORK_TREE else [before, new]
+    states = [before, new]
+    if new == IN_WORK_TREE:
+        # After 10,000 staged moves git takes 2.5 s to compare the work tree, and 0.1 s the index.
+        is_all_staged = not ask(repository, "diff", *_DIFF, *pathspecs).checked().output
+        states = [before, "--cached"] if is_all_staged else [before]
     fields = ask(repository, "diff", *_DIFF, *states, *pathspecs).checked().fields
     changes: dict[str, tuple[str | None, str | None]] = {}
     for metadata, path in zip(fields[::2], fields[1::2], strict=True):

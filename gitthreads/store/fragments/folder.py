@@ -14,7 +14,6 @@ from zlib import crc32
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
-from gitthreads.store.fragments import folder
 from gitthreads.system.files import as_file_error, read_file
 
 FOLDER = ".gitthreads/fragments"
@@ -114,8 +113,8 @@ def no_thread(path: str) -> FileError:
 
 def threads_of(changed: Iterable[str], threads: Iterable[str]) -> dict[str, str]:
     """The thread of each fragment among the changed paths, if it is one of `threads`."""
-    keys = {path: folder.key_in(path) for path in changed if folder.is_fragment_path(path)}
-    by_key = {folder.key_of(path): path for path in threads} if keys else {}
+    keys = {path: key_in(path) for path in changed if is_fragment_path(path)}
+    by_key = {key_of(path): path for path in threads} if keys else {}
     return {path: by_key[key] for path, key in keys.items() if key in by_key}
 
 

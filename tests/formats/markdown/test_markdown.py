@@ -257,7 +257,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ("# T\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n", 3, "merge conflict"),
         ("---\n<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> x\n---\n", 2, "merge conflict"),
         ("---\na: 1\ntags: [a, b\n---\n", 3, "not valid YAML"),
-        ("---\na: 日本語日本語\nb: \x1b\nc: 1\nd: 1\n---\n", 3, "not valid YAML"),
+        ("---\na: 日本語日本語\nb: [\x1b\nc: 1\nd: 1\n---\n", 3, "not valid YAML"),
         ("---\na: 1\n# T\n", 1, "never closed"),
         ("---\npredicate: a\npredicate: b\n---\n", 3, "twice"),
         (f"---\n{BOMB}---\n", 16, "aliases multiply past the limit"),
