@@ -37,6 +37,11 @@ def pytest_configure():
             signal.signal(number, lambda *_: None)
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests mostly wait."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     # Or the garbage collector would walk every imported module and collected test, again and again.
     gc.freeze()

@@ -1,5 +1,7 @@
 """Another git process holds index.lock."""
 
+import os
+
 import pytest
 
 from tests.faults.helpers import FILES, IDS, contents, dirty
@@ -7,7 +9,9 @@ from tests.support.processes import eventually
 
 
 @pytest.fixture
-def lock(repo):
+def lock(repo, monkeypatch):
+    monkeypatch.setattr("gitthreads.git.work_tree.activity._UNSEEN_SECONDS", 0.2)
+    monkeypatch.setattr("gitthreads.git.commit._GIT_LOCK_SECONDS", 0.2)
     return repo.write(".git/index.lock", "someone else's")
 
 
@@ -20,6 +24,7 @@ def test_only_commits_need_the_lock(repo, lock, format):
 
 
 def test_a_commit_waits_for_the_lock(repo, store, lock):
+    os.utime(lock, (1, 1))  # or the write itself would wait three seconds first
     writer = repo.start("append", "alpha", "kept", "--commit")
     try:
         assert eventually(lambda: "kept" in contents(store, "silver"))
@@ -32,12 +37,8 @@ def test_a_commit_waits_for_the_lock(repo, store, lock):
 
 
 def test_a_lock_that_stays_is_named_and_left_alone(repo, store, lock):
-    writers = [
-        repo.start("append", "KT-001", "kept", "--commit"),
-        repo.start("open", "gamma", "--format=silver", "--commit"),
-    ]
-    for writer, (_, errors) in [(writer, writer.communicate()) for writer in writers]:
-        assert writer.returncode == 7, errors
+    for write in (["append", "KT-001", "kept"], ["open", "gamma", "--format=silver"]):
+        errors = repo.run(*write, "--commit", status=7).stderr
         assert "written, but not committed" in errors
         assert "index.lock" in errors and "gitthreads commit" in errors
     assert contents(store, "kt")[-1] == "kept"

@@ -73,7 +73,7 @@ def test_random_kills_lose_no_reported_write(repo, store, format):
 def test_random_kills_of_commands_spare_a_rival(repo, store, format):
     rng = random.Random(f"{SEED} {format}")
     started = time.monotonic()
-    repo.run("append", IDS[format], "first")
+    repo.run("append", IDS[format], "first", process=True)
     lifetime = time.monotonic() - started
     reported = {"first"}
     for round in range(KILLS):

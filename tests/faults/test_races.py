@@ -57,13 +57,13 @@ def test_an_append_and_a_merge_at_once_lose_nothing(repo, store, format):
 def slow_merge(repo, tmp_path):
     """Runs a command while git, having found every file clean, is held up on its first."""
 
-    def run(theirs, *command, seconds=1, status=0):
+    def run(theirs, *command, status=0, process=True):
         repo.write(".git/info/attributes", ".0 filter=slow\n")
         on_side_branch(repo, lambda: (theirs(), repo.write(".0", "sorts first")))
-        smudge = f"touch {tmp_path}/held; sleep {seconds}; cat"
+        smudge = f"touch {tmp_path}/held; sleep 1; cat"
         git = start_git(repo, "-c", f"filter.slow.smudge={smudge}", "merge", "--ff-only", "side")
         eventually((tmp_path / "held").exists)
-        result = repo.run(*command, status=status, process=True)
+        result = repo.run(*command, status=status, process=process)
         assert git.wait() == 0
         return result
 
@@ -76,8 +76,9 @@ def test_an_entry_survives_a_running_checkout(store, slow_merge, format):
     assert store.regenerate_index(check=True) == []
 
 
-def test_a_checkout_is_waited_for_long_after_it_took_the_lock(store, slow_merge):
-    slow_merge(lambda: store.append("alpha", "theirs"), "append", "alpha", "ours", seconds=4)
+def test_a_checkout_is_waited_for_long_after_it_took_the_lock(store, slow_merge, monkeypatch):
+    monkeypatch.setattr("gitthreads.git.work_tree.activity._UNSEEN_SECONDS", 0.1)
+    slow_merge(lambda: store.append("alpha", "theirs"), "append", "alpha", "ours", process=False)
     assert contents(store, "silver")[-2:] == ["theirs", "ours"]
 
 

@@ -1,6 +1,8 @@
 import json
 import os
+import sys
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -217,16 +219,14 @@ def test_the_lock_is_waited_for_only_so_long(repo):
 
 @pytest.mark.parametrize("format", ["silver", "kt"])
 def test_16_processes_appending_at_once_lose_nothing(repo, store, format):
-    from concurrent.futures import ThreadPoolExecutor
-
     thread = store.open("t", format=format)
-
-    def append_five(worker):
-        for number in range(5):
-            repo.run("append", thread.id, f"{worker}.{number}")
-
+    append_five = (
+        "import sys; from gitthreads.cli.main import main\n"
+        "sys.exit(max(main(['append', sys.argv[1], f'{sys.argv[2]}.{n}']) for n in range(5)))"
+    )
+    command = [sys.executable, "-c", append_five, thread.id]
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(append_five, range(16)))
+        list(pool.map(lambda worker: repo.call(*command, worker), range(16)))
     added = [entry.content for entry in store.get(thread.id).entries[thread.entry_count :]]
     assert sorted(added) == sorted(f"{w}.{n}" for w in range(16) for n in range(5))
     assert store.regenerate_index(check=True) == []

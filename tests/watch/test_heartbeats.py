@@ -66,7 +66,8 @@ def test_it_expires_by_itself_and_ends_its_run(repo, watch, tmp_path):
     assert watch.heartbeats() == []
 
 
-def test_stop_ends_a_run_that_ignores_the_first_signal(watch, tmp_path):
+def test_stop_ends_a_run_that_ignores_the_first_signal(monkeypatch, watch, tmp_path):
+    monkeypatch.setattr("gitthreads.system.processes._GRACE_SECONDS", 0.5)
     command = ["sh", "-c", f"trap '' TERM; touch {tmp_path}/ran; tail -f {tmp_path}/ran"]
     watch.arm("night", command, interval=0.1)
     eventually((tmp_path / "ran").exists)
@@ -131,7 +132,7 @@ def test_bad_arguments_arm_nothing(watch, options):
 
 def test_the_command_is_kept_word_for_word(repo):
     command = ["git", "log", "--json", "--", "a b", "--"]
-    result = repo.run("heartbeat", "--json", "--label", "night", "--", *command)
+    result = repo.run("heartbeat", "--json", "--label", "night", "--", *command, process=True)
     assert json.loads(result.stdout)["heartbeat"]["command"] == command
     repo.run("heartbeat", "--label", "night", "--", status=2)
 

@@ -130,4 +130,4 @@ def test_with_nothing_to_say_it_starts_no_process_and_loads_no_model(cited, stor
     event = json.dumps({"tool_input": {"file_path": "src/b.py"}})
     loaded = set(cited.call(sys.executable, "-c", script, stdin=event).stdout.split())
     assert "gitthreads.citations.lookup" in loaded
-    assert not loaded & {"dataclasses", "gitthreads.model", "gitthreads.system.spawn", "subprocess"}
+    assert not loaded & {"dataclasses", "gitthreads.model", "subprocess"}

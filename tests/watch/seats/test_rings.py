@@ -58,7 +58,7 @@ def test_a_ring_reaches_only_the_pane_of_that_name(repo, watch, pane):
 def test_rings_in_a_turn_are_held_and_become_one(repo, watch, pane):
     pane.start()
     pane.tell("work")
-    assert repo.json("seat", "ring", "worker")["held"] == "it is in a turn"
+    assert repo.json("seat", "ring", "worker", process=True)["held"] == "it is in a turn"
     assert "rung later" in repo.run("send", "worker", "Look", "--thread", "gateway").stderr
     assert "inbox" not in pane.screen()
     pane.tell("rest")
@@ -66,7 +66,8 @@ def test_rings_in_a_turn_are_held_and_become_one(repo, watch, pane):
     assert pane.screen().count(RUNG) == 1
 
 
-def test_a_menu_between_turns_is_left_unanswered(watch, pane):
+def test_a_menu_between_turns_is_left_unanswered(watch, pane, monkeypatch):
+    monkeypatch.setattr("gitthreads.watch.seats.tmux._ECHO_SECONDS", 1.0)
     pane.start()
     pane.type("menu", "Enter")
     eventually(lambda: "Proceed?" in pane.screen())

@@ -2,6 +2,7 @@ import os
 import shlex
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ def test_a_seat_in_a_pane_through_its_whole_life(repo, store, watch, tmux, agent
     watch.register("worker", start=f"{tmux.command} new-session -d -s worker {program}")
     store.append("gateway", "Looking", author="worker")
     assert states(watch)["worker"].liveness == "unreachable"
-    repo.run("seat", "reopen", "worker")
+    repo.run("seat", "reopen", "worker", process=True)
     arm_idle(watch, "worker")
     arm_idle(watch, "reviewer")
     assert tell("work") == "working"
@@ -67,18 +68,17 @@ def test_a_seats_hooks_import_little(repo, watch, hook):
 
 def test_seat_turn_holds_the_lock_for_a_command(repo, watch):
     watch.register("worker")
-    inside = repo.run("seat", "turn", "worker", "--", "gitthreads", "roster").stdout
+    turn = partial(repo.run, "seat", "turn", process=True)
+    inside = turn("worker", "--", "gitthreads", "roster").stdout
     assert inside.startswith("worker: working (for ")
     script = 'echo "$GITTHREADS_AUTHOR" "$@"; exit 9'
-    result = repo.run(
-        "seat", "turn", "worker", "--", "sh", "-c", script, "sh", "--", "-x", status=9
-    )
+    result = turn("worker", "--", "sh", "-c", script, "sh", "--", "-x", status=9)
     assert result.stdout == "worker -- -x\n"
-    repo.run("seat", "turn", "worker", "--", "no-such-program", status=127)
+    turn("worker", "--", "no-such-program", status=127)
     assert states(watch)["worker"].reason == "no heartbeat"
-    repo.run("seat", "turn", "worker", "--", "sh", "-c", "kill -9 $$", status=137)
+    turn("worker", "--", "sh", "-c", "kill -9 $$", status=137)
     assert states(watch)["worker"].reason == "died in a turn"
-    repo.run("seat", "turn", "nobody", "--", "true", status=3)
+    turn("nobody", "--", "true", status=3)
 
 
 def test_ending_seat_turn_ends_its_command(repo, watch):
