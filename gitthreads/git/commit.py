@@ -18,6 +18,7 @@ from gitthreads.text import shell_word
 _FINISH = "run `gitthreads commit`"
 _GIT_LOCK_SECONDS = 5.0  # short, since a lock file of git's may be stale
 _TURN_SECONDS = 30.0  # longer, since our own lock is released when its holder dies
+_MANY = 100  # files, from which git is given their folders
 _IN_OUR_COMMIT = "GITTHREADS_COMMITTING"
 
 
@@ -95,7 +96,7 @@ def _commit_once(
 ) -> str | None:
     # Folders, not files: thousands of names would overflow the command line.
     folders = {os.path.dirname(path) or path for path in wanted}
-    states = changed_paths(repository, *(wanted if len(wanted) < 100 else folders), ignored=True)
+    states = changed_paths(repository, *(wanted if len(wanted) < _MANY else folders), ignored=True)
     changed = [path for path in wanted if path in states]
     if not changed:
         return None
@@ -106,7 +107,7 @@ def _commit_once(
         _require(_with_paths(repository, untracked, "add", "--intent-to-add", "--sparse"))
     result = _with_paths(
         repository,
-        changed,
+        _as_folders(repository, changed, states) if len(changed) >= _MANY else changed,
         "commit",
         "--only",
         "--cleanup=whitespace",
@@ -120,6 +121,20 @@ def _commit_once(
             _with_paths(repository, untracked, "reset", "--quiet")
         _require(result)
     return run(repository, "rev_parse", "HEAD").checked().text
+
+
+def _as_folders(repository: Repository, changed: list[str], states: dict[str, str]) -> set[str]:
+    """The paths, with a folder in place of its files where git would commit nothing else from it.
+
+    git matches every name against every file, which takes five seconds for 10,000 of each.
+    """
+    folders = set(map(os.path.dirname, changed)) - {""}
+    others = [path for path in states.keys() - changed if states[path] not in ("??", "!!")]
+    # The status leaves out a file that is assumed unchanged, whose tag is not H.
+    listed = ask(repository, "ls-files", "-vz", "--", *map(literal, folders)).checked().fields
+    others += [row[2:] for row in listed if row[0] != "H"]
+    whole = {one for one in folders if not any(path.startswith(f"{one}/") for path in others)}
+    return whole | {path for path in changed if os.path.dirname(path) not in whole}
 
 
 def _refuse_unless_ready(
@@ -157,7 +172,11 @@ def _called_from_our_commit() -> bool:
 
 
 def _with_paths(
-    repository: Repository, paths: list[str], command: str, *options: str, rewrites: bool = False
+    repository: Repository,
+    paths: Iterable[str],
+    command: str,
+    *options: str,
+    rewrites: bool = False,
 ) -> Result:
     return run(
         repository,

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from gitthreads import CommitError, Store, ThreadError
+from gitthreads.git.commit import commit_paths
 from tests.support.repo import Repo
 
 THREAD = ".planning/threads/t.md"
@@ -174,3 +175,20 @@ def test_committing_a_deleted_thread_gives_a_warning(repo, store, notices):
     (repo.path / store.open("t", commit=True).path).unlink()
     store.commit()
     assert "is deleted" in notices[0]
+
+
+@pytest.mark.parametrize("other", ["untracked", "edited", "staged", "assumed unchanged"])
+def test_a_commit_of_many_files_holds_no_other_from_their_folder(repo, other):
+    names = [f"docs/{number:03d}" for number in range(120)]
+    for name in [*names[20:], *([] if other == "untracked" else ["docs/other"])]:
+        repo.write(name, "old")
+    repo.commit_all()
+    if other == "assumed unchanged":
+        repo.git("update-index", "--assume-unchanged", "docs/other")
+    for name in [*names, "docs/other"]:
+        repo.write(name, "longer")
+    if other == "staged":
+        repo.git("add", "docs/other")
+    (repo.path / names[-1]).unlink()
+    commit_paths(Store.discover(repo.path).repository, names, "Many")
+    assert repo.git("diff", "--name-only", "--no-renames", "HEAD~", "HEAD").split() == names
