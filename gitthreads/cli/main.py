@@ -4,7 +4,8 @@ import gc
 import os
 import sys
 
-from gitthreads.cli.render.output import print_error
+from gitthreads import __version__
+from gitthreads.cli.render.output import print_error, say
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.system.files import as_file_error
 
@@ -55,6 +56,9 @@ def _dispatch(words: list[str]) -> int:
         return complete()
     while words and words[0].startswith("-C"):
         words = _change_folder(words)
+    if words[:1] in (["-V"], ["--version"]):  # git asks before each run of the merge driver
+        say(f"gitthreads {__version__}")
+        return 0
     # A hook runs before every prompt, and argparse would exit 2, which blocks that prompt.
     if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
         from gitthreads.agents.hooks.run import run_hook

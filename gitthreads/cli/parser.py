@@ -11,7 +11,6 @@ from contextlib import nullcontext
 from importlib import import_module
 from typing import Any, NoReturn
 
-from gitthreads import __version__
 from gitthreads.cli.registry import ALIASES, COMMANDS, all_commands, first_screen
 from gitthreads.cli.render.output import say
 from gitthreads.cli.suggestions import spelled_like, suggest_commands
@@ -77,9 +76,6 @@ def run_command(words: list[str]) -> int:
         words = [*words[1:], "--help"]
     if not words or words[0] in ("-h", "--help"):
         say(all_commands() if words else first_screen())
-        return 0
-    if words[0] in ("-V", "--version"):
-        say(f"gitthreads {__version__}")
         return 0
     name, rest = ALIASES.get(words[0], words[0]), words[1:]
     if name not in COMMANDS:

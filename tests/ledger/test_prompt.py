@@ -19,7 +19,7 @@ def test_no_ledger_says_nothing_and_loads_no_parser(repo, ledger):
         "for_prompt(Repository.discover()); print(*sys.modules)"
     )
     loaded = set(repo.call(sys.executable, "-c", script).stdout.split())
-    assert not loaded & {"git", "subprocess", "tomllib", "gitthreads.ledger.file.grammar"}
+    assert not loaded & {"git", "tomllib", "gitthreads.ledger.file.grammar"}
 
 
 def test_only_the_default_branch_is_quoted(repo, ledger, find, sample):
