@@ -11,18 +11,11 @@ from gitthreads.system.files import as_file_error
 
 
 def program() -> int:
-    """The installed command. It skips Python's teardown, a twentieth of a hook's time."""
-    # A command makes little garbage, and collecting it at the default rate is a tenth of its time.
+    """The installed command."""
+    # A command makes little garbage. Collecting it as usual, and at exit, is a tenth of its time.
     gc.set_threshold(100_000)
     status = main()
-    gc.freeze()  # skips the last collection, at exit
-    if sys.modules.keys().isdisjoint(("atexit", "threading")):  # then no work is left for it
-        try:
-            for stream in filter(None, (sys.stdout, sys.stderr)):
-                stream.flush()
-        except (OSError, ValueError):
-            return status
-        os._exit(status)
+    gc.freeze()
     return status
 
 

@@ -20,7 +20,7 @@ class DefaultBranch:
         self.refs = list(commits)
 
     def newest_first(self) -> list[str]:
-        """The first holds what has landed. That is the local ref only if it lacks nothing."""
+        """The remote-tracking ref first, unless the local branch has all of its commits."""
         commits = list(self._commits.values())
         local_has_all = (
             len(set(commits)) == 1

@@ -173,7 +173,7 @@ def read_pull(github: GitHub, number: int) -> PullRequest:
 
 
 def read_description(github: GitHub, number: int) -> Comment:
-    """As a comment by whoever edited it last, made at that time."""
+    """The description as a comment, with the author and time of its last edit."""
     pull = github.query(_DESCRIPTION, "repository.pullRequest", number=number)
     with parsing_response():
         edited_at = pull["lastEditedAt"] or pull["createdAt"]

@@ -58,7 +58,7 @@ class WriteLock:
 
 
 def create_marker(location: str) -> None:
-    """Take a name, or raise FileExistsError. git ignores the named pipe if a crash leaves it."""
+    """Create a lock file, or raise FileExistsError. As a named pipe, git never lists it."""
     try:
         os.mkfifo(location)
     except OSError:  # not every file system has named pipes

@@ -55,7 +55,8 @@ class Repo:
     def run(self, *arguments, status=0, stdin="", env=None, process=False):
         """Run gitthreads: in this process, unless `process` asks for one of its own.
 
-        It also gets its own from a second thread, and for variables that Python reads as it starts.
+        A call from another thread gets a process too, as does one that sets a variable which Python
+        reads at start-up.
         """
         env = env or {}
         if (

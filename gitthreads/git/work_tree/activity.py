@@ -6,7 +6,7 @@ import time
 from gitthreads.git.repository import Repository
 from gitthreads.system.proc import Running, running_in
 
-# How long a lock whose holder cannot be seen counts as held.
+# An index.lock with no visible git process counts as held until it is this old.
 _UNSEEN_SECONDS = 3.0
 # These can look at the files in one step and reset them in another, with no lock in between.
 _IN_STEPS = {

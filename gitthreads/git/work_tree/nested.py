@@ -39,7 +39,7 @@ def uncommitted(repository: Repository, *under: str) -> dict[str, str]:
 def by_holder(
     repository: Repository, paths: Iterable[str]
 ) -> list[tuple[Repository, dict[str, str]]]:
-    """Each repository that holds some of these paths, with its names for them and then ours."""
+    """The paths grouped by the repository that holds them, as {path there: path here}."""
     groups: dict[str, tuple[Repository, dict[str, str]]] = {}
     absent = _absent_submodules(repository)
     # A fold commits thousands of files from two folders.

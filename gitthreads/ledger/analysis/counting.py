@@ -10,7 +10,7 @@ from gitthreads.ledger.file.grammar import LedgerDocument
 
 
 class ClassCount(NamedTuple):
-    """`new_hits` are those since the class's rule was last retired: all of them, if none was."""
+    """`new_hits` counts the hits since the class's rule was retired, or all if it never was."""
 
     class_name: str
     hits: int

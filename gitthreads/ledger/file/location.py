@@ -23,5 +23,5 @@ def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = 
 
 
 def versioned(path: str) -> list[str]:
-    """The ledger's path for a list of what git may hold; nothing if it is outside the work tree."""
+    """The path as a list to give to git, which is empty for a ledger outside the work tree."""
     return [] if os.path.isabs(path) else [path]

@@ -43,7 +43,7 @@ class Activity:
         return self.heads[0].time if self.heads else None
 
     def checks_of(self, name: str) -> list[CommitCheck]:
-        """By the app as well as the name, which any workflow's job could take."""
+        """The bot's check runs. The app must match too, since any job could use the same name."""
         bot = self.reviewers.bot(name)
         if not bot or not bot.check:
             return []

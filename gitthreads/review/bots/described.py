@@ -1,4 +1,4 @@
-"""`[reviewers.signals.LOGIN]` in agents.toml: a new bot's row, or changes to a known one's."""
+"""Bots that agents.toml describes, or changes, under `[reviewers.signals.LOGIN]`."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""Reading a bot's comments, checks and reviews by its row of the table."""
+"""What a bot's comments, checks and reviews mean, by its patterns in known.py."""
 
 import math
 import re

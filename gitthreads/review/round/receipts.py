@@ -22,7 +22,7 @@ _SIZE_LIMIT = 32 << 20
 
 @dataclass
 class Round:
-    """From the head `reviewed` to the one `pushed`; `closed` once the next review has begun."""
+    """`reviewed` and `pushed` are commits. It is `closed` once the next review has begun."""
 
     reviewed: str
     pushed: str | None = None

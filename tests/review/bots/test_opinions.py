@@ -2,8 +2,8 @@
 
 import hashlib
 import itertools
+import json
 import re
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from hypothesis import given, settings
@@ -14,7 +14,7 @@ from gitthreads.github.client import GitHub, Project
 from gitthreads.review.reviewers import declared_in
 from gitthreads.review.verdict import observe
 from tests.support.github import MockGitHub, bot, person
-from tests.support.github_server import Request, schema
+from tests.support.github_server import read_request, schema
 from tests.support.review_bots import (
     ACTORS,
     Bugbot,
@@ -50,10 +50,7 @@ class Scene(GitHub):
         return observe(self, 7, self.reviewers)
 
     def _call(self, endpoint, body=None):
-        url = urlsplit(endpoint)
-        variables = body["variables"] if body else dict(parse_qsl(url.query))
-        name = re.match(r"query (\w+)", body["query"])[1] if body else ""
-        request = Request(name, "", f"/{url.path}", variables, body and body["query"])
+        request = read_request("", f"/{endpoint}", body and json.dumps(body))
         return self.mock._carry_out(request).body, {}
 
 
