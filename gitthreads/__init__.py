@@ -1,70 +1,113 @@
 """Investigations, waits and review lessons that outlive a conversation, kept in git."""
 
+from typing import TYPE_CHECKING
+
 from gitthreads.exports import lazy_exports as _lazy_exports
 
 __version__ = "0.2.1"
+
 __all__ = [
+    "Action",
     "Answer",
     "Answers",
+    "BranchDiff",
+    "BranchVerification",
     "Citation",
+    "CodeChange",
     "CommitError",
+    "DoctorReport",
     "EarnedRule",
     "Entry",
     "FileError",
+    "Finding",
     "Folded",
     "GitthreadsError",
+    "Handoff",
     "Hit",
     "Hits",
+    "InitResult",
     "Listing",
     "LogEntry",
+    "PredicateChange",
     "Problem",
+    "Question",
     "Quote",
+    "Reconciliation",
     "Redacted",
+    "Reference",
+    "Results",
+    "Rewrite",
+    "RuleChange",
     "Site",
+    "Statement",
     "Status",
     "Store",
     "Summary",
+    "Surface",
     "Thread",
+    "ThreadDiff",
     "ThreadError",
     "UsageError",
+    "VerifyFinding",
     "Wait",
     "Why",
     "allow_secrets",
 ]
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.api import Store
     from gitthreads.branches.fold import Folded
+    from gitthreads.branches.reconcile.run import Reconciliation
     from gitthreads.branches.redact.run import Redacted
+    from gitthreads.branches.report.cited_code import CodeChange
+    from gitthreads.branches.report.diff import BranchDiff, PredicateChange, RuleChange, ThreadDiff
+    from gitthreads.branches.report.verify import BranchVerification, Rewrite, VerifyFinding
+    from gitthreads.briefing.handoff.prompt import Handoff
+    from gitthreads.briefing.router import Action
+    from gitthreads.briefing.surface import Surface
     from gitthreads.citations.citation import Citation
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
-    from gitthreads.model import Entry, Problem, Status, Summary, Thread, Wait
+    from gitthreads.knowledge.statement import Reference, Statement
+    from gitthreads.model import Entry, Problem, Question, Results, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.recall.why import EarnedRule, Why
     from gitthreads.secrets import allow_secrets
-    from gitthreads.site.build import Site
-    from gitthreads.threads.listing import Listing
+    from gitthreads.setup.checks.finding import Finding
+    from gitthreads.setup.doctor import DoctorReport
+    from gitthreads.setup.init import InitResult
+    from gitthreads.site.result import Site
+    from gitthreads.threads.filters import Listing
     from gitthreads.threads.log import LogEntry
 else:
-    # Resolved on first use: the prompt hook imports this package, and needs none of them.
+    # Resolved on first use: every command imports this package, and needs few of them.
     __getattr__ = _lazy_exports(
         __name__,
         {
             "api": "Store",
             "branches.fold": "Folded",
+            "branches.reconcile.run": "Reconciliation",
             "branches.redact.run": "Redacted",
+            "branches.report.cited_code": "CodeChange",
+            "branches.report.diff": "BranchDiff PredicateChange RuleChange ThreadDiff",
+            "branches.report.verify": "BranchVerification Rewrite VerifyFinding",
+            "briefing.handoff.prompt": "Handoff",
+            "briefing.router": "Action",
+            "briefing.surface": "Surface",
+            "citations.citation": "Citation",
             "errors": "CommitError FileError GitthreadsError ThreadError UsageError",
-            "model": "Entry Problem Status Summary Thread Wait",
+            "knowledge.statement": "Reference Statement",
+            "model": "Entry Problem Question Results Status Summary Thread Wait",
             "recall.answers": "Answer Answers Quote",
             "recall.search": "Hit Hits",
             "recall.why": "EarnedRule Why",
-            "site.build": "Site",
-            "citations.citation": "Citation",
-            "threads.listing": "Listing",
-            "threads.log": "LogEntry",
+            "setup.checks.finding": "Finding",
+            "setup.doctor": "DoctorReport",
+            "setup.init": "InitResult",
+            "site.result": "Site",
             "secrets": "allow_secrets",
+            "threads.filters": "Listing",
+            "threads.log": "LogEntry",
         },
     )
 

@@ -87,6 +87,7 @@ class Summary:
     resolution: str | None
     references: tuple[str, ...]
     typed_lines: int = 0  # the length of a markdown file with one entry at most
+    label: str = ""  # such as `paused`, for work that another tool keeps and that is no thread
 
     @property
     def active(self) -> bool:
@@ -212,6 +213,8 @@ class Thread(Summary):
     questions: tuple[Question, ...] = ()  # the answered ones too
     context_heading: str = ""
     next_steps_heading: str = ""
+    # The thread as its file has it, if corrections have changed its resolution or questions.
+    as_written: Thread | None = field(default=None, compare=False, repr=False)
     uids: tuple[str, ...] = ()  # one from its opening; more once a merge has united namesakes
 
     def linked_by(self, attribute: str) -> dict[str, Entry]:
@@ -243,14 +246,3 @@ def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry
     }
     resolutions = [entry for entry in entries if entry.type == "resolution"]
     return [entry for entry in resolutions if not reopened or entry.id not in reopened]
-
-
-def corrections(thread: Thread) -> dict[str, Entry]:
-    """For each corrected entry's id, its latest correction."""
-    direct = thread.linked_by("corrects")
-    final: dict[str, Entry] = {}
-    # Newest first, since a correction comes after what it corrects.
-    for entry in reversed(thread.entries if direct else ()):
-        if correction := direct.get(entry.id):
-            final[entry.id] = final.get(correction.id, correction)
-    return final

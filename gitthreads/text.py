@@ -67,3 +67,8 @@ def shell_word(word: str) -> str:
     if word and all(char.isalnum() or char in "._/-" for char in word):
         return word
     return shlex.quote(word)
+
+
+def composed(text: str) -> str:
+    """The text with its accents composed, as it is typed; macOS stores names decomposed."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

@@ -43,10 +43,19 @@ def find_date(text: str | None) -> str | None:
 
 def update_day(heading: str) -> str | None:
     """The day of "2026-03-02: retries" or "Update, 2 March 2026", and not of a deadline."""
+    day = _heading_day(heading)
+    return day if day and day <= date.today().isoformat() else None
+
+
+def coming_update_day(heading: str) -> str | None:
+    """The day from which `update_day` will take this heading for an update."""
+    return None if update_day(heading) else _heading_day(heading)
+
+
+def _heading_day(heading: str) -> str | None:
     if not (heading[:1].isdigit() or heading.lower().startswith(("update", "status update"))):
         return None
-    day = find_date(heading) if "20" in heading else None  # spares compiling the spellings
-    return day if day and day <= date.today().isoformat() else None
+    return find_date(heading) if "20" in heading else None  # spares compiling the spellings
 
 
 @lru_cache(maxsize=4096)  # a store names the same days again and again

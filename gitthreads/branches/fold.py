@@ -37,9 +37,10 @@ from gitthreads.store.updating import read_after_git, update_file, wait_for_git
 from gitthreads.system.files import too_large
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import plural
+from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write import learnings
 from gitthreads.threads.write.index_json import is_wanted, write_indexes
-from gitthreads.threads.write.writer import Writer
+from gitthreads.threads.write.writer import Writer, writer_for
 
 _THREADS_AT_ONCE = 100
 
@@ -57,7 +58,9 @@ class Folded:
         return {**vars(self), "problems": [problem.to_json() for problem in self.problems]}
 
 
-def fold(writer: Writer) -> Folded:
+def fold(store: ThreadStore, *, commit: bool | None = None) -> Folded:
+    """Move fragments into their threads and the ledger. It is meant for the default branch."""
+    writer = writer_for(store, None, commit)
     repository = writer.repository
     wait_for_git(repository)
     if operation := operation_in_progress(repository):

@@ -1,165 +1,173 @@
-"""What a reader must know about one thread. Every briefing is a selection from this."""
+"""One thread's statements in the order to read them in. Every briefing is a selection from this."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from functools import cached_property
 
-from gitthreads.briefing.digest import real_entries
 from gitthreads.briefing.excerpts import excerpt, gist, quoted
-from gitthreads.citations.marks import Marks
-from gitthreads.formats.traits import traits_of
-from gitthreads.knowledge.prose.points import TypedPoints
-from gitthreads.knowledge.standing import Disagreement, Standing
-from gitthreads.model import Entry, Thread
+from gitthreads.citations.citation import Citation
+from gitthreads.citations.marks import Marks, code_mark
+from gitthreads.knowledge.duplicates import duplicates_of
+from gitthreads.knowledge.selecting import resolution_of, standing, under_one_heading
+from gitthreads.knowledge.statement import (
+    Disagreement,
+    Statement,
+    disagreements,
+    plain_words,
+    replacements,
+)
+from gitthreads.model import Summary
 from gitthreads.text import first_line, one_line, shell_word
 from gitthreads.times import update_day
 
 _OPENINGS = ("context", "why", "purpose", "problem", "question", "what", "background", "summary")
-
-
-class Point:
-    """One thing to tell. `name` is what a command calls it; typed text has no `entry`."""
-
-    def __init__(self, text: str, entry: Entry | None = None, name: str = "") -> None:
-        self.text = text
-        self.entry = entry
-        self.name = name
-        self.suffix = f" (id {name})" if name else ""
-        self.key = " ".join(text.casefold().split()).rstrip(".")
+# A dispute over these is marked where they are given. Others are given only as a disagreement.
+_GIVEN_WHEN_DISPUTED = ("constraint", "next")
 
 
 class Brief:
-    """Each list is in the order to read it in, and no text is in two of them.
+    """Each list holds only what stands, and no text is in two of them.
 
-    A closed thread has no steps or questions, since they are obsolete: `left_open` counts them.
+    `rest` has the plain text of each section that was typed by hand.
     """
 
-    def __init__(self, thread: Thread, marks: Marks | None = None) -> None:
+    def __init__(
+        self, thread: Summary, statements: list[Statement], marks: Marks | None = None
+    ) -> None:
         self.thread = thread
+        self.statements = statements
         self._marks = marks
-        self.name = one_line(shell_word(thread.id))
-        self.typed = typed = TypedPoints(thread)
-        self.standing = standing = Standing(thread)
         self._told: set[str] = set()
-        self.disagreements = standing.disagreements
-        self._disputed = standing.disputed
-        verdicts = typed.of.get("verdict", [])
-        self.verdict = self._new(self._resolution(verdicts))
-        self.constraints = self._points(standing.constraints, "constraint")
-        superseded = (thread.status_as_written or "").lower().startswith("superseded")
-        lasting = () if superseded else typed.lasting
-        self.lasting = [one for one in self.constraints if one.entry or one.text in lasting]
-        asked = {first_line(e.content): e for e in thread.entries if e.type == "question"}
-        fuller = {text: f"{text} — {detail}" for text, detail in typed.details.items()}
-        unanswered = (question for question in thread.questions if question.open)
-        questions = self._new(
-            [Point(fuller.get(q.text, q.text), asked.get(q.text), q.id) for q in unanswered]
-        )
-        steps = self._points(standing.next_steps, "step")
-        self.left_open = (0, 0) if thread.active else (len(steps), len(questions))
-        self.steps = steps if thread.active else []
-        self.questions = questions + self._points([], "question") if thread.active else []
-        self.blockers = self._points([], "blocker") if thread.active else []
-        self.decisions = self._points(standing.decisions[::-1], "decision")
-        self.dead_ends = self._points(standing.dead_ends[::-1], "dead-end")
-        self.findings = self._points(standing.findings[::-1], "")
+        self.name = one_line(shell_word(thread.id))
+        self.disagreements = disagreements(statements)
+        self.duplicates = duplicates_of(statements)
+        self.verdict = self._new(filter(None, [resolution_of(statements)])) + self._of("verdict")
+        self.constraints = under_one_heading(self._of("constraint"))
+        self.questions = self._of("question")
+        self.steps = self._of("next")
+        self.blockers = self._of("blocker")
+        self.decisions = self._of("decision", newest_first=True)
+        self.dead_ends = self._of("dead-end", newest_first=True)
+        self.findings = self._of("finding", newest_first=True)
+        self.rest = _by_section(statements)
         self.status = self._status()
+        self.has_goal = bool(standing(statements, "goal"))
         self.goal = self._goal()
         if self.status and self.goal.startswith(self.status):
             self.status = ""
-        self._new([Point(self.goal), Point(self.status)])
-        # Dated updates come last, the newest first.
-        names = sorted(typed.rest, key=lambda name: update_day(name) or "~", reverse=True)
-        self.rest = {
-            name: [item for item in typed.rest[name] if self._is_new(item.text)] for name in names
-        }
+        self._told |= {plain_words(self.goal), plain_words(self.status)}
+        self.rest = {name: list(filter(self._is_new, notes)) for name, notes in self.rest.items()}
 
-    def say(self, point: Point, limit: int) -> str:
-        """The point on one line. A constraint that was recorded as one is never shortened."""
-        entry = point.entry
-        number = entry.number if entry else None
-        stale = self._marks.of(self.thread.path, number, point.text) if self._marks else ""
-        if entry is None:
-            return excerpt(point.text, limit) + stale
-        whole = self.standing.kind_of(entry) == "constraint"
-        text = quoted(point.text) if whole else excerpt(point.text, limit)
-        return text + stale + self.mark(entry)
+    def count(self, kind: str, *, left_open: bool = False) -> int:
+        """Those of a kind that were left open at the close, or else that were typed as done."""
+        of_kind = (one for one in self.statements if one.kind == kind)
+        if left_open:
+            return len({one.words for one in of_kind if "left_open" in one.attributes})
+        return sum(one.state == "done" and not one.entry for one in of_kind)
 
-    def mark(self, entry: Entry) -> str:
-        """What follows an entry wherever a briefing quotes it."""
-        return " [disputed]" if entry.number in self._disputed and self._is_binding(entry) else ""
+    def say(self, statement: Statement, limit: int) -> str:
+        """On one line, with its marks. A constraint that was recorded as one is never shortened."""
+        text = statement.text
+        if statement.kind == "question" and statement.entry:
+            text = first_line(text)
+        if statement.kind == "resolution" and not statement.entry:
+            text = gist(text, 2000)
+        text = (
+            quoted(text)
+            if statement.entry and statement.kind == "constraint"
+            else excerpt(text, limit)
+        )
+        is_disputed = statement.disputed and statement.kind in _GIVEN_WHEN_DISPUTED
+        return text + code_mark(statement, self._outdated) + " [disputed]" * is_disputed
 
     def disagreement(self, one: Disagreement, limit: int) -> str:
-        about = f' "{excerpt(one.subject.content, 100)}"' if one.subject else " one question"
+        about = f' "{excerpt(one.subject.text, 100)}"' if one.subject else " one question"
         sides = " / ".join(
-            f"{self.say(Point(side.content, side), limit)}"
-            f" (entry {side.number}, {quoted(side.author, 40)})"
+            f"{self.say(side, limit)} ({side.name}, {quoted(side.author or '', 40)})"
             for side in one.sides
         )
         return f"different {one.kind} {'to' if one.kind == 'answers' else 'of'}{about}: {sides}"
 
-    def latest(self, count: int) -> list[Point]:
-        """Of the last entries, those that no list above holds and nothing has replaced."""
-        standing, thread = self.standing, self.thread
-        entries = real_entries(thread)[1 if traits_of(thread).context_is_first_entry else 0 :]
-        points = [
-            Point(entry.content, entry)
-            for entry in entries[-count:]
-            if not standing.is_corrected(entry)
-            and standing.kind_of(entry) not in ("next", "question")
-            and entry.number not in self._disputed
+    @cached_property
+    def entries(self) -> list[Statement]:
+        """Those other than bookkeeping."""
+        return [one for one in self.statements if one.entry and not one.is_bookkeeping]
+
+    def latest(self, count: int) -> list[Statement]:
+        """Of the last entries, those that stand whole and that no list above holds."""
+        in_part = {one.attributes.get("in_entry") for one in self.statements if one.is_withdrawn}
+        return [
+            one
+            for one in [one for one in self.entries if "context" not in one.attributes][-count:]
+            if one.stands and not one.disputed and one.entry not in in_part
+            if one.kind not in ("next", "question") and one.words not in self._told
         ]
-        return [point for point in points if point.key not in self._told]
 
-    def _is_binding(self, entry: Entry) -> bool:
-        return self.standing.kind_of(entry) in ("constraint", "next")
+    @cached_property
+    def _outdated(self) -> list[Citation]:
+        return self._marks.outdated(self.statements) if self._marks else []
 
-    def _points(self, entries: list[Entry], typed_kind: str) -> list[Point]:
-        points = [
-            Point(entry.content, entry, entry.id if typed_kind == "step" else "")
-            for entry in entries
-            if entry.number not in self._disputed or self._is_binding(entry)
-        ]
-        return self._new([*points, *map(Point, self.typed.of.get(typed_kind, []))])
+    def _of(self, kind: str, *, newest_first: bool = False) -> list[Statement]:
+        found = standing(self.statements, kind, newest_first=newest_first)
+        return self._new(one for one in found if not one.disputed or kind in _GIVEN_WHEN_DISPUTED)
 
-    def _new(self, points: list[Point]) -> list[Point]:
-        new = []
-        for point in points:
-            if point.key not in self._told:
-                self._told.add(point.key)
-                new.append(point)
-        return new
+    def _new(self, statements: Iterable[Statement]) -> list[Statement]:
+        return [one for one in statements if self._tell(one.words)]
 
-    def _is_new(self, text: str) -> bool:
+    def _tell(self, words: str) -> bool:
+        is_new = words not in self._told
+        self._told.add(words)
+        return is_new
+
+    def _is_new(self, note: Statement) -> bool:
         """A header such as `Context: …` may have been told already, without its label."""
-        unlabelled = Point(text.partition(": ")[2] or text).key
-        return not (len(unlabelled) > 40 and unlabelled in self._told) and bool(
-            self._new([Point(text)])
-        )
-
-    def _resolution(self, verdicts: list[str]) -> list[Point]:
-        resolution = self.thread.resolution
-        entry = next((e for e in reversed(self.thread.entries) if e.content == resolution), None)
-        written = (
-            [Point(resolution if entry else gist(resolution, 2000), entry)] if resolution else []
-        )
-        return [*written, *map(Point, verdicts)]
+        unlabelled = plain_words(note.text.partition(": ")[2] or note.text)
+        return not (len(unlabelled) > 40 and unlabelled in self._told) and self._tell(note.words)
 
     def _status(self) -> str:
         """As written, if that says more than the status does, and with the lines it runs on to."""
-        written = (self.thread.status_as_written or "").replace("**", "")
-        below = self.typed.rest.get("", [])
+        written = "".join(one.text for one in standing(self.statements, "status")[:1])
+        below = self.rest.get("", [])
         if len(written) > 60 and written[-1].isalpha() and below and ":" not in below[0].text[:20]:
             written += f" {below.pop(0).text}"
-        return "" if written.lower() in (self.thread.status, "closed") else written
+        return written
 
     def _goal(self) -> str:
         """What the thread is for: its Goal, or else the start of its context, which it takes."""
-        thread, rest = self.thread, self.typed.rest
-        text = " ".join(dict.fromkeys(self.typed.of.get("goal", [])))
-        if not text and traits_of(thread).context_is_first_entry:
-            text = thread.context
+        thread, rest = self.thread, self.rest
+        goals = standing(self.statements, "goal")
+        for first in self.statements[:1] if not goals else ():
+            if first.entry and "context" in first.attributes:
+                goals = [
+                    one
+                    for one in (first, *replacements(first, self.statements))
+                    if one.stands and not one.is_bookkeeping
+                ]
+        text = " ".join(one.text for one in goals)
         for name in sorted(rest, key=lambda name: not name.lower().startswith(_OPENINGS)):
-            first = rest[name][0] if rest[name] else None
-            if not text and first and not first.is_code and ":" not in first.text[:20]:
+            note = rest[name][0] if rest[name] else None
+            if not text and note and "code" not in note.attributes and ":" not in note.text[:20]:
                 text = rest[name].pop(0).text
         repeats = (thread.title, thread.wait.why if thread.wait else None)
         return "" if text in repeats else text
+
+
+def is_declared(constraint: Statement) -> bool:
+    """Whether its author called it one, as opposed to a sentence that reads like one."""
+    return bool(constraint.entry) or constraint.attributes.get("topic") == "constraint"
+
+
+def command_name(statement: Statement) -> str:
+    """The id to give to `--done` or `--answers`. Empty for any other kind."""
+    if statement.kind == "question":
+        name: str = statement.attributes.get("question", statement.id if statement.entry else "")
+        return name
+    return statement.id if statement.kind == "next" else ""
+
+
+def _by_section(statements: list[Statement]) -> dict[str, list[Statement]]:
+    """Dated updates come last, the newest first."""
+    sections: dict[str, list[Statement]] = {}
+    for one in statements:
+        if one.kind == "note" and one.stands and not one.entry and "section" in one.attributes:
+            sections.setdefault(one.attributes["section"], []).append(one)
+    return dict(sorted(sections.items(), key=lambda each: update_day(each[0]) or "~", reverse=True))

@@ -1,27 +1,14 @@
-"""Excerpts of a thread that the briefings share."""
+"""A thread's size and its wait, in the words that listings and briefings share."""
 
 from __future__ import annotations
 
-from gitthreads.model import WAIT_FIELDS
-from gitthreads.text import plural
+from gitthreads import times
+from gitthreads.model import WAIT_FIELDS, Summary, Wait
+from gitthreads.secrets import mask
+from gitthreads.text import one_line, plural
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.model import Entry, Summary, Thread, Wait
-
-RESUMED = "resumed"
-_BOOKKEEPING = {"edited", "duplicate", "confirms"}
 # A new thread's template is shorter.
 _DOCUMENT_LINES = 16
-
-
-def real_entries(thread: Thread) -> list[Entry]:
-    """The entries other than bookkeeping, such as "resumed", which would crowd out the rest."""
-    return [
-        entry
-        for entry in thread.entries
-        if entry.content != RESUMED and _BOOKKEEPING.isdisjoint(entry.attributes)
-    ]
 
 
 def size_of(thread: Summary) -> str:
@@ -60,3 +47,12 @@ def wait_state(thread: Summary, verdict: str | None = None) -> str:
 
 def overdue_first(threads: list[Summary]) -> list[Summary]:
     return sorted(threads, key=lambda thread: not (thread.wait and thread.wait.overdue))
+
+
+def wait_facts(wait: Wait, *, beside: str = "") -> str:
+    """What it is for, whose it is and how old. `what` is left out when it only repeats `beside`."""
+    what = "" if wait.what == beside else one_line(mask(wait.what or ""), 120)
+    seconds = times.now().timestamp() - times.instant(wait.opened_at)
+    age = f"{times.format_span(seconds)} old" if times.find_date(wait.opened_at) else "age unknown"
+    owner = f"owner {one_line(mask(wait.owner or 'unknown'), 60)}"
+    return ", ".join(filter(None, [what, owner, age]))

@@ -1,71 +1,88 @@
 """A whole thread as text. Users' text is indented, so it cannot be mistaken for the layout."""
 
 from gitthreads.briefing.digest import wait_state
-from gitthreads.citations.reference import from_attributes
 from gitthreads.formats.traits import traits_of
-from gitthreads.knowledge.standing import Disagreement, Standing
+from gitthreads.knowledge.citing import from_attributes
+from gitthreads.knowledge.duplicates import duplicates_of
+from gitthreads.knowledge.statement import (
+    Disagreement,
+    Statement,
+    disagreements,
+    joined,
+    supersession,
+)
 from gitthreads.model import FORMER_TITLE, Thread
 from gitthreads.secrets import mask
 from gitthreads.text import one_line, printable
-from gitthreads.threads.duplicates import duplicates_of
 from gitthreads.threads.log import LogEntry, select_entries
 
-_LINKS = ("corrects", "reopens", "answers", "acks", "done", "settles")
+_LINKS = ("corrects", "reopens", "answers", "acks", "done", "settles", "retires")
 _BOOKKEEPING = ("kind", "was", "edited", FORMER_TITLE, "uid")
 
 
-def whole_thread(thread: Thread, only: list[LogEntry] | None = None) -> str:
+def whole_thread(
+    thread: Thread, statements: list[Statement], only: list[LogEntry] | None = None
+) -> str:
     """With `only`, the heading and those entries."""
     numbers = {entry.id: entry.number for entry in thread.entries}
-    entries = [_entry(row, numbers) for row in (select_entries(thread) if only is None else only)]
+    rows = select_entries(thread, statements) if only is None else only
+    entries = "\n".join(_entry(row, numbers) for row in rows)
     questions = (f"- {one.id}: {one.text}" for one in thread.questions if one.open)
+    settled = (
+        one for one in statements if not one.entry and one.settled_by and one.state != "answered"
+    )
     parts = [
         ("Wait", _wait(thread)),
         ("Context", "" if traits_of(thread).context_is_first_entry else thread.context),
         *((one_line(name) or "Introduction", text) for name, text in thread.sections),
         ("Next steps", thread.next_steps),
-        ("Entries", "\n".join(entries)),
-        ("Disagreements", "\n".join(map(_disagreement, Standing(thread).disagreements))),
+        ("Typed above, and no longer standing", "\n".join(map(_settled, settled))),
+        ("Entries", entries),
+        ("Disagreements", "\n".join(map(_disagreement, disagreements(statements)))),
         ("Open questions", "\n".join(questions)),
         ("Resolution", thread.resolution or ""),
     ]
     if only is not None:
-        parts = [(f"Entries ({len(only)} of {thread.entry_count})", "\n".join(entries) or "None.")]
+        count = f"{sum(bool(row.entry.number) for row in only)} of {thread.entry_count}"
+        typed = sum(not row.entry.number for row in only)
+        parts = [
+            (f"Entries ({count}{f', and {typed} typed by hand' * bool(typed)})", entries or "None.")
+        ]
     blocks = (f"{name}:\n{indented(text, 2)}" for name, text in parts if text)
-    return printable(mask("\n\n".join([_heading(thread), *blocks])))
+    return printable(mask("\n\n".join([_heading(thread, statements), *blocks])))
 
 
-def fate(row: LogEntry) -> list[str]:
-    """What later entries have made of this one."""
-    corrections = " and ".join(map(str, row.corrected_by))
-    facts = {
-        f"corrected by entry {corrections}": corrections,
-        f"done in entry {row.done_by}": row.done_by,
-        "not done": row.kind == "next" and not row.done_by and not corrections,
-        "disputed": row.disputed,
-    }
-    return [fact for fact, holds in facts.items() if holds]
+def fate(statement: Statement) -> list[str]:
+    """What has become of it, for a list that also has what no longer stands."""
+    is_open = statement.stands or "left_open" in statement.attributes
+    return ["not done"] * (statement.kind == "next" and is_open) + statement.caveats
+
+
+def _settled(typed: Statement) -> str:
+    return f"- {one_line(typed.text, 200)} ({typed.id}, {typed.fate})"
 
 
 def _disagreement(found: Disagreement) -> str:
-    sides = " and ".join(str(side.number) for side in found.sides)
-    subject = f"entry {found.subject.number}" if found.subject else "one question"
+    sides = " and ".join(str(side.entry) for side in found.sides)
+    subject = found.subject.name if found.subject else "one question"
     relation = "answers to" if found.kind == "answers" else "corrections of"
     return f"Entries {sides} are different {relation} {subject}. Correct either to settle it."
 
 
-def _heading(thread: Thread) -> str:
+def _heading(thread: Thread, statements: list[Statement]) -> str:
+    superseded_by = next((one.superseded_by for one in statements), None)
     written = thread.status_as_written
     facts = {
         "Status as written": written if written not in (thread.status, "closed") else None,
         "Tags": ", ".join(thread.tags),
         "References": ", ".join(thread.references),
-        "Duplicates": ", ".join(duplicates_of(thread)),
+        "Duplicates": ", ".join(duplicates_of(statements)),
         "File": thread.path,
     }
+    status = joined(thread.status, supersession(thread.id, superseded_by))
     return "\n".join(
         [
-            f'{thread.id}: "{one_line(thread.title)}" [{thread.status}]',
+            f'{thread.id}: "{one_line(thread.title)}" [{status}]',
             f"  Opened: {thread.created or 'unknown'}"
             f" | Last activity: {thread.last_active_on or 'unknown'}",
             *(f"  {name}: {one_line(value)}" for name, value in facts.items() if value),
@@ -87,7 +104,8 @@ def _wait(thread: Thread) -> str:
 
 def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
     entry = row.entry
-    facts = [entry.timestamp or "undated", entry.author, entry.id]
+    facts = [entry.timestamp or "undated", entry.author if entry.number else "typed by hand"]
+    facts.append(row.statement.id)
     for name, value in entry.attributes.items():
         if name in _BOOKKEEPING and (name != "kind" or value == entry.kind):
             continue
@@ -96,9 +114,14 @@ def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
             continue
         targets = entry.targets(name) if name in _LINKS else []
         number = " and ".join(str(numbers[one]) for one in targets if one in numbers)
-        facts.append(f"{name} entry {number}" if number else f"{name} {value}")
-    facts += fate(row)
-    head = one_line(f"{entry.number}. [{entry.kind}] ({', '.join(facts)})")
+        others = (one for one in targets if one not in numbers)
+        facts.append(
+            " and ".join([f"{name} entry {number}", *others]) if number else f"{name} {value}"
+        )
+    facts += fate(row.statement)
+    head = one_line(
+        f"{f'{entry.number}.' if entry.number else '-'} [{row.kind}] ({', '.join(facts)})"
+    )
     return f"{head}\n{indented(entry.content, 3)}"
 
 

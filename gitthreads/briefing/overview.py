@@ -1,30 +1,25 @@
 """The work in a repository, with what matters most first. Session start and the handoff read it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from gitthreads import times
+from gitthreads.briefing.brief import Brief
 from gitthreads.citations.marks import Marks
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import default_refs
 from gitthreads.git.process import Process
 from gitthreads.git.work_tree.status import read_changes, start_status
-from gitthreads.model import Summary, Thread
+from gitthreads.index.summaries import problems, summaries, summaries_at
+from gitthreads.knowledge.statement import supersession
+from gitthreads.model import Status, Summary
+from gitthreads.sources import registry, threads
 from gitthreads.store import paths
-from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.rows import problems_in, summaries, summary_from
+from gitthreads.store.dates import with_dates
 from gitthreads.store.fragments.folder import FOLDER, by_thread, threads_of
 from gitthreads.store.packages import visible_folders
-from gitthreads.store.paused import paused_work
-from gitthreads.store.successors import Successors, caveat
-from gitthreads.threads.dates import with_dates
-from gitthreads.threads.listing import Listing
+from gitthreads.threads.filters import Filter
+from gitthreads.threads.listing import listing_of
 from gitthreads.threads.store import ThreadStore
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.briefing.brief import Brief
 
 _DORMANT_DAYS = 90
 
@@ -35,10 +30,7 @@ class Overview:
     `changed` is git's status of each thread file, or None if git failed, as `git_error` explains.
     """
 
-    def __init__(
-        self, store: ThreadStore, *, with_closed: bool = False, marks_seconds: float | None = None
-    ) -> None:
-        self._store = store
+    def __init__(self, store: ThreadStore, *, marks_seconds: float | None = None) -> None:
         self._marks = Marks(store.repository, marks_seconds)
         self._briefs: dict[str, Brief] = {}
         self.repository = repository = store.repository
@@ -46,19 +38,20 @@ class Overview:
         self.git_error: str | None = None
         self.touched: set[str] = set()
         git = self._start_git()  # it runs while the threads are listed
-        names = ("active", "constraints", "supersedes", *(["resolved"] if with_closed else []))
-        self._views = views = read_views(repository, *names, progress=store.progress)
-        active = summaries(views["active"])
-        paused = paused_work(repository)
-        self.problems = problems_in(views["problems"])
-        self.unreadable_paused = paused.problems
-        hidden = (
-            len(views["stamps"]) - len(views["stamps"].keys() & views["problems"]) - len(active)
-        )
-        self.threads = Listing(active, self.problems, hidden)
-        self.paused = with_dates(repository, paused)
+        self._index = index = store.index(*registry.IN_WORK_TREE)
+        self.threads = listing_of(index, Filter("active"))
+        self.problems = self.threads.problems
+        others = [source for source in registry.IN_WORK_TREE if source is not threads]
+        self.paused = with_dates(repository, [t for one in others for t in summaries(index, one)])
+        self.unreadable_paused = [problem for one in others for problem in problems(index, one)]
         self._finish_git(git)
-        successors = Successors(views["supersedes"])
+        active, successors = list(self.threads), index.successors
+        # For each thread that is not superseded: its age, and how many of its constraints stand.
+        self._constrained = {
+            path: (age, count)
+            for path, (age, count, name, created) in index.facts("constraints").items()
+            if not successors.of(name, created)
+        }
         claims = ((t.path, successors.of(t.id, t.created)) for t in (active if successors else ()))
         self.superseded_by = {path: by for path, by in claims if by}
         if active and active[-1].last_active_on is None:
@@ -79,38 +72,37 @@ class Overview:
         return 0 if thread.path in self.touched else 1 if _is_recent(thread) else 2
 
     def caveat(self, thread: Summary) -> str:
-        return caveat(thread.id, self.superseded_by.get(thread.path))
+        """Empty, or a comma and what supersedes it."""
+        words = supersession(thread.id, self._index.successors.of(thread.id, thread.created))
+        return words and f", {words}"
 
     def by_urgency(self, work: list[Summary]) -> list[Summary]:
         return sorted(work, key=lambda one: (self.urgency(one), -times.instant(one.last_activity)))
 
     def brief(self, thread: Summary) -> Brief:
-        from gitthreads.briefing.brief import Brief
-
         if thread.path not in self._briefs:
-            whole = thread if isinstance(thread, Thread) else self._store.get(thread.path)
-            self._briefs[thread.path] = Brief(with_dates(self.repository, [whole])[0], self._marks)
+            statements = self._index.statements([thread.path])
+            self._briefs[thread.path] = Brief(thread, statements, self._marks)
         return self._briefs[thread.path]
 
     def constrained(self, besides: set[str]) -> Iterator[Brief]:
         """The other threads that have constraints, closed ones too. Each is read when asked for."""
-        from gitthreads.briefing.brief import Brief
-
-        view = self._views["constraints"]
-        others = view.keys() - besides
-        for path in sorted(others, key=lambda path: (path not in self.touched, view[path], path)):
-            yield self._briefs.get(path) or Brief(self._store.get(path), self._marks)
+        found = self._constrained
+        for path in sorted(
+            found.keys() - besides, key=lambda p: (p not in self.touched, found[p], p)
+        ):
+            yield from map(self.brief, summaries_at(self._index, [path]))
 
     def constraints_outside(self, read: set[str]) -> int:
-        view = self._views["constraints"]
-        return sum(count for path, (_, count) in view.items() if path not in read)
+        return sum(count for path, (_, count) in self._constrained.items() if path not in read)
 
     def recently_closed(self, count: int) -> list[Summary]:
-        from heapq import nsmallest
-
-        rows = self._views["resolved"]
-        newest = nsmallest(count, rows.values(), key=lambda row: (row[1] not in self.touched, row))
-        return list(map(summary_from, newest))
+        """Those that this branch touched come first. Superseded ones are left out."""
+        touched = summaries_at(self._index, sorted(filter(paths.is_thread_path, self.touched)))
+        touched.sort(key=lambda thread: -times.instant(thread.last_activity))
+        newest = summaries(self._index, threads, [Status.RESOLVED], limit=count * 4)
+        closed = {t.path: t for t in (*touched, *newest) if not t.active and not self.caveat(t)}
+        return with_dates(self.repository, list(closed.values())[:count])
 
     def _start_git(self) -> tuple[Process, Process | None] | None:
         try:
@@ -132,8 +124,8 @@ class Overview:
         status, log = started
         try:
             self.touched.update(log.wait().fields if log else ())
-            self.changed = by_thread(read_changes(status), self._views["stamps"])
-            self.touched.update(threads_of(self.touched, self._views["stamps"]).values())
+            self.changed = by_thread(read_changes(status), self._index.paths(threads))
+            self.touched.update(threads_of(self.touched, self._index.paths(threads)).values())
         except GitthreadsError as error:
             self.git_error = str(error)
         else:

@@ -8,9 +8,9 @@ from itertools import takewhile
 from typing import Literal
 
 from gitthreads import times
-from gitthreads.briefing.digest import RESUMED
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document, Edit
+from gitthreads.knowledge.statement import RESUMED
 from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.text import one_line, shell_word
@@ -38,8 +38,11 @@ class Action:
         return asdict(self) | {"options": list(self.options)}
 
 
-def route(store: ThreadStore, words: str | Sequence[str]) -> Action:
-    """Raises rather than guess, when the words could be either a command or a title."""
+def route(store: ThreadStore, words: str | Sequence[str] = "") -> Action:
+    """What the words after a slash command ask for. It does not carry the action out.
+
+    It raises rather than guess, when the words could be either a command or a title.
+    """
     words = [words] if isinstance(words, str) else words
     text = " ".join(words).strip()
     if not text:
@@ -156,6 +159,7 @@ def _close(store: ThreadStore, words: list[str]) -> Action:
 def mark_resumed(
     store: ThreadStore, ref: str, *, author: str | None = None, commit: bool | None = None
 ) -> Thread:
+    """Add a "resumed" entry to an active thread, at most once a day for each author."""
     writer = Writer(store.repository, store.notify, author=author, commit=commit)
     mark = (RESUMED, writer.author, times.now().date().isoformat())
     edits: list[Edit] = []

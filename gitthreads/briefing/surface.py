@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import islice
 
 from gitthreads import times
-from gitthreads.briefing.budget import Line, most_that_fit, once_each
+from gitthreads.briefing.brief import Brief, is_declared
+from gitthreads.briefing.budget import Line, lines_of, most_that_fit, once_each
 from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.briefing.overview import Overview
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.process import Process
+from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.store import paths
@@ -21,10 +23,6 @@ from gitthreads.store.sparse import hidden_notice
 from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
 from gitthreads.threads.elsewhere.worktrees import only_in_other_worktrees
 from gitthreads.threads.store import ThreadStore
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.briefing.brief import Brief, Point
 
 # In characters. This text enters every session; the rest of 2,500 is for notes on the rules.
 _BUDGET = 2300
@@ -118,8 +116,9 @@ class _Details:
         self._briefs = [*main, *others]
         recorded = [_lines(b, "Constraint", [p for p in b.constraints if p.entry]) for b in main]
         typed = [_lines(b, "Constraint", [p for p in b.constraints if not p.entry]) for b in main]
-        lasting = [line for b in others for line in _lines(b, "Constraint", b.lasting)]
-        self._constraints = once_each([*_flat(recorded), *lasting, *_flat(typed)])
+        elsewhere = [line for b in others for line in _lines(b, "Constraint", b.constraints)]
+        lasting = [line for line in elsewhere if line.statement and is_declared(line.statement)]
+        self._constraints = once_each([*_flat(recorded), *elsewhere, *_flat(typed)])
         self._unread = overview.constraints_outside({b.thread.path for b in self._briefs})
         first = [*_flat(recorded), *lasting[:3], *_flat([lines[:2] for lines in typed])]
         leads = [line for brief in main for line in _lead(brief)]
@@ -134,13 +133,13 @@ class _Details:
         lines += _flat([_lines(b, "Dead end", b.dead_ends[:2]) for b in main])
         lines += _flat([some[2:] for some in typed])
         lines += _flat([_lines(b, "Next", b.steps[1:2]) for b in main])
-        self.lines = once_each(lines)
+        self.lines = once_each([*lines, *elsewhere])
 
     def render(self, shown: list[Line]) -> list[str]:
         text = []
         for brief in self._briefs:
             own = [line for line in shown if line.brief is brief]
-            if own or brief.thread.format == "gsd":
+            if own or brief.thread.label:
                 own.sort(key=lambda line: _KINDS.index(line.kind))
                 text += [_title(brief), *(f"  {line.kind}: {line.text}" for line in own)]
         if more := self._overview.paused[len(self._paused) :]:
@@ -158,11 +157,8 @@ def _is_only_a_wait(thread: Summary) -> bool:
     return bool(thread.wait) and thread.entry_count <= traits_of(thread).context_is_first_entry
 
 
-def _lines(brief: Brief, kind: str, points: list[Point]) -> list[Line]:
-    return [
-        Line(brief.thread.path, kind, brief.say(point, _LINE) + point.suffix, brief, point)
-        for point in points
-    ]
+def _lines(brief: Brief, kind: str, statements: list[Statement]) -> list[Line]:
+    return lines_of(brief, kind, statements, _LINE)
 
 
 def _lead(brief: Brief) -> list[Line]:
@@ -190,9 +186,9 @@ def _flat(groups: list[list[Line]]) -> list[Line]:
 
 def _title(brief: Brief) -> str:
     thread = brief.thread
-    if thread.format == "gsd":
-        state = "debugging" if "/debug/" in thread.path else "paused"
-        return f'{one_line(thread.path)} "{quoted(thread.title, 80)}" ({state}, {_age(thread)}):'
+    if thread.label:
+        state = f"{thread.label}, {_age(thread)}"
+        return f'{one_line(thread.path)} "{quoted(thread.title, 80)}" ({state}):'
     title = f' "{quoted(thread.title, 80)}"' if title_adds_to_id(thread) else ""
     return f"{one_line(thread.id, 80)}{title}{'' if thread.active else ' (closed)'}:"
 

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from gitthreads.citations.git_log import History
 from gitthreads.git.process import literal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from gitthreads.citations.statements import Statement
+from gitthreads.knowledge.statement import Statement
 
 UNCOMMITTED = "uncommitted"
 _NOT_WORDS = bytes(code for code in range(256) if not bytes([code]).isalnum())
@@ -19,26 +15,26 @@ _NOT_WORDS = bytes(code for code in range(256) if not bytes([code]).isalnum())
 
 def find_baselines(history: History, statements: Sequence[Statement]) -> list[str | None]:
     """For each statement a commit, UNCOMMITTED, or None where history does not go back that far."""
-    versions = {one.thread.path: history.versions(one.thread.path) for one in statements}
+    versions = {one.path: history.versions(one.path) for one in statements}
     added = _added_words(history, [change for each in versions.values() for change in each])
     found: list[str | None] = []
     for statement in statements:
         marks = _marks(statement)
         bringing = (
             commit
-            for commit, _, blob, _, _ in versions[statement.thread.path]
+            for commit, _, blob, _, _ in versions[statement.path]
             if all(mark in added.get(blob, b"") for mark in marks)
         )
         found.append(next(bringing, UNCOMMITTED))
     # The log shows nothing of a merge, so text that a merge brought would look uncommitted.
     pairs = list(zip(statements, found, strict=True))
-    unseen = [f"HEAD:{one.thread.path}" for one, at in pairs if at == UNCOMMITTED and history.head]
+    unseen = [f"HEAD:{one.path}" for one, at in pairs if at == UNCOMMITTED and history.head]
     in_head = {name[5:]: _words(data) for name, data in history.git.read_blobs(unseen).items()}
 
     def is_lost(statement: Statement, commit: str | None) -> bool:
         if commit != UNCOMMITTED:
             return commit in history.shallow
-        return all(mark in in_head.get(statement.thread.path, b"") for mark in _marks(statement))
+        return all(mark in in_head.get(statement.path, b"") for mark in _marks(statement))
 
     return [None if is_lost(statement, commit) else commit for statement, commit in pairs]
 
@@ -64,12 +60,8 @@ def _added_words(
 
 
 def _marks(statement: Statement) -> list[bytes]:
-    """What a version must hold to be the one: the entry's time, and the lines with a path."""
-    entry, lines = statement.entry, statement.text.split("\n")
-    names = [one.name.rstrip("/").rpartition("/")[2] for one in statement.references]
-    citing = [line for line in lines if any(name in line for name in names)] or lines[:1]
-    time = [entry.timestamp or ""] if entry and not entry.prose else []
-    return [_words(text.encode("utf-8", "replace")) for text in (*time, *citing)]
+    """What a version of the thread must hold to be the one."""
+    return [_words(text.encode("utf-8", "replace")) for text in statement.cited_with]
 
 
 def _words(data: bytes) -> bytes:

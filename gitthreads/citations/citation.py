@@ -1,14 +1,7 @@
 """`Citation`: one thing that a thread says about one place in the code."""
 
-from __future__ import annotations
-
-from gitthreads.citations.reference import Reference
-from gitthreads.knowledge.standing import Standing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.citations.reference import Span
-    from gitthreads.citations.statements import Statement
+from gitthreads.knowledge.statement import Reference, Span, Statement, joined
+from gitthreads.text import one_line
 
 CURRENT, CHANGED, GONE, UNKNOWN = "current", "changed", "gone", "unknown"
 
@@ -21,42 +14,40 @@ class Citation:
     """
 
     def __init__(self, statement: Statement, reference: Reference, path: str) -> None:
-        thread, entry = statement.thread, statement.entry
-        self._statement = statement
-        self._reference = reference
-        self.thread = thread.id
-        self.thread_path = thread.path
-        self.entry = entry.number if entry else None
-        self.type = entry.type if entry else "note"
+        self.statement = statement
+        self.reference = reference
+        self.id = statement.id
+        self.thread = statement.thread
+        self.thread_path = statement.path
+        self.entry: int | None = statement.entry or statement.attributes.get("in_entry")
+        self.entry_id: str | None = (
+            statement.id if statement.entry else statement.attributes.get("in_entry_id")
+        )
+        self.type = statement.type
         self.kind = statement.kind
         self.content = statement.text
-        self.date = (entry.date if entry else None) or thread.last_active_on
+        self.date = statement.date
+        self.disputed = statement.disputed
+        self.superseded_by = statement.superseded_by
         self.cited_as = str(reference)
         self.path = path
         self.lines: Span | None = reference.lines
         self.state = UNKNOWN
         self.outdated = False
-        self.superseded_by: str | None = None
-
-    @property
-    def entry_id(self) -> str | None:
-        return self._statement.entry.id if self._statement.entry else None
-
-    @property
-    def disputed(self) -> bool:
-        """Whether the entry is one side of a disagreement."""
-        thread, entry = self._statement.thread, self._statement.entry
-        is_reply = entry and not {"corrects", "answers"}.isdisjoint(entry.attributes)
-        return bool(is_reply) and self.entry in Standing(thread).disputed
 
     @property
     def place(self) -> str:
         """`PATH`, `PATH:LINE` or `PATH:LINE-LINE`."""
         return str(Reference(self.path, self.lines))
 
+    @property
+    def source(self) -> str:
+        """Where and when it is said, with any caveat: `gateway entry 3, 2026-05-01, disputed`."""
+        name = f"entry {self.entry}" if self.entry else self.id
+        return joined(f"{one_line(self.thread, 70)} {name}", self.date, *self.statement.caveats)
+
     def to_json(self) -> dict[str, object]:
-        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return {**fields, "entry_id": self.entry_id, "disputed": self.disputed}
+        return {k: v for k, v in vars(self).items() if k not in ("statement", "reference")}
 
     def __repr__(self) -> str:
         return f"Citation({self.thread!r}, {self.entry}, {self.place!r}, {self.state!r})"

@@ -8,14 +8,12 @@ line alone, so that a search tries few places. Where the file had the same lines
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
 from functools import cached_property
 from zlib import crc32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from gitthreads.citations.reference import Span
+from gitthreads.knowledge.statement import Span
 
 _OF_LINES = r"([0-9]{1,9})\.([0-9a-f]{12})(?:\.([0-9]{1,9})((?:\.[0-9]{1,2}-[0-9a-f]{4}){2}))?"
 _MOST_CONTEXT = 30
@@ -139,8 +137,6 @@ class Code:
         return sum(len(self.lines[at]) for at in indexes) >= _DISTINCTIVE_BYTES
 
     def _edits(self, newer: Code) -> list[tuple[str, int, int, int, int]]:
-        from difflib import SequenceMatcher
-
         return list(SequenceMatcher(None, self.lines, newer.lines).get_opcodes())
 
     def _indexes(self, span: Span) -> list[int]:

@@ -5,20 +5,18 @@ Each walks the history once. It is cached, and from then on only new commits are
 
 from __future__ import annotations
 
-import os
 from functools import cached_property
 
 from gitthreads.errors import GitError
 from gitthreads.git.clone import shallow_commits
+from gitthreads.git.history_key import history_key
 from gitthreads.git.timed import TimedGit
+from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.store import paths
-from gitthreads.store.cache.sections import read_sections, write_sections
 from gitthreads.store.fragments import folder as fragments
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    # The commit, the status letter, the new blob, the path, and the path before a rename.
-    Change = tuple[str, str, str, str, str]
+# The commit, the status letter, the new blob, the path, and the path before a rename.
+Change = tuple[str, str, str, str, str]
 
 # Whatever the user's settings, the log has this form.
 _LOG = (
@@ -100,18 +98,17 @@ class History:
     def _log(self, name: str, selection: list[str]) -> list[Change]:
         if not self.head:
             return []
-        # Worktrees share it, since it holds nothing but commits and paths.
-        location = os.path.join(self.git.repository.shared_state_dir, "cache", name)
-        key = (selection, self.shallow)
-        saved = read_sections(location, ("key", "head", "changes"))
+        repository = self.git.repository
+        key = (selection, history_key(repository))
+        saved = read_memo(repository, name, key)
         changes: list[Change] | None = None
-        if saved and saved["key"] == key:
+        if saved:
             if saved["head"] == self.head:
                 return list(saved["changes"])
             changes = self._updated(saved["changes"], saved["head"], selection)
         if changes is None:
             changes = _parsed(self.git.ask(*_LOG, self.head, *selection).fields)
-        write_sections(location, {"key": key, "head": self.head, "changes": changes})
+        write_memo(repository, name, key, {"head": self.head, "changes": changes})
         return changes
 
     def _updated(self, known: list[Change], was: str, selection: list[str]) -> list[Change] | None:

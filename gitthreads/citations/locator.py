@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from gitthreads.citations.fingerprint import Code
@@ -12,10 +13,6 @@ from gitthreads.citations.reference import is_folder, on_disk
 from gitthreads.citations.work_tree import WorkTree, folder_fingerprint
 from gitthreads.errors import FileError, GitError
 from gitthreads.git.timed import TimedGit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
 
 _FILES_SEARCHED = 2000
 

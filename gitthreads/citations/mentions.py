@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from urllib.parse import unquote
 
-from gitthreads.citations.reference import Reference
 from gitthreads.git.repository import Repository
+from gitthreads.knowledge.statement import Reference
 from gitthreads.store import paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _PATH_CLUES = ("/", "file", "LICENSE", "CODEOWNERS")
 _PLACE = r"([^:#?]+)(?:(?::L?|#L)([0-9]{1,9})(?:[-–]L?([0-9]{1,9}))?)?"
@@ -63,8 +61,6 @@ def _reference(repository: Repository, word: str, folder: str) -> Reference | No
     # The main worktree's root, since all the worktrees share what is found.
     name = place[1].rstrip(". ").removeprefix(repository.common_dir.removesuffix(".git"))
     if "%" in name:
-        from urllib.parse import unquote
-
         name = unquote(name)
     if name.startswith("../"):
         name = os.path.normpath(f"{folder}/{name}") + "/" * name.endswith("/")

@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 
 from gitthreads.citations.fingerprint import Code
+from gitthreads.citations.locator import Locator
 from gitthreads.citations.reference import ROOT
 from gitthreads.citations.work_tree import is_code_in
 from gitthreads.errors import FileError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.citations.locator import Locator
-    from gitthreads.citations.reference import Span
+from gitthreads.knowledge.statement import Span
 
 _FILES_SEARCHED = 200
 

@@ -1,32 +1,20 @@
 """The attributes with which a new entry cites code, or confirms an older entry."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable, Iterable
 
 from gitthreads.citations.locator import Locator
-from gitthreads.citations.reference import (
-    Reference,
-    from_argument,
-    from_attributes,
-    is_folder,
-    on_disk,
-    to_attributes,
-)
+from gitthreads.citations.reference import from_argument, is_folder, on_disk
+from gitthreads.citations.states import located, with_states
 from gitthreads.citations.work_tree import folder_fingerprint
-from gitthreads.errors import ThreadError, UsageError
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
-from gitthreads.knowledge.standing import Standing
+from gitthreads.knowledge.citing import to_attributes
+from gitthreads.knowledge.statement import Reference, Statement
 from gitthreads.text import plural
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from gitthreads.model import Entry, Thread
-
-    Files = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
+Files = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
 
 class Citing:
@@ -39,29 +27,18 @@ class Citing:
         arguments = [files] if isinstance(files, str | os.PathLike) else files
         self._given = [self._checked(argument) for argument in arguments]
 
-    def attributes(
-        self, thread: Thread, corrects: str | None, confirms: str | None
-    ) -> dict[str, str]:
+    def attributes(self, corrects: Statement | None, confirms: Statement | None) -> dict[str, str]:
         """A confirmation cites its target's code as it is now. So does a correction, by default."""
-        by_id = {entry.id: entry for entry in thread.entries} if corrects or confirms else {}
-        if confirms and corrects:
-            hint = "use --confirms if it still holds, or --corrects if it does not"
-            raise UsageError("an entry cannot both confirm and correct", hint=hint)
         if confirms:
-            target = by_id[confirms]
-            target = by_id.get(next(iter(target.targets("confirms")), ""), target)
-            _require_standing(thread, target)
-            return {"confirms": target.id, **to_attributes(self._renewed(thread, target))}
-        if corrects and not self._given and from_attributes(by_id[corrects].attributes):
-            return to_attributes(self._renewed(thread, by_id[corrects]))
+            return to_attributes(self._renewed(confirms))
+        if corrects and not self._given and "file" in corrects.attributes:
+            return to_attributes(self._renewed(corrects))
         return to_attributes(self._given)
 
-    def _renewed(self, thread: Thread, entry: Entry) -> list[Reference]:
-        from gitthreads.citations.states import located, with_states
-
-        own = [one for one in located(self._locator, [thread]) if one.entry == entry.number]
+    def _renewed(self, statement: Statement) -> list[Reference]:
+        own = located(self._locator, [statement._replace(state="standing")])
         if not own and not self._given:
-            self._notify(f"entry {entry.number} cites no code; name some with --file")
+            self._notify(f"{statement.name} cites no code; name some with --file")
         replaced = {reference.name for reference in self._given}
         kept = []
         for citation in with_states(self._locator, own):
@@ -78,7 +55,7 @@ class Citing:
 
     def _checked(self, argument: str | os.PathLike[str]) -> Reference:
         reference = from_argument(self._repository, argument)
-        name, lines, _ = reference
+        name, lines = reference.name, reference.lines
         if not on_disk(self._repository, name):
             raise UsageError(f"no such file or folder: {name}", hint=self._suggestion(name))
         if not name.isprintable():
@@ -110,11 +87,3 @@ class Citing:
         if alike:
             return f"did you mean {os.path.relpath(self._repository.path(alike[0]))}?"
         return "give PATH, PATH:LINE or PATH:LINE-LINE, counting from the current folder"
-
-
-def _require_standing(thread: Thread, entry: Entry) -> None:
-    standing = Standing(thread)
-    if standing.is_corrected(entry):
-        numbers = " or ".join(str(later.number) for later in standing.latest(entry))
-        hint = f"confirm its correction, entry {numbers}"
-        raise ThreadError(f"entry {entry.number} of {thread.id} has been corrected", hint=hint)

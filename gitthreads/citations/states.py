@@ -1,61 +1,33 @@
 """Deriving the state of many citations at once, with a few git processes in all."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from gitthreads.citations.baselines import UNCOMMITTED, find_baselines
 from gitthreads.citations.citation import CHANGED, CURRENT, GONE, UNKNOWN, Citation
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.locator import Locator
-from gitthreads.citations.reference import BINDING, covers, is_folder, on_disk
-from gitthreads.citations.statements import Statement, statements_of
+from gitthreads.citations.moves import Moves
+from gitthreads.citations.reference import covers, is_folder, on_disk
 from gitthreads.citations.work_tree import folder_fingerprint, is_code_in
 from gitthreads.errors import FileError, GitError
 from gitthreads.git.process import literal
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
-from gitthreads.model import Results
-from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.rows import problems_in
-from gitthreads.store.reading import load_threads
-from gitthreads.store.successors import Successors
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from gitthreads.citations.reference import Reference, Span
-    from gitthreads.model import Thread
+from gitthreads.knowledge.statement import BINDING, Reference, Span, Statement
 
 
-def citations_of(
-    repository: Repository,
-    threads: Iterable[Thread],
-    seconds: float | None = None,
-) -> list[Citation]:
-    """Every citation in these threads. A state that takes over `seconds` in all is `unknown`."""
-    locator = Locator(TimedGit(repository, seconds))
-    return with_states(locator, located(locator, threads))
-
-
-def all_citations(repository: Repository) -> Results[Citation]:
-    """Only the threads that cite something are read."""
-    views = read_views(repository, "cites")
-    threads = load_threads(repository, sorted(views["cites"]))
-    return Results(citations_of(repository, threads), problems_in(views["problems"]))
-
-
-def note_successors(citations: list[Citation], claimed: dict[str, list[str]]) -> None:
-    successors = Successors(claimed)
-    for citation in citations:
-        citation.superseded_by = successors.of(citation.thread, citation._statement.thread.created)
+def citations_of(repository: Repository, statements: Iterable[Statement]) -> list[Citation]:
+    """What those that stand cite, each with its state."""
+    locator = Locator(TimedGit(repository))
+    return with_states(locator, located(locator, statements))
 
 
 def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citation]:
     """Constraints and decisions first; then the nearest to what was asked, then the newest."""
 
     def importance(citation: Citation) -> tuple[int, bool, bool]:
-        rank = 10 if citation.superseded_by else citation._statement.rank
+        rank = 10 if citation.superseded_by else citation.statement.rank
         is_above = not any(covers(path, citation.path) for path in asked)
         return (10 if is_above and rank > BINDING else rank), is_above, citation.state == GONE
 
@@ -63,16 +35,16 @@ def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citat
     return sorted(newest, key=importance)
 
 
-def located(locator: Locator, threads: Iterable[Thread], *asked: str) -> list[Citation]:
-    """The citations that name a file, or one of the paths `asked`, as yet without a state."""
-    statements = [one for thread in threads for one in statements_of(locator.repository, thread)]
+def located(locator: Locator, statements: Iterable[Statement], *asked: str) -> list[Citation]:
+    """The standing citations that name a file, or a path `asked`, as yet without a state."""
+    statements = [one for one in statements if one.stands and one.citations]
     fingerprints: dict[str, list[str]] = {}
-    for reference in (each for one in statements for each in one.references if each.fingerprint):
+    for reference in (each for one in statements for each in one.citations if each.fingerprint):
         fingerprints.setdefault(reference.name, []).append(reference.fingerprint)
     found = []
     for statement in statements:
         places: dict[tuple[str, Span | None], Reference] = {}
-        for reference in statement.references:
+        for reference in statement.citations:
             name = reference.name
             path = locator.find(name, fingerprints.get(name, ()))
             if path or reference.fingerprint or name in asked:
@@ -100,9 +72,7 @@ def with_states(locator: Locator, citations: list[Citation]) -> list[Citation]:
             _judge_by_history(locator, undecided)
     # A correction inherits no file that had gone by then.
     return [
-        one
-        for one in citations
-        if one.outdated or one.state != GONE or not one._statement.inherited
+        one for one in citations if one.outdated or one.state != GONE or not one.reference.inherited
     ]
 
 
@@ -112,7 +82,7 @@ def _set_state(citation: Citation, state: str) -> None:
 
 def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
     """True if history has nothing to add."""
-    reference, path = citation._reference, citation.path
+    reference, path = citation.reference, citation.path
     if not on_disk(locator.repository, path):
         never_seen = not reference.fingerprint and not locator.found.get(reference.name)
         if never_seen or reference.name in locator.unsure or path in locator.work_tree.files:
@@ -134,12 +104,14 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
 
 def _is_only_mentioned(citation: Citation) -> bool:
     """Whether it is in a plain note's text, or in that of an entry whose `--file` says more."""
-    statement = citation._statement
-    return statement.rank > BINDING or (statement.flagged and not citation._reference.fingerprint)
+    statement = citation.statement
+    return statement.rank > BINDING or (
+        statement.has_file_flag and not citation.reference.fingerprint
+    )
 
 
 def _compare(citation: Citation, code: Code) -> None:
-    _, lines, fingerprint = citation._reference
+    lines, fingerprint = citation.reference.lines, citation.reference.fingerprint
     if not lines:
         _set_state(citation, CURRENT if code.holds(fingerprint) else CHANGED)
     elif found := code.find(fingerprint, lines):
@@ -151,13 +123,10 @@ def _compare(citation: Citation, code: Code) -> None:
 
 
 def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
-    from gitthreads.citations.baselines import UNCOMMITTED, find_baselines
-    from gitthreads.citations.moves import Moves
-
-    baselines = find_baselines(locator.history, [_as_last_confirmed(one) for one in citations])
+    baselines = find_baselines(locator.history, [one.statement for one in citations])
     commits = {}
     for citation, baseline in zip(citations, baselines, strict=True):
-        is_mention = not citation._reference.fingerprint
+        is_mention = not citation.reference.fingerprint
         if baseline == UNCOMMITTED and is_mention and citation.state != GONE:
             _set_state(citation, CURRENT)  # the text is as new as the code
         elif baseline == UNCOMMITTED:
@@ -173,7 +142,7 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
     verdicts: dict[tuple[str, str, str, str], str | None] = {}
     for citation, commit in commits.items():
         if is_folder(citation.path):
-            name, _, fingerprint = citation._reference
+            name, fingerprint = citation.reference.name, citation.reference.fingerprint
             key = (commit, name.rstrip("/") + "/", citation.path, fingerprint)
             if key not in verdicts:
                 verdicts[key] = _folder_state(locator, *key)
@@ -186,15 +155,6 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
             _set_state(citation, CURRENT)
 
 
-def _as_last_confirmed(citation: Citation) -> Statement:
-    """The statement, or its latest confirmation, whose commit has the code as it was cited."""
-    statement = citation._statement
-    confirmations = statement.thread.linked_by("confirms")
-    if confirmations and (confirmation := confirmations.get(citation.entry_id or "")):
-        return statement._replace(entry=confirmation, text=confirmation.content)
-    return statement
-
-
 def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Code]:
     """Each cited file as it was in its commit, under whatever name it had, if it was there."""
 
@@ -204,7 +164,7 @@ def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Co
         codes = {name: Code(data) for name, data in blobs.items()}
         return {one: codes[name] for one in wanted for name in wanted[one][::-1] if name in codes}
 
-    found = read({one: [one.path, one._reference.name] for one in commits})
+    found = read({one: [one.path, one.reference.name] for one in commits})
     return found | read(
         {one: locator.former_paths(one.path) for one in commits if one not in found}
     )
@@ -212,7 +172,7 @@ def code_at(locator: Locator, commits: dict[Citation, str]) -> dict[Citation, Co
 
 def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
     """Where the lines were in `old`, if they have changed."""
-    reference = citation._reference
+    reference = citation.reference
     if citation.state == GONE:
         citation.outdated = True
         return None
@@ -221,7 +181,7 @@ def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
     if reference.fingerprint:
         was = old.find(reference.fingerprint, was)
     elif fingerprint := old.fingerprint(was):
-        citation._reference = reference._replace(fingerprint=fingerprint)
+        citation.reference = reference._replace(fingerprint=fingerprint)
         _compare(citation, code)
     elif old.lines == code.lines:  # the line is blank, or past the end
         _set_state(citation, CURRENT)

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Callable, Iterable, Sequence
 
-from gitthreads.api import Store
-from gitthreads.cli.render.output import on_terminal, print_error, say_json, warn
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_json, warn
 from gitthreads.errors import CommitError, FileError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-
-    from gitthreads.cli.parser import Arguments, Parser
-    from gitthreads.model import Problem, Thread
+from gitthreads.model import Problem, Thread
+from gitthreads.threads.store import ThreadStore
 
 _SLOW_SCAN_FILES = 500
 
 
-def open_store() -> Store:
-    store = Store.discover(notify=warn)
+def open_store() -> ThreadStore:
+    store = ThreadStore.discover(notify=warn)
     store.progress = _scan_progress
     return store
 
@@ -50,8 +46,6 @@ def report_write(
     arguments: Arguments, write: Callable[[], Sequence[Thread]], show: Callable[[Thread], None]
 ) -> int:
     """Do a write and print its result, even if the commit after it fails."""
-    from gitthreads.model import Thread
-
     failure = None
     try:
         threads = write()
@@ -86,6 +80,23 @@ def _scan_progress(paths: list[str]) -> Iterable[str]:
 def progress_bar(task: str, paths: list[str]) -> Iterable[str]:
     from rich.progress import track
 
-    from gitthreads.cli.render.output import console
-
     return track(paths, task, console=console(stderr=True), transient=True)
+
+
+def add_tag_flag(parser: Parser) -> None:
+    parser.add_argument("--tag", action="append", default=[], metavar="T", help="may be repeated")
+
+
+def add_type_filter(parser: Parser) -> None:
+    about = "only entries of this type; may be repeated"
+    parser.add_argument("--type", action="append", default=[], metavar="T", help=about)
+
+
+def say_laid_out(text: str) -> None:
+    """Print a briefing: wrapped and coloured on a terminal, unchanged in a pipe."""
+    if on_terminal():
+        from gitthreads.cli.render.terminal import print_briefing  # rich is heavy
+
+        print_briefing(text)
+    else:
+        say(text)

@@ -3,27 +3,28 @@
 # name: (module in gitthreads.cli, function, summary)
 SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
     "Threads": {
-        "open": ("threads.write", "declare_open", "start a thread, and print its id"),
+        "open": ("threads.open", "declare", "start a thread, and print its id"),
         "append": (
-            "threads.write",
+            "threads.append",
             "declare_append",
             "add a note, decision, next step or the like",
         ),
+        "retire": ("threads.append", "declare_retire", "say that entries no longer apply"),
         "list": ("threads.listing", "declare", "list threads, the active ones by default"),
-        "show": ("threads.read", "declare_show", "print a whole thread (also: status)"),
-        "resume": ("threads.read", "declare_resume", "print a short briefing on one thread"),
+        "show": ("threads.show", "declare", "print a whole thread (also: status)"),
+        "resume": ("threads.resume", "declare", "print a short briefing on one thread"),
         "search": ("threads.search", "declare", "find threads by their words, resolved ones too"),
         "recall": ("threads.recall", "declare", "answer a question from what the threads say"),
         "why": ("threads.why", "declare", "say what is known about a file, a folder or a line"),
         "log": ("threads.log", "declare", "print entries from all threads, newest first"),
         "browse": ("threads.browse", "declare", "see threads, decisions and rules in a browser"),
-        "edit": ("threads.tidy", "declare_edit", "change a thread's title or tags"),
-        "redact": ("threads.tidy", "declare_redact", "take a secret out of a thread"),
-        "close": ("threads.write", "declare_close", "resolve threads"),
-        "reopen": ("threads.write", "declare_reopen", "make a resolved thread active again"),
+        "edit": ("threads.edit", "declare", "change a thread's title or tags"),
+        "redact": ("threads.redact", "declare", "take a secret out of a thread"),
+        "close": ("threads.close", "declare_close", "resolve threads"),
+        "reopen": ("threads.close", "declare_reopen", "make a resolved thread active again"),
         "suggest-close": (
-            "threads.listing",
-            "declare_suggest",
+            "threads.suggest_close",
+            "declare",
             "list threads that a phase has settled",
         ),
         "commit": (
@@ -35,16 +36,16 @@ SECTIONS: dict[str, dict[str, tuple[str, str, str]]] = {
     },
     "Sessions": {
         "surface": (
-            "sessions.briefings",
-            "declare_surface",
+            "sessions.surface",
+            "declare",
             "say what is active; silent if nothing is",
         ),
         "handoff": (
-            "sessions.briefings",
-            "declare_handoff",
+            "sessions.handoff",
+            "declare",
             "write a prompt for a reader with no context",
         ),
-        "route": ("sessions.briefings", "declare_route", "the one entry point for a slash command"),
+        "route": ("sessions.route", "declare", "the one entry point for a slash command"),
     },
     "Waits": {
         "add": ("waits.manage", "declare_add", "open a thread that waits for something"),

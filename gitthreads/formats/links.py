@@ -81,6 +81,8 @@ class Links:
         """The entry that has or had this id. `source` is the entry that names it."""
         if name in self._by_id:
             return self._by_id[name]
+        if name[:1] in ("t", "q"):  # an item typed by hand, which is no entry
+            return None
         for anchor in source.anchors.split() if source else ():
             if source and anchor.startswith(f"{name}-") and anchor.count("-") > 1:
                 return self._at_anchor(anchor, source)

@@ -1,135 +1,232 @@
-"""What stands in a thread once corrections, answers and finished steps are followed. No I/O."""
+"""The one place that decides what stands in a thread."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
-from gitthreads.model import Entry, Thread
+from gitthreads.knowledge.citing import FindMentions, with_citations
+from gitthreads.knowledge.selecting import resolution_of
+from gitthreads.knowledge.stated import Stated
+from gitthreads.knowledge.statement import Statement
+from gitthreads.model import Question, Thread, short_hash
+from gitthreads.text import first_line
 
-# A correction written as a plain note takes the place of what it corrects, except that it lifts a
-# constraint or a dead end: "Redis is allowed after all" must not show as a prohibition.
-_WHEN_CORRECTED = {"constraint": "decision", "dead-end": "finding", "resolution": "note"}
+THREADS = "threads"
+
+# A note that corrects takes the kind of its target. Up to 0.2.1 a note was also how a constraint
+# or dead end was lifted, so a correction that keeps one of those kinds stores it.
+_WHEN_CORRECTED = {"constraint": "decision", "dead-end": "finding"}
+_END_WITH_THREAD = ("next", "question", "blocker")
 
 
-class Disagreement:
-    """Different `answers` to one question, or `corrections` of one entry, that all still stand.
+def statements_of(
+    thread: Thread, find_mentions: FindMentions | None = None, source: str = THREADS
+) -> list[Statement]:
+    """The entries in order, then what was typed by hand, of each kind the most telling first.
 
-    `subject` is the entry that they are about, or None for a question typed by hand.
+    They have citations only with `find_mentions`. `superseded_by` is left to the index.
     """
+    thread = thread.as_written or thread
+    stated = Stated(thread, source)
+    standing = _Standing(thread, [*stated.typed, *stated.entries])
+    settled = with_citations(standing.statements, thread, find_mentions)
+    count = len(stated.typed)
+    return [*settled[count:], *filter(_is_worth_keeping, settled[:count])]
 
-    def __init__(self, kind: str, subject: Entry | None, sides: list[Entry]) -> None:
-        self.kind = kind
-        self.subject = subject
-        self.sides = sides
+
+def as_it_stands(thread: Thread, statements: list[Statement] | None = None) -> Thread:
+    """The thread with the resolution that stands, and only the questions that are still open."""
+    if statements is None:
+        is_linked = any({"corrects", "retires"} & one.attributes.keys() for one in thread.entries)
+        if not is_linked and (thread.active or thread.resolution):
+            return thread
+        statements = statements_of(thread)
+    written = thread.as_written or thread
+    ending = resolution_of(statements)
+    resolution = ending.text if ending else None
+    if ending and not ending.entry:  # a typed statement is masked
+        resolution = written.resolution or resolution
+    questions = _questions(written, statements)
+    if (resolution, questions) == (thread.resolution, thread.questions):
+        return thread
+    return replace(
+        thread,
+        resolution=resolution,
+        questions=questions,
+        open_questions=tuple(question.text for question in questions if question.open),
+        as_written=written,
+    )
 
 
-class Standing:
-    """Each list is oldest first, and holds the end of each chain of corrections.
+def is_unanswered(question: Statement) -> bool:
+    """Open, or left open when its thread was closed."""
+    return question.stands or (question.state == "lapsed" and "left_open" in question.attributes)
 
-    An entry is in one list at most. The sides of a disagreement are in their lists as well.
-    """
 
-    def __init__(self, thread: Thread) -> None:
-        self.thread = thread
-        self._replaced_by: dict[int, list[Entry]] = {}
-        self._kinds = {entry.number: entry.kind for entry in thread.entries}
-        corrections = self._links("corrects")
-        for target, entry in corrections + self._links("settles"):
-            self._replaced_by.setdefault(target.number, []).append(entry)
-        for target, entry in corrections:
-            if entry.kind == "note":
-                kind = self.kind_of(target)
-                self._kinds[entry.number] = _WHEN_CORRECTED.get(kind, kind)
-        self._done_by = {
-            step.number: entry
-            for target, entry in self._links("done")
-            for step in (target, *self.latest(target))
-        }
+class _Standing:
+    """Follows the links between statements, which are known here by their place in the list."""
 
-    @property
-    def constraints(self) -> list[Entry]:
-        """These hold after the thread is closed too."""
-        return self.of_kind("constraint")
-
-    @property
-    def next_steps(self) -> list[Entry]:
-        """The steps that are not done, whether or not the thread is closed."""
-        return [step for step in self.of_kind("next") if not self.done_by(step)]
-
-    @property
-    def decisions(self) -> list[Entry]:
-        return self.of_kind("decision")
-
-    @property
-    def dead_ends(self) -> list[Entry]:
-        return self.of_kind("dead-end")
-
-    @property
-    def findings(self) -> list[Entry]:
-        return self.of_kind("finding")
-
-    @property
-    def disagreements(self) -> list[Disagreement]:
-        found = []
-        for entry in self.thread.entries if self._replaced_by else ():
-            if len(self._replaced_by.get(entry.number, ())) > 1:
-                found.append(Disagreement("corrections", entry, self.latest(entry)))
-        asked = {entry.number: question for question, entry in self._links("answers")}
-        answers: dict[object, list[Entry]] = {}
-        for entry in self.thread.entries:
-            if "answers" in entry.attributes:
-                question = asked.get(entry.number) or str(entry.attributes["answers"])
-                answers.setdefault(question, []).append(entry)
-        for key, given in answers.items():
-            if len(given) > 1:
-                subject = key if isinstance(key, Entry) else None
-                found.append(Disagreement("answers", subject, self.latest(*given)))
-        return [one for one in found if len({_words(side) for side in one.sides}) > 1]
-
-    @property
-    def disputed(self) -> set[int]:
-        """The numbers of the entries that are a side of a disagreement."""
-        return {side.number for one in self.disagreements for side in one.sides}
-
-    def of_kind(self, kind: str) -> list[Entry]:
-        """The uncorrected entries of a kind. A text that was written twice comes once."""
-        found = {
-            _words(entry): entry
-            for entry in self.thread.entries
-            if self.kind_of(entry) == kind and not self.is_corrected(entry)
-        }
-        return sorted(found.values(), key=lambda entry: entry.number)
-
-    def kind_of(self, entry: Entry) -> str:
-        """The entry's kind, or for a note that corrects another, the kind that it takes on."""
-        return self._kinds[entry.number]
-
-    def is_corrected(self, entry: Entry) -> bool:
-        return entry.number in self._replaced_by
-
-    def done_by(self, step: Entry) -> Entry | None:
-        return self._done_by.get(step.number)
-
-    def latest(self, *entries: Entry) -> list[Entry]:
-        """The uncorrected entries that these lead to: themselves, if nothing corrects them."""
-        seen = {entry.number: entry for entry in entries}
-        waiting = list(entries)
-        while waiting:
-            for later in self._replaced_by.get(waiting.pop().number, ()):
-                if later.number not in seen:
-                    seen[later.number] = later
-                    waiting.append(later)
-        return [seen[number] for number in sorted(seen) if number not in self._replaced_by]
-
-    def _links(self, attribute: str) -> list[tuple[Entry, Entry]]:
-        """(target, entry) for each entry that the attribute of another names."""
-        linking = [entry for entry in self.thread.entries if attribute in entry.attributes]
-        by_id = {entry.id: entry for entry in self.thread.entries} if linking else {}
-        return [
-            (by_id[target], entry)
-            for entry in linking
-            for target in entry.targets(attribute)
-            if target in by_id
+    def __init__(self, thread: Thread, stated: list[Statement]) -> None:
+        self.statements = stated
+        self._changes: dict[int, dict[str, Any]] = {}
+        self._linking = [at for at, one in enumerate(stated) if one.entry and one.attributes]
+        self._places = {one.id: at for at, one in enumerate(stated)}
+        for question in thread.questions:  # an answer names a typed question by a hash of its text
+            if question.id in self._places:
+                self._places.setdefault(short_hash(question.text), self._places[question.id])
+        self._retired_by = self._retirements()
+        self._replaced_by: dict[int, list[int]] = {}
+        if self._linking:
+            self._follow_corrections()
+            self._finish_steps()
+            self._answer_questions()
+            self._withdraw()
+        self._end_with_thread(thread)
+        self.statements = [
+            one._replace(**self._changes[at]) if at in self._changes else one
+            for at, one in enumerate(stated)
         ]
 
+    def _retirements(self) -> dict[int, int]:
+        """Newest first, since a retirement that was itself retired does not count."""
+        retired_by: dict[int, int] = {}
+        for at in reversed(self._linking):
+            if at not in retired_by:
+                for target in self._targets(at, "retires"):
+                    retired_by |= dict.fromkeys(self._with_twins(target, at), at)
+        return retired_by
 
-def _words(entry: Entry) -> str:
-    return " ".join(entry.content.casefold().split()).rstrip(".")
+    def _follow_corrections(self) -> None:
+        for at in self._linking:
+            corrected, statement = self._targets(at, "corrects"), self.statements[at]
+            for target in (*corrected, *self._targets(at, "settles")):
+                for place in self._with_twins(target, at):
+                    twin = self.statements[place]
+                    if not twin.entry or twin.id == self.statements[target].id:
+                        self._replaced_by.setdefault(place, []).append(at)
+            if corrected and statement.kind == "note" and "kind" not in statement.attributes:
+                kind = self._now(corrected[-1], "kind")
+                self._set(at, kind=_WHEN_CORRECTED.get(kind, kind))
+        named = {
+            self.statements[one].id for at in self._linking for one in self._targets(at, "corrects")
+        }
+        for target, corrections in self._replaced_by.items():
+            if len(corrections) > 1 and self.statements[target].id in named:
+                self._dispute("corrections", self.statements[target].id, [target])
+
+    def _finish_steps(self) -> None:
+        for at in self._linking:
+            for target in self._targets(at, "done") if at not in self._retired_by else ():
+                for step in (*self._with_twins(target, at), *self._latest([target])):
+                    if step == target or self._now(step, "state") == "standing":
+                        self._set(step, state="done", settled_by=self._numbers([at]))
+
+    def _answer_questions(self) -> None:
+        answers: dict[str, list[int]] = {}
+        for at in self._linking:
+            if name := self.statements[at].attributes.get("answers"):
+                place = self._places.get(name)
+                answers.setdefault(name if place is None else self.statements[place].id, []).append(
+                    at
+                )
+        for name, given in answers.items():
+            if len(given) > 1:
+                self._dispute("answers", name, given)
+            if name in self._places:
+                standing = [at for at in self._latest(given) if at not in self._retired_by]
+                state = "answered" if standing else "standing"
+                self._set(self._places[name], state=state, settled_by=self._numbers(standing))
+        # A note that rewords a question has no line of its own in the list of questions.
+        for target, corrections in sorted(self._replaced_by.items()):
+            if self._now(target, "state") == "answered":
+                for at in corrections:
+                    if self.statements[at].kind == "note" and self._now(at, "kind") == "question":
+                        self._set(at, state="answered", settled_by=self._now(target, "settled_by"))
+
+    def _withdraw(self) -> None:
+        for target, at in self._retired_by.items():
+            self._set(target, state="lapsed", settled_by=self._numbers([at]))
+        for target in self._replaced_by:
+            self._set(target, state="corrected", settled_by=self._numbers(self._latest([target])))
+        for at, statement in enumerate(self.statements):  # what a session's note says goes with it
+            if number := not statement.entry and statement.attributes.get("in_entry"):
+                whole = len(self.statements) - (self.statements[-1].entry or 0) + number - 1
+                if whole in self._replaced_by or whole in self._retired_by:
+                    self._set(at, **{k: self._now(whole, k) for k in ("state", "settled_by")})
+
+    def _end_with_thread(self, thread: Thread) -> None:
+        reopened = [one for at in self._linking for one in self._targets(at, "reopens")]
+        taken_back = set(self._latest(reopened))
+        for at, statement in enumerate(self.statements):
+            if self._now(at, "state") != "standing":
+                continue
+            kind = self._now(at, "kind")
+            if kind == "resolution" and (thread.active or at in taken_back):
+                self._set(at, state="lapsed")
+            elif kind in _END_WITH_THREAD and not thread.active:
+                self._set(
+                    at, state="lapsed", attributes={**statement.attributes, "left_open": True}
+                )
+
+    def _dispute(self, kind: str, subject: str, given: list[int]) -> None:
+        sides = [at for at in self._latest(given) if at not in self._retired_by]
+        if len({self.statements[at].words for at in sides}) > 1:
+            for at in sides:
+                self._set(at, disputes=tuple(sorted({*self._now(at, "disputes"), (kind, subject)})))
+
+    def _latest(self, places: Iterable[int]) -> list[int]:
+        """The ends of their chains of corrections: themselves, if nothing corrects them."""
+        waiting = list(places)
+        seen = set(waiting)
+        while waiting:
+            later = set(self._replaced_by.get(waiting.pop(), ())) - seen
+            seen |= later
+            waiting += later
+        return sorted(seen - self._replaced_by.keys())
+
+    def _with_twins(self, place: int, before: int) -> list[int]:
+        """It, and the statements before a place that say the same, as two branches often do."""
+        same = self._by_words[self._sense(place)]
+        return [at for at in same if at == place or at < before]
+
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, str], list[int]]:
+        found: dict[tuple[str, str], list[int]] = {}
+        for at in range(len(self.statements)):
+            found.setdefault(self._sense(at), []).append(at)
+        return found
+
+    def _sense(self, place: int) -> tuple[str, str]:
+        return self.statements[place].kind, self.statements[place].words
+
+    def _targets(self, place: int, link: str) -> list[int]:
+        names = self.statements[place].attributes.get(link, "").split()
+        return [self._places[name] for name in names if name in self._places]
+
+    def _numbers(self, places: list[int]) -> tuple[int, ...]:
+        return tuple(self.statements[at].entry or 0 for at in places)
+
+    def _now(self, place: int, field: str) -> Any:
+        return self._changes.get(place, {}).get(field, getattr(self.statements[place], field))
+
+    def _set(self, place: int, **fields: Any) -> None:
+        self._changes.setdefault(place, {}).update(fields)
+
+
+def _is_worth_keeping(typed: Statement) -> bool:
+    """A title, or a plain part of a session's note, adds nothing but the code that it cites."""
+    is_repeat = typed.kind == "title" or (typed.kind == "note" and "in_entry" in typed.attributes)
+    return bool(typed.citations) or not is_repeat
+
+
+def _questions(thread: Thread, statements: list[Statement]) -> tuple[Question, ...]:
+    """Those that the file lists, then any that a note rewords, which go by the note's id."""
+    listed = {one.attributes.get("question"): one for one in statements}
+    notes = (
+        one for one in statements if one.entry and (one.kind, one.type) == ("question", "note")
+    )
+    return (
+        *(one._replace(open=is_unanswered(listed[one.id])) for one in thread.questions),
+        *(Question(one.id, first_line(one.text), is_unanswered(one)) for one in notes),
+    )

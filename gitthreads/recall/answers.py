@@ -1,43 +1,43 @@
 """Answering a question from the threads, and from the ledger's landed rules."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
-from collections import namedtuple
-
-from gitthreads.citations.marks import Marks
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.lookup import CitedNames
+from gitthreads.citations.marks import Marks, code_mark
 from gitthreads.citations.mentions import find_mentions
-from gitthreads.recall.index.database import Database, has_index, with_database
-from gitthreads.recall.index.sources import with_paused_work
-from gitthreads.recall.index.tables import Index
-from gitthreads.recall.ranking.cited import with_citing_lifted
+from gitthreads.git.timed import TimedGit
+from gitthreads.index.full_text import FullText, with_full_text
+from gitthreads.index.index import Index
+from gitthreads.index.summaries import problems
+from gitthreads.knowledge.statement import Statement
+from gitthreads.model import Problem
+from gitthreads.recall.quotable import label_of, mark_of
+from gitthreads.recall.ranking.cited import threads_citing_files_in, with_citing_lifted
 from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
-from gitthreads.recall.rules import matching_rules
-from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing, unreadable
-from gitthreads.recall.snippet import best_snippet, excerpt
-from gitthreads.store.scan import Scan
-from gitthreads.store.successors import Successors
-from gitthreads.threads.listing import Filter
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
+from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing
+from gitthreads.recall.snippet import excerpt
+from gitthreads.secrets import mask
+from gitthreads.sources import landed_rules, registry
+from gitthreads.store.dates import Dates
+from gitthreads.threads.filters import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from gitthreads.model import Problem
-    from gitthreads.recall.index.record import Line
 
 _MATCHES = 2
 _STANDING = 4
+_RULES = 3
 _QUOTE_CHARACTERS = 400
 _THREAD_CHARACTERS = 2_000_000
 
 
-class Quote(namedtuple("Quote", "entry kind date text corrects mark", defaults=("",))):
+class Quote(NamedTuple):
     """An entry, or the part of a long text that matters. `entry` is None outside the entries.
 
-    `mark` says so if the code that it cites has changed or gone, or if it is disputed.
+    `mark` says so if the code that it cites has changed or gone, or if it is disputed or retired.
     """
 
     entry: int | None
@@ -45,30 +45,37 @@ class Quote(namedtuple("Quote", "entry kind date text corrects mark", defaults=(
     date: str | None
     text: str
     corrects: list[int]
-    mark: str
+    mark: str = ""
 
 
 class Answer(Hit):
     """A hit with the `entries` that match best, and what else is `standing` in the thread."""
 
-    def __init__(self, ranking: Ranking, key: int, marks: Marks, successors: Successors) -> None:
-        reading = Reading(ranking, key, _THREAD_CHARACTERS)
-        patterns, path = reading.patterns(), ranking.index.path(key)
-        self.superseded_by = successors.of(reading.id, reading.created)
-
-        def quote(line: Line) -> Quote:
-            text = excerpt(line[3], patterns, _QUOTE_CHARACTERS)
-            mark = (marks.of(path, line[0], line[3]) + reading.dispute(line)).strip()
-            return Quote(*line[:3], text, reading.corrected_by(line), mark)
-
+    def __init__(self, reading: Reading, marks: Marks, dates: Dates) -> None:
+        patterns, statements = reading.patterns(), reading.thread.statements
         matches = reading.matches(_MATCHES)
         others = reading.others(matches)
         matches = matches or ([] if others else reading.opening())
-        self.entries = [quote(line) for line in matches]
-        self.standing = [quote(line) for line in others[:_STANDING]]
+        super().__init__(
+            reading.thread, [one._replace(markdown="") for one in matches or others][:1], patterns
+        )
+        shown = dates.fill_in([*matches, *others[:_STANDING]])
+        outdated = marks.outdated(statements)
+
+        def quote(line: Statement) -> Quote:
+            replaced = (one for one in statements if one.state == "corrected" and one.entry)
+            return Quote(
+                line.entry,
+                label_of(line),
+                line.date,
+                excerpt(line.text, patterns, _QUOTE_CHARACTERS),
+                [one.entry or 0 for one in replaced if line.entry in one.settled_by],
+                (code_mark(line, outdated) + mark_of(line)).strip(),
+            )
+
+        self.entries = list(map(quote, shown[: len(matches)]))
+        self.standing = list(map(quote, shown[len(matches) :]))
         self.standing_omitted = len(others) - len(self.standing)
-        shown = [(line[0], line[3]) for line in matches or others][:1] or [(None, reading.title)]
-        super().__init__(reading.summary(), *best_snippet(shown, patterns), patterns)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -76,7 +83,6 @@ class Answer(Hit):
             "entries": [quote._asdict() for quote in self.entries],
             "standing": [quote._asdict() for quote in self.standing],
             "standing_omitted": self.standing_omitted,
-            "superseded_by": self.superseded_by,
         }
 
 
@@ -99,47 +105,62 @@ class Answers(Hits):
 
 
 def recall(
-    store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
+    store: ThreadStore,
+    text: str,
+    status: str = "all",
+    *,
+    tags: Iterable[str] = (),
+    ref: str | None = None,
+    owner: str | None = None,
+    stale: int | None = None,
+    limit: int | None = 5,
 ) -> Answers:
+    """What the threads say about a question, a task or a pasted error, the best first."""
+    wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
     check_limit(limit)
-    question, scan = QuestionTerms(text), Scan(store.repository)
-    stamps = with_paused_work(store.repository, scan.stamps)
-    marks, citing = Marks(store.repository), _threads_citing_files_in(store, text)
+    repository, question = store.repository, QuestionTerms(text)
+    index = store.index(*registry.ALL)
+    citing = _threads_citing_files_in(index, text)
 
-    def find(database: Database) -> Answers:
-        index = Index(database, store.repository, stamps, store.progress)
-        ranking = Ranking(index, question)
+    def find(full_text: FullText) -> tuple[list[Reading], int, int]:
+        ranking = Ranking(full_text, question)
         matches = with_citing_lifted(index, ranking.best(), citing)
-        keys = passing(index, matches, wanted, by_status_only)
-        successors = Successors(index.supersedes())
-        shown = [Answer(ranking, key, marks, successors) for key in keys[: limit or None]]
-        places = {hit.id: at for at, hit in enumerate(shown)}
-        # A hit follows the one that supersedes it.
-        shown.sort(
-            key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5)
-        )
-        problems = unreadable(scan, index.problems)
-        return Answers(shown, problems, len(keys) - len(shown), len(matches) - len(keys))
+        files = passing(index, matches, wanted)
+        read = [Reading(ranking, file, _THREAD_CHARACTERS) for file in files[: limit or None]]
+        return read, len(files) - len(read), len(matches) - len(files)
 
-    found = (
-        with_database(store.repository, find)
-        if stamps or has_index(store.repository)
-        else Answers([], unreadable(scan, {}), 0, 0)
-    )
-    if by_status_only:  # a rule has no tag, reference or owner
-        found.rules = matching_rules(store, question)
-    add_dates(store, found)
+    readings, omitted, hidden = with_full_text(index, "terms", find)
+    marks, dates = Marks(repository), Dates(repository)
+    shown = [Answer(reading, marks, dates) for reading in readings]
+    places = {hit.id: at for at, hit in enumerate(shown)}
+    # A hit follows the one that supersedes it.
+    shown.sort(key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5))
+    unreadable = [one for source in registry.IN_WORK_TREE for one in problems(index, source)]
+    found = Answers(shown, unreadable, omitted, hidden)
+    if wanted.is_by_status_only:  # a rule has no tag, reference or owner
+        found.rules = _matching_rules(index.statements(index.paths(landed_rules)), question)
+        for problem in problems(index, landed_rules):
+            store.notify(f"the ledger's rules were not searched: {problem}")
+    add_dates(dates, found)
     warn_if_incomplete(store, found.problems)
     return found
 
 
-def _threads_citing_files_in(store: ThreadStore, text: str) -> set[str]:
-    if not find_mentions(store.repository, text[:4000]):
-        return set()
-    from gitthreads.citations.locator import Locator
-    from gitthreads.citations.lookup import CitedNames
-    from gitthreads.git.timed import TimedGit
+def _matching_rules(rules: list[Statement], question: QuestionTerms) -> list[tuple[str, str]]:
+    """The class and text of each, the best first. One everyday word is not a match."""
+    if not rules:
+        return []
+    found = [set(words) - {""} for words in question.read([f"{r.id} {r.text}" for r in rules])]
+    everyday = question.among(EVERYDAY_WORDS) if len(question.terms) > 1 else set()
+    scores = [sum(0.5 if term in everyday else 1 for term in terms) for terms in found]
+    enough = max(1, max(scores) * 0.6)
+    best = sorted(zip(scores, rules, strict=True), key=lambda pair: -pair[0])[:_RULES]
+    return [(rule.id, mask(rule.text)) for score, rule in best if score >= enough]
 
-    names, locator = CitedNames(store.repository), Locator(TimedGit(store.repository))
-    names.refresh(lambda: locator)
-    return names.threads_citing_names_in(text)
+
+def _threads_citing_files_in(index: Index, text: str) -> set[str]:
+    if not find_mentions(index.repository, text[:4000]):
+        return set()
+    names = CitedNames(index)
+    names.refresh(Locator(TimedGit(index.repository)).find)
+    return threads_citing_files_in(names, text)

@@ -1,56 +1,53 @@
 """Finding threads by their words."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from re import Pattern
 
 from gitthreads.errors import UsageError
-from gitthreads.model import Results
-from gitthreads.recall.index.database import Database, has_index, with_database
-from gitthreads.recall.index.sources import with_paused_work
-from gitthreads.recall.index.tables import Index
-from gitthreads.recall.index.words import Query
+from gitthreads.index.full_text import FullText, Match, with_full_text
+from gitthreads.index.index import Index
+from gitthreads.index.summaries import problems, summary_from, summary_of
+from gitthreads.index.words import Query
+from gitthreads.knowledge.statement import Statement, joined
+from gitthreads.model import Problem, Results
+from gitthreads.recall.quotable import Quotable
 from gitthreads.recall.snippet import best_snippet, matched_spans
-from gitthreads.store.cache.rows import problems_in
-from gitthreads.store.scan import Scan
-from gitthreads.threads.listing import Filter
+from gitthreads.store.dates import Dates
+from gitthreads.threads.filters import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from re import Pattern
-    from typing import Any
-
-    from gitthreads.model import Problem, Summary
 
 
 class Hit:
     """A thread that matches. `entry` is the number of the entry that `snippet` is from, if any.
 
-    `date` is the day of its last activity, from git or the file's name if the thread states none.
+    `mark` says so if that text no longer stands. `date` is the day of the thread's last activity,
+    from git or the file's name if the thread states none.
     """
 
     def __init__(
-        self, thread: Summary, entry: int | None, snippet: str, patterns: list[Pattern[str]]
+        self, found: Quotable, lines: list[Statement], patterns: list[Pattern[str]]
     ) -> None:
-        self.id = thread.id
-        self.thread = thread
-        self.date = thread.last_active_on
-        self.entry = entry
-        self.snippet = snippet
-        self._patterns = patterns
+        self.id = found.id
+        self.thread = summary_from(found.fields)
+        self.date = self.thread.last_active_on
+        self.superseded_by = found.superseded_by
+        self.patterns = patterns
+        current = [one for one in lines if not one.is_withdrawn and one.state != "lapsed"]
+        lines = [*current, *(one for one in lines if one.is_withdrawn or one.state == "lapsed")]
+        texts = [*map(_searched_text, lines), found.title, found.tags]
+        at, self.snippet = best_snippet(texts, patterns, preferred=len(current))
+        line = lines[at] if at < len(lines) else None
+        self.entry = line.entry if line else None
+        self.mark = joined(line.fate, "disputed" * line.disputed) if line else ""
 
     @property
     def matches(self) -> list[tuple[int, int]]:
         """The start and end of each match in the snippet."""
-        return matched_spans(self.snippet, self._patterns)
+        return matched_spans(self.snippet, self.patterns)
 
     def to_json(self) -> dict[str, object]:
-        return {
-            **self.thread.to_json(),
-            "snippet": self.snippet,
-            "entry": self.entry,
-            "date": self.date,
-        }
+        names = ("snippet", "entry", "date", "mark", "superseded_by")
+        return {**self.thread.to_json(), **{name: getattr(self, name) for name in names}}
 
     def __repr__(self) -> str:
         return f"Hit({self.id!r}, {self.snippet!r})"
@@ -76,38 +73,38 @@ class Hits(Results[Hit]):
 
 
 def search(
-    store: ThreadStore, text: str, wanted: Filter, *, by_status_only: bool, limit: int | None
+    store: ThreadStore,
+    query: str,
+    status: str = "all",
+    *,
+    tags: Iterable[str] = (),
+    ref: str | None = None,
+    owner: str | None = None,
+    stale: int | None = None,
+    limit: int | None = 20,
 ) -> Hits:
-    """`by_status_only` means that the filter can skip loading summaries, which is slow."""
+    """The threads that hold every word, the best first. A limit of None or 0 gives all."""
+    wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
     check_limit(limit)
-    query, scan = Query(text), Scan(store.repository)
+    words, index = Query(query), store.index()
 
-    def find(database: Database) -> Hits:
-        stamps = with_paused_work(store.repository, scan.stamps)
-        index = Index(database, store.repository, stamps, store.progress)
-        matches = [match for part in query.expressions() for match in index.ranked("words", part)]
-        keys = passing(index, matches, wanted, by_status_only)
-        patterns = query.patterns() if keys else []
-        shown = [_hit(index, key, patterns) for key in keys[: limit or None]]
-        own = {path: problem for path, problem in index.problems.items() if path in scan.stamps}
-        return Hits(shown, unreadable(scan, own), len(keys) - len(shown), len(matches) - len(keys))
+    def find(text: FullText) -> Hits:
+        matches = [match for part in words.expressions() for match in text.ranked(part)]
+        files = passing(index, matches, wanted)
+        patterns = words.patterns() if files else []
+        threads = (Quotable(index, file) for file in files[: limit or None])
+        shown = [Hit(thread, _without_repeats(thread), patterns) for thread in threads]
+        return Hits(shown, problems(index), len(files) - len(shown), len(matches) - len(files))
 
-    if scan.stamps or has_index(store.repository):
-        hits = with_database(store.repository, find)
-    else:
-        hits = Hits([], unreadable(scan, {}), 0, 0)
-    add_dates(store, hits)
+    hits = with_full_text(index, "words", find)
+    add_dates(Dates(store.repository), hits)
     warn_if_incomplete(store, hits.problems)
     return hits
 
 
-def add_dates(store: ThreadStore, hits: Hits) -> None:
-    if undated := [hit for hit in hits if not hit.date]:
-        from gitthreads.threads.dates import Dates
-
-        dates = Dates(store.repository)
-        for hit in undated:
-            hit.date = dates.of(hit.thread.path)[1]
+def add_dates(dates: Dates, hits: Iterable[Hit]) -> None:
+    for hit in hits:
+        hit.date = hit.date or dates.of(hit.thread.path)[1]
 
 
 def check_limit(limit: int | None) -> None:
@@ -115,24 +112,20 @@ def check_limit(limit: int | None) -> None:
         raise UsageError("the limit cannot be negative", hint="a limit of 0 gives every hit")
 
 
-def passing(
-    index: Index, matches: list[tuple[int, str]], wanted: Filter, by_status_only: bool
-) -> list[int]:
-    keys = [key for key, status in matches if status in wanted.statuses]
-    return keys if by_status_only else [key for key in keys if wanted.matches(index.summary(key))]
+def passing(index: Index, matches: list[Match], wanted: Filter) -> list[int]:
+    files = [file for file, status in matches if status in wanted.statuses]
+    if wanted.is_by_status_only:  # loading every summary is slow
+        return files
+    return [file for file in files if wanted.matches(summary_of(index, file))]
 
 
-def unreadable(scan: Scan, files: dict[str, Any]) -> list[Problem]:
-    folders = {error.path or "": (error.line, error.message, error.hint) for error in scan.errors}
-    return problems_in(files | folders)
+def _without_repeats(thread: Quotable) -> list[Statement]:
+    return [one for one in thread.lines if not one.is_repeat]
 
 
-def _hit(index: Index, key: int, patterns: list[Pattern[str]]) -> Hit:
-    thread = index.summary(key)
-    (_, tags, passages), facts = index.content(key)
-    passages = [*passages, (None, thread.title), (None, tags)]
-    if facts["has_secret"]:
-        from gitthreads.secrets import mask
-
-        passages = [(number, mask(text)) for number, text in passages]
-    return Hit(thread, *best_snippet(passages, patterns), patterns)
+def _searched_text(line: Statement) -> str:
+    """A typed item as it was written, after the heading that gives it its sense."""
+    if not line.markdown:
+        return line.text
+    needs_heading = line.text.startswith(f"{line.heading}: ") and line.heading not in line.markdown
+    return f"{line.heading}: {line.markdown.removeprefix('- ')}" if needs_heading else line.markdown

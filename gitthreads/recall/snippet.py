@@ -4,39 +4,33 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
+from re import Pattern
 
-from gitthreads.recall.index.words import fold, folded_lengths
-from gitthreads.store.paths import composed
-from gitthreads.text import one_line
+from gitthreads.index.words import fold, folded_lengths
+from gitthreads.text import composed, one_line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from re import Pattern
-
-    from gitthreads.recall.index.passages import Passage
-
-    Span = tuple[int, int]
+Span = tuple[int, int]
 
 _LENGTH = 140
 _STARTS_TRIED = 20
 
 
-def best_snippet(passages: list[Passage], patterns: list[Pattern[str]]) -> Passage:
-    """A line from the passage with the most terms, and of those, with them closest together.
+def best_snippet(texts: list[str], patterns: list[Pattern[str]], preferred: int) -> tuple[int, str]:
+    """The place of the text with the most terms, and a line from it. The first, if none has any.
 
-    It is from the first passage if none has any.
+    Among equals one of the first `preferred` wins, and then the one with its terms closest.
     """
-    best, most = passages[0], (0, 0)
-    for passage in passages:
-        folded = fold(passage[1])
+    best, most = 0, (0, False, 0)
+    for at, text in enumerate(texts):
+        folded = fold(text)
         found = [pattern for pattern in patterns if pattern.search(folded)]
         if found and len(found) >= most[0]:
-            merit = (len(found), -_spread(folded, found))
+            merit = (len(found), at < preferred, -_spread(folded, found))
             if merit > most:
-                best, most = passage, merit
-        if most == (len(patterns), 0):
+                best, most = at, merit
+        if most == (len(patterns), True, 0):
             break
-    return best[0], excerpt(best[1], patterns)
+    return best, excerpt(texts[best], patterns)
 
 
 def excerpt(text: str, patterns: list[Pattern[str]], length: int = _LENGTH) -> str:

@@ -3,32 +3,24 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
-from gitthreads.citations.reference import (
-    Reference,
-    covers,
-    from_argument,
-    from_site,
-    on_disk,
-)
-from gitthreads.citations.states import (
-    by_importance,
-    located,
-    note_successors,
-    with_states,
-)
-from gitthreads.errors import GitthreadsError
-from gitthreads.git.repository import Repository
+from gitthreads.citations.reference import ROOT, covers, from_argument, on_disk
+from gitthreads.citations.states import by_importance, citations_of, located, with_states
 from gitthreads.git.timed import TimedGit
+from gitthreads.index.summaries import problems
+from gitthreads.knowledge.statement import Reference, Statement
 from gitthreads.ledger.file.location import ledger_path, versioned
-from gitthreads.ledger.prompt import landed_ledger
-from gitthreads.model import Problem, problem_of
-from gitthreads.store.cache.rows import problems_in
-from gitthreads.store.reading import load_threads
-from gitthreads.threads.dates import with_dates
+from gitthreads.model import Problem, Results, Thread
+from gitthreads.sources import landed_rules, registry
+from gitthreads.store.dates import Dates
+from gitthreads.threads.reading import statements_for
+from gitthreads.threads.store import ThreadStore
+
+Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -64,39 +56,49 @@ class Why:
         }
 
 
-def why(repository: Repository, arguments: Iterable[str | os.PathLike[str]]) -> Why:
-    asked = [from_argument(repository, argument) for argument in arguments]
-    ledger = ledger_path(repository)
-    present = [path for path in versioned(ledger) if on_disk(repository, path)]
-    locator = Locator(TimedGit(repository), *present)
+def why(store: ThreadStore, *paths: Path | Iterable[Path]) -> Why:
+    """What is known about each `PATH[:LINE[-LINE]]`, counted from the current folder."""
+    repository = store.repository
+    groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
+    asked = [from_argument(repository, path) for group in groups for path in group]
+    ledgers = [path for path in versioned(ledger_path(repository)) if on_disk(repository, path)]
+    locator = Locator(TimedGit(repository), *ledgers)
     locator.likely = [one.name for one in asked]
-    names = CitedNames(repository)
-    names.refresh(lambda: locator, everything=True)
+    index = store.index(*registry.ALL)
+    cited = CitedNames(index)
+    cited.refresh(locator.find, everything=True)
     missing = [one.name for one in asked if not on_disk(repository, one.name)]
     # An old name, or a bare one, means the file that has it now.
     asked += [one._replace(name=locator.find(one.name) or one.name) for one in asked]
-    paths = [one.name for one in asked]
-    moved = [names.lines_moved_to(path) for path in set(paths) if not path.endswith("/")]
+    names = [one.name for one in asked]
+    moved = [cited.lines_moved_to(name) for name in set(names) if not name.endswith("/")]
     arrived = {held for each in moved for fingerprints in each.values() for held in fingerprints}
-    about = sorted(set(names.threads_about(paths)).union(*moved))
-    threads = with_dates(repository, list(load_threads(repository, about)))
+    about = index.statements(sorted(set(cited.threads_about(names)).union(*moved)))
     near = [
         citation
-        for citation in located(locator, threads, *paths)
-        if any(covers(path, citation.path) or covers(citation.path, path) for path in paths)
-        or citation._reference.fingerprint in arrived
+        for citation in located(locator, Dates(repository).fill_in(about), *names)
+        if any(covers(name, citation.path) or covers(citation.path, name) for name in names)
+        or citation.reference.fingerprint in arrived
     ]
-    note_successors(near, names.supersedes)
     notes = [
         note for note in with_states(locator, near) if any(_overlaps(note, one) for one in asked)
     ]
-    problems = problems_in(names.problems)
-    try:
-        rules = _earned_rules(locator, paths)
-    except GitthreadsError as error:
-        rules = []
-        problems.append(problem_of(error, error.path or ledger))
-    return Why(by_importance(notes, paths), rules, missing, problems)
+    rules = _earned_rules(locator, index.statements(index.paths(landed_rules)), names)
+    return Why(by_importance(notes, names), rules, missing, problems(index))
+
+
+def list_citations(
+    store: ThreadStore, threads: Iterable[Thread] | None = None
+) -> Results[Citation]:
+    """The code that these threads cite, by default all of them, each with its state."""
+    index, dates = store.index(), Dates(store.repository)
+    if threads is None:
+        citing = CitedNames(index).threads_about([ROOT])
+        statements, unreadable = dates.fill_in(index.statements(citing)), problems(index)
+    else:
+        each = (statements_for(store, thread, index.successors, dates) for thread in threads)
+        statements, unreadable = list(chain.from_iterable(each)), []
+    return Results(citations_of(store.repository, statements), unreadable)
 
 
 def _overlaps(note: Citation, asked: Reference) -> bool:
@@ -105,15 +107,14 @@ def _overlaps(note: Citation, asked: Reference) -> bool:
     return covers(asked.name, note.path) or covers(note.path, asked.name)
 
 
-def _earned_rules(locator: Locator, paths: list[str]) -> list[EarnedRule]:
+def _earned_rules(locator: Locator, rules: list[Statement], paths: list[str]) -> list[EarnedRule]:
     """A hit's line is not compared, since a rule holds for the whole file."""
-    _, document = landed_ledger(locator.repository)
-    if document is None:
-        return []
-    sites: dict[str, list[str]] = {rule.class_name: [] for rule in document.rules}
-    for hit in (hit for hit in document.hits if hit.class_name in sites):
-        name = from_site(hit.site).name
-        if any(covers(path, locator.find(name) or name) for path in paths):
-            sites[hit.class_name].append(hit.site)
-    earned = [EarnedRule(name, text, sites[name]) for name, text in document.rules if sites[name]]
+    earned = []
+    for rule in rules:
+        sites = [
+            site
+            for site, place in zip(rule.attributes["sites"], rule.citations, strict=True)
+            if any(covers(path, locator.find(place.name) or place.name) for path in paths)
+        ]
+        earned += [EarnedRule(rule.id, rule.text, sites)] if sites else []
     return sorted(earned, key=lambda rule: -len(rule.sites))

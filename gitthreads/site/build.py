@@ -2,14 +2,16 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.states import citations_of
 from gitthreads.errors import FileError, UsageError
+from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.operations import Ledger
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.site.ledger_page import LedgerPage
@@ -17,32 +19,19 @@ from gitthreads.site.links import FOLDER, SiteLinks
 from gitthreads.site.lists import SearchableList
 from gitthreads.site.output import Output
 from gitthreads.site.overview import FirstPage
+from gitthreads.site.result import Progress, Site
 from gitthreads.site.templating import environment
-from gitthreads.site.thread_page import ThreadPage, with_prose_masked
+from gitthreads.site.thread_page import ThreadPage
+from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.reading import load
 from gitthreads.system.files import as_file_error
-from gitthreads.threads.dates import with_dates
+from gitthreads.threads.listing import list_threads
+from gitthreads.threads.reading import statements_for
 from gitthreads.threads.store import ThreadStore
 from gitthreads.times import instant
 
-# Given what is being done and the paths of the threads, it yields those paths.
-Progress = Callable[[str, list[str]], Iterable[str]]
-
 _PAGES = ("threads.html", "decisions.html", "ledger.html", "index.html")
 _ASSETS = ("assets/site.css", "assets/site.js", "assets/list.js")
-
-
-@dataclass(frozen=True)
-class Site:
-    """What `browse` wrote. `index` is the first page, and `problems` what could not be read."""
-
-    folder: str
-    index: str
-    threads: int
-    problems: list[Problem]
-
-    def to_json(self) -> dict[str, object]:
-        return {**vars(self), "problems": [problem.to_json() for problem in self.problems]}
 
 
 def build_site(
@@ -54,7 +43,9 @@ def build_site(
     folder = Path(output or Path(store.repository.cache_dir, "pages")).absolute()
     progress = progress or (lambda _, paths: paths)
     problems: list[Problem] = []
-    threads = with_dates(store.repository, list(_read_threads(store, problems, progress)))
+    read = list(_read_threads(store, problems, progress))
+    statements = {thread.path: own for thread, own in read}
+    threads = with_dates(store.repository, [thread for thread, _ in read])
     threads.sort(key=lambda thread: -instant(thread.last_activity))
     links = SiteLinks(threads)
     ledger = LedgerPage(Ledger(store.repository))
@@ -62,7 +53,7 @@ def build_site(
     names = [*_PAGES, *_ASSETS, "assets/threads.js", "assets/decisions.js"]
     try:
         pages = Output(folder, [*names, *map(links.page, threads)])
-        for name, text in _render(store, threads, links, ledger, problems, progress):
+        for name, text in _render(store, threads, statements, links, ledger, problems, progress):
             pages.write(name, text)
         pages.remove_outdated(FOLDER)
     except OSError as error:
@@ -74,13 +65,15 @@ def build_site(
 
 def _read_threads(
     store: ThreadStore, problems: list[Problem], progress: Progress
-) -> Iterator[Thread]:
-    listing = store.list("all")
+) -> Iterator[tuple[Thread, list[Statement]]]:
+    listing = list_threads(store, "all")
+    successors, dates = store.index().successors, Dates(store.repository)
     problems += listing.problems
     for path in progress("Reading threads", [summary.path for summary in listing]):
         try:
             if document := load(store.repository, path):
-                yield with_prose_masked(document.thread)
+                statements = statements_for(store, document.thread, successors, dates)
+                yield as_it_stands(document.thread, statements), statements
         except FileError as error:
             problems.append(problem_of(error, path))
 
@@ -88,6 +81,7 @@ def _read_threads(
 def _render(
     store: ThreadStore,
     threads: list[Thread],
+    statements: dict[str, list[Statement]],
     links: SiteLinks,
     ledger: LedgerPage,
     problems: list[Problem],
@@ -95,7 +89,7 @@ def _render(
 ) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
     cited: dict[str, list[Citation]] = defaultdict(list)
-    for citation in citations_of(store.repository, threads):
+    for citation in citations_of(store.repository, chain(*statements.values())):
         cited[citation.thread_path].append(citation)
     templates = environment(Path(store.root).name, links)
     thread_page, thread_row, decision_row = map(
@@ -104,7 +98,7 @@ def _render(
     by_path = {thread.path: thread for thread in threads}
     pages, thread_list, decision_list = [], SearchableList(), SearchableList()
     for path in progress("Writing pages", list(by_path)):
-        page = ThreadPage(by_path[path], links.page(by_path[path]), cited[path])
+        page = ThreadPage(by_path[path], statements[path], links.page(by_path[path]), cited[path])
         pages.append(page)
         thread_list.add_thread(page, thread_row.render(page=page))
         yield page.address, thread_page.render(page=page, root="../")

@@ -70,9 +70,9 @@ def findings_chart(pull_requests: Sequence[PullRequestStats]) -> Chart | None:
 def _updates(page: ThreadPage) -> list[tuple[str | None, bool]]:
     """Each entry, and the day of opening or of a change by hand if it has no entry."""
     entries = [
-        (event.entry.date, event.kind in ("decision", "constraint"))
+        (event.entry.date, event.statement.kind in ("decision", "constraint"))
         for event in page.timeline
-        if not event.is_bookkeeping
+        if not event.statement.is_bookkeeping
     ]
     days = {page.thread.created, page.thread.updated} - {day for day, _ in entries}
     return entries + [(day, False) for day in days]

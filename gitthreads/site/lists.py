@@ -37,26 +37,28 @@ class SearchableList:
                 "disputed" if page.brief.disagreements else None,
             ],
             "tag": thread.tags,
-            "type": [one.kind for one in page.timeline] + [one.kind for one in page.decisions],
+            "type": [one.statement.kind for one in page.timeline]
+            + [one.statement.kind for one in page.decisions],
             "author": [entry.author for entry in thread.entries],
         }
         self._add(html, " ".join((thread.title, thread.id, *thread.tags)), texts_of(thread), facets)
 
     def add_decision(self, decision: StandingDecision, html: str) -> None:
-        age = times.days_since(decision.date) if decision.date else None
+        said = decision.statement
+        age = times.days_since(said.date) if said.date else None
         facets: Facets = {
-            "type": [decision.kind],
+            "type": [said.kind],
             "code": [
                 "outdated" if decision.outdated else None,
                 *(citation.state for citation in decision.citations),
             ],
             "since": [f"{days}d" for days in (7, 30) if age is not None and age < days],
             "tag": decision.thread.tags,
-            "author": [decision.author],
+            "author": [said.author],
             "folder": [name for one in decision.citations for name in _folders(one.path)],
         }
         places = (citation.place for citation in decision.citations)
-        self._add(html, " ".join((decision.text, decision.thread.title, *places)), [], facets)
+        self._add(html, " ".join((said.text, decision.thread.title, *places)), [], facets)
 
     def script(self) -> str:
         return "showRows([\n" + ",\n".join(self._rows) + "\n]);"

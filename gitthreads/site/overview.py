@@ -20,9 +20,10 @@ class FirstPage:
         self.overdue = [page for page, wait in waits if wait.overdue or wait.problem]
         self.waiting = [page for page, wait in waits if not (wait.overdue or wait.problem)]
         self.disagreements = [(page, one) for page in pages for one in page.brief.disagreements]
-        self.outdated = [decision for decision in decisions if decision.outdated]
-        self.decided = [decision for decision in decisions if decision.kind != "dead-end"]
+        current = [one for one in decisions if not one.statement.superseded_by]
+        self.outdated = [one for one in current if one.outdated]
+        self.decided = [one for one in current if one.statement.kind != "dead-end"]
         self.decided_this_week = sum(
-            times.days_since(decision.date) < 7 for decision in self.decided if decision.date
+            times.days_since(one.statement.date) < 7 for one in self.decided if one.statement.date
         )
         self.activity = activity_chart(pages, times.now().date())

@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gitthreads import times
-from gitthreads.briefing.brief import Brief, Point
-from gitthreads.briefing.digest import real_entries
+from gitthreads.briefing.brief import Brief
 from gitthreads.citations.citation import Citation
-from gitthreads.citations.statements import BINDING_KINDS
 from gitthreads.formats.traits import traits_of
-from gitthreads.model import Entry, Thread
-from gitthreads.secrets import mask
+from gitthreads.knowledge.selecting import once_each
+from gitthreads.knowledge.statement import BINDING_KINDS, Statement, replacements, supersession
+from gitthreads.model import Entry, Question, Thread, short_hash
 from gitthreads.site.links import entry_anchors
 
-# attribute: (as the entry that has it says it, as its target says it)
+# attribute: (as the entry that has it says it, as its target says it unless its state does)
 _RELATIONS = {
-    "corrects": ("Corrects", "Corrected by"),
-    "settles": ("Replaces", "Replaced by"),
-    "answers": ("Answers", "Answered by"),
-    "done": ("Finishes", "Done in"),
+    "corrects": ("Corrects", ""),
+    "settles": ("Replaces", ""),
+    "answers": ("Answers", ""),
+    "done": ("Finishes", ""),
+    "retires": ("Retires", ""),
     "confirms": ("Confirms", "Confirmed by"),
     "reopens": ("Reopens", "Reopened by"),
     "acks": ("Acknowledges", "Acknowledged by"),
@@ -27,17 +28,32 @@ _RELATIONS = {
 _QUIET_DAYS = 14
 
 
+class Relation(NamedTuple):
+    """A link to another statement. `fate` says so if that one's text no longer stands."""
+
+    words: str
+    anchor: str
+    text: str
+    fate: str = ""
+
+
 @dataclass
 class Event:
-    """An entry on the timeline. Each relation is (words, anchor, the other text)."""
+    """An entry on the timeline."""
 
     entry: Entry
-    kind: str
+    statement: Statement
     anchor: str
-    state: str
-    is_bookkeeping: bool
     citations: list[Citation]
-    relations: list[tuple[str, str, str]] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+
+    @property
+    def state(self) -> str:
+        """Empty for one that simply stands."""
+        statement = self.statement
+        if statement.stands:
+            return "disputed" * statement.disputed
+        return "retired" if statement.retired else statement.state
 
     @property
     def time(self) -> str:
@@ -51,14 +67,15 @@ class StandingDecision:
     """A constraint, decision or dead end that still stands, recorded or typed by hand."""
 
     thread: Thread
-    kind: str
-    text: str
+    statement: Statement
     address: str
-    date: str | None
-    author: str
     citations: list[Citation]
-    is_disputed: bool = False
-    instant: float = 0
+
+    @property
+    def instant(self) -> float:
+        number = self.statement.entry
+        written = number and self.thread.entries[number - 1].timestamp
+        return times.instant(written or self.statement.date)
 
     @property
     def outdated(self) -> list[Citation]:
@@ -66,21 +83,40 @@ class StandingDecision:
 
 
 class ThreadPage:
-    def __init__(self, thread: Thread, address: str, citations: list[Citation]) -> None:
+    def __init__(
+        self, thread: Thread, statements: list[Statement], address: str, citations: list[Citation]
+    ) -> None:
         self.thread = thread
+        self.statements = statements
         self.address = address
-        self.brief = Brief(thread)
+        self.brief = Brief(thread, statements)
+        self.superseded = supersession(
+            thread.id, statements[0].superseded_by if statements else None
+        )
         is_repeat = any(thread.context in text for name, text in thread.sections if not name)
         is_repeat |= traits_of(thread).context_is_first_entry
         self.context = "" if is_repeat else thread.context
         self.anchors = entry_anchors(thread)
-        self._cited: dict[int | None, list[Citation]] = defaultdict(list)
+        self._cited: dict[str, list[Citation]] = defaultdict(list)
         for citation in citations:
-            self._cited[citation.entry].append(citation)
+            for name in {citation.id, citation.entry_id or citation.id}:
+                self._cited[name].append(citation)
         self.citations = sorted(_once(citations), key=lambda one: (not one.outdated, one.place))
-        self.question_relations: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-        self.timeline = self._timeline()
-        self.decisions = self._decisions()
+        self.timeline = [
+            Event(entry, one, self.anchors[entry.number], self._cited.get(one.id, []))
+            for entry, one in zip(thread.entries, statements, strict=False)
+        ]
+        self._relate()
+        self.questions = self._questions()
+        typed = statements[len(self.timeline) :]
+        self.withdrawn = [one for one in typed if one.settled_by and one.kind != "question"]
+        self.decisions = [
+            StandingDecision(
+                thread, one, f"{address}#{self.link(one)}", _once(self._cited.get(one.id, []))
+            )
+            for one in (*reversed(statements[: len(self.timeline)]), *once_each(typed))
+            if one.kind in BINDING_KINDS and one.stands
+        ]
 
     @property
     def quiet_days(self) -> int:
@@ -92,96 +128,52 @@ class ThreadPage:
         """A thread that waits is meant to be."""
         return self.thread.active and not self.thread.wait and self.quiet_days >= _QUIET_DAYS
 
-    def link(self, point: Point) -> str:
-        """The anchor of a point. Text typed by hand may have none."""
-        if point.entry:
-            return self.anchors[point.entry.number]
-        if point.name:
-            return point.name
-        start = point.text[:30]
-        found = (at for at, (_, text) in enumerate(self.thread.sections) if start in text)
-        at = next(found, None)
-        if at is None:
-            return "next-steps" if start in self.thread.next_steps else ""
-        return f"section-{at}"
+    def link(self, statement: Statement) -> str:
+        """Its anchor, or for an item typed by hand that of the text around it."""
+        attributes, thread = statement.attributes, self.thread
+        if number := statement.entry or attributes.get("in_entry"):
+            return self.anchors[number]
+        if "question" in attributes:
+            return statement.id
+        if statement.kind == "resolution":
+            return "resolution"
+        names = {name: f"section-{at}" for at, (name, _) in enumerate(thread.sections)}
+        names[thread.next_steps_heading or "Next steps"] = "next-steps"
+        return (
+            "context" if "context" in attributes else names.get(attributes.get("section", ""), "")
+        )
 
-    def _timeline(self) -> list[Event]:
-        thread, standing = self.thread, self.brief.standing
-        disputed = standing.disputed
-        real = {entry.number for entry in real_entries(thread)}
-        events = []
-        for entry in thread.entries:
-            states = {
-                "corrected": standing.is_corrected(entry),
-                "disputed": entry.number in disputed,
-                "done": standing.done_by(entry),
-            }
-            state = next((name for name, holds in states.items() if holds), "")
-            anchor, cited = self.anchors[entry.number], self._cited.get(entry.number, [])
-            kind = standing.kind_of(entry)
-            events.append(Event(entry, kind, anchor, state, entry.number not in real, cited))
-        self._relate(events)
-        return events
+    def settlers(self, statement: Statement) -> list[Relation]:
+        """The entries that correct, finish, answer or retire it, as they stand now."""
+        verb = statement.fate.partition(" entry")[0].capitalize()
+        return [self._to(one, verb) for one in replacements(statement, self.statements)]
 
-    def _relate(self, events: list[Event]) -> None:
-        by_id = {event.entry.id: event for event in events}
-        questions = {name: one for one in self.thread.questions for name in (one.id, one.text)}
-        for event in events:
-            entry = event.entry
-            for attribute in (name for name in _RELATIONS if name in entry.attributes):
+    def _to(self, statement: Statement, verb: str) -> Relation:
+        words = f"{verb} entry {statement.entry}" if statement.entry else verb
+        fate = statement.fate if statement.is_withdrawn else ""
+        return Relation(words, self.link(statement), statement.text, fate)
+
+    def _relate(self) -> None:
+        by_id = {one.id: one for one in self.statements}
+        by_id |= {short_hash(q.text): by_id[q.id] for q in self.thread.questions if q.id in by_id}
+        for event in self.timeline:
+            event.relations += self.settlers(event.statement)
+        for event in self.timeline:
+            for attribute in (name for name in _RELATIONS if name in event.entry.attributes):
                 does, undergoes = _RELATIONS[attribute]
-                back = (f"{undergoes} entry {entry.number}", event.anchor, entry.content)
-                targets = [by_id[name] for name in entry.targets(attribute) if name in by_id]
-                for target in targets:
-                    words = f"{does} entry {target.entry.number}"
-                    event.relations.append((words, target.anchor, target.entry.content))
-                    target.relations.append(back)
-                written = str(entry.attributes[attribute])
-                if not targets and (question := questions.get(written)):
-                    event.relations.append((does, question.id, question.text))
-                    self.question_relations[question.id].append(back)
-                elif not targets:
-                    event.relations.append((does, "", written))
+                for name in event.entry.targets(attribute):
+                    target = by_id.get(name)
+                    event.relations.append(
+                        self._to(target, does) if target else Relation(does, "", name)
+                    )
+                    if undergoes and target and target.entry:
+                        self.timeline[target.entry - 1].relations.append(
+                            self._to(event.statement, undergoes)
+                        )
 
-    def _decisions(self) -> list[StandingDecision]:
-        thread, brief = self.thread, self.brief
-        found = [
-            StandingDecision(
-                thread,
-                event.kind,
-                event.entry.content,
-                f"{self.address}#{event.anchor}",
-                event.entry.date or thread.last_active_on,
-                event.entry.author,
-                event.citations,
-                event.state == "disputed",
-                times.instant(event.entry.timestamp or thread.last_activity),
-            )
-            for event in reversed(self.timeline)
-            if event.kind in BINDING_KINDS and event.state != "corrected"
-        ]
-        lists = (brief.constraints, brief.decisions, brief.dead_ends)
-        day, in_prose = thread.last_active_on, self._cited.get(None, [])
-        for kind, points in zip(BINDING_KINDS, lists, strict=True):
-            for point in (point for point in points if point.entry is None):
-                cited = _once(c for c in in_prose if c.cited_as.partition(":")[0] in point.text)
-                address = f"{self.address}#{self.link(point)}"
-                typed = StandingDecision(thread, kind, point.text, address, day, "", cited)
-                found.append(replace(typed, instant=times.instant(day)))
-        return found
-
-
-def with_prose_masked(thread: Thread) -> Thread:
-    """Prose is later cut into points, and part of a secret would not be recognised.
-
-    Entries are masked as they are shown, since their ids depend on their text.
-    """
-    return replace(
-        thread,
-        context=mask(thread.context),
-        next_steps=mask(thread.next_steps),
-        sections=tuple((name, mask(text)) for name, text in thread.sections),
-    )
+    def _questions(self) -> list[tuple[Question, Statement]]:
+        asked = {one.attributes.get("question", one.id): one for one in self.statements}
+        return [(question, asked[question.id]) for question in self.thread.questions]
 
 
 def _once(citations: Iterable[Citation]) -> list[Citation]:

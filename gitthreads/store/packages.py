@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 
 from gitthreads.errors import UsageError
+from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository
 from gitthreads.store import paths
 from gitthreads.text import one_line, plural, shell_word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.git.process import Process
 
 _NAMED = 3
 
@@ -39,8 +36,6 @@ def search_early(repository: Repository) -> Process | None:
 
 
 def _search(repository: Repository) -> Process:
-    from gitthreads.git.process import Process
-
     wanted = [f":(glob)*/**/{folder}/**" for folder in paths.FOLDERS]
     wanted += [f":(exclude,literal){folder}" for folder in visible_folders(repository)]
     # Without these, git lists the root's own threads before it leaves them out.

@@ -1,5 +1,7 @@
 """Which files are threads, and what each is called."""
 
+from gitthreads.text import composed
+
 SILVER_FOLDER = ".planning/threads"
 CLAIMS_FOLDER = ".gitthreads-claims"  # see waits/claims.py
 KT_FOLDER = ".aether/data/threads"
@@ -87,15 +89,6 @@ def id_of(path: str) -> str:
 
 def path_of(thread_id: str, kt: bool, package: str = "") -> str:
     return f"{folders_of(package)[kt]}/{thread_id}.{'json' if kt else 'md'}"
-
-
-def composed(name: str) -> str:
-    """The name with its accents composed, as it is typed; macOS stores them decomposed."""
-    if name.isascii():
-        return name
-    import unicodedata
-
-    return unicodedata.normalize("NFC", name)
 
 
 def folded(name: str) -> str:

@@ -1,24 +1,20 @@
-"""Walking the threads folders. This runs before every prompt, so it imports next to nothing."""
+"""Walking the threads folders."""
 
 from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterator
 from stat import S_ISLNK
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
+from gitthreads.index.source import UNSETTLED
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error, open_folder
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-# The stamp of a file that must be read whatever the cache says.
-UNSETTLED = 0
 # Two edits in quick succession can leave the same file times. FAT counts in steps of 2 s.
 _SETTLE_NANOSECONDS = 2_100_000_000
 

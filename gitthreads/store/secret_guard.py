@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
+from gitthreads.git.config import get_config, set_config
+from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 from gitthreads.secrets import find_secrets, secrets_allowed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 SETTING = "gitthreads.secrets"
 
@@ -53,8 +53,6 @@ def texts_of(change: Draft | Edit) -> dict[str, str | None]:
 
 def refuse_from_now_on(repository: Repository, *, dry_run: bool = False) -> list[str]:
     """Make the clone refuse secrets, unless its user has chosen. Says what changed."""
-    from gitthreads.git.config import get_config, set_config
-
     if get_config(repository, SETTING) is not None:
         return []
     if not dry_run:
@@ -63,7 +61,5 @@ def refuse_from_now_on(repository: Repository, *, dry_run: bool = False) -> list
 
 
 def stop_refusing(repository: Repository) -> list[str]:
-    from gitthreads.git.process import ask
-
     removed = ask(repository, "config", "--local", "--unset-all", SETTING, "^refuse$").ok
     return [f"git config: {SETTING} is removed"] if removed else []

@@ -7,6 +7,8 @@ writer therefore waits for git before it reads, and again before it believes tha
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
@@ -15,12 +17,7 @@ from gitthreads.git.work_tree.nested import holder_of
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.system.files import FileChangedError, read_file
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    T = TypeVar("T")
+T = TypeVar("T")
 
 _ANY_SIZE = 1 << 30
 _WAIT_SECONDS = 20.0  # under the 30 s that other writers wait for our lock

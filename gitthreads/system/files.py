@@ -181,3 +181,28 @@ def sync_folder(folder: str) -> None:
 def _remove(path: str) -> None:
     if os.path.lexists(path):
         os.unlink(path)
+
+
+def discard(location: str) -> None:
+    """Remove the file or folder at this place, if there is one."""
+    try:
+        os.unlink(location)
+    except FileNotFoundError:
+        return
+    except OSError:
+        if not os.path.isdir(location):
+            raise
+        for name in os.listdir(location):
+            discard(os.path.join(location, name))
+        os.rmdir(location)
+
+
+def make_folder(folder: str) -> None:
+    """Make a folder, even where a stray file has its name."""
+    if os.path.isdir(folder):
+        return
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except FileExistsError:
+        os.unlink(folder)
+        os.mkdir(folder)

@@ -8,6 +8,7 @@ from gitthreads.config.agent import ATTRIBUTE, short_id
 from gitthreads.config.git_config import GitConfig
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry
+from gitthreads.threads.listing import list_threads
 from gitthreads.threads.log import read_log
 from gitthreads.threads.store import ThreadStore
 
@@ -21,10 +22,10 @@ def has_written_since(repository: Repository, start: float, conversation: str) -
         named = str(entry.attributes.get(ATTRIBUTE, "")).partition(":")[2]
         return named == short_id(conversation) if named else entry.author == author
 
-    rows = read_log(store, None, types=(), since=since, author=None, tags=(), limit=None)
+    rows = read_log(store, since=since)
     return any(is_ours(row.entry) and row.entry.content != "resumed" for row in rows) or any(
         not thread.entry_count
         and times.instant(thread.last_activity) > start - 86_400  # it may be only a date
         and os.path.getmtime(repository.path(thread.path)) >= start
-        for thread in store.list()
+        for thread in list_threads(store)
     )

@@ -1,54 +1,60 @@
 """Choosing entries, in one thread or across all of them."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from gitthreads import times
 from gitthreads.errors import FileError, UsageError
-from gitthreads.knowledge.standing import Standing
-from gitthreads.model import (
-    ENTRY_TYPES,
-    KIND_TYPES,
-    Entry,
-    Problem,
-    Results,
-    Summary,
-    Thread,
-    problem_of,
-)
+from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.statement import Statement
+from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Results, Summary, Thread, problem_of
+from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.reading import load
-from gitthreads.threads.dates import with_dates
-from gitthreads.threads.listing import Filter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.filters import Filter
+from gitthreads.threads.listing import listing_of
+from gitthreads.threads.reading import get_thread, statements_for
+from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
-_TYPED = ("constraint", "decision", "dead-end", "next")
 
 
 @dataclass(frozen=True)
 class LogEntry:
-    """An entry, with its thread and what became of it. A note that corrects takes on a `kind`."""
+    """An entry with its thread. Its `statement` says what became of it."""
 
     thread: Summary
     entry: Entry
-    kind: str
-    corrected_by: tuple[int, ...]
-    done_by: int | None
-    disputed: bool
+    statement: Statement
+
+    @property
+    def kind(self) -> str:
+        return self.statement.kind
+
+    @property
+    def corrected_by(self) -> tuple[int, ...]:
+        return self.statement.settled_by if self.statement.state == "corrected" else ()
+
+    @property
+    def done_by(self) -> int | None:
+        return (
+            min(self.statement.settled_by, default=None) if self.statement.state == "done" else None
+        )
+
+    @property
+    def disputed(self) -> bool:
+        return self.statement.disputed
 
     def to_json(self) -> dict[str, object]:
         return {
             "thread": self.thread.id,
             "title": self.thread.title,
             **self.entry.to_json(),
+            "id": self.statement.id,
             "kind": self.kind,
+            "state": self.statement.state,
+            "superseded_by": self.statement.superseded_by,
             "corrected_by": list(self.corrected_by),
             "done_by": self.done_by,
             "disputed": self.disputed,
@@ -56,54 +62,50 @@ class LogEntry:
 
 
 def select_entries(
-    thread: Thread, types: str | Iterable[str] = (), last: int | None = None
+    thread: Thread,
+    statements: list[Statement],
+    types: str | Iterable[str] = (),
+    last: int | None = None,
 ) -> list[LogEntry]:
-    """The thread's entries of these types, oldest first."""
+    """The thread's entries, oldest first. Asking for types adds what was typed by hand."""
     wanted = _kinds(types)
     _check_count(last)
-    standing = Standing(thread)
-    disputed = standing.disputed
-    chosen = [
-        entry
-        for entry in thread.entries
-        if not wanted or not wanted.isdisjoint((entry.kind, standing.kind_of(entry)))
+    rows = [
+        LogEntry(thread, _as_entry(one), one)
+        for one in statements[len(thread.entries) :]
+        if one.kind in wanted - {"note"} and (one.stands or one.settled_by)
     ]
-    return [
-        LogEntry(
-            thread,
-            entry,
-            standing.kind_of(entry),
-            tuple(later.number for later in standing.latest(entry) if later is not entry),
-            done.number if (done := standing.done_by(entry)) else None,
-            entry.number in disputed,
-        )
-        for entry in (chosen if last is None else chosen[max(0, len(chosen) - last) :])
+    rows += [
+        LogEntry(thread, entry, one)
+        for entry, one in zip(thread.entries, statements, strict=False)
+        if not wanted or not wanted.isdisjoint((entry.kind, one.kind))
     ]
+    return rows if last is None else rows[max(0, len(rows) - last) :]
 
 
 def read_log(
     store: ThreadStore,
-    ref: str | None,
+    ref: str | None = None,
     *,
-    types: str | Iterable[str],
-    since: str | None,
-    author: str | None,
-    tags: Iterable[str],
-    limit: int | None,
+    type: str | Iterable[str] = (),
+    since: str | None = None,
+    author: str | None = None,
+    tags: Iterable[str] = (),
+    limit: int | None = None,
 ) -> Results[LogEntry]:
-    kinds = _kinds(types)
+    """The entries of one thread or of all, newest first."""
+    kinds, wanted = _kinds(type), Filter("all", tags=tags)
     _check_count(limit)
     start = None if since is None else _moment(since)
     by_author = re.compile(rf"(?i)(?<![\w-]){re.escape((author or '').strip())}(?![\w-])")
-    problems: list[Problem] = []
-    summaries: list[Summary]
+    index, dates = store.index(), Dates(store.repository)
     if ref is None:
-        summaries = listing = store.list("all", tags=tags)
-        problems += listing.problems
+        summaries: Results[Summary] = listing_of(index, wanted)
+        warn_if_incomplete(store, summaries.problems)
     else:
-        summaries = list(filter(Filter("all", tags=tags).matches, [store.get(ref)]))
-    if typed := [kind for kind in _TYPED if kind in kinds]:
-        summaries = with_dates(store.repository, summaries)
+        summaries = Results(filter(wanted.matches, [get_thread(store, ref)]))
+    if kinds:
+        summaries[:] = with_dates(store.repository, summaries)
         summaries.sort(key=lambda summary: -times.instant(summary.last_activity))
     found: list[LogEntry] = []
     for summary in summaries:
@@ -113,44 +115,35 @@ def read_log(
             found = _newest_first(found)[:limit]
             if newest < times.instant(found[-1].entry.timestamp):
                 break
-        if not (summary.entry_count or typed) or (start and newest < start.timestamp()):
+        if not (summary.entry_count or kinds) or (start and newest < start.timestamp()):
             continue
         try:
             document = load(store.repository, summary.path)
         except FileError as error:
-            problems.append(problem_of(error, summary.path))
+            summaries.problems.append(problem_of(error, summary.path))
             continue
         if document is None:
             continue
-        thread = document.thread
+        statements = statements_for(store, document.thread, index.successors, dates)
         found += [
             row
-            for row in (*select_entries(thread, kinds), *_typed_rows(thread, typed, summary))
+            for row in select_entries(as_it_stands(document.thread, statements), statements, kinds)
             if (not author or by_author.search(row.entry.author))
             and (not start or _is_since(row.entry, start))
         ]
-    return Results(_newest_first(found)[: limit or None], problems)
+    return Results(_newest_first(found)[: limit or None], summaries.problems)
 
 
-def _typed_rows(thread: Thread, kinds: list[str], dated: Summary) -> Iterator[LogEntry]:
-    """What was typed by hand, as entries numbered 0 and dated by their heading or their thread."""
-    if not kinds:
-        return
-    from gitthreads.knowledge.prose.points import TypedPoints
-
-    typed = TypedPoints(thread)
-    last = dated.last_active_on or ""
-    for kind in kinds:
-        for text in typed.standing(kind):
-            entry = Entry(
-                timestamp=min(typed.date_of(text), last) or dated.created or last or None,
-                author="unknown",
-                type=KIND_TYPES.get(kind, kind),
-                content=text,
-                attributes={"kind": kind} if kind in KIND_TYPES else {},
-                prose=True,
-            )
-            yield LogEntry(thread, entry, kind, (), None, False)
+def _as_entry(typed: Statement) -> Entry:
+    """It has the number 0."""
+    return Entry(
+        timestamp=typed.date,
+        author="unknown",
+        type=KIND_TYPES.get(typed.kind, typed.kind),
+        content=typed.text,
+        attributes={"kind": typed.kind} if typed.kind in KIND_TYPES else {},
+        prose=True,
+    )
 
 
 def _newest_first(rows: list[LogEntry]) -> list[LogEntry]:

@@ -15,7 +15,8 @@ from gitthreads.config.folders import state_folder
 from gitthreads.errors import FileError
 from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.catalog import read_views
+from gitthreads.index.index import Index
+from gitthreads.sources import threads
 from gitthreads.system.files import as_file_error, read_file, replace_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.waits import claims
@@ -74,14 +75,14 @@ class Approvals:
     def approve_claims(self) -> None:
         """Record the waits that were added in a sandbox. Inside it, the claims stay."""
         with suppress(FileError, OSError):
-            for path, (_, wait) in read_views(self._repository, "waits")["waits"].items():
+            for path, (_, wait) in Index(self._repository, threads).facts("waits").items():
                 if claims.is_claimed(self._repository, path, wait):
                     self.add(wait["predicate"], [(path, wait)])
                     claims.discard(self._repository, path, wait)
 
     def waits_with(self, predicate: str) -> list[Placed]:
 
-        waits = read_views(self._repository, "waits")["waits"]
+        waits = Index(self._repository, threads).facts("waits")
         return [(path, wait) for path, (_, wait) in waits.items() if wait["predicate"] == predicate]
 
     def remove(self, predicate: str | None) -> int:

@@ -15,9 +15,11 @@ from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.text import shell_word
-from gitthreads.threads.listing import Listing
+from gitthreads.threads.filters import Listing
+from gitthreads.threads.listing import list_threads
 from gitthreads.threads.names.lookup import load_to_write, match_ref
 from gitthreads.threads.names.new_id import slug_of
+from gitthreads.threads.reading import get_thread
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.validation import clean_tags, clean_text
 from gitthreads.threads.write.writer import Writer, append_edit
@@ -203,13 +205,13 @@ class Waits:
         return import_registry(writer, file)
 
     def _placed(self, ref: str, predicate: str) -> tuple[str, Mapping[str, object]]:
-        thread = self._store.get(ref)
+        thread = get_thread(self._store, ref)
         return thread.path, {**vars(_wait_of(thread)), "predicate": predicate}
 
     def _to_check(self, ref: str | None, everywhere: bool) -> Listing:
         if ref is not None and not everywhere:
             return Listing([self._active_wait_thread(ref)])
-        listing = self._store.list(everywhere=everywhere)
+        listing = list_threads(self._store, everywhere=everywhere)
         if ref is not None:
             path = match_ref(ref, {thread.path: thread.title for thread in listing if thread.wait})
             if path is None:
@@ -218,7 +220,7 @@ class Waits:
         return listing
 
     def _active_wait_thread(self, ref: str) -> Summary:
-        thread = self._store.get(ref)
+        thread = get_thread(self._store, ref)
         _wait_of(thread)
         if not thread.active:
             hint = f"see how it ended with `gitthreads show {shell_word(thread.id)}`"

@@ -7,9 +7,10 @@ from gitthreads import times
 from gitthreads.errors import ThreadError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
+from gitthreads.index.index import Index
+from gitthreads.index.summaries import summaries
 from gitthreads.model import Status, Thread
-from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.rows import summaries
+from gitthreads.sources import threads
 from gitthreads.store.reading import load
 from gitthreads.text import plural, shell_word
 from gitthreads.threads.write.writer import Writer, append_edit
@@ -82,7 +83,7 @@ def _ack_thread_path(writer: Writer, first: Card) -> str:
     Copying that thread here instead would make both branches add one file, which conflicts.
     """
     title = f"Cards acknowledged by {writer.author}"
-    for thread in summaries(read_views(writer.repository, "resolved")["resolved"]):
+    for thread in summaries(Index(writer.repository, threads), threads, [Status.RESOLVED]):
         if thread.title == title:
             return thread.path
     draft = Draft(title, timestamp=times.format_timestamp(times.now()), author=writer.author)

@@ -59,7 +59,7 @@ class WatchState:
         self._errors: list[FileError] = []
         self._repository = repository
         self._turns = turn_records(repository)
-        self.worktrees = Worktrees(repository, "active", "resolved", "authors", "cards")
+        self.worktrees = Worktrees(repository)
         self.mail = Mail(self.worktrees)
         self.threads = self.worktrees.active_threads()
         self.seats = Seats(repository).all(self._errors)

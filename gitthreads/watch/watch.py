@@ -8,8 +8,9 @@ from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.model import problem_of
 from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.appending import check_entry_type
 from gitthreads.threads.write.validation import clean_text
-from gitthreads.threads.write.writer import Writer, check_entry_type
+from gitthreads.threads.write.writer import Writer
 from gitthreads.times import parse_seconds
 from gitthreads.watch.card_writing import write_acks, write_card
 from gitthreads.watch.cards import Card, Inbox, Mail
@@ -104,7 +105,7 @@ class Watch:
         check_entry_type(type)
         to, content = checked_name(to), clean_text(text, "the card")
         writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
-        mail = Mail(Worktrees(self._repository, "cards"))
+        mail = Mail(Worktrees(self._repository))
         card, written = write_card(
             writer, mail, thread, to=to, type=type, content=content, buffer=buffer
         )
@@ -122,7 +123,7 @@ class Watch:
     def inbox(self, name: str | None = None) -> Inbox:
         """The seat's cards that are neither acknowledged nor held, oldest first."""
         name = self._name(name)
-        worktrees = Worktrees(self._repository, "cards")
+        worktrees = Worktrees(self._repository)
         mail = Mail(worktrees)
         return Inbox(mail.unread(name), worktrees.problems, len(mail.held(name)))
 
@@ -132,7 +133,7 @@ class Watch:
         """Acknowledge cards by id, all or none. Returns those not acknowledged before."""
         name = self._name(name)
         writer = Writer(self._repository, self._store.notify, author=name, commit=commit)
-        worktrees = Worktrees(self._repository, "cards")
+        worktrees = Worktrees(self._repository)
         mail = Mail(worktrees)
         try:
             refs = [cards] if isinstance(cards, str) else cards

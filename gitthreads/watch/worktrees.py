@@ -8,39 +8,40 @@ from typing import Any
 from gitthreads.errors import FileError
 from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
-from gitthreads.model import Problem, Summary, problem_of
-from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.rows import problems_in, summaries
+from gitthreads.index.index import Index
+from gitthreads.index.summaries import problems, summaries, summaries_at
+from gitthreads.model import Problem, Status, Summary, problem_of
+from gitthreads.sources import threads
 from gitthreads.times import instant
 
 
 class Worktrees:
-    """The catalog's named views in each worktree, the current one first."""
+    """The index of each worktree, the current one first."""
 
-    def __init__(self, repository: Repository, *names: str) -> None:
+    def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self.views = {
-            worktree: read_views(worktree, *names)
-            for worktree in (repository, *other_worktrees(repository))
-        }
+        every = (repository, *other_worktrees(repository))
+        self._indexes = {worktree: Index(worktree, threads) for worktree in every}
         self.problems = [
             self._with_full_path(worktree, problem)
-            for worktree, views in self.views.items()
-            for problem in problems_in(views["problems"])
+            for worktree, index in self._indexes.items()
+            for problem in problems(index)
         ]
 
-    def rows(self, view: str) -> Iterator[tuple[Repository, str, Any]]:
-        for worktree, views in self.views.items():
-            for path, value in views[view].items():
+    def rows(self, fact: str) -> Iterator[tuple[Repository, str, Any]]:
+        for worktree, index in self._indexes.items():
+            for path, value in index.facts(fact).items():
                 yield worktree, path, value
 
     def active_threads(self) -> list[tuple[Repository, Summary]]:
         """Each thread whose newest copy is active, with the worktree that holds that copy."""
-        active = {path for _, path, _ in self.rows("active")}
+        statuses = [Status.OPEN, Status.IN_PROGRESS]
+        active = {
+            t.path: t for one in self._indexes.values() for t in summaries(one, threads, statuses)
+        }
         newest: dict[str, tuple[Repository, Summary]] = {}
-        for worktree, views in self.views.items():
-            closed = {path: row for path, row in views["resolved"].items() if path in active}
-            for thread in summaries(views["active"], closed):
+        for worktree, index in self._indexes.items():
+            for thread in summaries_at(index, active):
                 if thread.path not in newest or _recency(thread) > _recency(newest[thread.path][1]):
                     newest[thread.path] = worktree, thread
         return [(worktree, thread) for worktree, thread in newest.values() if thread.active]

@@ -58,7 +58,9 @@ def _class_facts(name, kind, documented):
         if not member.startswith("_"):
             yield f"{name}.{member}"
             if inspect.isroutine(value := getattr(kind, member, None)) and callable(value):
-                yield from _call_facts(f"{name}.{member}", value)
+                is_method = inspect.isfunction(inspect.getattr_static(kind, member))
+                is_method |= inspect.ismethoddescriptor(value)
+                yield from _call_facts(f"{name}.{member}", value, is_method)
     if kind.__name__ in ("Waits", "Watch", "Plan", "Decision"):  # the manual constructs these
         yield from _call_facts(name, kind)
 
@@ -75,9 +77,9 @@ def _is_exported(kind):
     return any(kind.__name__ in module.__all__ for module in modules)
 
 
-def _call_facts(name, function):
+def _call_facts(name, function, is_method=False):
     parameters = inspect.signature(function).parameters.values()
-    parameters = [one for one in parameters if one.name != "self" and one.kind != one.VAR_KEYWORD]
+    parameters = [one for one in parameters if one.kind != one.VAR_KEYWORD][int(is_method) :]
     needed = [one.name for one in parameters if one.default is one.empty]
     yield f"{name}(): needs [{' '.join(needed)}]"
     for at, one in enumerate(parameters, 1):

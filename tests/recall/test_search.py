@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitthreads import Hit, Hits, Store, UsageError
-from gitthreads.recall.index.words import Query
+from gitthreads.index.words import Query
 from tests.support.repo import GITTHREADS
 
 MARKDOWN, KT = ".planning/threads", ".aether/data/threads"

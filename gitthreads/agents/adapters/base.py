@@ -15,13 +15,20 @@ ROUTER_SKILL = "skills/thread/SKILL.md"
 # (--predicate) and `handoff` (--check).
 ALLOWED_COMMANDS = (
     *("list", "show", "status", "search", "recall", "why", "log", "surface", "suggest-close"),
-    *("open", "append", "resume", "edit", "close", "reopen", "snooze", "route"),
+    *("open", "append", "retire", "resume", "edit", "close", "reopen", "snooze", "route"),
     *("inbox", "ack", "roster"),
 )
 ALLOWED_TOOLS = (
     *("list_threads", "read_thread", "search_threads", "recall", "why", "read_log"),
     *("get_handoff", "read_ledger"),
-    *("open_thread", "append_entry", "edit_thread", "close_thread", "reopen_thread"),
+    *(
+        "open_thread",
+        "append_entry",
+        "retire_entries",
+        "edit_thread",
+        "close_thread",
+        "reopen_thread",
+    ),
 )
 
 

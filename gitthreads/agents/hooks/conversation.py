@@ -6,8 +6,7 @@ from zlib import adler32, crc32
 from gitthreads.agents.event import Event
 from gitthreads.config.folders import state_folder
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.sections import discard, make_folder
-from gitthreads.system.files import open_without_blocking
+from gitthreads.system.files import discard, make_folder, open_without_blocking
 
 _CONVERSATIONS_KEPT = 200
 

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+from functools import cache
+from typing import TYPE_CHECKING
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.citations.lookup import CitedNames, folders_above
-from gitthreads.citations.reference import BINDING, inside
+from gitthreads.citations.reference import inside
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
+from gitthreads.knowledge.statement import BINDING
+from gitthreads.sources import registry
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitthreads.citations.locator import Locator
 
@@ -24,19 +28,19 @@ def file_context(repository: Repository, event: Event) -> str:
     files = [path for path in files if f"file:{path}" not in conversation]
     if not files:
         return ""
-    names = CitedNames(repository)
-    locators: list[Locator] = []
+    index = Index(repository, *registry.IN_WORK_TREE)
+    names = CitedNames(index)
 
+    @cache
     def locator() -> Locator:
-        if not locators:
-            from gitthreads.citations.locator import Locator
-            from gitthreads.git.timed import TimedGit
+        # With git's modules it is a seventh of the time of a hook that has nothing to say.
+        from gitthreads.citations.locator import Locator
+        from gitthreads.git.timed import TimedGit
 
-            locators.append(Locator(TimedGit(repository, _GIT_SECONDS)))
-        return locators[0]
+        return Locator(TimedGit(repository, _GIT_SECONDS))
 
     if any(map(names.may_be_stale_for, files)):
-        names.refresh(locator)
+        names.refresh(lambda name, fingerprints: locator().find(name, fingerprints))
     citing = {path: names.threads_citing(path) for path in files}
     arrived: set[str] = set()
     for path in files:
@@ -50,10 +54,10 @@ def file_context(repository: Repository, event: Event) -> str:
     citing = {path: threads for path, threads in citing.items() if threads}
     if not citing:
         return ""
-    from gitthreads.agents.hooks.file_notes import notes_on
+    from gitthreads.agents.hooks.file_notes import notes_on  # as heavy again
 
     locator().found |= {name: path for name, (path, _) in names.elsewhere.items()}
-    text, told = notes_on(locator(), citing, files, arrived, names.supersedes)
+    text, told = notes_on(locator(), index, citing, files, arrived)
     conversation.remember(*(f"file:{path}" for path in told))
     return text
 

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from gitthreads.citations.citation import UNKNOWN
-from gitthreads.citations.reference import BINDING, covers, is_folder
+from gitthreads.citations.citation import UNKNOWN, Citation
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.reference import covers, is_folder
 from gitthreads.citations.states import (
     by_importance,
     located,
-    note_successors,
     with_states,
 )
+from gitthreads.index.index import Index
+from gitthreads.knowledge.statement import BINDING
 from gitthreads.secrets import mask
-from gitthreads.store.reading import load_threads
-from gitthreads.store.successors import caveat
+from gitthreads.store.dates import Dates
 from gitthreads.text import DATA_LABEL, one_line, shell_word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.citations.citation import Citation
-    from gitthreads.citations.locator import Locator
 
 _CHARACTERS = 800
 _NOTES = 4
+_DATES_SECONDS = 0.15
 _THREADS_READ = 8
 # A note cut shorter than this would say too little.
 _SHORTEST_TEXT = 120
@@ -30,10 +27,10 @@ _STATES = {"changed": ", code CHANGED since", "gone": ", code GONE", "current": 
 
 def notes_on(
     locator: Locator,
+    index: Index,
     citing: dict[str, dict[str, int]],
     files: list[str],
     arrived: set[str],
-    supersedes: dict[str, list[str]],
 ) -> tuple[str, list[str]]:
     """The text, and the paths that need not be told again. `citing` ranks each path's threads.
 
@@ -41,15 +38,15 @@ def notes_on(
     """
     ranked = sorted((rank, thread) for each in citing.values() for thread, rank in each.items())
     threads = list(dict.fromkeys(thread for _, thread in ranked))
+    said = (one for one in index.statements(threads[:_THREADS_READ]) if one.citations)
     found = [
         citation
-        for citation in located(locator, load_threads(locator.repository, threads[:_THREADS_READ]))
-        if (citation.path in citing or citation._reference.fingerprint in arrived)
-        and (citation._statement.rank <= BINDING or not is_folder(citation.path))
+        for citation in located(locator, Dates(index.repository, _DATES_SECONDS).fill_in(said))
+        if (citation.path in citing or citation.reference.fingerprint in arrived)
+        and (citation.statement.rank <= BINDING or not is_folder(citation.path))
     ]
     with_states(locator, [citation for citation in found if citation.path not in citing])
     found = [citation for citation in found if citation.path in citing]
-    note_successors(found, supersedes)
     same_text: dict[str, list[Citation]] = {}
     for citation in by_importance(found, files):
         same_text.setdefault(citation.content, []).append(citation)
@@ -95,8 +92,5 @@ def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[st
 
 
 def _head(note: Citation) -> str:
-    entry = f" entry {note.entry}" if note.entry else ""
-    source = f"{one_line(note.thread, 70)}{entry}{f', {note.date}' if note.date else ''}"
-    source += caveat(note.thread, note.superseded_by) + ", disputed" * note.disputed
     place = one_line(note.place if len(note.place) <= 100 else "…" + note.place[-99:])
-    return f"- {one_line(note.kind, 20)} on {place} ({source}{_STATES.get(note.state, '')}): "
+    return f"- {one_line(note.kind, 20)} on {place} ({note.source}{_STATES.get(note.state, '')}): "

@@ -6,7 +6,8 @@ from gitthreads.config.folders import config_files
 from gitthreads.errors import FileError
 from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.catalog import read_views
+from gitthreads.index.index import Index
+from gitthreads.sources import threads
 from gitthreads.system.files import read_file
 from gitthreads.system.shell_words import Command, commands_run
 from gitthreads.waits.trust import Approvals
@@ -25,9 +26,11 @@ def refusal(repository: Repository, script: str) -> str:
     commands = (command for command, _ in commands_run(script))
     if not any(map(_creates_pull_request, commands)) or not _is_switched_on(repository):
         return ""
-    views, approvals = read_views(repository, "waits"), Approvals(repository)
-    has_wait = any(not approvals.refusal(path, wait) for path, (_, wait) in views["waits"].items())
-    return "" if has_wait or views["problems"] else _REASON
+    index, approvals = Index(repository, threads), Approvals(repository)
+    has_wait = any(
+        not approvals.refusal(path, wait) for path, (_, wait) in index.facts("waits").items()
+    )
+    return "" if has_wait or index.failures() else _REASON
 
 
 def _creates_pull_request(command: Command) -> bool:

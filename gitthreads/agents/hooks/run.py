@@ -132,9 +132,9 @@ def _before_prompt(name: str, repository: Repository, agent: Adapter, event: Eve
 
         text = prompt_context(repository, event)
         return _lines(text, unmarked, _reminder(WritingReminder(repository, event).after_prompt))
-    from gitthreads.agents.hooks.warn import warning
+    from gitthreads.agents.hooks.warn import warn_context
 
-    return _lines(warning(repository, event.session), unmarked)
+    return _lines(warn_context(repository, event), unmarked)
 
 
 def _reminder(ask: Callable[[], str]) -> str:

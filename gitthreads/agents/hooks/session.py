@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gitthreads.briefing.budget import most_that_fit
 from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.secrets import mask
+from gitthreads.store.scan import thread_paths
 from gitthreads.text import one_line
 from gitthreads.threads.store import ThreadStore
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 
 _TO_SUBAGENT = (
     'Before investigating, try `gitthreads recall "QUESTION"`. '
@@ -23,8 +21,6 @@ _TO_SUBAGENT = (
 
 def subagent_context(repository: Repository, fits: Callable[[str], bool]) -> str:
     """A subagent gets nothing from session start or the prompt hook."""
-    from gitthreads.store.scan import thread_paths
-
     advice = _TO_SUBAGENT if thread_paths(repository) else ""
     briefing = session_context(repository, lambda text: fits(f"{text}\n{advice}"))
     return f"{briefing}\n{advice}".strip()

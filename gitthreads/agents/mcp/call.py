@@ -10,7 +10,8 @@ from pydantic import Field
 
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
-from gitthreads.knowledge.standing import Standing
+from gitthreads.knowledge.selecting import standing
+from gitthreads.knowledge.standing import statements_of
 from gitthreads.model import Problem, Summary, Thread
 from gitthreads.secrets import mask
 from gitthreads.system.files import as_file_error
@@ -63,9 +64,9 @@ class Call:
             "open_questions": list(thread.open_questions),
             "question_ids": [question.id for question in thread.questions if question.open],
         }
-        if steps := Standing(thread).next_steps:
+        if steps := standing(statements_of(thread), "next"):
             questions["open_steps"] = [
-                {"id": s.id, "text": one_line(mask(s.content), 200)} for s in steps
+                {"id": s.id, "text": one_line(mask(s.text), 200)} for s in steps
             ]
         return self.reply({"thread": {**Summary.to_json(thread), **questions}})
 

@@ -7,9 +7,10 @@ from pydantic import Field
 from gitthreads.agents.mcp.call import Limit, Paths, Ref, Reply, Worktree, calling
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.secrets import mask
+from gitthreads.store.dates import with_opening_date
 from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line
-from gitthreads.threads.dates import with_opening_date
+from gitthreads.threads.reading import statements_for
 
 Status = Literal["active", "open", "in_progress", "resolved", "all"]
 _PAGE = 30_000  # characters; clients refuse a much longer result
@@ -82,7 +83,9 @@ def read_thread(
     """Get a briefing to resume a thread from: decisions, open questions, last entries."""
     with calling(worktree) as call:
         if whole:
-            text = whole_thread(with_opening_date(call.store.repository, call.store.get(ref)))
+            thread = call.store.get(ref)
+            dated = with_opening_date(call.store.repository, thread)
+            text = whole_thread(dated, statements_for(call.store, thread))
         else:
             text = call.store.resume(ref)
         rest = {"next_offset": offset + _PAGE} if len(text) > offset + _PAGE else {}

@@ -30,6 +30,7 @@ _READS: Tools = [
 _ADDS: Tools = [
     writing.open_thread,
     writing.append_entry,
+    writing.retire_entries,
     writing.close_thread,
     writing.reopen_thread,
     ledger.record_finding,

@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gitthreads.agents.mcp.call import Paths, Ref, Reply, Worktree, calling
+from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.recall.reminders import same_topic
 from gitthreads.threads.names.lookup import load_named
+from gitthreads.threads.write.appending import DEFAULT_TYPE
 from gitthreads.threads.write.questions import find_question
 
 EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
@@ -27,7 +29,9 @@ def open_thread(
 def append_entry(
     ref: Ref,
     text: str,
-    type: EntryType = "note",
+    type: Annotated[
+        EntryType | None, Field(description="Default: note, or the kind that it corrects")
+    ] = None,
     corrects: Annotated[int | str | None, Field(description="An entry's number or id")] = None,
     answers: Annotated[int | str | None, Field(description="An open question's id")] = None,
     tags: tuple[str, ...] = (),
@@ -43,7 +47,7 @@ def append_entry(
     with calling(worktree) as call:
         answered = {}
         if answers is not None:
-            asking = load_named(call.store.repository, ref, strict=True).thread
+            asking = as_it_stands(load_named(call.store.repository, ref, strict=True).thread)
             question = find_question(asking, answers, call.store.notify)
             answers = question.id
             answered = {"answered": {"id": question.id, "text": question.text}}
@@ -51,7 +55,7 @@ def append_entry(
             lambda: call.store.append(
                 ref,
                 text,
-                type=type,
+                type=type or DEFAULT_TYPE,
                 corrects=corrects,
                 answers=answers,
                 done=done,
@@ -61,6 +65,17 @@ def append_entry(
             )
         )
         return reply | call.reply(answered)
+
+
+def retire_entries(
+    ref: Ref,
+    entries: Annotated[tuple[int | str, ...], Field(description="Numbers or ids", min_length=1)],
+    reason: str = "",
+    worktree: Worktree = None,
+) -> Reply:
+    """Say that entries no longer apply, and that nothing replaces them. They stay readable."""
+    with calling(worktree) as call:
+        return call.write(lambda: call.store.retire(ref, entries, reason=reason))
 
 
 def close_thread(

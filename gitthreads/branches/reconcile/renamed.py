@@ -9,8 +9,9 @@ from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
 from gitthreads.git.repository import Repository, confined
+from gitthreads.index.index import Index
+from gitthreads.sources import threads
 from gitthreads.store import paths
-from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.scan import thread_paths
 from gitthreads.system.files import read_file
 from gitthreads.threads.elsewhere.committed import try_parse
@@ -50,5 +51,5 @@ def renamed_threads(
 def waits_that_name(repository: Repository, thread_id: str) -> list[str]:
     """The active waits whose predicate has this id as a word."""
     word = re.compile(rf"(?<![\w-]){re.escape(thread_id)}(?![\w-])")
-    waits = sorted(read_views(repository, "waits")["waits"].items())
+    waits = sorted(Index(repository, threads).facts("waits").items())
     return [paths.id_of(path) for path, (_, wait) in waits if word.search(wait["predicate"] or "")]

@@ -17,6 +17,7 @@ from gitthreads.git.process import literal, run
 from gitthreads.git.refs import other_worktrees, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import changed_paths
+from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger
 from gitthreads.model import Entry, Thread
@@ -34,12 +35,13 @@ from gitthreads.text import one_line, shell_word
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
 from gitthreads.threads.names.lookup import load_to_write
 from gitthreads.threads.names.new_id import slug_of
+from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write import learnings
 from gitthreads.threads.write.editing import title_note
 from gitthreads.threads.write.fragment_change import FragmentChange
 from gitthreads.threads.write.index_json import write_indexes
-from gitthreads.threads.write.linking import find_entry
-from gitthreads.threads.write.writer import Writer
+from gitthreads.threads.write.targets import find_entry
+from gitthreads.threads.write.writer import Writer, writer_for
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,20 @@ class Redacted:
 
 
 def redact(
-    writer: Writer,
+    store: ThreadStore,
     ref: str,
-    name: int | str | None,
+    entry: int | str | None = None,
     *,
-    text: str | None,
-    whole: bool,
-    commit: bool | None,
+    text: str | None = None,
+    whole: bool = False,
+    commit: bool | None = None,
 ) -> Redacted:
-    if whole and (name is None or text is not None):
+    """Remove an entry's secrets, or its whole text if it has none that is recognised.
+
+    If HEAD has the text, this is committed so that `verify` passes. History still has it.
+    """
+    writer = writer_for(store, None, commit)
+    if whole and (entry is None or text is not None):
         raise UsageError("--whole needs an ENTRY, and no --text")
     if text is not None and not text.strip():
         raise UsageError("the text to redact is empty", hint="give some text")
@@ -77,10 +84,10 @@ def redact(
     with WriteLock(repository.root):
         document = read_after_git(repository, lambda: load_to_write(repository, ref, writer.notify))
         before = document.thread
-        entry = None if name is None else find_entry(before, name)
-        whole = whole or bool(entry and text is None and not find_secrets(entry.content))
-        erase = eraser_for(document, entry, text, whole)
-        after = rewritten(repository, document, erase, entry if whole else None)
+        target = None if entry is None else find_entry(before, entry)
+        whole = whole or bool(target and text is None and not find_secrets(target.content))
+        erase = eraser_for(document, target, text, whole)
+        after = rewritten(repository, document, erase, target if whole else None)
         is_retitled = after.thread.title != before.title
         note = title_note(writer, before, "The title was redacted.") if is_retitled else None
         if document.changes:
@@ -106,7 +113,7 @@ def redact(
         _clean_waiting_index(repository, paths.folder_of(before.path), erase)
     changed = [old for old, new in zip(before.entries, after.entries, strict=False) if old != new]
     result = Redacted(
-        after.thread,
+        as_it_stands(after.thread),
         [old.number for old in changed],
         written,
         whole,

@@ -6,7 +6,7 @@ from gitthreads.citations.citation import CHANGED, CURRENT, GONE, Citation
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
-from gitthreads.citations.reference import BINDING, ROOT, is_folder
+from gitthreads.citations.reference import ROOT, is_folder
 from gitthreads.citations.states import (
     by_importance,
     code_at,
@@ -18,8 +18,10 @@ from gitthreads.errors import FileError
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
-from gitthreads.store.reading import load_threads
-from gitthreads.threads.dates import with_dates
+from gitthreads.index.index import Index
+from gitthreads.knowledge.statement import BINDING
+from gitthreads.sources import threads
+from gitthreads.store.dates import Dates
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,19 @@ class CodeChange:
 
 def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
     """Code that had changed before the branch counts only if the branch changes it again."""
-    names = CitedNames(repository)
-    if base is None or not names:
+    if base is None:
         return []
     changes = changed_blobs(repository, base, IN_WORK_TREE, [])
     touched = sorted(path for path in changes if is_code_in(ROOT, path))
     if not touched:
         return []
-    locator = Locator(TimedGit(repository))
-    names.refresh(lambda: locator, everything=True)
-    threads = with_dates(repository, list(load_threads(repository, names.threads_about(touched))))
+    index = Index(repository, threads)
+    names, locator = CitedNames(index), Locator(TimedGit(repository))
+    names.refresh(locator.find, everything=True)
+    statements = Dates(repository).fill_in(index.statements(names.threads_about(touched)))
     candidates = [
         citation
-        for citation in located(locator, threads)
+        for citation in located(locator, statements)
         if _concerns_a_reviewer(citation) and (is_folder(citation.path) or citation.path in changes)
     ]
     suspects = [one for one in with_states(locator, candidates) if one.state != CURRENT]
@@ -66,9 +68,8 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
 
 def _concerns_a_reviewer(citation: Citation) -> bool:
     """Typed text has no type to mark a decision by, so there it is enough to name lines."""
-    entry = citation._statement.entry
-    is_typed = entry is None or entry.prose
-    return citation._statement.rank <= BINDING or (is_typed and citation.lines is not None)
+    is_typed = not citation.statement.entry
+    return citation.statement.rank <= BINDING or (is_typed and citation.lines is not None)
 
 
 def _in_file(locator: Locator, citation: Citation, old: Code | None) -> CodeChange | None:
@@ -81,7 +82,7 @@ def _in_file(locator: Locator, citation: Citation, old: Code | None) -> CodeChan
         new = locator.work_tree.code(path)
     except FileError:
         return None
-    _, cited, fingerprint = citation._reference
+    cited, fingerprint = citation.reference.lines, citation.reference.fingerprint
     if not lines or not cited:
         is_changed = old.lines != new.lines
     elif was := old.find(fingerprint or old.fingerprint(cited), cited):

@@ -10,6 +10,7 @@ from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.config.agents_toml import read_threshold
 from gitthreads.git.changes import IN_WORK_TREE
 from gitthreads.git.repository import Repository
+from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.secrets import mask
@@ -215,7 +216,7 @@ def _thread(old: Thread | None, new: Thread | None) -> ThreadDiff:
         was=old.id if old and happened["renamed"] else None,
         entries_added=len(after - before),
         entries_removed=len(before - after),
-        resolution=thread.resolution if happened["closed"] else None,
+        resolution=as_it_stands(thread).resolution if happened["closed"] else None,
     )
 
 
@@ -251,8 +252,7 @@ def diff_layout(diff: BranchDiff) -> ReportLayout:
 
 def _decision_item(change: CodeChange) -> ReportItem:
     cited = change.citation
-    entry = f" entry {cited.entry}" if cited.entry else ""
-    details = [Detail("from", f"{cited.thread}{entry}, {cited.date or 'undated'}")]
+    details = [Detail("from", cited.source)]
     details += [Detail("code", "gone")] if cited.state == "gone" else []
     text = one_line(mask(cited.content), 1000)
     return ReportItem(cited.kind, cited.place, text, details, "notice", change.path, change.line)

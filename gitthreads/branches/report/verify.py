@@ -29,6 +29,7 @@ from gitthreads.store import paths
 from gitthreads.store.fragments.folder import FOLDER, is_fragment_path
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.index_json import regenerate_index
 
 _WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted", "secret")
 
@@ -248,7 +249,7 @@ def _recorded_twice(
 
 def _stale_indexes(repository: Repository) -> list[VerifyFinding]:
     try:
-        stale = ThreadStore(repository, lambda _: None).regenerate_index(check=True)
+        stale = regenerate_index(ThreadStore(repository, lambda _: None), check=True)
     except FileError as error:
         return [VerifyFinding("index-stale", error.path or paths.INDEX_NAME, error.message)]
     return [

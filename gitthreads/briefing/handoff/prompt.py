@@ -26,6 +26,7 @@ from gitthreads.store.sparse import hidden_notice
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
+from gitthreads.waits import Waits
 
 _THREADS = "Active Threads"
 _READING = "Read First"
@@ -63,8 +64,14 @@ class Handoff:
 
 
 def build_handoff(
-    store: ThreadStore, *, max_chars: int, detail: bool, check: bool, output: str | None
+    store: ThreadStore,
+    *,
+    max_chars: int = 6000,
+    detail: bool = False,
+    check: bool = False,
+    output: str | None = None,
 ) -> Handoff:
+    """A prompt from which a reader with no context can carry on. `str()` is the markdown."""
     location = os.path.realpath(output) if output else None
     if location:
         _refuse_own_files(store.repository, location)
@@ -93,7 +100,7 @@ class _HandoffBuilder:
     ) -> None:
         self._repository = store.repository
         self._budget = budget
-        self._overview = Overview(store, with_closed=True)
+        self._overview = Overview(store)
         self._problems = self._overview.problems
         warn_if_incomplete(store, self._problems)
         self._threads = ThreadLines(
@@ -132,7 +139,7 @@ class _HandoffBuilder:
                 f"a handoff of this repository does not fit in {budget} characters",
                 hint=f"allow at least {len(text) + 1}",
             )
-        included = [thread.id for thread in self._included(shown) if thread.format != "gsd"]
+        included = [thread.id for thread in self._included(shown) if not thread.label]
         return Handoff(text, included, len(self._overview.ranked) - len(included), self._problems)
 
     def _candidates(self) -> list[Line]:
@@ -244,6 +251,4 @@ def _whole_paths(reading: list[str], kept: int) -> list[str]:
 
 
 def _verdicts(store: ThreadStore) -> dict[str, str]:
-    from gitthreads.waits import Waits
-
     return {check.id: check.verdict for check in Waits(store).check()}

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import islice, zip_longest
 
-from gitthreads.briefing.brief import Brief, Point
-from gitthreads.briefing.budget import Line, once_each
+from gitthreads.briefing.brief import Brief, is_declared
+from gitthreads.briefing.budget import Line, lines_of, once_each
 from gitthreads.briefing.digest import size_of, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
 from gitthreads.briefing.overview import Overview
+from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Summary
 from gitthreads.text import one_line, plural, shell_word
-from gitthreads.threads.duplicates import duplicates_of
 from gitthreads.times import update_day
 
 CONSTRAINTS = "Constraints and Invariants"
@@ -64,7 +65,9 @@ class ThreadLines:
         ):
             for brief in briefs:
                 lines = self._of_kind(brief, kind, attribute)
-                share = _SHARE * (2 if lines and lines[0].point and lines[0].point.entry else 1)
+                share = _SHARE * (
+                    2 if lines and lines[0].statement and lines[0].statement.entry else 1
+                )
                 main += lines[:share]
                 spare += lines[share:]
         main += [self._closed(brief) for brief in closed]
@@ -79,7 +82,7 @@ class ThreadLines:
     def block(self, thread: Summary, lines: list[Line], actions: list[Line]) -> list[str]:
         order = {kind: at for at, kind in enumerate(_KINDS)}
         lines = sorted(lines, key=lambda line: order.get(line.kind, len(order)))
-        said = [line.point for line in (*lines, *actions)]
+        said = [line.statement for line in (*lines, *actions)]
         brief = self._overview.brief(thread)
         # Its first steps are under the actions.
         labels = {"Next": "Later"} if any(line.brief is brief for line in actions) else {}
@@ -91,20 +94,18 @@ class ThreadLines:
             "decision": brief.decisions,
             "dead end": brief.dead_ends,
         }
-        keys = {point.key for point in said if point}
-        counts = {noun: sum(p.key not in keys for p in points) for noun, points in lists.items()}
+        keys = {one.words for one in said if one}
+        counts = {noun: sum(p.words not in keys for p in points) for noun, points in lists.items()}
         if left := ", ".join(plural(count, noun) for noun, count in counts.items() if count):
             text.append(f"- Not shown: {left}")
         return text
 
     def _heading(self, thread: Summary) -> list[str]:
-        kind = "paused GSD work" if thread.format == "gsd" else thread.status
-        size = f", {size_of(thread)}" if thread.format != "gsd" else ""
-        size = size.removesuffix(", 0 entries")
+        kind = thread.label or f"{thread.status}, {size_of(thread)}".removesuffix(", 0 entries")
         caveat = self._overview.caveat(thread)
         lines = [
             f"### {one_line(thread.id)}: {quoted(thread.title, 120)}",
-            f"{kind}{size}, last active {thread.last_active_on or 'unknown'}{caveat}",
+            f"{kind}, last active {thread.last_active_on or 'unknown'}{caveat}",
         ]
         if thread.wait:
             lines.append(f"- Waiting ({self._wait_facts(thread)}){_why(thread)}")
@@ -131,15 +132,15 @@ class ThreadLines:
         others = list(islice(self._overview.constrained({b.thread.path for b in briefs}), count))
         recorded, typed, more = [], [], []
         for brief in (*briefs, *others):
-            points = brief.constraints if brief in briefs else brief.lasting
             source = (
                 f"From {one_line(brief.thread.id)}{'' if brief.thread.active else ' (closed)'}:"
             )
-            lines = _lines(brief, source, points, CONSTRAINTS)
-            recorded += [line for line in lines if line.point and line.point.entry]
-            found = [line for line in lines if line.point and not line.point.entry]
-            typed += found[:_SHARE]
-            more += found[_SHARE:]
+            entries = [one for one in brief.constraints if one.entry]
+            found = brief.constraints[len(entries) :]
+            first = [one for one in found if brief in briefs or is_declared(one)][:_SHARE]
+            recorded += _lines(brief, source, entries, CONSTRAINTS)
+            typed += _lines(brief, source, first, CONSTRAINTS)
+            more += _lines(brief, source, [one for one in found if one not in first], CONSTRAINTS)
         read = {brief.thread.path for brief in (*briefs, *others)}
         self.constraints = len(once_each([*recorded, *typed, *more]))
         self.constraints += self._overview.constraints_outside(read)
@@ -164,23 +165,21 @@ class ThreadLines:
             actions += self._as_actions(brief, "Settle: ", brief.questions)
         return once_each(actions)[:3]
 
-    def _as_actions(self, brief: Brief, verb: str, points: list[Point]) -> list[Line]:
+    def _as_actions(self, brief: Brief, verb: str, statements: list[Statement]) -> list[Line]:
         thread = brief.thread
         source = one_line(thread.id)
         if self._overview.is_dormant(thread):
             source += f", as of {thread.last_active_on}"
         if brief.constraints:  # a step may be one that a constraint puts off
             source += "; mind its constraints"
-        return [
-            Line(ACTIONS, "", f"{verb}{brief.say(p, _LINE)}{p.suffix} (from {source})", brief, p)
-            for p in points[:3]
-        ]
+        lines = _lines(brief, "", statements[:3], ACTIONS)
+        return [replace(line, text=f"{verb}{line.text} (from {source})") for line in lines]
 
     def _about(self, brief: Brief) -> list[Line]:
         facts = {
-            "Goal" if "goal" in brief.typed.of else "About": excerpt(brief.goal, _LINE),
+            "Goal" if brief.has_goal else "About": excerpt(brief.goal, _LINE),
             "Status as written": excerpt(brief.status, 280),
-            "Duplicates": one_line(", ".join(duplicates_of(brief.thread))),
+            "Duplicates": one_line(", ".join(brief.duplicates)),
         }
         lines = [Line(brief.thread.path, kind, text) for kind, text in facts.items() if text]
         return lines + _lines(brief, "Verdict", brief.verdict[:1])
@@ -195,13 +194,15 @@ class ThreadLines:
         points = brief.latest(3 if detail else 1)
         lines = _lines(brief, "Last entry", points[-1:]) + _lines(brief, "Entry", points[:-1])
         rest = [(name, items[0]) for name, items in brief.rest.items() if items]
-        shown = [(name or "Note", item) for name, item in rest if item.kind == "state"]
-        shown += [(name, item) for name, item in rest if not item.kind and name]
+        shown = [
+            (name or "Note", item) for name, item in rest if item.attributes.get("topic") == "state"
+        ]
+        shown += [(name, item) for name, item in rest if "topic" not in item.attributes and name]
         shown.sort(key=lambda pair: not update_day(pair[0]))
         return lines + [
             Line(brief.thread.path, quoted(name, 60), excerpt(item.text, 160))
             for name, item in shown[: 3 if detail else 1]
-            if not item.is_code
+            if "code" not in item.attributes
         ]
 
     def _closed(self, brief: Brief) -> Line:
@@ -216,8 +217,5 @@ def _why(thread: Summary) -> str:
     return f": {excerpt(why, 160)}" if why else ""
 
 
-def _lines(brief: Brief, kind: str, points: list[Point], place: str = "") -> list[Line]:
-    return [
-        Line(place or brief.thread.path, kind, brief.say(point, _LINE) + point.suffix, brief, point)
-        for point in points
-    ]
+def _lines(brief: Brief, kind: str, statements: list[Statement], place: str = "") -> list[Line]:
+    return lines_of(brief, kind, statements, _LINE, place)

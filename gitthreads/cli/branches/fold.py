@@ -5,7 +5,6 @@ from gitthreads.cli.common import add_commit_flag, open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json
 from gitthreads.text import plural
-from gitthreads.threads.write.writer import Writer
 
 
 def declare_fold(parser: Parser) -> None:
@@ -14,8 +13,7 @@ def declare_fold(parser: Parser) -> None:
 
 
 def _fold(arguments: Arguments) -> int:
-    store = open_store()
-    result = fold(Writer(store.repository, store.notify, commit=arguments.commit))
+    result = fold(open_store(), commit=arguments.commit)
     if arguments.json:
         say_json(result.to_json())
     elif result.fragments or result.files or result.commit:

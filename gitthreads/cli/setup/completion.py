@@ -18,7 +18,8 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES
 from gitthreads.text import one_line, plural
-from gitthreads.threads.listing import Listing
+from gitthreads.threads.filters import Listing
+from gitthreads.threads.listing import list_threads
 from gitthreads.threads.store import ThreadStore
 
 # Each candidate with its description, given the arguments typed so far.
@@ -121,7 +122,7 @@ def _is_safe_to_print(word: str) -> bool:
 
 
 def _threads(status: str) -> Listing:
-    return ThreadStore.discover(notify=lambda _: None).list(status)
+    return list_threads(ThreadStore.discover(notify=lambda _: None), status)
 
 
 def _ids(command: str) -> dict[str, str]:

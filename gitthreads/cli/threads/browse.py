@@ -9,6 +9,7 @@ from pathlib import Path
 from gitthreads.cli.common import open_store, progress_bar, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say_result
+from gitthreads.site.build import build_site
 
 
 def declare(parser: Parser) -> None:
@@ -19,7 +20,7 @@ def declare(parser: Parser) -> None:
 
 def _browse(arguments: Arguments) -> int:
     progress = progress_bar if on_terminal(sys.stderr) else None
-    site = open_store().browse(arguments.output, progress=progress)
+    site = build_site(open_store(), arguments.output, progress)
     say_result(arguments.json, site.to_json(), site.index)
     status = report_problems(site.problems)
     if arguments.output is None and not webbrowser.open(Path(site.index).as_uri()):

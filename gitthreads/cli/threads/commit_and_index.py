@@ -10,6 +10,9 @@ from gitthreads.git.work_tree.nested import by_holder
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.paths import FOLDERS
 from gitthreads.text import plural
+from gitthreads.threads.listing import list_threads
+from gitthreads.threads.write.committing import commit_changes
+from gitthreads.threads.write.index_json import regenerate_index
 
 
 def declare_index(parser: Parser) -> None:
@@ -24,8 +27,8 @@ def declare_commit(parser: Parser) -> None:
 
 def _index(arguments: Arguments) -> int:
     store = open_store()
-    stale = store.regenerate_index(check=arguments.check)
-    problems = store.list().problems
+    stale = regenerate_index(store, check=arguments.check)
+    problems = list_threads(store).problems
     if arguments.json:
         outcome = {"stale" if arguments.check else "written": stale}
         say_json({**outcome, "problems": [problem.to_json() for problem in problems]})
@@ -41,7 +44,7 @@ def _index(arguments: Arguments) -> int:
 
 def _commit(arguments: Arguments) -> int:
     store = open_store()
-    commit = store.commit(arguments.message)
+    commit = commit_changes(store, arguments.message)
     listing = ("diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id")
     # A linked threads folder may be in a repository of its own.
     holders = [store.repository, *(holder for holder, _ in by_holder(store.repository, FOLDERS))]

@@ -1,21 +1,19 @@
-"""The `list` and `suggest-close` commands."""
+"""The `list` command."""
 
 from __future__ import annotations
 
-from gitthreads.briefing.digest import size_of, wait_state
+from gitthreads.briefing.digest import size_of, wait_facts, wait_state
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
+from gitthreads.cli.threads.filters import add_filters, filters_of
 from gitthreads.model import Status, Summary
 from gitthreads.secrets import mask
+from gitthreads.store.dates import with_dates
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.text import one_line, plural
-from gitthreads.threads.dates import with_dates
-from gitthreads.threads.listing import Listing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from gitthreads.threads.filters import Listing
+from gitthreads.threads.listing import list_threads
 
 
 def declare(parser: Parser) -> None:
@@ -26,41 +24,15 @@ def declare(parser: Parser) -> None:
     parser.runs(_list, "list", "list --all --tag api", "list --ref phase:3 --stale 14")
 
 
-def declare_suggest(parser: Parser) -> None:
-    parser.add_argument("--phase", metavar="N", required=True, help="as in `phase:N` in a thread")
-    parser.runs(_suggest, "suggest-close --phase 3")
-
-
-def add_filters(parser: Parser) -> None:
-    status = parser.add_mutually_exclusive_group()
-    for flag, word, about in (
-        ("--all", "all", "active and resolved threads"),
-        ("--open", "active", "those that are not resolved"),
-        ("--resolved", "resolved", "those that are"),
-    ):
-        status.add_argument(flag, dest="status", action="store_const", const=word, help=about)
-    status.add_argument("--status", metavar="S", help="open, in_progress or resolved")
-    parser.add_argument("--tag", action="append", default=[], metavar="T", help="has every T")
-    parser.add_argument("--ref", metavar="R", help="refers to R, such as phase:3 or '#118'")
-    parser.add_argument("--owner", metavar="O", help="has a wait that O owns")
-    parser.add_argument("--stale", metavar="DAYS", type=int, help="no activity for that long")
-
-
-def filters_of(arguments: Arguments) -> dict[str, Any]:
-    """The filters other than the status, as keyword arguments for the library."""
-    chosen = {name: getattr(arguments, name) for name in ("ref", "owner", "stale")}
-    return {**chosen, "tags": arguments.tag}
-
-
 def _list(arguments: Arguments) -> int:
     status = arguments.status or "active"
     store = open_store()
     search = search_early(store.repository)
-    listing = store.list(status, everywhere=arguments.everywhere, **filters_of(arguments))
+    listing = list_threads(store, status, everywhere=arguments.everywhere, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
     if not listing:
         footer = f"No thread matches. {footer}"
-    _print(arguments, listing, footer if listing.hidden else "")
+    print_threads(arguments, listing, footer if listing.hidden else "")
     if packages := packages_notice(store.repository, search):
         remark(packages)
     elif not (listing or listing.hidden or listing.problems or arguments.json):
@@ -68,21 +40,7 @@ def _list(arguments: Arguments) -> int:
     return report_problems(listing.problems)
 
 
-def _suggest(arguments: Arguments) -> int:
-    listing = open_store().suggest_close(arguments.phase)
-    _print(arguments, listing, "")
-    if listing.hidden and not listing:
-        remark("Nothing is ready to close.")
-    if listing.hidden:
-        remark(f"Left out {plural(listing.hidden, 'thread')} with an open question or unmet wait.")
-    if listing:
-        remark("Close one with `gitthreads close REF --resolution TEXT`.")
-    elif not listing.hidden:
-        remark(f"No active thread refers to phase:{arguments.phase}.")
-    return report_problems(listing.problems)
-
-
-def _print(arguments: Arguments, listing: Listing, footer: str) -> None:
+def print_threads(arguments: Arguments, listing: Listing, footer: str) -> None:
     if arguments.json:
         say_json(listing.to_json())
         return
@@ -111,8 +69,6 @@ def _detail(thread: Summary, places: list[str]) -> str:
     if not thread.active:
         parts.append(one_line(mask(thread.resolution or ""), 100))
     elif thread.wait:
-        from gitthreads.briefing.wait_facts import wait_facts
-
         parts.append(f"waiting, {wait_state(thread)}")
         parts.append(wait_facts(thread.wait, beside=thread.title))
     if places:

@@ -5,13 +5,18 @@ from __future__ import annotations
 from itertools import groupby
 
 from gitthreads.briefing.full_thread import fate, indented
-from gitthreads.cli.common import add_ref, open_store, report_problems
+from gitthreads.cli.common import (
+    add_ref,
+    add_type_filter,
+    open_store,
+    report_problems,
+    say_laid_out,
+)
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say_json
-from gitthreads.cli.threads.read import add_type_filter, say_laid_out
 from gitthreads.secrets import mask
 from gitthreads.text import one_line
-from gitthreads.threads.log import LogEntry
+from gitthreads.threads.log import LogEntry, read_log
 
 
 def declare(parser: Parser) -> None:
@@ -27,7 +32,8 @@ def declare(parser: Parser) -> None:
 
 
 def _log(arguments: Arguments) -> int:
-    rows = open_store().log(
+    rows = read_log(
+        open_store(),
         arguments.ref,
         type=arguments.type,
         since=arguments.since,
@@ -47,8 +53,9 @@ def _log(arguments: Arguments) -> int:
 
 
 def _text(row: LogEntry) -> str:
-    facts = ", ".join([row.entry.author, row.entry.id, *fate(row)])
-    place = f"entry {row.entry.number} [{row.kind}] ({facts})"
-    place = place if row.entry.number else f"typed by hand [{row.kind}]"
+    facts = [row.statement.id, *fate(row.statement)]
+    place = f"typed by hand [{row.kind}] ({', '.join(facts)})"
+    if row.entry.number:
+        place = f"entry {row.entry.number} [{row.kind}] ({', '.join([row.entry.author, *facts])})"
     head = one_line(mask(f"{row.thread.id}, {place}"))
     return f"  {head}\n{indented(mask(row.entry.content), 4)}"

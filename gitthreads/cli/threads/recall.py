@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
-from gitthreads.cli.threads.listing import add_filters, filters_of
+from gitthreads.cli.threads.filters import add_filters, filters_of
+from gitthreads.knowledge.statement import joined, supersession
+from gitthreads.recall.answers import Answer, Answers, recall
+from gitthreads.recall.ranking.question import QuestionTerms
+from gitthreads.recall.snippet import matched_spans
 from gitthreads.text import one_line, plural, shell_word
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from gitthreads.recall.answers import Answer, Answers
-
-    # A label, its style on a terminal, the text after it, and the spans to mark in that text.
-    Row = tuple[str, str, str, list[tuple[int, int]]]
+# A label, its style on a terminal, the text after it, and the spans to mark in that text.
+Row = tuple[str, str, str, list[tuple[int, int]]]
 
 
 def declare(parser: Parser) -> None:
@@ -31,8 +31,12 @@ def declare(parser: Parser) -> None:
 
 def _recall(arguments: Arguments) -> int:
     text = read_text(" ".join(arguments.text))
-    found = open_store().recall(
-        text, arguments.status or "all", limit=arguments.limit, **filters_of(arguments)
+    found = recall(
+        open_store(),
+        text,
+        arguments.status or "all",
+        limit=arguments.limit,
+        **filters_of(arguments),
     )
     if arguments.json:
         say_json(found.to_json())
@@ -46,8 +50,6 @@ def _recall(arguments: Arguments) -> int:
 
 
 def _nothing_found(text: str, found: Answers) -> str:
-    from gitthreads.recall.ranking.question import QuestionTerms
-
     shown = one_line(text[:1000], 60)
     if found.hidden:
         return f"No hit for '{shown}' passes the filters, which hid {found.hidden}."
@@ -73,18 +75,15 @@ def _rows(found: Answers) -> Iterator[Row]:
 
 
 def _rows_of(hit: Answer) -> Iterator[Row]:
-    from gitthreads.recall.snippet import matched_spans
-    from gitthreads.store.successors import caveat
-
     thread = hit.thread
-    about = f"({thread.status}, {hit.date or 'undated'}{caveat(hit.id, hit.superseded_by)})"
-    yield f"{one_line(hit.id)}: {one_line(thread.title, 100)} {about}", "bold", "", []
+    about = joined(thread.status, hit.date or "undated", supersession(hit.id, hit.superseded_by))
+    yield f"{one_line(hit.id)}: {one_line(thread.title, 100)} ({about})", "bold", "", []
     for quote in [*hit.entries, *hit.standing]:
         number = f"entry {quote.entry}" if quote.entry else ""
         corrects = f"corrects {', '.join(map(str, quote.corrects))}" if quote.corrects else ""
         facts = ", ".join(filter(None, [number, quote.date, corrects]))
         label = f"  {one_line(quote.kind, 40)}{f' ({facts})' if facts else ''}: "
-        spans = matched_spans(quote.text, hit._patterns) if on_terminal() else []
+        spans = matched_spans(quote.text, hit.patterns) if on_terminal() else []
         yield label, "cyan", f"{quote.text} {quote.mark}".rstrip(), spans
     if hit.standing_omitted:
         command = f"gitthreads resume {shell_word(hit.id)}"

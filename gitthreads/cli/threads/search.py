@@ -5,13 +5,13 @@ from __future__ import annotations
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
-from gitthreads.cli.threads.listing import add_filters, filters_of
+from gitthreads.cli.threads.filters import add_filters, filters_of
+from gitthreads.index.words import Query
+from gitthreads.knowledge.statement import joined, supersession
+from gitthreads.recall.answers import recall
+from gitthreads.recall.search import Hit, Hits, search
 from gitthreads.text import one_line, plural
 from gitthreads.threads.write.validation import clean_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.recall.search import Hit, Hits
 
 
 def declare(parser: Parser) -> None:
@@ -32,7 +32,7 @@ def declare(parser: Parser) -> None:
 def _search(arguments: Arguments) -> int:
     query = clean_text(" ".join(arguments.words), "the query", required=False)
     store, status, filters = open_store(), arguments.status or "all", filters_of(arguments)
-    hits = store.search(query, status, limit=arguments.limit, **filters)
+    hits = search(store, query, status, limit=arguments.limit, **filters)
     if arguments.json:
         say_json(hits.to_json())
     elif not hits:
@@ -43,13 +43,11 @@ def _search(arguments: Arguments) -> int:
         say("\n".join([*map(_plain, hits), *_footer(hits)]))
     if not hits:
         store.notify = lambda _: None  # the search has said it all
-        _name_nearest(store.recall(query, status, limit=3, **filters))
+        _name_nearest(recall(store, query, status, limit=3, **filters))
     return report_problems(hits.problems) or (0 if hits else 1)
 
 
 def _no_hits_message(query: str, hits: Hits) -> str:
-    from gitthreads.recall.index.words import Query
-
     shown = one_line(query, 60)
     if not Query(query):
         return f"No hit: there is no letter or digit to look for in '{shown}'."
@@ -74,12 +72,15 @@ def _footer(hits: Hits) -> list[str]:
 
 
 def _entry_label(hit: Hit) -> str:
-    return f"entry {hit.entry}: " if hit.entry else ""
+    label = " ".join(
+        filter(None, [f"entry {hit.entry}" * bool(hit.entry), hit.mark and f"[{hit.mark}]"])
+    )
+    return label and f"{label}: "
 
 
 def _plain(hit: Hit) -> str:
     thread = hit.thread
-    facts = f"{thread.status}, {hit.date or 'undated'}"
+    facts = joined(thread.status, hit.date or "undated", supersession(hit.id, hit.superseded_by))
     heading = f"{one_line(hit.id)}: {one_line(thread.title, 100)} ({facts})"
     return f"{heading}\n  {_entry_label(hit)}{hit.snippet}"
 
@@ -95,7 +96,8 @@ def _print_for_terminal(hits: Hits) -> None:
     for hit in hits:
         thread = hit.thread
         name = Text.assemble((one_line(hit.id), STATUS_STYLES[thread.status]))
-        facts = f"{thread.status.replace('_', ' ')}  {hit.date or 'undated':>10}"
+        status = supersession(hit.id, hit.superseded_by) or thread.status.replace("_", " ")
+        facts = f"{status}  {hit.date or 'undated':>10}"
         name.append(" " * max(2, screen.width - name.cell_len - len(facts)) + facts, "dim")
         title = Text(f"  {one_line(thread.title)}", "bold")
         title.truncate(screen.width, overflow="ellipsis")

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
+from gitthreads.citations.citation import Citation
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
+from gitthreads.recall.why import Why, why
 from gitthreads.secrets import mask
-from gitthreads.store.successors import caveat
 from gitthreads.text import one_line, plural, shell_word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.citations.citation import Citation
-    from gitthreads.recall.why import Why
 
 _NOTE_CHARACTERS = 1000
 _STATE_STYLES = {"current": "green", "changed": "bold yellow", "gone": "bold red", "unknown": "dim"}
@@ -25,7 +21,7 @@ def declare(parser: Parser) -> None:
 
 
 def _why(arguments: Arguments) -> int:
-    known = open_store().why(*arguments.paths)
+    known = why(open_store(), *arguments.paths)
     if arguments.json:
         say_json(known.to_json())
     elif not known:
@@ -33,11 +29,10 @@ def _why(arguments: Arguments) -> int:
         remark(one_line(f"Nothing is recorded about {', '.join(arguments.paths)}.{absent}"))
     else:
         _print(_items(known))
-        if outdated := next((note for note in known.notes if note.outdated and note.entry), None):
+        if outdated := next((note for note in known.notes if note.outdated), None):
             command = f"gitthreads append {shell_word(outdated.thread)} TEXT"
-            flags = (
-                f"--confirms {outdated.entry}` if it still holds, or `--corrects {outdated.entry}"
-            )
+            name = outdated.entry or outdated.id
+            flags = f"--confirms {name}` if it still holds, or `--corrects {name}"
             remark(f"the code has moved on: run `{command} {flags}`", "hint")
     return report_problems(known.problems) or (0 if known else 1)
 
@@ -49,11 +44,10 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
         together.setdefault((note.thread_path, note.entry, note.content), []).append(note)
     items = []
     for first, *others in together.values():
-        entry = f" entry {first.entry}" if first.entry else ""
-        source = one_line(f"{first.thread}{entry}, {first.date or 'undated'}")
-        source += caveat(first.thread, first.superseded_by) + ", disputed" * first.disputed
         places = [(one_line(note.place), note.state) for note in (first, *others)]
-        items.append((first.kind, source, places, one_line(mask(first.content), _NOTE_CHARACTERS)))
+        items.append(
+            (first.kind, first.source, places, one_line(mask(first.content), _NOTE_CHARACTERS))
+        )
     for rule in known.rules:
         source = f"{rule.class_name}, {plural(len(rule.sites), 'hit')} here"
         items.append(("rule", source, [], one_line(mask(rule.text))))

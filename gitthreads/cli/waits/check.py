@@ -4,12 +4,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from gitthreads.briefing.digest import deadline_text
-from gitthreads.briefing.wait_facts import wait_facts
-from gitthreads.cli.common import add_ref, open_store, report_problems
+from gitthreads.briefing.digest import deadline_text, wait_facts
+from gitthreads.cli.common import add_ref, open_store, report_problems, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
-from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.secrets import mask
 from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line

@@ -8,6 +8,8 @@ from gitthreads.errors import ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.text import one_line, plural, visible
+from gitthreads.threads.listing import list_threads
+from gitthreads.threads.reading import get_thread
 from gitthreads.waits.grants import hash_programs
 from gitthreads.waits.waits import Waits
 
@@ -27,7 +29,7 @@ def declare(parser: Parser) -> None:
 def _trust(arguments: Arguments) -> int:
     store = open_store()
     waits = Waits(store)
-    named = None if arguments.ref is None else store.get(arguments.ref)
+    named = None if arguments.ref is None else get_thread(store, arguments.ref)
     if named and not _predicate(named).strip():
         cause = (named.wait and named.wait.problem) or "it has no predicate"
         raise ThreadError(f"nothing to approve in {named.id}: {cause}", hint=f"see {named.path}")
@@ -35,7 +37,13 @@ def _trust(arguments: Arguments) -> int:
         count = waits.revoke(_predicate(named) if named else None)
         say_result(arguments.json, {"revoked": count}, f"withdrew {plural(count, 'approval')}")
         return 0
-    listing = None if named else store.list()
+    listing = (
+        None
+        if named
+        else list_threads(
+            store,
+        )
+    )
     threads = [named] if named else [t for t in listing or () if _predicate(t).strip()]
     pending = [t for t in threads if not waits.is_trusted(_predicate(t), t.path)]
     approved = _approve(waits, store.repository, pending, arguments)

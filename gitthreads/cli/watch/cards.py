@@ -1,10 +1,9 @@
 """send, inbox and ack."""
 
-from gitthreads.cli.common import add_writer_flags, open_store, report_problems
+from gitthreads.cli.common import add_writer_flags, open_store, report_problems, say_laid_out
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json, say_result
-from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.text import one_line, plural
 from gitthreads.watch.cards import Card
 from gitthreads.watch.errors import NotRungError, UncommittedError

@@ -2,11 +2,10 @@
 
 import argparse
 
-from gitthreads.cli.common import report_problems
+from gitthreads.cli.common import report_problems, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json, say_result
 from gitthreads.cli.render.watch import heartbeat_line, show_roster, tick_text
-from gitthreads.cli.threads.read import say_laid_out
 from gitthreads.cli.watch.cards import add_seat_flag, open_watch
 from gitthreads.config.environment import with_author
 from gitthreads.errors import UsageError

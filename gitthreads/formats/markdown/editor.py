@@ -161,8 +161,10 @@ class MarkdownEditor:
 
     def _update_questions(self, entry: Entry) -> None:
         layout = self._layout
-        if target := entry.attributes.get("answers"):
-            answered = next(found for found in layout.open_questions if found.id == target)
+        target = entry.attributes.get("answers")
+        # A question that a note rewords, or whose answer was retired, has no open line.
+        listed = layout.open_questions if target else []
+        if answered := next((one for one in listed if one.id == target), None):
             self._lines.replace(answered.at, answered.end, answered.struck_lines(layout.lines))
         if entry.type == "question":
             self._add_questions([question_line(entry.content)])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from zlib import crc32
 
 from gitthreads.git.repository import Repository
-from gitthreads.store.cache.sections import read_sections, write_sections
+from gitthreads.index.memos import read_memo, write_memo
+from gitthreads.index.source import UNSETTLED
 from gitthreads.store.fragments import folder
-from gitthreads.store.scan import UNSETTLED, fragment_stamps
+from gitthreads.store.scan import fragment_stamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,9 +57,7 @@ def _applied(data: bytes | None, files: Files, path: str) -> bytes | None:
 def _cached(
     repository: Repository, name: str, key: object, compute: Callable[[], bytes | None]
 ) -> bytes | None:
-    location = os.path.join(repository.cache_dir, name)
-    saved = read_sections(location, ("key", "data"))
-    if saved is None or saved["key"] != key:
-        write_sections(location, saved := {"key": key, "data": compute()})
-    data: bytes | None = saved["data"]
+    if (saved := read_memo(repository, f"text:{name}", key)) is None:
+        write_memo(repository, f"text:{name}", key, saved := [compute()])
+    data: bytes | None = saved[0]
     return data

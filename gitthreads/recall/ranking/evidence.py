@@ -75,10 +75,10 @@ class Evidence:
     def _names_what_is_ruled_out(self, reading: Reading) -> bool:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""
         lines = [piece.line for piece in reading.pieces if piece.terms - self._everyday]
-        constraints = [line for line in lines if line[1] == "constraint"]
+        constraints = [line for line in lines if line.kind == "constraint"]
         for name in re.findall(_NAME, self._short_prompt) if constraints else ():
-            ruling = [line for line in constraints if name in re.findall(_NAME, line[3])]
-            others = (line for line in lines if name in line[3] and line not in ruling)
+            ruling = [line for line in constraints if name in re.findall(_NAME, line.text)]
+            others = (line for line in lines if name in line.text and line not in ruling)
             is_topic = name in reading.title or any(
                 not any(is_same(line, one) for one in ruling) for line in others
             )

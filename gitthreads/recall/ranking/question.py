@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from itertools import pairwise
 from os.path import commonprefix
+from re import Pattern
 
-from gitthreads.recall.index.terms import STEM_LETTERS, Stemmer, is_cut_short, split_text
-from gitthreads.recall.index.words import BARRIER, is_unspaced, word_pattern
+from gitthreads.index.terms import STEM_LETTERS, Stemmer, is_cut_short, split_text
+from gitthreads.index.words import BARRIER, is_unspaced, word_pattern
 from gitthreads.recall.ranking.vocabulary import STOP_CHARACTERS, STOP_WORDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from re import Pattern
 
 _LONGEST_WORD = 80
 _BREAK = BARRIER.strip()

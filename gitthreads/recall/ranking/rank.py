@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from math import log
 
-from gitthreads.recall.index.tables import Index
+from gitthreads.index.full_text import FullText, Match
 from gitthreads.recall.ranking.question import QuestionTerms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _MOST_TERMS = 256
 _EFFORT = 3000
@@ -22,11 +19,11 @@ class Ranking:
     """Scoring takes time for each thread that has a term. So terms are taken rarest first, until
     they add up to `effort` threads: those left out are the ones that say least."""
 
-    def __init__(self, index: Index, question: QuestionTerms, effort: int | None = None) -> None:
+    def __init__(self, text: FullText, question: QuestionTerms, effort: int | None = None) -> None:
         effort = effort or min(_EFFORT + _EFFORT_FOR_A_TERM * len(question.terms), 10 * _EFFORT)
-        self.index = index
+        self.text = text
         self.question = question
-        self._counts = {t: index.count(question.expression(t), effort) for t in question.terms}
+        self._counts = {t: text.count(question.expression(t), effort) for t in question.terms}
         self._chosen: list[str] = []
         for term in sorted(filter(self._counts.get, self._counts), key=self._counts.__getitem__):
             effort -= self._counts[term]
@@ -34,12 +31,12 @@ class Ranking:
                 break
             self._chosen.append(term)
 
-    def best(self, limit: int = -1) -> list[tuple[int, str]]:
-        """The key and status of each thread that has a term, the best first."""
+    def best(self, limit: int = -1) -> list[Match]:
+        """Each thread that has a term, the best first."""
         expression = " OR ".join(map(self.question.expression, self._chosen))
-        return self.index.ranked("terms", expression, limit) if expression else []
+        return self.text.ranked(expression, limit) if expression else []
 
-    def best_by_phrase(self, pairs: Iterable[tuple[str, str]], limit: int) -> list[tuple[int, str]]:
+    def best_by_phrase(self, pairs: Iterable[tuple[str, str]], limit: int) -> list[Match]:
         """The same for pairs of terms side by side, which may be rare where neither term is."""
         chosen = set(self._chosen)
         phrases = (
@@ -48,9 +45,9 @@ class Ranking:
             if chosen.issuperset(pair)
         )
         expression = " OR ".join(phrases)
-        return self.index.ranked("terms", expression, limit) if expression else []
+        return self.text.ranked(expression, limit) if expression else []
 
     def rarity(self, term: str) -> float:
         """1 for a term that at most one thread has, and near 0 for one that thousands all have."""
-        size = self.index.size + _UNSEEN_THREADS
+        size = self.text.size + _UNSEEN_THREADS
         return log(size / max(self._counts[term], 1)) / log(size)

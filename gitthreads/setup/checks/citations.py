@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from gitthreads.citations.reference import BINDING
-from gitthreads.citations.states import by_importance, citations_of
+from gitthreads.citations.states import by_importance
+from gitthreads.knowledge.statement import BINDING
+from gitthreads.recall.why import list_citations
 from gitthreads.setup.checks.finding import Finding
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import one_line, plural, shell_word
@@ -15,9 +16,9 @@ def outdated(snapshot: Snapshot) -> Iterator[Finding]:
     """A path in a resolved thread's notes is history, and text typed by hand has no entry."""
     citations = [
         one
-        for one in citations_of(snapshot.repository, snapshot.threads)
+        for one in list_citations(snapshot.store)
         if one.outdated and one.entry
-        if one._statement.thread.active or one._statement.rank <= BINDING
+        if not one.statement.in_closed_thread or one.statement.rank <= BINDING
     ]
     entries = list({(one.thread, one.entry): one for one in by_importance(citations, [])}.values())
     if not entries:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from gitthreads.formats.references import reference_key
 from gitthreads.git.repository import Repository, confined
+from gitthreads.knowledge.standing import statements_of
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.config_lines import append_lines
@@ -16,8 +17,8 @@ from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.packages import command_in, other_packages
 from gitthreads.store.reading import load
 from gitthreads.store.sparse import hidden_threads
-from gitthreads.text import one_line, plural, shell_word
-from gitthreads.threads.write.index_json import write_indexes
+from gitthreads.text import composed, one_line, plural, shell_word
+from gitthreads.threads.write.index_json import regenerate_index, write_indexes
 
 
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:
@@ -83,14 +84,16 @@ def references(snapshot: Snapshot) -> Iterator[Finding]:
             reference
             for reference in thread.references
             if reference.startswith(("KT-", "[["))
-            and paths.composed(reference_key(reference)).partition("#")[0] not in known
+            and composed(reference_key(reference)).partition("#")[0] not in known
         ]
         if missing:
             cause = f"no thread here matches {one_line(', '.join(missing), 200)}"
             hint = "look on other branches with `gitthreads list --all --everywhere`"
             yield Finding("references", "warning", cause, hint, thread.path)
-        for target, entry in thread.linked_by("corrects").items():
-            if all(other.id != target for other in thread.entries):
+        corrected = thread.linked_by("corrects")
+        known = {one.id for one in statements_of(thread)} if corrected else set()
+        for target, entry in corrected.items():
+            if target not in known:
                 cause = f"entry {entry.number} corrects an entry that was edited or removed"
                 hint = f"see what happened with `git log -p -- {shell_word(thread.path)}`"
                 yield Finding("references", "warning", cause, hint, thread.path)
@@ -99,7 +102,7 @@ def references(snapshot: Snapshot) -> Iterator[Finding]:
 def index(snapshot: Snapshot) -> Iterator[Finding]:
     if hidden_threads(snapshot.repository):
         return  # it cannot be checked, and the sparse check says why
-    for path in snapshot.store.regenerate_index(check=True):
+    for path in regenerate_index(snapshot.store, check=True):
         # Rebuilding it would drop the row of a thread that cannot be read.
         folder = paths.folder_of(path)
         blocked = any((error.path or "").startswith(folder) for error in snapshot.errors)

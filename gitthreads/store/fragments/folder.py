@@ -15,6 +15,7 @@ from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 from gitthreads.system.files import as_file_error, read_file
+from gitthreads.text import composed
 
 FOLDER = ".gitthreads/fragments"
 # It also keeps the folder from ever being empty, which git could take for a move of the folder.
@@ -31,16 +32,16 @@ def is_on(repository: Repository) -> bool:
 def key_of(path: str, *, ledger: bool = False) -> str:
     """`HASH` for one of the root's threads, `HASH-PACKAGE` for a package's, or `HASH-ledger`."""
     scope = LEDGER if ledger else "" if path.startswith(paths.FOLDERS) else scope_of(path)
-    return f"{crc32(os.fsencode(paths.composed(path))):08x}{scope and '-'}{scope}"
+    return f"{crc32(os.fsencode(composed(path))):08x}{scope and '-'}{scope}"
 
 
 def scope_of(path: str) -> str:
-    package = paths.composed(paths.package_of(path))
+    package = composed(paths.package_of(path))
     return package and f"{crc32(os.fsencode(package)):08x}"
 
 
 def path_for(target: str, fragment_id: str, *, ledger: bool = False) -> str:
-    stem = paths.composed(target).rpartition("/")[2].rpartition(".")[0].lstrip(".")[:40]
+    stem = composed(target).rpartition("/")[2].rpartition(".")[0].lstrip(".")[:40]
     return f"{FOLDER}/{stem or 'file'}.{key_of(target, ledger=ledger)}.{fragment_id}.txt"
 
 

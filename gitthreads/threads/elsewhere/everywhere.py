@@ -6,11 +6,14 @@ from gitthreads.errors import FileError
 from gitthreads.git.objects import tips
 from gitthreads.git.refs import other_worktrees, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
+from gitthreads.index.summaries import problems as problems_in
+from gitthreads.index.summaries import summaries, summary_fields, summary_from
+from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.model import Problem, Summary, problem_of
-from gitthreads.store.cache.catalog import read_views
-from gitthreads.store.cache.rows import SUMMARY_FIELDS, problems_in, summaries
+from gitthreads.sources import threads as source
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
-from gitthreads.threads.listing import Filter, Listing, thread_key
+from gitthreads.threads.filters import Filter, Listing, thread_key
 from gitthreads.times import instant
 
 # A version of a thread, or why it cannot be read, and the places that have it.
@@ -45,10 +48,10 @@ def _recency(thread: Summary) -> tuple[float, int]:
 
 def _in_worktrees(repository: Repository) -> Iterator[Sighting]:
     for other in other_worktrees(repository):
-        views = read_views(other, "active", "resolved")
+        index = Index(other, source)
         where = [f"worktree {other.root}"]
-        yield from ((thread, where) for thread in summaries(views["active"], views["resolved"]))
-        yield from ((problem, where) for problem in problems_in(views["problems"]))
+        yield from ((thread, where) for thread in summaries(index, source))
+        yield from ((problem, where) for problem in problems_in(index))
 
 
 def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
@@ -72,7 +75,6 @@ def _on_branches(repository: Repository, local: Listing) -> Iterator[Sighting]:
         elif isinstance(found := read[file], FileError):
             yield problem_of(found, file[0][0]), where
         else:
-            fields = {name: getattr(found.thread, name) for name in SUMMARY_FIELDS}
-            yield Summary(**fields), where
+            yield summary_from(summary_fields(as_it_stands(found.thread))), where
             for error in found.skipped:
                 yield problem_of(error), where

@@ -1,13 +1,18 @@
-"""Active threads that only other worktrees have.
+"""Active threads that only other worktrees have."""
 
-The session-start hook asks this. Most clones have one worktree, so the parsers load only on need.
-"""
+from contextlib import suppress
 
+from gitthreads.errors import FileError
 from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
+from gitthreads.index.summaries import summaries_at
+from gitthreads.sources import threads
 from gitthreads.store import paths
+from gitthreads.store.scan import thread_paths
+from gitthreads.store.sparse import hidden_threads
 
-# Up to this many files cost less to read than another worktree's cache may cost to fill.
+# Up to this many files cost less to read than another worktree's index may cost to fill.
 _FEW = 20
 
 
@@ -16,9 +21,6 @@ def only_in_other_worktrees(repository: Repository) -> list[tuple[str, str]]:
     others = other_worktrees(repository)
     if not others:
         return []
-    from gitthreads.store.scan import thread_paths
-    from gitthreads.store.sparse import hidden_threads
-
     here = {*thread_paths(repository), *hidden_threads(repository)}
     found: dict[str, str] = {}
     for other in others:
@@ -29,9 +31,15 @@ def only_in_other_worktrees(repository: Repository) -> list[tuple[str, str]]:
 
 def _active_among(worktree: Repository, candidates: set[str]) -> list[str]:
     if len(candidates) > _FEW:
-        from gitthreads.store.cache.catalog import read_views
-
-        return list(candidates & read_views(worktree, "active")["active"].keys())
-    from gitthreads.store.cache.views import facts_of
-
-    return [path for path in candidates if "active" in facts_of(worktree, path)[0]]
+        found = summaries_at(Index(worktree, threads), candidates)
+        return [thread.path for thread in found if thread.active]
+    active = []
+    for path in candidates:
+        with suppress(FileError):
+            record = threads.read(worktree, path)
+            active += (
+                [path]
+                if record and record.summary and record.summary["status"] != "resolved"
+                else []
+            )
+    return active

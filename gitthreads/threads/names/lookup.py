@@ -6,12 +6,16 @@ from collections.abc import Callable, Mapping
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
 from gitthreads.model import Summary
+from gitthreads.sources import threads
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
+from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, shell_word
+from gitthreads.threads.names.matching import matches, nearest
 
 _CANDIDATES_SHOWN = 10
 
@@ -40,7 +44,7 @@ def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
     exact = [path for path in _spellings(repository, ref) if _exists_as_spelled(repository, path)]
     if len(exact) == 1:
         return exact[0]
-    titles, unreadable = _catalog(repository)
+    titles, unreadable = _titles(repository)
     if path := match_ref(ref, titles, strict=strict):
         return path
     raise unreadable or _no_such_thread(repository, ref, titles)
@@ -48,8 +52,6 @@ def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
 
 def match_ref(ref: str, titles: Mapping[str, str], *, strict: bool = False) -> str | None:
     """The path that REF means among these paths and their titles, if it means one."""
-    from gitthreads.threads.names.matching import matches
-
     found = matches(ref, titles, strict=strict)
     if len(found) > 1:
         raise _ambiguous(ref, found, titles)
@@ -58,20 +60,17 @@ def match_ref(ref: str, titles: Mapping[str, str], *, strict: bool = False) -> s
 
 def all_titles(repository: Repository) -> dict[str, str]:
     """Each thread's path with its title."""
-    return _catalog(repository)[0]
+    return _titles(repository)[0]
 
 
-def _catalog(repository: Repository) -> tuple[dict[str, str], FileError | None]:
+def _titles(repository: Repository) -> tuple[dict[str, str], FileError | None]:
     """The titles, and why a folder that may hold more could not be read."""
-    from gitthreads.store.cache.catalog import read_views
-    from gitthreads.store.cache.rows import summaries
-
-    views = read_views(repository, "active", "resolved")
-    titles = dict.fromkeys(views["stamps"], "")  # a broken file still answers to its id
-    titles |= {found.path: found.title for found in summaries(views["active"], views["resolved"])}
+    index = Index(repository, threads)
+    titles = dict.fromkeys(index.paths(threads), "")  # a broken file still answers to its id
+    titles |= {found["path"]: found["title"] for found in index.fields("TRUE")}
     unreadable = (
         FileError(cause, path=folder, line=line, hint=hint)
-        for folder, (line, cause, hint) in views["problems"].items()
+        for folder, (line, cause, hint) in index.failures().items()
         if folder not in titles and not is_fragment_path(folder)
     )
     return titles, next(unreadable, None)
@@ -105,9 +104,6 @@ def _ambiguous(ref: str, found: list[str], titles: Mapping[str, str]) -> ThreadE
 
 
 def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str]) -> ThreadError:
-    from gitthreads.store.sparse import checkout_hint, hidden_threads
-    from gitthreads.threads.names.matching import nearest
-
     hidden = [path for path in hidden_threads(repository) if path in _spellings(repository, ref)]
     if hidden:
         return ThreadError(f"{ref} is outside the sparse checkout", hint=checkout_hint(hidden))

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
+from unicodedata import category, east_asian_width
 
 from gitthreads.store import paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
-
 
 _KT_ID = r"kt[-_ ]?([0-9]{1,9})"
 
@@ -27,8 +25,6 @@ def matches(ref: str, titles: Mapping[str, str], *, strict: bool) -> list[str]:
 
 def nearest(ref: str, titles: Mapping[str, str]) -> str | None:
     """The path whose id or title, or a run of words in either, is most like REF."""
-    from difflib import get_close_matches
-
     wanted = _words(ref[:100])
     runs: dict[str, str] = {}
     for path, title in titles.items():
@@ -42,8 +38,6 @@ def nearest(ref: str, titles: Mapping[str, str]) -> str | None:
 
 def with_words(text: str, titles: Mapping[str, str]) -> str | None:
     """The shortest id and title that has every word of the text, in any order, typos allowed."""
-    from difflib import get_close_matches
-
     named = {path: {*_words(paths.id_of(path)), *_words(titles[path][:200])} for path in titles}
     vocabulary = {word for words in named.values() for word in words if word.isalpha()}
     wanted = _words(text[:200])
@@ -115,8 +109,6 @@ def _splits_number(text: str, at: int) -> bool:
 
 
 def _splits_word(text: str, at: int) -> bool:
-    from unicodedata import category, east_asian_width
-
     # Chinese and Japanese put no spaces between words.
     return _splits_number(text, at) or (
         0 < at < len(text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.git.repository import Repository
@@ -12,7 +13,7 @@ from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import composed, one_line, shell_word
 
 _SLUG_CHARACTERS = 60
 _NAME_BYTES = 240  # file systems allow 255, with the extension
@@ -21,7 +22,7 @@ _NAME_BYTES = 240  # file systems allow 255, with the extension
 def slug_of(title: str, limit: int = _SLUG_CHARACTERS) -> str:
     """The title in kebab case, with letters of any script kept."""
     # A file's name cannot be redacted.
-    letters = paths.composed(mask(title).lower()).replace("'", "").replace("’", "")
+    letters = composed(mask(title).lower()).replace("'", "").replace("’", "")
     words = "".join(char if _is_letter(char) else " " for char in letters).split()
     slug = "-".join(words)
     if len(slug) > limit:
@@ -30,7 +31,7 @@ def slug_of(title: str, limit: int = _SLUG_CHARACTERS) -> str:
     if not any(char.isalnum() for char in slug):
         return f"thread-{short_hash(title)}"
     is_reserved = not paths.is_thread_name(f"{slug}.md", kt=False) or looks_like_kt(slug)
-    return paths.composed(f"{slug}-thread" if is_reserved else slug)
+    return composed(f"{slug}-thread" if is_reserved else slug)
 
 
 def looks_like_kt(thread_id: str) -> bool:
@@ -46,7 +47,7 @@ def checked_id(thread_id: str, kt: bool) -> str:
                 hint="leave out --id, or use --format silver",
             )
         return paths.kt_id(paths.kt_number(thread_id) or 0)
-    thread_id = paths.composed(thread_id)
+    thread_id = composed(thread_id)
     parts = thread_id.split("/")
     if (
         not thread_id.isprintable()
@@ -105,7 +106,5 @@ def _first_variant(wanted: str, names: list[str]) -> str | None:
 def _is_letter(char: str) -> bool:
     if char.isalnum() or char.isascii():
         return char.isalnum()
-    import unicodedata
-
     # Vowel signs are part of a word in many scripts; an emoji's variation selector is not.
     return unicodedata.category(char) in ("Mn", "Mc") and not "\ufe00" <= char <= "\ufe0f"

@@ -1,14 +1,13 @@
 """The number of the next KT thread: past those in every worktree and at the tip of every ref."""
 
-import os
 import re
 
 from gitthreads.git.objects import folder_trees, raw_trees, tips
 from gitthreads.git.refs import other_worktrees
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import sparse_paths
+from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.store import paths
-from gitthreads.store.cache.sections import read_sections, write_sections
 from gitthreads.store.scan import thread_paths
 
 # In a tree object a name lies between its mode and a NUL.
@@ -28,15 +27,14 @@ def next_kt_number(repository: Repository) -> int:
 
 def _highest_on_refs(repository: Repository) -> int:
     """A commit never changes, so each tip is read once and remembered."""
-    location = os.path.join(repository.shared_state_dir, "kt-numbers")
-    remembered: dict[str, int] = (read_sections(location, ["tips"]) or {}).get("tips", {})
+    remembered: dict[str, int] = read_memo(repository, "kt-numbers") or {}
     current = set(tips(repository).values())
     highest = {tip: remembered.get(tip, 0) for tip in current}
     if unread := current - remembered.keys():
         trees = folder_trees(repository, unread, paths.KT_FOLDER)
         in_tree = _highest_in(repository, set(trees.values()))
         highest |= {tip: in_tree.get(tree, 0) for tip, tree in trees.items()}
-        write_sections(location, {"tips": highest})
+        write_memo(repository, "kt-numbers", None, highest)
     return max(highest.values(), default=0)
 
 

@@ -6,30 +6,73 @@ from collections.abc import Iterable
 
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document, Edit
-from gitthreads.knowledge.standing import Standing
+from gitthreads.knowledge.duplicates import DUPLICATE_OF, survivor_of
+from gitthreads.knowledge.standing import statements_of
+from gitthreads.knowledge.statement import disagreements
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
 from gitthreads.secrets import mask
 from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
-from gitthreads.threads import duplicates
 from gitthreads.threads.names.lookup import load_to_write
+from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write import duplicates
+from gitthreads.threads.write.learnings import (
+    has_only_generated_changes,
+    learnings_path,
+    read_learnings,
+    record_learnings,
+)
 from gitthreads.threads.write.validation import clean_text
-from gitthreads.threads.write.writer import Writer
+from gitthreads.threads.write.writer import Writer, writer_for
 
 # The entry holds the whole resolution; front matter has a smaller limit.
 _REASON_CHARACTERS = 4000
 _NAMED = 5
 
 
+def close_thread(
+    store: ThreadStore,
+    ref: str,
+    resolution: str = "",
+    *,
+    learn: bool = False,
+    duplicate_of: str | None = None,
+    author: str | None = None,
+    commit: bool | None = None,
+) -> Thread:
+    """Resolve a thread. `learn` copies its lessons to LEARNINGS.md.
+
+    `duplicate_of` names the thread that carries on, and makes the resolution optional.
+    """
+    return close_threads(
+        store,
+        [ref],
+        resolution,
+        learn=learn,
+        duplicate_of=duplicate_of,
+        author=author,
+        commit=commit,
+    )[0]
+
+
 def close_threads(
-    writer: Writer, refs: Iterable[str], resolution: str, *, learn: bool, duplicate_of: str | None
+    store: ThreadStore,
+    refs: Iterable[str],
+    resolution: str = "",
+    *,
+    learn: bool = False,
+    duplicate_of: str | None = None,
+    author: str | None = None,
+    commit: bool | None = None,
 ) -> list[Thread]:
+    """Resolve several threads, or none of them if one cannot be."""
+    writer = writer_for(store, author, commit)
     content = clean_text(resolution, "the resolution", required=duplicate_of is None)
     survivor, link = None, {}
     if duplicate_of is not None:
         survivor = load_to_write(writer.repository, duplicate_of, writer.notify).thread
-        link = {duplicates.DUPLICATE_OF: survivor.id}
+        link = {DUPLICATE_OF: survivor.id}
         content = f"Duplicate of {duplicates.reference_to(survivor)}. {content}".strip()
 
     def plan(document: Document) -> Edit:
@@ -45,8 +88,6 @@ def close_threads(
         return Edit(entry, status=Status.RESOLVED, fields={**fields}, learn=learn)
 
     if learn:
-        from gitthreads.threads.write.learnings import read_learnings
-
         read_learnings(writer.repository)  # if it cannot be read, close nothing
     threads = writer.change(refs, plan)
     also = []
@@ -58,7 +99,16 @@ def close_threads(
     return threads
 
 
-def reopen_thread(writer: Writer, ref: str, reason: str) -> Thread:
+def reopen_thread(
+    store: ThreadStore,
+    ref: str,
+    reason: str,
+    *,
+    author: str | None = None,
+    commit: bool | None = None,
+) -> Thread:
+    """Make a resolved thread active again. Its resolution entry stays."""
+    writer = writer_for(store, author, commit)
     content = clean_text(reason, "the reason")
     survivors: list[str] = []
 
@@ -67,7 +117,7 @@ def reopen_thread(writer: Writer, ref: str, reason: str) -> Thread:
         if thread.active:
             hint = f"add to it with `gitthreads append {shell_word(thread.id)} TEXT`"
             raise ThreadError(f"{thread.id} is not resolved", hint=hint)
-        survivors.extend(filter(None, [duplicates.survivor_of(thread)]))
+        survivors.extend(filter(None, [survivor_of(thread)]))
         # After a merge of two closes, there is more than one resolution to reopen.
         standing = " ".join(entry.id for entry in standing_resolutions(thread.entries))
         entry = writer.entry(thread, "note", content, **{"reopens": standing} if standing else {})
@@ -99,17 +149,13 @@ def _link(writer: Writer, survivor: Thread, duplicate: Thread) -> str:
 
 
 def _left_open(thread: Thread) -> list[str]:
-    standing = Standing(thread)
-    steps = [(step.id, step.content) for step in standing.next_steps]
-    if thread.next_steps or thread.sections:
-        from gitthreads.knowledge.prose.points import TypedPoints
-
-        steps += [("by hand", text) for text in TypedPoints(thread).of["step"]]
+    statements = statements_of(thread)
+    steps = [one for one in statements if one.kind == "next" and "left_open" in one.attributes]
     unfinished = {
-        "next step": steps,
+        "next step": [(step.id, step.text) for step in steps],
         "disagreement": [
-            (found.sides[-1].id, " / ".join(side.content for side in found.sides))
-            for found in standing.disagreements
+            (found.sides[-1].id, " / ".join(side.text for side in found.sides))
+            for found in disagreements(statements)
         ],
         "question": [(asked.id, asked.text) for asked in thread.questions if asked.open],
     }
@@ -124,12 +170,6 @@ def _left_open(thread: Thread) -> list[str]:
 
 def _learn(writer: Writer, threads: list[Thread]) -> list[str]:
     """Record the lessons, and return the path to commit with the threads, if any."""
-    from gitthreads.threads.write.learnings import (
-        has_only_generated_changes,
-        learnings_path,
-        record_learnings,
-    )
-
     repository = writer.repository
     path = learnings_path(repository)
     if not (threads := [one for one in threads if not is_used_for(repository, one.path)]):

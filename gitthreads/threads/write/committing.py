@@ -1,13 +1,13 @@
 """Committing changed threads, indexes, lessons and the ledger, and no other file."""
 
 import os
-from collections.abc import Callable
 
 from gitthreads.errors import FileError, not_committed
 from gitthreads.formats.lines import is_conflict_marker
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.nested import uncommitted
+from gitthreads.ledger.operations import Ledger
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.fragments.folder import threads_of
@@ -20,10 +20,11 @@ from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.learnings import has_only_generated_changes, learnings_path
 
 
-def commit_changes(
-    store: ThreadStore, message: str | None, ledger: str, describe_ledger: Callable[[], str]
-) -> str | None:
+def commit_changes(store: ThreadStore, message: str | None = None) -> str | None:
+    """Commit the changed thread, index and ledger files; return the commit's id, if any."""
     repository = store.repository
+    book = Ledger(repository)
+    ledger = book.path
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
     changed = uncommitted(repository, *every_folder(repository), *others, fragments.FOLDER)
@@ -45,7 +46,7 @@ def commit_changes(
         threads = sorted({*threads, *threads_of(waiting, known).values()})
         recorded = fragments.key_of(ledger, ledger=True) in map(fragments.key_in, waiting)
         has_news = recorded or changed.get(ledger, "D").strip() != "D"
-        evidence = [describe_ledger()] if has_news else []
+        evidence = [book.commit_message()] if has_news else []
         named = _subject(
             threads, recorded or ledger in ours, "fragments" if waiting else "the index"
         )

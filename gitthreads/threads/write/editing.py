@@ -9,13 +9,23 @@ from gitthreads.formats.document import Document, Edit
 from gitthreads.model import FORMER_TITLE, Entry, Thread, short_hash
 from gitthreads.secrets import mask
 from gitthreads.text import one_line
+from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.validation import clean_tags, clean_text
-from gitthreads.threads.write.writer import Writer
+from gitthreads.threads.write.writer import Writer, writer_for
 
 
 def edit_thread(
-    writer: Writer, ref: str, title: str | None, tags: Iterable[str], untags: Iterable[str]
+    store: ThreadStore,
+    ref: str,
+    *,
+    title: str | None = None,
+    tags: Iterable[str] = (),
+    untags: Iterable[str] = (),
+    author: str | None = None,
+    commit: bool | None = None,
 ) -> Thread:
+    """Change a thread's title, add `tags` and remove `untags`. Its id stays."""
+    writer = writer_for(store, author, commit)
     new_title = None if title is None else one_line(clean_text(title, "the title"))
     adding, removing = clean_tags(tags), {tag.casefold(): tag for tag in clean_tags(untags)}
     if new_title is None and not adding and not removing:

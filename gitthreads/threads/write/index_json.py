@@ -5,13 +5,17 @@ import os
 from gitthreads.errors import FileError
 from gitthreads.formats.json.index_json import render_index
 from gitthreads.git.repository import Repository, confined
+from gitthreads.index.index import Index
+from gitthreads.sources import threads
 from gitthreads.store import paths
-from gitthreads.store.cache.catalog import read_views
 from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.packages import visible_folders
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file
+from gitthreads.system.lock import WriteLock
+from gitthreads.threads.store import ThreadStore
 
 _INDEX_BYTES = 1 << 30
 
@@ -34,7 +38,7 @@ def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
         package = paths.package_of(path)  # its threads are seen only from inside it
         inside = Repository.discover(repository.path(package)) if package else repository
         # An empty KT folder must not make a store of markdown threads be indexed.
-        rows = read_views(inside, "index")["index"] if thread_paths(inside, folder) else {}
+        rows = Index(inside, threads).facts("index_row") if thread_paths(inside, folder) else {}
         hidden = hidden_threads(inside)
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"
@@ -62,3 +66,17 @@ def _write_index(repository: Repository, folder: str) -> bool:
     return update_file(
         repository, location, path, lambda _: stale_indexes(repository, folder).get(path)
     )
+
+
+def regenerate_index(store: ThreadStore, *, check: bool = False) -> list[str]:
+    """Rewrite each stale index.json, and return their paths. `check` writes nothing."""
+    folders = [
+        folder
+        for folder in visible_folders(store.repository)
+        if folder in paths.FOLDERS or is_wanted(store.repository, folder)
+    ]
+    if check:
+        kept = [folder for folder in folders if is_kept_current(store.repository, folder)]
+        return list(stale_indexes(store.repository, *kept))
+    with WriteLock(store.root):
+        return write_indexes(store.repository, *folders)

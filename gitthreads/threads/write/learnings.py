@@ -11,9 +11,14 @@ from gitthreads.formats.encoding import Source, decode
 from gitthreads.formats.lines import Lines
 from gitthreads.git.refs import read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
-from gitthreads.knowledge.standing import Standing
+from gitthreads.index.index import Index
+from gitthreads.knowledge.selecting import once_each, under_one_heading
+from gitthreads.knowledge.standing import as_it_stands, statements_of
+from gitthreads.knowledge.statement import Statement, joined, supersession
+from gitthreads.knowledge.successors import Successors
 from gitthreads.model import Thread, short_hash
 from gitthreads.secrets import mask
+from gitthreads.sources import threads as source
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
@@ -43,13 +48,15 @@ def record_learnings(repository: Repository, threads: list[Thread]) -> int:
     """Append the lessons not yet in the file, and count them. The caller holds the lock."""
     path = learnings_path(repository)
     count = 0
+    threads = list(map(as_it_stands, threads))
+    successors = Index(repository, source).successors if threads else Successors([])
 
     def with_lessons(current: bytes | None) -> bytes | None:
         nonlocal count
         lines = Lines(decode(current or b"", path))
         recorded = {key for line in lines.lines if line.startswith(BEGIN) for key in line.split()}
         new = [
-            {key: text for key, text in _lessons(thread).items() if key not in recorded}
+            {key: text for key, text in _lessons(thread, successors).items() if key not in recorded}
             for thread in threads
         ]
         if not any(new):
@@ -79,21 +86,20 @@ def has_only_generated_changes(repository: Repository) -> bool:
     return BEGIN in current and _hand_written_words(current) == _hand_written_words(before)
 
 
-def _lessons(thread: Thread) -> dict[str, str]:
-    from gitthreads.knowledge.prose.points import TypedPoints
-
-    standing = Standing(thread)
-    disputed = {side.id for found in standing.disagreements for side in found.sides}
-    lessons = {
-        entry.id: f"**{label}{' (disputed)' * (entry.id in disputed)}:** {entry.content}"
-        for kind, label in _LABELS.items()
-        for entry in standing.of_kind(kind)
-    }
-    typed = TypedPoints(thread)
-    for kind, label in _LABELS.items():
-        lessons |= {text: f"**{label}:** {text}" for text in typed.standing(kind)}
+def _lessons(thread: Thread, successors: Successors) -> dict[str, str]:
+    standing = [one for one in statements_of(thread) if one.stands and one.kind in _LABELS]
+    superseded = supersession(thread.id, successors.of(thread.id, thread.created))
+    lessons = {}
+    for lesson in sorted(under_one_heading(once_each(standing)), key=_lesson_order):
+        caveats = joined(*lesson.caveats, superseded)
+        label = _LABELS[lesson.kind] + f" ({caveats})" * bool(caveats)
+        lessons[lesson.id if lesson.entry else lesson.text] = f"**{label}:** {lesson.text}"
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
     return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
+
+
+def _lesson_order(lesson: Statement) -> tuple[bool, int]:
+    return not lesson.entry, list(_LABELS).index(lesson.kind)
 
 
 def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:

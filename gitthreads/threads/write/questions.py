@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gitthreads.errors import ThreadError
-from gitthreads.formats.fields import question_words
+from gitthreads.knowledge.stated import entries_asking
 from gitthreads.model import Entry, Question, Thread
-from gitthreads.text import first_line, one_line, shell_word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitthreads.formats.document import Document
+from gitthreads.text import one_line, shell_word
 
 _LISTED = 10
 
@@ -24,7 +20,12 @@ def find_question(thread: Thread, name: int | str, notify: Callable[[str], None]
     if found := named or next((q for q in thread.questions if q.id == wanted), None):
         if found.open:
             return found
-        raise _refusal(thread, f"has already answered {quoted(found)}")
+        written = (thread.as_written or thread).questions
+        is_withdrawn = any(one.id == found.id and one.open for one in written)
+        raise _refusal(
+            thread,
+            f"{'no longer asks' if is_withdrawn else 'has already answered'} {quoted(found)}",
+        )
     unanswered = [question for question in thread.questions if question.open]
     number = int(wanted) if wanted.isdecimal() and len(wanted) < 10 else 0
     if not 1 <= number <= len(unanswered):
@@ -39,22 +40,11 @@ def find_question(thread: Thread, name: int | str, notify: Callable[[str], None]
     return found
 
 
-def answer_link(document: Document, name: int | str, notify: Callable[[str], None]) -> str:
-    """What the answer's `answers` attribute must hold."""
-    thread = document.thread
-    unanswered = [question for question in thread.questions if question.open]
-    return document.question_id(unanswered.index(find_question(thread, name, notify)) + 1)
-
-
 def question_of(thread: Thread, entry: Entry) -> Question | None:
     """The question that this entry asked."""
-    words = question_words(first_line(entry.content))
-    listed = [question for question in thread.questions if question_words(question.text) == words]
-    later = sum(
-        other.type == "question" and question_words(first_line(other.content)) == words
-        for other in thread.entries[entry.number :]
-    )
-    return listed[-1 - later] if later < len(listed) else None
+    asking = entries_asking(thread.as_written or thread)
+    name = next((asked.id for asked, by in asking.items() if by.number == entry.number), entry.id)
+    return next((question for question in thread.questions if question.id == name), None)
 
 
 def quoted(question: Question) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document, Edit
@@ -10,10 +12,6 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import too_large
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 
 class ThreadChange:

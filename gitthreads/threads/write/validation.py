@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from gitthreads.errors import UsageError
 from gitthreads.formats import limits
 from gitthreads.system.files import too_large
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 def clean_text(text: str, subject: str, *, required: bool = True) -> str:

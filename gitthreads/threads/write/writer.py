@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from functools import cached_property
 
@@ -13,29 +14,33 @@ from gitthreads.errors import CommitError, FileError, GitthreadsError, Note, Thr
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
+from gitthreads.git.commit import commit_paths
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.activity import unexplained_lock
-from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Status, Thread
+from gitthreads.git.work_tree.status import ignoring_rule
+from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.model import KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.store.packages import visible_folders
+from gitthreads.store.scan import thread_paths
 from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.system.files import FileChangedError
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
+from gitthreads.threads.names import new_id
 from gitthreads.threads.names.lookup import load_named, name_choice
+from gitthreads.threads.names.new_id import looks_like_kt
+from gitthreads.threads.names.numbering import next_kt_number
+from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.fragment_change import FragmentChange
+from gitthreads.threads.write.index_json import write_indexes
 from gitthreads.threads.write.thread_change import ThreadChange, reread
 from gitthreads.threads.write.validation import clean_text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-
-    from gitthreads.threads.write.fragment_change import FragmentChange
-
-    EditPlanner = Callable[[Document], Edit | None]
+EditPlanner = Callable[[Document], Edit | None]
 
 
 class Writer:
@@ -83,9 +88,6 @@ class Writer:
 
     def uses_kt(self, format: str | None, thread_id: str | None) -> bool:
         """Whether a new thread is KT: by `format`, its id, the setting, or existing threads."""
-        from gitthreads.store.scan import thread_paths
-        from gitthreads.threads.names.new_id import looks_like_kt
-
         if format not in (None, "silver", "kt"):
             raise UsageError(f"no such format: {format}", hint="use silver or kt")
         if format is None and thread_id is not None:
@@ -97,8 +99,6 @@ class Writer:
 
     def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
         """Write a new thread. It is not committed until `finish`."""
-        from gitthreads.git.work_tree.status import ignoring_rule
-
         draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
         secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
         with WriteLock(self.repository.root):
@@ -159,14 +159,12 @@ class Writer:
                 self.after_writing(written)
         for path, secret in secrets.items():
             self._warn_of(secret, path)
-        return [change.result.thread for change in changes]
+        return [as_it_stands(change.result.thread) for change in changes]
 
     def finish(self, action: str, threads: Sequence[Thread], *more_paths: str) -> None:
         """Commit the threads and their index, if this write commits."""
         if not self.commits:
             return
-        from gitthreads.git.commit import commit_paths
-
         written = [*(thread.path for thread in threads), *more_paths]
         folders = self._folders_to_index(filter(paths.is_thread_path, written))
         written += [
@@ -182,8 +180,6 @@ class Writer:
     def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
         if not is_used_for(self.repository, document.summary.path):
             return ThreadChange(self.repository, document, plan)
-        from gitthreads.threads.write.fragment_change import FragmentChange
-
         return FragmentChange(self.repository, document, plan)
 
     def _folders_to_index(self, written: Iterable[str]) -> set[str]:
@@ -196,13 +192,9 @@ class Writer:
         self.notify(f"{secret}, and is stored; if it is real, revoke it and run `{command}`")
 
     def _try_to_create(self, draft: Draft, kt: bool, thread_id: str | None) -> Thread | None:
-        from gitthreads.threads.names import new_id
-
         if thread_id is not None:
             thread_id = new_id.checked_id(thread_id, kt)
         elif kt:
-            from gitthreads.threads.names.numbering import next_kt_number
-
             thread_id = paths.kt_id(next_kt_number(self.repository))
         else:
             thread_id = new_id.slug_of(draft.title)
@@ -227,13 +219,15 @@ class Writer:
             index = paths.index_path(folder)
             if not paths.is_kt(index) and not os.path.lexists(self.repository.path(index)):
                 continue
-            from gitthreads.threads.write.index_json import write_indexes
-
             try:
                 write_indexes(self.repository, folder)
             except FileError as error:
                 # The thread is written. Failing now would invite a retry, and a duplicate entry.
                 self.notify(f"{error}; {error.hint or 'fix the file'}, then run `gitthreads index`")
+
+
+def writer_for(store: ThreadStore, author: str | None, commit: bool | None) -> Writer:
+    return Writer(store.repository, store.notify, author=author, commit=commit)
 
 
 def require_active(thread: Thread) -> None:
@@ -242,17 +236,6 @@ def require_active(thread: Thread) -> None:
             f"{thread.id} is resolved",
             hint=f"to carry on, run `gitthreads reopen {shell_word(thread.id)} --reason TEXT`",
         )
-
-
-def check_entry_type(type: str) -> None:
-    if type == "resolution":  # a merge takes such an entry to mean that the thread was closed
-        raise UsageError(
-            "a resolution is written by closing the thread",
-            hint="run `gitthreads close REF --resolution TEXT`",
-        )
-    if type not in ENTRY_TYPES and type not in KIND_TYPES:
-        hint = "use note, decision, finding, question, next, dead-end or constraint"
-        raise UsageError(f"no such type: {type}", hint=hint)
 
 
 def append_edit(thread: Thread, entry: Entry, tags: Sequence[str] = ()) -> Edit:

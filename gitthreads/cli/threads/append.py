@@ -1,0 +1,131 @@
+"""The `append` and `retire` commands."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import add_ref, add_tag_flag, add_writer_flags, open_store, report_write
+from gitthreads.cli.inputs import read_text
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import say
+from gitthreads.errors import UsageError
+from gitthreads.knowledge.citing import from_attributes
+from gitthreads.knowledge.standing import as_it_stands, statements_of
+from gitthreads.knowledge.statement import Statement
+from gitthreads.model import Thread
+from gitthreads.secrets import mask
+from gitthreads.text import one_line
+from gitthreads.threads.names.lookup import load_named
+from gitthreads.threads.write.appending import DEFAULT_TYPE, append_entry, retire
+from gitthreads.threads.write.questions import find_question, question_of, quoted
+
+_NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `--` before it"
+
+
+def declare_append(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument(
+        "text", metavar="TEXT", nargs="?", help="- reads standard input; optional with --done"
+    )
+    parser.add_argument(
+        "--type",
+        metavar="T",
+        help="note (default), decision, finding, question, next, dead-end or constraint; "
+        "a correction keeps the kind of what it corrects",
+    )
+    parser.add_argument("--done", metavar="ID", help="the number or id of a finished next step")
+    parser.add_argument("--corrects", metavar="N", help="the number or id of an earlier entry")
+    parser.add_argument("--confirms", metavar="N", help="an entry that holds for today's code")
+    parser.add_argument(
+        "--file",
+        action="append",
+        default=[],
+        metavar="PATH[:LINE[-LINE]]",
+        help="the file, folder or lines that it is about; may be repeated",
+    )
+    parser.add_argument("--answers", metavar="ID", help="the id of an open question")
+    add_tag_flag(parser)
+    add_writer_flags(parser)
+    parser.runs(
+        _append,
+        'append gateway "The idle timeout is 30 s" --type finding',
+        'append gateway "It is 35 s" --type finding --corrects 1',
+        'append gateway "Raise it on staging" --type next',
+        "append gateway --done 3",
+        'append gateway "Keep it above the slowest report" --type decision --file infra/lb.tf:41',
+    )
+
+
+def declare_retire(parser: Parser) -> None:
+    add_ref(parser)
+    about = "an entry's number or id, or the id of an item typed by hand"
+    parser.add_argument("entries", metavar="N", nargs="+", help=about)
+    parser.add_argument("--reason", metavar="TEXT", help="why they no longer apply")
+    add_writer_flags(parser)
+    parser.runs(_retire, 'retire gateway 2 5 --reason "The old balancer is gone"')
+
+
+def _append(arguments: Arguments) -> int:
+    if arguments.text is None and arguments.done is None:
+        raise UsageError("the following arguments are required: TEXT", hint=_NO_TEXT)
+    store, text = open_store(), read_text(arguments.text or "")
+    answered = None
+    if arguments.answers is not None:
+        # Settled first, so that what is quoted is what is answered, whoever else is writing.
+        asking = as_it_stands(load_named(store.repository, arguments.ref, strict=True).thread)
+        answered = find_question(asking, arguments.answers, store.notify)
+
+    def show(thread: Thread) -> None:
+        entry = thread.entries[-1]
+        is_linked = (arguments.corrects, arguments.done) != (None, None)
+        statements = statements_of(thread) if is_linked else []
+        kind = statements[entry.number - 1].kind if is_linked else entry.kind
+        say(f"{thread.id}: added entry {entry.number} ({kind})")
+        if cited := from_attributes(entry.attributes):
+            say(f"cites {', '.join(map(str, cited))}")
+        if answered:
+            say(f"answered {quoted(answered)}")
+        if kind == "question" and (asked := question_of(thread, entry)) and asked.open:
+            say(f"answer it with --answers {asked.id}")
+        if kind == "next":
+            say(f"finish it with --done {entry.id}")
+        _name_targets("done", statements, entry.targets("done"))
+
+    return report_write(
+        arguments,
+        lambda: [
+            append_entry(
+                store,
+                arguments.ref,
+                text,
+                type=DEFAULT_TYPE if arguments.type is None else arguments.type,
+                corrects=arguments.corrects,
+                answers=answered.id if answered else None,
+                done=arguments.done,
+                confirms=arguments.confirms,
+                files=arguments.file,
+                tags=arguments.tag,
+                author=arguments.author,
+                commit=arguments.commit,
+            )
+        ],
+        show,
+    )
+
+
+def _retire(arguments: Arguments) -> int:
+    store, reason = open_store(), read_text(arguments.reason or "")
+    options = {"reason": reason, "author": arguments.author, "commit": arguments.commit}
+
+    def show(thread: Thread) -> None:
+        entry = thread.entries[-1]
+        say(f"{thread.id}: added entry {entry.number}")
+        _name_targets("retired", statements_of(thread), entry.targets("retires"))
+
+    return report_write(
+        arguments, lambda: [retire(store, arguments.ref, arguments.entries, **options)], show
+    )
+
+
+def _name_targets(verb: str, statements: list[Statement], ids: list[str]) -> None:
+    for one in statements:
+        if one.id in ids:
+            say(f'{verb}: "{one_line(mask(one.text), 100)}"')

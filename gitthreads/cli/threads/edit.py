@@ -1,0 +1,47 @@
+"""The `edit` command."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.inputs import read_text
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import say
+from gitthreads.model import Thread
+from gitthreads.secrets import mask
+from gitthreads.text import one_line
+from gitthreads.threads.write.editing import edit_thread
+
+
+def declare(parser: Parser) -> None:
+    add_ref(parser)
+    parser.add_argument("--title", metavar="T", help="the new title; the id stays")
+    for flag, about in (("--tag", "add a tag"), ("--untag", "remove a tag")):
+        parser.add_argument(
+            flag, action="append", default=[], metavar="T", help=f"{about}; may be repeated"
+        )
+    add_writer_flags(parser)
+    parser.runs(_edit, 'edit gateway --title "Idle timeouts" --tag network --untag api')
+
+
+def _edit(arguments: Arguments) -> int:
+    store, title = open_store(), arguments.title and read_text(arguments.title)
+
+    def show(thread: Thread) -> None:
+        tags = f" [{', '.join(thread.tags)}]" if thread.tags else ""
+        say(one_line(mask(f"{thread.id}: {thread.title}{tags}")))
+
+    return report_write(
+        arguments,
+        lambda: [
+            edit_thread(
+                store,
+                arguments.ref,
+                title=title,
+                tags=arguments.tag,
+                untags=arguments.untag,
+                author=arguments.author,
+                commit=arguments.commit,
+            )
+        ],
+        show,
+    )

@@ -1,0 +1,52 @@
+"""The `open` command."""
+
+from __future__ import annotations
+
+from gitthreads.cli.common import add_tag_flag, add_writer_flags, open_store, report_write
+from gitthreads.cli.inputs import prompt, read_text
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import on_terminal, remark, say
+from gitthreads.model import Thread
+from gitthreads.recall.reminders import same_topic
+from gitthreads.threads.write.opening import open_thread
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument("title", metavar="TITLE")
+    parser.add_argument("--context", metavar="TEXT", help="why the thread exists; - reads stdin")
+    add_tag_flag(parser)
+    parser.add_argument("--id", help="default: the title in kebab case, or the next KT number")
+    parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
+    add_writer_flags(parser)
+    parser.runs(_open, 'open "Gateway timeouts" --context "Requests over 30 s are cut" --tag api')
+
+
+def show_opened(thread: Thread) -> None:
+    say(thread.id)
+    if on_terminal():
+        remark(f"opened {thread.path}")
+
+
+def _open(arguments: Arguments) -> int:
+    store = open_store()
+    title = read_text(arguments.title)
+    given = arguments.context
+    context = prompt("Context (Enter for none):") if given is None else read_text(given)
+    for similar in same_topic(store.repository, title):
+        remark(similar, "note")
+    return report_write(
+        arguments,
+        lambda: [
+            open_thread(
+                store,
+                title,
+                context=context,
+                tags=arguments.tag,
+                id=arguments.id,
+                format=arguments.format,
+                author=arguments.author,
+                commit=arguments.commit,
+            )
+        ],
+        show_opened,
+    )

@@ -1,0 +1,34 @@
+"""What, besides HEAD, decides the history that git shows."""
+
+import os
+from contextlib import suppress
+
+from gitthreads.git.process import ask
+from gitthreads.git.repository import Repository
+
+_VARIABLES = ("GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE", "GIT_GRAFT_FILE")
+
+
+def history_key(repository: Repository) -> list[bytes]:
+    """It changes when a clone is deepened, or a commit is grafted or replaced.
+
+    Whatever is remembered from history is keyed on it. git is started only if there may be
+    replacements, since a hook asks.
+    """
+    common = repository.common_dir
+    key = [os.environb.get(name.encode(), b"") for name in _VARIABLES]
+    base = os.environ.get("GIT_REPLACE_REF_BASE", "refs/replace/")
+    grafts = os.environ.get("GIT_GRAFT_FILE", f"{common}/info/grafts")
+    key += [_content(f"{common}/shallow"), _content(grafts)]
+    is_loose = any(names for _, _, names in os.walk(f"{common}/{base}"))
+    is_packed = os.fsencode(f" {base}") in _content(f"{common}/packed-refs")
+    if is_loose or is_packed or os.path.isdir(f"{common}/reftable"):
+        key.append(ask(repository, "for-each-ref", base).output)
+        key.append(ask(repository, "config", "core.useReplaceRefs").output)
+    return key
+
+
+def _content(location: str) -> bytes:
+    with suppress(OSError), open(location, "rb") as file:
+        return file.read()
+    return b""

@@ -1,0 +1,161 @@
+"""`Index`: what the sources hold, never stale. Every reader asks this."""
+
+import marshal
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from gitthreads.git.repository import Repository
+from gitthreads.index.database import FAILURES, Database, exists
+from gitthreads.index.source import Content, Source, Stamps
+from gitthreads.index.time_limit import Progress, TimeLimit
+from gitthreads.index.updating import GENERATION, Update
+from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.successors import Successors
+
+Result = TypeVar("Result")
+# The line, the cause and the next step, by the path that could not be read.
+Failures = dict[str, tuple[int | None, str, str | None]]
+
+# The saved file, a new one, a copy in memory, and an empty one in memory.
+_TRIES = 4
+
+
+class Index:
+    """It looks at the sources' files once, and answers for those sources alone.
+
+    With a `limit`, files may be left `unread`, and then nothing is given from them. Without
+    `update`, it answers from what was last saved.
+    """
+
+    def __init__(
+        self,
+        repository: Repository,
+        *sources: Source,
+        progress: Progress | None = None,
+        limit: TimeLimit | None = None,
+        update: bool = True,
+    ) -> None:
+        self.repository = repository
+        self.progress = progress
+        self.source_names = ", ".join(f"'{source.NAME}'" for source in sources)
+        self.stamps: dict[str, Stamps] = {}
+        self.unread: set[str] = set()
+        self._sources = sources if update else ()
+        self._limit = limit
+        self._is_querying = False
+        self._generation: object = ()  # no state's value
+        if not exists(repository):  # a repository that does not use gitthreads gets no file
+            self.stamps = {source.NAME: source.stamps(repository) for source in self._sources}
+        is_used = exists(repository) or any(each.files for each in self.stamps.values())
+        self.database = Database(repository, create=is_used and update)
+        self.query(lambda _: None)
+
+    def __del__(self) -> None:
+        if "database" in vars(self):
+            self.database.close()
+
+    def query(
+        self, ask: Callable[[Database], Result], prepare: Callable[[], None] | None = None
+    ) -> Result:
+        """Ask one version of the database. It is mended, or replaced, until that works."""
+        if self._is_querying:
+            return ask(self.database)
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                if self.database.get_state(GENERATION) != self._generation:
+                    self._update()
+                if prepare:
+                    prepare()
+                with self.database.reading():
+                    if self.database.get_state(GENERATION) == self._generation:
+                        self._is_querying = True
+                        return ask(self.database)
+                raise BlockingIOError("another process is changing the index")
+            except FAILURES as error:
+                if not tries_left:
+                    raise
+                self.database.recover(error)
+                self._generation = ()
+            finally:
+                self._is_querying = False
+        raise AssertionError("the last try returns or raises")
+
+    def rows(self, statement: str, *values: object) -> list[Any]:
+        return self.query(lambda database: database.read(statement, *values))
+
+    def facts(self, name: str, source: Source | None = None) -> dict[str, Any]:
+        """By path, for each file that has the fact. Each source says which it keeps."""
+        sources = f"'{source.NAME}'" if source else self.source_names
+        statement = (
+            "SELECT path, value FROM facts CROSS JOIN files ON id = file "
+            f"WHERE name = ? AND source IN ({sources})"
+        )
+        return self.query(
+            lambda database: {
+                os.fsdecode(path): marshal.loads(value)
+                for path, value in database.read(statement, name)
+            }
+        )
+
+    def failures(self, source: Source | None = None) -> Failures:
+        """What could not be read, in one source or in all."""
+        found: Failures = {}
+        for each in self.facts("problems", source).values():
+            found |= each
+        for name, stamps in self.stamps.items():
+            for error in stamps.errors if source is None or name == source.NAME else ():
+                found[error.path or ""] = (error.line, error.message, error.hint)
+        return found
+
+    def paths(self, source: Source) -> dict[str, int]:
+        """All the source's files, also those that cannot be read."""
+        return self.stamps[source.NAME].files
+
+    def fields(self, condition: str, *values: object, limit: int = -1) -> list[dict[str, Any]]:
+        """Those of each `Summary` that meets an SQL condition, the most recently active first."""
+        statement = (
+            f"SELECT summary FROM threads WHERE source IN ({self.source_names}) "
+            f"AND ({condition}) ORDER BY age, path LIMIT {limit}"
+        )
+        return self.query(
+            lambda database: [marshal.loads(row) for (row,) in database.read(statement, *values)]
+        )
+
+    def files(self, paths: Iterable[str]) -> list[int]:
+        """The ids of these files, which hold only within one `query`."""
+        statement = f"SELECT id FROM files WHERE path = ? AND source IN ({self.source_names})"
+        return [file for path in paths for (file,) in self.rows(statement, os.fsencode(path))]
+
+    def content(self, file: int) -> Content:
+        """Inside `query`. Its statements say what supersedes their thread."""
+        [(data,)] = self.database.read("SELECT data FROM statements WHERE file = ?", file)
+        content = Content.unpack(data)
+        for thread in self.fields("file = ?", file) if self.successors else ():
+            if by := self.successors.of(thread["id"], thread["created"]):
+                marked = [one._replace(superseded_by=by) for one in content.statements]
+                return content._replace(statements=marked)
+        return content
+
+    def statements(self, paths: Iterable[str]) -> list[Statement]:
+        """Those of each of these files in turn."""
+        wanted = list(paths)
+        return self.query(
+            lambda _: [one for file in self.files(wanted) for one in self.content(file).statements]
+        )
+
+    @cached_property
+    def successors(self) -> Successors:
+        return Successors(self.facts("supersedes").values())
+
+    def _update(self) -> None:
+        self._generation = self.database.get_state(GENERATION)
+        first_look = {} if self._generation else self.stamps  # an empty index has nothing newer
+        self.stamps, self.unread = dict(self.stamps), set()
+        for source in self._sources:
+            update = Update(self.database, self.repository, source)
+            update.run(self.progress, self._limit, first_look.get(source.NAME))
+            self.stamps[source.NAME] = update.stamps
+            self.unread |= update.unread
+            self._generation = update.generation

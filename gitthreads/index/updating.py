@@ -1,0 +1,202 @@
+"""Bringing the index up to date with a source, reading only the files that changed."""
+
+import marshal
+import os
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+from zlib import crc32
+
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository
+from gitthreads.index.database import Database
+from gitthreads.index.memos import memos_in
+from gitthreads.index.source import UNSETTLED, Content, Record, Source, Stamps, digest_of, packed
+from gitthreads.index.time_limit import Progress, TimeLimit
+
+# Search needs `words`, and recall `terms`. Each is filled when it is first asked for.
+TEXT_KINDS = ("words", "terms")
+# It counts the commits that changed a file's record, so a reader can tell that it must look again.
+GENERATION = "generation"
+HAS_TRACES = "has traces"
+
+_FILES_PER_COMMIT = 500
+
+
+class Known(NamedTuple):
+    id: int
+    stamp: int
+    digest: int | None
+
+
+class Update:
+    """One look at one source. `unread` has the paths that a time limit left for later."""
+
+    def __init__(self, database: Database, repository: Repository, source: Source) -> None:
+        self._database = database
+        self._repository = repository
+        self._source = source
+        self.stamps = Stamps({})
+        self.unread: set[str] = set()
+        self.generation = 0
+
+    def run(
+        self, progress: Progress | None, limit: TimeLimit | None, stamps: Stamps | None = None
+    ) -> None:
+        database = self._database
+        self._compare(stamps)
+        has_changes = bool(self._stale or self._gone)
+        if not (has_changes or self._restamped):
+            return
+        with database.writing(or_in_memory=has_changes) as can_write, memos_in(database):
+            if not can_write:
+                return
+            if database.get_state(GENERATION) != self.generation:
+                self._compare(None)  # another process saw the files later than this one did
+            self._write(progress, limit)
+
+    def _compare(self, stamps: Stamps | None) -> None:
+        database, name = self._database, self._source.NAME
+        self.generation = database.get_state(GENERATION)
+        self.stamps = stamps or self._source.stamps(self._repository)
+        files = self.stamps.files
+        self._known: dict[str, Known] = {}
+        self._stale: list[str] = []
+        self._restamped: list[tuple[int, int]] = []
+        self._gone: list[str] = []
+        expired = self._expired()
+        is_same = database.get_state(name) == _checksum(files) and UNSETTLED not in files.values()
+        if is_same and not expired:
+            return
+        rows = database.read("SELECT path, id, stamp, digest FROM files WHERE source = ?", name)
+        self._known = known = {os.fsdecode(path): Known(*row) for path, *row in rows}
+        self._gone = list(known.keys() - files.keys())
+        for path, stamp in files.items():
+            old = known.get(path)
+            if old is None or old.id in expired:
+                self._stale.append(path)
+            elif stamp == UNSETTLED or stamp != old.stamp:
+                if old.digest is None or old.digest != self._digest(path):
+                    self._stale.append(path)
+                elif stamp != old.stamp:
+                    self._restamped.append((stamp, old.id))
+
+    def _expired(self) -> set[int]:
+        rows = self._database.read("SELECT file, value FROM facts WHERE name = 'expires'")
+        return {file for file, day in rows if marshal.loads(day) <= time.strftime("%Y-%m-%d")}
+
+    def _write(self, progress: Progress | None, limit: TimeLimit | None) -> None:
+        database, name = self._database, self._source.NAME
+        database.set_state(name, None)
+        database.write_many("UPDATE files SET stamp = ? WHERE id = ?", self._restamped)
+        for path in self._gone:
+            self._remove(self._known[path].id, None)
+        self.unread = set(self._stale)
+        self._is_settled = True
+        for count, path in enumerate(self._in_order(progress, limit), 1):
+            self._replace(path)
+            self.unread.remove(path)
+            if count % _FILES_PER_COMMIT == 0:
+                self._next_generation()
+                database.save_progress()
+        for path in self.unread & self._known.keys():  # what is out of date must not be given
+            self._remove(self._known[path].id, None)
+        if self._is_settled and not self.unread:
+            database.set_state(name, _checksum(self.stamps.files))
+        if self._stale or self._gone:
+            self._next_generation()
+
+    def _in_order(self, progress: Progress | None, limit: TimeLimit | None) -> Iterable[str]:
+        if limit is None:
+            return progress(self._stale) if progress else self._stale
+        # A thread that was just written to matters most.
+        files = self.stamps.files
+        paths = sorted(self._stale, key=lambda p: p not in self._known and files[p] != UNSETTLED)
+        paths = paths if self._known else limit.urgent_first(paths)
+        return limit.share_of(paths, is_saved=self._database.is_saved)
+
+    def _next_generation(self) -> None:
+        self.generation = (self.generation or 0) + 1
+        self._database.set_state(GENERATION, self.generation)
+
+    def _digest(self, path: str) -> int:
+        try:
+            return digest_of(self._source.read_bytes(self._repository, path))
+        except FileError as error:
+            return digest_of(ascii(str(error)).encode())
+
+    def _replace(self, path: str) -> None:
+        digest: int | None = self._digest(path)
+        try:
+            record = self._source.read(self._repository, path) or Record(Content([]))
+        except FileError as error:
+            record = Record(Content([]), errors=[error])
+        stamp = self.stamps.files[path]
+        if any(isinstance(error.__cause__, OSError) for error in record.errors):
+            stamp, self._is_settled = UNSETTLED, False  # it may be readable next time
+        if digest != self._digest(path):
+            digest = None  # it changed while it was read
+        if old := self._known.get(path):
+            self._remove(old.id, record.content)
+        self._add(path, stamp, digest, record)
+
+    def _add(self, path: str, stamp: int, digest: int | None, record: Record) -> None:
+        database, source, name = self._database, self._source.NAME, os.fsencode(path)
+        file = database.write(
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", source, name, stamp, digest
+        )
+        database.write("INSERT INTO statements VALUES (?, ?)", file, record.content.pack())
+        if summary := record.summary:
+            row = (file, source, name, summary["status"], record.age, packed(summary))
+            database.write("INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?)", *row)
+            waiting = [(kind, file) for kind in TEXT_KINDS]
+            database.write_many("INSERT INTO text_to_add VALUES (?, ?)", waiting)
+        problems = {e.path or path: (e.line, e.message, e.hint) for e in record.errors}
+        facts = {**record.facts, "problems": problems, "expires": record.expires}
+        database.write_many(
+            "INSERT INTO facts VALUES (?, ?, ?)",
+            [(name, file, packed(value)) for name, value in facts.items() if value],
+        )
+        cited = {
+            (file, reference.name, statement.rank, reference.fingerprint)
+            for statement in record.content.statements
+            if statement.stands and summary
+            for reference in statement.citations
+        }
+        database.write_many("INSERT INTO citations VALUES (?, ?, ?, ?)", cited)
+
+    def _remove(self, file: int, successor: Content | None) -> None:
+        database = self._database
+        [(data,)] = database.read("SELECT data FROM statements WHERE file = ?", file)
+        if _words(Content.unpack(data)) - (_words(successor) if successor else set()):
+            database.set_state(HAS_TRACES, True)
+        is_thread = database.read("SELECT 1 FROM threads WHERE file = ?", file)
+        if is_thread and len(unfilled_kinds(database, file)) < len(TEXT_KINDS):
+            # FTS5 needs the old text in order to remove it.
+            database.write("INSERT INTO text_to_remove VALUES (?)", file)
+        else:
+            forget_text(database, file)
+        database.write("DELETE FROM files WHERE id = ?", file)
+        for table in ("threads", "facts", "citations"):
+            database.write(f"DELETE FROM {table} WHERE file = ?", file)
+
+
+def unfilled_kinds(database: Database, file: int) -> list[str]:
+    query = "SELECT 1 FROM text_to_add WHERE kind = ? AND file = ?"
+    return [kind for kind in TEXT_KINDS if database.read(query, kind, file)]
+
+
+def forget_text(database: Database, file: int) -> None:
+    database.write("DELETE FROM statements WHERE file = ?", file)
+    database.write("DELETE FROM text_to_remove WHERE file = ?", file)
+    waiting = [(kind, file) for kind in TEXT_KINDS]
+    database.write_many("DELETE FROM text_to_add WHERE kind = ? AND file = ?", waiting)
+
+
+def _checksum(stamps: dict[str, int]) -> int:
+    """Comparing this is quicker than loading the stamps. Another order only costs that time."""
+    return hash((crc32(os.fsencode("\0".join(stamps))), *stamps.values()))
+
+
+def _words(content: Content) -> set[str]:
+    return set(" ".join([content.names, content.tags, *content.passages()]).split())

@@ -1,0 +1,1 @@
+"""Reading constraints, next steps and the like from markdown that was typed by hand."""

@@ -1,1 +1,0 @@
-"""Reading what people typed by hand, under headings of their own."""

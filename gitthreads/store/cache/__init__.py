@@ -1,1 +1,0 @@
-"""Parsed facts about each thread, kept until its file changes."""

@@ -1,0 +1,123 @@
+"""Finding the statement that a new entry corrects, finishes, answers, confirms or retires."""
+
+from functools import cached_property
+
+from gitthreads.errors import ThreadError
+from gitthreads.formats.document import Document
+from gitthreads.formats.links import Links
+from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.statement import Statement, disagreements, replacements
+from gitthreads.model import KIND_TYPES, Entry, Thread, short_hash
+from gitthreads.sources.thread_record import statements_in
+from gitthreads.text import one_line, plural, shell_word
+from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.questions import find_question
+
+
+class Targets:
+    """The statements of one thread. Each method takes a number or an id, as a user gives it."""
+
+    def __init__(self, store: ThreadStore, document: Document) -> None:
+        self._store = store
+        self._document = document
+        self._thread = document.thread
+        self._name = shell_word(document.thread.id)
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        return statements_in(self._store.repository, self._thread)
+
+    def find(self, name: int | str) -> Statement:
+        wanted = str(name).strip().lower()
+        for one in self._statements:
+            if wanted == one.attributes.get("question") or (wanted == one.id and not one.entry):
+                return one
+        return self._statements[find_entry(self._thread, name).number - 1]
+
+    def correction_links(self, target: Statement) -> dict[str, str]:
+        """Correcting one side of a disagreement replaces the other sides too."""
+        others = {
+            side.id: side.entry
+            for disagreement in disagreements(self._statements)
+            if target in disagreement.sides
+            for side in disagreement.sides
+            if side.id != target.id
+        }
+        if not others:
+            return {"corrects": target.id}
+        numbers = " and ".join(map(str, others.values()))
+        self._store.notify(f"this settles a disagreement, so it also replaces entry {numbers}")
+        return {"corrects": target.id, "settles": " ".join(others)}
+
+    def type_to_keep(self, target: Statement) -> str:
+        """For any other kind the correction is stored as a note, which takes that kind on."""
+        if target.kind == "question":  # an entry of this type is listed as an open question
+            return "question" if target.stands else "note"
+        return target.kind if target.kind in ("decision", "finding", *KIND_TYPES) else "note"
+
+    def answer_link(self, name: int | str) -> str:
+        """What an answer's `answers` attribute must hold."""
+        thread = self._thread
+        question = find_question(as_it_stands(thread, self._statements), name, self._store.notify)
+        listed = [one.id for one in thread.questions if one.open]
+        if question.id in listed:
+            return self._document.question_id(listed.index(question.id) + 1)
+        asked = self.find(question.id)
+        return asked.id if asked.entry else short_hash(question.text)
+
+    def open_step(self, name: int | str) -> Statement:
+        """The next step with that id, or its correction."""
+        named = self.find(name)
+        latest = replacements(named, self._statements) if named.state == "corrected" else [named]
+        steps = [step for step in latest if step.kind == "next"]
+        if step := next((one for one in steps if one.state != "done" and not one.retired), None):
+            return step
+        cause = "is not a next step"
+        if steps:
+            cause = "is retired" if steps[0].retired else "is already done"
+        hint = f"see the steps with `gitthreads show {self._name} --type next`"
+        raise ThreadError(f"{named.name} of {self._thread.id} {cause}", hint=hint)
+
+    def to_confirm(self, name: int | str) -> Statement:
+        """To confirm a confirmation is to confirm its target again."""
+        target = self.find(name)
+        first = target.attributes.get("confirms", "").partition(" ")[0]
+        target = next((one for one in self._statements if one.id == first), target)
+        self._refuse_withdrawn(target, "confirm")
+        if target.entry and not target.citations:  # a session's note cites through its parts
+            parts = (s for s in self._statements if s.attributes.get("in_entry") == target.entry)
+            return target._replace(citations=tuple(one for part in parts for one in part.citations))
+        return target
+
+    def to_retire(self, name: int | str) -> Statement:
+        target = self.find(name)
+        self._refuse_withdrawn(target, "retire")
+        if target.kind == "resolution":
+            raise ThreadError(
+                f"{target.name} is how {self._thread.id} ended, so something must replace it",
+                hint=f"run `gitthreads append {self._name} TEXT --corrects {name}`, or `reopen` it",
+            )
+        return target
+
+    def _refuse_withdrawn(self, target: Statement, verb: str) -> None:
+        subject = f"{target.name} of {self._thread.id}"
+        numbers = " or ".join(map(str, target.settled_by))
+        if target.state == "corrected":
+            hint = f"{verb} its correction, entry {numbers}"
+            raise ThreadError(f"{subject} has been corrected", hint=hint)
+        if target.retired:
+            hint = f"to bring it back, run `gitthreads retire {self._name} {numbers}`"
+            raise ThreadError(f"{subject} is already retired", hint=hint)
+
+
+def find_entry(thread: Thread, name: int | str) -> Entry:
+    """The entry with this id or number, or that had this id before it was redacted."""
+    wanted = str(name).strip().lower()
+    by_number = {str(entry.number): entry for entry in thread.entries}
+    if found := by_number.get(wanted) or Links(thread.entries).find(wanted):
+        return found
+    count = plural(thread.entry_count, "entry", "entries")
+    raise ThreadError(
+        f"{thread.id} has no entry {one_line(str(name), 40)}; it has {count}",
+        hint=f"see them with `gitthreads show {shell_word(thread.id)}`",
+    )
