@@ -4,11 +4,11 @@ import sqlite3
 from itertools import count
 
 import pytest
-from gitthreads.store.cache import share
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks import prompt as prompt_hook
 from gitthreads.store import scan
+from gitthreads.store.cache import share
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import DATA_LABEL
 from tests.agents.hooks.test_hooks import add, context

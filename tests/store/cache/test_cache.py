@@ -13,14 +13,14 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from gitthreads.recall.index import database
-from gitthreads.store.cache import catalog, sections
 
 from gitthreads import Store
 from gitthreads.formats import yaml_block
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository
+from gitthreads.recall.index import database
 from gitthreads.store import reading, scan
+from gitthreads.store.cache import catalog, sections
 from gitthreads.system.lock import WriteLock
 from tests.support.repo import GITTHREADS, PROJECT
 
