@@ -15,6 +15,7 @@ _VISIBLE = {
 }
 
 
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 # Blank-looking characters that Python counts as printable.
 _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
@@ -53,7 +54,11 @@ def first_line(text: str) -> str:
 
 def bare_words(text: str) -> str:
     """Only the letters and digits, which a markdown formatter leaves alone."""
-    return "".join(filter(str.isalnum, re.sub(r"(?<!\S)[0-9]+\\?[.)](?=\s)", "", text)))
+    # A list's numbers go too. The digit comes first, so that the regex engine can skip to it.
+    text = re.sub(r"[0-9](?<!\S[0-9])[0-9]*\\?[.)](?=\s)", "", text)
+    if text.isascii():  # ten times as fast
+        return text.encode().translate(None, _ASCII_MARKS).decode()
+    return "".join(filter(str.isalnum, text))
 
 
 def plural(count: int, noun: str, nouns: str | None = None) -> str:

@@ -226,7 +226,8 @@ class _ProseSections:
         texts = [
             (section, layout.text_of(section))
             for section in layout.sections
-            if not holds_sessions(section) and not self._holds_only_questions(section)
+            if not holds_sessions(section)
+            and not (holds_questions(section) and self._has_only_questions(section))
         ]
         self._texts = [
             (section, text)
@@ -241,12 +242,12 @@ class _ProseSections:
             *((section.text, text) for section, text in self._texts),
         )
 
-    def _holds_only_questions(self, section: Heading) -> bool:
+    def _has_only_questions(self, section: Heading) -> bool:
         lines = self._layout.lines
         others = (
             lines[at] for at in range(section.at + 1, section.end) if at not in self._question_lines
         )
-        return holds_questions(section) and all(map(is_placeholder, others))
+        return all(map(is_placeholder, others))
 
     def _take_context(self) -> tuple[str, str]:
         for name in ("context", "goal"):

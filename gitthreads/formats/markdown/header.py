@@ -131,9 +131,12 @@ def read_header(
     waiting = ""  # a label that ended the last line
     last: LabelledValue | None = None
     for at in rows:
-        line = lines[at]
+        if not (line := lines[at]):
+            in_header, waiting, last = False, "", None
+            others.append(at)
+            continue
         is_code = at in outline.fenced or line.startswith(("    ", "\t"))
-        values = labelled_values(at, line) if line and not is_code else []
+        values = labelled_values(at, line) if not is_code else []
         if values:
             in_header |= values[0][0] in _READ_LABELS or line.startswith(("**", "__"))
         in_header &= bool(line.strip())

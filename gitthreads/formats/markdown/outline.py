@@ -84,8 +84,7 @@ class Outline:
         lines = self.lines
         while at < stop:
             line = lines[at]
-            first = line[:1]
-            if not first or first not in "#-*+`~<>= ":
+            if not line or (first := line[0]) not in "#-*+`~<>= ":
                 pass
             elif first == " ":
                 at = self._read_indented(at, stop)
