@@ -45,7 +45,10 @@ def resume_text(store: ThreadStore, thread: Thread) -> str:
     statements = statements_for(store, thread, successors)
     superseded_by = successors.of(thread.id, thread.created)
     thread = with_opening_date(store.repository, thread)
-    brief = Brief(thread, statements, Marks(store.repository))
+    return briefing(Brief(thread, statements, Marks(store.repository)), thread, superseded_by)
+
+
+def briefing(brief: Brief, thread: Thread, superseded_by: str | None = None) -> str:
     overdue = bool(thread.active and thread.wait and thread.wait.overdue)
     disagreements = [f"- {brief.disagreement(one, _LINE)}" for one in brief.disagreements]
     recorded = sum(point.entry is not None for point in brief.constraints)

@@ -78,7 +78,7 @@ class Update:
             elif stamp == UNSETTLED or stamp != old.stamp:
                 if old.digest is None or old.digest != self._digest(path):
                     self._stale.append(path)
-                elif stamp != old.stamp:
+                elif stamp != old.stamp and old.digest > 0:
                     self._restamped.append((stamp, old.id))
 
     def _expired(self) -> set[int]:
@@ -120,10 +120,11 @@ class Update:
         self._database.set_state(GENERATION, self.generation)
 
     def _digest(self, path: str) -> int:
+        """For a file that cannot be read, minus that of the cause."""
         try:
             return digest_of(self._source.read_bytes(self._repository, path))
         except FileError as error:
-            return digest_of(ascii(str(error)).encode())
+            return -digest_of(ascii(str(error)).encode())
 
     def _replace(self, path: str) -> None:
         digest: int | None = self._digest(path)
@@ -134,6 +135,7 @@ class Update:
         stamp = self.stamps.files[path]
         if any(isinstance(error.__cause__, OSError) for error in record.errors):
             stamp, self._is_settled = UNSETTLED, False  # it may be readable next time
+            digest = digest if digest and digest < 0 else None
         if digest != self._digest(path):
             digest = None  # it changed while it was read
         if old := self._known.get(path):

@@ -18,11 +18,10 @@ def standing(
 
 def resolution_of(statements: list[Statement]) -> Statement | None:
     """How a closed thread ended: its last resolution, or the last correction of that."""
-    endings = [one for one in statements if one.kind == "resolution" and one.state != "lapsed"]
-    if not endings:
-        return None
-    last = max(endings, key=lambda one: max(one.entry or 0, *one.settled_by, 0))
-    return statements[last.settled_by[-1] - 1] if last.settled_by else last
+    written = (one for one in statements if one.kind == "resolution")
+    latest = (statements[one.settled_by[-1] - 1] if one.settled_by else one for one in written)
+    endings = [one for one in latest if one.stands and one.in_closed_thread]
+    return max(endings, key=lambda one: one.entry or 0, default=None)
 
 
 def once_each(statements: Iterable[Statement]) -> list[Statement]:

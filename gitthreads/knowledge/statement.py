@@ -21,7 +21,7 @@ _BOOKKEEPING = {"edited", "duplicate", "confirms", "retires"}
 _SETTLED_AS = {
     "corrected": "corrected by",
     "done": "done in",
-    "answered": "answered in",
+    "answered": "answered by",
     "lapsed": "retired in",
 }
 

@@ -56,9 +56,8 @@ class Answer(Hit):
         matches = reading.matches(_MATCHES)
         others = reading.others(matches)
         matches = matches or ([] if others else reading.opening())
-        super().__init__(
-            reading.thread, [one._replace(markdown="") for one in matches or others][:1], patterns
-        )
+        best = [one._replace(markdown="") for one in matches or others][:1]
+        super().__init__(reading.thread, best, patterns, *([] if best else [reading.title]))
         shown = dates.fill_in([*matches, *others[:_STANDING]])
         outdated = marks.outdated(statements)
 

@@ -25,7 +25,7 @@ class Hit:
     """
 
     def __init__(
-        self, found: Quotable, lines: list[Statement], patterns: list[Pattern[str]]
+        self, found: Quotable, lines: list[Statement], patterns: list[Pattern[str]], *otherwise: str
     ) -> None:
         self.id = found.id
         self.thread = summary_from(found.fields)
@@ -34,7 +34,7 @@ class Hit:
         self.patterns = patterns
         current = [one for one in lines if not one.is_withdrawn and one.state != "lapsed"]
         lines = [*current, *(one for one in lines if one.is_withdrawn or one.state == "lapsed")]
-        texts = [*map(_searched_text, lines), found.title, found.tags]
+        texts = [*map(_searched_text, lines), *otherwise]
         at, self.snippet = best_snippet(texts, patterns, preferred=len(current))
         line = lines[at] if at < len(lines) else None
         self.entry = line.entry if line else None
@@ -93,7 +93,7 @@ def search(
         files = passing(index, matches, wanted)
         patterns = words.patterns() if files else []
         threads = (Quotable(index, file) for file in files[: limit or None])
-        shown = [Hit(thread, _without_repeats(thread), patterns) for thread in threads]
+        shown = [Hit(one, _without_repeats(one), patterns, one.title, one.tags) for one in threads]
         return Hits(shown, problems(index), len(files) - len(shown), len(matches) - len(files))
 
     hits = with_full_text(index, "words", find)

@@ -149,7 +149,12 @@ def _as_entry(typed: Statement) -> Entry:
 def _newest_first(rows: list[LogEntry]) -> list[LogEntry]:
     return sorted(
         rows,
-        key=lambda row: (-times.instant(row.entry.timestamp), row.thread.id, -row.entry.number),
+        key=lambda row: (
+            -times.instant(row.entry.timestamp),
+            row.thread.id,
+            -row.entry.number,
+            row.statement.rank,
+        ),
     )
 
 

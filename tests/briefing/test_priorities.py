@@ -78,7 +78,7 @@ def test_a_closed_threads_constraint_shows_until_it_is_corrected(repo, store):
     for text in (session_start(repo), str(store.handoff()), store.resume("old")):
         assert "Keep Python 3.11" in text and "Try 3.13" not in text
     store.reopen("old", "it changed")
-    store.append("old", "Any version will do", corrects=1)
+    store.append("old", "Any version will do", corrects=1, type="decision")
     store.close("old", "over")
     assert str(store.surface()) == ""
 
@@ -110,7 +110,7 @@ def test_the_branch_comes_first_then_the_recent_then_the_superseded(repo, store)
     repo.commit_all()
     assert named(store) == ["mine", "recent", "2021-03-04-named", "replaced"]
     actions = section(store.handoff(), "First 3 Actions")
-    assert re.findall(r"\d\. (.*) \(", actions) == ["Do mine", "More", "Do recent"]
+    assert re.findall(r"\d\. (.*) \(id t\w+\) \(", actions) == ["Do mine", "More", "Do recent"]
 
 
 def test_a_thread_left_behind_by_its_closed_copy_gives_no_steps(repo, store):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitthreads.briefing.brief import Brief
+from tests.support.statements import brief_of
 
 FILES = "\n".join(f"src/parts/part_number_{number}.js" for number in range(60))
 DONE = "\n".join(f"{n}. ✅ DONE: checked route {n} {'and logged it ' * 5}" for n in range(1, 15))
@@ -143,7 +143,7 @@ def test_look_alikes(repo, store, text, told, untold):
 )
 def test_typed_text_is_sorted_by_what_it_says(repo, store, body, kind, expected):
     repo.write(".planning/threads/t.md", f"# T\n\n{body}\n")
-    assert [point.text for point in getattr(Brief(store.get("t")), kind)] == expected
+    assert [point.text for point in getattr(brief_of(store.get("t")), kind)] == expected
 
 
 def test_gsd_work_is_named_with_its_next_action_and_never_written(repo, store):
@@ -207,7 +207,7 @@ Next: move the spool.
 
 def test_a_journal_is_as_recent_as_its_last_update_and_gives_that_ones_step(repo, store):
     repo.write(".planning/threads/t.md", JOURNAL)
-    brief = Brief(store.get("t"))
+    brief = brief_of(store.get("t"))
     assert brief.thread.last_active_on == "2024-04-09"
     assert brief.goal == "Uploads take a minute."
     assert [step.text for step in brief.steps] == ["move the spool."]

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.mentions import find_mentions
-from gitthreads.citations.reference import Reference, from_attributes, to_attributes
 from gitthreads.git.repository import Repository
+from gitthreads.knowledge.citing import from_attributes, to_attributes
+from gitthreads.knowledge.statement import Reference
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ import random
 import pytest
 
 from gitthreads import Store
-from gitthreads.citations.states import citations_of
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.states import located, with_states
+from gitthreads.git.timed import TimedGit
 from tests.support.repo import Repo
 
 FIRST, LAST = map(int, os.environ.get("CITATION_SEEDS", "0:6").split(":"))
@@ -263,7 +265,8 @@ def test_a_sparse_checkout_does_not_make_code_gone(code, cite):
 
 def test_out_of_time_only_a_fingerprint_has_a_state(code, store):
     store.append("topic", "See src/b.py", files=["src/a.py:3"])
-    found = citations_of(store.repository, [store.get("topic")], seconds=0)
+    locator = Locator(TimedGit(store.repository, seconds=0))
+    found = with_states(locator, located(locator, store.statements("topic")))
     assert [(one.path, one.state) for one in found] == [
         ("src/a.py", "current"),
         ("src/b.py", "unknown"),

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gitthreads.ledger import Ledger
-from gitthreads.model import corrections, standing_resolutions
+from gitthreads.model import standing_resolutions
 from gitthreads.watch import Watch
 from tests.support.formatters import FORMATTERS, PRETTIER, reformat
 
@@ -69,7 +69,7 @@ def test_a_formatter_changes_no_meaning(repo, store, formatter):
     for name in ("status", "tags", "created", "updated", "entry_count", "sections"):
         assert getattr(after, name) == getattr(before, name)
     assert [entry.author for entry in after.entries] == [entry.author for entry in before.entries]
-    assert corrections(after) == {after.entries[0].id: after.entries[1]}
+    assert after.linked_by("corrects") == {after.entries[0].id: after.entries[1]}
     assert standing_resolutions(after.entries) == []
     assert [(q.id, q.open) for q in after.questions] == [(q.id, q.open) for q in before.questions]
     assert [letters(card.content) for card in watch.inbox("bob")] == ["Andatthis"]
@@ -195,7 +195,9 @@ def test_links_outlive_a_redaction(repo, store, format, anchored, monkeypatch):
     repo.write(path, repo.read(path).replace("hunter2", "[redacted]"))
 
     thread = store.get(name)
-    corrected = [entry.content for entry in thread.entries if entry.id in corrections(thread)]
+    corrected = [
+        entry.content for entry in thread.entries if entry.id in thread.linked_by("corrects")
+    ]
     assert corrected == ["Use [redacted]"]
     assert thread.open_questions == ()
     assert standing_resolutions(thread.entries) == []

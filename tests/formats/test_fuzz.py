@@ -6,12 +6,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads import Entry, FileError, Status
-from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.briefing.resume import briefing
 from gitthreads.formats.document import Edit
 from gitthreads.formats.json.cogos import read_registry
 from gitthreads.formats.parse import parse
+from gitthreads.knowledge.standing import statements_of
+from tests.support.statements import brief_of
 from tests.support.texts import HOSTILE_LINES
 
 TYPED_LINES = [
@@ -62,7 +63,7 @@ def exercise(data, path):
         return
     for kind, status in (("question", Status.IN_PROGRESS), ("resolution", Status.RESOLVED)):
         before = document.thread
-        assert briefing(Brief(before)) and whole_thread(before)
+        assert briefing(brief_of(before), before) and whole_thread(before, statements_of(before))
         entry = Entry(timestamp="2026-06-01T00:00:00Z", author="a", type=kind, content="new\nline")
         try:
             document = parse(document.apply(Edit(entry, status=status)), path, "t")

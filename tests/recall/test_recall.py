@@ -130,7 +130,7 @@ def test_a_pasted_log_of_any_length(repo, store):
 def test_any_text_is_safe(repo, store):
     write(repo, "one", "title AND 数 가 near")
     store.recall("title")
-    index = repo.path / ".git/gitthreads/cache/search/index.sqlite"
+    index = repo.path / ".git/gitthreads/cache/index.sqlite"
     with index.open("rb") as first:
 
         @given(TEXT)

@@ -230,7 +230,7 @@ TEXT = st.lists(SYNTAX | st.text(max_size=4), max_size=12).map("".join)
 def test_any_query_is_safe(repo, store):
     write(repo, "one", "title AND 数 가 near")
     store.search("title")
-    index = repo.path / ".git/gitthreads/cache/search/index.sqlite"
+    index = repo.path / ".git/gitthreads/cache/index.sqlite"
     with index.open("rb") as first:
 
         @given(TEXT)

@@ -125,7 +125,9 @@ def test_a_type_also_finds_what_was_typed_by_hand(repo, store):
     ]
     assert logged(type="decision", since="2024-04-01") == [retries]
     assert logged() == logged(type="decision", author="ada") == []
-    assert "queue, typed by hand [next]\n    Measure it." in repo.run("log", "--type=next").stdout
+    [step] = store.statements("queue", kind="next")
+    said = repo.run("log", "--type=next").stdout
+    assert f"queue, typed by hand [next] ({step.id}, not done)\n    Measure it." in said
     store.close("queue", "Shipped")
     assert logged(type=["constraint", "next"]) == [kafka]
 

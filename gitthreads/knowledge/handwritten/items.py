@@ -107,7 +107,9 @@ class _Reader:
                 code = []
             self._unclaimed.append(line)
             self._read_line(line.expandtabs(4), "".join(lines[at + 1 : at + 2]))
-        if any(map(str.strip, self._unclaimed)):
+        if self.items and self.items[-1].section == section:
+            self._claim(self.items[-1])
+        elif any(map(str.strip, self._unclaimed)):
             self._add("", listed=False)
         self._unclaimed = []
 

@@ -1,19 +1,20 @@
 import json
 import re
 import sqlite3
+from contextlib import closing
 from itertools import count
 
 import pytest
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks import prompt as prompt_hook
+from gitthreads.index import time_limit
 from gitthreads.store import scan
-from gitthreads.store.cache import share
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import DATA_LABEL
 from tests.agents.hooks.test_hooks import add, context
+from tests.index.test_traces import files_with
 from tests.recall import stories
-from tests.recall.test_index import files_with
 from tests.recall.test_recall import SECRET
 from tests.recall.test_search import write
 
@@ -132,7 +133,7 @@ def test_it_warns_too_and_recall_can_be_turned_off(repo, store):
 def test_a_cold_store_is_read_a_share_at_a_time(repo, store, said, monkeypatch):
     for name in ("_WAITS_SECONDS", "_INDEX_SECONDS"):
         monkeypatch.setattr(prompt_hook, name, 0)
-    monkeypatch.setattr(share, "_AT_LEAST_CPU_SECONDS", 600)
+    monkeypatch.setattr(time_limit, "_AT_LEAST_CPU_SECONDS", 600)
     stories.tell(store)
     stories.add_others(repo, 294)
     add(store, "late", "false")
@@ -146,22 +147,24 @@ def test_a_cold_store_is_read_a_share_at_a_time(repo, store, said, monkeypatch):
 def test_it_does_not_wait_for_the_index(repo, store, said):
     stories.tell(store)
     store.recall("fill the index")
-    folder = repo.path / ".git/gitthreads/cache/search"
+    folder = repo.path / ".git/gitthreads/cache"
     with WriteLock(str(folder)):  # the hook would be waiting for this very test
         assert named(said(ASK)) == ["duplicate-events"]
         store.reopen("duplicate-events", "It is back")
-        assert "has not read 1 of the 5" in said(ASK)
-        with sqlite3.connect(folder / "index.sqlite") as half_written:
-            half_written.execute("DELETE FROM texts")
-        half_written.close()
         assert "(in_progress, " in said(ASK)
+        with closing(sqlite3.connect(folder / "index.sqlite", isolation_level=None)) as writer:
+            for lock in ("IMMEDIATE", "EXCLUSIVE"):
+                writer.execute(f"BEGIN {lock}")
+                writer.execute("DELETE FROM statements")
+                assert "(in_progress, " in said(ASK)
+                writer.execute("ROLLBACK")
 
 
 def test_a_thread_whose_stamp_alone_changed_is_recalled_before_it_is_reached(repo, store, said):
     stories.tell(store)
     store.recall("fill the index")
     (repo.path / store.get("duplicate-events").path).touch()
-    with WriteLock(str(repo.path / ".git/gitthreads/cache/search")):
+    with WriteLock(str(repo.path / ".git/gitthreads/cache")):
         assert named(said(ASK)) == ["duplicate-events"]
 
 

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from gitthreads import Store, ThreadError
-from gitthreads.knowledge.standing import Standing
+from gitthreads.knowledge.selecting import standing
+from gitthreads.knowledge.standing import statements_of
 from gitthreads.ledger import Ledger
 from gitthreads.store.scan import thread_paths
 from gitthreads.waits import Waits
@@ -58,7 +59,7 @@ class Writes:
 
     def link(self, thread):
         links = [{"answers": question.id} for question in thread.questions if question.open]
-        links += [{"done": step.number} for step in Standing(thread).next_steps]
+        links += [{"done": step.entry} for step in standing(statements_of(thread), "next")]
         links += [{"corrects": one.number} for one in thread.entries if one.type == "decision"]
         if not links:
             return self.append(thread)

@@ -1,10 +1,10 @@
 import pytest
 
 from gitthreads import CommitError, FileError, Store, ThreadError
-from gitthreads.knowledge.standing import Standing
 from gitthreads.waits import Waits
 from tests.branches.helpers import diverge
 from tests.support.secrets import database_url, github_token, private_key
+from tests.support.statements import standing
 
 TOKEN = github_token()
 
@@ -60,8 +60,8 @@ def test_links_survive_two_redactions(store, ref):
     for entry in (asked, step, rule):
         thread = store.redact(ref, entry.id).thread
         assert thread.entries[entry.number - 1].content == "REDACTED"
-    standing = Standing(thread)
-    assert (thread.open_questions, standing.next_steps, standing.constraints) == ((), [], [])
+    assert thread.open_questions == ()
+    assert standing(thread, "next") == standing(thread, "constraint") == []
 
 
 @pytest.mark.parametrize("text", ["pin 4711?", 'It is "blue\\horse"\n\n  battery staple, é'])

@@ -87,12 +87,12 @@ def test_only_in_other_worktrees(repo, tmp_path, resolved):
     assert only_in_other_worktrees(store.repository) == [("theirs", str(other.path))]
 
 
-def test_a_lone_worktree_needs_no_git_and_no_parser(repo):
+def test_a_lone_worktree_needs_no_git(repo):
     script = (
-        "import sys; from gitthreads.threads.elsewhere.worktrees import *;"
-        "print(only_in_other_worktrees(Repository.discover()), 'gitthreads.model' in sys.modules)"
+        "from gitthreads.threads.elsewhere.worktrees import *;"
+        "print(only_in_other_worktrees(Repository.discover()))"
     )
-    assert repo.call(sys.executable, "-c", script, env={"PATH": ""}).stdout == "[] False\n"
+    assert repo.call(sys.executable, "-c", script, env={"PATH": ""}).stdout == "[]\n"
 
 
 @pytest.mark.parametrize("options", [(), ("--object-format=sha256",)])

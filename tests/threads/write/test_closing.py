@@ -1,8 +1,8 @@
 import pytest
+from gitthreads.threads.duplicates import duplicates_of
 
 from gitthreads import ThreadError
-from gitthreads.knowledge.standing import Standing
-from gitthreads.threads.duplicates import duplicates_of
+from tests.support.statements import standing
 
 
 @pytest.fixture(params=["silver", "kt"])
@@ -23,9 +23,9 @@ def test_closing_names_what_is_left_open_and_learns_the_lessons(repo, store, ref
 
 def test_a_closed_threads_constraint_can_be_lifted(store, refs):
     rule = store.append(refs[0], "No Redis", type="constraint").entries[-1]
-    assert Standing(store.close(refs[0], "Done")).constraints == [rule]
-    thread = store.append(refs[0], "Redis is allowed", corrects=rule.id)
-    assert (Standing(thread).constraints, thread.resolution) == ([], "Done")
+    assert standing(store.close(refs[0], "Done"), "constraint") == [rule.content]
+    thread = store.append(refs[0], "Redis is allowed", corrects=rule.id, type="decision")
+    assert (standing(thread, "constraint"), thread.resolution) == ([], "Done")
 
 
 def test_a_duplicate_is_linked_until_it_is_reopened(repo, store, refs):

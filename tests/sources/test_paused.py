@@ -1,6 +1,7 @@
 import json
 
-from gitthreads.store.paused import paused_paths, paused_work
+from gitthreads.index.summaries import problems, summaries
+from gitthreads.sources import paused
 
 DEBUG = """---
 status: {}
@@ -23,8 +24,9 @@ def test_paused_work_is_found_wherever_gsd_keeps_it(repo, store):
     repo.write(".planning/debug/over.md", DEBUG.format("resolved", "Over"))
     repo.write(".planning/debug/resolved/moved.md", DEBUG.format("verifying", "Moved"))
     repo.write(".planning/debug/knowledge-base.md", "# Known causes\n")
-    found = paused_work(store.repository)
-    assert found.problems == []
+    index = store.index(paused)
+    found = summaries(index, paused)
+    assert problems(index) == []
     assert sorted(work.title for work in found) == [
         "Error: no rows",
         "Export is empty",
@@ -33,12 +35,13 @@ def test_paused_work_is_found_wherever_gsd_keeps_it(repo, store):
         "Paused in phase 2",
         "Paused work",
     ]
-    assert {work.id for work in found} < set(paused_paths(store.repository))
+    assert {work.id for work in found} < set(index.paths(paused))
 
 
 def test_an_empty_checkpoint_is_no_work_and_a_broken_one_is_named(repo, store):
     repo.write(".planning/HANDOFF.json", '{"status": "auto-checkpoint", "next_action": null}')
-    assert paused_work(store.repository) == []
+    assert summaries(store.index(paused), paused) == []
     repo.write(".planning/HANDOFF.json", "{\n,")
-    problems = paused_work(store.repository).problems
-    assert list(map(str, problems)) == [".planning/HANDOFF.json:2: not valid JSON"]
+    assert list(map(str, problems(store.index(paused)))) == [
+        ".planning/HANDOFF.json:2: not valid JSON"
+    ]

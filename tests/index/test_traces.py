@@ -34,7 +34,7 @@ def test_text_that_a_file_lost_leaves_every_cache(repo, store, others, how):
     text = f"---\ntags: [{WORD}]\n---\n# Password {WORD}\n\n## Context\n\nIt is {WORD} today\n"
     file = repo.write(f"{MARKDOWN}/leak.md", text)
     use(store)
-    assert {"index.sqlite", "threads"} < set(files_with(repo.path / ".git", WORD))
+    assert files_with(repo.path / ".git", WORD) == ["index.sqlite"]
     if how == "redacted":
         file.write_text(text.replace(WORD, "gone"))
     else:

@@ -1,4 +1,4 @@
-"""The catalog, the YAML slots and the search index never give stale results."""
+"""The index and its memos never give stale results."""
 
 import json
 import os
@@ -18,15 +18,15 @@ from gitthreads import Store
 from gitthreads.formats import yaml_block
 from gitthreads.formats.parse import parse
 from gitthreads.git.repository import Repository
-from gitthreads.recall.index import database
+from gitthreads.index import database
+from gitthreads.sources import threads
 from gitthreads.store import reading, scan
-from gitthreads.store.cache import catalog, sections
 from gitthreads.system.lock import WriteLock
 from tests.support.repo import GITTHREADS, PROJECT
 
 MARKDOWN, KT = ".planning/threads", ".aether/data/threads"
 ALPHA, BETA, FIRST_KT = f"{MARKDOWN}/alpha.md", f"{MARKDOWN}/beta.md", f"{KT}/KT-001.json"
-INDEX = "search/index.sqlite"
+INDEX = "index.sqlite"
 SETTLE_SECONDS = scan._SETTLE_NANOSECONDS / 1e9
 # Above the tick of the file systems that hold temporary folders.
 SHORT_SETTLE_SECONDS = 0.025
@@ -81,8 +81,11 @@ class Caches:
 
 
 def answers(store):
-    # One view at a time, as commands ask: each has a section of the file to itself.
-    views = {name: catalog.read_views(store.repository, name)[name] for name in catalog.VIEWS}
+    index = store.index()
+    facts = ("waits", "index_row", "authors", "cards", "constraints", "supersedes", "problems")
+    views = [store.list("all").to_json(), index.statements(sorted(index.paths(threads)))]
+    views += map(index.facts, facts)
+    views += [hit.to_json() for hit in store.recall("sample melon", limit=0)]
     searches = [store.search(word, limit=0).to_json() for word in ("sample", "apple", "melon")]
     return views, searches
 
@@ -159,7 +162,6 @@ def test_real_processes_and_the_real_settling_time(repo):
             "yaml",
             "rich",
             "git",
-            "subprocess",
         }
         assert not names & unwanted
     assert versions(repo.path / ".git/gitthreads") == before
@@ -169,8 +171,6 @@ def test_real_processes_and_the_real_settling_time(repo):
 
 
 def test_edit_between_the_scan_and_the_read(caches, monkeypatch):
-    caches.write(ALPHA, "melon")
-    time.sleep(SHORT_SETTLE_SECONDS * 1.5)
     load = reading.load
     for word, ask in (("lemon", caches.store.list), ("mango", lambda: caches.store.search("x"))):
 
@@ -179,6 +179,8 @@ def test_edit_between_the_scan_and_the_read(caches, monkeypatch):
             caches.write(ALPHA, word)
             return document
 
+        caches.write(ALPHA, "melon")
+        time.sleep(SHORT_SETTLE_SECONDS * 1.5)
         with monkeypatch.context() as patch:
             patch.setattr(reading, "load", load_then_edit)
             ask()
@@ -249,9 +251,9 @@ def test_a_link_follows_its_target(caches):
     target = caches.repo.write("notes/real.md", thread_text(ALPHA, "melon"))
     (caches.repo.path / MARKDOWN / "link.md").symlink_to(target)
     time.sleep(SHORT_SETTLE_SECONDS * 1.5)
-    assert "melon" in caches.titles()
+    assert caches.check() == [f"{MARKDOWN}/link.md"] and "melon" in caches.titles()
     before = versions(caches.folder)
-    assert caches.check() == [f"{MARKDOWN}/link.md"]
+    assert caches.check() == []
     assert versions(caches.folder) == before
     edit_in_place(target, "melon", "lemon")
     assert caches.titles() == ["apple", "berry", "cocoa", "lemon"]
@@ -282,16 +284,13 @@ def test_a_failure_to_read_is_not_remembered(caches, monkeypatch):
 
 
 def test_another_fingerprint_discards_everything(caches, monkeypatch):
-    monkeypatch.setattr(sections, "_fingerprint", [sections.code_fingerprint() + 1])
-    for ask in (caches.store.list, lambda: caches.store.search("sample")):
-        caches.parsed.clear()
-        ask()
-        assert sorted(caches.parsed) == [FIRST_KT, ALPHA, BETA]
+    monkeypatch.setattr(database, "code_version", lambda: 7)
+    assert caches.check() == [FIRST_KT, ALPHA, BETA]
     assert caches.check() == []
 
 
 def fingerprint_in(folder):
-    code = "from gitthreads.store.cache.sections import *; print(code_fingerprint())"
+    code = "from gitthreads.index.version import *; print(code_version())"
     return int(subprocess.check_output([sys.executable, "-c", code], cwd=folder))
 
 
@@ -302,10 +301,11 @@ def test_the_fingerprint_follows_the_code(tmp_path):
     assert fingerprint() == seen[0]
     for name in (
         "model",
-        "summary",
+        "knowledge/standing",
+        "sources/threads",
         "formats/markdown/outline",
         "store/paths",
-        "index.words",
+        "index/words",
     ):
         assert (package / f"{name}.py").exists()
         with (package / f"{name}.py").open("a") as file:
@@ -362,45 +362,18 @@ DAMAGE = {
 def test_damage_heals(caches, damage):
     caches.write(ALPHA, "melon")
     caches.warm()
-    caches.store.get("alpha")  # the slots went with the old text
-    slots = list(caches.folder.glob("yaml/*"))
-    assert slots
-    for names in (["threads"], ["recent", *slots], [INDEX]):
-        caches.write(ALPHA, "melon")
-        caches.warm()
-        for name in names:
-            DAMAGE[damage](caches.folder / name)
-        assert caches.store.get("alpha").tags == ("melon",)
-        assert caches.titles() == ["berry", "cocoa", "melon"]
-        caches.warm()
+    DAMAGE[damage](caches.folder / INDEX)
+    assert caches.store.get("alpha").tags == ("melon",)
+    assert caches.titles() == ["berry", "cocoa", "melon"]
+    caches.warm()
 
 
-@pytest.mark.parametrize("name", ["", "yaml", "search"])
-def test_a_file_where_a_folder_belongs(caches, name):
-    shutil.rmtree(caches.folder / name)
-    (caches.folder / name).write_text("stray")
+def test_a_file_where_the_folder_belongs(caches):
+    shutil.rmtree(caches.folder)
+    caches.folder.write_text("stray")
     caches.store.get("alpha")
     caches.warm()
-    assert (caches.folder / name).is_dir()
-
-
-@pytest.mark.parametrize("make", [Path.touch, Path.mkdir, os.mkfifo])
-def test_what_a_killed_writer_left_is_cleared(caches, make):
-    (caches.folder / "threads").unlink()
-    make(caches.folder / "threads.tmp")
-    caches.warm()
-    assert not (caches.folder / "threads.tmp").exists()
-
-
-def test_no_flipped_byte_of_a_cache_file_is_believed(tmp_path):
-    file, saved = tmp_path / "cache", {"one": {"a": (1, "text")}, "two": [None, 2.5]}
-    sections.write_sections(str(file), saved)
-    assert sections.read_sections(str(file), saved) == saved
-    data = file.read_bytes()
-    for at in range(len(data)):
-        for mask in (0x01, 0x80):
-            file.write_bytes(data[:at] + bytes([data[at] ^ mask]) + data[at + 1 :])
-            assert sections.read_sections(str(file), saved) is None
+    assert caches.folder.is_dir()
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut short", "zeroed", "noise after the header"])
@@ -432,43 +405,63 @@ def test_a_search_killed_in_mid_write(caches):
     caches.warm()
 
 
-def test_older_copies_of_the_cache_files_are_safe_in_any_mix(caches, tmp_path):
+def test_an_older_copy_of_the_index_is_safe(caches, tmp_path):
     for word in ("melon", "lemon", "mango"):
         caches.write(ALPHA, word)
-        if word == "lemon":
-            (caches.folder / "threads").unlink()
         caches.warm()
-        shutil.copytree(caches.folder, tmp_path / word)
-    for base in ("melon", "lemon", "mango"):
-        for overlay in ("melon", "lemon", "mango"):
-            for word, name in ((base, "threads"), (overlay, "recent"), (overlay, INDEX)):
-                shutil.copy2(tmp_path / word / name, caches.folder / name)
-            assert caches.titles() == ["berry", "cocoa", "mango"]
+        shutil.copy2(caches.folder / INDEX, tmp_path / word)
+    for word in ("melon", "lemon", "mango"):
+        shutil.copy2(tmp_path / word, caches.folder / INDEX)
+        assert caches.titles() == ["berry", "cocoa", "mango"]
 
 
-def test_the_overlay_spares_the_base_until_it_overflows(caches):
-    base = caches.folder / "threads"
-    first = base.read_bytes()
-    extra = [f"{KT}/KT-{number}.json" for number in range(100, 100 + catalog._OVERLAY_LIMIT)]
-    for path in extra:
-        caches.write(path, "extra")
-    caches.warm()
-    assert base.read_bytes() == first
-    caches.write(ALPHA, "melon")
-    caches.warm()
-    assert base.read_bytes() != first
-    assert caches.titles() == ["berry", "cocoa", *["extra"] * len(extra), "melon"]
-    # The overlay still holds these; deletions overflow it too.
-    for path in [*extra, BETA]:
-        (caches.repo.path / path).unlink()
-    assert caches.check() == []
-    assert b"extra" not in base.read_bytes()
-    assert caches.titles() == ["cocoa", "melon"]
+def test_full_text_is_filled_only_when_it_is_asked_for(caches):
+    def waiting():
+        rows = caches.store.index().rows("SELECT kind, count(*) FROM text_to_add GROUP BY kind")
+        return dict(rows)
+
+    shutil.rmtree(caches.folder)
+    caches.store.list()
+    assert waiting() == {"words": 3, "terms": 3}
+    caches.parsed.clear()
+    caches.store.search("apple")
+    assert (waiting(), caches.parsed) == ({"terms": 3}, [])
+
+
+def test_a_killed_reader_keeps_what_it_had_read(caches):
+    for number in range(100, 700):
+        caches.write(f"{KT}/KT-{number}.json", "extra")
+    code = (
+        "import os, gitthreads\n"
+        "def dying(paths):\n    yield from paths[:550]\n    os._exit(9)\n"
+        "store = gitthreads.Store.discover(); store.progress = dying; store.list()"
+    )
+    caches.repo.call(sys.executable, "-c", code, status=9)
+    caches.parsed.clear()
+    assert (len(caches.store.list("all")), len(caches.parsed)) == (603, 100)
+
+
+def test_a_repository_with_no_threads_gets_no_index(repo, store):
+    assert not (store.list() or store.search("x") or store.recall("x") or store.surface())
+    assert not (repo.path / ".git/gitthreads").exists()
+
+
+def test_a_heading_dated_tomorrow_counts_once_that_day_has_come(caches, monkeypatch):
+    def listed_in(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+        return time.strftime("%Y-%m-%d"), caches.store.list()[0].updated
+
+    coming, _ = listed_in("EAST-14")
+    caches.repo.write(ALPHA, f"# Alpha\n\nCreated: 2026-04-01\n\n## {coming}: more\n\nText\n")
+    time.sleep(SHORT_SETTLE_SECONDS * 1.5)
+    assert listed_in("WEST+12")[1] is None
+    assert listed_in("EAST-14") == (coming, coming)
 
 
 def test_yaml_is_parsed_once_and_a_shared_slot_answers_for_one_text(caches, monkeypatch):
     texts, read_yaml = [], yaml_block.read_yaml
-    monkeypatch.setattr(yaml_block, "read_yaml", lambda t: texts.append(t) or read_yaml(t))
+    monkeypatch.setattr(reading, "read_yaml", lambda t: texts.append(t) or read_yaml(t))
     assert caches.store.get("alpha").tags == ("apple",)
     assert texts == []
     monkeypatch.setattr(reading, "_YAML_SLOTS", 1)
@@ -525,13 +518,12 @@ def test_searches_racing_with_appends_see_every_finished_one(caches):
     caches.warm()
 
 
-def test_a_stuck_search_does_not_block_another(caches, monkeypatch):
-    monkeypatch.setattr(database, "_WAIT_SECONDS", 0.05)
+def test_a_stuck_search_does_not_block_another(caches):
     caches.write(ALPHA, "melon")
-    before = versions(caches.folder / "search")
-    with WriteLock(str(caches.folder / "search")):
+    before = versions(caches.folder)
+    with WriteLock(str(caches.folder)):
         assert [hit.id for hit in caches.store.search("melon")] == ["alpha"]
-    assert versions(caches.folder / "search") == before
+    assert versions(caches.folder) == before
 
 
 @pytest.mark.parametrize("state", ["current", "behind", "damaged", "missing"])
@@ -570,8 +562,7 @@ def test_no_room_for_the_cache(caches):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_changes_agree_with_an_uncached_read(caches, monkeypatch, seed):
-    monkeypatch.setattr(catalog, "_OVERLAY_LIMIT", 4)
+def test_random_changes_agree_with_an_uncached_read(caches, seed):
     rng, root = random.Random(seed), caches.repo.path
     names = [f"{MARKDOWN}/{name}.md" for name in ("alpha", "beta", "c", "d", "sub/e", "sub/é")]
     names += [f"{KT}/KT-00{number}.json" for number in range(1, 5)]

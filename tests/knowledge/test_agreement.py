@@ -1,0 +1,262 @@
+"""Every reader says the same about what stands."""
+
+import re
+from dataclasses import dataclass, field
+
+import pytest
+
+from tests.support.readers import BRIEFINGS, read_everything
+
+CODE = "src/db.py"
+MARKED = r'(?i)corrected|retired|struck|superseded(?!_by": null)|no longer'
+PAGES = ("thread page", "decisions page")
+ABOUT_CODE = ("why", "file", "diff", "mcp why")
+IN_FULL = ("resume", "show", "show --type", "log", "search", "recall", "mcp thread", "thread page")
+HEAD = "# Connection pool\n\nStatus: {}\nCreated: 2026-05-04\nLast updated: 2026-05-04\n\n"
+
+
+@dataclass
+class Case:
+    """A typed file or None, and then commands. The rest is what readers must say."""
+
+    typed: str | None
+    commands: list
+    words: str
+    # Text that some readers must give, and a pattern that must match wherever any reader gives it.
+    given: dict = field(default_factory=dict)
+    beside: dict = field(default_factory=dict)
+    # Text that no reader may give unmarked, and that the briefings may not give at all.
+    withdrawn: tuple = ()
+    # A pattern that no piece of these readers may match.
+    never: dict = field(default_factory=dict)
+
+
+def add(text, *flags):
+    return ("append", "pool", text, *flags)
+
+
+def close(text):
+    return ("close", "pool", "--resolution", text)
+
+
+CASES = {
+    "a corrected resolution": Case(
+        None,
+        [close("pool size 500"), add("pool size 64", "--corrects=1")],
+        "pool size",
+        given={"size 64": (*IN_FULL, "handoff", "list", "diff", "list page", "mcp search")},
+        withdrawn=("size 500",),
+    ),
+    "a corrected answer": Case(
+        None,
+        [
+            add("Which driver?", "--type=question"),
+            add("driver alpha", "--answers=1"),
+            add("driver gamma", "--corrects=2"),
+        ],
+        "driver",
+        given={"driver gamma": ("resume", "show", "recall", "thread page")},
+        withdrawn=("driver alpha",),
+    ),
+    "a chain of corrections": Case(
+        None,
+        [
+            add("timeout one", "--type=decision", f"--file={CODE}:1"),
+            *(
+                add(f"timeout {word}", f"--corrects={n}")
+                for n, word in enumerate(("two", "six"), 1)
+            ),
+            add("timeout ten", "--corrects=3"),
+        ],
+        "timeout",
+        given={"timeout ten": (*IN_FULL, *ABOUT_CODE, *BRIEFINGS, *PAGES, "prompt")},
+        withdrawn=("timeout one", "timeout two", "timeout six"),
+    ),
+    "a corrected question": Case(
+        None,
+        [
+            add("Is it leaking rows?", "--type=question"),
+            add("Is it leaking sockets?", "--corrects=1"),
+        ],
+        "leaking",
+        given={"leaking sockets": (*IN_FULL, *BRIEFINGS)},
+        withdrawn=("leaking rows",),
+        never={r"(?i)open.*leaking rows|leaking rows.*\bopen\b": ("resume", "show", "thread page")},
+    ),
+    "a corrected constraint keeps its kind, and its old words are marked": Case(
+        None,
+        [
+            add("Avoid pgbouncer", "--type=constraint", f"--file={CODE}:1"),
+            add("Avoid every proxy", "--corrects=1"),
+        ],
+        "pgbouncer",
+        given={"pgbouncer": ("search", "mcp search"), "every proxy": (*BRIEFINGS, *ABOUT_CODE)},
+        beside={"every proxy": ("(?i)constraint", ("resume", "surface", "log", *ABOUT_CODE))},
+        withdrawn=("Avoid pgbouncer",),
+    ),
+    "a retired constraint": Case(
+        None,
+        [add("Avoid pgbouncer", "--type=constraint", f"--file={CODE}:1"), ("retire", "pool", "1")],
+        "pgbouncer",
+        given={"Avoid pgbouncer": ("show", "log", "search", "recall", "thread page")},
+        withdrawn=("Avoid pgbouncer",),
+        never={"pgbouncer": ("resume", "prompt", "decisions page", *ABOUT_CODE)},
+    ),
+    "a constraint in a closed thread that another supersedes": Case(
+        None,
+        [
+            add("Avoid pgbouncer", "--type=constraint", f"--file={CODE}:1"),
+            close("Done"),
+            ("open", "Successor", "--context", "Supersedes: pool"),
+        ],
+        "pgbouncer",
+        given={"Avoid pgbouncer": (*IN_FULL, *ABOUT_CODE, *PAGES, "prompt")},
+        withdrawn=("Avoid pgbouncer",),
+    ),
+    "a non-goal keeps its heading": Case(
+        HEAD.format("open") + f"## Non-goals\n\n- Rewriting the pool in `{CODE}`\n",
+        [],
+        "rewriting",
+        given={"Rewriting": (*IN_FULL, "why", "file", *BRIEFINGS, *PAGES, "prompt")},
+        beside={
+            "Rewriting": (
+                "Non-goals",
+                (
+                    "resume",
+                    "log",
+                    "search",
+                    "recall",
+                    "prompt",
+                    "decisions page",
+                    *ABOUT_CODE,
+                    *BRIEFINGS,
+                ),
+            )
+        },
+    ),
+    "prose has one kind": Case(
+        HEAD.format("open")
+        + f"## Notes\n\nNever retry in `{CODE}`.\n\nWe tried a lock in `{CODE}`, and it didn't work.\n",
+        [],
+        "retry",
+        given={
+            "Never retry": ("resume", "log", "why", "file"),
+            "We tried": ("resume", "log", "why"),
+        },
+        beside={
+            "Never retry": (
+                "(?i)constraint",
+                ("resume", "log", "recall", "surface", "decisions page", *ABOUT_CODE),
+            ),
+            "We tried": (
+                "(?i)dead.end",
+                ("resume", "log", "recall", "surface", "decisions page", *ABOUT_CODE),
+            ),
+        },
+    ),
+    "a closed thread's rules": Case(
+        HEAD.format("resolved") + f"## Rules\n\n- Keep ten sockets in `{CODE}`\n",
+        [],
+        "sockets",
+        given={"ten sockets": (*IN_FULL, "why", "file", *BRIEFINGS, *PAGES)},
+    ),
+    "a closeout is the resolution": Case(
+        HEAD.format("resolved")
+        + "## Context\n\nIt is slow.\n\nVerdict: wait and see\n\n## Closeout (Phase 9)\n\nShipped a bigger pool.\n",
+        [],
+        "shipped",
+        given={"bigger pool": (*IN_FULL, "list", "handoff", "list page")},
+        beside={"bigger pool": ("(?i)resolution", ("resume", "log", "recall"))},
+        never={"wait and see": ("resume", "list", "recall", "list page", *BRIEFINGS)},
+    ),
+    "a note does not move a typed date": Case(
+        HEAD.format("open") + f"## Decisions\n\n- Ten sockets in `{CODE}`\n",
+        [add("Nothing new")],
+        "sockets",
+        given={"Ten sockets": ("log", "why", "file", "recall", "decisions page", "overview page")},
+        beside={
+            "Ten sockets": (
+                "2026-05-04|4 May 2026",
+                ("log", "recall", "prompt", "decisions page", *ABOUT_CODE),
+            )
+        },
+    ),
+    "a path inside another's name": Case(
+        HEAD.format("open")
+        + "## Decisions\n\n- One reader in `src/db/data.py:2`\n\n## Notes\n\nSee `a.py` too.\n",
+        [],
+        "reader",
+        given={"One reader": ("resume", "decisions page")},
+        never={
+            "One reader.*changed|changed.*One reader": (
+                "resume",
+                "recall",
+                "decisions page",
+                "overview page",
+            )
+        },
+    ),
+    "a thread that says that it is superseded": Case(
+        HEAD.format("superseded by the new pool") + f"## Decisions\n\n- Ten sockets in `{CODE}`\n",
+        [],
+        "sockets",
+        given={"Ten sockets": (*IN_FULL, "why", "file", *PAGES)},
+        withdrawn=("Ten sockets",),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_reader_agrees(repo, store, name):
+    case, files = CASES[name], (CODE, "a.py")
+    for path in (*files, "src/db/data.py"):
+        repo.write(path, "size = 1\nlimit = 2\n")
+    repo.git("tag", "start", repo.commit_all())
+    if case.typed:
+        repo.write(".planning/threads/pool.md", case.typed)
+    else:
+        store.open("Connection pool", id="pool")
+    for command in case.commands:
+        repo.run(*command)
+    repo.commit_all()
+    for path in files:
+        repo.write(path, "size = 3\nlimit = 2\n")
+    repo.commit_all()
+    readers = read_everything(repo, store, "pool", case.words, CODE)
+    assert list(faults(case, readers)) == []
+
+
+def faults(case, readers):
+    def giving(text, names):
+        return [(name, piece) for name in names for piece in readers[name] if text in piece]
+
+    for text, names in case.given.items():
+        yield from (f"{name} lacks {text!r}" for name in names if not giving(text, [name]))
+    for text, (pattern, names) in case.beside.items():
+        for name, piece in giving(text, names):
+            if not re.search(pattern, " ".join(readers[name]) if "handoff" in name else piece):
+                yield f"{name} gives {piece!r} without {pattern!r}"
+    for text in case.withdrawn:
+        for name, piece in giving(text, readers):
+            # These are about one thread, and say at their top what supersedes it.
+            whole = " ".join(readers[name][:4]) * (name in ("resume", "mcp thread", "show"))
+            if name in BRIEFINGS or not re.search(MARKED, piece + whole):
+                yield f"{name} gives {piece!r} as if it stood"
+    for pattern, names in case.never.items():
+        found = ((name, p) for name in names for p in readers[name] if re.search(pattern, p))
+        yield from (f"{name} gives {piece!r}" for name, piece in found)
+
+
+def test_lessons_are_what_stands(repo, store):
+    store.open("Connection pool", id="pool")
+    for command in (
+        add("Avoid pgbouncer", "--type=constraint"),
+        add("Avoid every proxy", "--corrects=1"),
+        add("Ten sockets", "--type=decision"),
+        ("retire", "pool", "3"),
+        ("open", "Successor", "--context", "Supersedes: pool"),
+        (*close("Done"), "--learn"),
+    ):
+        repo.run(*command)
+    lessons = re.findall(r"(?m)^- .*", repo.read("LEARNINGS.md"))
+    assert lessons[1:] == ["- **Constraint (superseded by successor):** Avoid every proxy"]
