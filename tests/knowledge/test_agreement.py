@@ -136,7 +136,8 @@ CASES = {
     ),
     "prose has one kind": Case(
         HEAD.format("open")
-        + f"## Notes\n\nNever retry in `{CODE}`.\n\nWe tried a lock in `{CODE}`, and it didn't work.\n",
+        + f"## Notes\n\nNever retry in `{CODE}`.\n\n"
+        + f"We tried a lock in `{CODE}`, and it didn't work.\n",
         [],
         "retry",
         given={
@@ -162,7 +163,8 @@ CASES = {
     ),
     "a closeout is the resolution": Case(
         HEAD.format("resolved")
-        + "## Context\n\nIt is slow.\n\nVerdict: wait and see\n\n## Closeout (Phase 9)\n\nShipped a bigger pool.\n",
+        + "## Context\n\nIt is slow.\n\nVerdict: wait and see\n\n"
+        + "## Closeout (Phase 9)\n\nShipped a bigger pool.\n",
         [],
         "shipped",
         given={"bigger pool": (*IN_FULL, "list", "handoff", "list page")},

@@ -8,6 +8,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from gitthreads.agents.mcp.server import build_server
+from gitthreads.text import one_line
 
 BRIEFINGS = ("surface", "handoff", "session start", "subagent", "mcp handoff")
 
@@ -77,7 +78,9 @@ class _Page(HTMLParser):
         self.pieces, self._depth = [""], 0
         self.feed(path.read_text())
         heading = re.search(r'class="thread-head".*?badge is-(superseded)', path.read_text(), re.S)
-        self.pieces = [f"{heading[1] if heading else ''} {piece}" for piece in self.pieces]
+        self.pieces = [
+            f"{heading[1] if heading else ''} {one_line(piece)}" for piece in self.pieces
+        ]
 
     def handle_starttag(self, tag, attributes):
         if tag in ("li", "section", "p") and not self._depth:

@@ -1,7 +1,8 @@
 import pytest
-from gitthreads.threads.duplicates import duplicates_of
 
 from gitthreads import ThreadError
+from gitthreads.knowledge.duplicates import duplicates_of
+from gitthreads.knowledge.standing import statements_of
 from tests.support.statements import standing
 
 
@@ -33,7 +34,7 @@ def test_a_duplicate_is_linked_until_it_is_reopened(repo, store, refs):
     repo.commit_all()
     repo.run("close", *others, "--duplicate-of", survivor, "--commit")
     assert repo.git("status", "--porcelain") == ""
-    assert duplicates_of(store.get(survivor)) == others
+    assert duplicates_of(statements_of(store.get(survivor))) == others
     assert survivor in store.get(others[0]).resolution
     for briefing in (store.resume(survivor), str(store.handoff())):
         assert ", ".join(others) in briefing
@@ -42,7 +43,7 @@ def test_a_duplicate_is_linked_until_it_is_reopened(repo, store, refs):
     with pytest.raises(ThreadError, match="itself closed as a duplicate"):
         store.close(survivor, duplicate_of=others[0])
     store.reopen(others[0], "It is another fault")
-    assert duplicates_of(store.get(survivor)) == others[1:]
+    assert duplicates_of(statements_of(store.get(survivor))) == others[1:]
 
 
 def test_closing_names_the_steps_and_keeps_the_lessons_that_were_typed_by_hand(repo):
