@@ -66,6 +66,11 @@ class Surface:
     def __str__(self) -> str:
         return self._render(self._shown)
 
+    @property
+    def unlabelled(self) -> str:
+        """For a hook, which puts the label before all that it quotes."""
+        return self._render(self._shown, label="")
+
     def to_json(self) -> dict[str, object]:
         return {
             "text": str(self),
@@ -95,10 +100,10 @@ class Surface:
                 break
         return names, waiting
 
-    def _render(self, shown: list[Line]) -> str:
+    def _render(self, shown: list[Line], label: str = DATA_LABEL) -> str:
         names, waiting = self._frame
         text = [*waiting, *self._details.render(shown)]
-        return "\n".join([*names, *([DATA_LABEL] if text else []), *text, *self._notes])
+        return "\n".join([*names, *([label] if label and text else []), *text, *self._notes])
 
 
 class _Details:

@@ -16,7 +16,7 @@ from gitthreads.secrets import mask
 from gitthreads.store.dates import Dates
 from gitthreads.text import DATA_LABEL, one_line, shell_word
 
-_CHARACTERS = 800
+_CHARACTERS = 800 - len(DATA_LABEL) - 1
 _NOTES = 4
 _DATES_SECONDS = 0.15
 _THREADS_READ = 8
@@ -70,12 +70,12 @@ def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[st
         shown = notes[:count]
         heads = list(map(_head, shown))
         texts = [one_line(mask(note.content)) for note in shown]
-        lines = [DATA_LABEL, *(head + text for head, text in zip(heads, texts, strict=True))]
+        lines = [head + text for head, text in zip(heads, texts, strict=True)]
         if count == len(notes) and not has_more and len("\n".join(lines)) <= _CHARACTERS:
             return "\n".join(lines), count
         path = next((path for path in files if covers(notes[0].path, path)), files[0])
         pointer = f"More: `gitthreads why {shell_word(path) if len(path) < 120 else 'PATH'}`"
-        room = _CHARACTERS - len("\n".join([DATA_LABEL, *heads, pointer]))
+        room = _CHARACTERS - len("\n".join([*heads, pointer]))
         needs = [
             len(text) if note.kind == "constraint" else min(len(text), _SHORTEST_TEXT)
             for note, text in zip(shown, texts, strict=True)
@@ -87,7 +87,7 @@ def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[st
             text = one_line(text, room - sum(needs[at + 1 :]))
             room -= len(text)
             lines.append(head + text)
-        return "\n".join([DATA_LABEL, *lines, pointer]), count
+        return "\n".join([*lines, pointer]), count
     return "", 0
 
 

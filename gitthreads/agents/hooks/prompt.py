@@ -101,8 +101,8 @@ def _quoted(found: list[Reminder], room: int, marks: dict[tuple[str, str], str])
     """Each thread gets an equal part of the room, and what it leaves goes to the next."""
     if not found:
         return []
-    lines = [f"Earlier threads on this (`gitthreads resume ID` gives more). {DATA_LABEL}"]
-    room -= len(lines[0])
+    lines = ["Earlier threads on this (`gitthreads resume ID` gives more):"]
+    room -= len(lines[0]) + len(DATA_LABEL) + 1
     for at, each in enumerate(found):
         part, thread = room // (len(found) - at), each.thread
         superseded = supersession(thread.id, thread.superseded_by)

@@ -14,12 +14,13 @@ from gitthreads.agents.adapters import sender_of
 from gitthreads.agents.adapters.base import Adapter, Fields, Json
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
+from gitthreads.agents.hooks.framing import framed
 from gitthreads.agents.hooks.reminder import WritingReminder
 from gitthreads.config import environment
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store.paths import CLAIMS_FOLDER
-from gitthreads.text import one_line, printable
+from gitthreads.text import one_line
 
 HOOKS = ("session-start", "subagent", "compress", "prompt", "warn", "file", "gate-pr", "stop")
 REPLY_BYTES = 8900
@@ -77,9 +78,10 @@ def answer(name: str, sent: object) -> Json | None:
     if not event.takes_context:
         return None
     try:
-        text = printable(_context(name, repository, agent, event))
+        text = _context(name, repository, agent, event)
     except Exception as error:
-        text = f"gitthreads could not look: {one_line(str(error), 300)}. Run `gitthreads doctor`."
+        advice = "gitthreads could not look. Run `gitthreads doctor`."
+        text = framed(one_line(str(error), 300), advice=advice)
     while reply_size(text) > REPLY_BYTES:
         text = text[: len(text) * 9 // 10] + "…"
     return agent.context_reply(event, text) if text else None
@@ -90,18 +92,18 @@ def _context(name: str, repository: Repository, agent: Adapter, event: Event) ->
         from gitthreads.agents.hooks.file import file_context
 
         notes = file_context(repository, event)
-        return _lines(notes, _reminder(WritingReminder(repository, event).after_tool))
+        return framed(notes, advice=_reminder(WritingReminder(repository, event).after_tool))
     if name == "subagent":
         from gitthreads.agents.hooks.session import subagent_context
 
-        return subagent_context(repository, lambda text: reply_size(text) <= REPLY_BYTES)
+        return subagent_context(repository, _fits)
     if name == "session-start":
         return _at_session_start(repository, agent, event)
-    text = _before_prompt(name, repository, agent, event)
+    quoted, advice = _before_prompt(name, repository, agent, event)
     if agent.briefs_with_prompt and _BRIEFED not in Conversation(repository, event):
         Conversation(repository, event).remember(_BRIEFED)
-        return _with_briefing(repository, text)
-    return text
+        return _with_briefing(repository, quoted, advice)
+    return framed(quoted, advice=advice)
 
 
 def _at_session_start(repository: Repository, agent: Adapter, event: Event) -> str:
@@ -113,28 +115,32 @@ def _at_session_start(repository: Repository, agent: Adapter, event: Event) -> s
     if agent.briefs_with_prompt:
         Conversation(repository, event).drop(_BRIEFED)
         return ""
-    return _with_briefing(repository, request)
+    return _with_briefing(repository, "", request)
 
 
-def _with_briefing(repository: Repository, text: str) -> str:
+def _with_briefing(repository: Repository, quoted: str, advice: str) -> str:
     from gitthreads.agents.hooks.session import session_context
 
-    def fits(briefing: str) -> bool:
-        return reply_size(_lines(briefing, text)) <= REPLY_BYTES
-
-    return _lines(session_context(repository, fits), text)
+    return session_context(repository, _fits, quoted, advice)
 
 
-def _before_prompt(name: str, repository: Repository, agent: Adapter, event: Event) -> str:
+def _fits(text: str) -> bool:
+    return reply_size(text) <= REPLY_BYTES
+
+
+def _before_prompt(
+    name: str, repository: Repository, agent: Adapter, event: Event
+) -> tuple[str, str]:
+    """What is quoted, and gitthreads' own advice."""
     unmarked = _mark_turn(repository, agent, event, working=True)
     if name == "prompt":
         from gitthreads.agents.hooks.prompt import prompt_context
 
         text = prompt_context(repository, event)
-        return _lines(text, unmarked, _reminder(WritingReminder(repository, event).after_prompt))
+        return text, _lines(unmarked, _reminder(WritingReminder(repository, event).after_prompt))
     from gitthreads.agents.hooks.warn import warn_context
 
-    return _lines(warn_context(repository, event), unmarked)
+    return warn_context(repository, event), unmarked
 
 
 def _reminder(ask: Callable[[], str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from gitthreads.agents.hooks.framing import framed
 from gitthreads.briefing.budget import most_that_fit
 from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
@@ -22,12 +23,13 @@ _TO_SUBAGENT = (
 def subagent_context(repository: Repository, fits: Callable[[str], bool]) -> str:
     """A subagent gets nothing from session start or the prompt hook."""
     advice = _TO_SUBAGENT if thread_paths(repository) else ""
-    briefing = session_context(repository, lambda text: fits(f"{text}\n{advice}"))
-    return f"{briefing}\n{advice}".strip()
+    return session_context(repository, fits, "", advice)
 
 
-def session_context(repository: Repository, fits: Callable[[str], bool]) -> str:
-    surface = str(Surface(ThreadStore(repository)))
+def session_context(
+    repository: Repository, fits: Callable[[str], bool], also_quoted: str, advice: str
+) -> str:
+    surface = Surface(ThreadStore(repository)).unlabelled
     rules = for_prompt(repository)
     notes = [rules.withheld] if rules.unlanded else []
     if rules.problem and one_line(rules.problem, 150) not in surface:
@@ -35,7 +37,9 @@ def session_context(repository: Repository, fits: Callable[[str], bool]) -> str:
 
     def text(shown: list[str]) -> str:
         checklist = ["Rules that this repository's reviews have earned:", *shown] if shown else []
-        return "\n".join(filter(None, [surface, *checklist, rules.not_shown(len(shown)), *notes]))
+        binding = "\n".join(filter(None, [*checklist, rules.not_shown(len(shown))]))
+        quoted = "\n".join(filter(None, [surface, *notes, also_quoted]))
+        return framed(quoted, rules=binding, advice=advice)
 
     lines = [mask(f"- `{name}`: {rule}") for name, rule in rules.landed]
     return text(most_that_fit(lines, lambda shown: fits(text(shown))))

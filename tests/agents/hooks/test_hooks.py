@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from gitthreads.ledger import Ledger
 from gitthreads.system.shell_words import ShellSyntaxError, simple_commands
+from gitthreads.text import DATA_LABEL
 from gitthreads.waits import Waits
 from tests.support.repo import PROJECT, Repo
 
@@ -59,7 +60,7 @@ def test_session_start_gives_threads_and_landed_rules(repo, store):
     reply = hook(repo, "session-start", hook_event_name="SessionStart", source="compact")
     assert reply["hookSpecificOutput"]["hookEventName"] == "SessionStart"
     text = reply["hookSpecificOutput"]["additionalContext"]
-    assert text.startswith("Active threads: t (open, 0d).") and "Check the bounds." in text
+    assert f"Check the bounds.\n{DATA_LABEL}\nActive threads: t (open, 0d)." in text
 
 
 def test_a_checklist_that_does_not_fit_is_cut_between_rules(repo):
@@ -87,6 +88,7 @@ def test_warn_counts_other_peoples_waits_once_a_session(repo, store):
     built_in = "---\npredicate: gitthreads is file-exists:x\nexpected_by: 2020-01-01\n---\n"
     repo.write(".planning/threads/pulled.md", built_in)
     said = [context(repo, "warn", session_id=session) for session in ("a", "a", "b", "a")]
+    said = [text.removeprefix(f"{DATA_LABEL}\n") for text in said]
     assert [text[:15] for text in said] == ["2 overdue waits", "", "2 overdue waits", ""]
     assert not (repo.path / "ran").exists()
 
@@ -106,7 +108,7 @@ def test_warn_reaches_every_slow_wait_over_successive_prompts(repo, store):
     budget = {"COGOS_THREADS_TOTAL_BUDGET": "2.5", "COGOS_THREADS_PREDICATE_TIMEOUT": "500"}
     for _ in range(2):
         said = context(repo, "warn", env=budget)
-        assert said == "30 open thread(s) not checked this turn — over budget"
+        assert said == f"{DATA_LABEL}\n30 open thread(s) not checked this turn — over budget"
     assert len(list(repo.path.glob("ran-*"))) == 30
 
 

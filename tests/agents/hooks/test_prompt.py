@@ -8,6 +8,7 @@ import pytest
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks import prompt as prompt_hook
+from gitthreads.agents.hooks.framing import framed
 from gitthreads.index import time_limit
 from gitthreads.store import scan
 from gitthreads.system.lock import WriteLock
@@ -34,7 +35,7 @@ def said(store, monkeypatch):
     def said(prompt, session=None):
         session = session or f"s{next(sessions)}"
         event = Event(prompt=prompt, session=session)
-        return prompt_hook.prompt_context(store.repository, event)
+        return framed(prompt_hook.prompt_context(store.repository, event))
 
     return said
 
