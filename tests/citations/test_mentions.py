@@ -55,7 +55,7 @@ def test_other_text_is_not(tmp_path, text):
 
 @given(st.text("ab./`:1-#L%09\t\n ()<>]\\_"))
 def test_no_text_gives_a_name_that_leaves_the_repository(text):
-    for name, _, _ in find_mentions(Repository("/repo", "/repo/.git"), text, "a/b"):
+    for name, *_ in find_mentions(Repository("/repo", "/repo/.git"), text, "a/b"):
         assert name.isprintable() and name[0] != "/" and ".." not in name.split("/")
 
 

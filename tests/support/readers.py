@@ -43,7 +43,7 @@ def read_everything(repo, store, ref, words, path):
         "search": run("search", words),
         "recall": run("recall", words),
         "why": run("why", path),
-        "diff": run("diff", "--base", "start"),
+        "diff": re.sub(r"\n {4,}", " ", run("diff", "--base", "start")),  # details follow
         "session start": hook("session-start"),
         "subagent": hook("subagent"),
         "prompt": hook("prompt", prompt=f"{store.get(ref).title}: {words}"),

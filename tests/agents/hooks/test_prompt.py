@@ -132,7 +132,7 @@ def test_it_warns_too_and_recall_can_be_turned_off(repo, store):
 
 
 def test_a_cold_store_is_read_a_share_at_a_time(repo, store, said, monkeypatch):
-    for name in ("_WAITS_SECONDS", "_INDEX_SECONDS"):
+    for name in ("_READING_SECONDS", "_INDEXING_SECONDS"):
         monkeypatch.setattr(prompt_hook, name, 0)
     monkeypatch.setattr(time_limit, "_AT_LEAST_CPU_SECONDS", 600)
     stories.tell(store)
