@@ -137,12 +137,15 @@ def _close(store: ThreadStore, words: list[str]) -> Action:
     learn, words = "--learn" in words, [word for word in words if word != "--learn"]
     if any(word.startswith(("--resolution", "--reason")) for word in words):
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-        parser.add_argument("--resolution", "--reason")
+        parser.add_argument("--resolution", "--reason", action="append", default=[])
         try:
             flags, rest = parser.parse_known_args(words)
         except argparse.ArgumentError as error:
             raise UsageError(str(error), hint='add --resolution "how it ended"') from error
-        return replace(_on_first_word("close", rest), resolution=flags.resolution, learn=learn)
+        if len(set(flags.resolution)) > 1:
+            raise UsageError("--resolution takes one value, and was given more than once")
+        given = next(iter(flags.resolution), None)
+        return replace(_on_first_word("close", rest), resolution=given, learn=learn)
     ref, *resolution = words or [""]
     thread = load_named(store.repository, ref, strict=True).thread
     is_whole = paths.folded(ref) in map(paths.folded, (thread.id, thread.title))

@@ -27,13 +27,12 @@ class Citing:
         arguments = [files] if isinstance(files, str | os.PathLike) else files
         self._given = [self._checked(argument) for argument in arguments]
 
-    def attributes(self, corrects: Statement | None, confirms: Statement | None) -> dict[str, str]:
+    def attributes(self, corrects: list[Statement], confirms: Statement | None) -> dict[str, str]:
         """A confirmation cites its target's code as it is now. So does a correction, by default."""
         if confirms:
             return to_attributes(self._renewed(confirms))
-        if corrects and not self._given and "file" in corrects.attributes:
-            return to_attributes(self._renewed(corrects))
-        return to_attributes(self._given)
+        citing = [one for one in corrects if "file" in one.attributes]
+        return to_attributes(self._given or [each for one in citing for each in self._renewed(one)])
 
     def _renewed(self, statement: Statement) -> list[Reference]:
         own = located(self._locator, [statement._replace(state="standing")])

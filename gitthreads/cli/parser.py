@@ -26,10 +26,38 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         super().__init__(prog, max_help_position=28, width=79)
 
 
+def _with_one_value(base: type[argparse.Action]) -> type[argparse.Action]:
+    """The action, refusing a second value where argparse would silently keep the last."""
+
+    def call(
+        self: argparse.Action, parser: Any, namespace: Arguments, values: Any, flag: Any = None
+    ) -> None:
+        base.__call__(self, parser, namespace, values, flag)
+        if flag:
+            value = getattr(namespace, self.dest)
+            given = vars(namespace).setdefault("_given", {})
+            first_flag, first = given.setdefault(self.dest, (flag, value))
+            if first != value and first_flag == flag:
+                parser.error(f"{flag} takes one value, and was given more than once")
+            elif first != value:
+                parser.error(f"give {first_flag} or {flag}, not both")
+
+    return type(base.__name__, (base,), {"__call__": call})
+
+
+_ONE_VALUE: dict[Any, type[argparse.Action]] = {
+    **dict.fromkeys((None, "store"), _with_one_value(argparse._StoreAction)),
+    "store_const": _with_one_value(argparse._StoreConstAction),
+    argparse.BooleanOptionalAction: _with_one_value(argparse.BooleanOptionalAction),
+}
+
+
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # An abbreviation that works today would break when a later release adds a flag.
         super().__init__(formatter_class=_Formatter, allow_abbrev=False, **options)
+        for name, action in _ONE_VALUE.items():
+            self.register("action", name, action)
         self.subcommands: dict[str, Parser] = {}
         self._group: argparse._SubParsersAction[Parser] | None = None
 

@@ -122,7 +122,8 @@ class Team:
             self.tags[thread.title].add(tag := f"tag-{self.serial}")
             store.append(thread.id, text, tags=[tag])
         elif kind == "answer":
-            store.append(thread.id, text, answers=1 if thread.open_questions else None)
+            asked = (question.id for question in thread.questions if question.open)
+            store.append(thread.id, text, answers=next(asked, None))
         else:
             store.append(thread.id, text, type=kind)
         self.entries[thread.title].append(text)

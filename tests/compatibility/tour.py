@@ -24,7 +24,7 @@ THREADS = f"""
 0 append gateway 'The balancer idles out' --type finding
 0 append gateway 'Is staging alike?' --type question
 0 append gateway 'Who owns the balancer?' --type question
-0 append gateway 'It is' --answers 1 --corrects 1 --tag ops
+0 append gateway 'It is' --answers 2 --corrects 1 --tag ops
 0 append gateway 'Send keep-alives\\n\\n## Every 10 s' --type decision
 0 close gateway --resolution 'Keep-alives hold' --learn
 3 close gateway --resolution Again
@@ -38,7 +38,7 @@ THREADS = f"""
 0 log --type next
 0 open 'Rate limits' --format kt --context 'Bursts starve the queue, see phase:3' --tag api
 0 append KT-001 'Redis or memory?' --type question
-0 append KT-001 Redis --type decision --answers 1
+0 append KT-001 Redis --type decision --answers 2
 0 open 'Old flags' --format kt --context 'Which are used?'
 0 open 'Slow start' --context 'It takes a minute'
 0 close KT-002 slow-start --resolution 'Not needed'

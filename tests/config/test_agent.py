@@ -36,7 +36,7 @@ def test_each_agent_is_known_by_its_variables(monkeypatch, variables, expected):
 def test_entries_keep_their_author_and_name_the_agent(repo, store, format):
     thread = repo.run("open", "Gateway", "--format", format, env=CLAUDE).stdout.strip()
     repo.run("append", thread, "Why?", "--type=question", env=CLAUDE)
-    repo.run("append", thread, "Because", "--answers=1", env=CLAUDE)
+    repo.run("append", thread, "Because", f"--answers={store.get(thread).entry_count}", env=CLAUDE)
     repo.run("close", thread, "--resolution=Done", env=CLAUDE)
     entries = store.get(thread).entries
     assert {(e.author, e.attributes["agent"]) for e in entries} == {("tester", "claude:1a2b3c4d")}

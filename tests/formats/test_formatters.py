@@ -46,7 +46,7 @@ def test_a_formatter_changes_no_meaning(repo, store, formatter):
     store.append("drop", "Keep it", type="decision", corrects=1)
     for question in (LONG, f"{LONG}\nReally?", "[x] or __y__?", "Is it done?"):
         store.append("drop", question, type="question")
-    store.append("drop", "Yes", answers=4)
+    store.append("drop", "Yes", answers=6)
     store.close("drop", "Gone from __init__.py ")
     store.reopen("drop", "It is back")
     store.open("Done", tags=["x"])
@@ -78,7 +78,7 @@ def test_a_formatter_changes_no_meaning(repo, store, formatter):
     [retired] = ledger.retired()
     assert (retired.threads, letters(retired.reason)) == (("typo1", "typo2"), letters(RULE))
 
-    answered = store.append("drop", "No", answers=1, tags=["new"])
+    answered = store.append("drop", "No", answers=3, tags=["new"])
     assert answered.entries[-1].targets("answers") == [after.entries[2].id]
     assert (len(answered.open_questions), answered.tags) == (2, (*TAGS, "new"))
     store.reopen("done", "Not yet")
@@ -165,8 +165,8 @@ def test_what_is_written_passes_prettier(repo, store):
         store.close(store.open(f"Bare {format}", format=format).id, "Done")
         store.open(f"Many tags {format}", tags=TAGS, format=format)
         thread = store.open(f"Full {format}", context="Why", format=format).id
-        store.append(thread, "Which?", type="question", tags=["y z"])
-        store.append(thread, "Use it\nfor now", type="decision", answers=1, tags=TAGS)
+        asked = store.append(thread, "Which?", type="question", tags=["y z"]).entries[-1]
+        store.append(thread, "Use it\nfor now", type="decision", answers=asked.number, tags=TAGS)
         store.close(thread, "It works", learn=True)
         store.reopen(thread, "It does not")
     store.close("wait", "It's here: now")
@@ -185,7 +185,7 @@ def test_links_outlive_a_redaction(repo, store, format, anchored, monkeypatch):
     wrong = store.append(name, "Use hunter2", type="decision").entries[-1]
     store.append(name, "Use the vault", type="decision", corrects=wrong.id)
     store.append(name, "Is hunter2 safe?", type="question")
-    store.append(name, "No", answers=1)
+    store.append(name, "No", answers=store.get(name).entry_count)
     watch = Watch(store)
     watch.register("bob")
     watch.ack([watch.send("bob", "Try hunter2", thread=name, author="ann").id], name="bob")

@@ -24,7 +24,7 @@ def test_any_text_survives_a_whole_life(store, format, title, context, text, tag
     store.open(title, context=context, tags=[tag], id=name, **who)
     store.append(name, text, type="question", tags=[text], **who)
     assert store.get(name).open_questions == (text.strip().split("\n")[0].strip(),)
-    store.append(name, text, answers=1, **who)
+    store.append(name, text, answers=store.get(name).entry_count, **who)
     assert store.close(name, text, **who).resolution == text.strip()
     store.reopen(name, text, **who)
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from gitthreads.agents.mcp.size import shortened
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.knowledge.selecting import standing
@@ -85,7 +86,8 @@ def calling(worktree: str | None) -> Iterator[Call]:
 
 
 def _with_hint(error: GitthreadsError) -> str:
-    return printable(f"{error}\nhint: {error.hint}" if error.hint else str(error))
+    cause = shortened(printable(str(error)), 10_000)
+    return f"{cause}\nhint: {shortened(printable(error.hint), 10_000)}" if error.hint else cause
 
 
 def _sendable(value: Any) -> Any:

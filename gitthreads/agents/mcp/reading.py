@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gitthreads.agents.mcp.call import Limit, Paths, Ref, Reply, Worktree, calling
+from gitthreads.agents.mcp.size import MOST_CHARACTERS, size_of
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.secrets import mask
 from gitthreads.store.dates import with_opening_date
@@ -13,7 +14,7 @@ from gitthreads.text import one_line
 from gitthreads.threads.reading import statements_for
 
 Status = Literal["active", "open", "in_progress", "resolved", "all"]
-_PAGE = 30_000  # characters; clients refuse a much longer result
+_PAGE = 30_000  # characters
 _ENTRY_CHARACTERS = 700  # so that a full page stays within what clients accept
 
 
@@ -88,8 +89,11 @@ def read_thread(
             text = whole_thread(dated, statements_for(call.store, thread))
         else:
             text = call.store.resume(ref)
-        rest = {"next_offset": offset + _PAGE} if len(text) > offset + _PAGE else {}
-        return call.reply({"text": text[offset : offset + _PAGE], **rest})
+        end = offset + _PAGE
+        while size_of(text[offset:end]) > MOST_CHARACTERS - 5000:  # escapes make a page longer
+            end = (offset + end) // 2
+        rest = {"next_offset": end} if len(text) > end else {}
+        return call.reply({"text": text[offset:end], **rest})
 
 
 def get_handoff(max_chars: int = 6000, detail: bool = False, worktree: Worktree = None) -> Reply:

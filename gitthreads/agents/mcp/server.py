@@ -1,6 +1,7 @@
 """The server and its list of tools. A tool's docstring is what the model reads to choose it."""
 
 from collections.abc import Callable
+from functools import wraps
 
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
@@ -9,6 +10,7 @@ from gitthreads import __version__
 from gitthreads.agents.mcp import ledger, reading, waits, writing
 from gitthreads.agents.mcp.arguments import LenientServer
 from gitthreads.agents.mcp.call import Reply
+from gitthreads.agents.mcp.size import capped
 
 _INSTRUCTIONS = """\
 gitthreads keeps investigations, decisions and waits as files in this git repository, so that they
@@ -54,8 +56,13 @@ def build_server() -> MCPServer:
     groups = ((reads, _READS), (adds, _ADDS), (removes, _REMOVES), (asks, _ASKS))
     for annotations, tools in groups:
         for tool in tools:
-            server.tool(description=_unwrapped(tool.__doc__ or ""), annotations=annotations)(tool)
+            description = _unwrapped(tool.__doc__ or "")
+            server.tool(description=description, annotations=annotations)(_with_cap(tool))
     return server
+
+
+def _with_cap(tool: Callable[..., Reply]) -> Callable[..., Reply]:
+    return wraps(tool)(lambda **arguments: capped(tool(**arguments)))
 
 
 def _unwrapped(text: str) -> str:

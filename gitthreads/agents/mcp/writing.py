@@ -12,6 +12,7 @@ from gitthreads.threads.write.appending import DEFAULT_TYPE
 from gitthreads.threads.write.questions import find_question
 
 EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
+Names = int | str | tuple[int | str, ...] | None
 
 
 def open_thread(
@@ -28,17 +29,19 @@ def open_thread(
 
 def append_entry(
     ref: Ref,
-    text: str,
+    text: Annotated[str, Field(description="Optional with `done`")] = "",
     type: Annotated[
         EntryType | None, Field(description="Default: note, or the kind that it corrects")
     ] = None,
-    corrects: Annotated[int | str | None, Field(description="An entry's number or id")] = None,
-    answers: Annotated[int | str | None, Field(description="An open question's id")] = None,
+    corrects: Annotated[Names, Field(description="Entries, by number or id")] = None,
+    answers: Annotated[
+        int | str | None, Field(description="A question's id or entry number")
+    ] = None,
     tags: tuple[str, ...] = (),
-    done: Annotated[int | str | None, Field(description="A finished next step's id")] = None,
+    done: Annotated[Names, Field(description="Finished next steps")] = None,
     files: Annotated[Paths, Field(description="The code it is about: PATH[:LINE[-LINE]]")] = (),
     confirms: Annotated[
-        int | str | None, Field(description="An entry that still holds, though its code changed")
+        Names, Field(description="Entries that still hold, though their code changed")
     ] = None,
     worktree: Worktree = None,
 ) -> Reply:
@@ -48,7 +51,7 @@ def append_entry(
         answered = {}
         if answers is not None:
             asking = as_it_stands(load_named(call.store.repository, ref, strict=True).thread)
-            question = find_question(asking, answers, call.store.notify)
+            question = find_question(asking, answers)
             answers = question.id
             answered = {"answered": {"id": question.id, "text": question.text}}
         reply = call.write(

@@ -31,9 +31,12 @@ def declare_append(parser: Parser) -> None:
         help="note (default), decision, finding, question, next, dead-end or constraint; "
         "a correction keeps the kind of what it corrects",
     )
-    parser.add_argument("--done", metavar="ID", help="the number or id of a finished next step")
-    parser.add_argument("--corrects", metavar="N", help="the number or id of an earlier entry")
-    parser.add_argument("--confirms", metavar="N", help="an entry that holds for today's code")
+    for flag, about in (
+        ("--done", "a finished next step"),
+        ("--corrects", "an earlier entry, by number or id"),
+        ("--confirms", "an entry that holds for today's code"),
+    ):
+        parser.add_argument(flag, action="append", metavar="N", help=f"{about}; may be repeated")
     parser.add_argument(
         "--file",
         action="append",
@@ -41,7 +44,7 @@ def declare_append(parser: Parser) -> None:
         metavar="PATH[:LINE[-LINE]]",
         help="the file, folder or lines that it is about; may be repeated",
     )
-    parser.add_argument("--answers", metavar="ID", help="the id of an open question")
+    parser.add_argument("--answers", metavar="N", help="a question's id, or its entry's number")
     add_tag_flag(parser)
     add_writer_flags(parser)
     parser.runs(
@@ -71,16 +74,17 @@ def _append(arguments: Arguments) -> int:
     if arguments.answers is not None:
         # Settled first, so that what is quoted is what is answered, whoever else is writing.
         asking = as_it_stands(load_named(store.repository, arguments.ref, strict=True).thread)
-        answered = find_question(asking, arguments.answers, store.notify)
+        answered = find_question(asking, arguments.answers)
 
     def show(thread: Thread) -> None:
         entry = thread.entries[-1]
         is_linked = (arguments.corrects, arguments.done) != (None, None)
         statements = statements_of(thread) if is_linked else []
         kind = statements[entry.number - 1].kind if is_linked else entry.kind
-        say(f"{thread.id}: added entry {entry.number} ({kind})")
-        if cited := from_attributes(entry.attributes):
-            say(f"cites {', '.join(map(str, cited))}")
+        for added in thread.entries[-max(1, len(set(arguments.confirms or ()))) :]:
+            say(f"{thread.id}: added entry {added.number} ({kind})")
+            if cited := from_attributes(added.attributes):
+                say(f"cites {', '.join(map(str, cited))}")
         if answered:
             say(f"answered {quoted(answered)}")
         if kind == "question" and (asked := question_of(thread, entry)) and asked.open:

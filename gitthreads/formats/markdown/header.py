@@ -28,6 +28,21 @@ _STATUSES = {
     ),
 }
 _WAS = "; was "
+# What may follow a word such as "Done": nothing, a remark set apart, a date, or how and where.
+_AFTER_AN_ENDING = (
+    r"(?i)[\s*_`]*+(?:$|[^\w\s*`?？/|]|v?\d|(?:on|in|by|as|at|with|via|and|per|since|see|for"
+    r"|because|today|yesterday|successfully|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"[a-z]*(?=\.? \d))\b)"
+)
+# What takes it back: a denial, a condition, a share of the work, or something left to do.
+_NOT_ENDED = (
+    r"(?i)^\W*+(?:(?:no|nope|not|false|never)\s*+(?:$|[^\w\s])|(?:when|if|after|as soon as)\b"
+    r"|(?:by|on|in) (?:next|tomorrow|the end|end of|eo[dw]|(?:mon|tues|wednes|thurs|fri)day))"
+    r"|^\W*+(?:(\d+) ?(?:/|of) ?(?!\1\b)\d+(?![\d/])|\d\d? ?%)|^[^\w?？]*+[?？]"
+    r"|\b(?:but|except|once|until|unless|pending|awaiting|waiting|needs|yet|still|todo|remaining"
+    r"|partly|partially|mostly|almost|nearly|only|reopened|blocked|in progress"
+    r"|not (?:\w+ed|done|live|in|on))\b"
+)
 CREATED = ("created", "opened", "started", "date", "created at", "opened at")
 UPDATED = ("last updated", "updated", "updated at", "last update", "last modified")
 _READ_LABELS = {"status", "tags", *CREATED, *UPDATED}
@@ -69,11 +84,17 @@ def joined_values(at: int, line: str, start: int) -> list[tuple[str, LabelledVal
 
 
 def known_status(written: str | None) -> Status | None:
-    """The status that the first word names, if any."""
+    """The status that the first word names, if any. "Done when CI is green" names none."""
     if written is None or written in _STATUSES:
         return _STATUSES.get(written or "")
     word = _first_word(written)
-    return _STATUSES.get(word[1].lower()) if word else None
+    status = _STATUSES.get(word[1].lower()) if word else None
+    if word and status is Status.RESOLVED:
+        before, after = written[: word.start(1)], written[word.end(1) :].partition(_WAS)[0]
+        is_crossed_out = any(mark in before for mark in ("~", "[ ]", "☐", "❌", "✗", "?"))
+        if is_crossed_out or not re.match(_AFTER_AN_ENDING, after) or re.search(_NOT_ENDED, after):
+            return None
+    return status
 
 
 def with_status(written: str, status: Status) -> str:
@@ -84,7 +105,9 @@ def with_status(written: str, status: Status) -> str:
     if word and word[1].lower() in _STATUSES:
         before, after = written[: word.start(1)], written[word.end(1) :]
         if after.startswith(_WAS) or not any(char.isalnum() for char in after):
-            return before + _in_case_of(word[1], status.value) + after
+            replaced = before + _in_case_of(word[1], status.value) + after
+            if known_status(replaced) is status:  # "Resolved?" would not be
+                return replaced
     return f"{status.value}{_WAS}{written}" if written.strip("*_ ") else status.value + written
 
 

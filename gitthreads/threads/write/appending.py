@@ -1,6 +1,7 @@
 """Adding an entry, which may correct, finish, answer, confirm or retire what was said before."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from gitthreads.citations.recording import Citing, Files
 from gitthreads.errors import UsageError
@@ -9,13 +10,16 @@ from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Thread
 from gitthreads.secrets import mask
 from gitthreads.text import first_line
 from gitthreads.threads.store import ThreadStore
-from gitthreads.threads.write.targets import Targets
+from gitthreads.threads.write.targets import Targets, ids_of
 from gitthreads.threads.write.validation import clean_tags, clean_text
 from gitthreads.threads.write.writer import append_edit, writer_for
 
 _RESERVED = {"timestamp", "author", "type", "content", "kind", "anchors", "was"}
 _RESERVED |= {"corrects", "settles", "answers", "done", "reopens", "confirms", "retires"}
 _RESERVED |= {"edited", "former_title", "duplicate", "duplicate_of"}
+
+# An entry's number or id, or several.
+Names = int | str | Iterable[int | str]
 
 
 class _NotGiven(str):
@@ -31,38 +35,42 @@ def append_entry(
     text: str,
     *,
     type: str = DEFAULT_TYPE,
-    corrects: int | str | None = None,
+    corrects: Names | None = None,
     answers: int | str | None = None,
-    done: int | str | None = None,
-    confirms: int | str | None = None,
+    done: Names | None = None,
+    confirms: Names | None = None,
     files: Files = (),
     tags: Iterable[str] = (),
     attributes: Mapping[str, str] | None = None,
     author: str | None = None,
     commit: bool | None = None,
 ) -> Thread:
-    """Add an entry. `corrects`, `answers`, `done` and `confirms` take an id or a number.
+    """Add an entry. `corrects`, `answers`, `done` and `confirms` take an entry's number or id.
 
+    All but `answers` take several. Each confirmation is an entry, since it holds its target's code.
     Without `type`, a correction keeps the kind of what it corrects. `files` are the code that the
     entry cites, each `PATH[:LINE[-LINE]]` from the current folder.
     """
     check_entry_type(type)
     _check_attributes(attributes or {})
-    if confirms is not None and corrects is not None:
+    to_correct, to_finish, to_confirm = _listed(corrects), _listed(done), _listed(confirms)
+    if to_confirm and to_correct:
         hint = "use --confirms if it still holds, or --corrects if it does not"
         raise UsageError("an entry cannot both confirm and correct", hint=hint)
-    content = clean_text(text, "the entry", required=done is None)
+    if len(to_confirm) > 1 and (files or to_finish or answers is not None):
+        cause = "--file, --done and --answers cannot go with more than one --confirms"
+        raise UsageError(cause, hint="confirm them one at a time")
+    content = clean_text(text, "the entry", required=not to_finish)
     new_tags = clean_tags(tags)
     writer = writer_for(store, author, commit)
     citing = Citing(store.repository, files, store.notify)
     kinds = []
 
-    def plan(document: Document) -> Edit:
+    def plan(turn: int, document: Document) -> Edit:
         thread, targets = document.thread, Targets(store, document)
         said, kind, links = content, str(type), dict(attributes or {})
-        corrected = confirmed = None
-        if corrects is not None:
-            corrected = targets.find(corrects)
+        confirmed = None
+        if corrected := [targets.find(name) for name in to_correct]:
             links |= targets.correction_links(corrected)
             if type is DEFAULT_TYPE:
                 kind = targets.type_to_keep(corrected)
@@ -70,20 +78,21 @@ def append_entry(
                 links["kind"] = "note"
         if answers is not None:
             links["answers"] = targets.answer_link(answers)
-        if done is not None:
-            step = targets.open_step(done)
-            said, links["done"] = content or f"Done: {first_line(mask(step.text))}", step.id
-        if confirms is not None:
-            confirmed = targets.to_confirm(confirms)
+        if steps := {step.id: step for step in map(targets.open_step, to_finish)}:
+            finished = "; ".join(first_line(mask(step.text)) for step in steps.values())
+            said, links["done"] = content or f"Done: {finished}", " ".join(steps)
+        if to_confirm:  # all are checked before the first is written
+            confirmed = [targets.to_confirm(name) for name in to_confirm][turn]
             links["confirms"] = confirmed.id
         entry = writer.entry(thread, kind, said, **links | citing.attributes(corrected, confirmed))
         kinds.append(kind)
         # What a closed thread says is still shown, so it must be possible to put it right.
-        if not thread.active and (corrects, done, confirms) != (None, None, None):
+        if not thread.active and (to_correct or to_finish or to_confirm):
             return Edit(entry, tags=[tag for tag in new_tags if tag not in thread.tags])
         return append_edit(thread, entry, new_tags)
 
-    threads = writer.change([ref], plan)
+    for turn in range(len(to_confirm) or 1):
+        threads = writer.change([ref], partial(plan, turn))
     writer.finish(f"add a {kinds[-1].replace('next', 'next step')} to", threads)
     return threads[0]
 
@@ -91,13 +100,13 @@ def append_entry(
 def retire(
     store: ThreadStore,
     ref: str,
-    *entries: int | str | Iterable[int | str],
+    *entries: Names,
     reason: str = "",
     author: str | None = None,
     commit: bool | None = None,
 ) -> Thread:
     """Say that these no longer apply, and that nothing replaces them. Each is a number or an id."""
-    names = [one for each in entries for one in ([each] if isinstance(each, int | str) else each)]
+    names = [one for each in entries for one in _listed(each)]
     if not names:
         raise UsageError("nothing to retire", hint="give the number or id of an entry")
     why = clean_text(reason, "the reason", required=False)
@@ -105,7 +114,7 @@ def retire(
 
     def plan(document: Document) -> Edit:
         thread, targets = document.thread, Targets(store, document)
-        ids = " ".join(dict.fromkeys(targets.to_retire(name).id for name in names))
+        ids = ids_of(map(targets.to_retire, names))
         entry = writer.entry(thread, "note", why or "No longer applies.", retires=ids)
         return append_edit(thread, entry) if thread.active else Edit(entry)
 
@@ -123,6 +132,10 @@ def check_entry_type(type: str) -> None:
     if type not in ENTRY_TYPES and type not in KIND_TYPES:
         hint = "use note, decision, finding, question, next, dead-end or constraint"
         raise UsageError(f"no such type: {type}", hint=hint)
+
+
+def _listed(names: Names | None) -> list[int | str]:
+    return [names] if isinstance(names, int | str) else list(dict.fromkeys(names or ()))
 
 
 def _check_attributes(attributes: Mapping[str, str]) -> None:

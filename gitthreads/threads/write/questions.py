@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from gitthreads.errors import ThreadError
 from gitthreads.knowledge.stated import entries_asking
 from gitthreads.model import Entry, Question, Thread
@@ -12,10 +10,10 @@ from gitthreads.text import one_line, shell_word
 _LISTED = 10
 
 
-def find_question(thread: Thread, name: int | str, notify: Callable[[str], None]) -> Question:
-    """The open question with this id, with this entry's id, or at this place among the open."""
+def find_question(thread: Thread, name: int | str) -> Question:
+    """The open question with this id, or that the entry with this number or id asked."""
     wanted = str(name).strip().strip("[]").lower()
-    entry = next((e for e in thread.entries if e.type == "question" and e.id == wanted), None)
+    entry = next((e for e in thread.entries if wanted in (e.id, str(e.number))), None)
     named = question_of(thread, entry) if entry else None
     if found := named or next((q for q in thread.questions if q.id == wanted), None):
         if found.open:
@@ -26,18 +24,9 @@ def find_question(thread: Thread, name: int | str, notify: Callable[[str], None]
             thread,
             f"{'no longer asks' if is_withdrawn else 'has already answered'} {quoted(found)}",
         )
-    unanswered = [question for question in thread.questions if question.open]
-    number = int(wanted) if wanted.isdecimal() and len(wanted) < 10 else 0
-    if not 1 <= number <= len(unanswered):
-        cause = f"has no open question {one_line(str(name), 40)}; it has {len(unanswered)}"
-        raise _refusal(thread, cause)
-    found = unanswered[number - 1]
-    if found != thread.questions[number - 1]:
-        notify(
-            f"the numbers have shifted since earlier questions were answered: {number} now means "
-            f"{quoted(found)}; give a question's id instead, which never changes"
-        )
-    return found
+    if entry:
+        raise _refusal(thread, f"asks no question in entry {entry.number}")
+    raise _refusal(thread, f"has no open question or entry {one_line(str(name), 40)}")
 
 
 def question_of(thread: Thread, entry: Entry) -> Question | None:

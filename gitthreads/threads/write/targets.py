@@ -1,8 +1,9 @@
 """Finding the statement that a new entry corrects, finishes, answers, confirms or retires."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
-from gitthreads.errors import ThreadError
+from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import Links
 from gitthreads.knowledge.standing import as_it_stands
@@ -34,23 +35,27 @@ class Targets:
                 return one
         return self._statements[find_entry(self._thread, name).number - 1]
 
-    def correction_links(self, target: Statement) -> dict[str, str]:
+    def correction_links(self, targets: list[Statement]) -> dict[str, str]:
         """Correcting one side of a disagreement replaces the other sides too."""
         others = {
             side.id: side.entry
             for disagreement in disagreements(self._statements)
-            if target in disagreement.sides
+            if any(target in disagreement.sides for target in targets)
             for side in disagreement.sides
-            if side.id != target.id
+            if side not in targets
         }
         if not others:
-            return {"corrects": target.id}
+            return {"corrects": ids_of(targets)}
         numbers = " and ".join(map(str, others.values()))
         self._store.notify(f"this settles a disagreement, so it also replaces entry {numbers}")
-        return {"corrects": target.id, "settles": " ".join(others)}
+        return {"corrects": ids_of(targets), "settles": " ".join(others)}
 
-    def type_to_keep(self, target: Statement) -> str:
+    def type_to_keep(self, targets: list[Statement]) -> str:
         """For any other kind the correction is stored as a note, which takes that kind on."""
+        target = targets[0]
+        if len(kinds := sorted({one.kind for one in targets})) > 1:
+            cause = f"the entries to correct are of different kinds: {', '.join(kinds)}"
+            raise UsageError(cause, hint="give the correction a --type")
         if target.kind == "question":  # an entry of this type is listed as an open question
             return "question" if target.stands else "note"
         return target.kind if target.kind in ("decision", "finding", *KIND_TYPES) else "note"
@@ -58,7 +63,7 @@ class Targets:
     def answer_link(self, name: int | str) -> str:
         """What an answer's `answers` attribute must hold."""
         thread = self._thread
-        question = find_question(as_it_stands(thread, self._statements), name, self._store.notify)
+        question = find_question(as_it_stands(thread, self._statements), name)
         listed = [one.id for one in thread.questions if one.open]
         if question.id in listed:
             return self._document.question_id(listed.index(question.id) + 1)
@@ -108,6 +113,11 @@ class Targets:
         if target.retired:
             hint = f"to bring it back, run `gitthreads retire {self._name} {numbers}`"
             raise ThreadError(f"{subject} is already retired", hint=hint)
+
+
+def ids_of(statements: Iterable[Statement]) -> str:
+    """As a link holds them."""
+    return " ".join(dict.fromkeys(one.id for one in statements))
 
 
 def find_entry(thread: Thread, name: int | str) -> Entry:

@@ -216,3 +216,28 @@ def test_threads_are_kept_tidy(call, repo):
     assert "open_steps" not in done["thread"]
     assert call("edit_thread", ref="gateway", untags="old")["thread"]["tags"] == ["api"]
     assert call("close_thread", ref="cut", duplicate_of="gateway")["thread"]["status"] == "resolved"
+
+
+def test_steps_are_finished_with_no_text(call):
+    call("open_thread", title="One")
+    for text in "ABC":
+        call("append_entry", ref="one", text=text, type="next")
+    assert len(call("append_entry", ref="one", done=[1, 2])["thread"]["open_steps"]) == 1
+    assert "open_steps" not in call("append_entry", ref="one", done=3)["thread"]
+    assert "empty" in call("append_entry", ref="one")
+
+
+@pytest.mark.parametrize(("count", "length"), [(2, 9000), (150, 100)])
+def test_a_long_reply_is_cut_and_says_so(repo, call, count, length):
+    repo.write("a.py", "x\n")
+    text = 'see a.py "so"' + ' "ab"' * length
+    entries = (f"- **finding** (2026-01-01T00:00:00Z, t): {n} {text}\n" for n in range(count))
+    repo.write(".planning/threads/t.md", f"# T\n\n## Sessions\n\n{''.join(entries)}")
+    reply = call("why", paths=["a.py"], limit=1000)
+    assert 20_000 < len(json.dumps(reply, indent=2, ensure_ascii=False)) <= 40_000
+    assert len(reply["notes"]) + reply["omitted"] == count and "leaves out" in reply["remarks"][-1]
+    whole, page = "", {"next_offset": 0}
+    while "next_offset" in page:
+        page = call("read_thread", ref="t", whole=True, offset=page["next_offset"])
+        whole += page["text"]
+    assert whole.count('"ab"') == count * length

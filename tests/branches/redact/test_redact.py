@@ -70,7 +70,7 @@ def test_an_entry_with_no_known_shape_goes_whole_with_its_copies(repo, store, fo
     ref = Waits(store).add("Deploy", "It blocks us", **options).id
     asked = add(store, ref, text, type="question")
     assert store.redact(ref, asked.number).thread.open_questions == ("REDACTED",)
-    add(store, ref, "No", answers=1)
+    add(store, ref, "No", answers=asked.number)
     closed = store.close(ref, text, learn=True).entries[-1]
     repo.commit_all()
     thread = store.redact(ref, closed.number).thread

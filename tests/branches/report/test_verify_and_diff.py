@@ -70,7 +70,7 @@ def test_verify_fails_on_damage_wherever_it_stands(branch, store, damage):
 def test_verify_passes_on_what_gitthreads_writes_and_on_moves(branch, store, ledger):
     for name in ("one", "KT-001"):
         store.append(name, "Why?", type="question", tags=["x"])
-        store.append(name, "Because", answers=1, corrects=1)
+        store.append(name, "Because", answers=store.get(name).entry_count, corrects=1)
         store.close(name, "Done", learn=True)
         store.reopen(name, "Not done")
         store.open("Again", format="kt")

@@ -208,7 +208,7 @@ def test_text_typed_after_an_entry_is_a_note_of_its_own():
 
 def test_an_answer_strikes_a_typed_question_of_several_lines(repo, store):
     repo.write(PATH, "# T\n\n## Open questions / risks\n\n1. First\n   part?\n2. Second?\n")
-    thread = store.append("t", "yes", answers=1)
+    thread = store.append("t", "yes", answers=store.get("t").questions[0].id)
     assert thread.open_questions == ("Second?",)
     assert "1. ~~First\n   part?~~\n" in repo.read(PATH)
     assert thread.entries[0].attributes == {
@@ -219,14 +219,16 @@ def test_an_answer_strikes_a_typed_question_of_several_lines(repo, store):
 def test_numbered_subheadings_are_questions_and_their_bullets_are_not(repo, store):
     repo.write(PATH, "# T\n\n## Specific open questions\n\n### 1. Which shape\n\n- A\n- B\n")
     assert store.append("t", "And?", type="question").open_questions == ("Which shape", "And?")
-    assert store.append("t", "A", answers=1).open_questions == ("And?",)
+    assert store.append("t", "A", answers=store.get("t").questions[0].id).open_questions == (
+        "And?",
+    )
 
 
 def test_a_question_asked_again_is_tied_to_its_own_entry(store):
     store.open("t")
     for _ in range(2):
         asked = store.append("t", "Why?", type="question").entries[-1]
-        answered = store.append("t", "Because", answers=1)
+        answered = store.append("t", "Because", answers=asked.number)
         assert answered.entries[-1].attributes["answers"] == asked.id
     assert answered.open_questions == ()
 

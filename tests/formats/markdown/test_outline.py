@@ -70,7 +70,7 @@ def test_indented_questions_are_read(repo, store, margin):
     repo.write(".planning/threads/t.md", "".join(f"{margin}{line}\n\n" for line in lines))
     thread = store.get("t")
     assert (thread.title, thread.context, thread.open_questions) == ("T", "C", ("One?", "Two?"))
-    assert store.append("t", "Yes", answers=1).open_questions == ("Two?",)
+    assert store.append("t", "Yes", answers=thread.questions[0].id).open_questions == ("Two?",)
 
 
 def test_a_context_that_holds_an_indented_comment_stays_whole():

@@ -1,4 +1,4 @@
-"""Answering a question by its id, or by its place among the open ones."""
+"""Answering a question by its id, or by its entry's number."""
 
 import re
 
@@ -32,11 +32,14 @@ def test_ids_are_offered_and_never_shift(repo, store, asked):
         store.append(asked.id, "Again", answers=first)
 
 
-def test_a_number_keeps_its_meaning_and_warns_once_shifted(store, asked, notices):
-    store.append(asked.id, "Yes", answers=1)
-    assert not notices
-    assert store.append(asked.id, "Yes", answers=2).open_questions == ("B?",)
-    assert "shifted" in notices[0] and '"C?"' in notices[0]
+def test_a_number_is_an_entry_whatever_was_answered_before(store, asked):
+    first, second, _ = (entry.number for entry in asked.entries[-3:])
+    answer = store.append(asked.id, "Yes", answers=first).entries[-1]
+    assert store.append(asked.id, "Yes", answers=second).open_questions == ("C?",)
+    with pytest.raises(ThreadError, match="already answered"):
+        store.append(asked.id, "Again", answers=first)
+    with pytest.raises(ThreadError, match=f"asks no question in entry {answer.number}"):
+        store.append(asked.id, "Yes", answers=answer.number)
 
 
 def test_a_question_asked_twice_has_two_ids(store, asked):
