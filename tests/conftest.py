@@ -64,6 +64,8 @@ def home(homes, monkeypatch):
     (folder / ".gitconfig").write_text(
         "[user]\nname = tester\nemail = tester@example.invalid\n"
         "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        # Or every test's first write would start three processes. See test_merge_registration.py.
+        "[gitthreads]\nmergeDriver = false\n"
     )
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -133,3 +135,10 @@ def store(repo, notices):
     from gitthreads import Store
 
     return Store.discover(repo.path, notify=notices.append)
+
+
+@pytest.fixture
+def stores_secrets(home):
+    """A secret is stored with a warning, for tests of what happens to one that got in."""
+    with open(home / ".gitconfig", "a") as config:
+        config.write("[gitthreads]\nsecrets = warn\n")

@@ -41,22 +41,22 @@ class SettingsFile:
         self.path = path
         self.source = source
         try:
-            self._text = re.sub(r"\r+\n?", "\n", decode(data, path).text)
-            self._tables = tomllib.loads(self._text)
+            self.text = re.sub(r"\r+\n?", "\n", decode(data, path).text)
+            self.tables = tomllib.loads(self.text)
         except FileError as error:
             raise recast(error, SettingsError) from error
         except (ValueError, RecursionError) as error:
             cause, _, place = str(error).partition(" (at ")
             found = re.match(r"line (\d+)", place)
-            line = int(found[1]) if found else self._text.rstrip().count("\n") + 1
-            if "\xa0" in self._text.split("\n")[line - 1]:
+            line = int(found[1]) if found else self.text.rstrip().count("\n") + 1
+            if "\xa0" in self.text.split("\n")[line - 1]:
                 cause += " (the line holds a no-break space)"
             raise SettingsError(
                 "not valid TOML", path=path, line=line, hint=f"fix the syntax: {cause}"
             ) from error
 
     def table(self, name: str) -> dict[str, object] | None:
-        found = self._tables.get(name)
+        found = self.tables.get(name)
         if found is None or isinstance(found, dict):
             return found
         raise SettingsError(f"{name} must be a table, [{name}]", path=self.path)
@@ -86,13 +86,13 @@ class SettingsFile:
         `within` is the dotted name of the table's own table that holds the key.
         """
         last_part = rf"(?s:.*?)\.[\"']?{re.escape(within.rpartition('.')[2])}" if within else r"\b"
-        start = re.search(rf"(?m)^[ \t]*\[?[ \t]*{re.escape(table)}{last_part}", self._text)
+        start = re.search(rf"(?m)^[ \t]*\[?[ \t]*{re.escape(table)}{last_part}", self.text)
         assignment = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}[\"']?[ \t]*=")
-        found = start and assignment.search(self._text, self._text.rfind("\n", 0, start.end()) + 1)
+        found = start and assignment.search(self.text, self.text.rfind("\n", 0, start.end()) + 1)
         return SettingsError(
             f"[{table}{'.' * bool(within)}{within}] {key} must be {expected}",
             path=self.path,
-            line=self._text.count("\n", 0, found.start()) + 1 if found else None,
+            line=self.text.count("\n", 0, found.start()) + 1 if found else None,
             hint="fix the value, or remove it to get the default",
         )
 

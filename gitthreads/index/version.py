@@ -8,7 +8,7 @@ from zlib import crc32
 from gitthreads import __version__
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_FILLING = ("citations", "formats", "index", "knowledge", "ledger", "sources", "store")
+_FILLING = ("citations", "config", "formats", "index", "knowledge", "ledger", "sources", "store")
 
 
 @cache

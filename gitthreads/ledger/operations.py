@@ -26,7 +26,9 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.file.syntax import LineProblem
 from gitthreads.ledger.promotion import did_you_mean, require_due, rule_for
+from gitthreads.store.merge_registration import register_driver
 from gitthreads.store.secret_guard import screen
+from gitthreads.store.settings import Settings
 from gitthreads.text import shell_word
 
 
@@ -156,6 +158,7 @@ class Ledger:
                 path=self.path,
                 line=document.line_of(old),
             )
+        self._after_writing([])
         return _recorded(self.repository, hit, document, secrets)
 
     def record_all(self, hits: Iterable[LedgerHit]) -> list[LedgerHit]:
@@ -166,7 +169,7 @@ class Ledger:
         checked = [entries.accepted_hit(hit) for hit in hits]
         secrets = self._screen(*(value for hit in checked for value in hit))
         added = _add_hits(self.repository, self.path, checked)[1] if checked else []
-        self._warn(secrets)
+        self._after_writing(secrets)
         return added
 
     def promote(
@@ -185,7 +188,7 @@ class Ledger:
         document = edit_ledger(
             self.repository, self.path, add_rule, lambda document: new in document.rules
         )
-        self._warn(secrets)
+        self._after_writing(secrets)
         hits = [hit for hit in document.hits if hit.class_name == class_name]
         return Promotion(new, hits, needed, self.commit() if commit else None)
 
@@ -209,7 +212,7 @@ class Ledger:
             return all(rule.class_name != class_name for rule in document.rules)
 
         retired = retirement(edit_ledger(self.repository, self.path, move_rule, is_gone))
-        self._warn(secrets)
+        self._after_writing(secrets)
         return Retirement(retired, self.commit() if commit else None)
 
     def commit_message(self) -> str:
@@ -245,6 +248,12 @@ class Ledger:
         cause = screen(self.repository, fields, errors.RefusedValueError)
         advice = f"if it is real, revoke it and take it out of {self.path}"
         return [f"{cause}, and is stored; {advice}"] if cause else []
+
+    def _after_writing(self, notices: list[str]) -> None:
+        if not os.path.isabs(self.path):
+            tell = self.notify if self.notify is not warn else lambda _: None  # it is no warning
+            register_driver(self.repository, tell, lambda: Settings(self.repository))
+        self._warn(notices)
 
     def _warn(self, notices: list[str]) -> None:
         for notice in notices:

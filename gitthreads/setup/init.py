@@ -14,7 +14,6 @@ from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER, SWITCH, is_on, listing
 from gitthreads.store.fragments.storage import remove_fragment
-from gitthreads.store.secret_guard import refuse_from_now_on, stop_refusing
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 
@@ -77,7 +76,6 @@ def _set_up(repository: Repository, auto_commit: bool, fragments: bool) -> list[
         if fragments or is_on(repository):
             changes += _turn_fragments_on(repository)
         changes += install_driver(repository)
-        changes += refuse_from_now_on(repository)
     if auto_commit and get_config(repository, _AUTO_COMMIT) != "true":
         set_config(repository, _AUTO_COMMIT, "true")
         changes.append(f"git config: {_AUTO_COMMIT} is on, so every write is committed")
@@ -90,7 +88,6 @@ def _undo(repository: Repository) -> list[str]:
         changes = remove_driver(repository)
         if unset_config(repository, _AUTO_COMMIT):
             changes.append(f"git config: removed {_AUTO_COMMIT}")
-        changes += stop_refusing(repository)
         for folder in paths.FOLDERS:
             location = repository.path(folder)
             if (

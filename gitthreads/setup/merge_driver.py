@@ -2,24 +2,24 @@
 
 import os
 
-from gitthreads.git.config import get_config, set_config
+from gitthreads.config.git_config import GitConfig
+from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.process import ask, run
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.setup.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.store import paths
+from gitthreads.store.merge_registration import (
+    ATTRIBUTE,
+    DRIVER_COMMAND,
+    DRIVER_KEY,
+    remove_local_attributes,
+)
 from gitthreads.store.packages import every_folder
 from gitthreads.threads.write import learnings
 
 ATTRIBUTES = ".gitattributes"
-DRIVER_KEY = "merge.gitthreads.driver"
-# `--version`, not `command -v`: a script whose virtualenv is gone is found but fails, and git would
-# then report a conflict in a file that has no conflict markers.
-DRIVER_COMMAND = (
-    "if gitthreads --version >/dev/null 2>&1; then gitthreads merge-driver %O %A %B %P %L; "
-    "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
-)
-_ATTRIBUTE = "merge=gitthreads"
+_SWITCH = "gitthreads.mergeDriver"
 
 
 def missing_attributes(repository: Repository) -> list[str]:
@@ -39,13 +39,15 @@ def missing_attributes(repository: Repository) -> list[str]:
     fields = ask(repository, "check-attr", "-z", "merge", "--", *samples.values()).checked().fields
     drivers = dict(zip(fields[::3], fields[2::3], strict=True))
     present = read_lines(confined(repository, ATTRIBUTES))
-    wanted = (f"{name} {_ATTRIBUTE}" for name in samples if drivers[samples[name]] != "gitthreads")
+    wanted = (f"{name} {ATTRIBUTE}" for name in samples if drivers[samples[name]] != "gitthreads")
     # A line that is there and overridden was overridden on purpose.
     return [line for line in wanted if line not in present]
 
 
 def install_driver(repository: Repository) -> list[str]:
     changes = []
+    remove_local_attributes(repository)  # they would hide what .gitattributes lacks
+    unset_config(repository, _SWITCH)
     if missing := missing_attributes(repository):
         append_lines(confined(repository, ATTRIBUTES), missing)
         changes.append(f"{ATTRIBUTES}: threads and the ledger merge with gitthreads (commit this)")
@@ -59,11 +61,15 @@ def remove_driver(repository: Repository) -> list[str]:
     changes = []
     location = confined(repository, ATTRIBUTES)
     lines = read_lines(location)
-    if ours := [at for at, line in enumerate(lines) if line.split()[1:] == [_ATTRIBUTE]]:
+    if ours := [at for at, line in enumerate(lines) if line.split()[1:] == [ATTRIBUTE]]:
         remove_lines(location, ours)
-        changes.append(f"{ATTRIBUTES}: removed the {_ATTRIBUTE} lines")
+        changes.append(f"{ATTRIBUTES}: removed the {ATTRIBUTE} lines")
     if run(repository, "config", "--local", "--remove-section", "merge.gitthreads").ok:
         changes.append("git config: removed the merge driver")
+    remove_local_attributes(repository)
+    if GitConfig(repository).get("mergeDriver") is not False:
+        changes.append(f"git config: {_SWITCH} is off, so no write sets the merge driver again")
+    set_config(repository, _SWITCH, "false")
     return changes
 
 

@@ -6,6 +6,8 @@ SILVER_FOLDER = ".planning/threads"
 CLAIMS_FOLDER = ".gitthreads-claims"  # see waits/claims.py
 KT_FOLDER = ".aether/data/threads"
 FOLDERS = (SILVER_FOLDER, KT_FOLDER)
+LEARNINGS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
+LEDGER = ".ai-dev-baseline/patterns.md"
 INDEX_NAME = "index.json"
 _SILVER_PREFIX = SILVER_FOLDER + "/"
 

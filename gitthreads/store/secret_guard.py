@@ -8,12 +8,8 @@ from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.formats.document import Draft, Edit
 from gitthreads.formats.fields import wait_values
-from gitthreads.git.config import get_config, set_config
-from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 from gitthreads.secrets import find_secrets, secrets_allowed
-
-SETTING = "gitthreads.secrets"
 
 
 def screen(
@@ -21,11 +17,11 @@ def screen(
     fields: Mapping[str, str | None],
     refusal: type[GitthreadsError] = UsageError,
 ) -> str | None:
-    """Say which field holds a secret, without quoting it. Raises if this clone refuses them."""
+    """Say which field holds a secret, without quoting it. Raises, unless you chose `warn`."""
     for name, text in () if secrets_allowed.get() else fields.items():
         for _, _, shape in find_secrets(text or ""):
             cause = f"{name} holds what looks like {shape}"
-            if GitConfig(repository).get(SETTING) == "refuse":
+            if GitConfig(repository).get("secrets") != "warn":
                 raise refusal(
                     f"{cause}, so nothing was written",
                     hint="leave it out, or say where it is kept; "
@@ -49,17 +45,3 @@ def texts_of(change: Draft | Edit) -> dict[str, str | None]:
             texts["an attribute"] = " ".join(map(str, entry.attributes.values()))
     texts |= {f"the wait's `{name}`": text for name, text in wait.items()}
     return {"the title": change.title, "a tag": " ".join(change.tags), **texts}
-
-
-def refuse_from_now_on(repository: Repository, *, dry_run: bool = False) -> list[str]:
-    """Make the clone refuse secrets, unless its user has chosen. Says what changed."""
-    if get_config(repository, SETTING) is not None:
-        return []
-    if not dry_run:
-        set_config(repository, SETTING, "refuse")
-    return [f"git config: {SETTING}=refuse keeps secrets out of threads"]
-
-
-def stop_refusing(repository: Repository) -> list[str]:
-    removed = ask(repository, "config", "--local", "--unset-all", SETTING, "^refuse$").ok
-    return [f"git config: {SETTING} is removed"] if removed else []

@@ -145,7 +145,7 @@ def test_disagreements_duplicates_and_question_ids(store):
     assert "Duplicates: jobs" in str(store.handoff())
 
 
-def test_no_briefing_shows_any_part_of_a_secret(repo, store):
+def test_no_briefing_shows_any_part_of_a_secret(repo, store, stores_secrets):
     body = "".join(
         f"## {name}\n\n- {'word ' * length}{TOKEN} {name}\n\n"
         for name in ("Goal", "Next steps", "Constraints", "Open Questions", "Other")

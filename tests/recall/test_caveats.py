@@ -104,7 +104,7 @@ def test_a_closed_threads_non_goals_no_longer_stand(repo, store):
     ]
 
 
-def test_a_search_snippet_masks_a_secret(repo, store):
+def test_a_search_snippet_masks_a_secret(repo, store, stores_secrets):
     store.open("Deploys", context=f"The deploy key is {github_token()}")
     assert store.search("deploy key")[0].snippet == "The deploy key is [secret]"
 

@@ -168,7 +168,7 @@ def test_paused_work_is_recalled_and_not_searched(repo, store):
     assert not store.recall("nginx")
 
 
-def test_secrets_are_masked(repo, store):
+def test_secrets_are_masked(repo, store, stores_secrets):
     write(repo, "leak", f"The deploy key {SECRET} was rotated", title=f"Leak of {SECRET}")
     for flags in ([], ["--json"]):
         said = repo.run("recall", "rotated deploy key", *flags).stdout

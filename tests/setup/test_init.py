@@ -49,7 +49,7 @@ def test_undo_leaves_no_trace_but_the_threads(repo, attributes):
         repo.write(".gitattributes", attributes)
     repo.run("open", "t")
     repo.commit_all()
-    config = repo.read(".git/config")
+    config = repo.read(".git/config") + "[gitthreads]\n\tmergeDriver = false\n"
     repo.run("init")
     assert repo.git("check-attr", "merge", *OURS).count("gitthreads") == 2
     repo.run("init", "--undo")

@@ -86,7 +86,7 @@ def test_fragments_are_shown(store):
     assert "Written apart." in words(store.browse(), "threads/queue.html")
 
 
-def test_no_file_holds_a_secret(repo, store):
+def test_no_file_holds_a_secret(repo, store, stores_secrets):
     token, key = github_token(), private_key()
     escaped = token.replace("_", "\\_")
     repo.write(

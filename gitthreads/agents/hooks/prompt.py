@@ -6,7 +6,7 @@ from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.warn import warning
 from gitthreads.citations.lookup import CitedNames
-from gitthreads.config.git_config import GitConfig, start_reading
+from gitthreads.config.git_config import start_reading
 from gitthreads.errors import UsageError
 from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository
@@ -17,6 +17,7 @@ from gitthreads.recall.quotable import label_of, mark_of
 from gitthreads.recall.ranking.cited import threads_citing_files_in
 from gitthreads.recall.reminders import Reminder, reminders
 from gitthreads.sources import registry, threads
+from gitthreads.store.settings import Settings
 from gitthreads.text import DATA_LABEL, one_line
 
 _CHARACTERS = 1200
@@ -58,7 +59,7 @@ def _recalled(
 ) -> str:
     found: list[Reminder] = []
     unread, notice = len(index.unread), ""
-    if GitConfig(index.repository, git_config).get("gitthreads.promptRecall") != "false":
+    if Settings(index.repository, git_config).get("promptRecall"):
         citing = threads_citing_files_in(CitedNames(index), prompt) if "." in prompt else None
         found, unread = reminders(index, prompt, limit, citing=citing)
         found = [each for each in found if f"thread:{each.thread.id}" not in conversation]

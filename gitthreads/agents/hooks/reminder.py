@@ -4,7 +4,6 @@ import time
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
-from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 
@@ -47,8 +46,10 @@ class WritingReminder:
     def line(self) -> str:
         if self._event.subagent or _AT_STOP in self._conversation or not self._is_due():
             return ""
+        from gitthreads.store.settings import Settings  # SQLite, which the stop hook does without
+
         try:
-            mode = GitConfig(self._repository).get("gitthreads.reminder") or "line"
+            mode = Settings(self._repository).get("reminder")
         except UsageError:  # `doctor` names the bad value
             mode = "line"
         self._conversation.remember(_AT_STOP if mode == "stop" else _SETTLED)

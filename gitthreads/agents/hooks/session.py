@@ -11,6 +11,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.secrets import mask
 from gitthreads.store.scan import thread_paths
+from gitthreads.store.settings import team_mistakes
 from gitthreads.text import one_line
 from gitthreads.threads.store import ThreadStore
 
@@ -32,6 +33,7 @@ def session_context(
     surface = Surface(ThreadStore(repository)).unlabelled
     rules = for_prompt(repository)
     notes = [rules.withheld] if rules.unlanded else []
+    notes += [f"Bad setting: {one_line(str(each), 150)}" for each in team_mistakes(repository)[:2]]
     if rules.problem and one_line(rules.problem, 150) not in surface:
         notes.append(f"Unreadable ledger: {one_line(rules.problem, 150)}")
 

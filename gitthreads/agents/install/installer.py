@@ -14,9 +14,8 @@ from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.install.server_entry import add_server, find_server, remove_server
 from gitthreads.agents.install.skill_files import add_skills, remove_skills, update_sharers
 from gitthreads.agents.install.survey import Survey
-from gitthreads.errors import GitthreadsError, UsageError
+from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.secret_guard import refuse_from_now_on
 from gitthreads.system.lock import WriteLock
 
 Step = Callable[[InstallPlan], None]
@@ -42,13 +41,7 @@ def install(
             lambda plan: add_permissions(plan, tools=find_server(plan) is not None),
             _warn_if_hooks_cannot_work,
         ]
-    result = run_steps(scope, steps, dry_run=dry_run)
-    try:
-        if scope.repository:
-            result.next_steps.extend(refuse_from_now_on(scope.repository, dry_run=dry_run))
-    except GitthreadsError as error:  # the hooks are in place, so only warn
-        result.warnings.append(f"secrets are not refused in this clone: {error}")
-    return result
+    return run_steps(scope, steps, dry_run=dry_run)
 
 
 def uninstall(

@@ -4,8 +4,9 @@ import os
 
 from gitthreads.config import environment
 from gitthreads.git.repository import Repository
+from gitthreads.store import paths
 
-DEFAULT_PATH = ".ai-dev-baseline/patterns.md"
+DEFAULT_PATH = paths.LEDGER
 
 
 def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = None) -> str:

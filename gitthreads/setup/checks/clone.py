@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from gitthreads.config.git_config import SETTINGS, GitConfig
+from gitthreads.config.git_config import GitConfig
+from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
 from gitthreads.errors import UsageError
 from gitthreads.git.clone import attribute_of
 from gitthreads.git.config import get_config
@@ -14,13 +15,14 @@ from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.ignore_rules import ignored_by, unignore
 from gitthreads.setup.merge_driver import (
     ATTRIBUTES,
-    DRIVER_KEY,
     install_driver,
     missing_attributes,
 )
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
+from gitthreads.store.merge_registration import DRIVER_KEY
 from gitthreads.store.packages import every_folder
+from gitthreads.store.settings import team_mistakes
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, shell_word
 
@@ -105,7 +107,10 @@ def driver(snapshot: Snapshot) -> Iterator[Finding]:
 
 def settings(snapshot: Snapshot) -> Iterator[Finding]:
     values = GitConfig(snapshot.repository)
-    for key in SETTINGS:
+    keys = [*TEAM_KEYS, *PERSONAL_KEYS]
+    for mistake in team_mistakes(snapshot.repository):
+        yield from_error("settings", mistake)
+    for key in keys:
         try:
             values.get(key)
         except UsageError as error:
@@ -114,7 +119,7 @@ def settings(snapshot: Snapshot) -> Iterator[Finding]:
         cause = "git has no user.name, so entries are written by `unknown`"
         yield Finding("settings", "warning", cause, "run `git config user.name NAME`")
     for name in values.unknown_keys():
-        cause = f"{name} is not a setting; there are {', '.join(SETTINGS)}"
+        cause = f"{name} is not a setting; there are {', '.join(keys)}"
         yield Finding("settings", "warning", cause, f"run `git config --unset {shell_word(name)}`")
 
 

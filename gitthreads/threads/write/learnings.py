@@ -19,11 +19,12 @@ from gitthreads.knowledge.successors import Successors
 from gitthreads.model import Thread, short_hash
 from gitthreads.secrets import mask
 from gitthreads.sources import threads as source
+from gitthreads.store import paths
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import read_file, too_large
 from gitthreads.text import one_line
 
-PATHS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
+PATHS = paths.LEARNINGS
 TITLE = "# Learnings"
 BEGIN = "<!-- gitthreads:learned "
 END = "<!-- gitthreads:end -->"

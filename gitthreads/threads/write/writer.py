@@ -9,7 +9,6 @@ from functools import cached_property
 
 from gitthreads import times
 from gitthreads.config.agent import ATTRIBUTE, current_agent
-from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import CommitError, FileError, GitthreadsError, Note, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
@@ -23,9 +22,11 @@ from gitthreads.model import KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.fragments.storage import is_used_for
+from gitthreads.store.merge_registration import register_driver
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.secret_guard import screen, texts_of
+from gitthreads.store.settings import Settings, team_mistakes
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.system.files import FileChangedError
 from gitthreads.system.lock import WriteLock
@@ -57,13 +58,13 @@ class Writer:
         self.repository = repository
         self.notify = notify
         # Both are read here, so that a wrong setting is found before anything is written.
-        self.author = clean_text(author or self.settings.author, "the author")
+        self.author = clean_text(author or self.settings.git.author, "the author")
         self.agent = current_agent()
-        self.commits = self.settings.is_on("gitthreads.autoCommit") if commit is None else commit
+        self.commits = self.settings.get("autoCommit") if commit is None else commit
 
     @cached_property
-    def settings(self) -> GitConfig:
-        return GitConfig(self.repository)
+    def settings(self) -> Settings:
+        return Settings(self.repository)
 
     def entry(self, thread: Thread, type: str, content: str, **attributes: object) -> Entry:
         """A new entry. Its time moves on by seconds until its id is unique in the thread."""
@@ -92,7 +93,7 @@ class Writer:
             raise UsageError(f"no such format: {format}", hint="use silver or kt")
         if format is None and thread_id is not None:
             return looks_like_kt(thread_id)
-        if chosen := format or self.settings.get("gitthreads.format"):
+        if chosen := format or self.settings.get("format", strict=True):
             return chosen == "kt"
         has_kt = bool(thread_paths(self.repository, paths.KT_FOLDER))
         return has_kt and not thread_paths(self.repository, paths.SILVER_FOLDER)
@@ -110,6 +111,8 @@ class Writer:
             self.after_writing([path])
         if secret:
             self._warn_of(secret, path)
+        for mistake in team_mistakes(self.repository):
+            self.notify(f"{mistake}; {mistake.hint}")
         if nearer := visible_folders(self.repository)[len(paths.FOLDERS) :]:
             package = one_line(paths.package_of(f"{nearer[0]}/"))
             self.notify(Note(f"new threads go to the root: {path}, though {package} has its own"))
@@ -213,6 +216,8 @@ class Writer:
         return None if taken else thread
 
     def after_writing(self, written: Sequence[str]) -> None:
+        if written:
+            register_driver(self.repository, self.notify, lambda: self.settings)
         for warning in unexplained_lock(self.repository) if written else ():
             self.notify(warning)
         for folder in self._folders_to_index(written):

@@ -83,7 +83,7 @@ def test_a_folders_note_comes_with_its_first_file_only(cited, store):
     assert "No imports" not in told(cited, "src/a.py", session_id="1")
 
 
-def test_the_constraint_comes_first_and_whole_within_800_characters(cited, store):
+def test_the_constraint_comes_first_and_whole_within_800_characters(cited, store, stores_secrets):
     rule = "Never " + "reorder these " * 20 + "ghp_" + "aB3dE6gH9" * 4 + " at all."
     store.append("limits", rule, type="constraint", files=["src/a.py"])
     for number in range(9):

@@ -203,7 +203,7 @@ def test_a_question_is_answered_by_its_id(call):
         assert call("append_entry", ref="one", text="Yes", answers=name)["answered"]["text"] == text
 
 
-def test_threads_are_kept_tidy(call, repo):
+def test_threads_are_kept_tidy(call, repo, stores_secrets):
     call("open_thread", title="Gateway", tags="api,old")
     call("open_thread", title="Cut")
     stored = call("append_entry", ref="gateway", text=f"Revoke {github_token()}", type="next")

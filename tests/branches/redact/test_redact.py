@@ -6,6 +6,8 @@ from tests.branches.helpers import diverge
 from tests.support.secrets import database_url, github_token, private_key
 from tests.support.statements import standing
 
+pytestmark = pytest.mark.usefixtures("stores_secrets")
+
 TOKEN = github_token()
 
 

@@ -34,11 +34,10 @@ def test_every_stored_field_is_refused_or_warned_of(repo, store, name):
     store.open("Gateway")
     if name == "rule":
         repo.run(*HIT, "--site", "a.py")
-    repo.git("config", "gitthreads.secrets", "refuse")
     refused = repo.run(*WRITES[name], status=None)
     assert refused.returncode and "--allow-secret" in refused.stderr
     assert files_with(repo, TOKEN) == []
-    repo.git("config", "--unset", "gitthreads.secrets")
+    repo.git("config", "gitthreads.secrets", "warn")
     warned = repo.run(*WRITES[name], status=5 if name == "card" else 0)  # it has no seat
     assert "looks like a GitHub token" in warned.stderr
     assert TOKEN not in refused.stderr + warned.stderr
@@ -46,21 +45,16 @@ def test_every_stored_field_is_refused_or_warned_of(repo, store, name):
     assert not list(repo.path.rglob(f"*{TOKEN[4:20].lower()}*"))
 
 
-@pytest.mark.parametrize("set_up", [["init"], ["install", "claude"]])
-def test_a_clone_that_is_set_up_refuses_unless_overridden(repo, store, notices, set_up):
+def test_a_secret_is_refused_unless_allowed(repo, store, notices):
     store.open("Gateway")
-    repo.run(*set_up)
     repo.run("append", "gateway", TOKEN, status=2)
     assert repo.run("append", "gateway", TOKEN, "--allow-secret").stderr == ""
     with allow_secrets():
         assert store.append("gateway", TOKEN).entry_count == 2
     assert notices == []
-    repo.git("config", "gitthreads.secrets", "warn")
-    repo.run(*set_up)
-    assert repo.git("config", "gitthreads.secrets") == "warn"
 
 
-def test_what_is_printed_or_learned_is_masked(repo, store):
+def test_what_is_printed_or_learned_is_masked(repo, store, stores_secrets):
     store.open(f"Rotate {TOKEN}", context=TOKEN, id="keys")
     store.append("keys", f"Use {TOKEN}", type="decision")
     store.close("keys", f"Revoked {TOKEN}", learn=True)
@@ -70,7 +64,7 @@ def test_what_is_printed_or_learned_is_masked(repo, store):
 
 
 @pytest.mark.parametrize("format", ["silver", "kt"])
-def test_verify_warns_of_a_new_secret_without_quoting_it(repo, store, format):
+def test_verify_warns_of_a_new_secret_without_quoting_it(repo, store, format, stores_secrets):
     thread = store.open("Gateway", context=f"Old:\n{github_token(1)}", format=format)
     repo.commit_all()
     store.append(thread.id, f"New:\n{TOKEN}")

@@ -1,0 +1,64 @@
+"""Each setting and its values. A new one is a line here, and a row in docs/settings.md."""
+
+from collections.abc import Callable
+from typing import Any
+
+_BOOLEAN_SPELLINGS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0", ""), False),
+}
+
+
+class Kind:
+    """`accepts` judges a value, and `from_git` makes one of the texts that git config has."""
+
+    def __init__(
+        self, expected: str, accepts: Callable[[Any], bool], from_git: Callable[[list[str]], object]
+    ) -> None:
+        self.expected = expected
+        self.accepts = accepts
+        self.from_git = from_git
+
+
+def one_of(*choices: str) -> Kind:
+    return Kind(" or ".join(choices), choices.__contains__, lambda texts: texts[-1].lower())
+
+
+def whole_number(least: int, most: int) -> Kind:
+    return Kind(
+        f"a whole number from {least} to {most}",
+        lambda value: type(value) is int and least <= value <= most,
+        lambda texts: int(texts[-1]) if texts[-1].isdecimal() and len(texts[-1]) < 19 else None,
+    )
+
+
+def _stays_inside(glob: object) -> bool:
+    if not isinstance(glob, str) or not glob.isprintable():
+        return False
+    return glob[:1] not in ("", "/", "~") and {"..", ".git"}.isdisjoint(glob.lower().split("/"))
+
+
+BOOLEAN = Kind(
+    "true or false",
+    lambda value: type(value) is bool,
+    lambda texts: _BOOLEAN_SPELLINGS.get(texts[-1].lower()),
+)
+GLOBS = Kind(
+    "a list of globs inside the repository",
+    lambda value: isinstance(value, list) and all(map(_stays_inside, value)),
+    list,
+)
+
+# Each key has its kind and its default. A pull can change these, so none may loosen a guard, name a
+# path outside the repository or run anything. In the team's file, `a.b` is `b` in the table `[a]`.
+TEAM_KEYS: dict[str, tuple[Kind, object]] = {
+    "format": (one_of("silver", "kt"), None),
+    "promptRecall": (BOOLEAN, True),
+    "reminder": (one_of("line", "stop", "off"), "line"),
+}
+# These are read from git config alone.
+PERSONAL_KEYS: dict[str, tuple[Kind, object]] = {
+    "autoCommit": (BOOLEAN, False),
+    "mergeDriver": (BOOLEAN, True),
+    "secrets": (one_of("refuse", "warn"), "refuse"),
+}
