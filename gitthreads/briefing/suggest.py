@@ -2,8 +2,9 @@
 
 import re
 
-from gitthreads.errors import UsageError
+from gitthreads.errors import Note, UsageError
 from gitthreads.model import Summary
+from gitthreads.text import one_line
 from gitthreads.threads.filters import Listing
 from gitthreads.threads.listing import list_threads
 from gitthreads.threads.reading import get_thread
@@ -26,4 +27,7 @@ def _is_settled(store: ThreadStore, thread: Summary) -> bool:
         return False
     if thread.wait is None:
         return True
-    return all(check.verdict == "met" for check in Waits(store).check(thread.path))
+    [check] = Waits(store).check(thread.path, unasked=True)
+    if check.verdict == "unchecked":
+        store.notify(Note(f"{one_line(thread.id)}: {check.detail}"))
+    return check.verdict == "met"

@@ -14,7 +14,7 @@ from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.reference import ROOT, covers, on_disk
 from gitthreads.errors import FileError
 from gitthreads.git.history_key import history_key
-from gitthreads.git.repository import confined
+from gitthreads.git.repository import in_work_tree
 from gitthreads.index.index import Index
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.system.files import read_file
@@ -137,7 +137,7 @@ class CitedNames:
 
     def _code(self, path: str) -> Code | None:
         with suppress(FileError):
-            data = read_file(confined(self.repository, path), _SOURCE_BYTES, path)
+            data = read_file(in_work_tree(self.repository, path), _SOURCE_BYTES, path)
             return None if data is None else Code(data)
         return None
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from gitthreads.citations.fingerprint import Code, digest
 from gitthreads.citations.reference import covers
 from gitthreads.errors import FileError
-from gitthreads.git.repository import confined
+from gitthreads.git.repository import in_work_tree
 from gitthreads.git.timed import TimedGit
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import FOLDER
@@ -28,7 +28,7 @@ class WorkTree:
     def code(self, path: str) -> Code:
         """Raises FileError if the file cannot be read."""
         if path not in self._code:
-            data = read_file(confined(self._git.repository, path), _LARGEST_FILE, path)
+            data = read_file(in_work_tree(self._git.repository, path), _LARGEST_FILE, path)
             if data is None:
                 raise FileError("no such file", path=path)
             self._code[path] = Code(data)

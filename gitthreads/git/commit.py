@@ -11,7 +11,7 @@ from gitthreads.git.process import Result, ask, literal, run
 from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.nested import by_holder
-from gitthreads.git.work_tree.status import changed_paths
+from gitthreads.git.work_tree.status import changed_paths, how_to_share
 from gitthreads.system.lock import LockTimeoutError, WriteLock
 from gitthreads.text import shell_word
 
@@ -154,7 +154,7 @@ def _refuse_unless_ready(
         if set(staged) - set(changed):
             raise _failed("a squash merge is in progress", "commit that")
     if ignored := [path for path in changed if states[path] == "!!"]:
-        raise _failed(f"git ignores {ignored[0]}", "run `gitthreads init` to fix the ignore rule")
+        raise _failed(f"git ignores {ignored[0]}", how_to_share(repository, ignored[0]))
     if os.environ.get("GIT_INDEX_FILE", "").endswith(".lock") or _called_from_our_commit():
         raise _failed("this is a hook of another commit", "let that commit finish")
 

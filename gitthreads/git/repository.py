@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from gitthreads.errors import FileError, UsageError
-from gitthreads.git.process import Process, ask
+from gitthreads.git.process import Process, ask, literal
+from gitthreads.system.file_kinds import is_same_kind
 from gitthreads.text import one_line, shell_word
 
 # Allows links into one folder outside the work tree. A pull that moves the link is refused again.
@@ -20,7 +21,7 @@ class Repository:
         self.root = root
         self.git_dir = git_dir
         self.start = ""  # the root-relative folder that it was found from
-        self.linked_folders: list[str] | None = None  # read when a link first leads outside
+        self.linked_folders: list[str] | None = None  # read when a link is first in doubt
         shared = _read_pointer(os.path.join(git_dir, "commondir"))
         self.common_dir = os.path.realpath(os.path.join(git_dir, shared)) if shared else git_dir
 
@@ -75,6 +76,26 @@ class Repository:
 
 
 def confined(repository: Repository, path: str) -> str:
+    """The real location of a file that we read or write, unless a link leads to another kind."""
+    real = in_work_tree(repository, path)
+    target = real.removeprefix(os.path.join(repository.root, ""))
+    if target == path or _keeps_its_place(path, target) or _is_allowed(repository, real):
+        return real
+    if not (os.path.isdir(real) or is_same_kind(path, target)):
+        cause = "another kind of file"
+    elif _has_ignored(repository, target):
+        cause = "what git ignores"
+    else:
+        return real
+    command = f"git config --add {LINKED_FOLDER} {one_line(shell_word(target))}"
+    raise FileError(
+        f"a symbolic link leads to {cause}, so it is neither read nor written",
+        path=path,
+        hint=f"remove the link, or if it is your own, allow its target in this clone: `{command}`",
+    )
+
+
+def in_work_tree(repository: Repository, path: str) -> str:
     """The real location of a root-relative path, unless a link leads it out of the work tree."""
     real = repository.root  # which is real already, so most paths need no resolving
     for name in path.split("/"):
@@ -85,12 +106,32 @@ def confined(repository: Repository, path: str) -> str:
         return real
     real = os.path.realpath(repository.path(path))
     inside = real.removeprefix(os.path.join(repository.root, ""))
-    if inside == real or ".git" in inside.lower().split(os.sep):
-        if repository.linked_folders is None:
-            repository.linked_folders = _linked_folders(repository)
-        if not any(_is_within(real, folder) for folder in repository.linked_folders):
-            raise _link_refusal(repository.root, path, real)
+    leads_out = inside == real or ".git" in inside.lower().split(os.sep)
+    if leads_out and not _is_allowed(repository, real):
+        raise _link_refusal(repository.root, path, real)
     return real
+
+
+def _keeps_its_place(path: str, target: str) -> bool:
+    """A threads folder that is kept elsewhere, as with `.planning -> docs/plans`."""
+    _, found, rest = f"{path}/".partition("/threads/")
+    return bool(found) and f"/{target}/".endswith(found + rest)
+
+
+def _is_allowed(repository: Repository, real: str) -> bool:
+    if repository.linked_folders is None:
+        repository.linked_folders = _linked_folders(repository)
+    return any(_is_within(real, folder) for folder in repository.linked_folders)
+
+
+def _has_ignored(repository: Repository, target: str) -> bool:
+    """Whether git ignores this file or folder, or anything in it that we might read."""
+    if ask(repository, "check-ignore", "-q", "--", f"./{target}").ok:
+        return True
+    if not os.path.isdir(repository.path(target)):
+        return False
+    inside = ask(repository, "ls-files", "-zoi", "--exclude-standard", "--", literal(target)).fields
+    return any(name.lower().endswith((".md", ".json", "/")) for name in inside)
 
 
 def _named_by_environment() -> tuple[str, str] | None:

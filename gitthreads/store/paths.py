@@ -1,5 +1,6 @@
 """Which files are threads, and what each is called."""
 
+from gitthreads.system.file_kinds import is_thread_name as is_thread_name
 from gitthreads.text import composed
 
 SILVER_FOLDER = ".planning/threads"
@@ -10,34 +11,6 @@ LEARNINGS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
 LEDGER = ".ai-dev-baseline/patterns.md"
 INDEX_NAME = "index.json"
 _SILVER_PREFIX = SILVER_FOLDER + "/"
-
-_NOT_THREADS = {
-    "readme.md",
-    "index.md",
-    "template.md",
-    "_template.md",
-    "thread-template.md",
-    "thread_template.md",
-}
-
-
-# Instructions for agents. They are upper case, and a thread called `agents` is a thread.
-_FOR_AGENTS = ("CLAUDE", "AGENTS", "AGENT", "GEMINI", "QWEN", "SKILL", "copilot-instructions")
-_INSTRUCTIONS = {f"{name}{kind}.md" for name in _FOR_AGENTS for kind in ("", ".local", ".override")}
-
-
-def is_thread_name(name: str, kt: bool) -> bool:
-    lower = name.lower()
-    if kt:
-        return lower[:3] == "kt-" and lower[-5:] == ".json"
-    # Not every `…-template.md`: a thread may well be about one.
-    return (
-        lower[-3:] == ".md"
-        and name[0] != "."
-        and lower not in _NOT_THREADS
-        and name not in _INSTRUCTIONS
-        and not ("template" in lower and name.endswith((".template.md", "TEMPLATE.md")))
-    )
 
 
 def is_searched_folder(name: str) -> bool:

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from gitthreads.errors import FileError, GitthreadsError
-from gitthreads.git.repository import Repository, confined
+from gitthreads.git.repository import Repository, in_work_tree
 from gitthreads.github.client import GitHub
 from gitthreads.github.process import ask_gh
 from gitthreads.store import paths
@@ -32,7 +32,7 @@ def answer(builtin: Builtin, repository: Repository, seconds: float) -> tuple[bo
 
 def _file_exists(repository: Repository, path: str) -> tuple[bool, str]:
     try:
-        os.stat(confined(repository, path))
+        os.stat(in_work_tree(repository, path))
     except (FileNotFoundError, NotADirectoryError):
         return False, f"{path} does not exist"
     except OSError as error:

@@ -14,9 +14,10 @@ from gitthreads.system.shell import run_predicate
 from gitthreads.text import one_line, shell_word
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.builtin_answers import answer
+from gitthreads.waits.checkout import Checkout
 from gitthreads.waits.trust import NOT_APPROVED, Approvals
 
-Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted"]
+Verdict = Literal["met", "waiting", "orphaned", "broken", "untrusted", "unchecked"]
 MAX_PARALLEL = 16
 _CANNOT_RUN = {126: "cannot be run", 127: "command not found"}
 
@@ -61,7 +62,17 @@ class Checks(Results[Check]):
 
 
 class Checker:
-    def __init__(self, repository: Repository, timeout: float, *, trust_all: bool = False) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        timeout: float,
+        *,
+        trust_all: bool = False,
+        unasked: bool = False,
+    ) -> None:
+        """`unasked` is for a hook or a command that needs no permission: it runs no pulled code."""
+        self._unasked = unasked
+        self._checkout = Checkout(repository)
         self._repository = repository
         self._timeout = timeout
         self._approvals = None if trust_all else Approvals(repository)
@@ -125,6 +136,12 @@ class Checker:
             command = f"gitthreads trust {shell_word(thread_id)}"
             why = "" if cause == NOT_APPROVED else f": {one_line(cause, 160)}"
             return "untrusted", f"not run{why}; read and approve it with `{command}`", ""
+        if self._approvals and not self._unasked:
+            self._approvals.note_check(predicate, self._checkout)
+        elif self._approvals and not self._approvals.may_run_unasked(predicate, self._checkout):
+            command = f"gitthreads check {shell_word(thread_id)}"
+            late = "overdue, " if wait.overdue else ""
+            return "unchecked", f"{late}not checked since the pull; run `{command}`", ""
         run = run_predicate(predicate, self._repository.root, seconds, self._stop)
         if run.status is None:
             return "broken", f"timed out after {seconds:.3g} s", run.output

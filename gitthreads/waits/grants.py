@@ -1,24 +1,33 @@
-"""What one approval covers: a wait, until it is closed, and the programs that it runs."""
+"""What one approval covers: a wait, until it is closed, and the programs that it names."""
 
 import os
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import file_digest
 from typing import NamedTuple, Self
 
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
+from gitthreads.system.shell_words import commands_run
 from gitthreads.waits.builtin import Builtin
-from gitthreads.waits.programs import programs_run_by
+
+# What these are given is data, which a pull may change. Any other file that is named may be run.
+_READERS = ("[", "[[", "test", "grep", "cmp", "diff", "wc", "ls", "stat", "jq")
 
 
 class Grant(NamedTuple):
-    """`programs` has each one's hash. With no `path`, it is for the first wait that uses it."""
+    """`programs` has each one's hash. With no `path`, it is for the first wait that uses it.
+
+    `marks` are the checkouts in which someone asked for it to be run, the latest first.
+    """
 
     programs: dict[str, str]
     path: str | None = None
     opened_at: str | None = None
     what: str | None = None
     closings: int = 0
+    marks: Sequence[list[str]] = ()
 
     def given_to(self, repository: Repository, path: str, opened_at: object, what: object) -> Self:
         closings = _stored(repository, path).closings
@@ -39,17 +48,27 @@ class Grant(NamedTuple):
 
 
 def hash_programs(repository: Repository, predicate: str) -> dict[str, str]:
-    """The programs of this clone that the predicate runs, by their paths from the root."""
+    """The programs of this clone that the predicate names, by their paths from the root."""
     hashes: dict[str, str] = {}
     if Builtin.in_predicate(predicate):
         return hashes
-    for location in sorted(programs_run_by(predicate, repository.root)):
+    for location in sorted(set(_named_files(predicate, repository.root))):
         name = location.removeprefix(os.path.join(repository.root, ""))
         if owner_of(repository, location):
             hashes[name] = "unreadable"
             with suppress(OSError), open(location, "rb") as file:
                 hashes[name] = file_digest(file, "sha256").hexdigest()
     return hashes
+
+
+def _named_files(predicate: str, root: str) -> Iterator[str]:
+    for command, folder in commands_run(predicate):
+        if command.program in _READERS:
+            continue
+        for word in (*command.words, *command.inputs):
+            name = re.sub(r"^[-\w]+=", "", word)
+            if os.path.isfile(location := os.path.normpath(os.path.join(root, folder, name))):
+                yield location
 
 
 def owner_of(repository: Repository, location: str) -> Repository | None:

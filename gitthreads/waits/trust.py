@@ -21,12 +21,14 @@ from gitthreads.system.files import as_file_error, read_file, replace_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.waits import claims
 from gitthreads.waits.builtin import Builtin
+from gitthreads.waits.checkout import Checkout
 from gitthreads.waits.grants import Grant, hash_programs, owner_of
 
 # A thread's path, and the fields of its wait.
 Placed = tuple[str, Mapping[str, Any]]
 
 NOT_APPROVED = "it is not approved"
+_MARKS_KEPT = 8  # for several worktrees and branches
 
 
 class Approvals:
@@ -54,6 +56,24 @@ class Approvals:
         changed = self._changed_programs(predicate, own)
         return f"{', '.join(changed)} changed since it was approved" if changed else None
 
+    def may_run_unasked(self, predicate: str, checkout: Checkout) -> bool:
+        """Whether nothing has been pulled since this text was approved, or checked on request."""
+        marks = (mark for grant in self._grants(predicate) for mark in grant.marks)
+        with suppress(FileError):
+            return any(map(checkout.is_own_work_since, marks))
+        return False
+
+    def note_check(self, predicate: str, checkout: Checkout) -> None:
+        """Someone has had it run on these files, so a hook may run it on them too."""
+
+        def marked(grant: Grant) -> Grant:
+            older = [mark for mark in grant.marks if mark != checkout.mark]
+            return grant._replace(marks=[checkout.mark, *older][:_MARKS_KEPT])
+
+        with suppress(FileError):  # read-only, as in a sandbox
+            if any(marked(grant) != grant for grant in self._grants(predicate)):
+                self._update(predicate, lambda old: list(map(marked, old)))
+
     def covers_text(self, predicate: str) -> bool:
         """Whether an active wait with this text is approved, or the next one would be."""
         if not (grants := self._grants(predicate)):
@@ -70,7 +90,11 @@ class Approvals:
         if any(old.path is None for old in self._grants(predicate)):
             for placed in self.waits_with(predicate)[:1]:
                 self.refusal(*placed)  # so that no grant is left over for a later wait
-        self._update(predicate, lambda old: [*(one for one in old if one not in new), *new])
+        self._update(
+            predicate, lambda old: [*(g for g in old if g._replace(marks=()) not in new), *new]
+        )
+        if not Builtin.in_predicate(predicate):
+            self.note_check(predicate, Checkout(self._repository))
 
     def approve_claims(self) -> None:
         """Record the waits that were added in a sandbox. Inside it, the claims stay."""

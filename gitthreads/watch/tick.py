@@ -136,7 +136,9 @@ def _orphaned_waits(store: ThreadStore, state: WatchState) -> Iterator[Trigger]:
         # A wait is judged by its newest copy: another worktree may have snoozed or closed it.
         newest_here = [thread for at, thread in due if at is worktree]
         where = "" if worktree is store.repository else f"-C {shell_word(worktree.root)} "
-        for check in Waits(ThreadStore(worktree, store.notify)).check_threads(newest_here):
+        for check in Waits(ThreadStore(worktree, store.notify)).check_threads(
+            newest_here, unasked=True
+        ):
             if check.needs_attention:
                 facts = f"{check.verdict}, owner {check.owner or 'unknown'}"
                 heading = f"wait {check.id} is past its deadline ({facts})"

@@ -1,11 +1,9 @@
-"""An approval covers one wait, and the programs that it runs."""
-
-import os
+"""An approval covers one wait, and the programs that it names."""
 
 import pytest
 
 from gitthreads.waits import Waits
-from gitthreads.waits.programs import programs_run_by
+from gitthreads.waits.grants import hash_programs
 
 CHECK = "sh check.sh"
 
@@ -109,48 +107,13 @@ def test_the_author_owns_a_wait(repo, store):
     assert store.list()[0].wait.owner == "bob"
 
 
-RUNS = {
-    "a.sh": [
-        *("./a.sh data", "bash -eo pipefail a.sh data", "/bin/sh -e ./a.sh", ". ./a.sh"),
-        *("source a.sh", "sh < a.sh", "cat a.sh | bash", 'eval "$(cat a.sh)"', "sh a.sh < data"),
-        *('bash -c "$(<a.sh)"', "bash -lc 'true && ./a.sh data'", '[ "$(sh a.sh)" = ok ]'),
-        *("X=1 env -i Y=2 timeout -k 1 5s nice -n 3 ./a.sh data", 'S=a.sh; sh "$S"', "! ./a.sh"),
-        *('"$(git rev-parse --show-toplevel)/a.sh"', "$PWD/a.sh", "if sh a.sh; then cat data; fi"),
-        *("for f in *.sh; do sh $f; done", "cat data | xargs -n1 sh a.sh", "cat data | sh a.sh"),
-        *("awk -f a.sh data", "jq -ef a.sh data", "perl -w a.sh", "sh a.sh; echo '"),
-        *("source <(cat a.sh)", "bash <(cat a.sh)", "ruby -Ilib a.sh data", "bash -s < a.sh"),
-    ],
-    "bin/b.py": [
-        *("python3.12 -W ignore -u bin/b.py data", "python -m bin.b data", "uv run bin/b.py data"),
-        *(
-            "cd bin && python b.py",
-            "(cd bin; ./b.py)",
-            "PATH=bin:$PATH b.py",
-            "python3 - < bin/b.py",
-        ),
-        *("poetry run python bin/b.py", "node --no-warnings bin/b.py data"),
-    ],
-    "bin/Makefile": ["make -s -C bin test", "make --file=bin/Makefile"],
-    "": [
-        *("grep -f data a.sh", "test -x ./a.sh", "cat a.sh", "timeout 5 cat ./a.sh", "[ -f a.sh ]"),
-        *("python -c 'import sys' data", "awk '/x/' data", "python -m json.tool data", "\0"),
-        *("cat data | python -c 'pass'", "sh -c 'grep x data'", "if [ -s data ]; then true; fi"),
-        *("perl -ne 'exit 1' data", "node -e 1 data"),
-    ],
-}
-
-
-def test_the_programs_of_a_command_are_told_from_its_data(tmp_path):
-    (tmp_path / "bin").mkdir()
-    for name in ("a.sh", "bin/b.py", "bin/Makefile", "data"):
-        (tmp_path / name).touch()
-
-    def found(command):
-        paths = programs_run_by(command, str(tmp_path))
-        return " ".join(os.path.relpath(p, tmp_path) for p in paths if p.startswith(str(tmp_path)))
-
-    wanted = {command: name for name, commands in RUNS.items() for command in commands}
-    assert {command: found(command) for command in wanted} == wanted
+def test_a_file_that_is_named_is_a_program_unless_it_is_only_read(repo, store):
+    repo.write("bin/a", "")
+    runs = ["./bin/a", "any-tool --file=bin/a", "cd bin && sh a", "sh < bin/a", "cat bin/a | sh"]
+    runs += ["bash -c 'true && bin/a'", '[ "$(sh bin/a)" = ok ]', "S=bin/a; sh $S"]
+    reads = ["grep -q x bin/a", "! test -s bin/a", "jq -e .ok bin/a", "\0"]
+    named = [one for one in (*runs, *reads) if "bin/a" in hash_programs(store.repository, one)]
+    assert named == runs
 
 
 def test_a_wait_for_a_thread_takes_no_match_from_inside_a_word(store, waits):

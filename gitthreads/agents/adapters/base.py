@@ -10,7 +10,7 @@ from gitthreads.agents.patch import edits_in, is_patch
 Json = dict[str, object]
 
 ROUTER_SKILL = "skills/thread/SKILL.md"
-# What an agent may run without asking. A rule cannot leave out a flag, so a command is here only
+# What an agent may run without asking. Not all can leave out a flag, so a command is here only
 # if none of its flags runs or approves a command, or writes elsewhere. That rules out `add`
 # (--predicate) and `handoff` (--check).
 ALLOWED_COMMANDS = (
@@ -18,6 +18,8 @@ ALLOWED_COMMANDS = (
     *("open", "append", "retire", "resume", "edit", "close", "reopen", "snooze", "route"),
     *("inbox", "ack", "roster"),
 )
+# These ask all the same, in an agent that has rules for it.
+ASKING_FLAGS = ("--commit", "--allow-secret")
 ALLOWED_TOOLS = (
     *("list_threads", "read_thread", "search_threads", "recall", "why", "read_log"),
     *("get_handoff", "read_ledger"),
@@ -197,6 +199,9 @@ class Adapter:
     permissions_key = ""
     command_rule = ""
     tool_rule = ""
+    # The list of what asks even if it is allowed, and how that names a flag of ours.
+    asking_key = ""
+    flag_rule = ""
     project_permissions_hide_users = False
     # Another agent whose skills it reads too, and the list in its settings that hides one.
     reads_skills_of = ""

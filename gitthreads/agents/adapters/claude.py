@@ -54,6 +54,8 @@ class Claude(Adapter):
     permissions_key = "permissions.allow"
     command_rule = "Bash(gitthreads {} *)"
     tool_rule = "mcp__gitthreads__{}"
+    asking_key = "permissions.ask"
+    flag_rule = "Bash(gitthreads *{}*)"
     disable_plugin_command = "claude plugin disable"
 
     def project_paths(self) -> Paths:

@@ -44,7 +44,9 @@ def _check(repository: Repository, own: dict[str, Any], started: float) -> list[
     # The longest unchecked go first. Shuffling the rest stays fair when no order can be saved.
     rank = {path: at for at, path in enumerate(read_memo(repository, _ORDER) or [])}
     order = sorted(own, key=lambda path: (rank.get(path, -1), random.random()))
-    checker = Checker(repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default())
+    checker = Checker(
+        repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default(), unasked=True
+    )
     checks = checker.check_all(
         [(paths.id_of(path), path, Wait(**own[path])) for path in order],
         until=started + environment.HOOK_TOTAL_BUDGET.read_or_default(),
@@ -61,7 +63,7 @@ def _check(repository: Repository, own: dict[str, Any], started: float) -> list[
     lines = [
         f"- {one_line(check.id, 80)} ({check.verdict}, due {deadline_text(check.wait)}): "
         + one_line(mask(check.why or check.wait.what or ""), 200)
-        + (f" [{one_line(mask(check.detail), 120)}]" if check.verdict != "orphaned" else "")
+        + (f" [{one_line(mask(check.detail), 200)}]" if check.verdict != "orphaned" else "")
         + f"\n  {wait_facts(check.wait, beside=check.why or check.wait.what or '')}"
         for check in failing[:_NAMED]
     ]

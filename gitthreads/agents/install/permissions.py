@@ -1,6 +1,6 @@
 """Letting an agent read and write threads without asking."""
 
-from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS
+from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS, ASKING_FLAGS
 from gitthreads.agents.install.manifest import record, recorded
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
@@ -8,7 +8,7 @@ from gitthreads.agents.install.scope import Scope
 _NOTE = (
     "{} now runs these without asking: gitthreads "
     + ", ".join(ALLOWED_COMMANDS)
-    + ". What runs or approves a command, such as add, check and trust, still asks"
+    + ". What runs or approves a command, such as add, check, commit and trust, still asks"
 )
 
 
@@ -23,12 +23,15 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
         if tools:
             rules += map(agent.tool_rule.format, ALLOWED_TOOLS)
         is_new = keep_in_list(plan, scope, agent.permissions_key, rules, "permission")
+    if agent.asking_key:
+        asking = list(map(agent.flag_rule.format, ASKING_FLAGS))
+        keep_in_list(plan, scope, agent.asking_key, asking, "confirmation")
     if is_new:
         plan.next_steps.append(_NOTE.format(agent.title))
 
 
 def remove_permissions(plan: InstallPlan) -> None:
-    if key := plan.scope.agent.permissions_key:
+    for key in filter(None, (plan.scope.agent.asking_key, plan.scope.agent.permissions_key)):
         keep_in_list(plan, plan.scope, key, [], "permission")
 
 

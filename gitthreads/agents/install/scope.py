@@ -6,7 +6,7 @@ from gitthreads.agents.adapters.base import Adapter
 from gitthreads.config.environment import Variable
 from gitthreads.config.folders import state_folder
 from gitthreads.git.clone import worktree_state_dir
-from gitthreads.git.repository import Repository, confined
+from gitthreads.git.repository import Repository, confined, in_work_tree
 
 
 class Scope:
@@ -26,7 +26,12 @@ class Scope:
 
     def locate(self, name: str) -> str:
         """The real file. The user's links may lead anywhere, as into a dotfiles repository."""
-        return confined(self.repository, name) if self.repository else os.path.realpath(name)
+        if not self.repository:
+            return os.path.realpath(name)
+        # Agents share files through links, under any name and in any folder.
+        real = in_work_tree(self.repository, name)
+        is_alike = os.path.splitext(real)[1] == os.path.splitext(name)[1]
+        return real if is_alike else confined(self.repository, name)
 
     def shown(self, name: str) -> str:
         home = os.path.join(self.root, "")

@@ -77,7 +77,8 @@ def _sync_skills(plan: InstallPlan, scope: Scope, wanted: dict[str, bytes]) -> N
         found = {path: _digest(plan.read(_name(scope, path))) for path in paths}
         if all(found[p] in (None, installed.get(p), _digest(shipped.get(p))) for p in paths):
             for path in paths:
-                if found[path] != _digest(wanted.get(path)):
+                is_kept = path not in wanted and _is_shared(plan, scope, path)
+                if found[path] != _digest(wanted.get(path)) and not is_kept:
                     plan.write(_name(scope, path), wanted.get(path))
             listed |= {path: str(_digest(wanted[path])) for path in paths if path in wanted}
         elif wanted or was_ours:
@@ -86,6 +87,18 @@ def _sync_skills(plan: InstallPlan, scope: Scope, wanted: dict[str, bytes]) -> N
             plan.warnings.append(f"{scope.shown(_name(scope, skill))}: kept, as {why}{then}")
             listed |= was_ours if wanted else {}
     record(plan, scope, "files", listed)
+
+
+def _is_shared(plan: InstallPlan, scope: Scope, path: str) -> bool:
+    """Whether another agent's install has this very file, through a link."""
+    location = scope.locate(_name(scope, path))
+    for agent in ADAPTERS.values():
+        if agent.has_hooks and agent is not scope.agent:
+            other = Scope(agent, scope.repository)
+            is_same = os.path.realpath(os.path.join(other.root, _name(other, path))) == location
+            if is_same and path in installed_files(plan, other):
+                return True
+    return False
 
 
 def _name(scope: Scope, path: str) -> str:

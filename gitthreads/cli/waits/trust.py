@@ -15,7 +15,7 @@ from gitthreads.waits.waits import Waits
 
 _CAVEAT = (
     "Approval lasts until the wait is closed. It covers this text and the programs named under it, "
-    "but not what they call or read: a pull can change that."
+    "but not what they call or read. After a pull, it runs again only when you `check` it."
 )
 
 

@@ -5,6 +5,7 @@ import re
 
 from gitthreads.git.process import Process, ask, literal
 from gitthreads.git.repository import Repository
+from gitthreads.text import one_line, shell_word
 
 _STATUS = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
 
@@ -37,6 +38,24 @@ def ignoring_rule(repository: Repository, path: str) -> tuple[str, int, str] | N
     explained = ask(repository, *check, "-v", "--", path).checked().text
     source, line, pattern = re.split(r":(\d+):", explained.rpartition("\t")[0], maxsplit=1)
     return source, int(line), pattern
+
+
+def is_ignored(repository: Repository, path: str) -> bool:
+    """A tracked file is not, whatever the rules say."""
+    return ask(repository, "check-ignore", "-q", "--", f"./{path}").ok
+
+
+def start_listing_ignored(repository: Repository, folder: str) -> Process:
+    return Process(repository, ["ls-files", "-zoi", "--exclude-standard", "--", literal(folder)])
+
+
+def how_to_share(repository: Repository, ignored: str) -> str:
+    """`init` lets a folder in, and leaves a rule for one file alone."""
+    if is_ignored(
+        repository, os.path.join(os.path.dirname(ignored), "another" + os.path.splitext(ignored)[1])
+    ):
+        return "to share its folder, run `gitthreads init`"
+    return f"to share it, run `git add --force {one_line(shell_word(ignored))}`"
 
 
 def sparse_paths(repository: Repository, *under: str) -> list[str]:

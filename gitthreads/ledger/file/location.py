@@ -3,7 +3,8 @@
 import os
 
 from gitthreads.config import environment
-from gitthreads.git.repository import Repository
+from gitthreads.errors import FileError
+from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
 
 DEFAULT_PATH = paths.LEDGER
@@ -18,9 +19,13 @@ def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = 
     root = os.path.join(repository.root, "")
     written = os.path.normpath(repository.path(named))
     real = os.path.realpath(written)
-    # A symlink out of the work tree is left unresolved, so that reading it is refused.
-    leads_out = written.startswith(root) and not real.startswith(root)
-    return (written if leads_out else real).removeprefix(root)
+    if written.startswith(root) and real != written:
+        try:
+            confined(repository, inside := written.removeprefix(root))
+        except FileError:
+            return inside  # left unresolved, so that reading it is refused
+        real = real if real.startswith(root) else written
+    return real.removeprefix(root)
 
 
 def versioned(path: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document, Edit
+from gitthreads.git.work_tree.status import is_ignored
 from gitthreads.knowledge.duplicates import DUPLICATE_OF, survivor_of
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.knowledge.statement import disagreements
@@ -172,6 +173,12 @@ def _learn(writer: Writer, threads: list[Thread]) -> list[str]:
     """Record the lessons, and return the path to commit with the threads, if any."""
     repository = writer.repository
     path = learnings_path(repository)
+    if not is_ignored(repository, path):
+        private = [one for one in threads if is_ignored(repository, one.path)]
+        for one in private:
+            writer.notify(f"git ignores {one.path}, so its lessons are kept out of {path}")
+        if not (threads := [one for one in threads if one not in private]):
+            return []
     if not (threads := [one for one in threads if not is_used_for(repository, one.path)]):
         writer.notify(Note(f"`gitthreads fold` will add the lessons to {path}"))
         return []

@@ -7,6 +7,7 @@ from gitthreads.formats.lines import is_conflict_marker
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.nested import uncommitted
+from gitthreads.git.work_tree.status import how_to_share
 from gitthreads.ledger.operations import Ledger
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
@@ -28,10 +29,20 @@ def commit_changes(store: ThreadStore, message: str | None = None) -> str | None
     learnings = learnings_path(repository)
     others = [learnings] if os.path.isabs(ledger) else [learnings, ledger]
     changed = uncommitted(repository, *every_folder(repository), *others, fragments.FOLDER)
+    ignored = [path for path, state in changed.items() if state == "!!"]
+    changed = {path: state for path, state in changed.items() if state != "!!"}
+    _name_ignored(
+        store,
+        [
+            p
+            for p in ignored
+            if paths.is_thread_path(p) or p == ledger or fragments.is_fragment_path(p)
+        ],
+    )
     threads = sorted(filter(paths.is_thread_path, changed))
     ours = [*threads, *(path for path in changed if paths.is_index_path(path) or path == ledger)]
     waiting = [p for p in changed if fragments.is_fragment_path(p) or p == fragments.SWITCH]
-    if changed.get(learnings, "!!") != "!!" and has_only_generated_changes(repository):
+    if learnings in changed and has_only_generated_changes(repository):
         ours.append(learnings)
     if conflicted := next((path for path in ours if _has_markers(repository, path)), None):
         raise not_committed("it has a merge conflict", "run `gitthreads reconcile`", conflicted)
@@ -53,6 +64,14 @@ def commit_changes(store: ThreadStore, message: str | None = None) -> str | None
         subject = [named] if threads or not evidence else []
         message = "\n\n".join([*subject, *evidence])
     return commit_paths(repository, [*ours, *waiting], message)
+
+
+def _name_ignored(store: ThreadStore, ignored: list[str]) -> None:
+    if ignored:
+        names = one_line(ignored[0]) + f" and {len(ignored) - 1} more" * bool(ignored[1:])
+        store.notify(
+            f"left out what git ignores: {names}; {how_to_share(store.repository, ignored[0])}"
+        )
 
 
 def _has_markers(repository: Repository, path: str) -> bool:

@@ -5,6 +5,7 @@ import os
 from gitthreads.errors import FileError
 from gitthreads.formats.json.index_json import render_index
 from gitthreads.git.repository import Repository, confined
+from gitthreads.git.work_tree.status import is_ignored, start_listing_ignored
 from gitthreads.index.index import Index
 from gitthreads.sources import threads
 from gitthreads.store import paths
@@ -37,8 +38,11 @@ def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
         path = paths.index_path(folder)
         package = paths.package_of(path)  # its threads are seen only from inside it
         inside = Repository.discover(repository.path(package)) if package else repository
+        ignoring = start_listing_ignored(repository, folder)
         # An empty KT folder must not make a store of markdown threads be indexed.
         rows = Index(inside, threads).facts("index_row") if thread_paths(inside, folder) else {}
+        if (ignored := set(ignoring.wait().fields)) and not is_ignored(repository, path):
+            rows = {thread: row for thread, row in rows.items() if thread not in ignored}
         hidden = hidden_threads(inside)
         if any(paths.folder_of(thread) == folder for thread in hidden):
             cause = "cannot be rebuilt while the sparse checkout leaves threads out"

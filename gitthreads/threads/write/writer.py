@@ -9,14 +9,23 @@ from functools import cached_property
 
 from gitthreads import times
 from gitthreads.config.agent import ATTRIBUTE, current_agent
-from gitthreads.errors import CommitError, FileError, GitthreadsError, Note, ThreadError, UsageError
+from gitthreads.errors import (
+    CommitError,
+    FileError,
+    GitthreadsError,
+    Note,
+    ThreadError,
+    UsageError,
+    not_committed,
+)
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
 from gitthreads.git.commit import commit_paths
+from gitthreads.git.commit_hooks import runs_hooks
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.activity import unexplained_lock
-from gitthreads.git.work_tree.status import ignoring_rule
+from gitthreads.git.work_tree.status import how_to_share, ignoring_rule, is_ignored
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.model import KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths
@@ -61,6 +70,7 @@ class Writer:
         self.author = clean_text(author or self.settings.git.author, "the author")
         self.agent = current_agent()
         self.commits = self.settings.get("autoCommit") if commit is None else commit
+        self._commit_was_asked = bool(commit)
 
     @cached_property
     def settings(self) -> Settings:
@@ -120,7 +130,7 @@ class Writer:
             source, line, pattern = rule
             self.notify(
                 f"git ignores {path} (`{pattern}` in {source}:{line}), so it would never be "
-                "committed; run `gitthreads init`"
+                f"committed; {how_to_share(self.repository, path)}"
             )
         return thread
 
@@ -175,13 +185,25 @@ class Writer:
         ]
         subject = one_line(f"threads: {action} {', '.join(thread.id for thread in threads)}", 100)
         try:
+            # An agent writes without permission, and a pull can change what git's hooks run.
+            if self.agent and runs_hooks(self.repository, written):
+                cause, hint = "an agent's write runs no git hooks", "run `gitthreads commit`"
+                if self._commit_was_asked:
+                    raise not_committed(cause, hint)
+                self.notify(Note(f"{not_committed(cause)}; {hint}"))
+                return
             commit_paths(self.repository, [*written, *map(paths.index_path, folders)], subject)
         except CommitError as error:
             error.threads = tuple(threads)
             raise
 
     def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
-        if not is_used_for(self.repository, document.summary.path):
+        path = document.summary.path
+        # A fragment would take an ignored thread's text into git.
+        if not is_used_for(self.repository, path) or (
+            not fragments.fragment_paths(self.repository, path)
+            and is_ignored(self.repository, path)
+        ):
             return ThreadChange(self.repository, document, plan)
         return FragmentChange(self.repository, document, plan)
 

@@ -135,3 +135,15 @@ def test_a_file_that_the_agent_rewrites_meanwhile_is_not_overwritten(repo, store
     with pytest.raises(FileError, match="settings"):
         run_steps(Scope(ADAPTERS["claude"], store.repository), [step])
     assert repo.read("settings") == "theirs" and not (repo.path / "first").exists()
+
+
+@pytest.mark.parametrize("order", [("codex", "claude"), ("claude", "codex")])
+def test_skills_shared_through_a_link_stay_until_both_agents_go(repo, order):
+    repo.write(".agents/skills/.keep", "")
+    (repo.path / ".claude").mkdir()
+    (repo.path / ".claude/skills").symlink_to("../.agents/skills")
+    for agent in order:
+        repo.run("install", agent)
+    for agent, left in zip(order, (4, 0), strict=True):
+        repo.run("uninstall", agent)
+        assert len(list(repo.path.glob(".agents/skills/*/SKILL.md"))) == left

@@ -186,7 +186,7 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert (
         install("claude", repo.path).changes[0].detail
-        == "add 5 hooks; guard 1 hook; add 20 permissions"
+        == "add 5 hooks; guard 1 hook; add 21 permissions; add 2 confirmations"
     )
     assert handlers(settings)["UserPromptSubmit"]["command"].endswith("|| true")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]

@@ -22,6 +22,7 @@ USES = {
     "suggest-close": ("--phase=1",),
     "open": ("Another",),
     "append": ("late", "text"),
+    "retire": ("late", "1", "--reason=no"),
     "edit": ("late", "--tag=x"),
     "snooze": ("late", "2021-01-01"),
     "close": ("late", "--resolution=done"),
@@ -99,3 +100,9 @@ def test_gemini_gets_a_policy_in_the_home_and_no_redirection(home):
     shell, _ = tomllib.loads((home / ".gemini/policies/gitthreads.toml").read_text())["rule"]
     assert "gitthreads append" in shell["commandPrefix"] and "allowRedirection" not in shell
     assert "tools" not in json.loads((home / ".gemini/settings.json").read_text())
+
+
+def test_claude_asks_before_a_commit_or_a_secret(repo):
+    install("claude", repo.path)
+    asking = json.loads(repo.read(".claude/settings.json"))["permissions"]["ask"]
+    assert asking == ["Bash(gitthreads *--commit*)", "Bash(gitthreads *--allow-secret*)"]
