@@ -46,7 +46,7 @@ def test_a_duplicate_is_linked_until_it_is_reopened(repo, store, refs):
     assert duplicates_of(statements_of(store.get(survivor))) == others[1:]
 
 
-def test_closing_names_the_steps_and_keeps_the_lessons_that_were_typed_by_hand(repo):
+def test_closing_names_the_steps_and_keeps_the_lessons_that_were_typed_by_hand(repo, store):
     sections = {
         "Next steps": "- ~~Copy it~~\n- Measure it",
         "Do not reopen": "- Kafka",
