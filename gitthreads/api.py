@@ -21,7 +21,7 @@ from gitthreads.recall.why import list_citations, why
 from gitthreads.setup.doctor import DoctorReport, examine
 from gitthreads.setup.init import InitResult, initialise
 from gitthreads.site.result import Progress, Site
-from gitthreads.threads.listing import list_threads
+from gitthreads.threads.elsewhere.everywhere import list_anywhere
 from gitthreads.threads.log import read_log
 from gitthreads.threads.reading import get_thread, read_statements
 from gitthreads.threads.store import ThreadStore
@@ -42,7 +42,7 @@ class Store(ThreadStore):
     """
 
     get = get_thread
-    list = list_threads
+    list = list_anywhere
     statements = read_statements
     log = read_log
     search = search

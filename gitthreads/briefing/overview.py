@@ -12,7 +12,8 @@ from gitthreads.git.work_tree.status import read_changes, start_status
 from gitthreads.index.summaries import problems, summaries, summaries_at
 from gitthreads.knowledge.statement import supersession
 from gitthreads.model import Status, Summary
-from gitthreads.sources import registry, threads
+from gitthreads.sources import threads
+from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store import paths
 from gitthreads.store.dates import with_dates
 from gitthreads.store.fragments.folder import FOLDER, by_thread, threads_of
@@ -38,10 +39,10 @@ class Overview:
         self.git_error: str | None = None
         self.touched: set[str] = set()
         git = self._start_git()  # it runs while the threads are listed
-        self._index = index = store.index(*registry.IN_WORK_TREE)
+        self._index = index = store.index(*IN_WORK_TREE)
         self.threads = listing_of(index, Filter("active"))
         self.problems = self.threads.problems
-        others = [source for source in registry.IN_WORK_TREE if source is not threads]
+        others = [source for source in IN_WORK_TREE if source is not threads]
         self.paused = with_dates(repository, [t for one in others for t in summaries(index, one)])
         self.unreadable_paused = [problem for one in others for problem in problems(index, one)]
         self._finish_git(git)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from gitthreads.git.repository import Repository
 from gitthreads.knowledge.statement import Reference
@@ -61,6 +60,8 @@ def _reference(repository: Repository, word: str, folder: str) -> Reference | No
     # The main worktree's root, since all the worktrees share what is found.
     name = place[1].rstrip(". ").removeprefix(repository.common_dir.removesuffix(".git"))
     if "%" in name:
+        from urllib.parse import unquote  # heavy, and seldom needed
+
         name = unquote(name)
     if name.startswith("../"):
         name = os.path.normpath(f"{folder}/{name}") + "/" * name.endswith("/")

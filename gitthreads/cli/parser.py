@@ -13,7 +13,6 @@ from typing import Any, NoReturn
 
 from gitthreads.cli.registry import ALIASES, COMMANDS, all_commands, first_screen
 from gitthreads.cli.render.output import say
-from gitthreads.cli.suggestions import spelled_like, suggest_commands
 from gitthreads.errors import UsageError
 from gitthreads.secrets import allow_secrets
 
@@ -134,6 +133,8 @@ def _parse(parser: Parser, words: list[str]) -> Arguments:
 
 def _unknown(word: str, group: Parser | None = None) -> UsageError:
     program = group.prog if group else "gitthreads"
+    from gitthreads.cli.suggestions import spelled_like, suggest_commands  # no command was chosen
+
     meant = spelled_like(word, group.subcommands) if group else suggest_commands(word)
     choices = " or ".join(f"`{program} {command}`" for command in meant)
     hint = f"did you mean {choices}?" if meant else f"see `{program} --help`"

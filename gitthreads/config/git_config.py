@@ -1,24 +1,41 @@
 """Reading our part of git config, which no pull can change."""
 
+import os
+
 from gitthreads.config import environment
 from gitthreads.config.agent import seat_name
 from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
-from gitthreads.errors import UsageError
-from gitthreads.git.process import Process
+from gitthreads.errors import FileError, UsageError
+from gitthreads.git.process import ask
 from gitthreads.git.repository import LINKED_FOLDER, Repository
+from gitthreads.system.files import read_file
 
 
-def start_reading(repository: Repository) -> Process:
-    """For a caller that has other work to do while git runs. Give it to `GitConfig`."""
-    return Process(repository, ["config", "-z", "--get-regexp", r"^(gitthreads\.|user\.name$)"])
+def may_be_set(repository: Repository, key: str) -> bool:
+    """False if no file of the user's or the repository's names the key, or includes another.
+
+    Asking git would be a seventh of the prompt hook's time.
+    """
+    home = os.path.expanduser("~")
+    files = [f"{repository.common_dir}/config", f"{repository.git_dir}/config.worktree"]
+    files += [f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config"]
+    files += [f"{home}/.gitconfig", "/etc/gitconfig"]
+    try:
+        text = b"".join(read_file(file, 1 << 20) or b"" for file in files).lower()
+    except FileError:
+        return True
+    is_redirected = any(
+        name.startswith("GIT_CONFIG") and name != "GIT_CONFIG_NOSYSTEM" for name in os.environ
+    )
+    return is_redirected or b"[include" in text or key.rpartition(".")[2].lower().encode() in text
 
 
 class GitConfig:
     """`gitthreads.*` and the user's name, read with one git process."""
 
-    def __init__(self, repository: Repository, started: Process | None = None) -> None:
+    def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        answer = (started or start_reading(repository)).wait()
+        answer = ask(repository, "config", "-z", "--get-regexp", r"^(gitthreads\.|user\.name$)")
         if answer.status > 1:  # 1 is "none set"
             raise UsageError(f"cannot read git's settings: {answer.errors}")
         self._values: dict[str, list[str]] = {}

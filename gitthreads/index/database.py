@@ -35,7 +35,8 @@ _SCHEMA = """
     CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT, source, path, stamp, digest, UNIQUE (path, source)
     );
-    CREATE TABLE threads (file INTEGER PRIMARY KEY, source, path, status, age, summary);
+    CREATE TABLE threads (file INTEGER PRIMARY KEY, source, path, status, age);
+    CREATE TABLE summaries (file INTEGER PRIMARY KEY, summary);
     CREATE TABLE statements (file INTEGER PRIMARY KEY, data);
     CREATE TABLE facts (name, file, value, PRIMARY KEY (name, file)) WITHOUT ROWID;
     CREATE INDEX facts_by_file ON facts (file);

@@ -141,6 +141,13 @@ class FullText:
             database.write("DELETE FROM text_to_add WHERE kind = ? AND file = ?", self._kind, file)
             if count % _FILES_PER_COMMIT == 0:
                 database.save_progress()
+        if not limit and len(waiting) > _FILES_PER_COMMIT // 2:
+            self._optimize(self._kind)
+
+    def _optimize(self, *kinds: str) -> None:
+        """Merge FTS5's segments, which speeds up queries and drops what was deleted."""
+        for table in (table for kind in kinds for table in _KINDS[kind][2]):
+            self._database.write(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def _write(self, kind: str, file: int, command: str | None) -> None:
         [(data,)] = self._database.read("SELECT data FROM statements WHERE file = ?", file)
@@ -156,8 +163,7 @@ class FullText:
     def _purge(self) -> None:
         """Leave no trace of text that the files have lost, which may have been a secret."""
         database = self._database
-        for table in (table for _, _, tables in _KINDS.values() for table in tables):
-            database.write(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        self._optimize(*TEXT_KINDS)
         database.write("DELETE FROM memos WHERE name LIKE 'text:%'")
         database.vacuum()
         database.set_state(HAS_TRACES, None)

@@ -116,8 +116,8 @@ class Index:
     def fields(self, condition: str, *values: object, limit: int = -1) -> list[dict[str, Any]]:
         """Those of each `Summary` that meets an SQL condition, the most recently active first."""
         statement = (
-            f"SELECT summary FROM threads WHERE source IN ({self.source_names}) "
-            f"AND ({condition}) ORDER BY age, path LIMIT {limit}"
+            "SELECT summary FROM threads CROSS JOIN summaries USING (file) "
+            f"WHERE source IN ({self.source_names}) AND ({condition}) ORDER BY age, path LIMIT {limit}"
         )
         return self.query(
             lambda database: [marshal.loads(row) for (row,) in database.read(statement, *values)]

@@ -43,7 +43,9 @@ def summary_fields(thread: Summary) -> dict[str, Any]:
 def summary_from(values: dict[str, Any]) -> Summary:
     values["status"] = _STATUSES[values["status"]]
     values["wait"] = values["wait"] and Wait(**values["wait"])
-    return Summary(**values)
+    summary = object.__new__(Summary)  # a frozen `__init__` is a tenth of a large listing's time
+    vars(summary).update(values)
+    return summary
 
 
 def _of_file(index: Index, file: int) -> list[Summary]:

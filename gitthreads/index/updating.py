@@ -149,8 +149,9 @@ class Update:
         )
         database.write("INSERT INTO statements VALUES (?, ?)", file, record.content.pack())
         if summary := record.summary:
-            row = (file, source, name, summary["status"], record.age, packed(summary))
-            database.write("INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?)", *row)
+            row = (file, source, name, summary["status"], record.age)
+            database.write("INSERT INTO threads VALUES (?, ?, ?, ?, ?)", *row)
+            database.write("INSERT INTO summaries VALUES (?, ?)", file, packed(summary))
             waiting = [(kind, file) for kind in TEXT_KINDS]
             database.write_many("INSERT INTO text_to_add VALUES (?, ?)", waiting)
         problems = {e.path or path: (e.line, e.message, e.hint) for e in record.errors}
@@ -179,7 +180,7 @@ class Update:
         else:
             forget_text(database, file)
         database.write("DELETE FROM files WHERE id = ?", file)
-        for table in ("threads", "facts", "citations"):
+        for table in ("threads", "summaries", "facts", "citations"):
             database.write(f"DELETE FROM {table} WHERE file = ?", file)
 
 

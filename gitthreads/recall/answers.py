@@ -23,6 +23,7 @@ from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing
 from gitthreads.recall.snippet import excerpt
 from gitthreads.secrets import mask
 from gitthreads.sources import landed_rules, registry
+from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.dates import Dates
 from gitthreads.threads.filters import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
@@ -134,7 +135,7 @@ def recall(
     places = {hit.id: at for at, hit in enumerate(shown)}
     # A hit follows the one that supersedes it.
     shown.sort(key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5))
-    unreadable = [one for source in registry.IN_WORK_TREE for one in problems(index, source)]
+    unreadable = [one for source in IN_WORK_TREE for one in problems(index, source)]
     found = Answers(shown, unreadable, omitted, hidden)
     if wanted.is_by_status_only:  # a rule has no tag, reference or owner
         found.rules = _matching_rules(index.statements(index.paths(landed_rules)), question)

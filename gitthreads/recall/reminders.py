@@ -16,7 +16,7 @@ from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.snippet import excerpt
-from gitthreads.sources import registry
+from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.scan import thread_paths
 from gitthreads.text import one_line
 
@@ -73,11 +73,9 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     limit = TimeLimit(_OPEN_SECONDS)
     try:
         if len(thread_paths(repository)) <= _SMALL_STORE_THREADS:
-            found, _ = reminders(
-                Index(repository, *registry.IN_WORK_TREE, limit=limit), title, limit, title
-            )
+            found, _ = reminders(Index(repository, *IN_WORK_TREE, limit=limit), title, limit, title)
         else:
-            index = Index(repository, *registry.IN_WORK_TREE, update=False)
+            index = Index(repository, *IN_WORK_TREE, update=False)
             found = with_full_text(
                 index, "terms", lambda text: _plainly_about(text, title, title, set()), fill=False
             )

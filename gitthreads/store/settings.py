@@ -3,10 +3,9 @@
 from functools import cached_property
 from typing import Any
 
-from gitthreads.config.git_config import GitConfig
+from gitthreads.config.git_config import GitConfig, may_be_set
 from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
 from gitthreads.errors import FileError, UsageError
-from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository, confined
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.system.files import read_file
@@ -17,14 +16,19 @@ _MEMO = "text:team settings"
 
 
 class Settings:
-    def __init__(self, repository: Repository, started: Process | None = None) -> None:
-        """`started` is from `git_config.start_reading`."""
+    def __init__(self, repository: Repository, *, in_hook: bool = False) -> None:
+        """A hook starts git only for a key that one of the usual files may set."""
         self._repository = repository
-        self.git = GitConfig(repository, started)
+        self._in_hook = in_hook
+
+    @cached_property
+    def git(self) -> GitConfig:
+        return GitConfig(self._repository)
 
     def get(self, key: str, *, strict: bool = False) -> Any:
         """A mistake in the team's file counts as unset, unless `strict`: it must not stop hooks."""
-        if (own := self.git.get(key)) is not None:
+        asks_git = not self._in_hook or may_be_set(self._repository, key)
+        if asks_git and (own := self.git.get(key)) is not None:
             return own
         if key in PERSONAL_KEYS:
             return PERSONAL_KEYS[key][1]

@@ -4,7 +4,6 @@ Comparing and then renaming leaves a gap for another program's write. Swapping t
 step, and comparing what came out, does not.
 """
 
-import ctypes
 import fcntl
 import os
 import signal
@@ -57,6 +56,8 @@ def _swap_back(temporary: str, location: str, data: bytes) -> None:
 
 
 def _swap(one: str, other: str) -> bool:
+    import ctypes  # heavy, and readers load this module too
+
     libc, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
     if hasattr(libc, "renameat2"):
         return not libc.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _SWAP)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from gitthreads.index.index import Index
 from gitthreads.index.summaries import problems, summaries
 from gitthreads.sources import threads
-from gitthreads.threads.elsewhere.everywhere import list_everywhere
 from gitthreads.threads.filters import Filter, Listing
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
@@ -18,15 +17,9 @@ def list_threads(
     ref: str | None = None,
     owner: str | None = None,
     stale: int | None = None,
-    everywhere: bool = False,
 ) -> Listing:
-    """Summaries, most recently active first. `status` may also be "active" or "all".
-
-    `everywhere` adds the threads of other worktrees and unmerged branches.
-    """
+    """Summaries, most recently active first. `status` may also be "active" or "all"."""
     wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
-    if everywhere:
-        return list_everywhere(store.repository, list_threads(store, "all"), wanted)
     listing = listing_of(store.index(), wanted)
     warn_if_incomplete(store, listing.problems)
     return listing

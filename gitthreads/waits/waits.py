@@ -15,8 +15,8 @@ from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft, Edit
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.text import shell_word
+from gitthreads.threads.elsewhere.everywhere import list_anywhere
 from gitthreads.threads.filters import Listing
-from gitthreads.threads.listing import list_threads
 from gitthreads.threads.names.lookup import load_to_write, match_ref
 from gitthreads.threads.names.new_id import slug_of
 from gitthreads.threads.reading import get_thread
@@ -216,7 +216,7 @@ class Waits:
     def _to_check(self, ref: str | None, everywhere: bool) -> Listing:
         if ref is not None and not everywhere:
             return Listing([self._active_wait_thread(ref)])
-        listing = list_threads(self._store, everywhere=everywhere)
+        listing = list_anywhere(self._store, everywhere=everywhere)
         if ref is not None:
             path = match_ref(ref, {thread.path: thread.title for thread in listing if thread.wait})
             if path is None:

@@ -6,9 +6,6 @@ from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.warn import warning
 from gitthreads.citations.lookup import CitedNames
-from gitthreads.config.git_config import start_reading
-from gitthreads.errors import UsageError
-from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
@@ -16,7 +13,8 @@ from gitthreads.knowledge.statement import joined, supersession
 from gitthreads.recall.quotable import label_of, mark_of
 from gitthreads.recall.ranking.cited import threads_citing_files_in
 from gitthreads.recall.reminders import Reminder, reminders
-from gitthreads.sources import registry, threads
+from gitthreads.sources import threads
+from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.settings import Settings
 from gitthreads.text import DATA_LABEL, one_line
 
@@ -34,14 +32,10 @@ _DATES_SECONDS = 0.15
 def prompt_context(repository: Repository, event: Event) -> str:
     for_reading = TimeLimit(_READING_SECONDS, partial(threads.waits_first, repository))
     for_indexing = TimeLimit(_INDEXING_SECONDS)
-    try:
-        git_config = start_reading(repository)  # git runs while the threads are looked at
-    except UsageError:  # git is missing, which `_recalled` will say
-        git_config = None
-    index = Index(repository, *registry.IN_WORK_TREE, limit=for_reading)
+    index = Index(repository, *IN_WORK_TREE, limit=for_reading)
     conversation = Conversation(repository, event)
     try:
-        recalled = _recalled(index, event.prompt, conversation, for_indexing, git_config)
+        recalled = _recalled(index, event.prompt, conversation, for_indexing)
     except Exception as error:  # the waits are still worth reporting
         recalled = ""
         if "recall failed" not in conversation:
@@ -55,11 +49,10 @@ def _recalled(
     prompt: str,
     conversation: Conversation,
     limit: TimeLimit,
-    git_config: Process | None,
 ) -> str:
     found: list[Reminder] = []
     unread, notice = len(index.unread), ""
-    if Settings(index.repository, git_config).get("promptRecall"):
+    if Settings(index.repository, in_hook=True).get("promptRecall"):
         citing = threads_citing_files_in(CitedNames(index), prompt) if "." in prompt else None
         found, unread = reminders(index, prompt, limit, citing=citing)
         found = [each for each in found if f"thread:{each.thread.id}" not in conversation]

@@ -28,7 +28,12 @@ def _list(arguments: Arguments) -> int:
     status = arguments.status or "active"
     store = open_store()
     search = search_early(store.repository)
-    listing = list_threads(store, status, everywhere=arguments.everywhere, **filters_of(arguments))
+    if arguments.everywhere:  # in effect another command, which parses other branches' threads
+        from gitthreads.threads.elsewhere.everywhere import list_anywhere
+
+        listing = list_anywhere(store, status, everywhere=True, **filters_of(arguments))
+    else:
+        listing = list_threads(store, status, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
     if not listing:
         footer = f"No thread matches. {footer}"

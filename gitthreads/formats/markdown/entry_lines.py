@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import unquote
 
 from gitthreads.formats.links import take_anchors
 from gitthreads.model import Entry
@@ -92,4 +91,6 @@ def _escape(text: str) -> str:
 def _unescape(text: str) -> str:
     if "%" not in text:
         return text
+    from urllib.parse import unquote  # heavy, and seldom needed
+
     return unquote(text)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from html import unescape
 from itertools import combinations, product
 
 # Prettier rewrites code whose language it knows.
@@ -29,6 +28,8 @@ def unformatted(text: str) -> str:
 
     Unlike `bare_words` it keeps punctuation and the gaps between words: `a > 1.5` is not `a < 15`.
     """
+    from html import unescape  # heavy, and seldom needed
+
     text = re.sub(_CODE, lambda code: re.sub(r"""[\s'";,()]""", "", code[2]), text)
     text = re.sub(_LINE_MARKERS, " ", re.sub(_RULE_OR_FENCE, " ", text))
     text = re.sub(r"\\+(?=[!-/:-@\[-`{-~\n])", "", unescape(text))

@@ -33,7 +33,7 @@ _SHORT_CODE = 3
 _JOINED_LIST = 400
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Item:
     """`kind` comes from its own label, else from the nearest of `headings` that has a kind."""
 

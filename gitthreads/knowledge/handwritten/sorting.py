@@ -28,7 +28,7 @@ _SECTION_CHARS = 100_000
 _ORDER, _HEADED, _HEADED_AND_LONG, _IN_PASSING = range(4)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Point:
     """What an item says, or one sentence of it. Of one kind, the lowest `order` is told first."""
 

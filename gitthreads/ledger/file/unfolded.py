@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from zlib import crc32
 
 from gitthreads.git.repository import Repository
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import UNSETTLED
+from gitthreads.ledger.file.fragments import with_fragments
 from gitthreads.store.fragments import folder
+from gitthreads.store.fragments.storage import Files, files_in
 from gitthreads.store.scan import fragment_stamps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitthreads.store.fragments.storage import Files
 
 
 def in_work_tree(
@@ -38,8 +35,6 @@ def in_commit(repository: Repository, path: str, data: bytes | None, tree: str) 
     """`tree` is that commit's folder of fragments."""
 
     def compute() -> bytes | None:
-        from gitthreads.store.fragments.storage import files_in
-
         return _applied(data, files_in(repository, tree, folder.key_of(path, ledger=True)), path)
 
     # A few slots, since the review loop and the hooks ask about different commits.
@@ -49,8 +44,6 @@ def in_commit(repository: Repository, path: str, data: bytes | None, tree: str) 
 def _applied(data: bytes | None, files: Files, path: str) -> bytes | None:
     if not files:
         return data
-    from gitthreads.ledger.file.fragments import with_fragments
-
     return with_fragments(data, files, path)
 
 

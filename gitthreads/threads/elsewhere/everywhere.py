@@ -1,6 +1,6 @@
 """`list --everywhere`: the threads here, in other worktrees and on unmerged branches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gitthreads.errors import FileError
 from gitthreads.git.objects import tips
@@ -14,6 +14,8 @@ from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.sources import threads as source
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
 from gitthreads.threads.filters import Filter, Listing, thread_key
+from gitthreads.threads.listing import list_threads
+from gitthreads.threads.store import ThreadStore
 from gitthreads.times import instant
 
 # A version of a thread, or why it cannot be read, and the places that have it.
@@ -21,7 +23,27 @@ Sighting = tuple[Summary | Problem, list[str]]
 HERE = "here"
 
 
-def list_everywhere(repository: Repository, local: Listing, wanted: Filter) -> Listing:
+def list_anywhere(
+    store: ThreadStore,
+    status: str = "active",
+    *,
+    tags: Iterable[str] = (),
+    ref: str | None = None,
+    owner: str | None = None,
+    stale: int | None = None,
+    everywhere: bool = False,
+) -> Listing:
+    """Summaries, most recently active first. `status` may also be "active" or "all".
+
+    `everywhere` adds the threads of other worktrees and unmerged branches.
+    """
+    if not everywhere:
+        return list_threads(store, status, tags=tags, ref=ref, owner=owner, stale=stale)
+    wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
+    return _with_other_places(store.repository, list_threads(store, "all"), wanted)
+
+
+def _with_other_places(repository: Repository, local: Listing, wanted: Filter) -> Listing:
     """A thread in `local` is given as it is here, and any other in its most recent version."""
     problems = list(local.problems)
     threads = {thread_key(thread): thread for thread in local}
