@@ -117,7 +117,8 @@ class Index:
         """Those of each `Summary` that meets an SQL condition, the most recently active first."""
         statement = (
             "SELECT summary FROM threads CROSS JOIN summaries USING (file) "
-            f"WHERE source IN ({self.source_names}) AND ({condition}) ORDER BY age, path LIMIT {limit}"
+            f"WHERE source IN ({self.source_names}) AND ({condition}) "
+            f"ORDER BY age, path LIMIT {limit}"
         )
         return self.query(
             lambda database: [marshal.loads(row) for (row,) in database.read(statement, *values)]
