@@ -119,8 +119,14 @@ runs:
         for command in verify diff; do
           status=0
           "$gitthreads" "$command" --base "$BASE" --format github || status=$?
-          "$gitthreads" "$command" --base "$BASE" --format markdown >>"$summary" 2>/dev/null || true
-          # diff exits 4 for an unreadable file; verify says whether this branch broke it.
+          report=$("$gitthreads" "$command" --base "$BASE" --format markdown 2>/dev/null) || true
+          if [ -z "$report" ]; then
+            report="gitthreads $command could not compare this branch. The log says why."
+            echo "::error::$report"
+            failed=1
+          fi
+          printf '%s\n\n' "$report" >>"$summary"
+          # diff's report names what it could not read; verify says whether this branch broke it.
           case $command:$status in *:0 | diff:4) ;; *) failed=1 ;; esac
         done
         # GitHub drops a summary that is over 1 MiB.

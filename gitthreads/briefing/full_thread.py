@@ -109,6 +109,8 @@ def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
     for name, value in entry.attributes.items():
         if name in _BOOKKEEPING and (name != "kind" or value == entry.kind):
             continue
+        if name.rstrip("0123456789") == "nesting":
+            continue
         if cited := from_attributes({name: value}):
             facts.append(f"cites {cited[0]}")  # its fingerprint tells a reader nothing
             continue

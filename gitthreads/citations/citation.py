@@ -41,6 +41,13 @@ class Citation:
         return str(Reference(self.path, self.lines))
 
     @property
+    def described(self) -> str:
+        """The place, which says so if the cited lines are no longer to be found."""
+        if self.reference.lines and not self.lines:
+            return f"{self.path} (was {self.cited_as})"
+        return self.place
+
+    @property
     def source(self) -> str:
         """Where and when it is said, with any caveat: `gateway entry 3, 2026-05-01, disputed`."""
         name = f"entry {self.entry}" if self.entry else self.id

@@ -3,6 +3,7 @@
 A file's is one hash. That of some lines is `COUNT.HASH`, whose first four digits are of the first
 line alone, so that a search tries few places. Where the file had the same lines more than once,
 `.COPIES.N-HASH.N-HASH` follows: the fewest lines above, and below, that set these apart.
+Where indentation decides nesting, `+HASH` of the lines' depths comes last.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from zlib import crc32
 
+from gitthreads.citations.nesting import depths
 from gitthreads.knowledge.statement import Span
 
 _OF_LINES = r"([0-9]{1,9})\.([0-9a-f]{12})(?:\.([0-9]{1,9})((?:\.[0-9]{1,2}-[0-9a-f]{4}){2}))?"
@@ -33,7 +35,9 @@ class Code:
     """One version of a file."""
 
     def __init__(self, data: bytes) -> None:
-        every = [b" ".join(row.split()) for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
+        self._rows = data.removeprefix(b"\xef\xbb\xbf").splitlines()
+        self._depths: dict[str, list[int] | None] = {}
+        every = [b" ".join(row.split()) for row in self._rows]
         self.line_count = len(every)
         self.lines = list(filter(None, every))
         self._numbers = [number for number, line in enumerate(every, 1) if line]
@@ -54,10 +58,30 @@ class Code:
         sides = (self._distinction(start, others, count, below) for below in (False, True))
         return f"{count}.{hashed}.{len(copies)}.{'.'.join(sides)}"
 
+    def with_nesting(self, path: str, span: Span | None = None) -> str:
+        """The fingerprint, and how the lines are nested if that matters in a file of this name."""
+        fingerprint = self.fingerprint(span)
+        nesting = fingerprint and self.nesting(path, span)
+        return f"{fingerprint}+{nesting}" if nesting else fingerprint
+
+    def nesting(self, path: str, span: Span | None = None) -> str:
+        if path not in self._depths:
+            self._depths[path] = depths(path, self._rows)
+        if (found := self._depths[path]) is None:
+            return ""
+        cited = [found[at] for at in self._indexes(span)] if span else found
+        return digest(b"%d" % depth for depth in cited)[:4]
+
+    def is_nested_as(self, fingerprint: str, path: str, span: Span | None) -> bool:
+        """True too if the fingerprint does not say."""
+        cited = fingerprint.partition("+")[2]
+        return not cited or self.nesting(path, span) in ("", cited)
+
     def holds(self, fingerprint: str) -> bool:
+        """However they are nested."""
         if "." in fingerprint:
             return self.find(fingerprint) is not None
-        return self.fingerprint() == fingerprint
+        return self.fingerprint() == fingerprint.partition("+")[0]
 
     def may_hold(self, fingerprint: str) -> bool:
         """A quick test of some lines' fingerprint, by the first of them."""
@@ -65,7 +89,7 @@ class Code:
 
     def find(self, fingerprint: str, near: Span | None = None) -> Span | None:
         """Where the lines with this fingerprint are now."""
-        parts = re.fullmatch(_OF_LINES, fingerprint)
+        parts = re.fullmatch(_OF_LINES, fingerprint.partition("+")[0])
         if not parts:
             return None
         count = int(parts[1])
@@ -88,10 +112,14 @@ class Code:
             return near
         return self._numbers[start], self._numbers[start + count - 1]
 
-    def guess(self, fingerprint: str, span: Span) -> Span:
+    def guess(self, fingerprint: str, span: Span) -> Span | None:
         """Where changed lines are, without history: at the first of them, if that stayed."""
         starts = self._by_hash.get(fingerprint.partition(".")[2][:4], [])
-        first = self._numbers[starts[0]] if len(starts) == 1 else span[0]
+        if not starts:
+            return None
+        first = min((self._numbers[at] for at in starts), key=lambda line: abs(line - span[0]))
+        if len(starts) > 1 and first != span[0]:
+            return None
         end = max(1, self.line_count)
         return min(first, end), min(first + span[1] - span[0], end)
 
@@ -131,6 +159,16 @@ class Code:
                 kept += newer.lines[new:new_end]
         words = _words(self.lines[at] for at in indexes)
         return 2 * len(words & _words(kept)) < len(words)
+
+    def was_deleted(self, span: Span, newer: Code) -> bool:
+        """Whether nothing in `newer` is these lines, edited."""
+        indexes = self._indexes(span)
+        words = _words(self.lines[at] for at in indexes)
+        return not any(
+            old_end - old == new_end - new or words & _words(newer.lines[new:new_end])
+            for _, old, old_end, new, new_end in self._edits(newer)
+            if max(old, indexes[0]) < min(old_end, indexes[-1] + 1)
+        )
 
     def is_distinctive(self, span: Span | None) -> bool:
         indexes = self._indexes(span or (1, self.line_count))

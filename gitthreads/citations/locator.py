@@ -10,7 +10,7 @@ from functools import cached_property
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.git_log import History
 from gitthreads.citations.reference import is_folder, on_disk
-from gitthreads.citations.work_tree import WorkTree, folder_fingerprint
+from gitthreads.citations.work_tree import WorkTree, folder_fingerprint, folders_of
 from gitthreads.errors import FileError, GitError
 from gitthreads.git.timed import TimedGit
 
@@ -50,8 +50,10 @@ class Locator:
         return chain[1:]
 
     def _find(self, name: str, fingerprints: Sequence[str]) -> str | None:
-        if name in self.work_tree.files:
+        if name in self.work_tree.files or self.work_tree.in_empty_submodule(name):
             return name
+        if "/" in name and self.work_tree.has_folder(name):  # outside a sparse checkout
+            return name.rstrip("/") + "/"
         alike = [] if fingerprints else _ending_in(name, self._files_by_name)
         if len(alike) == 1 and "/" not in name:  # the usual case, which needs no history
             return alike[0]
@@ -109,7 +111,7 @@ class Locator:
         return found
 
     def _search_folders(self, name: str, fingerprints: Sequence[str]) -> str | None:
-        folders = sorted(_folders_of(self.work_tree.files), key=lambda one: (-len(one), one))
+        folders = sorted(self.work_tree.folders, key=lambda one: (-len(one), one))
         for folder in folders[: _FILES_SEARCHED * 100 // max(100, len(self.work_tree.files))]:
             if folder_fingerprint(self.work_tree.blobs(folder)) in fingerprints:
                 return folder
@@ -184,7 +186,7 @@ class Locator:
 
     @cached_property
     def _emptied_folders(self) -> set[str]:
-        return _folders_of(self._removals or ())
+        return folders_of(self._removals or ())
 
 
 def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
@@ -196,8 +198,3 @@ def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 
 def _ending_in(name: str, by_name: dict[str, list[str]]) -> list[str]:
     return [path for path in by_name.get(name.rpartition("/")[2], ()) if path.endswith(f"/{name}")]
-
-
-def _folders_of(paths: Iterable[str]) -> set[str]:
-    parents = {path[: path.rfind("/") + 1] for path in paths}
-    return {path[: at + 1] for path in parents for at, char in enumerate(path) if char == "/"}

@@ -42,7 +42,7 @@ def code_mark(statement: Statement, outdated: Iterable[Citation]) -> str:
     ]
     parts = []
     for state in ("gone", "changed"):
-        places = list(dict.fromkeys(one.place for one in own if one.state == state))
+        places = list(dict.fromkeys(one.described for one in own if one.state == state))
         named = ", ".join(one_line(place, 100) for place in places[:_PLACES_NAMED])
         more = f" and {len(places) - _PLACES_NAMED} more" if places[_PLACES_NAMED:] else ""
         parts += [f"code {state}: {named}{more}"] if places else []

@@ -12,8 +12,21 @@ from gitthreads.store import paths
 
 _PATH_CLUES = ("/", "file", "LICENSE", "CODEOWNERS")
 _PLACE = r"([^:#?]+)(?:(?::L?|#L)([0-9]{1,9})(?:[-–]L?([0-9]{1,9}))?)?"
-_WORD = r"[^\s`\"'<>|,;=*!{}()\[\]—“”‘’«»…，。、；：（）「」]+"
-# Spaces and brackets can be part of a path only where something marks its ends.
+_LETTER = r"[^\s`\"'<>|,;=*!{}()\[\]—“”‘’«»…，。、；：（）「」]+"
+# Web frameworks name files `[slug]`, `[[...all]]` and `(group)`.
+_BRACKETED = r"(?:\[\[?[^\s/\[\]]{1,60}\]\]?|\([^\s/()]{1,60}\))"
+_WORD = (
+    rf"(?:{_LETTER}|(?<=/){_BRACKETED}(?:[.-]?{_BRACKETED})*|{_BRACKETED}(?=/)"
+    r"|\[[\w.]{1,60}\](?=\.[a-z]))++(?:(?<=/)[{<\[(])?"
+)
+# Chinese, Japanese, Korean and Thai put no space round a path, and may be part of one too.
+_UNSPACED = "\u0e00-\u0eff\u2e80-\ud7af\uf900-\uffef"
+_IN_UNSPACED_TEXT = (
+    rf"[^{_UNSPACED}/]{{1,99}}+/[^.{_UNSPACED}]{{0,200}}+[{_UNSPACED}][^.]{{0,99}}+"
+    r"\.[A-Za-z][A-Za-z0-9]*(?::[0-9-]+)?"
+    rf"|[^{_UNSPACED}]{{3,}}"
+)
+# Spaces can be part of a path only where something marks its ends.
 _DELIMITED = r"`([^`\n]{1,300})`|\]\(<([^<>\n]{1,300})>\)"
 _FILE_NAME = r".*\.[A-Za-z]\w{0,15}|[A-Z]\w+file|LICENSE|CODEOWNERS"
 _GITHUB_FILE = r"https://github\.com/([^/]+/[^/]+)/(?:blob|tree)/[^/]+/(.+)"
@@ -37,13 +50,23 @@ def find_mentions(repository: Repository, text: str, folder: str = "") -> list[R
 def _candidates(text: str) -> Iterator[str]:
     for quoted, linked in re.findall(_DELIMITED, text):
         yield quoted or linked
-    for word in re.findall(_WORD, text.replace("\\_", "_")):
+    for word in re.findall(_WORD, re.sub(r"\\([_\[\]()])", r"\1", text)):
+        if word[-1] in "{<[(":  # as in `src/<name>.py`, which is not about the folder
+            continue
         if "." in word or "/" in word or word[0].isupper():
             yield word
-            if not word.isascii():  # Chinese and Japanese put no space around a path
-                yield from re.findall(r"(?a)[\w./:-]{3,}", word)
+            if not word.isascii() and re.search(f"[{_UNSPACED}]", word):
+                yield from _in_unspaced_text(word)
             elif word[0] == "_" == word.rstrip(".:")[-1]:  # emphasis
                 yield word.rstrip(".:").strip("_")
+
+
+def _in_unspaced_text(word: str) -> Iterator[str]:
+    """Not the ends of a path that has such letters, as in `文档/a.md` or `src/配置`."""
+    for found in re.finditer(_IN_UNSPACED_TEXT, word):
+        is_head = found[0].endswith("/") and (not found.start() or "/" in word[found.end() :])
+        if not is_head and not found[0].startswith("/"):
+            yield found[0]
 
 
 def _reference(repository: Repository, word: str, folder: str) -> Reference | None:

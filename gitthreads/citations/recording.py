@@ -44,10 +44,17 @@ class Citing:
             if citation.path in replaced:
                 continue
             if on_disk(self._repository, citation.path):
+                if citation.reference.lines and not citation.lines:
+                    self._notify(
+                        f"the lines of {citation.cited_as} were not found, "
+                        "so the whole file is cited; see --file"
+                    )
                 lines = self._fingerprinted(Reference(citation.path, citation.lines))
                 kept.append(
                     lines if lines.fingerprint else self._fingerprinted(Reference(lines.name))
                 )
+            elif self._locator.work_tree.leaves_out(citation.path):
+                kept.append(citation.reference)
             elif not self._given:
                 self._notify(f"{citation.path} is gone, and is no longer cited; see --file")
         return [*self._given, *kept]
@@ -75,7 +82,7 @@ class Citing:
             return Reference(
                 reference.name, None, folder_fingerprint(work_tree.blobs(reference.name))
             )
-        fingerprint = work_tree.code(reference.name).fingerprint(reference.lines)
+        fingerprint = work_tree.code(reference.name).with_nesting(reference.name, reference.lines)
         return reference._replace(fingerprint=fingerprint)
 
     def _suggestion(self, name: str) -> str:

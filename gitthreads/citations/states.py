@@ -85,7 +85,7 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
     reference, path = citation.reference, citation.path
     if not on_disk(locator.repository, path):
         never_seen = not reference.fingerprint and not locator.found.get(reference.name)
-        if never_seen or reference.name in locator.unsure or path in locator.work_tree.files:
+        if never_seen or reference.name in locator.unsure or locator.work_tree.leaves_out(path):
             return True
         citation.state, citation.outdated = GONE, bool(reference.fingerprint)
         return citation.outdated
@@ -112,11 +112,12 @@ def _is_only_mentioned(citation: Citation) -> bool:
 
 def _compare(citation: Citation, code: Code) -> None:
     lines, fingerprint = citation.reference.lines, citation.reference.fingerprint
-    if not lines:
-        _set_state(citation, CURRENT if code.holds(fingerprint) else CHANGED)
-    elif found := code.find(fingerprint, lines):
+    found = code.find(fingerprint, lines) if lines else None
+    if found or not lines:
         citation.lines = found
-        _set_state(citation, CURRENT)
+        is_same = found or code.holds(fingerprint)
+        is_current = is_same and code.is_nested_as(fingerprint, citation.path, found)
+        _set_state(citation, CURRENT if is_current else CHANGED)
     else:
         citation.lines = code.guess(fingerprint, lines)
         _set_state(citation, CHANGED)
@@ -180,14 +181,15 @@ def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
     was = reference.lines
     if reference.fingerprint:
         was = old.find(reference.fingerprint, was)
-    elif fingerprint := old.fingerprint(was):
+    elif fingerprint := old.with_nesting(citation.path, was):
         citation.reference = reference._replace(fingerprint=fingerprint)
         _compare(citation, code)
     elif old.lines == code.lines:  # the line is blank, or past the end
         _set_state(citation, CURRENT)
     if not was or not citation.outdated:
         return None
-    citation.lines = old.trace(was, code) or citation.lines
+    if not code.holds(citation.reference.fingerprint):  # else only their nesting changed
+        citation.lines = None if old.was_deleted(was, code) else old.trace(was, code)
     return was
 
 
@@ -205,9 +207,10 @@ def _folder_state(locator: Locator, commit: str, name: str, path: str, cited: st
         return CHANGED
     kept = set(old.values()) & set(new.values())
     replaced = locator.git.read_blobs([blob for blob in old.values() if blob not in kept])
-    before = {Code(data).fingerprint() for data in replaced.values()}
+    before = {Code(replaced[b]).with_nesting(file) for file, b in old.items() if b in replaced}
     try:
-        edited = (locator.work_tree.code(file) for file, blob in new.items() if blob not in kept)
-        return CURRENT if before == {code.fingerprint() for code in edited} else CHANGED
+        edited = (file for file, blob in new.items() if blob not in kept)
+        after = {locator.work_tree.code(file).with_nesting(file) for file in edited}
+        return CURRENT if before == after else CHANGED
     except FileError:
         return None

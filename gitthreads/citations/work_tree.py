@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 
 from gitthreads.citations.fingerprint import Code, digest
@@ -53,6 +54,26 @@ class WorkTree:
         gone = (path for path, status in self._status.items() if "D" in status)
         return {path for path in gone if not os.path.lexists(f"{root}/{path}")}
 
+    def leaves_out(self, path: str) -> bool:
+        """Whether a path that is not on disk is merely not checked out."""
+        return path in self.files or self.has_folder(path) or self.in_empty_submodule(path)
+
+    def has_folder(self, path: str) -> bool:
+        return path.rstrip("/") + "/" in self.folders
+
+    def in_empty_submodule(self, path: str) -> bool:
+        root = self._git.repository.root
+        return any(
+            self._staged.get(above) == ""
+            and not os.path.islink(f"{root}/{above}")
+            and not os.path.lexists(f"{root}/{above}/.git")
+            for above in (path[:at] for at, char in enumerate(path) if char == "/")
+        )
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return folders_of(self.files)
+
     def blobs(self, folder: str) -> dict[str, str]:
         """The id that each file in the folder would have if it were committed."""
         if folder not in self._folders:
@@ -84,6 +105,11 @@ class WorkTree:
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
         rows = self._git.ask("status", *options, "--ignore-submodules").fields
         return {row[3:]: row[:2] for row in rows}
+
+
+def folders_of(files: Iterable[str]) -> set[str]:
+    parents = {path[: path.rfind("/") + 1] for path in files}
+    return {path[: at + 1] for path in parents for at, char in enumerate(path) if char == "/"}
 
 
 def is_code_in(folder: str, path: str) -> bool:

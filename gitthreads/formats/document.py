@@ -66,6 +66,11 @@ class Document:
         """Built on demand: a listing of ten thousand threads needs only their summaries."""
         return self._build_thread()
 
+    @property
+    def remarks(self) -> list[str]:
+        """What its reader must know: a guessed encoding, and fragments that were left out."""
+        return [f"{one}; {one.hint}" for one in (self.source.doubt, *self.skipped) if one]
+
     def moved_to(self, path: str, thread_id: str) -> Document:
         """The same bytes under another name, without parsing them again."""
         old, moved = self.summary, copy(self)

@@ -1,6 +1,7 @@
 """Reading a text file however it was saved, and saving it the same way."""
 
 import codecs
+from collections import Counter
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
@@ -15,6 +16,7 @@ class Source(NamedTuple):
     bom: str = ""
     path: str = ""
     data: bytes = b""
+    is_guess: bool = False
 
     @property
     def newline(self) -> str:
@@ -26,42 +28,62 @@ class Source(NamedTuple):
         return "\r\n" if self.text.count("\r\n") * 2 > self.text.count("\n") else "\n"
 
     @property
-    def is_unicode(self) -> bool:
-        """Any other encoding is a guess, and holds only some characters."""
-        return self.encoding.startswith("utf")
-
-    def encode(self, text: str) -> bytes:
-        """New text in this file's encoding. Raises FileError if that would lose or change any."""
-        if self.is_unicode:
-            return (self.bom + text).encode(self.encoding)
-        if text == self.text:
-            return self.data
-        data = text.encode(self.encoding, "replace")
-        # Shift-JIS has two codes for some characters, and Python writes only one of them.
-        keeps_bytes = self.text.encode(self.encoding, "replace") == self.data
-        if keeps_bytes and decode(data, self.path).text == text:
-            return data
+    def doubt(self) -> FileError | None:
+        """What a reader must be told if the text may not be what its writer saw."""
+        if not self.is_guess:
+            return None
+        if self.encoding == "utf-8":
+            cause = "has bytes that are not UTF-8, which are shown as \ufffd"
+            line = self.text.partition("\ufffd")[0].count("\n") + 1
+            return FileError(cause, path=self.path, line=line, hint="retype those characters")
         old, new = shell_word(self.path), shell_word(f"{self.path}.utf8")
-        raise FileError(
-            f"nothing was written: the file seems to be {self.encoding}, "
-            "which cannot safely hold this change",
+        return FileError(
+            f"is not UTF-8, and is read as {self.encoding}, which is a guess",
             path=self.path,
             hint="if that is its encoding, convert it with "
             f"`iconv -f {self.encoding} -t UTF-8 {old} > {new} && mv {new} {old}`",
         )
 
+    def encode(self, text: str, *others: "Source") -> bytes:
+        """New text in this file's encoding. Raises FileError rather than write on a guess.
+
+        Beyond ASCII it may then only keep what it has, or what `others` have in the same encoding.
+        """
+        if (doubt := self.doubt) is None:
+            return (self.bom + text).encode(self.encoding)
+        if text == self.text:
+            return self.data
+        alike = [self, *(one for one in others if one.encoding == self.encoding)]
+        added = _beyond_ascii(text) - _beyond_ascii("".join(one.text for one in alike))
+        # Shift-JIS has two codes for some characters, and Python writes only one of them.
+        if not added and all(one.text.encode(one.encoding, "replace") == one.data for one in alike):
+            return text.encode(self.encoding)
+        cause = f"nothing was written: the file {doubt.message}"
+        raise FileError(cause, path=self.path, line=doubt.line, hint=doubt.hint)
+
+
+def _beyond_ascii(text: str) -> Counter[str]:
+    return Counter(char for char in text if not char.isascii())
+
 
 def decode(data: bytes, path: str) -> Source:
     """The one place where a user's file becomes text. Raises FileError if it is not text."""
     try:
-        text, encoding = data.decode(), "utf-8"
+        text, encoding, is_guess = data.decode(), "utf-8", False
     except UnicodeDecodeError:
+        text, encoding, is_guess = data.decode(errors="replace"), "utf-8", True
+    # UTF-16 can pass for UTF-8.
+    if ("\0" in text and "\0" in text.partition("\n")[0]) or (is_guess and not _is_damaged(text)):
         text, encoding = _decode_with_chardet(data, path)
-    else:
-        if "\0" in text and "\0" in text.partition("\n")[0]:  # UTF-16 can pass for UTF-8
-            text, encoding = _decode_with_chardet(data, path)
+        is_guess = not text.startswith("\ufeff")
     bom = "\ufeff" if text.startswith("\ufeff") else ""
-    return Source(text.removeprefix(bom), encoding, bom, path, data)
+    return Source(text.removeprefix(bom), encoding, bom, path, data, is_guess)
+
+
+def _is_damaged(text: str) -> bool:
+    """Whether it is UTF-8 with stray bytes, which chardet would take for another encoding."""
+    counts = _beyond_ascii(text)
+    return text.startswith("\ufeff") or 2 * counts["\ufffd"] <= counts.total()
 
 
 def _decode_with_chardet(data: bytes, path: str) -> tuple[str, str]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from gitthreads.errors import GitError
 from gitthreads.git.objects import read_objects
-from gitthreads.git.process import ask, literal, run
+from gitthreads.git.process import ask, literal
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
+from gitthreads.git.work_tree.status import sparse_paths
 
 # Stands for a blob id where the content is in the work tree.
 IN_WORK_TREE = "work tree"
@@ -32,12 +33,13 @@ def changed_blobs(
         states = [before, "--cached"] if is_all_staged else [before]
     fields = ask(repository, "diff", *_DIFF, *states, *pathspecs).checked().fields
     changes: dict[str, tuple[str | None, str | None]] = {}
+    unseen = set(sparse_paths(repository, *under)) if fields and new == IN_WORK_TREE else ()
     for metadata, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_blob, new_blob, _ = metadata[1:].split()
         after = new_blob if new_mode.startswith("100") else None
         changes[path] = (
             old_blob if old_mode.startswith("100") else None,
-            IN_WORK_TREE if new == IN_WORK_TREE else after,
+            IN_WORK_TREE if new == IN_WORK_TREE and path not in unseen else after,
         )
     if new == IN_WORK_TREE:
         untracked = ask(repository, "ls-files", "-z", "--others", "--exclude-standard", *pathspecs)
@@ -84,7 +86,7 @@ def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[s
         return
     options = ("--first-parent", "--diff-merges=first-parent", "--follow", "--root", "--raw")
     plain = ("--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
-    log = run(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
+    log = ask(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
     changes = []
     commit = date = ""
     for line in log.text.split("\n"):

@@ -69,7 +69,7 @@ class Process:
             environment.pop("GIT_WORK_TREE", None)
         try:
             self._child = subprocess.Popen(
-                ["git", "-C", folder, *arguments],
+                ["git", "-C", folder, *_settings_for(arguments), *arguments],
                 env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -125,6 +125,18 @@ def run(
             strip_newline_in_stdout=False,
         )
     return Result(status, output, errors.encode("utf-8", "replace"))
+
+
+def _settings_for(arguments: Sequence[str]) -> list[str]:
+    """History reads the same whatever the user's settings, and however many files were renamed."""
+    if {"log", "diff", "diff-tree", "rev-list", "show"}.isdisjoint(arguments):
+        return []
+    settings = (
+        "i18n.logOutputEncoding=UTF-8",
+        f"diff.orderFile={os.devnull}",
+        "diff.renameLimit=0",
+    )
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 def literal(path: str) -> str:

@@ -79,10 +79,14 @@ def _is_same(mention: Reference, other: Reference) -> bool:
 
 def to_attributes(references: Iterable[Reference]) -> dict[str, str]:
     """`file`, `file2` and so on. The backticks keep a formatter off a name like `__init__.py`."""
-    return {
-        f"file{number if number > 1 else ''}": f"`{reference}` {reference.fingerprint}"
-        for number, reference in enumerate(dict.fromkeys(references), 1)
-    }
+    attributes = {}
+    for number, reference in enumerate(dict.fromkeys(references), 1):
+        suffix = number if number > 1 else ""
+        fingerprint, _, nesting = reference.fingerprint.partition("+")
+        attributes[f"file{suffix}"] = f"`{reference}` {fingerprint}"
+        if nesting:
+            attributes[f"nesting{suffix}"] = nesting
+    return attributes
 
 
 def from_attributes(attributes: Mapping[str, object]) -> list[Reference]:
@@ -92,6 +96,8 @@ def from_attributes(attributes: Mapping[str, object]) -> list[Reference]:
             stored = re.fullmatch(r"`(.+)` ([0-9a-f.-]+)", value)
             place, fingerprint = stored.groups() if stored else (value.strip("`"), "")
             name, lines = (place, None) if fingerprint.isalnum() else split_place(place)
+            if fingerprint and (nesting := attributes.get(f"nesting{key[4:]}")):
+                fingerprint += f"+{nesting}"
             if name and not name.startswith("/") and ".." not in name.split("/"):
                 found.append(Reference(name, lines, fingerprint))
     return found

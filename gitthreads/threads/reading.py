@@ -21,8 +21,8 @@ def get_thread(store: ThreadStore, ref: str, *, at: str | None = None) -> Thread
     """The thread in the work tree, or as it is `at` a commit or branch."""
     repository = store.repository
     document = load_named(repository, ref) if at is None else document_at(repository, ref, at)
-    for skipped in document.skipped:
-        store.notify(f"{skipped}; {skipped.hint}")
+    for remark in document.remarks:
+        store.notify(remark)
     return as_it_stands(document.thread)
 
 

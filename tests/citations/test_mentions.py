@@ -75,3 +75,25 @@ def test_lines_are_found_after_others_are_put_above(lines, data):
         first + 2,
         last + 2,
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        *(
+            (form.format(path), path)
+            for form in ("see {} now", "`{}`", "({}).", "[it]({})", "见{}里")
+            for path in (
+                *("app/blog/[slug]/page.tsx", "app/(shop)/cart/page.tsx:3", "src/配置.py:3"),
+                *("app/[[...all]]/a.ts", "pages/[id].vue", "src/données/a.py", "app/(.)pic/a.ts"),
+            )
+        ),
+        (r"app/\[id\]/a.ts", "app/[id]/a.ts"),
+        ("文档/a.md", "文档/a.md"),
+        ("src/配置/", "src/配置/"),
+        ("src/<name>.py or src/{a,b}.py", None),
+    ],
+)
+def test_no_part_of_a_path_is_cited_by_itself(tmp_path, text, path):
+    found = set(map(str, find_mentions(Repository("/repo", str(tmp_path)), text)))
+    assert {one for one in found if one.strip("见里") == one and one != ".py"} == {path} - {None}

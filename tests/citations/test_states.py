@@ -6,6 +6,7 @@ import random
 import pytest
 
 from gitthreads import Store
+from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.states import located, with_states
 from gitthreads.git.timed import TimedGit
@@ -279,3 +280,74 @@ def test_before_the_first_commit(tmp_path):
     repo.run("open", "Topic")
     repo.run("append", "topic", "See a.py:3 and b.py", "--file", "src")
     assert states(repo) == [("src/", "current"), ("src/a.py:3", "current")]
+
+
+GUARDED = "def f(a,\n      b):\n    if admin:\n        log()\n        delete_all()\n"
+
+
+@pytest.mark.parametrize("place", ["a.py:3-5", "a.py:5", "a.py"])
+def test_indentation_counts_where_it_changes_nesting(code, cite, place):
+    code.write("a.py", GUARDED)
+    cite(place)
+    for same in (GUARDED.replace("    ", "\t"), GUARDED.replace("      b", " b") + "\n"):
+        code.write("a.py", same)
+        assert states(code) == [(place, "current")]
+    code.write("a.py", GUARDED.replace("    delete", "delete"))
+    assert states(code) == [(place, "changed")]
+    assert len(code.json("diff", "--base=HEAD")["decisions"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "state"),
+    [
+        ("a.yml", "a:\n- b: 1\n  c: 2\n", "a:\n  - b: 1\n    c: 2\n", "current"),
+        ("a.yml", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", "changed"),
+        ("a.c", "case 1:\n  b();\n  c();\n", "case 1:\nb();\nc();\n", "current"),
+        ("a.py", 'if a:\n  """\nx"""; b()\n', 'if a:\n  """\n  x"""; b()\n', "current"),
+    ],
+)
+def test_nesting_in_other_text(code, cite, name, old, new, state):
+    code.write(name, old)
+    cite(f"{name}:3")
+    code.write(name, new)
+    assert states(code) == [(f"{name}:3", state)]
+
+
+def test_a_fingerprint_stored_without_nesting_still_holds(code, store):
+    code.write("a.py", GUARDED)
+    stored = f"`a.py:5` {Code(GUARDED.encode()).fingerprint((5, 5))}"
+    store.append("topic", "Keep it", attributes={"file": stored})
+    assert states(code) == [("a.py:5", "current")]
+
+
+def test_deleted_lines_are_not_placed_at_their_old_numbers(code, cite):
+    cite("src/a.py:3")
+    edit(code, "src/a.py", "a_3 = compute(3, 'a')\n", "")
+    assert states(code) == [("src/a.py", "changed")]
+    assert "[code changed: src/a.py (was src/a.py:3)]" in code.run("resume", "topic").stdout
+    assert code.json("diff", "--base=HEAD")["decisions"][0]["changed_line"] == 3
+
+
+def test_what_is_not_checked_out_is_not_gone(code, cite, store):
+    cite("src/")
+    code.write("lib/core.py", source("c"))
+    store.append("topic", "Keep it", type="decision", files="lib/core.py:3")
+    (code.path / "lib/core.py").unlink()
+    code.git("update-index", "--add", "--cacheinfo", f"160000,{code.git('rev-parse', 'HEAD')},lib")
+    code.commit_all()
+    code.git("sparse-checkout", "set", ".planning")
+    store.append("topic", "Holds", confirms=2)
+    assert sorted(states(code)) == [("lib/core.py:3", "unknown"), ("src/", "unknown")]
+
+
+@pytest.mark.parametrize(
+    "setting", ["diff.renameLimit=1", "i18n.logOutputEncoding=UTF-16", "diff.orderFile=missing"]
+)
+def test_no_setting_hides_a_rename(code, cite, setting):
+    cite("src/a.py:3")
+    for name in "ab":
+        code.git("mv", f"src/{name}.py", f"src/new_{name}.py")
+        edit(code, f"src/new_{name}.py", "compute(3,", "compute(33,")
+    code.commit_all()
+    code.git("config", *setting.split("="))
+    assert states(code) == [("src/new_a.py:3", "changed")]

@@ -1,11 +1,13 @@
 """Threads that are not UTF-8: they read right, and their bytes never change."""
 
+import io
 import subprocess
 
 import pytest
 
 from gitthreads.branches.merge.by_file_type import merge
-from gitthreads.errors import FileError
+from gitthreads.cli.inputs import read_text
+from gitthreads.errors import FileError, UsageError
 from gitthreads.formats.encoding import decode
 
 PATH = ".planning/threads/t.md"
@@ -18,14 +20,14 @@ def thread(context):
 @pytest.mark.parametrize(
     ("encoding", "context", "added"),
     [
-        ("cp1251", "Привет мир", "Ещё одна запись"),
-        ("cp1252", "The café is slow.", "Ask José"),
-        ("cp1252", "It said “no” and didn’t retry.", "It’s fixed"),
+        ("cp1251", "Привет мир", "plain"),
+        ("cp1252", "The café is slow.", "plain"),
+        ("cp1252", "It said “no” and didn’t retry.", "plain"),
         ("cp1252", "Ask Åsa", "plain"),
-        ("cp932", "デプロイ後にキャッシュが消えない。", "原因が分かった"),
+        ("cp932", "デプロイ後にキャッシュが消えない。", "plain"),
         ("utf-16", "Привет мир", "日本語"),
-        ("utf-16-le", "plain", "日本語"),
-        ("utf-16-be", "The café is slow.", "Привет"),
+        ("utf-16-le", "Привет", "plain"),
+        ("utf-16-be", "The café is slow.", "plain"),
         ("utf-32", "Привет мир", "日本語"),
     ],
 )
@@ -41,12 +43,13 @@ def test_an_append_keeps_the_bytes_that_were_there(repo, store, encoding, contex
 @pytest.mark.parametrize(
     ("encoding", "context", "added"),
     [
-        ("cp1251", "Привет мир", "日本語"),
+        ("cp1251", "Привет мир", "мир"),
+        ("cp1252", "The café is slow.", "Ask José"),
         ("cp1252", "We naïvely retried.", "日本語"),
         ("cp932", "デプロイ後にキャッシュが消えない。", "café 🎉"),
     ],
 )
-def test_text_that_does_not_fit_is_refused_with_a_command_that_works(
+def test_text_beyond_ascii_is_refused_with_a_command_that_works(
     repo, store, encoding, context, added
 ):
     file = repo.write(PATH, before := thread(context).encode(encoding))
@@ -94,3 +97,25 @@ def test_sides_in_two_guessed_encodings_are_not_merged():
     merged = merge(b"# Thread: Cache\n", ours, theirs, PATH)
     assert "different encodings" in merged.conflict
     assert text.encode("cp1251") in merged.data and text.encode("koi8-r") in merged.data
+
+
+@pytest.mark.parametrize("command", ["show t", "resume t", "list", "search cache", "append t x"])
+def test_a_guess_is_named(repo, command):
+    repo.write(PATH, thread("Привет мир").encode("cp1251"))
+    assert repo.run(*command.split()).stderr.count("1251, which is a guess") == 1
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_stray_byte_spoils_only_itself(repo, store, notices, mark):
+    file = repo.write(PATH, before := mark + thread("Müller: caf@").encode().replace(b"@", b"\xe9"))
+    assert store.get("t").context == "Müller: caf\ufffd" and f"{PATH}:7" in notices[0]
+    with pytest.raises(FileError, match="nothing was written"):
+        store.append("t", "plain")
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_standard_input_must_be_utf_8(monkeypatch, encoding):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("señor".encode(encoding))))
+    with pytest.raises(UsageError, match="not UTF-8: line 1"):
+        read_text("-")

@@ -70,7 +70,7 @@ class TextMerge:
             sources = [decode(data, "") for data in self._versions]
         except FileError:
             return None, self._versions
-        if not all(source.is_unicode for source in sources):  # never re-encode on a guess
+        if any(source.is_guess for source in sources):  # never re-encode on a guess
             return None, self._versions
         return sources[1], [source.text.encode() for source in sources]
 
@@ -86,7 +86,7 @@ def encode_merged(base: Source | None, ours: Source, theirs: Source, lines: list
         text = _spliced(ours, lines)
     else:
         text = newline.join(lines) + (newline if ends_line else "")
-    return chosen.encode(text)
+    return chosen.encode(text, ours, theirs)
 
 
 def _spliced(source: Source, lines: list[str]) -> str:

@@ -42,7 +42,7 @@ def _merge_versions(
     if entry := state.edited_on_both_sides():
         return text.conflict(f"both sides changed entry {entry.number}")
     sources = (ours.source, theirs.source)
-    if len({source.encoding for source in sources if not source.is_unicode}) > 1:
+    if len({source.encoding for source in sources if source.is_guess}) > 1:
         return text.conflict("the two sides seem to have different encodings")
 
     def attempt(chooser: Chooser) -> bytes:

@@ -16,6 +16,7 @@ from gitthreads.citations.states import (
 from gitthreads.citations.work_tree import is_code_in
 from gitthreads.errors import FileError
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
+from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
@@ -53,14 +54,26 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
         for citation in located(locator, statements)
         if _concerns_a_reviewer(citation) and (is_folder(citation.path) or citation.path in changes)
     ]
+    # A partial clone fetches these now. The rest of history is only read if it is here.
+    cited = {one.path for one in candidates if not is_folder(one.path) and one.path in changes}
+    names_in_git = (blob for path in cited for blob in changes[path] if blob)
+    blobs = read_objects(repository, (blob for blob in names_in_git if blob != IN_WORK_TREE))
     suspects = [one for one in with_states(locator, candidates) if one.state != CURRENT]
-    before = code_at(locator, {one: base for one in suspects if not is_folder(one.path)})
+    versions = {
+        path: [Code(blobs[blob]) if blob in blobs else None for blob in changes[path]]
+        for path in {one.path for one in suspects} & cited
+    }
+    renamed = {one: base for one in suspects if one.path in cited and not versions[one.path][0]}
+    former = (f"{base}:{name}" for one in renamed for name in _former_names(locator, one))
+    read_objects(repository, (name for name in former if "\n" not in name))
+    before = code_at(locator, renamed)
     found = []
     for citation in by_importance(suspects, touched):
         if citation.state == GONE and not citation.outdated:
             continue
         if not is_folder(citation.path):
-            found.append(_in_file(locator, citation, before.get(citation)))
+            old, new = versions.get(citation.path, (None, None))
+            found.append(_in_file(locator, citation, old or before.get(citation), new))
         elif path := next((path for path in touched if is_code_in(citation.path, path)), None):
             found.append(CodeChange(citation, path, None))
     return list(filter(None, found))
@@ -69,25 +82,35 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
 def _concerns_a_reviewer(citation: Citation) -> bool:
     """Typed text has no type to mark a decision by, so there it is enough to name lines."""
     is_typed = not citation.statement.entry
-    return citation.statement.rank <= BINDING or (is_typed and citation.lines is not None)
+    return citation.statement.rank <= BINDING or (is_typed and citation.reference.lines is not None)
 
 
-def _in_file(locator: Locator, citation: Citation, old: Code | None) -> CodeChange | None:
+def _former_names(locator: Locator, citation: Citation) -> list[str]:
+    return [citation.reference.name, *locator.former_paths(citation.path)]
+
+
+def _in_file(
+    locator: Locator, citation: Citation, old: Code | None, new: Code | None
+) -> CodeChange | None:
+    """`new` is given for a file outside the sparse checkout."""
     path, lines = citation.path, citation.lines
     if citation.state == GONE:
         return CodeChange(citation, path, None)
     if old is None:  # the branch added the file, cited it, and then changed it
         return CodeChange(citation, path, lines[0] if lines else 1) if citation.outdated else None
     try:
-        new = locator.work_tree.code(path)
+        new = new or locator.work_tree.code(path)
     except FileError:
         return None
     cited, fingerprint = citation.reference.lines, citation.reference.fingerprint
-    if not lines or not cited:
-        is_changed = old.lines != new.lines
+    if not cited:
+        is_changed = old.lines != new.lines or old.nesting(path) != new.nesting(path)
     elif was := old.find(fingerprint or old.fingerprint(cited), cited):
-        is_changed = citation.state == CHANGED or not new.holds(old.fingerprint(was))
+        own = old.with_nesting(path, was)
+        now = new.find(own, was)
+        is_lost = citation.state == CHANGED and not new.holds(fingerprint)
+        is_changed = is_lost or not now or not new.is_nested_as(own, path, now)
         lines = old.trace(was, new) or lines
     else:
-        is_changed = not old.holds(new.fingerprint(lines))
+        is_changed = lines is not None and not old.holds(new.fingerprint(lines))
     return CodeChange(citation, path, old.first_difference(new, lines)) if is_changed else None

@@ -8,15 +8,19 @@ from gitthreads.branches.report.changes import Base, Changes, find_base
 from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.config.agents_toml import read_threshold
+from gitthreads.errors import GitError
 from gitthreads.git.changes import IN_WORK_TREE
 from gitthreads.git.repository import Repository
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.secrets import mask
+from gitthreads.store.paths import folder_of
+from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, visible
 
 _HITS_SHOWN = 10
+_UNCHECKED = "cited code was not checked"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,16 +103,26 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
     before, after = (
         set(one.hits if readable else ()) for one in (changes.old_ledger, changes.ledger)
     )
+    problems = [problem_of(error, path) for path, error in changes.broken.items()]
+    decisions = []
+    try:
+        decisions = changed_code(repository, start.first)
+    except GitError as error:
+        problems.append(Problem(".", None, f"{_UNCHECKED}: {error.message}", error.hint))
+    if hidden := hidden_threads(repository):
+        cause = f"{_UNCHECKED} for {plural(len(hidden), 'thread')} outside the sparse checkout"
+        hint = checkout_hint(hidden)
+        problems.append(Problem(folder_of(hidden[0]), None, f"{cause}; {hint}", hint))
     return BranchDiff(
         base=start,
         ledger_path=changes.ledger_path,
         rules=list(_rules(repository, changes)) if readable else [],
         predicates=list(_predicates(changes)),
         threads=[_thread(old, new) for old, new in changes.threads if old != new],
-        decisions=changed_code(repository, start.first),
+        decisions=decisions,
         hits_added=len(after - before),
         hits_removed=len(before - after),
-        problems=[problem_of(error, path) for path, error in changes.broken.items()],
+        problems=problems,
     )
 
 
@@ -255,7 +269,9 @@ def _decision_item(change: CodeChange) -> ReportItem:
     details = [Detail("from", cited.source)]
     details += [Detail("code", "gone")] if cited.state == "gone" else []
     text = one_line(mask(cited.content), 1000)
-    return ReportItem(cited.kind, cited.place, text, details, "notice", change.path, change.line)
+    return ReportItem(
+        cited.kind, cited.described, text, details, "notice", change.path, change.line
+    )
 
 
 def _rule_item(rule: RuleChange, path: str) -> ReportItem:

@@ -44,7 +44,7 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
         together.setdefault((note.thread_path, note.entry, note.content), []).append(note)
     items = []
     for first, *others in together.values():
-        places = [(one_line(note.place), note.state) for note in (first, *others)]
+        places = [(one_line(note.described), note.state) for note in (first, *others)]
         items.append(
             (first.kind, first.source, places, one_line(mask(first.content), _NOTE_CHARACTERS))
         )

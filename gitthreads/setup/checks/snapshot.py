@@ -30,6 +30,7 @@ class Snapshot:
         self.errors = [error for error in scan.errors if not is_fragment_path(error.path or "")]
         self.fragment_errors = [error for error in scan.errors if error not in self.errors]
         self.threads: list[Thread] = []
+        self.doubts: list[FileError] = []
         self.flattened: list[str] = []
         self.declared_ids: dict[str, object] = {}
         self.status_conflicts: dict[str, tuple[int, Status, Status]] = {}
@@ -44,6 +45,7 @@ class Snapshot:
             self.threads.append(document.thread)
             self.fragment_errors += document.skipped
             document = document.unfolded or document
+            self.doubts += filter(None, [document.source.doubt])
             if document.restored():
                 self.flattened.append(path)
             if document.states_id:

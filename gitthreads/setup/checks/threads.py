@@ -22,7 +22,9 @@ from gitthreads.threads.write.index_json import regenerate_index, write_indexes
 
 
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:
-    return (from_error("unreadable", error) for error in snapshot.errors)
+    yield from (from_error("unreadable", error) for error in snapshot.errors)
+    for one in snapshot.doubts:
+        yield Finding("encoding", "warning", one.message, one.hint or "", one.path, one.line)
 
 
 def overlooked(snapshot: Snapshot) -> Iterator[Finding]:

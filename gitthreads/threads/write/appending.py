@@ -16,7 +16,7 @@ from gitthreads.threads.write.writer import append_edit, writer_for
 
 _RESERVED = {"timestamp", "author", "type", "content", "kind", "anchors", "was"}
 _RESERVED |= {"corrects", "settles", "answers", "done", "reopens", "confirms", "retires"}
-_RESERVED |= {"edited", "former_title", "duplicate", "duplicate_of"}
+_RESERVED |= {"edited", "former_title", "duplicate", "duplicate_of", "nesting"}
 
 # An entry's number or id, or several.
 Names = int | str | Iterable[int | str]

@@ -155,8 +155,8 @@ class Writer:
             )
             for ref, document in zip(names, named, strict=True):
                 name_choice(ref, document.summary, self.notify)
-                for skipped in document.skipped:
-                    self.notify(f"{skipped}; {skipped.hint}")
+                for remark in document.remarks:
+                    self.notify(remark)
             documents = {document.thread.path: document for document in named}
             changes = [self._planned(document, screened) for document in documents.values()]
             written: list[str] = []

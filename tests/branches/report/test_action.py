@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from ruamel.yaml import YAML
 
+from gitthreads.waits import Waits
 from tests.branches.helpers import edit
 from tests.support.repo import PROJECT, Repo
 
@@ -28,9 +29,13 @@ def branch(repo, store, ledger):
 
 @pytest.fixture
 def action(branch, tmp_path):
-    def run(event=(), *, name, base_ref=""):
-        branch.git("clone", "-q", "--depth=1", branch.path.as_uri(), tmp_path / "checkout")
+    def run(event=(), *, name, base_ref="", sparse=()):
+        branch.git("config", "uploadpack.allowFilter", "true")
+        options = ["--depth=1", *(["--filter=blob:none", "--sparse"] if sparse else [])]
+        branch.git("clone", "-q", *options, branch.path.as_uri(), tmp_path / "checkout")
         checkout = Repo(tmp_path / "checkout")
+        if sparse:
+            checkout.git("sparse-checkout", "set", *sparse)
         (tmp_path / "gitthreads").mkdir()
         (tmp_path / "gitthreads/bin").symlink_to(os.path.dirname(sys.executable))
         output, summary = tmp_path / "output", tmp_path / "summary"
@@ -114,3 +119,18 @@ def test_pull_request_target_must_hold_the_pull_request(branch, action, checked_
     branch.git("switch", "-q", checked_out)
     done = action(event, name="pull_request_target", base_ref="main")
     assert (done.status, "::error::Nothing was compared" in done.log) == (status, bool(status))
+
+
+@pytest.mark.parametrize("sparse", [(".planning", "src"), (".planning",), ("src",)])
+def test_a_blobless_sparse_checkout(branch, store, action, monkeypatch, sparse):
+    monkeypatch.delenv("GIT_NO_LAZY_FETCH", raising=False)
+    branch.write("src/a.py", "limit = 1\n")
+    store.append("one", "Keep the limit", type="decision", files=branch.path / "src/a.py:1")
+    branch.git("branch", "-f", "main", branch.commit_all())
+    branch.write("src/a.py", "limit = 2\n")
+    Waits(store).add("Deploy", "It blocks us", predicate="test -f ready", expected_by="1h")
+    branch.commit_all()
+    done = action(**PULL_REQUEST, sparse=sparse)
+    assert done.status == 0 and "test -f ready" in done.summary and "deleted" not in done.summary
+    said = "Keep the limit" if ".planning" in sparse else "cited code was not checked"
+    assert said in done.summary and said in done.log
