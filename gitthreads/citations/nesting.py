@@ -25,8 +25,8 @@ def depths(path: str, rows: list[bytes]) -> list[int] | None:
     blocks: list[int] = []  # the indentation of each line that opened one
     for row in filter(bytes.strip, rows):
         text = row.lstrip()
-        if quote or text.startswith(b"#"):
-            found.append(0)  # a comment, or the inside of a string, may stand anywhere
+        if quote or text.startswith(b"#") or (is_python and _closes_a_bracket(text)):
+            found.append(0)  # a comment, a string's inside or a statement's end may stand anywhere
         else:
             indentation = len(row[: -len(text)].expandtabs())
             # A YAML list is inside its key, whether or not it is indented.
@@ -39,6 +39,13 @@ def depths(path: str, rows: list[bytes]) -> list[int] | None:
         if is_python and (quote or not text.startswith(b"#")):
             quote = _quote_left_open(text, quote)
     return found
+
+
+def _closes_a_bracket(text: bytes) -> bool:
+    if b")" not in text and b"]" not in text:
+        return False
+    code = re.sub(rb"\"[^\"]*\"|'[^']*'|#.*", b"", text)
+    return code.count(b")") + code.count(b"]") > code.count(b"(") + code.count(b"[")
 
 
 def _quote_left_open(text: bytes, quote: bytes) -> bytes:

@@ -142,7 +142,7 @@ def recall(
         for problem in problems(index, landed_rules):
             store.notify(f"the ledger's rules were not searched: {problem}")
     add_dates(dates, found)
-    warn_if_incomplete(store, found.problems)
+    warn_if_incomplete(store, index, found.problems)
     return found
 
 

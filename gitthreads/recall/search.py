@@ -98,7 +98,7 @@ def search(
 
     hits = with_full_text(index, "words", find)
     add_dates(Dates(store.repository), hits)
-    warn_if_incomplete(store, hits.problems)
+    warn_if_incomplete(store, index, hits.problems)
     return hits
 
 

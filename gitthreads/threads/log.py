@@ -101,7 +101,7 @@ def read_log(
     index, dates = store.index(), Dates(store.repository)
     if ref is None:
         summaries: Results[Summary] = listing_of(index, wanted)
-        warn_if_incomplete(store, summaries.problems)
+        warn_if_incomplete(store, index, summaries.problems)
     else:
         summaries = Results(filter(wanted.matches, [get_thread(store, ref)]))
     if kinds:

@@ -45,7 +45,7 @@ def read_statements(
         index = store.index(*sources)
         paths = [path for each in sources for path in sorted(index.paths(each))]
         found = Results(Dates(store.repository).fill_in(index.statements(paths)), problems(index))
-        warn_if_incomplete(store, found.problems)
+        warn_if_incomplete(store, index, found.problems)
     else:
         found = Results(statements_for(store, get_thread(store, ref)))
     found[:] = [

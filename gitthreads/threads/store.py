@@ -14,6 +14,8 @@ from gitthreads.model import Problem
 from gitthreads.sources import threads
 from gitthreads.store.sparse import hidden_notice
 
+_GUESSES_NAMED = 3
+
 
 class ThreadStore:
     """Every operation is a function that takes one of these. `Store` has them all as methods."""
@@ -45,10 +47,15 @@ class ThreadStore:
         return f"{type(self).__name__}({self.root!r})"
 
 
-def warn_if_incomplete(store: ThreadStore, problems: list[Problem]) -> None:
-    """Say which threads a result may lack: those outside a sparse checkout, or unreadable."""
+def warn_if_incomplete(store: ThreadStore, index: Index, problems: list[Problem]) -> None:
+    """Say which threads a result may lack: those outside a sparse checkout, or not read well."""
     if notice := hidden_notice(store.repository):
         store.notify(notice)
+    guessed = sorted(index.facts("guessed").values())
+    for notice in guessed[:_GUESSES_NAMED]:
+        store.notify(notice)
+    if more := len(guessed[_GUESSES_NAMED:]):
+        store.notify(f"{more} more may be misread; `gitthreads doctor` names them")
     if store.notify is _warn:  # a caller that passes `notify` reads `problems` itself
         for problem in problems:
             _warn(str(problem))

@@ -68,7 +68,7 @@ def exercise(data, path):
         try:
             document = parse(document.apply(Edit(entry, status=status)), path, "t")
         except FileError as error:  # more text can change chardet's guess at random bytes
-            assert not document.source.is_unicode and "iconv" in error.hint
+            assert error.hint == document.source.doubt.hint
             return
         assert list(document.thread.entries) == [*before.entries, entry]
         assert document.thread.title == before.title

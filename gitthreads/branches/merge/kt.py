@@ -43,7 +43,7 @@ def merge_kt(
             )
         previous = previous if value is _ABSENT else key
     # Half of a surrogate pair can only be written as JSON's escape.
-    return template.source.encode(text.encode("utf-8", "backslashreplace").decode())
+    return template.source.encode(text.encode("utf-8", "backslashreplace").decode(), other.source)
 
 
 def _derived_values(

@@ -102,7 +102,7 @@ class _HandoffBuilder:
         self._budget = budget
         self._overview = Overview(store)
         self._problems = self._overview.problems
-        warn_if_incomplete(store, self._problems)
+        warn_if_incomplete(store, self._overview.index, self._problems)
         self._threads = ThreadLines(
             self._overview, _verdicts(store) if check else {}, budget, detail
         )
