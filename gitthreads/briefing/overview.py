@@ -39,7 +39,7 @@ class Overview:
         self.git_error: str | None = None
         self.touched: set[str] = set()
         git = self._start_git()  # it runs while the threads are listed
-        self._index = index = store.index(*IN_WORK_TREE)
+        self.index = index = store.index(*IN_WORK_TREE)
         self.threads = listing_of(index, Filter("active"))
         self.problems = self.threads.problems
         others = [source for source in IN_WORK_TREE if source is not threads]
@@ -74,7 +74,7 @@ class Overview:
 
     def caveat(self, thread: Summary) -> str:
         """Empty, or a comma and what supersedes it."""
-        words = supersession(thread.id, self._index.successors.of(thread.id, thread.created))
+        words = supersession(thread.id, self.index.successors.of(thread.id, thread.created))
         return words and f", {words}"
 
     def by_urgency(self, work: list[Summary]) -> list[Summary]:
@@ -82,7 +82,7 @@ class Overview:
 
     def brief(self, thread: Summary) -> Brief:
         if thread.path not in self._briefs:
-            statements = self._index.statements([thread.path])
+            statements = self.index.statements([thread.path])
             self._briefs[thread.path] = Brief(thread, statements, self._marks)
         return self._briefs[thread.path]
 
@@ -92,16 +92,16 @@ class Overview:
         for path in sorted(
             found.keys() - besides, key=lambda p: (p not in self.touched, found[p], p)
         ):
-            yield from map(self.brief, summaries_at(self._index, [path]))
+            yield from map(self.brief, summaries_at(self.index, [path]))
 
     def constraints_outside(self, read: set[str]) -> int:
         return sum(count for path, (_, count) in self._constrained.items() if path not in read)
 
     def recently_closed(self, count: int) -> list[Summary]:
         """Those that this branch touched come first. Superseded ones are left out."""
-        touched = summaries_at(self._index, sorted(filter(paths.is_thread_path, self.touched)))
+        touched = summaries_at(self.index, sorted(filter(paths.is_thread_path, self.touched)))
         touched.sort(key=lambda thread: -times.instant(thread.last_activity))
-        newest = summaries(self._index, threads, [Status.RESOLVED], limit=count * 4)
+        newest = summaries(self.index, threads, [Status.RESOLVED], limit=count * 4)
         closed = {t.path: t for t in (*touched, *newest) if not t.active and not self.caveat(t)}
         return with_dates(self.repository, list(closed.values())[:count])
 
@@ -125,8 +125,8 @@ class Overview:
         status, log = started
         try:
             self.touched.update(log.wait().fields if log else ())
-            self.changed = by_thread(read_changes(status), self._index.paths(threads))
-            self.touched.update(threads_of(self.touched, self._index.paths(threads)).values())
+            self.changed = by_thread(read_changes(status), self.index.paths(threads))
+            self.touched.update(threads_of(self.touched, self.index.paths(threads)).values())
         except GitthreadsError as error:
             self.git_error = str(error)
         else:

@@ -164,4 +164,11 @@ def entries_asking(thread: Thread) -> dict[Question, Entry]:
         ):
             found[question] = match
             del starts[match]
+    # Bullets that read alike go with their entries in order.
+    alike: dict[str, list[Question]] = {}
+    for question in (one for one in thread.questions if left and one in found):
+        alike.setdefault(question_words(question.text), []).append(question)
+    for questions in alike.values():
+        entries = sorted((found[one] for one in questions), key=lambda entry: entry.number)
+        found.update(zip(questions, entries, strict=True))
     return found

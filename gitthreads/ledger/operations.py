@@ -261,10 +261,16 @@ class Ledger:
 
     def _read(self) -> LedgerDocument | None:
         data = read_unless_hidden(self.repository, self.path)
-        return None if data is None else grammar.parse(data, self.path)
+        return None if data is None else self._parsed(data)
 
     def _document(self) -> LedgerDocument:
-        return grammar.parse(read_unless_hidden(self.repository, self.path), self.path)
+        return self._parsed(read_unless_hidden(self.repository, self.path))
+
+    def _parsed(self, data: bytes | None) -> LedgerDocument:
+        document = grammar.parse(data, self.path)
+        if document.doubt:
+            self.notify(f"{document.doubt}; {document.doubt.hint}")
+        return document
 
     def _head(self) -> str:
         if head := resolve_commit(self.repository, "HEAD"):

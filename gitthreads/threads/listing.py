@@ -20,8 +20,9 @@ def list_threads(
 ) -> Listing:
     """Summaries, most recently active first. `status` may also be "active" or "all"."""
     wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
-    listing = listing_of(store.index(), wanted)
-    warn_if_incomplete(store, listing.problems)
+    index = store.index()
+    listing = listing_of(index, wanted)
+    warn_if_incomplete(store, index, listing.problems)
     return listing
 
 

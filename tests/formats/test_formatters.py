@@ -179,7 +179,7 @@ def test_what_is_written_passes_prettier(repo, store):
 @pytest.mark.parametrize("anchored", [True, False])
 def test_links_outlive_a_redaction(repo, store, format, anchored, monkeypatch):
     if not anchored:  # as release 0.1.0 wrote them
-        for module in ("store.write.writer", "watch.card_writing"):
+        for module in ("threads.write.writer", "watch.card_writing"):
             monkeypatch.setattr(f"gitthreads.{module}.anchors_for", lambda *_: "")
     name = store.open("Keys", format=format).id
     wrong = store.append(name, "Use hunter2", type="decision").entries[-1]

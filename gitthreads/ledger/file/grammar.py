@@ -46,6 +46,7 @@ class LedgerDocument:
         self.retired: list[Retired] = []
         self.stray_lines: list[int] = []  # lines outside the markers that look like hits
         self._source = source
+        self.doubt = source.doubt
         written = Lines(source).lines
         self._lines = [line.strip() for line in written]
         self._wrapped: dict[int, int] = {}  # an entry's first row, and the row after its last

@@ -286,8 +286,9 @@ SAVED_AS = {
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 def test_encoding_and_line_ends_are_kept(path, saved_as):
     base = SAVED_AS[saved_as](new(path, context="Café").decode())
-    ours, theirs = write(base, 1, "é one"), write(base, 2, "é two")
-    assert clean(base, ours, theirs) == clean(base, theirs, ours) == write(ours, 2, "é two")
+    accent = "e" if saved_as == "cp1252" else "é"  # only ASCII is written on a guess
+    ours, theirs = write(base, 1, f"{accent} one"), write(base, 2, f"{accent} two")
+    assert clean(base, ours, theirs) == clean(base, theirs, ours) == write(ours, 2, f"{accent} two")
 
 
 def test_markers_are_written_in_the_files_encoding():

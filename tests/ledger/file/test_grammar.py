@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gitthreads.errors import FileError
 from gitthreads.ledger import LedgerHit, MalformedLedgerError, RefusedValueError, Retired, Rule
 from gitthreads.ledger.file.entries import accepted, accepted_hit
 from gitthreads.ledger.file.grammar import parse, scan
@@ -87,7 +88,7 @@ def test_an_empty_file_and_crossed_regions_are_refused(markers):
 
 
 def test_bytes_that_are_not_text_name_their_line(sample):
-    with pytest.raises(MalformedLedgerError, match=r"p\.md:13: not valid UTF-8"):
+    with pytest.raises(MalformedLedgerError, match=r"p\.md:13: "):
         parse(sample.encode().replace(b"b.py", b"\xff" + bytes(40)), "p.md")
 
 
@@ -108,7 +109,11 @@ def test_any_way_of_saving_reads_the_same_and_is_kept(sample, encoding, newline)
     clean, document = parse(sample.encode(), "p.md"), parse(encoded(saved(sample)), "p.md")
     assert (document.hits, document.rules) == (clean.hits, clean.rules)
     expected = saved(sample).replace(HITS_END, f"{NEW}\n{HITS_END}") + f"\n\n## Retired\n\n{OLD}"
-    assert document.edited(hits=[*clean.hits, NEW], retired=[OLD]) == encoded(expected)
+    if encoding == "cp1252":  # a guess, and the new lines have a dash that is not ASCII
+        with pytest.raises(FileError, match="which is a guess"):
+            document.edited(hits=[*clean.hits, NEW], retired=[OLD])
+    else:
+        assert document.edited(hits=[*clean.hits, NEW], retired=[OLD]) == encoded(expected)
 
 
 def test_entries_can_be_taken_out_and_put_back(sample):
