@@ -53,6 +53,11 @@ def test_it_is_said_once_for_all_worktrees(repo, tmp_path):
     assert "driver" not in repo.run("doctor", status=None).stdout
 
 
+def test_doctor_does_not_call_a_new_clone_broken(repo):
+    repo.write(THREAD, "# Typed\n")
+    assert "until its first write" in repo.run("doctor").stdout
+
+
 def test_a_later_write_starts_no_process(store, monkeypatch):
     store.open("t")
     monkeypatch.setattr(subprocess, "Popen", None)

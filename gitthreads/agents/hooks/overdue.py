@@ -70,7 +70,8 @@ def _check(repository: Repository, own: dict[str, Any], started: float) -> list[
     if failing[_NAMED:]:
         lines.append(f"- and {len(failing) - _NAMED} more")
     if lines:
-        lines.insert(0, "Waits that are overdue and not met:")
+        is_sure = all(check.verdict != "unchecked" for check in failing)
+        lines.insert(0, f"Waits that are overdue{' and not met' * is_sure}:")
         lines.append("Look with `gitthreads check`, then `gitthreads snooze` or `close` each.")
     if skipped := checks.count(None):
         lines.append(f"{skipped} open thread(s) not checked this turn — over budget")

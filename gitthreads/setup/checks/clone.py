@@ -22,7 +22,7 @@ from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.merge_registration import DRIVER_KEY
 from gitthreads.store.packages import every_folder
-from gitthreads.store.settings import team_mistakes
+from gitthreads.store.settings import Settings, team_mistakes
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, shell_word
 
@@ -85,6 +85,10 @@ def driver(snapshot: Snapshot) -> Iterator[Finding]:
     command = get_config(repository, DRIVER_KEY)
     if command is None and is_on(repository):
         return  # fragments merge in plain git
+    if command is None and Settings(repository).get("mergeDriver"):
+        cause = "this clone has no merge driver until its first write"
+        yield Finding("driver", "warning", cause, f"to set it now, {_RUN_INIT}", fix=fix)
+        return
     if command is None:
         cause = "this clone has no merge driver, so two appends to a thread will conflict"
         yield Finding("driver", level, cause, _RUN_INIT, fix=fix)
