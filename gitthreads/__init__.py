@@ -28,6 +28,7 @@ __all__ = [
     "InitResult",
     "Listing",
     "LogEntry",
+    "MergeBase",
     "PredicateChange",
     "Problem",
     "Question",
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from gitthreads.branches.fold import Folded
     from gitthreads.branches.reconcile.run import Reconciliation
     from gitthreads.branches.redact.run import Redacted
+    from gitthreads.branches.report.changes import MergeBase
     from gitthreads.branches.report.cited_code import CodeChange
     from gitthreads.branches.report.diff import BranchDiff, PredicateChange, RuleChange, ThreadDiff
     from gitthreads.branches.report.verify import BranchVerification, Rewrite, VerifyFinding
@@ -88,6 +90,7 @@ else:
             "branches.fold": "Folded",
             "branches.reconcile.run": "Reconciliation",
             "branches.redact.run": "Redacted",
+            "branches.report.changes": "MergeBase",
             "branches.report.cited_code": "CodeChange",
             "branches.report.diff": "BranchDiff PredicateChange RuleChange ThreadDiff",
             "branches.report.verify": "BranchVerification Rewrite VerifyFinding",

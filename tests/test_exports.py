@@ -1,4 +1,4 @@
-"""A program can import every type that the ledger and the review loop hand to it."""
+"""A program can import every type that the library hands to it."""
 
 import inspect
 import typing
@@ -6,11 +6,10 @@ import typing
 import pytest
 
 import gitthreads
-from gitthreads import ledger, review
+from gitthreads import ledger, review, waits, watch
 
-PUBLIC = {getattr(package, name) for package in (ledger, review) for name in package.__all__} | {
-    gitthreads.GitthreadsError
-}
+PACKAGES = (gitthreads, ledger, review, waits, watch)
+PUBLIC = {getattr(package, name) for package in PACKAGES for name in package.__all__}
 
 
 def types_in(hint):
@@ -29,7 +28,7 @@ def results_of(kind):
             yield typing.get_type_hints(function)["return"]
 
 
-@pytest.mark.parametrize("package", [ledger, review], ids=["ledger", "review"])
+@pytest.mark.parametrize("package", PACKAGES, ids=lambda package: package.__name__)
 def test_every_type_in_a_result_is_exported(package):
     hints = [hint for name in package.__all__ for hint in results_of(getattr(package, name))]
     kinds = {kind for hint in hints for kind in types_in(hint) if isinstance(kind, type)}
@@ -38,7 +37,7 @@ def test_every_type_in_a_result_is_exported(package):
 
 
 def test_each_name_is_that_of_its_class():
-    for package in (ledger, review):
+    for package in PACKAGES:
         for name in set(package.__all__) - {"Hit"}:
             assert getattr(package, name).__name__ == name
 

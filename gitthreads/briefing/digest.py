@@ -1,7 +1,5 @@
 """A thread's size and its wait, in the words that listings and briefings share."""
 
-from __future__ import annotations
-
 from gitthreads import times
 from gitthreads.model import WAIT_FIELDS, Summary, Wait
 from gitthreads.secrets import mask

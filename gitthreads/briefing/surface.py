@@ -1,7 +1,5 @@
 """What a session should know as it starts. No predicate is run."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """The commit that brought a statement into its thread."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -3,8 +3,6 @@
 Each walks the history once. It is cached, and from then on only new commits are read.
 """
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from gitthreads.errors import GitError

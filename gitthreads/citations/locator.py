@@ -1,7 +1,5 @@
 """Finding the file or folder that a cited name means today."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence

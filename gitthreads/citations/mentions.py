@@ -1,7 +1,5 @@
 """What in a text may be a path. Only the repository can tell which of them are."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Following cited lines that left their file for another."""
 
-from __future__ import annotations
-
 import os
 
 from gitthreads.citations.fingerprint import Code

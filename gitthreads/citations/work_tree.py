@@ -1,7 +1,5 @@
 """The files as they are now, whether or not they are committed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cached_property

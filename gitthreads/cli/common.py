@@ -1,7 +1,5 @@
 """What the thread commands share: the store, the writers' flags, and reporting a write."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Callable, Iterable, Sequence

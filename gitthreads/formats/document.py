@@ -128,10 +128,6 @@ class Document:
         """The file with a formatter's damage undone, if it has any."""
         return None
 
-    def question_texts(self) -> list[str]:
-        """The questions that are listed apart from the entries, answered ones included."""
-        return []
-
     def heading_texts(self) -> list[str]:
         """Every heading but the title."""
         return []

@@ -1,7 +1,5 @@
 """What both formats read alike: a wait's declared fields, the tags, and the ids of questions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from gitthreads.model import CLOSING_FIELDS, WAIT_FIELDS, Question, Wait, short_hash

@@ -1,7 +1,5 @@
 """Choosing the format of a thread file."""
 
-from __future__ import annotations
-
 from gitthreads.formats.document import Document, Draft
 from gitthreads.formats.json.kt import KtDocument, new_kt
 from gitthreads.formats.markdown.document import MarkdownDocument

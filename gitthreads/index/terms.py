@@ -1,7 +1,5 @@
 """The words that recall ranks by: those of search, with identifiers split, and stemmed."""
 
-from __future__ import annotations
-
 import re
 import sqlite3
 from collections.abc import Iterable

@@ -4,8 +4,6 @@ SQLite's tokenizers take a run of Chinese for one word, split Hindi at its vowel
 Latin accents. So text is folded here, and FTS5 is left to split it at ASCII gaps.
 """
 
-from __future__ import annotations
-
 import re
 from unicodedata import category, normalize
 

@@ -1,20 +1,21 @@
 """The parts of the ledger that go into an agent's prompt: rules and class names, never summaries.
 
-Nothing here raises, and the grammar is imported only when there is a ledger to read.
+Nothing here raises.
 """
 
-from __future__ import annotations
+from collections import Counter
 
+from gitthreads.config.agents_toml import read_threshold
 from gitthreads.errors import GitthreadsError
+from gitthreads.git.default_branch import how_to_tell, landed_ref
+from gitthreads.git.refs import resolve_commit, short_ref
 from gitthreads.git.repository import Repository
+from gitthreads.ledger.analysis.counting import count_due
+from gitthreads.ledger.file.entries import Rule, within_budget
+from gitthreads.ledger.file.grammar import LedgerDocument, parse
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
 from gitthreads.text import one_line, plural, shell_word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitthreads.ledger.file.entries import Rule
-    from gitthreads.ledger.file.grammar import LedgerDocument
 
 
 class PromptRules:
@@ -63,9 +64,6 @@ def for_prompt(repository: Repository) -> PromptRules:
         problem = one_line(str(error), 300)
         return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
     if own and base is None:
-        from gitthreads.git.default_branch import how_to_tell
-        from gitthreads.git.refs import resolve_commit
-
         if resolve_commit(repository, "HEAD"):  # before the first commit, nothing has landed
             return PromptRules([], len(set(own)), due, own_problem, "", how_to_tell(repository))
     pairs = [(rule.class_name, rule.text) for rule in landed]
@@ -86,10 +84,6 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
         data = read_ledger(repository, path)
         if data is None:
             return [], [], None
-        from gitthreads.config.agents_toml import read_threshold
-        from gitthreads.ledger.analysis.counting import count_due
-        from gitthreads.ledger.file.grammar import parse
-
         document = parse(data, path)
         rules = document.rules
         due = count_due(document, read_threshold(repository).value)
@@ -100,16 +94,11 @@ def _in_work_tree(repository: Repository) -> tuple[list[Rule], list[tuple[str, i
 
 def landed_ledger(repository: Repository) -> tuple[str | None, LedgerDocument | None]:
     """The default branch, if it can be told, and its ledger, if it has one. This may raise."""
-    from gitthreads.git.default_branch import landed_ref
-    from gitthreads.git.refs import short_ref
-
     path = ledger_path(repository)
     if (ref := landed_ref(repository)) is None:
         return None, None
     if (data := read_ledger_at(repository, ref, path)) is None:
         return "", None
-    from gitthreads.ledger.file.grammar import parse
-
     return short_ref(ref), parse(data, f"{short_ref(ref)}:{path}")
 
 
@@ -118,15 +107,11 @@ def landed_rules(repository: Repository) -> tuple[str | None, list[Rule]]:
     branch, document = landed_ledger(repository)
     if document is None:
         return branch, []
-    from collections import Counter
-
     hits = Counter(hit.class_name for hit in document.hits)
     return branch, sorted(document.rules, key=lambda rule: -hits[rule.class_name])
 
 
 def _over_budget(rules: list[Rule], shown_as: str) -> str | None:
-    from gitthreads.ledger.file.entries import within_budget
-
     try:
         within_budget(rules, shown_as)
     except GitthreadsError as error:

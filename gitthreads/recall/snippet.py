@@ -1,7 +1,5 @@
 """Choosing the few words of a thread that show why it matched."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from re import Pattern

@@ -1,7 +1,5 @@
 """Threads that a monorepo's packages keep in folders of their own."""
 
-from __future__ import annotations
-
 import os
 
 from gitthreads.errors import UsageError

@@ -1,7 +1,5 @@
 """Reading and parsing a thread's file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial

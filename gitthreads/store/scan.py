@@ -1,7 +1,5 @@
 """Walking the threads folders."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Warning of a secret in text that is about to be stored, or refusing it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from gitthreads.config.git_config import GitConfig

@@ -4,8 +4,6 @@ git checks that a file is clean and overwrites it later, so a write in between w
 writer therefore waits for git before it reads, and again before it believes that it has written.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from typing import TypeVar

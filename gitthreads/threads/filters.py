@@ -1,7 +1,5 @@
 """Choosing threads by status, tag, reference, owner and age."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from gitthreads import times

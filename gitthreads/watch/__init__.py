@@ -4,14 +4,38 @@ from typing import TYPE_CHECKING
 
 from gitthreads.exports import lazy_exports
 
-__all__ = ["Card", "NoSeatError", "RingError", "Watch"]
+__all__ = [
+    "Card",
+    "Heartbeat",
+    "HeartbeatList",
+    "Inbox",
+    "NoSeatError",
+    "RingError",
+    "Roster",
+    "Seat",
+    "Tick",
+    "Watch",
+]
 
 # The prompt hook loads one module of this package. All of them would double its time.
 if TYPE_CHECKING:
-    from gitthreads.watch.cards import Card
+    from gitthreads.watch.cards import Card, Inbox
     from gitthreads.watch.errors import NoSeatError, RingError
+    from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList
+    from gitthreads.watch.roster import Roster
+    from gitthreads.watch.seats.registry import Seat
+    from gitthreads.watch.tick import Tick
     from gitthreads.watch.watch import Watch
 else:
     __getattr__ = lazy_exports(
-        __name__, {"cards": "Card", "errors": "NoSeatError RingError", "watch": "Watch"}
+        __name__,
+        {
+            "cards": "Card Inbox",
+            "heartbeats": "Heartbeat HeartbeatList",
+            "roster": "Roster",
+            "seats.registry": "Seat",
+            "tick": "Tick",
+            "errors": "NoSeatError RingError",
+            "watch": "Watch",
+        },
     )

@@ -4,8 +4,6 @@ import json
 import sys
 import time
 
-import pytest
-
 SCRIPT = """
 import sys
 from gitthreads.cli.main import main
@@ -14,27 +12,17 @@ status = main(sys.argv[1:])
 print(*sys.modules, file=sys.stderr)
 sys.exit(status)
 """
-LIBRARIES = {"git", "ruamel", "frontmatter", "rich", "mcp", "argcomplete", "jinja2", "markdown_it"}
-HEAVY = LIBRARIES | {"pathlib", "subprocess", "typing", "shutil", "psutil", "threading"}
-READER = HEAVY | {"sqlite3", "ctypes"}
-# The overdue check runs before every prompt, so it does without ordinary modules too.
-ORDINARY = {"argparse", "ctypes", "dataclasses", "hashlib", "gitthreads.model"}
-LISTING = HEAVY | {"gitthreads.model", "hashlib", "json"}
+LIBRARIES = {"git", "yaml", "frontmatter", "rich", "mcp", "argcomplete", "jinja2", "markdown_it"}
+ANY = LIBRARIES | {"psutil", "chardet", "gitthreads.api"}
+NO_PARSER = ANY | {"gitthreads.formats.parse"}
+# Each of these would add a tenth or more to a hook that runs before every prompt or tool call.
+HOOK = NO_PARSER | {"argparse", "dataclasses", "subprocess", "pathlib", "gitthreads.ledger"}
 UNWANTED = {
-    "hook warn": READER | ORDINARY,
-    "hook prompt": HEAVY | ORDINARY,
-    "hook file": READER | ORDINARY,
-    "recall text": LISTING,
-    "show plain": READER,
-    "show KT-001": READER,
-    "list": READER | LISTING,
-    "search text": LISTING,
-    "surface": HEAVY,
-    "hook session-start": HEAVY,
-    "handoff": HEAVY - {"pathlib"},
-    "append tagged text": HEAVY | {"sqlite3"},
-    "append KT-001 text": HEAVY | {"sqlite3"},
-    "open Another": HEAVY,
+    **dict.fromkeys(("hook warn", "hook prompt", "hook file"), HOOK),
+    **dict.fromkeys(("list", "search text", "recall text"), NO_PARSER),
+    **dict.fromkeys(("surface", "hook session-start"), NO_PARSER),
+    **dict.fromkeys(("show plain", "show KT-001", "show tagged", "handoff"), ANY),
+    **dict.fromkeys(("append tagged text", "append KT-001 text", "open Another"), ANY),
 }
 
 
@@ -54,16 +42,3 @@ def test_a_warm_command_imports_nothing_slow(repo, store):
         imported = set(said.split()) - set(before)
         assert "gitthreads.cli.main" in imported
         assert unwanted & imported == set(), command
-    repo.git("config", "gitthreads.promptRecall", "false")
-    said = repo.call(sys.executable, "-c", SCRIPT, "hook", "prompt", stdin=stdin).stderr.split()
-    assert "gitthreads.agents.hooks.prompt" in said and "sqlite3" not in said
-
-
-@pytest.mark.parametrize(
-    "before", ["print('kept')", "import atexit; atexit.register(print, 'kept')"]
-)
-def test_the_quick_exit_loses_no_output_status_or_exit_handler(repo, before):
-    script = f"from gitthreads.cli.main import program; {before}; raise SystemExit(program())"
-    env = {"PYTHONUNBUFFERED": ""}
-    result = repo.call(sys.executable, "-c", script, "show", "--no-such-flag", env=env, status=2)
-    assert result.stdout == "kept\n" and result.stderr.startswith("error: ")

@@ -1,7 +1,5 @@
 """When a file is read or edited: the few notes about it, once in a conversation."""
 
-from __future__ import annotations
-
 import os
 from functools import cache
 from typing import TYPE_CHECKING

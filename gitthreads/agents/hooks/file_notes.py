@@ -1,7 +1,5 @@
 """Choosing and wording the notes that the file hook gives."""
 
-from __future__ import annotations
-
 from gitthreads.citations.citation import UNKNOWN, Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.reference import covers, is_folder

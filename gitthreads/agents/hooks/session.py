@@ -1,7 +1,5 @@
 """Session start: the active threads, and the review rules on the default branch."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from gitthreads.agents.hooks.framing import framed

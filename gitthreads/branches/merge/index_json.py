@@ -1,7 +1,5 @@
 """Merging index.json by id. It is derived, so a best guess beats a conflict."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from gitthreads import times

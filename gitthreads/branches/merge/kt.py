@@ -1,7 +1,5 @@
 """Merging KT threads, by splicing into one side's text."""
 
-from __future__ import annotations
-
 import re
 
 from gitthreads.branches.merge.merged_state import MergedState

@@ -1,7 +1,5 @@
 """The entries, tags and status that a merged thread must have, in either format."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from gitthreads import times

@@ -1,7 +1,5 @@
 """Merging ledgers: hits by review thread, rules by class, and the text around them as prose."""
 
-from __future__ import annotations
-
 from gitthreads.branches.merge.text import encode_merged
 from gitthreads.branches.merge.three_way import Chooser, merge_order, survivors
 from gitthreads.formats.encoding import decode

@@ -1,7 +1,5 @@
 """Three-way merging of values, sets, orders and lines."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar

@@ -36,7 +36,7 @@ STAGED = "--cached"
 _LARGEST_FILE = 32 << 20
 
 
-class Base(NamedTuple):
+class MergeBase(NamedTuple):
     """`commits` are the merge bases with `name`: usually one, and none before the first commit."""
 
     name: str
@@ -53,12 +53,12 @@ class Base(NamedTuple):
         return commit if self.name.startswith(commit) else f"{self.name} ({commit})"
 
 
-def find_base(repository: Repository, revision: str | None) -> Base:
+def find_base(repository: Repository, revision: str | None) -> MergeBase:
     """Where the branch left `revision`, which is by default the default branch."""
     if revision is not None:
         names, commits = [revision], [require_commit(repository, revision)]
     if resolve_commit(repository, "HEAD") is None:
-        return Base("the start", [])
+        return MergeBase("the start", [])
     if revision is None:
         commits = default_refs(repository)
         if not commits:
@@ -67,7 +67,7 @@ def find_base(repository: Repository, revision: str | None) -> Base:
             commits = commits[:1]  # on the default branch, compare with its remote
         names = [short_ref(ref) for ref in commits]
     if bases := merge_bases(repository, "HEAD", *commits):
-        return Base(names[-1], bases)
+        return MergeBase(names[-1], bases)
     cause = f"HEAD and {names[-1]} have no commit in common"
     if shallow_commits(repository):
         hint = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"

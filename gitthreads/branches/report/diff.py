@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gitthreads.branches.identity import written_entries
-from gitthreads.branches.report.changes import Base, Changes, find_base
+from gitthreads.branches.report.changes import Changes, MergeBase, find_base
 from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.config.agents_toml import read_threshold
@@ -72,7 +72,7 @@ class ThreadDiff:
 
 @dataclass(frozen=True, kw_only=True)
 class BranchDiff:
-    base: Base
+    base: MergeBase
     ledger_path: str
     rules: list[RuleChange]
     predicates: list[PredicateChange]

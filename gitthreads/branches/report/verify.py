@@ -12,7 +12,7 @@ from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.renamed import renamed_threads
 from gitthreads.branches.redact.past_redactions import TRAILER, changes_in, redactions
-from gitthreads.branches.report.changes import STAGED, Base, Changes, find_base, is_reformatted
+from gitthreads.branches.report.changes import STAGED, Changes, MergeBase, find_base, is_reformatted
 from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.branches.report.pairing import pair_entries
 from gitthreads.errors import FileError, located
@@ -66,7 +66,7 @@ class Rewrite:
 
 @dataclass(frozen=True)
 class BranchVerification:
-    base: Base
+    base: MergeBase
     files: int
     errors: list[VerifyFinding]
     warnings: list[VerifyFinding]
@@ -91,7 +91,7 @@ def verify(
 ) -> BranchVerification:
     """Compare the work tree with the merge base; with `staged`, git's index with HEAD."""
     heads = merging_heads(repository)
-    start = Base("HEAD", heads[:1]) if staged and base is None else find_base(repository, base)
+    start = MergeBase("HEAD", heads[:1]) if staged and base is None else find_base(repository, base)
     span = [*heads, "--not", *start.commits]
     rewrites = [
         Rewrite(commit, reason, list(_losses(changes_in(repository, commit))))

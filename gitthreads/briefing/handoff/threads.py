@@ -1,7 +1,5 @@
 """What the handoff may say about the threads, as lines in the order in which they earn a place."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import islice, zip_longest
 

@@ -1,7 +1,5 @@
 """Printing: results to standard output, remarks to standard error, control characters nowhere."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """The `browse` command."""
 
-from __future__ import annotations
-
 import sys
 import webbrowser
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The `commit` and `index` commands."""
 
-from __future__ import annotations
-
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json

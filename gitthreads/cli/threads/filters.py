@@ -1,7 +1,5 @@
 """The flags by which `list`, `search` and `recall` choose threads."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from gitthreads.cli.parser import Arguments, Parser

@@ -1,7 +1,5 @@
 """The `list` command."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.digest import size_of, wait_facts, wait_state
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser

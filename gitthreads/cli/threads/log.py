@@ -1,7 +1,5 @@
 """The `log` command."""
 
-from __future__ import annotations
-
 from itertools import groupby
 
 from gitthreads.briefing.full_thread import fate, indented

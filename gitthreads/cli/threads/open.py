@@ -1,7 +1,5 @@
 """The `open` command."""
 
-from __future__ import annotations
-
 from gitthreads.cli.common import add_tag_flag, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import prompt, read_text
 from gitthreads.cli.parser import Arguments, Parser

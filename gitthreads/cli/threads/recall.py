@@ -1,7 +1,5 @@
 """The `recall` command."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from gitthreads.cli.common import open_store, report_problems

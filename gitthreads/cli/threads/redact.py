@@ -1,7 +1,5 @@
 """The `redact` command."""
 
-from __future__ import annotations
-
 import argparse
 
 from gitthreads.branches.redact.run import redact

@@ -1,7 +1,5 @@
 """The `resume` command."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.resume import resume_text, thread_to_resume
 from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write, say_laid_out
 from gitthreads.cli.inputs import read_text

@@ -1,7 +1,5 @@
 """The `show` command."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.cli.common import (
     add_ref,

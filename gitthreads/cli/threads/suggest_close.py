@@ -1,7 +1,5 @@
 """The `suggest-close` command."""
 
-from __future__ import annotations
-
 from gitthreads.briefing.suggest import suggest_close
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser

@@ -1,7 +1,5 @@
 """The `why` command."""
 
-from __future__ import annotations
-
 from gitthreads.citations.citation import Citation
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser

@@ -1,7 +1,5 @@
 """One edit to a thread, to a fragment's values and back."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Combining a thread's fragments into one batch of changes, by the rules of the merge."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

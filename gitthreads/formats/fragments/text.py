@@ -1,7 +1,5 @@
 """The text of any fragment: `name: value` lines, an indented body, and a last line with its id."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """index.json: derived, for other tools and for people, and never read back."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """KT JSON threads."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Reading JSON strictly, with errors that name the line."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 

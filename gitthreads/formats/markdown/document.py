@@ -94,9 +94,6 @@ class MarkdownDocument(Layout, Document):
     def with_fingerprint(self, fingerprint: str) -> bytes:
         return self.source.data if self.thread.uids else add_comment(self, fingerprint)
 
-    def question_texts(self) -> list[str]:
-        return [question.text for question in self.questions]
-
     def heading_texts(self) -> list[str]:
         return [
             heading.text

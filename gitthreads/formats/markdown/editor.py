@@ -1,7 +1,5 @@
 """Writing markdown threads: a new file, and splices into one that exists."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Collection
 from itertools import groupby

@@ -1,7 +1,5 @@
 """An entry as markdown: `- **type** (timestamp, author, key value): content`."""
 
-from __future__ import annotations
-
 import re
 
 from gitthreads.formats.links import take_anchors

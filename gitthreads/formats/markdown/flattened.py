@@ -4,8 +4,6 @@ With no plugin, mdformat reads the first `---` as a rule and the second as the u
 heading, and so leaves a rule and `## key: value key: value`.
 """
 
-from __future__ import annotations
-
 import re
 
 from gitthreads.formats.yaml_block import quoted

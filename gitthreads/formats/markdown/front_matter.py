@@ -1,7 +1,5 @@
 """The YAML block at the top of a markdown thread: where it is, and splicing values into it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Sequence
 

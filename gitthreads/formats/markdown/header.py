@@ -1,7 +1,5 @@
 """Labelled values under a title, such as `Status: open`: bold, bulleted or rewrapped."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Where each part of a markdown thread is: front matter, title, header, sections, entries."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 
 from gitthreads import times

@@ -1,7 +1,5 @@
 """The structure of a markdown file: its headings and entries, ignoring those in code fences."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The Open Questions section of a markdown thread."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from operator import itemgetter

@@ -1,7 +1,5 @@
 """Hand-written markdown as a list of items: bullets, table rows and paragraphs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field

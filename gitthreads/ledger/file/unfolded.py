@@ -1,7 +1,5 @@
 """The bytes of a ledger that has fragments. The result is cached, for the hooks' sake."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from zlib import crc32
 

@@ -1,7 +1,5 @@
 """Ranking a thread higher when the question names a file that it cites."""
 
-from __future__ import annotations
-
 from gitthreads.citations.lookup import CitedNames
 from gitthreads.citations.mentions import find_mentions
 from gitthreads.index.full_text import Match

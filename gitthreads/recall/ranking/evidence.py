@@ -4,8 +4,6 @@ A rank says only that no thread is nearer. Evidence sets the terms that a thread
 its entries share with the prompt against all of the prompt's, so those it lacks count against it.
 """
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 from math import sqrt

@@ -1,7 +1,5 @@
 """The terms of a question, a task or a pasted error, and where a text has them."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from os.path import commonprefix
 from re import Pattern

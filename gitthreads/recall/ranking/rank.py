@@ -1,7 +1,5 @@
 """Ranking threads by any term of a question: BM25, in which the title counts most."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from math import log
 

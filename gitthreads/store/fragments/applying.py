@@ -1,7 +1,5 @@
 """A thread as it reads with its fragments applied, which is what a fold writes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

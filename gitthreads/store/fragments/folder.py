@@ -4,8 +4,6 @@ A name is `KEY.ID.txt`. The key stands for the file that the fragment changes, s
 whose each one is.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Reading fragments from commits, parsing them, and writing a new one."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta

@@ -1,7 +1,5 @@
 """Which of some ids and titles a REF matches. No I/O."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches

@@ -1,7 +1,5 @@
 """Choosing the id of a new thread."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 

@@ -1,7 +1,5 @@
 """Closing and reopening threads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from gitthreads.errors import FileError, Note, ThreadError

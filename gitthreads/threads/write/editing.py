@@ -1,7 +1,5 @@
 """Changing a thread's title and tags."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from gitthreads.errors import Note, UsageError

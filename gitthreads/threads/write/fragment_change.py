@@ -1,7 +1,5 @@
 """One edit to one thread, written as a new fragment."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """LEARNINGS.md: what closed threads decided, found and ruled out."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """Finding the question that `answers` means."""
 
-from __future__ import annotations
-
 from gitthreads.errors import ThreadError
 from gitthreads.knowledge.stated import entries_asking
 from gitthreads.model import Entry, Question, Thread

@@ -1,7 +1,5 @@
 """One edit to one thread: planned, checked, and planned again if the file changes meanwhile."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from gitthreads.errors import FileError

@@ -1,7 +1,5 @@
 """Checking and normalising text before it is written."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The two writes that everything else is made of: creating a thread, and adding to threads."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta

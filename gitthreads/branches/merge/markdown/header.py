@@ -1,7 +1,5 @@
 """Merging a markdown thread's front matter, and the status, date and tags under its title."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from gitthreads import times

@@ -1,7 +1,5 @@
 """A markdown thread split into pieces that are merged separately."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Merging markdown threads: section by section, and within one, piece by piece."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
