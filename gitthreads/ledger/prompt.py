@@ -63,9 +63,9 @@ def for_prompt(repository: Repository) -> PromptRules:
     except (GitthreadsError, OSError) as error:
         problem = one_line(str(error), 300)
         return PromptRules([], 0, due, f"{problem}; {own_problem}" if own_problem else problem)
-    if own and base is None:
-        if resolve_commit(repository, "HEAD"):  # before the first commit, nothing has landed
-            return PromptRules([], len(set(own)), due, own_problem, "", how_to_tell(repository))
+    # Before the first commit, nothing has landed
+    if own and base is None and resolve_commit(repository, "HEAD"):
+        return PromptRules([], len(set(own)), due, own_problem, "", how_to_tell(repository))
     pairs = [(rule.class_name, rule.text) for rule in landed]
     too_long = _over_budget(landed, f"{base}:{ledger_path(repository)}") if landed else None
     problems = "; ".join(filter(None, [too_long, own_problem])) or None

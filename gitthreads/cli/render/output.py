@@ -1,5 +1,7 @@
 """Printing: results to standard output, remarks to standard error, control characters nowhere."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
