@@ -144,9 +144,11 @@ def test_it_commits_only_when_the_setting_says_and_a_failed_commit_is_no_error(c
     repo.git("config", "gitthreads.autoCommit", "true")
     call("open_thread", title="One")
     assert repo.committed_files() == [".planning/threads/one.md"]
-    repo.hook("pre-commit", "exit 1")
+    repo.write(".git/MERGE_HEAD", repo.git("rev-parse", "HEAD"))
     reply = call("append_entry", ref="one", text="Kept")
     assert reply["thread"]["entry_count"] == 1 and "do not repeat" in reply["remarks"][0]
+    repo.hook("pre-commit", "touch ran")
+    assert "runs no git hooks" in call("append_entry", ref="one", text="More")["remarks"][0]
 
 
 def test_the_ledger_gives_landed_rules_only_and_never_a_summary(call, repo):
