@@ -30,7 +30,7 @@ def file_context(repository: Repository, event: Event) -> str:
     names = CitedNames(index)
 
     @cache
-    def locator() -> Locator:
+    def locator() -> "Locator":
         # With git's modules it is a seventh of the time of a hook that has nothing to say.
         from gitthreads.citations.locator import Locator
         from gitthreads.git.timed import TimedGit

@@ -1,12 +1,39 @@
 """index.json: derived, for other tools and for people, and never read back."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from gitthreads.formats.limits import LINE_WIDTH
 from gitthreads.model import Summary
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_KEYS = {
+    *("version", "threads", "id", "title", "status", "tags"),
+    *("last_activity", "entry_count", "resolution", "opened"),
+}
+
+
+def foreign_keys(data: bytes) -> dict[str, object]:
+    """What another tool's index has and ours would not: its own keys, and those of each row."""
+    ends = data[:16384] + data[-16384:]  # ours may be large, and is rewritten at every write
+    if _KEYS.issuperset(key.decode() for key in re.findall(rb'"([\w-]+)" ?:', ends)):
+        return {}
+    try:
+        index = json.loads(data)
+        found = {key: value for key, value in index.items() if key not in _KEYS}
+        rows = index.get("threads", [])
+        found["threads"] = (
+            [
+                {key: value for key, value in row.items() if key == "id" or key not in _KEYS}
+                for row in rows
+            ]
+            if isinstance(rows, list)
+            else rows
+        )
+    except (ValueError, AttributeError, TypeError, RecursionError):  # damaged, as by a conflict
+        return {}
+    return found
 
 
 def index_row(thread: Summary) -> str:

@@ -1,20 +1,24 @@
 """Keeping index.json current. Callers hold the write lock."""
 
+import json
 import os
 
 from gitthreads.errors import FileError
-from gitthreads.formats.json.index_json import render_index
+from gitthreads.formats.json.index_json import foreign_keys, render_index
+from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import is_ignored, start_listing_ignored
 from gitthreads.index.index import Index
+from gitthreads.model import short_hash
 from gitthreads.sources import threads
 from gitthreads.store import paths
+from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.packages import visible_folders
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.store.updating import update_file
-from gitthreads.system.files import read_file
+from gitthreads.system.files import make_folder, read_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.threads.store import ThreadStore
 
@@ -67,9 +71,17 @@ def write_indexes(repository: Repository, *folders: str) -> list[str]:
 def _write_index(repository: Repository, folder: str) -> bool:
     path = paths.index_path(folder)
     location = confined(repository, path)
-    return update_file(
-        repository, location, path, lambda _: stale_indexes(repository, folder).get(path)
-    )
+
+    def rebuilt(current: bytes | None) -> bytes | None:
+        wanted = stale_indexes(repository, folder).get(path)
+        if wanted and current and (foreign := foreign_keys(current)):
+            # Aether's index is not in git, so nothing else would have them.
+            text, state = json.dumps(foreign, indent=2), worktree_state_dir(repository)
+            make_folder(state)
+            write_file(f"{state}/index-keys-{short_hash(text)}.json", text.encode())
+        return wanted
+
+    return update_file(repository, location, path, rebuilt)
 
 
 def regenerate_index(store: ThreadStore, *, check: bool = False) -> list[str]:

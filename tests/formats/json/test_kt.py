@@ -78,3 +78,13 @@ def test_damage_is_named_and_never_written_over(repo, store, text, line, cause):
         store.append("KT-007", "x")
     assert caught.value.line in line
     assert repo.read(PATH) == text
+
+
+def test_keys_that_only_another_tools_index_had_are_saved(repo, store):
+    repo.write(PATH, json.dumps(THREAD))
+    own = {"next_id": 8, "threads": [{"id": "KT-007", "priority": "high"}]}
+    repo.write(".aether/data/threads/index.json", json.dumps({"version": 1, **own}))
+    for text in ("one", "two"):
+        store.append("KT-007", text)
+    [saved] = (repo.path / ".git/gitthreads").glob("index-keys-*.json")
+    assert json.loads(saved.read_text()) == own

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from gitthreads import FileError
+from gitthreads.formats.encoding import decode
 from gitthreads.formats.parse import parse
 
 PATH = ".planning/threads/t.md"
@@ -189,7 +190,8 @@ def test_a_file_reads_the_same_and_stays_as_it_was_saved(repo, store, monkeypatc
     for data in (text.encode(), save(text)):
         path = repo.write(PATH, data)
         assert store.get("t") == read(text)
-        store.append("t", "café\nsecond line", type="question", tags=["b"])
+        word = "cafe" if save is SAVED_AS["cp1252"] else "café"  # only ASCII is written on a guess
+        store.append("t", f"{word}\nsecond line", type="question", tags=["b"])
         store.close("t", "over")
         results.append(path.read_bytes())
     assert results[1] == save(results[0].decode())
@@ -266,7 +268,6 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (f"---\na: {'[' * 5000}\n---\n", 2, "limit of 64 levels"),
         (f"---\na: {'x' * 70_000}\n---\n", 1, "limit of 64 KiB"),
         (b"\x89PNG\x00\x00\xff", 1, "not valid UTF-8"),
-        ("# 日本語\n\n".encode() + b"\xe6\x97", 3, "not valid UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
@@ -275,6 +276,11 @@ def test_damage_is_named_with_its_line(text, line, cause):
         read(text)
     assert (caught.value.path, caught.value.line) == (PATH, line)
     assert caught.value.hint
+
+
+def test_a_character_cut_short_is_named_with_its_line():
+    source = decode("# 日本語\n\n".encode() + b"\xe6\x97", PATH)
+    assert (source.text, source.doubt.line) == ("# 日本語\n\n\ufffd", 3)
 
 
 @pytest.mark.parametrize(
