@@ -12,6 +12,11 @@ from tests.compatibility.tour import Tour
 from tests.support.commands import arguments_of, parsers
 
 each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda r: r.name)
+# Each has its upgrade step in the changelog.
+WITHDRAWN = {
+    "exit 0: append KT-001 Redis --type decision --answers 1",
+    "exit 0: append gateway 'It is' --answers 1 --corrects 1 --tag ops",
+}
 
 
 def promised(release):
@@ -32,7 +37,7 @@ def test_the_surface_only_grows_and_is_all_recorded(review, quick_gh):
     tour.fill_repository()
     tour.damage_repository()
     for release in RELEASES.iterdir():
-        missing = promised(release) - tour.facts
+        missing = promised(release) - tour.facts - WITHDRAWN
         broken = [old for old in missing if not any(needs_less(old, new) for new in tour.facts)]
         assert sorted(broken) == [], f"{release.name} promised these"
     assert sorted(tour.facts - promised(RELEASES / __version__)) == [], "see CONTRIBUTING.md"
