@@ -151,11 +151,6 @@ class Brief:
         return "" if text in repeats else text
 
 
-def is_declared(constraint: Statement) -> bool:
-    """Whether its author called it one, as opposed to a sentence that reads like one."""
-    return bool(constraint.entry) or constraint.attributes.get("topic") == "constraint"
-
-
 def command_name(statement: Statement) -> str:
     """The id to give to `--done` or `--answers`. Empty for any other kind."""
     if statement.kind == "question":

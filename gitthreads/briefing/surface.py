@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import islice
 
 from gitthreads import times
-from gitthreads.briefing.brief import Brief, is_declared
+from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.budget import Line, lines_of, most_that_fit, once_each
 from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
@@ -120,7 +120,7 @@ class _Details:
         recorded = [_lines(b, "Constraint", [p for p in b.constraints if p.entry]) for b in main]
         typed = [_lines(b, "Constraint", [p for p in b.constraints if not p.entry]) for b in main]
         elsewhere = [line for b in others for line in _lines(b, "Constraint", b.constraints)]
-        lasting = [line for line in elsewhere if line.statement and is_declared(line.statement)]
+        lasting = [line for line in elsewhere if line.statement and line.statement.is_rule]
         self._constraints = once_each([*_flat(recorded), *elsewhere, *_flat(typed)])
         self._unread = overview.constraints_outside({b.thread.path for b in self._briefs})
         first = [*_flat(recorded), *lasting[:3], *_flat([lines[:2] for lines in typed])]

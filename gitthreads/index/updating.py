@@ -13,6 +13,7 @@ from gitthreads.index.database import Database
 from gitthreads.index.memos import memos_in
 from gitthreads.index.source import UNSETTLED, Content, Record, Source, Stamps, digest_of, packed
 from gitthreads.index.time_limit import Progress, TimeLimit
+from gitthreads.knowledge.patterns import scopes_of
 
 # Search needs `words`, and recall `terms`. Each is filled when it is first asked for.
 TEXT_KINDS = ("words", "terms")
@@ -156,6 +157,7 @@ class Update:
             database.write_many("INSERT INTO text_to_add VALUES (?, ?)", waiting)
         problems = {e.path or path: (e.line, e.message, e.hint) for e in record.errors}
         facts = {**record.facts, "problems": problems, "expires": record.expires}
+        facts["scopes"] = scopes_of(record.content.statements)
         database.write_many(
             "INSERT INTO facts VALUES (?, ?, ?)",
             [(name, file, packed(value)) for name, value in facts.items() if value],

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gitthreads.knowledge.citing import FindMentions, with_citations
+from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, terms_in_attributes
 from gitthreads.knowledge.selecting import resolution_of
 from gitthreads.knowledge.stated import Stated
 from gitthreads.knowledge.statement import Statement
@@ -82,6 +83,7 @@ class _Standing:
             self._finish_steps()
             self._answer_questions()
             self._withdraw()
+            self._add_terms()
         self._end_with_thread(thread)
         self.statements = [
             one._replace(**self._changes[at]) if at in self._changes else one
@@ -154,6 +156,18 @@ class _Standing:
                 whole = len(self.statements) - (self.statements[-1].entry or 0) + number - 1
                 if whole in self._replaced_by or whole in self._retired_by:
                     self._set(at, **{k: self._now(whole, k) for k in ("state", "settled_by")})
+
+    def _add_terms(self) -> None:
+        for at in self._linking:
+            terms = terms_in_attributes(self.statements[at].attributes)
+            corrected = self._targets(at, "corrects")
+            if corrected:
+                scope = tuple(glob for one in corrected for glob in self._now(one, "scope"))
+                checks = tuple(check for one in corrected for check in self._now(one, "checks"))
+                terms = terms.over(RuleTerms(scope, checks))
+            if terms:
+                is_checked = self._now(at, "kind") in CHECKED_KINDS
+                self._set(at, scope=terms.scope, checks=terms.checks if is_checked else ())
 
     def _end_with_thread(self, thread: Thread) -> None:
         reopened = [one for at in self._linking for one in self._targets(at, "reopens")]

@@ -8,6 +8,7 @@ from gitthreads.text import one_line
 
 State = Literal["standing", "corrected", "done", "answered", "lapsed"]
 Span = tuple[int, int]  # the first and last line, from 1
+Check = tuple[str, str]  # its name, such as `forbid`, and its pattern or glob
 
 # The kinds that bind whoever edits the code, the weightiest first.
 BINDING_KINDS = ("constraint", "decision", "dead-end")
@@ -15,7 +16,7 @@ BINDING_KINDS = ("constraint", "decision", "dead-end")
 BINDING = 3
 RESUMED = "resumed"
 
-_RANKS = {"constraint": 0, "decision": 1, "verdict": 1, "dead-end": 2}
+_RANKS = {"constraint": 0, "rule": 0, "decision": 1, "verdict": 1, "dead-end": 2}
 _RANKS |= {"resolution": 4, "finding": 5, "next": 6, "question": 7}
 _BOOKKEEPING = {"edited", "duplicate", "confirms", "retires"}
 _SETTLED_AS = {
@@ -68,6 +69,9 @@ class Statement(NamedTuple):
     markdown: str = ""
     # Text to look for in git's history, to find the commit in which it cited its code.
     cited_with: tuple[str, ...] = ()
+    # The globs of the files for which it holds, and what breaks it. See `RuleTerms`.
+    scope: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
 
     @property
     def stands(self) -> bool:
@@ -97,6 +101,15 @@ class Statement(NamedTuple):
         return self.kind in ("title", "status") or "in_entry" in self.attributes
 
     @property
+    def is_rule(self) -> bool:
+        """Its author called it one, as opposed to a sentence that merely reads like one."""
+        if self.entry:
+            return self.kind in ("constraint", "dead-end")
+        return self.kind == "rule" or (
+            self.kind == "constraint" and self.attributes.get("topic") == "constraint"
+        )
+
+    @property
     def has_file_flag(self) -> bool:
         return "file" in self.attributes and "confirms" not in self.attributes
 
@@ -104,7 +117,7 @@ class Statement(NamedTuple):
     def rank(self) -> int:
         """From 0 for a constraint to 9. The lower, the sooner it is shown beside its code."""
         rank = _RANKS.get(self.kind, 9 if self.in_closed_thread else 8)
-        return min(rank, BINDING) if self.has_file_flag else rank
+        return min(rank, BINDING) if self.has_file_flag or self.scope else rank
 
     @property
     def words(self) -> str:
@@ -136,6 +149,8 @@ class Statement(NamedTuple):
             "superseded_by": self.superseded_by,
             "settled_by": list(self.settled_by),
             "citations": list(map(str, self.citations)),
+            "applies_to": list(self.scope),
+            "checks": [{"check": name, "value": value} for name, value in self.checks],
             "attributes": dict(self.attributes),
         }
 

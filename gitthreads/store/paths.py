@@ -50,6 +50,12 @@ def is_thread_path(path: str) -> bool:
     )
 
 
+def is_ours(path: str) -> bool:
+    """Whether gitthreads writes it. A rule quotes what it forbids, so no rule covers these."""
+    is_kept = path in (*LEARNINGS, LEDGER) or path.startswith(".gitthreads/fragments/")
+    return is_kept or is_thread_path(path) or is_index_path(path)
+
+
 def index_path(folder: str) -> str:
     return f"{folder}/{INDEX_NAME}"
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice, zip_longest
 
-from gitthreads.briefing.brief import Brief, is_declared
+from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.budget import Line, lines_of, once_each
 from gitthreads.briefing.digest import size_of, wait_state
 from gitthreads.briefing.excerpts import excerpt, quoted
@@ -135,7 +135,7 @@ class ThreadLines:
             )
             entries = [one for one in brief.constraints if one.entry]
             found = brief.constraints[len(entries) :]
-            first = [one for one in found if brief in briefs or is_declared(one)][:_SHARE]
+            first = [one for one in found if brief in briefs or one.is_rule][:_SHARE]
             recorded += _lines(brief, source, entries, CONSTRAINTS)
             typed += _lines(brief, source, first, CONSTRAINTS)
             more += _lines(brief, source, [one for one in found if one not in first], CONSTRAINTS)

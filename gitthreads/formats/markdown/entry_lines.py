@@ -78,6 +78,8 @@ def _escape(text: str) -> str:
     markup = {found.start() for found in re.finditer(r"[*\\`]|(?<![^\W_])_|_(?![^\W_])", text)}
     if re.fullmatch(r"`[^`]+` [0-9a-f.-]+", text):  # a citation, whose code span protects it
         markup = set()
+    elif len(text) > 2 and text[0] == text[-1] == "`":  # a pattern or a glob
+        markup = {found.start() + 1 for found in re.finditer(r"`|^ | $| (?= )", text[1:-1])}
     return "".join(
         "".join(f"%{byte:02X}" for byte in char.encode())
         if char in "%,()" or at in markup or not char.isprintable()

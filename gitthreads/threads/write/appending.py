@@ -6,8 +6,12 @@ from functools import partial
 from gitthreads.citations.recording import Citing, Files
 from gitthreads.errors import UsageError
 from gitthreads.formats.document import Document, Edit
+from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, Texts, given_terms
+from gitthreads.knowledge.standing import statements_of
+from gitthreads.knowledge.statement import Statement
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Thread
 from gitthreads.secrets import mask
+from gitthreads.store.own_rules import note_as_own
 from gitthreads.text import first_line
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.targets import Targets, ids_of
@@ -40,6 +44,11 @@ def append_entry(
     done: Names | None = None,
     confirms: Names | None = None,
     files: Files = (),
+    applies_to: Texts = (),
+    forbid: Texts = (),
+    forbid_command: Texts = (),
+    no_edit: bool = False,
+    requires: Texts = (),
     tags: Iterable[str] = (),
     attributes: Mapping[str, str] | None = None,
     author: str | None = None,
@@ -49,7 +58,8 @@ def append_entry(
 
     All but `answers` take several. Each confirmation is an entry, since it holds its target's code.
     Without `type`, a correction keeps the kind of what it corrects. `files` are the code that the
-    entry cites, each `PATH[:LINE[-LINE]]` from the current folder.
+    entry cites, each `PATH[:LINE[-LINE]]` from the current folder. `applies_to` are the globs of
+    the files for which it holds. The other four are the checks of a constraint or dead end.
     """
     check_entry_type(type)
     _check_attributes(attributes or {})
@@ -61,6 +71,10 @@ def append_entry(
         cause = "--file, --done and --answers cannot go with more than one --confirms"
         raise UsageError(cause, hint="confirm them one at a time")
     content = clean_text(text, "the entry", required=not to_finish)
+    terms = given_terms(applies_to, forbid, forbid_command, no_edit, requires)
+    if terms and to_confirm:
+        hint = "use --corrects to give an entry a new scope or check"
+        raise UsageError("a confirmation has no scope or check of its own", hint=hint)
     new_tags = clean_tags(tags)
     writer = writer_for(store, author, commit)
     citing = Citing(store.repository, files, store.notify)
@@ -84,6 +98,9 @@ def append_entry(
         if to_confirm:  # all are checked before the first is written
             confirmed = [targets.to_confirm(name) for name in to_confirm][turn]
             links["confirms"] = confirmed.id
+        if terms:
+            _check_terms(terms, kind, corrected)
+            links |= terms.to_attributes()
         entry = writer.entry(thread, kind, said, **links | citing.attributes(corrected, confirmed))
         kinds.append(kind)
         # What a closed thread says is still shown, so it must be possible to put it right.
@@ -93,6 +110,9 @@ def append_entry(
 
     for turn in range(len(to_confirm) or 1):
         threads = writer.change([ref], partial(plan, turn))
+    if kinds[-1] in CHECKED_KINDS:
+        written = statements_of(threads[0])[threads[0].entries[-1].number - 1]
+        note_as_own(store.repository, [written])
     writer.finish(f"add a {kinds[-1].replace('next', 'next step')} to", threads)
     return threads[0]
 
@@ -132,6 +152,13 @@ def check_entry_type(type: str) -> None:
     if type not in ENTRY_TYPES and type not in KIND_TYPES:
         hint = "use note, decision, finding, question, next, dead-end or constraint"
         raise UsageError(f"no such type: {type}", hint=hint)
+
+
+def _check_terms(terms: RuleTerms, kind: str, corrected: list[Statement]) -> None:
+    if terms.checks and kind not in CHECKED_KINDS:
+        cause = f"--{terms.checks[0][0]} cannot go on a {kind}"
+        raise UsageError(cause, hint="add --type constraint, or --type dead-end")
+    terms.over(RuleTerms(tuple(glob for one in corrected for glob in one.scope))).validate()
 
 
 def _listed(names: Names | None) -> list[int | str]:

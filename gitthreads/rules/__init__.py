@@ -1,0 +1,1 @@
+"""Which rules bind, and whether some work breaks them."""

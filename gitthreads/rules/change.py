@@ -1,0 +1,74 @@
+"""`FileChange`: the lines that an edit, a branch or a commit adds to one file, and removes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+# The reason must have a word, and not only the end of the comment.
+_EXCEPTION = r"gitthreads:allow[ \t:]+(\W*\w.*?)\s*(?:\*/\}?|-->|[#%]\}|%>)?\s*$"
+
+
+class Line(NamedTuple):
+    """`number` counts from 1, and is 0 where it is not known."""
+
+    number: int
+    text: str
+
+
+class FileChange(NamedTuple):
+    """`added` is numbered as the file is after the change, and `removed` as it was before."""
+
+    path: str
+    added: list[Line]
+    removed: list[Line]
+
+
+def lines_of(text: str, first: int = 1) -> list[Line]:
+    texts = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    return [Line(first and first + at, line) for at, line in enumerate(texts)]
+
+
+def between(path: str, old: str, new: str, *, numbered: bool = True) -> FileChange:
+    """In linear time, since a line that only changed its place is in neither list."""
+    before, after = lines_of(old, numbered), lines_of(new, numbered)
+    while before and after and before[-1].text == after[-1].text:
+        before.pop(), after.pop()
+    added = _besides(after, Counter(texts_of(before)))
+    removed = _besides(before, Counter(texts_of(after)))
+    return FileChange(path, added, removed)
+
+
+def only_new(changes: list[FileChange], old: Iterable[str] = ()) -> list[FileChange]:
+    """Without lines that were moved or indented, in a file or between files, or are in `old`."""
+    spare = [Counter(texts_of(change.removed)) for change in changes]
+    within = [_besides(change.added, own) for change, own in zip(changes, spare, strict=True)]
+    anywhere = Counter(old)
+    for own in spare:
+        anywhere.update(own)
+    return [
+        change._replace(added=_besides(added, anywhere))
+        for change, added in zip(changes, within, strict=True)
+    ]
+
+
+def exception_in(line: str) -> str | None:
+    """The reason after `gitthreads:allow`."""
+    start = line.find("gitthreads:allow")
+    found = start >= 0 and re.match(_EXCEPTION, line[start : start + 300])
+    return found[1] if found else None
+
+
+def texts_of(lines: Iterable[Line]) -> Iterator[str]:
+    return (line.text.strip() for line in lines)
+
+
+def _besides(lines: list[Line], spare: Counter[str]) -> list[Line]:
+    """Each line that is left out uses up one of `spare`."""
+    kept = []
+    for line in lines:
+        if spare[text := line.text.strip()] > 0:
+            spare[text] -= 1
+        else:
+            kept.append(line)
+    return kept

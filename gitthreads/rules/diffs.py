@@ -1,0 +1,106 @@
+"""The `FileChange`s of a work tree, of what is staged, and of commits, as git gives them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitthreads.errors import FileError
+from gitthreads.git.clone import shallow_commits
+from gitthreads.git.timed import TimedGit
+from gitthreads.rules.change import FileChange, Line, lines_of
+from gitthreads.store import paths
+from gitthreads.system.files import read_file
+
+LARGEST_FILE = 8 << 20
+# Whatever the user's settings, no program of theirs runs and the text has one form.
+_PATCH = (
+    *("--patch", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff"),
+    *("--no-textconv", "--no-relative", "--find-renames", "--submodule=short"),
+    *("--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers"),
+)
+_HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str
+    changes: list[FileChange]
+
+
+def since(git: TimedGit, commit: str | None, *, staged: bool = False) -> list[FileChange]:
+    """From a commit, or from nothing, to what is staged or else the work tree with new files."""
+    start = commit or git.ask("hash-object", "-t", "tree", "--stdin").text
+    patch = git.ask("diff", *_PATCH, *["--cached"] * staged, start, "--").output
+    return [*_changes_in(patch), *(() if staged else _new_files(git))]
+
+
+def commits(git: TimedGit, *revisions: str) -> list[Commit]:
+    """A merge is all that it brought to its first parent."""
+    options = ("--no-show-signature", "--diff-merges=first-parent", "--root")
+    log = git.ask("log", *options, *_PATCH, "--format=%x00%H %s", *revisions, "--").output
+    # The oldest commit of a shallow clone only seems to add everything.
+    cut = shallow_commits(git.repository)
+    found = []
+    for record in (b"\n" + log).split(b"\n\0")[1:]:
+        title, _, patch = record.partition(b"\n")
+        commit, _, subject = title.decode("utf-8", "replace").partition(" ")
+        if commit not in cut:
+            found.append(Commit(commit, subject, _changes_in(patch)))
+    return found
+
+
+def _new_files(git: TimedGit) -> Iterator[FileChange]:
+    for path in git.ask("ls-files", "-z", "--others", "--exclude-standard").fields:
+        git.check_time()
+        if not paths.is_ours(path):
+            yield FileChange(path, lines_of(text_of(git.repository.path(path))), [])
+
+
+def text_of(location: str) -> str:
+    """Empty for what is missing, binary, a link or too large."""
+    with suppress(FileError):
+        data = None if os.path.islink(location) else read_file(location, LARGEST_FILE)
+        if data and b"\0" not in data[:8000]:  # as git tells
+            return data.decode("utf-8-sig", "replace")
+    return ""
+
+
+def _changes_in(patch: bytes) -> list[FileChange]:
+    files = (part.split(b"\n") for part in (b"\n" + patch).split(b"\ndiff --git ")[1:])
+    return [one for lines in files for one in _of_file(lines) if not paths.is_ours(one.path)]
+
+
+def _of_file(lines: list[bytes]) -> Iterable[FileChange]:
+    # Unless it was renamed, its first line has the one name twice.
+    names = [_unquoted(lines[0][len(lines[0]) // 2 + 1 :]).removeprefix("b/")]
+    added: list[Line] = []
+    removed: list[Line] = []
+    old = new = -1
+    for line in lines[1:]:
+        sign = line[:1]
+        if sign == b"@" and (hunk := _HUNK.match(line)):
+            old, new = int(hunk[1]), int(hunk[2])
+        elif old < 0:
+            if line.startswith((b"rename from ", b"rename to ")):
+                name = _unquoted(line.split(b" ", 2)[2])
+                names = [name] if line.startswith(b"rename from ") else [name, *names]
+        elif sign == b"+":
+            added.append(Line(new, _decoded(line)))
+            new += 1
+        elif sign == b"-":
+            removed.append(Line(old, _decoded(line)))
+            old += 1
+    return [FileChange(names[0], added, removed), *(FileChange(was, [], []) for was in names[1:])]
+
+
+def _decoded(line: bytes) -> str:
+    return line[1:].removesuffix(b"\r").decode("utf-8", "replace").removeprefix("\ufeff")
+
+
+def _unquoted(name: bytes) -> str:
+    """git writes an unusual name as a C string."""
+    if name.startswith(b'"'):
+        name = name[1:-1].decode("unicode_escape").encode("latin-1")
+    return os.fsdecode(name)
