@@ -27,7 +27,7 @@ def _is_settled(store: ThreadStore, thread: Summary) -> bool:
         return False
     if thread.wait is None:
         return True
-    [check] = Waits(store).check(thread.path, unasked=True)
+    [check] = Waits(store).check(thread.path, unattended=True)
     if check.verdict == "unchecked":
         store.notify(Note(f"{one_line(thread.id)}: {check.detail}"))
     return check.verdict == "met"

@@ -68,10 +68,10 @@ class Checker:
         timeout: float,
         *,
         trust_all: bool = False,
-        unasked: bool = False,
+        unattended: bool = False,
     ) -> None:
-        """`unasked` is for a hook or a command that needs no permission: it runs no pulled code."""
-        self._unasked = unasked
+        """`unattended` runs no pulled code. It is for hooks, and commands that never ask."""
+        self._unattended = unattended
         self._checkout = Checkout(repository)
         self._repository = repository
         self._timeout = timeout
@@ -136,9 +136,9 @@ class Checker:
             command = f"gitthreads trust {shell_word(thread_id)}"
             why = "" if cause == NOT_APPROVED else f": {one_line(cause, 160)}"
             return "untrusted", f"not run{why}; read and approve it with `{command}`", ""
-        if self._approvals and not self._unasked:
+        if self._approvals and not self._unattended:
             self._approvals.note_check(predicate, self._checkout)
-        elif self._approvals and not self._approvals.may_run_unasked(predicate, self._checkout):
+        elif self._approvals and not self._approvals.may_run_unattended(predicate, self._checkout):
             command = f"gitthreads check {shell_word(thread_id)}"
             late = "overdue, " if wait.overdue else ""
             return "unchecked", f"{late}not checked since the pull; run `{command}`", ""

@@ -56,7 +56,7 @@ class Approvals:
         changed = self._changed_programs(predicate, own)
         return f"{', '.join(changed)} changed since it was approved" if changed else None
 
-    def may_run_unasked(self, predicate: str, checkout: Checkout) -> bool:
+    def may_run_unattended(self, predicate: str, checkout: Checkout) -> bool:
         """Whether nothing has been pulled since this text was approved, or checked on request."""
         marks = (mark for grant in self._grants(predicate) for mark in grant.marks)
         with suppress(FileError):

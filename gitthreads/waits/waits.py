@@ -95,13 +95,13 @@ class Waits:
         due_only: bool = False,
         trust_all: bool = False,
         everywhere: bool = False,
-        unasked: bool = False,
+        unattended: bool = False,
         on_done: Callable[[int, int], None] | None = None,
     ) -> Checks:
         """Run one active thread's predicate, or all of them in parallel.
 
         `everywhere` adds the waits of other worktrees and branches, and runs them here.
-        `unasked` leaves a shell predicate `unchecked` if a pull has come since it last ran.
+        `unattended` leaves a shell predicate `unchecked` if a pull has come since it last ran.
         """
         if everywhere and trust_all:
             raise UsageError(
@@ -112,7 +112,7 @@ class Waits:
         listing = self._to_check(ref, everywhere)
         due = [t for t in listing if t.wait and (t.wait.overdue or not due_only)]
         checks = self.check_threads(
-            due, timeout=timeout, trust_all=trust_all, unasked=unasked, on_done=on_done
+            due, timeout=timeout, trust_all=trust_all, unattended=unattended, on_done=on_done
         )
         placed = zip(checks, map(listing.where, due), strict=True)
         return Checks((replace(c, where=tuple(where)) for c, where in placed), listing.problems)
@@ -123,12 +123,12 @@ class Waits:
         *,
         timeout: str | float = TIMEOUT,
         trust_all: bool = False,
-        unasked: bool = False,
+        unattended: bool = False,
         on_done: Callable[[int, int], None] | None = None,
     ) -> list[Check]:
         """The verdicts of these threads, in the same order. Each must have a wait."""
         seconds = times.parse_seconds(timeout, "the timeout")
-        checker = Checker(self._repository, seconds, trust_all=trust_all, unasked=unasked)
+        checker = Checker(self._repository, seconds, trust_all=trust_all, unattended=unattended)
         waits = [(thread.id, thread.path, _wait_of(thread)) for thread in threads]
         return [check for check in checker.check_all(waits, on_done=on_done) if check]
 

@@ -9,11 +9,14 @@ __all__ = [
     "Heartbeat",
     "HeartbeatList",
     "Inbox",
+    "Liveness",
     "NoSeatError",
     "RingError",
     "Roster",
     "Seat",
+    "SeatState",
     "Tick",
+    "Trigger",
     "Watch",
 ]
 
@@ -22,9 +25,9 @@ if TYPE_CHECKING:
     from gitthreads.watch.cards import Card, Inbox
     from gitthreads.watch.errors import NoSeatError, RingError
     from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList
-    from gitthreads.watch.roster import Roster
+    from gitthreads.watch.roster import Liveness, Roster, SeatState
     from gitthreads.watch.seats.registry import Seat
-    from gitthreads.watch.tick import Tick
+    from gitthreads.watch.tick import Tick, Trigger
     from gitthreads.watch.watch import Watch
 else:
     __getattr__ = lazy_exports(
@@ -32,9 +35,9 @@ else:
         {
             "cards": "Card Inbox",
             "heartbeats": "Heartbeat HeartbeatList",
-            "roster": "Roster",
+            "roster": "Liveness Roster SeatState",
             "seats.registry": "Seat",
-            "tick": "Tick",
+            "tick": "Tick Trigger",
             "errors": "NoSeatError RingError",
             "watch": "Watch",
         },

@@ -137,7 +137,7 @@ def _orphaned_waits(store: ThreadStore, state: WatchState) -> Iterator[Trigger]:
         newest_here = [thread for at, thread in due if at is worktree]
         where = "" if worktree is store.repository else f"-C {shell_word(worktree.root)} "
         for check in Waits(ThreadStore(worktree, store.notify)).check_threads(
-            newest_here, unasked=True
+            newest_here, unattended=True
         ):
             if check.needs_attention:
                 facts = f"{check.verdict}, owner {check.owner or 'unknown'}"

@@ -24,7 +24,7 @@ def ran(repo, store, tmp_path):
 
 
 def verdict(store):
-    return Waits(store).check("w", unasked=True)[0].verdict
+    return Waits(store).check("w", unattended=True)[0].verdict
 
 
 def test_it_waits_for_a_check_that_was_asked_for(repo, store, ran):

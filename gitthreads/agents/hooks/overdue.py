@@ -45,7 +45,7 @@ def _check(repository: Repository, own: dict[str, Any], started: float) -> list[
     rank = {path: at for at, path in enumerate(read_memo(repository, _ORDER) or [])}
     order = sorted(own, key=lambda path: (rank.get(path, -1), random.random()))
     checker = Checker(
-        repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default(), unasked=True
+        repository, environment.HOOK_PREDICATE_TIMEOUT.read_or_default(), unattended=True
     )
     checks = checker.check_all(
         [(paths.id_of(path), path, Wait(**own[path])) for path in order],

@@ -93,9 +93,9 @@ def references(snapshot: Snapshot) -> Iterator[Finding]:
             hint = "look on other branches with `gitthreads list --all --everywhere`"
             yield Finding("references", "warning", cause, hint, thread.path)
         corrected = thread.linked_by("corrects")
-        known = {one.id for one in statements_of(thread)} if corrected else set()
+        present = {one.id for one in statements_of(thread)} if corrected else set()
         for target, entry in corrected.items():
-            if target not in known:
+            if target not in present:
                 cause = f"entry {entry.number} corrects an entry that was edited or removed"
                 hint = f"see what happened with `git log -p -- {shell_word(thread.path)}`"
                 yield Finding("references", "warning", cause, hint, thread.path)
