@@ -56,7 +56,8 @@ def test_closing_names_the_steps_and_keeps_the_lessons_that_were_typed_by_hand(r
     body = "".join(f"## {name}\n\n{text}\n\n" for name, text in sections.items())
     repo.write(".planning/threads/queue.md", f"# Queue\n\n{body}")
     said = repo.run("close", "queue", "--resolution", "Shipped", "--learn").stderr
-    [step] = store.statements(kind="next")
+    struck, step = store.statements(kind="next")
+    assert (struck.state, step.state) == ("done", "lapsed")
     assert f"1 open next step:\n  {step.id}  Measure it" in said
     lessons = (repo.path / "LEARNINGS.md").read_text()
     assert "- **Constraint:** Do not reopen: Kafka\n- **Dead end:** Polling\n" in lessons
