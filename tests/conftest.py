@@ -112,7 +112,7 @@ def settle(monkeypatch):
 
     Only code that runs in this process sees the shorter time.
     """
-    monkeypatch.setattr("gitthreads.store.scan._SETTLE_NANOSECONDS", 20_000_000)
+    monkeypatch.setattr("gitthreads.store.scan.SETTLE_NANOSECONDS", 20_000_000)
     return lambda: time.sleep(0.03)
 
 

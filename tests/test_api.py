@@ -70,7 +70,7 @@ def test_init_and_undo(repo, store):
         store.init(auto_commit=True, undo=True)
     assert ".planning/threads/: created" in store.init(auto_commit=True).changes
     assert repo.git("config", "gitthreads.autoCommit") == "true"
-    assert store.init().to_json() == {"changes": [], "advice": []}
+    assert store.init().to_json() == {"changes": [], "advice": [], "found": [], "question": None}
     assert store.init(undo=True).changes
     assert "merge.gitthreads" not in repo.git("config", "--list")
 

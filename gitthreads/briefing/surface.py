@@ -12,9 +12,13 @@ from gitthreads.briefing.overview import Overview
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.process import Process
+from gitthreads.index.index import Index
+from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
+from gitthreads.sources.found import found_in
+from gitthreads.sources.work_tree import FOUND_IN_HOOK
 from gitthreads.store import paths
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.store.sparse import hidden_notice
@@ -214,6 +218,9 @@ def _notes(overview: Overview, search: Process | None) -> list[str]:
         files = _and_the_rest([one_line(str(p), 150) for p in problems[:2]], len(problems))
         notes.append(f"Unreadable: {files}. Run `gitthreads doctor`.")
     notes += [f"Unreadable: {one_line(str(p), 150)}." for p in overview.unreadable_paused[:1]]
+    if read := found_in(Index(repository, *FOUND_IN_HOOK, limit=TimeLimit(0.2))):
+        places = _and_the_rest(list(map(str, read[:3])), len(read))
+        notes.append(f"`gitthreads recall` and `why` also read {places}.")
     if hidden := hidden_notice(repository):
         notes.append(f"Not shown: {hidden}.")
     try:

@@ -23,6 +23,7 @@ class Citation:
         self.entry_id: str | None = (
             statement.id if statement.entry else statement.attributes.get("in_entry_id")
         )
+        self.origin = statement.origin or None
         self.type = statement.type
         self.kind = statement.kind
         self.content = statement.text
@@ -51,7 +52,8 @@ class Citation:
     def source(self) -> str:
         """Where and when it is said, with any caveat: `gateway entry 3, 2026-05-01, disputed`."""
         name = f"entry {self.entry}" if self.entry else self.id
-        return joined(f"{one_line(self.thread, 70)} {name}", self.date, *self.statement.caveats)
+        where = one_line(self.statement.origin) or f"{one_line(self.thread, 70)} {name}"
+        return joined(where, self.date, *self.statement.caveats)
 
     def to_json(self) -> dict[str, object]:
         return {k: v for k, v in vars(self).items() if k not in ("statement", "reference")}

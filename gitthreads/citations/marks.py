@@ -23,7 +23,7 @@ class Marks:
 
     def outdated(self, statements: Iterable[Statement]) -> list[Citation]:
         """Ask about many at once, since that starts git a few times in all."""
-        citing = [one for one in statements if one.citations]
+        citing = [one for one in statements if one.citations and not one.origin]
         found = with_states(self._locator, located(self._locator, citing)) if citing else []
         return [citation for citation in found if citation.outdated]
 

@@ -26,10 +26,11 @@ def citations_of(repository: Repository, statements: Iterable[Statement]) -> lis
 def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citation]:
     """Constraints and decisions first; then the nearest to what was asked, then the newest."""
 
-    def importance(citation: Citation) -> tuple[int, bool, bool]:
+    def importance(citation: Citation) -> tuple[int, bool, bool, bool]:
         rank = 10 if citation.superseded_by else citation.statement.rank
         is_above = not any(covers(path, citation.path) for path in asked)
-        return (10 if is_above and rank > BINDING else rank), is_above, citation.state == GONE
+        rank = 10 if is_above and rank > BINDING else rank
+        return rank, is_above, bool(citation.origin), citation.state == GONE
 
     newest = sorted(citations, key=lambda one: (one.date or "", one.entry or 0), reverse=True)
     return sorted(newest, key=importance)
@@ -88,7 +89,9 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
         if never_seen or reference.name in locator.unsure or locator.work_tree.leaves_out(path):
             return True
         citation.state, citation.outdated = GONE, bool(reference.fingerprint)
-        return citation.outdated
+        return citation.outdated or bool(citation.origin)
+    if citation.origin:  # a document or a commit does not say which code it saw
+        return True
     if is_folder(path) and _is_only_mentioned(citation):
         _set_state(citation, CURRENT)  # it is not about every line in the folder
         return True

@@ -15,7 +15,7 @@ _SLOW_SCAN_FILES = 500
 
 def open_store() -> ThreadStore:
     store = ThreadStore.discover(notify=warn)
-    store.progress = _scan_progress
+    store.progress = scan_progress
     return store
 
 
@@ -69,10 +69,10 @@ def report_problems(problems: Sequence[Problem]) -> int:
     return FileError.exit_code if problems else 0
 
 
-def _scan_progress(paths: list[str]) -> Iterable[str]:
+def scan_progress(paths: list[str]) -> Iterable[str]:
     if len(paths) < _SLOW_SCAN_FILES or not on_terminal(sys.stderr):
         return paths
-    return progress_bar("Reading threads", paths)
+    return progress_bar("Indexing", paths)
 
 
 def progress_bar(task: str, paths: list[str]) -> Iterable[str]:

@@ -55,6 +55,10 @@ TEAM_KEYS: dict[str, tuple[Kind, object]] = {
     "format": (one_of("silver", "kt"), None),
     "promptRecall": (BOOLEAN, True),
     "reminder": (one_of("line", "stop", "off"), "line"),
+    "sources.documents": (BOOLEAN, True),
+    "sources.instructions": (BOOLEAN, True),
+    "sources.history": (BOOLEAN, True),
+    "sources.include": (GLOBS, ()),
 }
 # These are read from git config alone.
 PERSONAL_KEYS: dict[str, tuple[Kind, object]] = {

@@ -28,6 +28,19 @@ def history_key(repository: Repository) -> list[bytes]:
     return key
 
 
+def head_key(repository: Repository) -> bytes:
+    """It changes whenever HEAD's commit does, and sometimes besides. It starts no process."""
+    common, head = repository.common_dir, _content(f"{repository.git_dir}/HEAD")
+    branch = os.fsdecode(head[5:].strip()) if head.startswith(b"ref: ") else ""
+    if branch and (commit := _content(f"{common}/{branch}")):
+        return commit
+    with suppress(OSError):
+        info = os.stat(f"{common}/packed-refs")
+        head += b"%d %d" % (info.st_ino, info.st_mtime_ns) if branch else b""
+    tables = (f"{folder}/reftable/tables.list" for folder in (common, repository.git_dir))
+    return head + b"".join(map(_content, tables))
+
+
 def _content(location: str) -> bytes:
     with suppress(OSError), open(location, "rb") as file:
         return file.read()

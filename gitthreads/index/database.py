@@ -33,9 +33,11 @@ _NO_DAMAGE = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "PERM")
 _SCHEMA = """
     CREATE TABLE state (name PRIMARY KEY, value) WITHOUT ROWID;
     CREATE TABLE files (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, source, path, stamp, digest, UNIQUE (path, source)
+        id INTEGER PRIMARY KEY AUTOINCREMENT, source, path, stamp, digest, whole,
+        UNIQUE (path, source)
     );
-    CREATE TABLE threads (file INTEGER PRIMARY KEY, source, path, status, age);
+    CREATE INDEX files_by_whole ON files (whole) WHERE whole;
+    CREATE TABLE threads (file INTEGER PRIMARY KEY, source, path, status, age, weight);
     CREATE TABLE summaries (file INTEGER PRIMARY KEY, summary);
     CREATE TABLE statements (file INTEGER PRIMARY KEY, data);
     CREATE TABLE facts (name, file, value, PRIMARY KEY (name, file)) WITHOUT ROWID;

@@ -70,7 +70,7 @@ class FullText:
         return self._database.read(
             f"SELECT file, status FROM {table} JOIN threads ON file = {table}.rowid {titles} "
             f"WHERE {table} MATCH ?1 AND source IN ({self.index.source_names}) "
-            f"ORDER BY {_SCORES[table]}, age, path LIMIT ?2",
+            f"ORDER BY ({_SCORES[table]}) * weight, age, path LIMIT ?2",
             expression,
             limit,
         )
@@ -98,15 +98,19 @@ class FullText:
                 self._add_new_text(limit)
                 if has_time and database.get_state(HAS_TRACES):
                     self._purge()
-        [(self.unread,)] = database.read(
-            "SELECT count(*) FROM text_to_add WHERE kind = ?", self._kind
+        [(waiting, self.unread)] = database.read(
+            f"SELECT count(*), count(CASE WHEN source IN ({self.index.source_names}) THEN 1 END) "
+            "FROM text_to_add CROSS JOIN threads USING (file) WHERE kind = ?",
+            self._kind,
         )
-        self.size = threads - self.unread
+        self.size = threads - waiting
 
     def _waiting(self, limit: TimeLimit | None) -> list[int]:
         small = f"AND length(data) <= {_QUICK_BYTES}" if limit else ""
         rows = self._database.read(
-            f"SELECT file FROM text_to_add JOIN statements USING (file) WHERE kind = ? {small} "
+            "SELECT file FROM text_to_add CROSS JOIN threads USING (file) "
+            f"CROSS JOIN statements USING (file) WHERE kind = ? {small} "
+            f"AND source IN ({self.index.source_names}) "
             "AND file NOT IN text_to_remove ORDER BY file",
             self._kind,
         )

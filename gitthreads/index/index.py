@@ -12,7 +12,7 @@ from gitthreads.index.source import Content, Source, Stamps
 from gitthreads.index.time_limit import Progress, TimeLimit
 from gitthreads.index.updating import GENERATION, Update
 from gitthreads.knowledge.statement import Statement
-from gitthreads.knowledge.successors import Successors
+from gitthreads.knowledge.successors import Successors, as_replaced
 
 Result = TypeVar("Result")
 # The line, the cause and the next step, by the path that could not be read.
@@ -133,6 +133,10 @@ class Index:
         """Inside `query`. Its statements say what supersedes their thread."""
         [(data,)] = self.database.read("SELECT data FROM statements WHERE file = ?", file)
         content = Content.unpack(data)
+        for claim in (
+            filter(None, map(self._replaced.get, content.aliases)) if content.aliases else ()
+        ):
+            content = content._replace(statements=as_replaced(content.statements, *claim))
         for thread in self.fields("file = ?", file) if self.successors else ():
             if by := self.successors.of(thread["id"], thread["created"]):
                 marked = [one._replace(superseded_by=by) for one in content.statements]
@@ -145,6 +149,17 @@ class Index:
         return self.query(
             lambda _: [one for file in self.files(wanted) for one in self.content(file).statements]
         )
+
+    def records(self, source: Source) -> list[str]:
+        """The paths of its files and of their parts, in order."""
+        rows = self.rows("SELECT path FROM files WHERE source = ? ORDER BY id", source.NAME)
+        return sorted((os.fsdecode(path) for (path,) in rows), key=lambda p: p.partition("#")[0])
+
+    @cached_property
+    def _replaced(self) -> dict[str, tuple[bool, str]]:
+        """By alias: whether only in part, and by what. A claim to the whole of it wins."""
+        claims = (claim for each in self.facts("replaces").values() for claim in each)
+        return {alias: (in_part, by) for alias, in_part, by in sorted(claims, reverse=True)}
 
     @cached_property
     def successors(self) -> Successors:

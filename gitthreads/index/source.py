@@ -29,6 +29,7 @@ class Content(NamedTuple):
     tags: str = ""
     other_text: Sequence[str] = ()
     has_secret: bool = False  # saves a hook from looking
+    aliases: Sequence[str] = ()  # by which another record's fact `replaces` may name this one
 
     def passages(self) -> list[str]:
         """Each piece of text once."""
@@ -65,6 +66,8 @@ class Record(NamedTuple):
     facts: Mapping[str, object] = {}  # plain data for `Index.facts`
     errors: Sequence[FileError] = ()  # the parts that could not be read
     expires: str | None = None  # a day on which the same bytes will read differently
+    parts: Sequence["Record"] = ()  # each is ranked by itself, under the path `PATH#NUMBER`
+    weight: float = 1  # what its score counts for in a ranking
 
 
 class Source(Protocol):

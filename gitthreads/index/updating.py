@@ -69,7 +69,9 @@ class Update:
         is_same = database.get_state(name) == _checksum(files) and UNSETTLED not in files.values()
         if is_same and not expired:
             return
-        rows = database.read("SELECT path, id, stamp, digest FROM files WHERE source = ?", name)
+        rows = database.read(
+            "SELECT path, id, stamp, digest FROM files WHERE source = ? AND whole IS NULL", name
+        )
         self._known = known = {os.fsdecode(path): Known(*row) for path, *row in rows}
         self._gone = list(known.keys() - files.keys())
         for path, stamp in files.items():
@@ -140,18 +142,22 @@ class Update:
         if digest != self._digest(path):
             digest = None  # it changed while it was read
         if old := self._known.get(path):
-            self._remove(old.id, record.content)
+            self._remove(old.id, record)
         self._add(path, stamp, digest, record)
 
-    def _add(self, path: str, stamp: int, digest: int | None, record: Record) -> None:
+    def _add(
+        self, path: str, stamp: int, digest: int | None, record: Record, whole: int | None = None
+    ) -> None:
         database, source, name = self._database, self._source.NAME, os.fsencode(path)
         file = database.write(
-            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", source, name, stamp, digest
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", source, name, stamp, digest, whole
         )
+        for number, part in enumerate(record.parts, 1):
+            self._add(f"{path}#{number}", stamp, digest, part, file)
         database.write("INSERT INTO statements VALUES (?, ?)", file, record.content.pack())
         if summary := record.summary:
-            row = (file, source, name, summary["status"], record.age)
-            database.write("INSERT INTO threads VALUES (?, ?, ?, ?, ?)", *row)
+            row = (file, source, name, summary["status"], record.age, record.weight)
+            database.write("INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?)", *row)
             database.write("INSERT INTO summaries VALUES (?, ?)", file, packed(summary))
             waiting = [(kind, file) for kind in TEXT_KINDS]
             database.write_many("INSERT INTO text_to_add VALUES (?, ?)", waiting)
@@ -170,10 +176,17 @@ class Update:
         }
         database.write_many("INSERT INTO citations VALUES (?, ?, ?, ?)", cited)
 
-    def _remove(self, file: int, successor: Content | None) -> None:
+    def _remove(self, file: int, successor: Record | None) -> None:
+        records = [successor, *successor.parts] if successor else []
+        kept = {word for record in records for word in _words(record.content)}
+        parts = self._database.read("SELECT id FROM files WHERE whole = ? AND whole", file)
+        for (each,) in [*parts, (file,)]:
+            self._remove_one(each, kept)
+
+    def _remove_one(self, file: int, kept: set[str]) -> None:
         database = self._database
         [(data,)] = database.read("SELECT data FROM statements WHERE file = ?", file)
-        if _words(Content.unpack(data)) - (_words(successor) if successor else set()):
+        if _words(Content.unpack(data)) - kept:
             database.set_state(HAS_TRACES, True)
         is_thread = database.read("SELECT 1 FROM threads WHERE file = ?", file)
         if is_thread and len(unfilled_kinds(database, file)) < len(TEXT_KINDS):

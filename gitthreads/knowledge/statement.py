@@ -15,6 +15,7 @@ BINDING_KINDS = ("constraint", "decision", "dead-end")
 # The highest `Statement.rank` that binds.
 BINDING = 3
 RESUMED = "resumed"
+HISTORY = "history"
 
 _RANKS = {"constraint": 0, "rule": 0, "decision": 1, "verdict": 1, "dead-end": 2}
 _RANKS |= {"resolution": 4, "finding": 5, "next": 6, "question": 7}
@@ -72,6 +73,20 @@ class Statement(NamedTuple):
     # The globs of the files for which it holds, and what breaks it. See `RuleTerms`.
     scope: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
+    line: int | None = None  # in a document
+    status: str = ""  # of a record that is no thread, such as `accepted` or `superseded by PATH`
+
+    @property
+    def origin(self) -> str:
+        """`PATH:LINE` or `commit ID`. Empty for what is in a thread or the ledger."""
+        if self.source == HISTORY:
+            return f"commit {self.thread}"
+        return f"{self.path}:{self.line}" if self.line else ""
+
+    @property
+    def is_volunteered(self) -> bool:
+        """False for what only an answer to a question may quote."""
+        return not self.origin or (self.stands and "quiet" not in self.attributes)
 
     @property
     def stands(self) -> bool:
@@ -133,12 +148,14 @@ class Statement(NamedTuple):
     def fate(self) -> str:
         """Why it no longer stands, such as `corrected by entry 3`. Empty if it does."""
         if not self.settled_by:
-            return "" if self.stands else self.state
+            return "" if self.stands else self.status or self.state
         return f"{_SETTLED_AS[self.state]} entry {' and '.join(map(str, self.settled_by))}"
 
     @property
     def caveats(self) -> list[str]:
         """What must be said wherever it is quoted."""
+        if self.origin:
+            return [self.status] if not self.stands or "superseded" in self.status else []
         superseded = supersession(self.thread, self.superseded_by)
         return list(filter(None, [self.fate, "disputed" * self.disputed, superseded]))
 
@@ -147,6 +164,7 @@ class Statement(NamedTuple):
         return {
             **{name: getattr(self, name) for name in (*names, "author", "state", "disputed")},
             "superseded_by": self.superseded_by,
+            **({"line": self.line, "status": self.status} if self.origin else {}),
             "settled_by": list(self.settled_by),
             "citations": list(map(str, self.citations)),
             "applies_to": list(self.scope),

@@ -1,6 +1,10 @@
-"""Which thread supersedes which."""
+"""Which thread, or which record, supersedes which."""
 
 from collections.abc import Iterable
+
+from gitthreads.knowledge.statement import Statement
+
+SUPERSEDED, PARTLY_SUPERSEDED = "superseded", "partly superseded"
 
 
 class Successors:
@@ -21,6 +25,26 @@ class Successors:
         names = (copy_name(name, created), name, name.rpartition("/")[2])
         others = (by for one in names for by in self._claims.get(one, ()) if by != thread_id)
         return next(others, thread_id if thread_id in self._claims.get(name, ()) else None)
+
+
+def with_status(one: Statement, status: str, successor: str | None, stands: bool) -> Statement:
+    """A statement of a record that has this status."""
+    is_replaced = status == SUPERSEDED or (successor and not stands)
+    return one._replace(
+        status=status + f" by {successor}" * bool(successor and SUPERSEDED in status),
+        state="standing" if stands else "lapsed",
+        superseded_by=(successor or one.thread) if is_replaced else None,
+    )
+
+
+def as_replaced(statements: list[Statement], in_part: bool, by: str) -> list[Statement]:
+    """Those of a record that another says it supersedes. Its own word on that comes first."""
+    first = statements[0]
+    in_part |= first.status.startswith(PARTLY_SUPERSEDED)
+    if " by " in first.status or (in_part and not first.stands):
+        return statements
+    status = PARTLY_SUPERSEDED if in_part else SUPERSEDED
+    return [with_status(one, status, by, in_part) for one in statements]
 
 
 def copy_name(thread_id: str, created: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Answering a question from the threads, and from the ledger's landed rules."""
+"""Answering a question from every source."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -7,12 +7,14 @@ from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
 from gitthreads.citations.marks import Marks, code_mark
 from gitthreads.citations.mentions import find_mentions
+from gitthreads.git.messages import Commit
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.full_text import FullText, with_full_text
 from gitthreads.index.index import Index
 from gitthreads.index.summaries import problems
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Problem
+from gitthreads.recall.commits import commits_about, warn_of_gaps
 from gitthreads.recall.quotable import label_of, mark_of
 from gitthreads.recall.ranking.cited import threads_citing_files_in, with_citing_lifted
 from gitthreads.recall.ranking.question import QuestionTerms
@@ -25,6 +27,7 @@ from gitthreads.secrets import mask
 from gitthreads.sources import landed_rules, registry
 from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.dates import Dates
+from gitthreads.store.settings import Settings
 from gitthreads.threads.filters import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
@@ -47,6 +50,7 @@ class Quote(NamedTuple):
     text: str
     corrects: list[int]
     mark: str = ""
+    line: int | None = None  # in a document
 
 
 class Answer(Hit):
@@ -71,6 +75,7 @@ class Answer(Hit):
                 excerpt(line.text, patterns, _QUOTE_CHARACTERS),
                 [one.entry or 0 for one in replaced if line.entry in one.settled_by],
                 (code_mark(line, outdated) + mark_of(line)).strip(),
+                line.line,
             )
 
         self.entries = list(map(quote, shown[: len(matches)]))
@@ -80,6 +85,7 @@ class Answer(Hit):
     def to_json(self) -> dict[str, object]:
         return {
             **super().to_json(),
+            **({"origin": self.origin, "status": self.caveat or None} if self.origin else {}),
             "entries": [quote._asdict() for quote in self.entries],
             "standing": [quote._asdict() for quote in self.standing],
             "standing_omitted": self.standing_omitted,
@@ -87,13 +93,17 @@ class Answer(Hit):
 
 
 class Answers(Hits):
-    """Hits that are each an `Answer`. `rules` has the class and text of each rule that matches."""
+    """Hits that are each an `Answer`. `rules` has the class and text of each rule that matches.
+
+    `commits` are those whose messages match, and that are no hit themselves.
+    """
 
     def __init__(
         self, hits: Iterable[Answer], problems: Iterable[Problem], omitted: int, hidden: int
     ) -> None:
         super().__init__(hits, problems, omitted, hidden)
         self.rules: list[tuple[str, str]] = []
+        self.commits: list[Commit] = []
 
     if TYPE_CHECKING:
 
@@ -101,7 +111,11 @@ class Answers(Hits):
 
     def to_json(self) -> dict[str, object]:
         rules = [{"class": name, "text": text} for name, text in self.rules]
-        return {**super().to_json(), "rules": rules}
+        return {
+            **super().to_json(),
+            "rules": rules,
+            "commits": [one.to_json() for one in self.commits],
+        }
 
 
 def recall(
@@ -124,7 +138,7 @@ def recall(
 
     def find(full_text: FullText) -> tuple[list[Reading], int, int]:
         ranking = Ranking(full_text, question)
-        matches = with_citing_lifted(index, ranking.best(), citing)
+        matches = with_citing_lifted(index, ranking.best_for_a_question(), citing)
         files = passing(index, matches, wanted)
         read = [Reading(ranking, file, _THREAD_CHARACTERS) for file in files[: limit or None]]
         return read, len(files) - len(read), len(matches) - len(files)
@@ -132,7 +146,7 @@ def recall(
     readings, omitted, hidden = with_full_text(index, "terms", find)
     marks, dates = Marks(repository), Dates(repository)
     shown = [Answer(reading, marks, dates) for reading in readings]
-    places = {hit.id: at for at, hit in enumerate(shown)}
+    places = {name: at for at, hit in enumerate(shown) for name in _names_of(hit)}
     # A hit follows the one that supersedes it.
     shown.sort(key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5))
     unreadable = [one for source in IN_WORK_TREE for one in problems(index, source)]
@@ -141,9 +155,18 @@ def recall(
         found.rules = _matching_rules(index.statements(index.paths(landed_rules)), question)
         for problem in problems(index, landed_rules):
             store.notify(f"the ledger's rules were not searched: {problem}")
+        if status == "all" and Settings(repository, in_hook=True).get("sources.history"):
+            found.commits = commits_about(index, question, {hit.thread.path for hit in shown})
+    warn_of_gaps(store, index)
     add_dates(dates, found)
     warn_if_incomplete(store, index, found.problems)
     return found
+
+
+def _names_of(hit: Answer) -> list[str]:
+    """A record's successor is named by its file, or by the number in its title."""
+    number = hit.thread.title.partition(" ")[0].rstrip(":.")
+    return [hit.id, hit.thread.path, number] if hit.origin else [hit.id]
 
 
 def _matching_rules(rules: list[Statement], question: QuestionTerms) -> list[tuple[str, str]]:

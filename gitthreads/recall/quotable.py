@@ -1,7 +1,7 @@
 """A thread in the index, as search and recall may quote it: masked, and each line labelled."""
 
 from gitthreads.index.index import Index
-from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.statement import Statement, supersession
 from gitthreads.secrets import mask
 
 
@@ -16,8 +16,14 @@ class Quotable:
         self.path: str = self.fields["path"]
         self.title = self.fields["title"] = safe(self.fields["title"])
         self.names, self.tags = safe(content.names), safe(content.tags)
-        self.superseded_by = index.successors.of(self.id, self.fields["created"])
         self.statements = content.statements
+        # Set for a document's record or a commit, all of whose statements share one status.
+        self.first = first = next((one for one in self.statements[:1] if one.origin), None)
+        self.origin = first and (self.id if first.line else first.origin)
+        self.superseded_by = (
+            first.superseded_by if first else index.successors.of(self.id, self.fields["created"])
+        )
+        self.caveat = first.status if first else supersession(self.id, self.superseded_by)
         if content.has_secret:  # what was typed by hand is masked already
             self.statements = [one._replace(text=mask(one.text)) for one in self.statements]
         said = (one for one in self.statements if one.kind not in ("title", "status"))
@@ -42,6 +48,8 @@ def label_of(line: Statement) -> str:
 
 def mark_of(line: Statement) -> str:
     """Empty, or a space and the caveats that neither its label nor its thread's heading gives."""
-    is_in_label = line.state == "done" or label_of(line) == "resolution, since reopened"
+    is_in_label = (
+        bool(line.origin) or line.state == "done" or label_of(line) == "resolution, since reopened"
+    )
     marks = ["" if is_in_label else line.fate, "disputed" * line.disputed]
     return "".join(f" [{mark}]" for mark in marks if mark)

@@ -38,7 +38,7 @@ class Reminder:
 
     def __init__(self, reading: Reading) -> None:
         self.thread = reading.thread
-        self.status: str = self.thread.fields["status"]
+        self.status: str = "" if self.thread.origin else self.thread.fields["status"]
         self.date: str | None = self.thread.fields["updated"] or self.thread.fields["created"]
         matches = [line for line in reading.matches(2) if not line.retired]
         others = reading.others(matches)
@@ -101,9 +101,13 @@ def _plainly_about(full_text: FullText, text: str, title: str, citing: set[str])
         : len(near) + _NAMED
     ]
 
+    citing_files = full_text.index.files(citing)
+
     def is_strong(reading: Reading) -> bool:
+        if reading.thread.first and not reading.thread.first.is_volunteered:
+            return False
         reading.pieces = [piece for piece in reading.pieces if not piece.line.retired]
-        needed = _CITING_STRENGTH if reading.thread.path in citing else 1
+        needed = _CITING_STRENGTH if reading.file in citing_files else 1
         has_title = bool(title) and fold(reading.title).split() == fold(title).split()
         return has_title or evidence.is_strong(reading, needed)
 

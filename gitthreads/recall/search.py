@@ -31,6 +31,7 @@ class Hit:
         self.thread = summary_from(found.fields)
         self.date = self.thread.last_active_on
         self.superseded_by = found.superseded_by
+        self.origin, self.caveat = found.origin, found.caveat
         self.patterns = patterns
         current = [one for one in lines if not one.is_withdrawn and one.state != "lapsed"]
         lines = [*current, *(one for one in lines if one.is_withdrawn or one.state == "lapsed")]
@@ -104,7 +105,8 @@ def search(
 
 def add_dates(dates: Dates, hits: Iterable[Hit]) -> None:
     for hit in hits:
-        hit.date = hit.date or dates.of(hit.thread.path)[1]
+        if not (hit.date or hit.origin):
+            hit.date = dates.of(hit.thread.path)[1]
 
 
 def check_limit(limit: int | None) -> None:

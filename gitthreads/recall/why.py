@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from gitthreads.citations.citation import Citation
@@ -10,11 +10,13 @@ from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
 from gitthreads.citations.reference import ROOT, covers, from_argument, on_disk
 from gitthreads.citations.states import by_importance, citations_of, located, with_states
+from gitthreads.git.messages import Commit
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.summaries import problems
 from gitthreads.knowledge.statement import Reference, Statement
 from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.model import Problem, Results, Thread
+from gitthreads.recall.commits import commits_explaining, warn_of_gaps
 from gitthreads.sources import landed_rules, registry
 from gitthreads.store.dates import Dates
 from gitthreads.threads.reading import statements_for
@@ -43,14 +45,16 @@ class Why:
     rules: list[EarnedRule]
     missing: list[str]
     problems: list[Problem]
+    commits: list[Commit] = field(default_factory=list)  # those that explain the lines asked about
 
     def __bool__(self) -> bool:
-        return bool(self.notes or self.rules)
+        return bool(self.notes or self.rules or self.commits)
 
     def to_json(self) -> dict[str, object]:
         return {
             "notes": [note.to_json() for note in self.notes],
             "rules": [rule.to_json() for rule in self.rules],
+            "commits": [commit.to_json() for commit in self.commits],
             "missing": self.missing,
             "problems": [problem.to_json() for problem in self.problems],
         }
@@ -84,7 +88,12 @@ def why(store: ThreadStore, *paths: Path | Iterable[Path]) -> Why:
         note for note in with_states(locator, near) if any(_overlaps(note, one) for one in asked)
     ]
     rules = _earned_rules(locator, index.statements(index.paths(landed_rules)), names)
-    return Why(by_importance(notes, names), rules, missing, problems(index))
+    warn_of_gaps(store, index)
+    unreadable = [
+        one for each in registry.ALL if each not in registry.FOUND for one in problems(index, each)
+    ]
+    commits = commits_explaining(store, asked, {note.thread_path for note in notes})
+    return Why(by_importance(notes, names), rules, missing, unreadable, commits)
 
 
 def list_citations(

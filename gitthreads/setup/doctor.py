@@ -1,10 +1,11 @@
 """Running every check, and applying the fixes that are safe."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
+from gitthreads.recall.commits import history_gap
 from gitthreads.setup.checks import (
     citations,
     clone,
@@ -13,11 +14,13 @@ from gitthreads.setup.checks import (
     installed,
     ledger,
     seats,
+    sources,
     threads,
     waits,
 )
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
+from gitthreads.sources.found import Found, found_in
 from gitthreads.system.files import as_file_error
 
 CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
@@ -29,6 +32,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "ids": threads.ids,
     "references": threads.references,
     "citations": citations.outdated,
+    "sources": sources.unreadable,
     "index": threads.index,
     "fragments": fragments.fragments,
     "ignored": clone.ignored,
@@ -54,6 +58,8 @@ class DoctorReport:
     findings: list[Finding]
     fixed: list[Finding]
     threads: int
+    sources: list[Found] = field(default_factory=list)
+    history_gap: str | None = None
 
     @property
     def ok(self) -> bool:
@@ -70,6 +76,8 @@ class DoctorReport:
             "ok": self.ok,
             "findings": [finding.to_json() for finding in self.findings],
             "fixed": [finding.to_json() for finding in self.fixed],
+            "sources": [one.to_json() for one in self.sources],
+            "history_gap": self.history_gap,
         }
 
 
@@ -88,7 +96,7 @@ def examine(repository: Repository, *, fix: bool = False) -> DoctorReport:
         for finding in after.findings
     ]
     fixed = [each for each in fixable if each not in failures and each not in after.findings]
-    return DoctorReport(remaining, fixed, after.threads)
+    return replace(after, findings=remaining, fixed=fixed)
 
 
 def _run_checks(repository: Repository) -> DoctorReport:
@@ -105,7 +113,9 @@ def _run_checks(repository: Repository) -> DoctorReport:
     for finding in findings:  # several checks may report the same unreadable file
         by_message.setdefault(str(finding), finding)
     ordered = sorted(by_message.values(), key=lambda finding: finding.level)
-    return DoctorReport(ordered, [], len(snapshot.files))
+    return DoctorReport(
+        ordered, [], len(snapshot.files), found_in(snapshot.found), history_gap(repository)
+    )
 
 
 def _try_to_fix(finding: Finding) -> str | None:

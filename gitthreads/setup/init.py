@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from gitthreads.errors import UsageError
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
+from gitthreads.index.time_limit import Progress
 from gitthreads.ledger.file.location import ledger_path
+from gitthreads.setup.first_look import first_look
 from gitthreads.setup.formatters import unchecked_formatters
 from gitthreads.setup.ignore_rules import unignore, unignore_file, unignore_folder
 from gitthreads.setup.merge_driver import install_driver, remove_driver
+from gitthreads.sources.found import Found
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER, SWITCH, is_on, listing
 from gitthreads.store.fragments.storage import remove_fragment
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
+from gitthreads.threads.store import ThreadStore
 
 _AUTO_COMMIT = "gitthreads.autoCommit"
 _FRAGMENTS_README = b"""\
@@ -34,9 +38,16 @@ class InitResult:
 
     changes: list[str]
     advice: list[str] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)  # what the repository knew already
+    question: str | None = None  # one that `recall` can answer from that
 
     def to_json(self) -> dict[str, object]:
-        return {"changes": self.changes, "advice": self.advice}
+        return {
+            "changes": self.changes,
+            "advice": self.advice,
+            "found": [one.to_json() for one in self.found],
+            "question": self.question,
+        }
 
 
 def initialise(
@@ -45,6 +56,7 @@ def initialise(
     auto_commit: bool = False,
     undo: bool = False,
     fragments: bool = False,
+    progress: Progress | None = None,
 ) -> InitResult:
     if undo and auto_commit:
         raise UsageError(
@@ -56,7 +68,10 @@ def initialise(
     if undo:
         return InitResult(_undo(repository))
     advice = [f"{found.cause}; {found.hint}" for found in unchecked_formatters(repository)]
-    return InitResult(_set_up(repository, auto_commit, fragments), advice)
+    changes, store = _set_up(repository, auto_commit, fragments), ThreadStore(repository)
+    store.progress = progress
+    look = first_look(store)
+    return InitResult(changes, advice + look.gaps, look.found, look.question)
 
 
 def _set_up(repository: Repository, auto_commit: bool, fragments: bool) -> list[str]:

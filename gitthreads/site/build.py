@@ -11,7 +11,7 @@ from gitthreads.citations.citation import Citation
 from gitthreads.citations.states import citations_of
 from gitthreads.errors import FileError, UsageError
 from gitthreads.knowledge.standing import as_it_stands
-from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.statement import BINDING_KINDS, Statement
 from gitthreads.ledger.operations import Ledger
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.site.ledger_page import LedgerPage
@@ -21,12 +21,12 @@ from gitthreads.site.output import Output
 from gitthreads.site.overview import FirstPage
 from gitthreads.site.result import Progress, Site
 from gitthreads.site.templating import environment
-from gitthreads.site.thread_page import ThreadPage
+from gitthreads.site.thread_page import StandingDecision, ThreadPage
 from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.reading import load
 from gitthreads.system.files import as_file_error
 from gitthreads.threads.listing import list_threads
-from gitthreads.threads.reading import statements_for
+from gitthreads.threads.reading import recorded_elsewhere, statements_for
 from gitthreads.threads.store import ThreadStore
 from gitthreads.times import instant
 
@@ -78,6 +78,19 @@ def _read_threads(
             problems.append(problem_of(error, path))
 
 
+def _found_decisions(store: ThreadStore) -> list[StandingDecision]:
+    """Those of the documents and history. A superseded one is listed, and marked."""
+    found = recorded_elsewhere(store, set(BINDING_KINDS))
+    cited: dict[tuple[str, str], list[Citation]] = defaultdict(list)
+    for citation in citations_of(store.repository, (one for _, one in found)):
+        cited[citation.origin or "", citation.content].append(citation)
+    return [
+        StandingDecision(record, one, "", cited[one.origin, one.text])
+        for record, one in found
+        if one.stands or (one.superseded_by and one.kind == "decision")
+    ]
+
+
 def _render(
     store: ThreadStore,
     threads: list[Thread],
@@ -102,7 +115,8 @@ def _render(
         pages.append(page)
         thread_list.add_thread(page, thread_row.render(page=page))
         yield page.address, thread_page.render(page=page, root="../")
-    decisions = sorted((one for page in pages for one in page.decisions), key=lambda d: -d.instant)
+    decisions = [*(one for page in pages for one in page.decisions), *_found_decisions(store)]
+    decisions.sort(key=lambda decision: -decision.instant)
     for decision in decisions:
         decision_list.add_decision(decision, decision_row.render(decision=decision))
     yield "assets/threads.js", thread_list.script()

@@ -58,7 +58,9 @@ class SearchableList:
             "folder": [name for one in decision.citations for name in _folders(one.path)],
         }
         places = (citation.place for citation in decision.citations)
-        self._add(html, " ".join((said.text, decision.thread.title, *places)), [], facets)
+        self._add(
+            html, " ".join((said.text, decision.thread.title, said.origin, *places)), [], facets
+        )
 
     def script(self) -> str:
         return "showRows([\n" + ",\n".join(self._rows) + "\n]);"

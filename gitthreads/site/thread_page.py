@@ -11,7 +11,7 @@ from gitthreads.citations.citation import Citation
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.selecting import once_each
 from gitthreads.knowledge.statement import BINDING_KINDS, Statement, replacements, supersession
-from gitthreads.model import Entry, Question, Thread, short_hash
+from gitthreads.model import Entry, Question, Summary, Thread, short_hash
 from gitthreads.site.links import entry_anchors
 
 # attribute: (as the entry that has it says it, as its target says it unless its state does)
@@ -66,15 +66,16 @@ class Event:
 class StandingDecision:
     """A constraint, decision or dead end that still stands, recorded or typed by hand."""
 
-    thread: Thread
+    thread: Summary
     statement: Statement
-    address: str
+    address: str  # empty for a document's record or a commit, which has no page
     citations: list[Citation]
 
     @property
     def instant(self) -> float:
         number = self.statement.entry
-        written = number and self.thread.entries[number - 1].timestamp
+        entries = self.thread.entries if isinstance(self.thread, Thread) else ()
+        written = number and entries[number - 1].timestamp
         return times.instant(written or self.statement.date)
 
     @property

@@ -42,7 +42,7 @@ class Dates:
         """One that nothing in its file dates gets the thread's first day."""
         return [
             one
-            if one.date or not one.id or one.kind == "rule"
+            if one.date or not one.id or one.kind == "rule" or one.origin
             else one._replace(date=self._first_day(one))
             for one in statements
         ]

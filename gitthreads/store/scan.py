@@ -14,7 +14,7 @@ from gitthreads.store.packages import visible_folders
 from gitthreads.system.files import as_file_error, open_folder
 
 # Two edits in quick succession can leave the same file times. FAT counts in steps of 2 s.
-_SETTLE_NANOSECONDS = 2_100_000_000
+SETTLE_NANOSECONDS = 2_100_000_000
 
 
 class Scan:
@@ -23,7 +23,7 @@ class Scan:
     def __init__(self, repository: Repository, *folders: str) -> None:
         self.stamps: dict[str, int] = {}
         self.errors: list[FileError] = []
-        settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+        settled_before = time.time_ns() - SETTLE_NANOSECONDS
         try:  # first, since a fold writes a thread before it removes the fragments
             waiting = fragment_stamps(repository)
         except FileError as error:
@@ -64,7 +64,7 @@ class Scan:
 def fragment_stamps(repository: Repository, ledger_key: str | None = None) -> dict[str, int]:
     """One stamp for all the fragments of each thread, by its key; or else for those of a ledger."""
     stamps: dict[str, int] = {}
-    settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+    settled_before = time.time_ns() - SETTLE_NANOSECONDS
     try:
         descriptor = open_folder(confined(repository, fragments.FOLDER))
     except (FileNotFoundError, NotADirectoryError):

@@ -1,5 +1,7 @@
 """The value of a setting: from your git config, else the team's file, else its default."""
 
+import os
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +44,16 @@ class Settings:
     @cached_property
     def _team(self) -> Any:
         return _read_team_file(self._repository)
+
+
+def settings_key(repository: Repository) -> list[bytes]:
+    """It changes with the team's settings and the clone's, for what a hook remembers of them."""
+    key = []
+    for location in (repository.path(TEAM_FILE), f"{repository.common_dir}/config"):
+        with suppress(OSError):
+            info = os.stat(location)
+            key.append(b"%d %d %d" % (info.st_ino, info.st_size, info.st_ctime_ns))
+    return key
 
 
 def team_mistakes(repository: Repository) -> list[UsageError]:

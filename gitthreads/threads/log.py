@@ -14,7 +14,7 @@ from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.reading import load
 from gitthreads.threads.filters import Filter
 from gitthreads.threads.listing import listing_of
-from gitthreads.threads.reading import get_thread, statements_for
+from gitthreads.threads.reading import get_thread, recorded_elsewhere, statements_for
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -53,6 +53,7 @@ class LogEntry:
             **self.entry.to_json(),
             "id": self.statement.id,
             "kind": self.kind,
+            **({"origin": origin} if (origin := self.statement.origin) else {}),
             "state": self.statement.state,
             "superseded_by": self.statement.superseded_by,
             "corrected_by": list(self.corrected_by),
@@ -131,6 +132,13 @@ def read_log(
             if (not author or by_author.search(row.entry.author))
             and (not start or _is_since(row.entry, start))
         ]
+    if ref is None and not author:
+        recorded = (
+            LogEntry(record, _as_entry(one), one)
+            for record, one in recorded_elsewhere(store, kinds - {"note"})
+            if wanted.matches(record)
+        )
+        found += [row for row in recorded if not start or _is_since(row.entry, start)]
     return Results(_newest_first(found)[: limit or None], summaries.problems)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import get_args
 
 from gitthreads.errors import UsageError
-from gitthreads.index.summaries import problems
+from gitthreads.index.summaries import problems, summary_of
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.knowledge.statement import State, Statement
 from gitthreads.knowledge.successors import Successors
-from gitthreads.model import Results, Thread
+from gitthreads.model import Results, Summary, Thread
 from gitthreads.sources import registry
 from gitthreads.sources.thread_record import statements_in
 from gitthreads.store.dates import Dates
@@ -43,7 +43,7 @@ def read_statements(
     if ref is None:
         sources = [each for each in registry.ALL if each.NAME in names or not names]
         index = store.index(*sources)
-        paths = [path for each in sources for path in sorted(index.paths(each))]
+        paths = [path for each in sources for path in index.records(each)]
         found = Results(Dates(store.repository).fill_in(index.statements(paths)), problems(index))
         warn_if_incomplete(store, index, found.problems)
     else:
@@ -56,6 +56,22 @@ def read_statements(
         and one.source in (names or [one.source])
     ]
     return found
+
+
+def recorded_elsewhere(store: ThreadStore, kinds: set[str]) -> list[tuple[Summary, Statement]]:
+    """What the documents and history state of these kinds, each with its record."""
+    if not kinds:
+        return []
+    index = store.index(registry.history, registry.documents)
+    for problem in problems(index):
+        store.notify(f"not read: {problem}")
+
+    def read(_: object) -> list[tuple[Summary, Statement]]:
+        files = index.rows(f"SELECT file FROM threads WHERE source IN ({index.source_names})")
+        said = ((file, one) for (file,) in files for one in index.content(file).statements)
+        return [(summary_of(index, file), one) for file, one in said if one.kind in kinds]
+
+    return index.query(read)
 
 
 def statements_for(

@@ -27,7 +27,7 @@ from tests.support.repo import GITTHREADS, PROJECT
 MARKDOWN, KT = ".planning/threads", ".aether/data/threads"
 ALPHA, BETA, FIRST_KT = f"{MARKDOWN}/alpha.md", f"{MARKDOWN}/beta.md", f"{KT}/KT-001.json"
 INDEX = "index.sqlite"
-SETTLE_SECONDS = scan._SETTLE_NANOSECONDS / 1e9
+SETTLE_SECONDS = scan.SETTLE_NANOSECONDS / 1e9
 # Above the tick of the file systems that hold temporary folders.
 SHORT_SETTLE_SECONDS = 0.025
 
@@ -53,7 +53,7 @@ class Caches:
         self.parsed = []
         load = reading.load
         monkeypatch.setattr(reading, "load", lambda r, p: self.parsed.append(p) or load(r, p))
-        monkeypatch.setattr(scan, "_SETTLE_NANOSECONDS", int(SHORT_SETTLE_SECONDS * 1e9))
+        monkeypatch.setattr(scan, "SETTLE_NANOSECONDS", int(SHORT_SETTLE_SECONDS * 1e9))
 
     def write(self, path, word, status="open"):
         return self.repo.write(path, thread_text(path, word, status))
@@ -141,7 +141,7 @@ def test_edit_in_place_with_size_and_mtime_kept(caches, path, old, settled):
 
 def test_edits_within_one_tick_of_a_coarse_clock(caches, monkeypatch):
     """Where times are whole seconds, two edits leave one stamp: only the file's youth saves it."""
-    monkeypatch.setattr(scan, "_SETTLE_NANOSECONDS", 3600 * 10**9)
+    monkeypatch.setattr(scan, "SETTLE_NANOSECONDS", 3600 * 10**9)
     monkeypatch.setattr(scan, "hash", lambda _: 1, raising=False)
     for old, new in (("apple", "melon"), ("melon", "lemon"), ("lemon", "mango")):
         edit_in_place(caches.repo.path / ALPHA, old, new)

@@ -14,7 +14,7 @@ WORD = "zqhunter2xv"
 
 @pytest.fixture(autouse=True)
 def files_settle_at_once(monkeypatch):
-    monkeypatch.setattr(scan, "_SETTLE_NANOSECONDS", 20_000_000)
+    monkeypatch.setattr(scan, "SETTLE_NANOSECONDS", 20_000_000)
 
 
 def use(store):

@@ -74,8 +74,9 @@ def test_constraints_and_decisions_come_first_from_resolved_threads_too(cited, s
 
 
 def test_nothing_known_is_exit_1(cited):
-    known = cited.json("why", "src/b.py", "src/a.py:6", status=1)
-    assert (known["notes"], known["rules"]) == ([], [])
+    known = cited.json("why", "src/b.py", "src/a.py:600", status=1)
+    assert (known["notes"], known["rules"], known["commits"]) == ([], [], [])
+    assert cited.json("why", "src/a.py:6")["notes"] == []
     assert "There is no typo.py here" in cited.run("why", "typo.py", status=1).stderr
 
 

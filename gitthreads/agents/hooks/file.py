@@ -12,7 +12,7 @@ from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import BINDING
-from gitthreads.sources.work_tree import IN_WORK_TREE
+from gitthreads.sources.work_tree import AT_A_TOOL
 
 if TYPE_CHECKING:
     from gitthreads.citations.locator import Locator
@@ -26,7 +26,7 @@ def file_context(repository: Repository, event: Event) -> str:
     files = [path for path in files if f"file:{path}" not in conversation]
     if not files:
         return ""
-    index = Index(repository, *IN_WORK_TREE)
+    index = Index(repository, *AT_A_TOOL)
     names = CitedNames(index)
 
     @cache

@@ -36,7 +36,11 @@ def notes_on(
     """
     ranked = sorted((rank, thread) for each in citing.values() for thread, rank in each.items())
     threads = list(dict.fromkeys(thread for _, thread in ranked))
-    said = (one for one in index.statements(threads[:_THREADS_READ]) if one.citations)
+    said = (
+        one
+        for one in index.statements(threads[:_THREADS_READ])
+        if one.citations and one.is_volunteered
+    )
     found = [
         citation
         for citation in located(locator, Dates(index.repository, _DATES_SECONDS).fill_in(said))

@@ -9,12 +9,12 @@ from gitthreads.citations.lookup import CitedNames
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
-from gitthreads.knowledge.statement import joined, supersession
+from gitthreads.knowledge.statement import joined
 from gitthreads.recall.quotable import label_of, mark_of
 from gitthreads.recall.ranking.cited import threads_citing_files_in
 from gitthreads.recall.reminders import Reminder, reminders
 from gitthreads.sources import threads
-from gitthreads.sources.work_tree import IN_WORK_TREE
+from gitthreads.sources.work_tree import AT_A_PROMPT
 from gitthreads.store.settings import Settings
 from gitthreads.text import DATA_LABEL, one_line
 
@@ -32,7 +32,7 @@ _DATES_SECONDS = 0.15
 def prompt_context(repository: Repository, event: Event) -> str:
     for_reading = TimeLimit(_READING_SECONDS, partial(threads.waits_first, repository))
     for_indexing = TimeLimit(_INDEXING_SECONDS)
-    index = Index(repository, *IN_WORK_TREE, limit=for_reading)
+    index = Index(repository, *AT_A_PROMPT, limit=for_reading)
     conversation = Conversation(repository, event)
     try:
         recalled = _recalled(index, event.prompt, conversation, for_indexing)
@@ -58,8 +58,11 @@ def _recalled(
         found = [each for each in found if f"thread:{each.thread.id}" not in conversation]
     if unread and "unread" not in conversation:
         conversation.remember("unread")
+        total, noun = len(index.paths(threads)), "threads"
+        if (every := sum(len(each.files) for each in index.stamps.values())) > total:
+            total, noun = max(every, unread), "threads and records"
         notice = (
-            f"gitthreads has not read {unread:,} of the {len(index.paths(threads)):,} threads yet, "
+            f"gitthreads has not read {unread:,} of the {total:,} {noun} yet, "
             "and reads more at each prompt. `gitthreads recall TEXT` reads them all."
         )
     conversation.remember(*(f"thread:{each.thread.id}" for each in found))
@@ -70,6 +73,8 @@ def _recalled(
 
 
 def _add_dates(repository: Repository, found: Reminder) -> None:
+    if found.thread.origin:
+        return
     if not (found.date and all(line.date or not line.id for line in found.lines[:_LINES])):
         from gitthreads.store.dates import Dates  # with the model, a fifth of the hook's time
 
@@ -82,7 +87,9 @@ def _add_dates(repository: Repository, found: Reminder) -> None:
 
 def _code_marks(repository: Repository, found: list[Reminder]) -> dict[tuple[str, str], str]:
     """By each line's path and id."""
-    citing = [one for each in found for one in each.thread.statements if one.citations]
+    citing = [
+        one for each in found for one in each.thread.statements if one.citations and not one.origin
+    ]
     if not citing:
         return {}
     from gitthreads.citations.marks import Marks, code_mark  # a tenth of the hook's time
@@ -96,12 +103,15 @@ def _quoted(found: list[Reminder], room: int, marks: dict[tuple[str, str], str])
     if not found:
         return []
     lines = ["Earlier threads on this (`gitthreads resume ID` gives more):"]
+    if any(each.thread.origin for each in found):
+        lines = ["Already known about this (`gitthreads recall TEXT` gives more):"]
     room -= len(lines[0]) + len(DATA_LABEL) + 1
     for at, each in enumerate(found):
         part, thread = room // (len(found) - at), each.thread
-        superseded = supersession(thread.id, thread.superseded_by)
-        about = joined(each.status, each.date or "undated", superseded)
-        own = [f"- {one_line(thread.id, 150)}: {one_line(thread.title, 80)} ({about})"]
+        about = joined(each.status, each.date or "undated", thread.caveat)
+        own = [
+            f"- {one_line(thread.origin or thread.id, 200)}: {one_line(thread.title, 80)} ({about})"
+        ]
         for count, line in enumerate(each.lines[:_LINES]):
             left = part - sum(len(text) + 1 for text in own) - 1
             mark = marks.get((line.path, line.id), "") + mark_of(line)

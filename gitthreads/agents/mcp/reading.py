@@ -54,7 +54,8 @@ def recall(
     worktree: Worktree = None,
 ) -> Reply:
     """Ask what is already known, in your own words: the best entries, standing decisions and
-    resolutions of the nearest threads, and review rules. Use it before you decide or debug."""
+    resolutions of the nearest threads, ADRs, reverts, commits and review rules. Use it before you
+    decide or debug."""
     with calling(worktree) as call:
         answers = call.store.recall(text, status, tags=tags, limit=limit)
         return call.reply(answers.to_json(), answers.problems)
@@ -65,14 +66,17 @@ def why(
     limit: Limit = 20,
     worktree: Worktree = None,
 ) -> Reply:
-    """Get the constraints, decisions and rules behind some code, before you change it. A note
-    whose `state` is changed or gone may no longer hold."""
+    """Get the constraints, decisions, rules and commits behind some code, before you change it.
+    A note whose `state` is changed or gone may no longer hold."""
     with calling(worktree) as call:
         known = call.store.why(call.located(paths))
         notes = [note.to_json() | {"content": mask(note.content)} for note in known.notes[:limit]]
         rules = [rule.to_json() for rule in known.rules]
+        commits = [commit.to_json() for commit in known.commits]
         counts = {"omitted": len(known.notes) - len(notes), "missing": known.missing}
-        return call.reply({"notes": notes, "rules": rules, **counts}, known.problems)
+        return call.reply(
+            {"notes": notes, "rules": rules, "commits": commits, **counts}, known.problems
+        )
 
 
 def read_thread(

@@ -21,7 +21,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import BINDING
-from gitthreads.sources import threads
+from gitthreads.sources import registry, threads
 from gitthreads.store.dates import Dates
 
 
@@ -45,7 +45,7 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
     touched = sorted(path for path in changes if is_code_in(ROOT, path))
     if not touched:
         return []
-    index = Index(repository, threads)
+    index = Index(repository, threads, registry.documents)
     names, locator = CitedNames(index), Locator(TimedGit(repository))
     names.refresh(locator.find, everything=True)
     statements = Dates(repository).fill_in(index.statements(names.threads_about(touched)))
@@ -81,7 +81,7 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
 
 def _concerns_a_reviewer(citation: Citation) -> bool:
     """Typed text has no type to mark a decision by, so there it is enough to name lines."""
-    is_typed = not citation.statement.entry
+    is_typed = not (citation.statement.entry or citation.origin)
     return citation.statement.rank <= BINDING or (is_typed and citation.reference.lines is not None)
 
 

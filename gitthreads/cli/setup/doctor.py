@@ -26,6 +26,10 @@ def _doctor(arguments: Arguments) -> int:
         _print_for_terminal(rows)
     elif rows:
         say("\n".join(f"{label or '  hint'}: {text}" for label, text in rows))
+    if report.sources:
+        say(f"Also read: {', '.join(map(str, report.sources))}.")
+    if report.history_gap:
+        say(f"Not read in full: {report.history_gap}.")
     say(_summary(report))
     return report.exit_code
 

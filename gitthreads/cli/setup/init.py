@@ -1,5 +1,6 @@
 """The `init` command."""
 
+from gitthreads.cli.common import scan_progress
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
 from gitthreads.git.repository import Repository
@@ -26,6 +27,7 @@ def _init(arguments: Arguments) -> int:
         auto_commit=arguments.auto_commit,
         undo=arguments.undo,
         fragments=arguments.fragments,
+        progress=scan_progress,
     )
     if arguments.json:
         say_json(result.to_json())
@@ -33,6 +35,10 @@ def _init(arguments: Arguments) -> int:
         say("\n".join(result.changes))
     else:
         remark("nothing to undo" if arguments.undo else "already set up")
+    if result.found and not arguments.json:
+        say(f"Found {', '.join(map(str, result.found))}.")
+        if result.question:
+            say(f'Try: gitthreads recall "{result.question}"')
     for advice in () if arguments.json else result.advice:
         warn(advice)
     return 0

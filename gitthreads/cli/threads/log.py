@@ -56,4 +56,7 @@ def _text(row: LogEntry) -> str:
     if row.entry.number:
         place = f"entry {row.entry.number} [{row.kind}] ({', '.join([row.entry.author, *facts])})"
     head = one_line(mask(f"{row.thread.id}, {place}"))
+    if origin := row.statement.origin:
+        about = f" ({row.statement.status})" * bool(row.statement.status)
+        head = one_line(f"{origin} [{row.kind}]{about}: {row.thread.title}")
     return f"  {head}\n{indented(mask(row.entry.content), 4)}"

@@ -7,8 +7,9 @@ from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
 from gitthreads.cli.threads.filters import add_filters, filters_of
-from gitthreads.knowledge.statement import joined, supersession
+from gitthreads.knowledge.statement import joined
 from gitthreads.recall.answers import Answer, Answers, recall
+from gitthreads.recall.commits import commit_text
 from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.snippet import matched_spans
 from gitthreads.text import one_line, plural, shell_word
@@ -38,13 +39,13 @@ def _recall(arguments: Arguments) -> int:
     )
     if arguments.json:
         say_json(found.to_json())
-    elif not found and not found.rules:
+    elif not (found or found.rules or found.commits):
         remark(_nothing_found(text, found))
     elif on_terminal():
         _print_for_terminal(found)
     else:
         say("\n".join(label + rest for label, _, rest, _ in _rows(found)))
-    return report_problems(found.problems) or (0 if found or found.rules else 1)
+    return report_problems(found.problems) or (0 if found or found.rules or found.commits else 1)
 
 
 def _nothing_found(text: str, found: Answers) -> str:
@@ -70,20 +71,31 @@ def _rows(found: Answers) -> Iterator[Row]:
         )
     if found.hidden:
         yield f"The filters hid {plural(found.hidden, 'hit')}.", "dim", "", []
+    if found.commits:
+        yield "In commit messages:", "bold", "", []
+    for commit in found.commits:
+        yield f"  {commit.id[:8]} ({commit.date}): ", "cyan", commit_text(commit), []
 
 
 def _rows_of(hit: Answer) -> Iterator[Row]:
     thread = hit.thread
-    about = joined(thread.status, hit.date or "undated", supersession(hit.id, hit.superseded_by))
-    yield f"{one_line(hit.id)}: {one_line(thread.title, 100)} ({about})", "bold", "", []
+    about = joined("" if hit.origin else thread.status, hit.date or "undated", one_line(hit.caveat))
+    yield (
+        f"{one_line(hit.origin or hit.id)}: {one_line(thread.title, 100)} ({about})",
+        "bold",
+        "",
+        [],
+    )
     for quote in [*hit.entries, *hit.standing]:
         number = f"entry {quote.entry}" if quote.entry else ""
         corrects = f"corrects {', '.join(map(str, quote.corrects))}" if quote.corrects else ""
         facts = ", ".join(filter(None, [number, quote.date, corrects]))
+        if hit.origin:
+            facts = f"line {quote.line}" if quote.line else ""
         label = f"  {one_line(quote.kind, 40)}{f' ({facts})' if facts else ''}: "
         spans = matched_spans(quote.text, hit.patterns) if on_terminal() else []
         yield label, "cyan", f"{quote.text} {quote.mark}".rstrip(), spans
-    if hit.standing_omitted:
+    if hit.standing_omitted and not hit.origin:
         command = f"gitthreads resume {shell_word(hit.id)}"
         yield f"  and {hit.standing_omitted} more that stand: `{command}`", "dim", "", []
 

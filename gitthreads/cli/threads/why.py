@@ -1,9 +1,10 @@
 """The `why` command."""
 
-from gitthreads.citations.citation import Citation
+from gitthreads.citations.citation import UNKNOWN, Citation
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
+from gitthreads.recall.commits import commit_text
 from gitthreads.recall.why import Why, why
 from gitthreads.secrets import mask
 from gitthreads.text import one_line, plural, shell_word
@@ -42,13 +43,19 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
         together.setdefault((note.thread_path, note.entry, note.content), []).append(note)
     items = []
     for first, *others in together.values():
-        places = [(one_line(note.described), note.state) for note in (first, *others)]
+        places = [
+            (one_line(note.described), "" if note.origin and note.state == UNKNOWN else note.state)
+            for note in (first, *others)
+        ]
         items.append(
             (first.kind, first.source, places, one_line(mask(first.content), _NOTE_CHARACTERS))
         )
     for rule in known.rules:
         source = f"{rule.class_name}, {plural(len(rule.sites), 'hit')} here"
         items.append(("rule", source, [], one_line(mask(rule.text))))
+    for commit in known.commits:
+        source = one_line(f"{commit.id[:8]}, {commit.date}, {commit.author}")
+        items.append(("commit", source, [], commit_text(commit)))
     return items
 
 
@@ -56,7 +63,7 @@ def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:
     if not on_terminal():
         lines = []
         for kind, source, places, text in items:
-            where = ", ".join(f"{place} [{state}]" for place, state in places)
+            where = ", ".join(place + f" [{state}]" * bool(state) for place, state in places)
             lines += [f"{kind} ({source}) {where}".rstrip(), f"  {text}"]
         say("\n".join(lines))
         return
@@ -70,4 +77,6 @@ def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:
         screen.print(Text.assemble("\n" * bool(number), (kind, style), "  ", (source, "dim")))
         screen.print(Padding(Text(text), (0, 0, 0, 2), expand=False))
         for place, state in places:
-            screen.print(Text.assemble("  ", (place, "dim"), " ", (state, _STATE_STYLES[state])))
+            screen.print(
+                Text.assemble("  ", (place, "dim"), " ", (state, _STATE_STYLES.get(state, "")))
+            )

@@ -5,7 +5,9 @@ from math import log
 
 from gitthreads.index.full_text import FullText, Match
 from gitthreads.recall.ranking.question import QuestionTerms
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 
+_NOT_THREADS = "SELECT file FROM threads WHERE weight < 1"
 _MOST_TERMS = 256
 _EFFORT = 3000
 _EFFORT_FOR_A_TERM = 200
@@ -33,6 +35,16 @@ class Ranking:
         """Each thread that has a term, the best first."""
         expression = " OR ".join(map(self.question.expression, self._chosen))
         return self.text.ranked(expression, limit) if expression else []
+
+    def best_for_a_question(self) -> list[Match]:
+        """Documents and reverts are many, so one needs more than an everyday word."""
+        weak = {file for (file,) in self.text.index.rows(_NOT_THREADS)}
+        topical = self.question.terms.keys() - self.question.among(EVERYDAY_WORDS) if weak else ()
+        if not topical:
+            return self.best()
+        expression = " OR ".join(self.question.expression(t) for t in self._chosen if t in topical)
+        weak -= {file for file, _ in self.text.ranked(expression)} if expression else set()
+        return [match for match in self.best() if match[0] not in weak]
 
     def best_by_phrase(self, pairs: Iterable[tuple[str, str]], limit: int) -> list[Match]:
         """The same for pairs of terms side by side, which may be rare where neither term is."""

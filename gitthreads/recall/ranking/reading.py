@@ -53,6 +53,8 @@ class Reading:
     def standing(self) -> list[Statement]:
         """What holds today, the weightiest first."""
         statements = self.thread.statements
+        if (first := self.thread.first) and not first.stands:  # its heading says so
+            return [first]
         constraints = standing(statements, "constraint", newest_first=True)
         ending = [*filter(None, [resolution_of(statements)]), *standing(statements, "verdict")[:1]]
         return [
@@ -100,7 +102,11 @@ class Reading:
         """Something to say about a thread in which nothing stands and only the title matches."""
         lines = [one for one in self.thread.lines if one.stands and not one.is_bookkeeping]
         context = [one for one in lines if "context" in one.attributes]
-        return context[:1] or [one for one in lines if one.entry][-1:]
+        return (
+            context[:1]
+            or [one for one in self.thread.lines[:1] if one.origin]
+            or [one for one in lines if one.entry][-1:]
+        )
 
     def _score(self, piece: Piece) -> float:
         # A term that the title lacks tells the reader more, and a long piece has terms by chance.

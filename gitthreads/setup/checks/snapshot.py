@@ -9,6 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import has_ledger
 from gitthreads.model import Status, Thread
+from gitthreads.sources import registry
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
@@ -25,6 +26,7 @@ class Snapshot:
         self.surveys = [Survey(agent, repository) for agent in WITH_HOOKS]
         self.ledger = ledger_path(repository)
         self.has_ledger = has_ledger(repository, self.ledger)
+        self.found = self.store.index(*registry.FOUND)
         scan = Scan(repository)
         self.files = sorted(scan.stamps)
         self.errors = [error for error in scan.errors if not is_fragment_path(error.path or "")]

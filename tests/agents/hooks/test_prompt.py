@@ -29,7 +29,7 @@ def named(text):
 @pytest.fixture
 def said(store, monkeypatch):
     """The hook's text without a process, for tests that send many prompts."""
-    monkeypatch.setattr(scan, "_SETTLE_NANOSECONDS", 0)
+    monkeypatch.setattr(scan, "SETTLE_NANOSECONDS", 0)
     sessions = count()
 
     def said(prompt, session=None):
