@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha512
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitthreads.errors import FileError
-from gitthreads.formats.edit import Batch
-from gitthreads.formats.edit import Edit as Edit
 from gitthreads.formats.encoding import Source
 from gitthreads.model import Entry, Status, Summary, Thread, Wait
 
@@ -19,26 +17,67 @@ if TYPE_CHECKING:  # most repositories have no fragments, and need not load thei
     from gitthreads.formats.fragments.change import Change
 
 
+@dataclass
+class Edit:
+    """One write: usually an entry, and what changes with it. A field set to None is removed."""
+
+    entry: Entry | None
+    status: Status | None = None
+    tags: Sequence[str] = ()
+    fields: dict[str, str | None] = field(default_factory=dict)
+    title: str | None = None
+    untags: Sequence[str] = ()
+    learn: bool = False  # a fragment keeps this for the fold, which writes LEARNINGS.md
+
+
+class Batch(NamedTuple):
+    """Many writes as one. `entries` are all that the thread will have; the new have no number.
+
+    `edit` has the other changes, and `resolution` is the one that stands if the status is set.
+    """
+
+    entries: Sequence[Entry]
+    edit: Edit
+    resolution: Entry | None
+    reopens: bool
+
+    def runs(self) -> Iterator[tuple[Entry | None, list[Entry]]]:
+        """Each run of new entries, after the old entry that follows it, or None at the end."""
+        run: list[Entry] = []
+        for entry in (*self.entries, None):
+            if entry and not entry.number:
+                run.append(entry)
+            elif run:
+                yield entry, run
+                run = []
+
+
+def reads_back(
+    edit: Edit, before: Summary, after: Summary, wanted: Sequence[Entry], found: Sequence[Entry]
+) -> bool:
+    """Whether a file that was parsed again has the edit, its old tags, and the `wanted` entries."""
+    removed = set(edit.untags) - set(edit.tags)  # a batch may remove a tag and add it again
+    return (
+        [one for one in found if not one.prose] == [one for one in wanted if not one.prose]
+        and {*before.tags, *edit.tags} - removed <= set(after.tags)
+        and removed.isdisjoint(after.tags)
+        and edit.title in (None, after.title)
+        and (edit.status is None or after.active != (edit.status == "resolved"))
+    )
+
+
+@dataclass
 class Draft:
     """A thread about to be opened."""
 
-    def __init__(
-        self,
-        title: str,
-        *,
-        timestamp: str,
-        author: str,
-        context: str = "",
-        tags: Sequence[str] = (),
-        wait: Wait | None = None,
-    ) -> None:
-        self.title = title
-        self.timestamp = timestamp
-        self.author = author
-        self.context = context
-        self.tags = tuple(tags)
-        self.wait = wait
-        self.attributes: dict[str, str] = {}  # for the first entry, in a format that has one
+    title: str
+    timestamp: str
+    author: str
+    context: str = ""
+    tags: Sequence[str] = ()
+    wait: Wait | None = None
+    # For the first entry, in a format that has one.
+    attributes: dict[str, str] = field(default_factory=dict)
 
     def uid(self, thread_id: str) -> str:
         """What tells this thread from all others, even those of the same day and words."""
@@ -95,7 +134,10 @@ class Document:
 
     def apply(self, edit: Edit) -> bytes:
         """The file with the edit spliced in, and every other byte as it was."""
-        raise NotImplementedError
+        new = [replace(edit.entry, number=0)] if edit.entry else []
+        resolution = new[0] if new and edit.status == Status.RESOLVED else None
+        reopens = any("reopens" in entry.attributes for entry in new)
+        return self.apply_batch(Batch([*self.entries, *new], edit, resolution, reopens))
 
     def apply_batch(self, batch: Batch) -> bytes:
         """Like `apply`, in time that grows in step with the number of entries."""

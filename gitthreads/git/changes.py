@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from gitthreads.errors import GitError
 from gitthreads.git.objects import read_objects
 from gitthreads.git.process import ask, literal
-from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import sparse_paths
 
@@ -82,20 +81,8 @@ def file_edits(
 
 def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[str, str, bytes]]:
     """Each commit that changed a work-tree file, oldest first, with its date and the bytes."""
-    if not resolve_commit(repository, "HEAD"):
-        return
-    options = ("--first-parent", "--diff-merges=first-parent", "--follow", "--root", "--raw")
-    plain = ("--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
-    log = ask(repository, "log", *options, *plain, "HEAD", "--", literal(path)).checked()
-    changes = []
-    commit = date = ""
-    for line in log.text.split("\n"):
-        if line.startswith(":"):
-            if (blob := line.split()[3]).strip("0"):
-                changes.append((commit, date, blob))
-        elif line:
-            commit, date = line.split()
-    changes.reverse()
+    log = first_parent_changes(repository, path, follow=True)
+    changes = [(commit, date, blob) for commit, date, new in log for blob in new.values() if blob]
     size = os.path.getsize(repository.path(path)) if os.path.exists(repository.path(path)) else 0
     step = max(1, _BATCH_BYTES // max(size, 1 << 16))
     for first in range(0, len(changes), step):
@@ -108,17 +95,20 @@ def first_parent_versions(repository: Repository, path: str) -> Iterator[tuple[s
 
 
 def first_parent_changes(
-    repository: Repository, *under: str
+    repository: Repository, *under: str, follow: bool = False
 ) -> list[tuple[str, str, dict[str, str | None]]]:
     """Each commit that changed these paths, oldest first, with its date and each new blob."""
-    options = ("--first-parent", "--diff-merges=first-parent", "--root", "--raw", "--no-renames")
+    options = ("--first-parent", "--diff-merges=first-parent", "--root", "--raw")
+    renames = "--follow" if follow else "--no-renames"
     plain = ("-z", "--no-abbrev", "--no-show-signature", "--no-color", "--format=%H %cs")
-    log = ("-c", "log.follow=false", "log", *options, *plain, "--ignore-missing", "HEAD", "--")
+    log = ("-c", "log.follow=false", "log", *options, renames, *plain, "--ignore-missing", "HEAD")
     commits: list[tuple[str, str, dict[str, str | None]]] = []
-    fields = iter(ask(repository, *log, *map(literal, under)).checked().fields)
+    fields = iter(ask(repository, *log, "--", *map(literal, under)).checked().fields)
     for field in fields:
         words = field.split()
         if words[0].startswith(":"):
+            if words[4][0] in "RC":
+                next(fields)  # the old name
             commits[-1][2][next(fields)] = words[3] if words[3].strip("0") else None
         else:
             commits.append((words[0], words[1], {}))

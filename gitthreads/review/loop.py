@@ -14,14 +14,13 @@ from gitthreads.ledger.errors import LockHeldError
 from gitthreads.ledger.operations import Ledger
 from gitthreads.review import errors, pulls, request, verdict
 from gitthreads.review.branch import HeadBranch, require_clean
-from gitthreads.review.ending import end_run
 from gitthreads.review.infer import infer_pull
 from gitthreads.review.request import Request
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
 from gitthreads.review.round.plan import Plan, raise_faults, skeleton
 from gitthreads.review.round.receipts import Receipts
 from gitthreads.review.round.settle import CheckedRound, Settlement
-from gitthreads.review.summary import Summary
+from gitthreads.review.summary import Summary, end_run
 from gitthreads.review.threads import Findings, Remaining, read_findings, read_threads
 from gitthreads.review.verdict import Verdict
 from gitthreads.text import one_line

@@ -1,12 +1,11 @@
 """Reading a pull request: its state, comments, reviews and reactions."""
 
 import re
-from itertools import islice
 from typing import Any, NamedTuple
 
 from gitthreads.errors import UsageError
 from gitthreads.github.client import GitHub, Project
-from gitthreads.github.errors import GitHubError, NotFound
+from gitthreads.github.errors import GitHubError
 from gitthreads.github.process import parsing_response
 from gitthreads.review.errors import NotOpenError
 from gitthreads.review.reviewers import Author
@@ -29,28 +28,6 @@ _PULL = """query Pull($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { defaultBranchRef { name } pullRequest(number: $number) {
     id state createdAt baseRefName headRefName headRefOid
     headRepository { nameWithOwner defaultBranchRef { name } } } } }"""
-_DESCRIPTION = """query Description($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    body url createdAt lastEditedAt editor { __typename login } } } }"""
-_COMMENTS = connection_query("Comments", "comments", f"{COMMENT_FIELDS} updatedAt")
-_REVIEWS = connection_query(
-    "Reviews",
-    "reviews",
-    f"""{COMMENT_FIELDS} state commit {{ oid }}
-    comments(first: 50) {{ nodes {{ replyTo {{ id }} }} }}""",
-)
-_THREAD_STARTS = connection_query(
-    "ThreadStarts",
-    "reviewThreads",
-    """id isResolved
-    comments(first: 1) { nodes { author { __typename login } originalCommit { oid } } }""",
-)
-# A filtered timeline still counts all its items, so this cannot be paged like the other lists.
-_REQUESTS = """query ReviewRequests($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    timelineItems(last: 100, itemTypes: REVIEW_REQUESTED_EVENT) { nodes {
-      ... on ReviewRequestedEvent {
-        createdAt requestedReviewer { ... on Bot { __typename login } } } } } } } }"""
 
 
 class PullRequest(NamedTuple):
@@ -85,43 +62,6 @@ class Comment(NamedTuple):
     def read(cls, node: dict[str, Any]) -> "Comment":
         author = Author.read(node["author"])
         return cls(author, node["body"], node["createdAt"], node["url"], node["viewerDidAuthor"])
-
-
-class EditedComment(NamedTuple):
-    comment: Comment
-    edited_at: str
-
-
-class Review(NamedTuple):
-    """`is_reply` marks the empty review that GitHub wraps round a reply in a thread."""
-
-    comment: Comment
-    state: str
-    commit: str | None
-    starts_threads: bool
-    is_reply: bool
-
-
-class ThreadStart(NamedTuple):
-    author: Author | None
-    commit: str | None
-
-
-class ReviewRequest(NamedTuple):
-    reviewer: Author | None
-    time: float
-
-
-class Push(NamedTuple):
-    commit: str
-    time: float
-
-
-class Approval(NamedTuple):
-    """A +1 on the pull request."""
-
-    author: Author | None
-    created_at: str
 
 
 def epoch_seconds(timestamp: str) -> float:
@@ -170,89 +110,6 @@ def read_pull(github: GitHub, number: int) -> PullRequest:
             frozenset(ref["name"] for ref in defaults if ref),
             pull["createdAt"],
         )
-
-
-def read_description(github: GitHub, number: int) -> Comment:
-    """The description as a comment, with the author and time of its last edit."""
-    pull = github.query(_DESCRIPTION, "repository.pullRequest", number=number)
-    with parsing_response():
-        edited_at = pull["lastEditedAt"] or pull["createdAt"]
-        return Comment(Author.read(pull["editor"]), pull["body"], edited_at, pull["url"], False)
-
-
-def read_comments(github: GitHub, number: int) -> list[EditedComment]:
-    nodes = github.nodes("comments", _COMMENTS, "repository.pullRequest.comments", number=number)
-    with parsing_response():
-        return [EditedComment(Comment.read(node), node["updatedAt"]) for node in nodes]
-
-
-def read_reviews(github: GitHub, number: int) -> list[Review]:
-    nodes = github.nodes("reviews", _REVIEWS, "repository.pullRequest.reviews", number=number)
-    with parsing_response():
-        return [_review(node) for node in nodes]
-
-
-def _review(node: dict[str, Any]) -> Review:
-    inline = node["comments"]["nodes"]
-    starts_threads = any(comment["replyTo"] is None for comment in inline)
-    says_nothing = node["state"] == "COMMENTED" and not node["body"].strip()
-    is_reply = says_nothing and bool(inline) and not starts_threads
-    commit = node["commit"] and node["commit"]["oid"]
-    return Review(Comment.read(node), node["state"], commit, starts_threads, is_reply)
-
-
-def read_open_threads(github: GitHub, number: int) -> list[ThreadStart]:
-    path = "repository.pullRequest.reviewThreads"
-    nodes = github.nodes("review threads", _THREAD_STARTS, path, number=number)
-    with parsing_response():
-        firsts = [node["comments"]["nodes"][0] for node in nodes if not node["isResolved"]]
-        return [
-            ThreadStart(Author.read(one["author"]), (one["originalCommit"] or {}).get("oid"))
-            for one in firsts
-        ]
-
-
-def read_review_requests(github: GitHub, number: int) -> list[ReviewRequest]:
-    timeline = github.query(_REQUESTS, "repository.pullRequest.timelineItems", number=number)
-    with parsing_response():
-        return [
-            ReviewRequest(Author.read(one["requestedReviewer"]), epoch_seconds(one["createdAt"]))
-            for one in timeline["nodes"]
-        ]
-
-
-def read_approvals(github: GitHub, number: int) -> list[Approval]:
-    # REST, because GraphQL types a reaction's author as a person.
-    path = f"repos/{github.project}/issues/{number}/reactions"
-    with parsing_response():
-        return [
-            Approval(Author.read(reaction["user"]), reaction["created_at"])
-            for reaction in github.items("reactions", path, content="+1")
-            if reaction["content"] == "+1"
-        ]
-
-
-def read_heads(github: GitHub, pull: PullRequest) -> list[Push]:
-    """The heads that the pull request has had, newest first, by GitHub's clock.
-
-    It is empty unless the branch's newest move made the current head: an older move to the same
-    commit predates a force-push.
-    """
-    if pull.source is None:
-        return []
-    ref = f"refs/heads/{pull.branch}"
-    events = github.items("pushes", f"repos/{pull.source}/activity", ref=ref, direction="desc")
-    try:
-        with parsing_response():
-            moves = (event for event in islice(events, 100) if event["ref"] == ref)
-            pushes = [Push(move["after"], epoch_seconds(move["timestamp"])) for move in moves]
-    except NotFound:
-        return []
-    pushes.sort(key=lambda push: push.time, reverse=True)
-    if not pushes or pushes[0].commit != pull.head:
-        return []
-    opened = epoch_seconds(pull.created_at)
-    return pushes[: 1 + sum(push.time >= opened for push in pushes)]
 
 
 def no_arrival(pull: PullRequest) -> str:

@@ -8,17 +8,21 @@ from zlib import crc32
 
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import FileChangedError, as_file_error, replace_file, sync_folder
+from gitthreads.system.files import (
+    FileChangedError,
+    as_file_error,
+    file_errors,
+    replace_file,
+    sync_folder,
+)
 from gitthreads.system.swap import swap_in
 
 
 def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
     """Replace a file atomically. The caller holds the lock, and has resolved symbolic links."""
-    try:
+    with file_errors("write", shown_as or location):
         os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
         replace_file(location, data, _temporary_name(location))
-    except OSError as error:
-        raise as_file_error("write", shown_as or location, error) from error
 
 
 def write_if_unchanged(

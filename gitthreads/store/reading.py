@@ -2,26 +2,29 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from zlib import crc32
 
-from gitthreads.errors import FileError
+from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import look_back
 from gitthreads.formats.parse import parse
 from gitthreads.formats.yaml_block import Block, read_yaml
+from gitthreads.git.changes import commits_touching
+from gitthreads.git.objects import read_objects
 from gitthreads.git.repository import Repository, confined
 from gitthreads.index.memos import read_memo, write_memo
-from gitthreads.model import Thread
+from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
-from gitthreads.store.earlier_versions import earlier_entries
 from gitthreads.store.fragments.applying import with_fragments
 from gitthreads.store.fragments.folder import fragment_paths, read_files
 from gitthreads.store.fragments.storage import Files
 from gitthreads.system.files import read_file
 
 _YAML_SLOTS = 2048
+_VERSIONS = 50
 
 
 def load(repository: Repository, path: str) -> Document | None:
@@ -31,7 +34,7 @@ def load(repository: Repository, path: str) -> Document | None:
     if data is None:
         return None
     document = parse_thread(repository, path, data, fragments)
-    look_back(document.entries, partial(earlier_entries, repository, path))
+    look_back(document.entries, partial(_earlier_entries, repository, path))
     return document
 
 
@@ -69,3 +72,17 @@ def _remembered_yaml(repository: Repository, text: str) -> Block | None:
         write_memo(repository, name, text, saved := [read_yaml(text)])
     block: Block | None = saved[0]
     return block
+
+
+def _earlier_entries(repository: Repository, path: str) -> list[tuple[Entry, ...]]:
+    """Its entries in the last commits that changed it, newest first. Empty if git cannot say."""
+    try:
+        commits = commits_touching(repository, path, f"--max-count={_VERSIONS}", "HEAD")
+        blobs = read_objects(repository, [f"{commit}:{path}" for commit in commits])
+    except GitthreadsError:
+        return []
+    versions = []
+    for data in blobs.values():
+        with suppress(GitthreadsError):
+            versions.append(parse(data, path, paths.id_of(path)).entries)
+    return versions

@@ -3,7 +3,8 @@
 import errno
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from gitthreads.errors import FileError
 
@@ -118,6 +119,14 @@ def as_file_error(action: str, path: str, error: OSError) -> FileError:
         path=path,
         hint=hints.get(error.errno or 0),
     )
+
+
+@contextmanager
+def file_errors(action: str, path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise as_file_error(action, path, error) from error
 
 
 def _mode_to_keep(location: str) -> int | None:

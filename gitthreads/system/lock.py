@@ -5,7 +5,7 @@ import os
 import time
 
 from gitthreads.errors import FileError
-from gitthreads.system.files import as_file_error, open_folder
+from gitthreads.system.files import file_errors, open_folder
 
 LOCK_SECONDS = 30.0
 
@@ -26,15 +26,13 @@ class WriteLock:
         self._seconds = seconds
 
     def __enter__(self) -> None:
-        try:
+        with file_errors("lock", self._folder):
             self._descriptor = open_folder(self._folder)
             try:
                 self._acquire()
             except BaseException:
                 os.close(self._descriptor)
                 raise
-        except OSError as error:
-            raise as_file_error("lock", self._folder, error) from error
 
     def __exit__(self, *_: object) -> None:
         os.close(self._descriptor)
@@ -55,6 +53,13 @@ class WriteLock:
                     ) from None
                 time.sleep(pause)
                 pause = min(pause * 2, 0.02)
+
+
+def lock_state_folder(folder: str, seconds: float = LOCK_SECONDS) -> WriteLock:
+    """The lock on a folder of our own, which is made if it is missing."""
+    with file_errors("create", folder):
+        os.makedirs(folder, exist_ok=True)
+    return WriteLock(folder, seconds)
 
 
 def create_marker(location: str) -> None:

@@ -17,7 +17,7 @@ from gitthreads.git.clone import came_by_git
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.sources import threads
-from gitthreads.system.files import as_file_error, read_file, replace_file
+from gitthreads.system.files import file_errors, read_file, replace_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.waits import claims
 from gitthreads.waits.builtin import Builtin
@@ -113,11 +113,9 @@ class Approvals:
         """Withdraw one approval, or with None all of this repository's, and count them."""
         known = os.listdir(self._folder) if os.path.isdir(self._folder) else []
         names = [name for name in known if predicate is None or name == _digest(predicate)]
-        try:
+        with file_errors("withdraw the approval", self._folder):
             for name in names:
                 os.unlink(os.path.join(self._folder, name))
-        except OSError as error:
-            raise as_file_error("withdraw the approval", self._folder, error) from error
         return len(names)
 
     def _changed_programs(self, predicate: str, grants: list[Grant]) -> list[str]:
@@ -160,14 +158,12 @@ class Approvals:
 
     def _update(self, predicate: str, change: Callable[[list[Grant]], list[Grant]]) -> list[Grant]:
 
-        try:
+        with file_errors("record the approval", self._folder):
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             with WriteLock(self._folder):
                 grants = change(self._grants(predicate))
                 data = json.dumps([grant._asdict() for grant in grants]).encode()
                 replace_file(self._location(predicate), data, None)
-        except OSError as error:
-            raise as_file_error("record the approval", self._folder, error) from error
         return grants
 
     def _location(self, predicate: str) -> str:

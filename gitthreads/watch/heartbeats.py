@@ -63,6 +63,9 @@ class Heartbeats:
                     hint="choose another label, or run "
                     f"`gitthreads heartbeat --stop {shell_word(label)}`",
                 )
+            # It exits unless the record names it, once the lock is released.
+            common_dir = self._repository.common_dir
+            process = processes.start_detached("gitthreads.watch.beat", common_dir, label)
             record = {
                 "label": label,
                 "seat": seat,
@@ -70,7 +73,7 @@ class Heartbeats:
                 "folder": os.getcwd(),
                 "interval": float(interval),
                 "expires": time.time() + life,
-                "process": self._start(label),
+                "process": process,
                 # Let a run in progress finish: it may be the one that is arming this.
                 "running": old["running"] if old else "",
                 "last_exit": -1,
@@ -93,10 +96,6 @@ class Heartbeats:
             if not processes.leads_our_group(record["running"]):  # which may be our caller
                 processes.end_group(record["running"])
         return found
-
-    def _start(self, label: str) -> str:
-        """Returns the new process's identity. It exits unless the record names it once unlocked."""
-        return processes.start_detached("gitthreads.watch.beat", self._repository.common_dir, label)
 
     def _to_heartbeat(self, record: Fields) -> Heartbeat:
         hidden = is_hidden(record["process"]) and time.time() < record["expires"]

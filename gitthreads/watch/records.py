@@ -10,8 +10,8 @@ from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.store.atomic_write import write_file
 from gitthreads.system import identity
-from gitthreads.system.files import as_file_error, read_file
-from gitthreads.system.lock import LOCK_SECONDS, WriteLock
+from gitthreads.system.files import read_file
+from gitthreads.system.lock import LOCK_SECONDS, WriteLock, lock_state_folder
 
 Fields = dict[str, Any]
 _SANDBOXES = ("bwrap", *filter(None, (agent.sandbox_process for agent in WITH_HOOKS)))
@@ -41,11 +41,7 @@ class Records:
 
     def lock(self, seconds: float = LOCK_SECONDS) -> WriteLock:
         """Hold this to write. It covers every kind of record in the folder."""
-        try:
-            os.makedirs(self.folder, exist_ok=True)
-        except OSError as error:
-            raise as_file_error("create", self.folder, error) from error
-        return WriteLock(self.folder, seconds)
+        return lock_state_folder(self.folder, seconds)
 
     def read(self, name: str) -> Fields | None:
         return self._load(self.path(name))

@@ -11,7 +11,7 @@ from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
-from gitthreads.system.files import as_file_error, read_file
+from gitthreads.system.files import file_errors, read_file
 from gitthreads.system.identity import is_alive
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
@@ -209,13 +209,11 @@ class WatchLog:
 
     def append(self, line: str) -> None:
         """The caller holds `state.lock()`."""
-        try:
+        with file_errors("write", self._path):
             if os.path.exists(self._path) and os.path.getsize(self._path) > _ROTATE_BYTES:
                 os.replace(self._path, self._path + ".1")
             with open(self._path, "ab") as file:
                 file.write(one_line(line).encode() + b"\n")
-        except OSError as error:
-            raise as_file_error("write", self._path, error) from error
 
     def lines(self) -> list[str]:
         data = read_file(self._path, 2 * _ROTATE_BYTES) or b""

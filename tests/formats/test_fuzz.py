@@ -9,9 +9,9 @@ from gitthreads import Entry, FileError, Status
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.briefing.resume import briefing
 from gitthreads.formats.document import Edit
-from gitthreads.formats.json.cogos import read_registry
 from gitthreads.formats.parse import parse
 from gitthreads.knowledge.standing import statements_of
+from gitthreads.waits.cogos_import import read_registry
 from tests.support.statements import brief_of
 from tests.support.texts import HOSTILE_LINES
 

@@ -118,7 +118,7 @@ def test_a_mistyped_ledger_is_not_an_empty_one(run, words, status):
     ("words", "status"),
     [
         ("record --class race", 2),
-        (f"{RECORD} --pr x", 19),
+        ("record --class race --site a.py --pr x", 19),
         ("stats --pr 0", 2),
         ("due --threshold 0", 2),
         ("checklist --base nowhere", 2),

@@ -12,14 +12,14 @@ def seen(ledger):
     return rules.landed, rules.unlanded, rules.due, rules.problem
 
 
-def test_no_ledger_says_nothing_and_loads_no_parser(repo, ledger):
+def test_no_ledger_says_nothing_and_loads_no_heavy_library(repo, ledger):
     assert seen(ledger) == ([], 0, [], None)
     script = (
         "import sys; from gitthreads.ledger.prompt import Repository, for_prompt;"
         "for_prompt(Repository.discover()); print(*sys.modules)"
     )
     loaded = set(repo.call(sys.executable, "-c", script).stdout.split())
-    assert not loaded & {"git", "tomllib", "gitthreads.ledger.file.grammar"}
+    assert not loaded & {"git", "yaml", "chardet"}
 
 
 def test_only_the_default_branch_is_quoted(repo, ledger, find, sample):

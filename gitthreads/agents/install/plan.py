@@ -12,7 +12,7 @@ from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source, decode
 from gitthreads.store.atomic_write import write_file, write_if_unchanged
-from gitthreads.system.files import FileChangedError, as_file_error, read_file
+from gitthreads.system.files import FileChangedError, file_errors, read_file
 
 _LIMIT = 64 << 20  # an agent's own settings may grow with use
 
@@ -106,7 +106,7 @@ class InstallPlan:
     def _put(self, name: str, data: bytes | None, expected: bytes | None) -> None:
         """Agents rewrite their own settings, and take no lock of ours."""
         location, shown = self.scope.locate(name), self.scope.shown(name)
-        try:
+        with file_errors("write", shown):
             if data is None:
                 if read_file(location, _LIMIT, shown) != expected:
                     raise FileChangedError(shown)
@@ -117,8 +117,6 @@ class InstallPlan:
             write_if_unchanged(location, data, expected, shown)
             if is_new and not self.scope.repository:  # the agent may keep secrets there later
                 os.chmod(location, 0o600)
-        except OSError as error:
-            raise as_file_error("write", shown, error) from error
 
     def _remove_empty_folders(self, file: str) -> None:
         kept = (self.scope.root, self.scope.custom_home, environment.XDG_STATE_HOME.read())

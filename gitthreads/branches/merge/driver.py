@@ -14,7 +14,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments.applying import parse_file
-from gitthreads.system.files import as_file_error, read_file
+from gitthreads.system.files import file_errors, read_file
 from gitthreads.threads.elsewhere.committed import readable_threads, thread_files
 
 _NO_SIZE_LIMIT = 1 << 40
@@ -43,11 +43,8 @@ def drive(
         # git adds no markers when a driver fails: ours would look merged, and theirs be lost.
         cause = f"gitthreads could not merge it ({error!r})"
         merged = TextMerge(versions, marker_size).conflict(cause)
-    try:
-        with open(ours, "wb") as file:
-            file.write(merged.data)
-    except OSError as error:
-        raise as_file_error("write", ours, error) from error
+    with file_errors("write", ours), open(ours, "wb") as file:
+        file.write(merged.data)
     for remark in merged.remarks:
         notify(remark)
     return merged.conflict

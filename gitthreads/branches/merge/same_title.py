@@ -3,8 +3,7 @@
 from gitthreads import times
 from gitthreads.branches.identity import have_different_uids, written_entries
 from gitthreads.branches.merge.three_way import survivors
-from gitthreads.formats.document import Document
-from gitthreads.formats.edit import Edit
+from gitthreads.formats.document import Document, Edit
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Thread, standing_resolutions
 
@@ -48,5 +47,5 @@ def reopened(document: Document) -> bytes:
         content=f"Reopened in a merge: {KEPT_OPEN}.",
         attributes={"reopens": " ".join(entry.id for entry in standing)} if standing else {},
     )
-    fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else None
+    fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else {}
     return document.apply(Edit(note, status=Status.IN_PROGRESS, fields=fields))

@@ -113,7 +113,7 @@ def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bo
     if current is None or lines in map(_lines, stages):
         return False
     try:
-        kept = _records(repository, path, current)
+        kept = _records(path, current)
     except GitthreadsError as error:
         base, ours, theirs = (data or b"" for data in stages)
         known = [*stages, merge(base, ours, theirs, path).data]
@@ -126,7 +126,7 @@ def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bo
             ) from None
         return False
     try:
-        wanted = survivors(*(_records(repository, path, data) for data in stages))
+        wanted = survivors(*(_records(path, data) for data in stages))
     except GitthreadsError:
         return True
     if missing := len(wanted - kept):
@@ -139,7 +139,7 @@ def is_resolved_by_hand(repository: Repository, path: str, stages: Stages) -> bo
     return True
 
 
-def _records(repository: Repository, path: str, data: bytes | None) -> set[object]:
+def _records(path: str, data: bytes | None) -> set[object]:
     if not data:
         return set()
     if paths.is_thread_path(path):

@@ -1,8 +1,7 @@
 """GSD's HANDOFF.json, turned into the markdown that a paused thread would hold."""
 
-import json
-
 from gitthreads.errors import FileError
+from gitthreads.formats.json.text import load_json
 
 _SECTIONS = {
     "context_notes": "Context",
@@ -19,11 +18,7 @@ _REASONS = ("rationale", "context", "workaround", "progress")
 
 def as_markdown(text: str, path: str) -> str:
     """Empty for an automatic checkpoint that says nothing."""
-    try:
-        saved = json.loads(text or "{}")
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", None)
-        raise FileError("not valid JSON", path=path, line=line, hint="fix or remove it") from error
+    saved = load_json(text or "{}", path)
     if not isinstance(saved, dict):
         raise FileError("not a JSON object", path=path, hint="fix or remove it")
     lines = []

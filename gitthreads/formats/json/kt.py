@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Document, Draft
-from gitthreads.formats.edit import Batch, Edit
+from gitthreads.formats.document import Batch, Document, Draft
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_tags, read_wait, wait_values, with_ids
 from gitthreads.formats.json.splice import Container
@@ -36,10 +35,6 @@ class KtDocument(Document):
     def question_id(self, number: int) -> str:
         return self._open_questions()[number - 1].id
 
-    def apply(self, edit: Edit) -> bytes:
-        text = _extend(self.source.text, "entries", [entry_json(edit.entry)] if edit.entry else [])
-        return self._edited(text, edit, edit.entry)
-
     def apply_batch(self, batch: Batch) -> bytes:
         runs: dict[int, list[object]] = {
             following.number - 1 if following else len(self.entries): list(map(entry_json, run))
@@ -50,9 +45,7 @@ class KtDocument(Document):
             text, runs = _extend(text, "entries", runs[0][:1]), {1: runs[0][1:]}
         if any(runs.values()) and (listed := Container(text).child("entries")):
             text = listed.inserted(runs)
-        return self._edited(text, batch.edit, batch.resolution)
-
-    def _edited(self, text: str, edit: Edit, resolution: Entry | None) -> bytes:
+        edit, resolution = batch.edit, batch.resolution
         if edit.title:
             text = Container(text).set("title", edit.title, after="id")
         if edit.untags:

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
-from gitthreads.formats.document import Document
-from gitthreads.formats.edit import Batch, Edit
+from gitthreads.formats.document import Batch, Document
 from gitthreads.formats.fields import read_tags, read_wait, with_ids
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.editor import (
-    BatchEditor,
     MarkdownEditor,
     with_title_in_front_matter,
     with_title_in_place,
@@ -43,17 +41,13 @@ class MarkdownDocument(Layout, Document):
     def question_id(self, number: int) -> str:
         return self.open_questions[number - 1].id
 
-    def apply(self, edit: Edit) -> bytes:
-        return MarkdownEditor(self._with_new_header(edit)).apply(edit)
-
     def apply_batch(self, batch: Batch) -> bytes:
-        document = self._with_new_header(batch.edit)
+        document = self._retitled(batch.edit.title) if batch.edit.title else self
+        if batch.edit.untags:
+            document = self._parsed(without_tags(document, batch.edit.untags))
         if batch.reopens:
-            document = self._parsed(BatchEditor(document).without_resolution())
-        data = BatchEditor(document).with_entries(batch)
-        if batch.resolution and (batch.reopens or not batch.resolution.number):
-            return BatchEditor(self._parsed(data)).with_resolution(batch.resolution.content)
-        return data
+            document = self._parsed(MarkdownEditor(document).without_resolution())
+        return MarkdownEditor(document).apply(batch)
 
     def entry_line(self, entry: Entry) -> int | None:
         if entry.prose:
@@ -107,12 +101,6 @@ class MarkdownDocument(Layout, Document):
         if place and typed and (typed == Status.RESOLVED) == self.summary.active:
             return place.at + 1, typed
         return None
-
-    def _with_new_header(self, edit: Edit) -> "MarkdownDocument":
-        document = self._retitled(edit.title) if edit.title else self
-        if edit.untags:
-            document = self._parsed(without_tags(document, edit.untags))
-        return document
 
     def _retitled(self, title: str) -> "MarkdownDocument":
         result = self._parsed(with_title_in_place(self, self.summary.title, title))

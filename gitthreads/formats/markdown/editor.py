@@ -5,8 +5,7 @@ from collections.abc import Collection
 from itertools import groupby
 
 from gitthreads import times
-from gitthreads.formats.document import Draft
-from gitthreads.formats.edit import Batch, Edit
+from gitthreads.formats.document import Batch, Draft, Edit
 from gitthreads.formats.fields import read_tags, wait_values
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
@@ -44,7 +43,7 @@ def new_markdown(draft: Draft, thread_id: str) -> bytes:
 
 
 class MarkdownEditor:
-    """Collects the splices of one edit."""
+    """Collects the splices of one pass. Each public method needs a new editor."""
 
     def __init__(self, layout: Layout) -> None:
         if restored := layout.restored():
@@ -55,20 +54,27 @@ class MarkdownEditor:
         self._value_changes: list[tuple[LabelledValue, str]] = []
         self._new_sections: list[str] = []
 
-    def apply(self, edit: Edit) -> bytes:
-        entry = edit.entry
-        self._set_front_matter(edit)
-        if entry is None:
-            return self._lines.encode()
-        if edit.status:
-            self._set_status(edit.status)
-        self._set_date(entry.timestamp or "")
-        self._add_entries([entry])
-        self._update_questions(entry)
-        if edit.status == Status.RESOLVED:
-            self._fill_resolution(entry.content)
-        elif "reopens" in entry.attributes:
-            self._clear_resolution()
+    def apply(self, batch: Batch) -> bytes:
+        self._set_front_matter(batch.edit)
+        if batch.edit.status:
+            self._set_status(batch.edit.status)
+        old = self._layout.entries
+        starts = dict(
+            zip((e.number for e in old if not e.prose), sorted(self._outline.entries), strict=True)
+        )
+        for following, run in batch.runs():
+            if following:
+                self._insert_before(starts[following.number], run)
+            else:
+                self._set_date(run[-1].timestamp or "")
+                self._add_entries(run)
+        self._ask_and_answer([entry for entry in batch.entries if not entry.number])
+        if batch.resolution and (batch.reopens or not batch.resolution.number):
+            self._fill_resolution(batch.resolution.content)
+        return self._finished()
+
+    def without_resolution(self) -> bytes:
+        self._clear_resolution()
         return self._finished()
 
     def _finished(self) -> bytes:
@@ -82,8 +88,7 @@ class MarkdownEditor:
     def resolved(self) -> bytes:
         """The file with that status, and no new entry."""
         self._set_status(Status.RESOLVED)
-        self._splice_values()
-        return self._lines.encode()
+        return self._finished()
 
     def _set_front_matter(self, edit: Edit) -> None:
         front = self._layout.front
@@ -134,11 +139,9 @@ class MarkdownEditor:
 
     def _splice_values(self) -> None:
         """Status and date may share a line, so each line is rebuilt once, from the right."""
-        changed: dict[int, str] = {}
+        lines, changed = self._layout.lines, dict[int, str]()
         for place, value in sorted(self._value_changes, key=lambda change: -change[0].start):
-            line = changed.get(place.at, self._layout.lines[place.at])
-            gap = " " if not place.value and not line[: place.start].endswith(" ") else ""
-            changed[place.at] = line[: place.start] + gap + value + line[place.end :]
+            changed[place.at] = place.set_in(changed.get(place.at, lines[place.at]), value)
         for at, line in changed.items():
             self._lines.replace(at, at + 1, [line])
 
@@ -157,15 +160,33 @@ class MarkdownEditor:
         tight = entries[0].date == day and at in self._outline.entries.values()
         self._insert_block(at, _session_lines(entries, day), tight=tight)
 
-    def _update_questions(self, entry: Entry) -> None:
-        layout = self._layout
-        target = entry.attributes.get("answers")
-        # A question that a note rewords, or whose answer was retired, has no open line.
-        listed = layout.open_questions if target else []
-        if answered := next((one for one in listed if one.id == target), None):
-            self._lines.replace(answered.at, answered.end, answered.struck_lines(layout.lines))
-        if entry.type == "question":
-            self._add_questions([question_line(entry.content)])
+    def _insert_before(self, at: int, run: list[Entry]) -> None:
+        """Each goes under the heading of its own day."""
+        headings = self._outline.headings
+        index = bisect_left(headings, at, key=lambda heading: heading.at)
+        above = [times.find_date(heading.text) for heading in headings[max(0, index - 2) : index]]
+        day = above[-1] if above else None
+        earlier = [entry for entry in run if day and (entry.date or day) < day]
+        if earlier and self._outline.last_text(0, at) == headings[index - 1].at + 1:
+            end = self._outline.last_text(0, headings[index - 1].at)
+            self._insert_run(end, earlier, above[0] if index > 1 else None)
+            run = [entry for entry in run if entry not in earlier]
+        self._lines.insert(at, [line for entry in run for line in render_entry(entry)])
+
+    def _ask_and_answer(self, new: list[Entry]) -> None:
+        answered = {name for entry in new for name in entry.targets("answers")}
+        for question in self._layout.open_questions if answered else ():
+            if question.id in answered:
+                answered.remove(question.id)  # a typed question may be there twice
+                struck = question.struck_lines(self._layout.lines)
+                self._lines.replace(question.at, question.end, struck)
+        bullets = []
+        for entry in (entry for entry in new if entry.type == "question"):
+            bullet = question_line(entry.content)
+            is_answered = answered & {entry.id, short_hash(first_line(entry.content))}
+            bullets.append(f"- ~~{bullet[2:]}~~" if is_answered else bullet)
+        if bullets:
+            self._add_questions(bullets)
 
     def _add_questions(self, bullets: list[str]) -> None:
         layout = self._layout
@@ -231,63 +252,6 @@ def _session_lines(entries: list[Entry], current_day: str | None) -> list[str]:
     return lines
 
 
-class BatchEditor(MarkdownEditor):
-    """Splices many entries at once. Each method is one pass and needs a new editor."""
-
-    def without_resolution(self) -> bytes:
-        self._clear_resolution()
-        return self._finished()
-
-    def with_resolution(self, text: str) -> bytes:
-        self._fill_resolution(text)
-        return self._finished()
-
-    def with_entries(self, batch: Batch) -> bytes:
-        self._set_front_matter(batch.edit)
-        if batch.edit.status:
-            self._set_status(batch.edit.status)
-        old = self._layout.entries
-        starts = dict(
-            zip((e.number for e in old if not e.prose), sorted(self._outline.entries), strict=True)
-        )
-        for following, run in batch.runs():
-            if following:
-                self._insert_before(starts[following.number], run)
-            else:
-                self._set_date(run[-1].timestamp or "")
-                self._add_entries(run)
-        self._ask_and_answer([entry for entry in batch.entries if not entry.number])
-        return self._finished()
-
-    def _insert_before(self, at: int, run: list[Entry]) -> None:
-        """Each goes under the heading of its own day."""
-        headings = self._outline.headings
-        index = bisect_left(headings, at, key=lambda heading: heading.at)
-        above = [times.find_date(heading.text) for heading in headings[max(0, index - 2) : index]]
-        day = above[-1] if above else None
-        earlier = [entry for entry in run if day and (entry.date or day) < day]
-        if earlier and self._outline.last_text(0, at) == headings[index - 1].at + 1:
-            end = self._outline.last_text(0, headings[index - 1].at)
-            self._insert_run(end, earlier, above[0] if index > 1 else None)
-            run = [entry for entry in run if entry not in earlier]
-        self._lines.insert(at, [line for entry in run for line in render_entry(entry)])
-
-    def _ask_and_answer(self, new: list[Entry]) -> None:
-        answered = {name for entry in new for name in entry.targets("answers")}
-        for question in self._layout.open_questions if answered else ():
-            if question.id in answered:
-                answered.remove(question.id)  # a typed question may be there twice
-                struck = question.struck_lines(self._layout.lines)
-                self._lines.replace(question.at, question.end, struck)
-        bullets = []
-        for entry in (entry for entry in new if entry.type == "question"):
-            bullet = question_line(entry.content)
-            is_answered = answered & {entry.id, short_hash(first_line(entry.content))}
-            bullets.append(f"- ~~{bullet[2:]}~~" if is_answered else bullet)
-        if bullets:
-            self._add_questions(bullets)
-
-
 def with_title_in_place(layout: Layout, old: str, new: str) -> bytes:
     """The title changed in the heading and the front matter, where they have it."""
     lines, heading = Lines(layout.source), layout.title_heading
@@ -319,6 +283,5 @@ def without_tags(layout: Layout, tags: Collection[str]) -> bytes:
         kept = [tag for tag in written if tag.strip("`") not in tags]
         if kept != written:
             value = f"[{', '.join(kept)}]" if place.value[0] == "[" else ", ".join(kept) or "none"
-            line = layout.lines[place.at]
-            lines.replace(place.at, place.at + 1, [line[: place.start] + value + line[place.end :]])
+            lines.replace(place.at, place.at + 1, [place.set_in(layout.lines[place.at], value)])
     return lines.encode()

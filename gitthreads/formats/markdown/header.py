@@ -57,6 +57,10 @@ class LabelledValue:
         self.value = line[start:end].removesuffix("\\").rstrip()
         self.end = start + len(self.value)
 
+    def set_in(self, line: str, value: str) -> str:
+        gap = "" if self.value or line[: self.start].endswith(" ") else " "
+        return line[: self.start] + gap + value + line[self.end :]
+
 
 def labelled_values(at: int, line: str) -> list[tuple[str, LabelledValue]]:
     """Each `Label: value` on the line, by its label in lower case."""

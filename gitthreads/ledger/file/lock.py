@@ -16,7 +16,7 @@ from gitthreads.config import environment
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
 from gitthreads.ledger.file.storage import as_ledger_error, location_of
-from gitthreads.system.files import as_file_error
+from gitthreads.system.files import file_errors
 from gitthreads.system.lock import WriteLock, create_marker, host_name, process_exists
 from gitthreads.text import one_line
 
@@ -35,7 +35,7 @@ class LedgerLock:
     def held(self) -> Iterator[None]:
         seconds = environment.LEDGER_LOCK_WAIT.read()
         deadline = time.monotonic() + seconds
-        with self._failures():
+        with as_ledger_error(), file_errors("lock", self._shown_as):
             os.makedirs(self._folder, exist_ok=True)
             while True:
                 with WriteLock(self._flocked):
@@ -60,16 +60,8 @@ class LedgerLock:
     def reclaim(self) -> bool:
         if not os.path.lexists(self._location):
             return False
-        with self._failures(), WriteLock(self._flocked):
+        with as_ledger_error(), file_errors("lock", self._shown_as), WriteLock(self._flocked):
             return self._clear()
-
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
-        with as_ledger_error():
-            try:
-                yield
-            except OSError as error:
-                raise as_file_error("lock", self._shown_as, error) from error
 
     def _clear(self) -> bool:
         """Remove an abandoned lock, and say whether there was one. The flock is held."""

@@ -131,8 +131,8 @@ def _by_review_states(activity: Activity, name: str) -> Opinion:
 
 
 def _last_plus_one(activity: Activity, name: str) -> float | None:
-    own = (one for one in activity.plus_ones if activity.reviewers.is_author(name, one.author))
-    return max((epoch_seconds(one.created_at) for one in own), default=None)
+    is_author = activity.reviewers.is_author
+    return max((time for who, time in activity.plus_ones if is_author(name, who)), default=None)
 
 
 def _undated(activity: Activity) -> str:

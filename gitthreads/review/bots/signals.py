@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitthreads.github.checks import CommitCheck
-from gitthreads.review.bots.activity import Activity
+from gitthreads.review.bots.activity import Activity, Review
 from gitthreads.review.bots.known import Bot
-from gitthreads.review.pulls import Review, epoch_seconds
+from gitthreads.review.pulls import epoch_seconds
 from gitthreads.text import one_line
 
 _MEANINGS = ("running", "failed", "findings", "clean", "finished")  # the first to match wins

@@ -1,6 +1,5 @@
 """The plan of one round: what becomes of each thread, and the rules that fall due."""
 
-import json
 import os
 import re
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gitthreads.errors import FileError, recast
 from gitthreads.formats.encoding import decode
+from gitthreads.formats.json.text import load_json
 from gitthreads.review.errors import PlanError
 from gitthreads.review.threads import ReviewThread
 from gitthreads.system.files import read_file
@@ -67,12 +67,9 @@ class Plan(NamedTuple):
     @classmethod
     def parse(cls, text: str, name: str = "the plan") -> "Plan":
         try:
-            fields = json.loads(re.sub(r"\r+\n?", "\n", text), object_pairs_hook=_without_repeats)
-        except json.JSONDecodeError as error:
-            cause = f"not valid JSON: {error.msg}"
-            raise PlanError(cause, path=name, line=error.lineno, hint=_FORMAT_HINT) from None
-        except (ValueError, RecursionError) as error:
-            raise PlanError(one_line(str(error), 200), path=name, hint=_FORMAT_HINT) from None
+            fields = load_json(re.sub(r"\r+\n?", "\n", text), name)
+        except FileError as error:
+            raise PlanError(error.message, path=name, line=error.line, hint=_FORMAT_HINT) from None
         faults: list[str] = []
         plan = _read_plan(fields, faults)
         raise_faults(faults or plan.faults(), name)
@@ -192,12 +189,3 @@ def _unknown_keys(fields: dict[str, Any], known: tuple[str, ...], place: str) ->
         for key in fields
         if key not in known
     ]
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    fields: dict[str, object] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise ValueError(f'one object has the key "{key}" twice')
-        fields[key] = value
-    return fields

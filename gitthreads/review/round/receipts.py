@@ -14,8 +14,8 @@ from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.atomic_write import write_file
-from gitthreads.system.files import as_file_error, read_file
-from gitthreads.system.lock import WriteLock
+from gitthreads.system.files import read_file
+from gitthreads.system.lock import WriteLock, lock_state_folder
 
 _SIZE_LIMIT = 32 << 20
 
@@ -104,11 +104,7 @@ class Receipts:
 
     def locked(self) -> WriteLock:
         """One writing step at a time, or two at once would both post the same reply."""
-        try:
-            os.makedirs(self._folder, exist_ok=True)
-        except OSError as error:
-            raise as_file_error("write", self._folder, error) from error
-        return WriteLock(self._folder)
+        return lock_state_folder(self._folder)
 
     def note_verdict(self, pr: int, head: str) -> None:
         """Record that `head` was reviewed. Never fails, so `observe` works on a read-only disk."""

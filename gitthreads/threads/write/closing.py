@@ -120,7 +120,7 @@ def reopen_thread(
         # After a merge of two closes, there is more than one resolution to reopen.
         standing = " ".join(entry.id for entry in standing_resolutions(thread.entries))
         entry = writer.entry(thread, "note", content, **{"reopens": standing} if standing else {})
-        fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else None
+        fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else {}
         return Edit(entry, status=Status.IN_PROGRESS, fields=fields)
 
     [thread] = writer.change([ref], plan)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.document import Document, Edit
-from gitthreads.formats.edit import reads_back
+from gitthreads.formats.document import Document, Edit, reads_back
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.updating import update_file

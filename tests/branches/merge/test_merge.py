@@ -86,11 +86,11 @@ def write(data, minute, text, kind="note", author="worker"):
         edit = Edit(entry(acks="abc1234 def5678"))
     elif not thread.active:
         standing = " ".join(one.id for one in standing_resolutions(thread.entries))
-        fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else None
+        fields = dict.fromkeys(CLOSING_FIELDS) if thread.wait else {}
         links = {"reopens": standing} if standing else {}
         edit = Edit(entry(**links), status=Status.IN_PROGRESS, fields=fields)
     elif kind == "close":
-        fields = {"closed_at": stamp(minute), "closed_reason": text} if thread.wait else None
+        fields = {"closed_at": stamp(minute), "closed_reason": text} if thread.wait else {}
         edit = Edit(entry("resolution"), status=Status.RESOLVED, fields=fields)
     elif kind == "snooze" and thread.wait:
         edit = Edit(entry(), fields={"expected_by": stamp(minute + 10**6)})

@@ -26,7 +26,7 @@ def test_a_plan_reads_however_it_was_saved(tmp_path, encoding):
     ("plan", "words"),
     [
         ('{\n"threads": [,]}', "plan.json:2: not valid JSON"),
-        ('{"threads": [], "threads": []}', 'key "threads" twice'),
+        ('{"threads": [], "threads": []}', 'key "threads" is there twice'),
         ([], "one JSON object"),
         ({"version": 2}, "must be 1"),
         ({"pr": True}, '"pr" must be'),

@@ -49,9 +49,7 @@ class HeaderMerger:
         # From the right, since they may share a line.
         for place, value in sorted(changes, key=lambda pair: -pair[0].start if pair[0] else 0):
             if place and value is not None and value != place.value:
-                line = lines[place.at]
-                gap = "" if place.value or line[: place.start].endswith(" ") else " "
-                lines[place.at] = line[: place.start] + gap + value + line[place.end :]
+                lines[place.at] = place.set_in(lines[place.at], value)
         uids = self._state.uids
         return lines if list(document.thread.uids) == uids else with_uids(document, lines, uids)
 
