@@ -9,7 +9,8 @@ from typing import Literal
 
 from gitthreads import times
 from gitthreads.errors import ThreadError, UsageError
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.knowledge.statement import RESUMED
 from gitthreads.model import Thread
 from gitthreads.store import paths

@@ -17,7 +17,7 @@ from typing import Any
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.index.version import code_version
-from gitthreads.system.files import discard, make_folder
+from gitthreads.system.files import discard, make_folder, open_without_blocking
 from gitthreads.system.lock import WriteLock
 
 NAME = "index.sqlite"
@@ -214,7 +214,7 @@ class Database:
     def _take_lock(self, held: ExitStack) -> bool:
         try:
             held.enter_context(self._lock())
-            descriptor = os.open(self._location, os.O_WRONLY | os.O_NONBLOCK)
+            descriptor = open_without_blocking(self._location, os.O_WRONLY)
         except (FileError, OSError):
             return False
         held.callback(os.close, descriptor)

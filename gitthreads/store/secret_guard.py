@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from gitthreads.config.git_config import GitConfig
 from gitthreads.errors import GitthreadsError, UsageError
-from gitthreads.formats.document import Draft, Edit
+from gitthreads.formats.document import Draft
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.fields import wait_values
 from gitthreads.git.repository import Repository
 from gitthreads.secrets import find_secrets, secrets_allowed

@@ -8,7 +8,8 @@ from gitthreads import times
 from gitthreads.config import environment
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats import limits
-from gitthreads.formats.document import Draft, Edit
+from gitthreads.formats.document import Draft
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_wait
 from gitthreads.formats.json.splice import Container

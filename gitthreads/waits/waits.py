@@ -12,7 +12,8 @@ from gitthreads import times
 from gitthreads.config import environment
 from gitthreads.config.agent import seat_name
 from gitthreads.errors import FileError, ThreadError, UsageError
-from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.document import Document, Draft
+from gitthreads.formats.edit import Edit
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.text import shell_word
 from gitthreads.threads.elsewhere.everywhere import list_anywhere

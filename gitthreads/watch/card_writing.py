@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from gitthreads import times
 from gitthreads.errors import ThreadError
-from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.document import Document, Draft
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.index.index import Index
 from gitthreads.index.summaries import summaries

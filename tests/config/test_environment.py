@@ -69,6 +69,7 @@ def test_no_other_package_reads_a_setting_from_the_environment():
             )
     # These are how git, our own commit and the shell call us, and are not settings.
     from_git = {'"GIT_INDEX_FILE"', '"GIT_DIR"', '"GIT_WORK_TREE"', "_IN_OUR_COMMIT"}
+    from_git |= {'"GIT_GRAFT_FILE"', '"GIT_REPLACE_REF_BASE"'}
     assert read <= from_git | {'"COMP_LINE"', '"COMP_POINT"', '"_ARGCOMPLETE"'}
 
 

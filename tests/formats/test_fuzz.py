@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gitthreads import Entry, FileError, Status
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.briefing.resume import briefing
-from gitthreads.formats.document import Edit
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.parse import parse
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.waits.cogos_import import read_registry

@@ -27,11 +27,12 @@ def test_an_ignore_rule_gets_an_exception_for_the_threads_alone(repo, file, rule
     before = ignored(repo, OTHERS)
     warnings = [repo.run("open", "t", "--format", name).stderr for name in ("silver", "kt")]
     assert "gitthreads init" in "".join(warnings)
-    repo.run("commit", status=7)
+    assert "left out what git ignores" in repo.run("commit").stderr
     assert file in repo.run("init").stdout
     assert (ignored(repo, OURS), ignored(repo, OTHERS)) == ([], before)
     assert repo.read(file).startswith(rules)
-    assert set(OURS) < set(repo.json("commit")["files"])
+    repo.run("commit")
+    assert set(OURS) < set(repo.git("ls-files").splitlines())
     assert repo.json("init")["changes"] == []
 
 

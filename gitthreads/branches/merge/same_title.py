@@ -3,7 +3,8 @@
 from gitthreads import times
 from gitthreads.branches.identity import have_different_uids, written_entries
 from gitthreads.branches.merge.three_way import survivors
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.traits import traits_of
 from gitthreads.model import CLOSING_FIELDS, Entry, Status, Thread, standing_resolutions
 

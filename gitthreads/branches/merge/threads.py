@@ -12,7 +12,8 @@ from gitthreads.branches.merge.text import Merged, TextMerge
 from gitthreads.branches.merge.three_way import Chooser
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.json.kt import KtDocument
 from gitthreads.formats.markdown.document import MarkdownDocument
 from gitthreads.model import FORMER_TITLE, short_hash

@@ -7,7 +7,8 @@ from functools import cached_property
 from gitthreads import times
 from gitthreads.branches.identity import RENAMED_FROM, fingerprint, identity
 from gitthreads.branches.reconcile.lineage import OURS, UNCONFLICTED, Lineage, ThreadVersion
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.default_branch import default_refs
 from gitthreads.git.objects import tips

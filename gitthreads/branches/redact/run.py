@@ -10,7 +10,8 @@ from gitthreads.branches.redact.eraser import Eraser, eraser_for
 from gitthreads.branches.redact.past_redactions import TRAILER
 from gitthreads.branches.redact.rewriting import redacted_files, rewritten
 from gitthreads.errors import CommitError, FileError, GitthreadsError, UsageError
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.process import literal, run
 from gitthreads.git.refs import other_worktrees, resolve_commit

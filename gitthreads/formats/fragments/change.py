@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from gitthreads import times
-from gitthreads.formats.document import Edit
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.fragments.text import Fragment
 from gitthreads.formats.links import take_anchors
 from gitthreads.formats.traits import traits_of

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from gitthreads import times
-from gitthreads.formats.document import Batch, Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Batch, Edit
 from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.links import FORMER_IDS, linked, without_layout
 from gitthreads.formats.traits import traits_of

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Batch, Document, Draft
+from gitthreads.formats.document import Document, Draft
+from gitthreads.formats.edit import Batch
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.fields import read_tags, read_wait, wait_values, with_ids
 from gitthreads.formats.json.splice import Container

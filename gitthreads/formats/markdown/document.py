@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from gitthreads import times
-from gitthreads.formats.document import Batch, Document
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Batch
 from gitthreads.formats.fields import read_tags, read_wait, with_ids
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.editor import (

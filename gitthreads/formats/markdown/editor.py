@@ -5,7 +5,8 @@ from collections.abc import Collection
 from itertools import groupby
 
 from gitthreads import times
-from gitthreads.formats.document import Batch, Draft, Edit
+from gitthreads.formats.document import Draft
+from gitthreads.formats.edit import Batch, Edit
 from gitthreads.formats.fields import read_tags, wait_values
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry

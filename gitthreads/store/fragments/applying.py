@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Document, reads_back
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import reads_back
 from gitthreads.formats.fragments.change import Change
 from gitthreads.formats.fragments.replay import batch_of, pending
 from gitthreads.formats.links import linked

@@ -5,7 +5,8 @@ from functools import partial
 
 from gitthreads.citations.recording import Citing, Files
 from gitthreads.errors import UsageError
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, Texts, given_terms
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.knowledge.statement import Statement

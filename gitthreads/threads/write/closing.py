@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from gitthreads.errors import FileError, Note, ThreadError
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.git.work_tree.status import is_ignored
 from gitthreads.knowledge.duplicates import DUPLICATE_OF, survivor_of
 from gitthreads.knowledge.standing import statements_of

@@ -1,7 +1,7 @@
 """Linking a thread that is closed as a duplicate to the one that survives."""
 
 from gitthreads.errors import ThreadError
-from gitthreads.formats.document import Edit
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.duplicates import DUPLICATE, duplicate_notes, survivor_of
 from gitthreads.knowledge.standing import statements_of

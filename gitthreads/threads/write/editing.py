@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from gitthreads.errors import Note, UsageError
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.model import FORMER_TITLE, Entry, Thread, short_hash
 from gitthreads.secrets import mask
 from gitthreads.text import one_line

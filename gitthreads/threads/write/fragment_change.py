@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from gitthreads.errors import FileError
-from gitthreads.formats.document import Document, Edit
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.fragments.change import Change, values_of
 from gitthreads.formats.fragments.text import parse_fragment, render_fragment
 from gitthreads.git.repository import Repository

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from gitthreads.errors import FileError
 from gitthreads.formats import limits
-from gitthreads.formats.document import Document, Edit, reads_back
+from gitthreads.formats.document import Document
+from gitthreads.formats.edit import Edit, reads_back
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store.reading import parse_thread
 from gitthreads.store.updating import update_file

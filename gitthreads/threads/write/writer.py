@@ -16,7 +16,8 @@ from gitthreads.errors import (
     UsageError,
     not_committed,
 )
-from gitthreads.formats.document import Document, Draft, Edit
+from gitthreads.formats.document import Document, Draft
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
 from gitthreads.git.commit import commit_paths

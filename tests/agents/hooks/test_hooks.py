@@ -201,6 +201,9 @@ def test_shims_and_plugin_hooks_work_and_never_block(repo, store, home):
     for command in commands:
         silent = "hook stop" in str(command) or "hook file" in str(command)
         assert ("hookSpecificOutput" not in repo.call(*command, stdin=stdin).stdout) == silent
-        assert repo.call(*command, stdin=stdin, env={"PATH": "/nonexistent"}).stdout == ""
+        assert (
+            repo.call(*command, stdin=stdin, env={"PATH": "/nonexistent", "PYTHONPATH": ""}).stdout
+            == ""
+        )
     for shim in shims:
         assert "hookSpecificOutput" in repo.call(sys.executable, shim, stdin=stdin).stdout

@@ -9,7 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitthreads.branches.merge.by_file_type import TWO_THREADS, merge
-from gitthreads.formats.document import Draft, Edit
+from gitthreads.formats.document import Draft
+from gitthreads.formats.edit import Edit
 from gitthreads.formats.parse import parse, render_new
 from gitthreads.ledger import LedgerHit, Retired, Rule
 from gitthreads.ledger.file import grammar
