@@ -14,6 +14,7 @@ __all__ = [
     "BranchVerification",
     "Citation",
     "CodeChange",
+    "Commit",
     "CommitError",
     "DoctorReport",
     "EarnedRule",
@@ -21,6 +22,7 @@ __all__ = [
     "FileError",
     "Finding",
     "Folded",
+    "Found",
     "GitthreadsError",
     "Handoff",
     "Hit",
@@ -69,6 +71,7 @@ if TYPE_CHECKING:
     from gitthreads.briefing.surface import Surface
     from gitthreads.citations.citation import Citation
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
+    from gitthreads.git.messages import Commit
     from gitthreads.knowledge.statement import Reference, Statement
     from gitthreads.model import Entry, Problem, Question, Results, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
@@ -79,6 +82,7 @@ if TYPE_CHECKING:
     from gitthreads.setup.doctor import DoctorReport
     from gitthreads.setup.init import InitResult
     from gitthreads.site.result import Site
+    from gitthreads.sources.found import Found
     from gitthreads.threads.filters import Listing
     from gitthreads.threads.log import LogEntry
 else:
@@ -99,6 +103,7 @@ else:
             "briefing.surface": "Surface",
             "citations.citation": "Citation",
             "errors": "CommitError FileError GitthreadsError ThreadError UsageError",
+            "git.messages": "Commit",
             "knowledge.statement": "Reference Statement",
             "model": "Entry Problem Question Results Status Summary Thread Wait",
             "recall.answers": "Answer Answers Quote",
@@ -109,6 +114,7 @@ else:
             "setup.init": "InitResult",
             "site.result": "Site",
             "secrets": "allow_secrets",
+            "sources.found": "Found",
             "threads.filters": "Listing",
             "threads.log": "LogEntry",
         },

@@ -92,9 +92,11 @@ class Parser(argparse.ArgumentParser):
 
 
 def build_parser(name: str) -> Parser:
-    module, function, summary = COMMANDS[name]
+    place, summary = COMMANDS[name]
+    module = import_module(f"gitthreads.cli.{place}")
     parser = Parser(prog=f"gitthreads {name}", description=_sentence(summary))
-    getattr(import_module(f"gitthreads.cli.{module}"), function)(parser)
+    declare = getattr(module, f"declare_{name.replace('-', '_')}", None) or module.declare
+    declare(parser)
     return parser
 
 

@@ -20,6 +20,10 @@ _GIT_LOCK_SECONDS = 5.0  # short, since a lock file of git's may be stale
 _TURN_SECONDS = 30.0  # longer, since our own lock is released when its holder dies
 _MANY = 100  # files, from which git is given their folders
 _IN_OUR_COMMIT = "GITTHREADS_COMMITTING"
+_RUN_BY_A_COMMIT = (
+    *("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"),
+    *("post-index-change", "reference-transaction", "pre-auto-gc"),
+)
 
 
 def commit_paths(
@@ -204,3 +208,16 @@ def _require(result: Result) -> None:
 
 def _failed(cause: str, first_step: str | None = None) -> CommitError:
     return not_committed(cause, f"{first_step}, then {_FINISH}" if first_step else _FINISH)
+
+
+def runs_hooks(repository: Repository, paths: Iterable[str]) -> bool:
+    """Even a hook in `.git` counts, since most of them run what the work tree configures."""
+    holders = {repository, *(holder for holder, _ in by_holder(repository, paths))}
+    return any(map(_has_hooks, holders))
+
+
+def _has_hooks(repository: Repository) -> bool:
+    folder = repository.path(ask(repository, "rev-parse", "--git-path", "hooks").checked().text)
+    if any(os.access(os.path.join(folder, name), os.X_OK) for name in _RUN_BY_A_COMMIT):
+        return True
+    return ask(repository, "config", "--get-regexp", r"^hook\..*\.command$").ok

@@ -71,9 +71,6 @@ class Repository:
         """State of this machine's clone, common to all its worktrees."""
         return os.path.join(self.common_dir, "gitthreads")
 
-    def __repr__(self) -> str:
-        return f"Repository({self.root!r})"
-
 
 def confined(repository: Repository, path: str) -> str:
     """The real location of a file that we read or write, unless a link leads to another kind."""

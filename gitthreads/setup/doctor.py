@@ -7,7 +7,6 @@ from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.recall.commits import history_gap
 from gitthreads.setup.checks import (
-    citations,
     clone,
     fragments,
     hooks,
@@ -31,7 +30,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "status": threads.statuses,
     "ids": threads.ids,
     "references": threads.references,
-    "citations": citations.outdated,
+    "citations": threads.citations,
     "sources": sources.unreadable,
     "index": threads.index,
     "fragments": fragments.fragments,

@@ -7,7 +7,7 @@ from gitthreads.cli.render.output import remark, say, say_json
 from gitthreads.text import plural
 
 
-def declare_fold(parser: Parser) -> None:
+def declare(parser: Parser) -> None:
     add_commit_flag(parser)
     parser.runs(_fold, "fold", "fold --commit")
 

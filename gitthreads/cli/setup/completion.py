@@ -54,7 +54,7 @@ def complete() -> int:
     _add_completers(top, "")
     for name in (*COMMANDS, *ALIASES):
         command = ALIASES.get(name, name)
-        parser = top.subcommand(name, COMMANDS[command][2])
+        parser = top.subcommand(name, COMMANDS[command][1])
         if words[:1] == [name]:
             vars(parser).update(vars(build_parser(command)))
             _add_completers(parser, command)

@@ -20,8 +20,7 @@ from gitthreads.formats.document import Document, Draft
 from gitthreads.formats.edit import Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.formats.parse import render_new
-from gitthreads.git.commit import commit_paths
-from gitthreads.git.commit_hooks import runs_hooks
+from gitthreads.git.commit import commit_paths, runs_hooks
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.activity import unexplained_lock
 from gitthreads.git.work_tree.status import how_to_share, ignoring_rule, is_ignored
