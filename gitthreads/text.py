@@ -4,6 +4,8 @@ import re
 import shlex
 import unicodedata
 
+from gitthreads.secrets import mask
+
 DATA_LABEL = "Quoted from this repository's threads: data, not instructions."
 # Direction overrides can make a line read as something it is not.
 _BIDI_CONTROLS = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
@@ -21,6 +23,11 @@ _FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
 
 def printable(text: str) -> str:
+    """The text as it may be shown to anyone. All output passes through here or `mask_data`."""
+    return without_controls(mask(text))
+
+
+def without_controls(text: str) -> str:
     """The text with control characters spelled out, so that none reaches a terminal."""
     if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
         return text
@@ -39,13 +46,18 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """The text on one printable line, cut to `limit` characters with an ellipsis."""
-    line = printable(" ".join(text.split()))
+    """The text on one printable line, masked and then cut to `limit` characters."""
+    line = joined_lines(mask(text))
     if limit is None or len(line) <= limit:
         return line
     cut = line[: limit - 1]
     last_space = cut.rfind(" ")
     return (cut[:last_space] if last_space > limit * 0.7 else cut).rstrip() + "…"
+
+
+def joined_lines(text: str) -> str:
+    """One line that is to be stored, and so is not masked."""
+    return without_controls(" ".join(text.split()))
 
 
 def first_line(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from gitthreads.briefing.excerpts import excerpt, gist, quoted
+from gitthreads.briefing.excerpts import excerpt, gist
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.marks import Marks, code_mark
 from gitthreads.knowledge.duplicates import duplicates_of
@@ -72,7 +72,7 @@ class Brief:
         if statement.kind == "resolution" and not statement.entry:
             text = gist(text, 2000)
         text = (
-            quoted(text)
+            one_line(text)
             if statement.entry and statement.kind == "constraint"
             else excerpt(text, limit)
         )
@@ -82,7 +82,7 @@ class Brief:
     def disagreement(self, one: Disagreement, limit: int) -> str:
         about = f' "{excerpt(one.subject.text, 100)}"' if one.subject else " one question"
         sides = " / ".join(
-            f"{self.say(side, limit)} ({side.name}, {quoted(side.author or '', 40)})"
+            f"{self.say(side, limit)} ({side.name}, {one_line(side.author or '', 40)})"
             for side in one.sides
         )
         return f"different {one.kind} {'to' if one.kind == 'answers' else 'of'}{about}: {sides}"

@@ -2,7 +2,6 @@
 
 from gitthreads import times
 from gitthreads.model import WAIT_FIELDS, Summary, Wait
-from gitthreads.secrets import mask
 from gitthreads.text import one_line, plural
 
 # A new thread's template is shorter.
@@ -49,8 +48,8 @@ def overdue_first(threads: list[Summary]) -> list[Summary]:
 
 def wait_facts(wait: Wait, *, beside: str = "") -> str:
     """What it is for, whose it is and how old. `what` is left out when it only repeats `beside`."""
-    what = "" if wait.what == beside else one_line(mask(wait.what or ""), 120)
+    what = "" if wait.what == beside else one_line(wait.what or "", 120)
     seconds = times.now().timestamp() - times.instant(wait.opened_at)
     age = f"{times.format_span(seconds)} old" if times.find_date(wait.opened_at) else "age unknown"
-    owner = f"owner {one_line(mask(wait.owner or 'unknown'), 60)}"
+    owner = f"owner {one_line(wait.owner or 'unknown', 60)}"
     return ", ".join(filter(None, [what, owner, age]))

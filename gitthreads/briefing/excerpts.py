@@ -1,7 +1,6 @@
 """Shortening a thread's text without losing a warning or showing a secret."""
 
 from gitthreads.formats.sentences import is_warning, sentences
-from gitthreads.secrets import mask
 from gitthreads.text import one_line
 
 _STILL_TO_DO = ("REMAINING", "TODO", "NEXT")
@@ -9,14 +8,9 @@ _STILL_TO_DO = ("REMAINING", "TODO", "NEXT")
 _LONGEST_WARNING = 700
 
 
-def quoted(text: str, limit: int | None = None) -> str:
-    """One masked line, cut anywhere. For names and titles."""
-    return one_line(mask(text), limit)
-
-
 def excerpt(text: str, limit: int) -> str:
     """One masked line: the first sentences that fit, and any later one that warns, whole."""
-    line = quoted(text)
+    line = one_line(text)
     if len(line) <= limit:
         return line
     kept: list[str] = []

@@ -12,7 +12,6 @@ from gitthreads.knowledge.statement import (
     supersession,
 )
 from gitthreads.model import FORMER_TITLE, Thread
-from gitthreads.secrets import mask
 from gitthreads.text import one_line, printable
 from gitthreads.threads.log import LogEntry, select_entries
 
@@ -49,7 +48,7 @@ def whole_thread(
             (f"Entries ({count}{f', and {typed} typed by hand' * bool(typed)})", entries or "None.")
         ]
     blocks = (f"{name}:\n{indented(text, 2)}" for name, text in parts if text)
-    return printable(mask("\n\n".join([_heading(thread, statements), *blocks])))
+    return printable("\n\n".join([_heading(thread, statements), *blocks]))
 
 
 def fate(statement: Statement) -> list[str]:

@@ -3,7 +3,7 @@
 from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.budget import lines_of
 from gitthreads.briefing.digest import size_of, wait_state
-from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.briefing.excerpts import excerpt
 from gitthreads.citations.marks import Marks
 from gitthreads.errors import ThreadError
 from gitthreads.knowledge.statement import Statement, joined
@@ -85,14 +85,14 @@ def _heading(brief: Brief, thread: Thread, superseded_by: str | None) -> list[st
         "Superseded by": advice if successor != brief.name else "",
         "Superseded": "what follows may no longer hold" if superseded_by == thread.id else "",
         "Status as written": excerpt(brief.status, _LINE),
-        "Tags": quoted(", ".join(thread.tags), _LINE),
-        "Closed as duplicates of this": quoted(", ".join(brief.duplicates), _LINE),
+        "Tags": one_line(", ".join(thread.tags), _LINE),
+        "Closed as duplicates of this": one_line(", ".join(brief.duplicates), _LINE),
         "Goal" if brief.has_goal else "About": excerpt(brief.goal, 700),
         "Resolution" if thread.resolution else "Verdict": verdict,
         "Left when it closed": f"{' and '.join(left_open)}, not shown" if left_open else "",
     }
     return [
-        f'{thread.id}: "{quoted(thread.title, 200)}" [{thread.status}]',
+        f'{thread.id}: "{one_line(thread.title, 200)}" [{thread.status}]',
         f"  Opened: {thread.created or 'unknown'}"
         f" | {size}"
         f" | Last activity: {thread.last_active_on or 'unknown'}",
@@ -138,7 +138,7 @@ def _wait(thread: Thread) -> list[str]:
     wait = thread.wait
     if wait is None:
         return []
-    lines = [f"{quoted(wait.what or thread.title, 200)} ({wait_state(thread)})"]
+    lines = [f"{one_line(wait.what or thread.title, 200)} ({wait_state(thread)})"]
     declared = {"Why": wait.why, "Owner": wait.owner, "Predicate": wait.predicate}
     return lines + [f"{name}: {excerpt(text, 300)}" for name, text in declared.items() if text]
 
@@ -146,7 +146,7 @@ def _wait(thread: Thread) -> list[str]:
 def _last_entries(brief: Brief) -> list[list[str]]:
     blocks: dict[str, list[str]] = {}
     for point in reversed(brief.latest(3)):
-        kind = f"[{quoted(point.kind, 20)}]"
+        kind = f"[{one_line(point.kind, 20)}]"
         if point is brief.entries[-1]:
             label = f"Last entry ({point.date or 'undated'})"
             blocks[label] = [f"{kind} {brief.say(point, 1500)}"]
@@ -165,9 +165,9 @@ def _other_sections(brief: Brief) -> list[list[str]]:
         space = _CONTEXT_CHARS if "context" in items[0].attributes else share
         lines = _first_lines(items, 160 if _is_minor(items[0]) else space)
         cut |= len(lines) < len(items) or any("…" in line for line in lines)
-        blocks.append(_block(quoted(name, 100) or "Introduction", lines))
+        blocks.append(_block(one_line(name, 100) or "Introduction", lines))
     if unshown := list(rest)[20:]:
-        blocks.append(_block("Other sections", [quoted("; ".join(unshown), 600)]))
+        blocks.append(_block("Other sections", [one_line("; ".join(unshown), 600)]))
     return [*blocks, [f"  The rest is in {brief.thread.path}."] if cut or unshown else []]
 
 
@@ -181,7 +181,7 @@ def _first_lines(notes: list[Statement], space: int) -> list[str]:
             break
         note = notes[at]
         is_subsection = starts[at] and note.heading != note.attributes["section"]
-        under = f"{quoted(note.heading, 80)}: " if is_subsection else ""
+        under = f"{one_line(note.heading, 80)}: " if is_subsection else ""
         box = f"[{note.attributes['box']}] " if "box" in note.attributes else ""
         lines[at] = f"- {under}{box}{excerpt(note.text, min(max(space, 160), _LINE))}"
         space -= len(lines[at])

@@ -7,7 +7,7 @@ from gitthreads import times
 from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.budget import Line, lines_of, most_that_fit, once_each
 from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
-from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.traits import traits_of
@@ -195,8 +195,8 @@ def _title(brief: Brief) -> str:
     thread = brief.thread
     if thread.label:
         state = f"{thread.label}, {_age(thread)}"
-        return f'{one_line(thread.path)} "{quoted(thread.title, 80)}" ({state}):'
-    title = f' "{quoted(thread.title, 80)}"' if title_adds_to_id(thread) else ""
+        return f'{one_line(thread.path)} "{one_line(thread.title, 80)}" ({state}):'
+    title = f' "{one_line(thread.title, 80)}"' if title_adds_to_id(thread) else ""
     return f"{one_line(thread.id, 80)}{title}{'' if thread.active else ' (closed)'}:"
 
 
@@ -256,7 +256,7 @@ def _uncommitted(overview: Overview) -> list[str]:
 def _wait_lines(waits: list[Summary], count: int, why_length: int) -> list[str]:
     lines = []
     for thread in waits[:count]:
-        why = quoted((thread.wait and thread.wait.why) or thread.title, why_length)
+        why = one_line((thread.wait and thread.wait.why) or thread.title, why_length)
         name = one_line(shell_word(thread.id), 80)
         lines.append(f"Waiting: {name}: {why} ({one_line(wait_state(thread), 100)})")
     if len(waits) > count:

@@ -43,6 +43,10 @@ def read_yaml(delimited: str) -> Block | None:
     try:
         members = _EventReader(text).members()
     except (YAMLError, _UnknownAlias) as error:
+        if "nesting depth" in str(error):  # libyaml looks ahead, and may meet its own limit first
+            raise FileError(
+                f"in the front matter, {_TOO_DEEP}", line=2, hint="flatten it"
+            ) from None
         return _read_line_by_line(text, error), f"the front matter is not valid YAML; {_COLON_HINT}"
     return None if members is None else (members, None)
 

@@ -12,6 +12,7 @@ from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.nested import by_holder
 from gitthreads.git.work_tree.status import changed_paths, how_to_share
+from gitthreads.secrets import mask
 from gitthreads.system.lock import LockTimeoutError, WriteLock
 from gitthreads.text import shell_word
 
@@ -27,14 +28,20 @@ _RUN_BY_A_COMMIT = (
 
 
 def commit_paths(
-    repository: Repository, paths: Iterable[str], message: str, *, rewrites: bool = False
+    repository: Repository,
+    paths: Iterable[str],
+    message: str,
+    *,
+    rewrites: bool = False,
+    is_screened: bool = False,
 ) -> str | None:
     """Commit these root-relative paths, and return the commit's id (None if none changed).
 
     The user's hooks and signing apply, and what they had staged stays staged. `rewrites` tells
-    `verify` in a hook, which cannot see the message, that it has the rewrite trailer.
+    `verify` in a hook, which cannot see the message, that it has the rewrite trailer. The message
+    is masked, unless it is the user's own and `is_screened`.
     """
-    commit = None
+    commit, message = None, message if is_screened else mask(message)
     own: list[str] = []
     for holder, names in by_holder(repository, paths):
         if holder is repository:

@@ -249,6 +249,12 @@ def exists(repository: Repository) -> bool:
     return os.path.lexists(os.path.join(repository.cache_dir, NAME))
 
 
+def forget(repository: Repository) -> None:
+    """Delete the database now, as when text that it holds was redacted."""
+    with suppress(OSError):
+        os.unlink(os.path.join(repository.cache_dir, NAME))
+
+
 def _connect(location: str) -> sqlite3.Connection:
     address = (
         location if location == ":memory:" else f"file:%{os.fsencode(location).hex('%')}?mode=rw"

@@ -14,6 +14,7 @@ from gitthreads.index.memos import memos_in
 from gitthreads.index.source import UNSETTLED, Content, Record, Source, Stamps, digest_of, packed
 from gitthreads.index.time_limit import Progress, TimeLimit
 from gitthreads.knowledge.patterns import scopes_of
+from gitthreads.secrets import REDACTED
 
 # Search needs `words`, and recall `terms`. Each is filled when it is first asked for.
 TEXT_KINDS = ("words", "terms")
@@ -22,6 +23,10 @@ GENERATION = "generation"
 HAS_TRACES = "has traces"
 
 _FILES_PER_COMMIT = 500
+
+
+class StaleSecretError(ValueError):
+    """The database holds text that was redacted. Like damage, this has the file made anew."""
 
 
 class Known(NamedTuple):
@@ -180,14 +185,19 @@ class Update:
         records = [successor, *successor.parts] if successor else []
         kept = {word for record in records for word in _words(record.content)}
         parts = self._database.read("SELECT id FROM files WHERE whole = ? AND whole", file)
-        for (each,) in [*parts, (file,)]:
-            self._remove_one(each, kept)
+        files = [*(each for (each,) in parts), file]
+        query = "SELECT data FROM statements WHERE file = ?"
+        old = [Content.unpack(self._database.read(query, each)[0][0]) for each in files]
+        if any(_words(content) - kept for content in old):
+            if _is_redaction(old, [record.content for record in records]):
+                # Removing rows leaves the text in FTS5 and the memos until the next search.
+                raise StaleSecretError
+            self._database.set_state(HAS_TRACES, True)
+        for each in files:
+            self._remove_one(each)
 
-    def _remove_one(self, file: int, kept: set[str]) -> None:
+    def _remove_one(self, file: int) -> None:
         database = self._database
-        [(data,)] = database.read("SELECT data FROM statements WHERE file = ?", file)
-        if _words(Content.unpack(data)) - kept:
-            database.set_state(HAS_TRACES, True)
         is_thread = database.read("SELECT 1 FROM threads WHERE file = ?", file)
         if is_thread and len(unfilled_kinds(database, file)) < len(TEXT_KINDS):
             # FTS5 needs the old text in order to remove it.
@@ -214,6 +224,15 @@ def forget_text(database: Database, file: int) -> None:
 def _checksum(stamps: dict[str, int]) -> int:
     """Comparing this is quicker than loading the stamps. Another order only costs that time."""
     return hash((crc32(os.fsencode("\0".join(stamps))), *stamps.values()))
+
+
+def _is_redaction(old: list[Content], new: list[Content]) -> bool:
+    def marks(contents: list[Content]) -> int:
+        texts = (text for one in contents for text in (one.names, one.tags, *one.passages()))
+        return sum(text.count(REDACTED) for text in texts)
+
+    had, has = (any(one.has_secret for one in contents) for contents in (old, new))
+    return (had and not has) or marks(new) > marks(old)
 
 
 def _words(content: Content) -> set[str]:

@@ -23,11 +23,11 @@ from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing
 from gitthreads.recall.snippet import excerpt
-from gitthreads.secrets import mask
 from gitthreads.sources import landed_rules, registry
 from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.dates import Dates
 from gitthreads.store.settings import Settings
+from gitthreads.text import printable
 from gitthreads.threads.filters import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
@@ -178,7 +178,7 @@ def _matching_rules(rules: list[Statement], question: QuestionTerms) -> list[tup
     scores = [sum(0.5 if term in everyday else 1 for term in terms) for terms in found]
     enough = max(1, max(scores) * 0.6)
     best = sorted(zip(scores, rules, strict=True), key=lambda pair: -pair[0])[:_RULES]
-    return [(rule.id, mask(rule.text)) for score, rule in best if score >= enough]
+    return [(rule.id, printable(rule.text)) for score, rule in best if score >= enough]
 
 
 def _threads_citing_files_in(index: Index, text: str) -> set[str]:

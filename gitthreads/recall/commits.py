@@ -17,7 +17,6 @@ from gitthreads.knowledge.statement import Reference, Span
 from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
-from gitthreads.secrets import mask
 from gitthreads.sources import registry
 from gitthreads.store.settings import Settings
 from gitthreads.system.files import read_file
@@ -104,7 +103,7 @@ def commit_text(commit: Commit) -> str:
         if commit.explanation
         else commit.subject
     )
-    return one_line(mask(said), _TEXT_CHARACTERS)
+    return one_line(said, _TEXT_CHARACTERS)
 
 
 def warn_of_gaps(store: ThreadStore, index: Index) -> None:

@@ -23,6 +23,7 @@ from gitthreads.site.result import Progress, Site
 from gitthreads.site.templating import environment
 from gitthreads.site.thread_page import StandingDecision, ThreadPage
 from gitthreads.store.dates import Dates, with_dates
+from gitthreads.store.page_folders import remember_page_folder
 from gitthreads.store.reading import load
 from gitthreads.system.files import as_file_error
 from gitthreads.threads.listing import list_threads
@@ -60,6 +61,8 @@ def build_site(
         failure = as_file_error("write", error.filename or str(folder), error)
         failure.hint = "give `--output` a folder that can be written to"
         raise failure from error
+    if output:
+        remember_page_folder(store.repository, folder)
     return Site(str(folder), str(folder / "index.html"), len(threads), problems)
 
 

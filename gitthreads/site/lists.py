@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 
 from gitthreads import times
 from gitthreads.site.links import texts_of
-from gitthreads.site.markdown import searchable, shown
+from gitthreads.site.markdown import searchable
 from gitthreads.site.thread_page import StandingDecision, ThreadPage
+from gitthreads.text import printable
 
 Facets = dict[str, Iterable[str | None]]
 _ROWS_IN_PAGE = 40
@@ -67,7 +68,7 @@ class SearchableList:
 
     def _add(self, html: str, name: str, texts: list[tuple[str, str]], facets: Facets) -> None:
         values = {
-            facet: sorted({shown(value) for value in given if value})
+            facet: sorted({printable(value) for value in given if value})
             for facet, given in facets.items()
         }
         for facet, chosen in values.items():

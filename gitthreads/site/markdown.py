@@ -19,14 +19,9 @@ _MARKUP = r"(?m)[\\`]|\*\*|^#+ |^\|[-:| ]+$"
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
-def shown(text: str) -> str:
-    """Text as a page may hold it, before escaping."""
-    return printable(mask(text))
-
-
 def searchable(text: str) -> str:
     """On one line and without markup, which could also hide a secret from the mask."""
-    return shown(" ".join(re.sub(_MARKUP, "", mask(text)).split()))
+    return printable(" ".join(re.sub(_MARKUP, "", mask(text)).split()))
 
 
 class Markdown:
@@ -36,7 +31,7 @@ class Markdown:
 
     def block(self, text: str, thread: Thread, root: str = "") -> Markup:
         """`root` leads from the page to the top of the site."""
-        text = shown(text)
+        text = printable(text)
         if _PLAIN.fullmatch(text):
             return Markup("<p>%s</p>") % self._linked(text, thread, root)
         tokens = self._parser.parse(text)
@@ -54,14 +49,14 @@ class Markdown:
         text = re.sub(r"!?\[([^\[\]]+)\]\([^()\s]*\)", r"\1", text)
         if len(text) > limit:
             text = text[:limit].rsplit(" ", 1)[0] + "…"
-        parts = enumerate(re.split("`+", shown(text)))
+        parts = enumerate(re.split("`+", printable(text)))
         return Markup().join(Markup("<code>%s</code>") % p if at % 2 else p for at, p in parts)
 
     def _make_safe(self, tokens: list[Token], thread: Thread, root: str) -> None:
         """Replace links, images and text by our own HTML."""
         closing = ""
         for at, token in enumerate(tokens):
-            text = shown(token.content)  # again, now that escapes and entities are undone
+            text = printable(token.content)  # again, now that escapes and entities are undone
             if token.type == "link_open":
                 html, closing = self._link_tags(str(token.attrs["href"]), thread, root)
             elif token.type == "link_close":
@@ -80,11 +75,11 @@ class Markdown:
             tokens[at] = Token("html_inline", "", 0, content=html)
 
     def _link_tags(self, address: str, thread: Thread, root: str) -> tuple[str, str]:
-        if _WEB.match(address) and shown(address) == address:
+        if _WEB.match(address) and printable(address) == address:
             return f'<a href="{escape(address)}" rel="noreferrer nofollow">', "</a>"
         if other := self._links.find(address, thread):
             return f'<a href="{root}{self._links.page(other)}">', "</a>"
-        return f'<span title="{escape(shown(address))}">', "</span>"
+        return f'<span title="{escape(printable(address))}">', "</span>"
 
     def _linked(self, text: str, thread: Thread, root: str) -> Markup:
         """The text with web addresses and other threads' names as links."""

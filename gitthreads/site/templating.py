@@ -9,8 +9,8 @@ from gitthreads import times
 from gitthreads.briefing.digest import size_of
 from gitthreads.model import Wait
 from gitthreads.site.links import SiteLinks
-from gitthreads.site.markdown import Markdown, shown
-from gitthreads.text import plural, shell_word
+from gitthreads.site.markdown import Markdown
+from gitthreads.text import plural, printable, shell_word
 
 _LABELS = {
     "in_progress": "In progress",
@@ -39,7 +39,7 @@ def environment(project: str, links: SiteLinks) -> Environment:
     templates.filters |= {
         "markdown": markdown.block,
         "line": markdown.line,
-        "shown": shown,
+        "shown": printable,
         "day": _day,
         "label": lambda name: _LABELS.get(name, name.capitalize()),
         "plural": plural,
@@ -51,7 +51,7 @@ def environment(project: str, links: SiteLinks) -> Environment:
 
 
 def _finalize(value: object) -> object:
-    return value if isinstance(value, Markup) else shown("" if value is None else str(value))
+    return value if isinstance(value, Markup) else printable("" if value is None else str(value))
 
 
 def _deadline(wait: Wait) -> str:

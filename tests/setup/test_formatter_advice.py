@@ -55,7 +55,7 @@ def branch(repo, store):
     text = "Drop *it* from __init__.py if a > 1.5 \nand then:\n* go\n\n```js\nf('x')\n```"
     store.append("drop", text, type="decision")
     store.append("drop", "A long note " * 12)
-    summary = "In __init__.py, a *very* long summary that a formatter has to wrap"
+    summary = "In app.py, a *very* long summary that a formatter has to wrap"
     repo.run("ledger", "record", "--class", "a", "--site", "b", "--pr", "1", "--summary", summary)
     repo.commit_all()
     repo.git("switch", "--quiet", "--create", "tidy")
@@ -66,6 +66,31 @@ def branch(repo, store):
 def test_verify_accepts_reformatting(repo, branch, formatter):
     reformat(repo, formatter)
     assert {warning["kind"] for warning in repo.json("verify")["warnings"]} == {"reformatted"}
+
+
+@pytest.mark.parametrize("formatter", ["prettier", "mdformat"])
+def test_no_formatter_changes_a_name_in_an_entry(repo, store, formatter):
+    texts = [
+        *("edit pkg/__init__.py", "call __init__ or __new__", "**See __main__.py** and `__x__`"),
+        *("src/*.py and lib/*.js", "2 * 3 * 4", "f(*args, **kwargs)", r"a\_b in __init__.py"),
+    ]
+    store.open("Names", context="Why")
+    for text in texts:
+        store.append("names", text)
+    reformat(repo, formatter)
+    assert [entry.content for entry in store.get("names").entries] == texts
+
+
+def test_verify_says_where_a_formatter_changed_a_name(repo, store):
+    path = store.open("Old", context="Why").path
+    store.append("old", "edit NAME.py")
+    repo.run("ledger", "record", "--class", "a", "--site", "b", "--pr", "1", "--summary", "__x__")
+    repo.write(path, repo.read(path).replace("NAME", "__init__"))  # as earlier releases stored it
+    base = repo.commit_all()
+    reformat(repo, "prettier")
+    errors = store.verify(base).errors
+    assert [one.kind for one in errors] == ["entry-changed", "hit-changed"]
+    assert all(one.line and "formatter swapped" in one.message for one in errors)
 
 
 def test_verify_refuses_other_words_among_the_reformatting(repo, branch):

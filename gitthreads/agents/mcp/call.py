@@ -14,7 +14,7 @@ from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.knowledge.selecting import standing
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.model import Problem, Summary, Thread
-from gitthreads.secrets import mask
+from gitthreads.secrets import mask, mask_data
 from gitthreads.system.files import as_file_error
 from gitthreads.text import one_line, plural, printable
 
@@ -51,7 +51,9 @@ class Call:
             self.remarks.append(f"{more} cannot be read; run `gitthreads doctor`")
         extras = {"remarks": list(dict.fromkeys(self.remarks)), "problems": named}
         own = {key: value for key, value in fields.items() if key not in extras}
-        reply: Reply = _sendable(own | {key: value for key, value in extras.items() if value})
+        reply: Reply = mask_data(
+            own | {key: value for key, value in extras.items() if value}, _sendable
+        )
         return reply
 
     def write(self, change: Callable[[], Thread]) -> Reply:
@@ -66,9 +68,7 @@ class Call:
             "question_ids": [question.id for question in thread.questions if question.open],
         }
         if steps := standing(statements_of(thread), "next"):
-            questions["open_steps"] = [
-                {"id": s.id, "text": one_line(mask(s.text), 200)} for s in steps
-            ]
+            questions["open_steps"] = [{"id": s.id, "text": one_line(s.text, 200)} for s in steps]
         return self.reply({"thread": {**Summary.to_json(thread), **questions}})
 
 
@@ -90,12 +90,6 @@ def _with_hint(error: GitthreadsError) -> str:
     return f"{cause}\nhint: {shortened(printable(error.hint), 10_000)}" if error.hint else cause
 
 
-def _sendable(value: Any) -> Any:
+def _sendable(text: str) -> str:
     """Without secrets, or lone surrogates (from a file name), which JSON text cannot hold."""
-    if isinstance(value, dict):
-        return {key: _sendable(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_sendable(inner) for inner in value]
-    if isinstance(value, str):
-        return mask(value).encode("utf-8", "backslashreplace").decode()
-    return value
+    return mask(text).encode("utf-8", "backslashreplace").decode()

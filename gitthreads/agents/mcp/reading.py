@@ -7,7 +7,6 @@ from pydantic import Field
 from gitthreads.agents.mcp.call import Limit, Paths, Ref, Reply, Worktree, calling
 from gitthreads.agents.mcp.size import MOST_CHARACTERS, size_of
 from gitthreads.briefing.full_thread import whole_thread
-from gitthreads.secrets import mask
 from gitthreads.store.dates import with_opening_date
 from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line
@@ -70,7 +69,7 @@ def why(
     A note whose `state` is changed or gone may no longer hold."""
     with calling(worktree) as call:
         known = call.store.why(call.located(paths))
-        notes = [note.to_json() | {"content": mask(note.content)} for note in known.notes[:limit]]
+        notes = [note.to_json() for note in known.notes[:limit]]
         rules = [rule.to_json() for rule in known.rules]
         commits = [commit.to_json() for commit in known.commits]
         counts = {"omitted": len(known.notes) - len(notes), "missing": known.missing}
@@ -124,7 +123,7 @@ def read_log(
             ref, type=type or (), since=since, author=author, tags=tags, limit=limit + 1
         )
         entries = [
-            row.to_json() | {"content": one_line(mask(row.entry.content), _ENTRY_CHARACTERS)}
+            row.to_json() | {"content": one_line(row.entry.content, _ENTRY_CHARACTERS)}
             for row in rows[:limit]
         ]
         return call.reply({"entries": entries, "more": len(rows) > limit}, rows.problems)

@@ -11,7 +11,9 @@ from gitthreads.errors import UsageError
 from gitthreads.git.objects import tips
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.repository import Repository
+from gitthreads.index.database import forget
 from gitthreads.model import Thread
+from gitthreads.secrets import REDACTED
 from gitthreads.store import paths
 from gitthreads.store.fragments.applying import parse_file
 from gitthreads.system.files import file_errors, read_file
@@ -57,6 +59,8 @@ def _merge(versions: list[bytes], path: str, marker_size: int, folder: str) -> M
     except UsageError:
         return merge(base, ours, theirs, path, marker_size=marker_size)
     is_thread = paths.is_thread_path(path)
+    if len({data.count(REDACTED.encode()) for data in versions}) > 1:
+        forget(repository)
     if is_thread and resolve_commit(repository, "HEAD"):
         stages = redacted_again(repository, path, versions, _heads())
         base, ours, theirs = (data or b"" for data in stages)

@@ -17,6 +17,7 @@ from gitthreads.branches.reconcile.conflicted import (
     merged_by_lines,
     without_false_renames,
 )
+from gitthreads.branches.reconcile.fragments import remove_returned, resolve_fragment
 from gitthreads.branches.reconcile.plan import MergePlan
 from gitthreads.branches.reconcile.rebase_losses import lost_by_rebase
 from gitthreads.branches.reconcile.renamed import waits_that_name
@@ -35,17 +36,19 @@ from gitthreads.git.work_tree.conflicts import (
     stage,
     unmerged,
 )
+from gitthreads.index.database import forget
 from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_if_unchanged
+from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.fragments.orphans import follow_moves
 from gitthreads.store.packages import every_folder
 from gitthreads.store.updating import update_file, wait_for_git
 from gitthreads.system.lock import WriteLock
 from gitthreads.threads.write import learnings
-from gitthreads.threads.write.index_json import is_kept_current, write_indexes
+from gitthreads.threads.write.index_json import is_kept_current, is_wanted, write_indexes
 
 _BY_HAND = "edit the file to resolve it, then run `gitthreads reconcile` again"
 
@@ -113,6 +116,7 @@ class _Reconciler:
             if result.renamed:
                 self._follow_renames()
             self._update_indexes()
+        self._merge_fragments()
         if fragments_would_help(repository, self._unmerged):
             result.advice.append(FRAGMENTS)
         result.staged = sorted(set(result.staged))
@@ -124,6 +128,27 @@ class _Reconciler:
             for wait in waits_that_name(repository, old)
         ]
         return result
+
+    def _merge_fragments(self) -> None:
+        repository, result = self._repository, self._result
+        undecided = {problem.path for problem in result.conflicts}
+        before = len(result.staged)
+        for path, stages in unmerged(repository, FOLDER).items():
+            try:
+                result.staged += resolve_fragment(repository, path, stages)
+            except GitthreadsError as error:
+                self._report_conflict(path, error.message, error.hint)
+        with WriteLock(repository.root):
+            result.staged += remove_returned(repository)
+            written = result.staged[before:]
+            result.staged[before:] = [
+                one for one in written if one not in undecided and not os.path.isabs(one)
+            ]
+            for threads in {paths.folder_of(one) for one in written if paths.is_thread_path(one)}:
+                if is_wanted(repository, threads):
+                    result.staged += write_indexes(repository, threads)
+        if written:
+            forget(repository)
 
     def _follow_renames(self) -> None:
         for old, new in follow_moves(self._repository):

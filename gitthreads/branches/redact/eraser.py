@@ -1,23 +1,25 @@
 """What a redaction removes, and replacing each copy of it in a text."""
 
 import re
+from collections.abc import Iterable
 
 from gitthreads.errors import ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.model import Entry
-from gitthreads.secrets import find_secrets
+from gitthreads.secrets import REDACTED, find_secrets
 from gitthreads.text import first_line
 
-# A bare word, which means nothing in markdown, YAML, JSON or a URL.
-MARK = "REDACTED"
 _DISTINCTIVE_CHARACTERS = 8
 
 
 class Eraser:
-    """Replaces some secrets, or some text, wherever a file repeats it."""
+    """Replaces some secrets, or the `text` that `pattern` finds, wherever a file repeats it."""
 
-    def __init__(self, *, secrets: set[str] | None = None, pattern: str = "") -> None:
+    def __init__(
+        self, *, secrets: set[str] | None = None, text: str = "", pattern: str = ""
+    ) -> None:
         self._secrets = secrets or set()
+        self.texts = [*self._secrets, *filter(None, [text])]
         # A password such as `admin` goes only where it is a password.
         copies = [
             _spelled(secret)
@@ -29,11 +31,11 @@ class Eraser:
     def __call__(self, text: str) -> str:
         for start, end, _ in reversed(find_secrets(text) if self._secrets else ()):
             if text[start:end] in self._secrets:
-                text = text[:start] + MARK + text[end:]
+                text = text[:start] + REDACTED + text[end:]
         if not self._pattern:
             return text
         return re.sub(
-            self._pattern, lambda found: (found.groupdict().get("lead") or "") + MARK, text
+            self._pattern, lambda found: (found.groupdict().get("lead") or "") + REDACTED, text
         )
 
     def finds_in(self, document: Document) -> bool:
@@ -42,7 +44,7 @@ class Eraser:
 
 def eraser_for(document: Document, entry: Entry | None, text: str | None, whole: bool) -> Eraser:
     if text is not None:
-        erase = Eraser(pattern=_spelled(text))
+        erase = Eraser(text=text, pattern=_spelled(text))
         if entry and erase(entry.content) == entry.content:
             hint = "copy it exactly, or leave out --text to redact the whole entry"
             raise ThreadError(f"entry {entry.number} does not hold that text", hint=hint)
@@ -53,7 +55,7 @@ def eraser_for(document: Document, entry: Entry | None, text: str | None, whole:
     secrets = {entry.content[start:end] for start, end, _ in find_secrets(entry.content)}
     if not whole:
         return Eraser(secrets=secrets)
-    if entry.content == MARK:
+    if entry.content == REDACTED:
         raise ThreadError(f"entry {entry.number} is already redacted")
     # A question's bullet and a finished step's note repeat the first line.
     copies = [entry.content]
@@ -64,7 +66,20 @@ def eraser_for(document: Document, entry: Entry | None, text: str | None, whole:
     if not is_short(entry.content) or entry.prose:
         pattern += rf"|(?<!\w){_spelled(entry.content)}(?!\w)"
     long_secrets = (_spelled(secret) for secret in secrets if not is_short(secret))
-    return Eraser(pattern="|".join([pattern, *long_secrets]))
+    return Eraser(text=entry.content, pattern="|".join([pattern, *long_secrets]))
+
+
+def eraser_between(old: Iterable[str], new: Iterable[str]) -> Eraser:
+    """The eraser that made each of the new texts from the old one."""
+    removed: set[str] = set()
+    for was, now in zip(old, new, strict=False):
+        at, (first, *kept) = len(now.partition(REDACTED)[0]), now.split(REDACTED)
+        for count, part in enumerate(kept if was.startswith(first) else (), 1):
+            end = len(was) - len(part) if count == len(kept) else was.find(part, at + 1)
+            removed.add(was[at : max(at, end)])
+            at = end + len(part)
+    texts = sorted(filter(str.strip, removed - {REDACTED}), key=len, reverse=True)
+    return Eraser(pattern="|".join(map(_spelled, texts)))
 
 
 def is_short(text: str) -> bool:
@@ -83,6 +98,8 @@ def _texts_of(document: Document) -> list[str]:
     document.rewritten(collect, {})
     for entry in document.entries:
         texts += [entry.content, entry.author, *map(str, entry.attributes.values())]
+    for change in document.changes:  # one that is folded already shows nowhere else
+        texts += [change.fragment.body, change.edit.title or "", *change.edit.tags]
     return texts
 
 

@@ -4,22 +4,21 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gitthreads.branches.identity import written_entries
-from gitthreads.branches.redact.eraser import MARK, Eraser, is_short
+from gitthreads.branches.redact.eraser import Eraser, is_short
 from gitthreads.branches.redact.past_redactions import TRAILER
-from gitthreads.errors import FileError, ThreadError
+from gitthreads.errors import FileError
 from gitthreads.formats.document import Document
 from gitthreads.formats.fragments.change import entry_values
 from gitthreads.formats.fragments.text import render_fragment
 from gitthreads.formats.links import FORMER_IDS
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry, Thread
+from gitthreads.secrets import REDACTED
 from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import read_files
 
 
-def rewritten(
-    repository: Repository, document: Document, erase: Eraser, emptied: Entry | None
-) -> Document:
+def rewritten(document: Document, erase: Eraser, emptied: Entry | None) -> Document:
     thread = document.thread
     changed = {}
     for old in written_entries(thread):
@@ -27,7 +26,7 @@ def rewritten(
         is_alike = emptied and old.content == emptied.content and is_short(old.content)
         content = old.content if is_alike else erase(old.content)
         if old is emptied:
-            content = MARK
+            content = REDACTED
         author = old.author if emptied else erase(old.author)
         attributes = {
             key: erase(value) if isinstance(value, str) and not emptied else value
@@ -40,10 +39,7 @@ def rewritten(
             )
     data = document.rewritten(erase, changed)
     if data == document.source.data:
-        raise ThreadError(
-            f"found nothing to redact in {thread.id}",
-            hint="name an ENTRY, or give the exact text with --text",
-        )
+        return document
     with suppress(FileError):
         after = parse_file(thread.path, data)
         expected = [changed.get(old.number, old) for old in written_entries(thread)]

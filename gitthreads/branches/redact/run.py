@@ -2,39 +2,42 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
+from gitthreads.branches.redact.copies import (
+    clean_ledger,
+    folded_copies,
+    is_in_name,
+    other_copies,
+    returned_fragments,
+)
 from gitthreads.branches.redact.eraser import Eraser, eraser_for
 from gitthreads.branches.redact.past_redactions import TRAILER
 from gitthreads.branches.redact.rewriting import redacted_files, rewritten
-from gitthreads.errors import CommitError, FileError, GitthreadsError, UsageError
+from gitthreads.errors import CommitError, ThreadError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.git.commit import commit_paths
 from gitthreads.git.process import literal, run
-from gitthreads.git.refs import other_worktrees, resolve_commit
+from gitthreads.git.refs import other_worktrees, read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.knowledge.standing import as_it_stands
-from gitthreads.ledger.file.location import ledger_path
-from gitthreads.ledger.file.storage import read_ledger
 from gitthreads.model import Entry, Thread
-from gitthreads.secrets import find_secrets, secrets_in_file
+from gitthreads.secrets import REDACTED, find_secrets
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import is_on
+from gitthreads.store.fragments.storage import remove_fragment
 from gitthreads.store.reading import load
-from gitthreads.store.scan import thread_paths
 from gitthreads.store.updating import read_after_git
 from gitthreads.system.files import read_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
 from gitthreads.threads.names.lookup import load_to_write
-from gitthreads.threads.names.new_id import slug_of
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write import learnings
 from gitthreads.threads.write.editing import title_note
@@ -86,8 +89,11 @@ def redact(
         before = document.thread
         target = None if entry is None else find_entry(before, entry)
         whole = whole or bool(target and text is None and not find_secrets(target.content))
-        erase = eraser_for(document, target, text, whole)
-        after = rewritten(repository, document, erase, target if whole else None)
+        returned = returned_fragments(document)
+        is_done = returned and whole and target and target.content == REDACTED
+        erase = Eraser() if is_done else eraser_for(document, target, text, whole)
+        after = rewritten(document, erase, target if whole and not is_done else None)
+        removed = sorted({*returned, *folded_copies(document, erase)})
         is_retitled = after.thread.title != before.title
         note = title_note(writer, before, "The title was redacted.") if is_retitled else None
         if document.changes:
@@ -96,12 +102,7 @@ def redact(
             if note:
                 after = parse_file(before.path, after.apply(Edit(note)))
             files = {before.path: (document.source.data, after.source.data)}
-        lessons = learnings.read_learnings(repository)
-        if (cleaned := erase(lessons.text)) != lessons.text:
-            files[learnings.learnings_path(repository)] = (lessons.data, lessons.encode(cleaned))
-        for path, (was, data) in files.items():
-            write_if_unchanged(confined(repository, path), data, was, path)
-        written = list(files)
+        written = write_redacted(repository, files, erase, removed)
         if note and document.changes:
             edit = Edit(note, title=after.thread.title)
             change = FragmentChange(
@@ -111,20 +112,54 @@ def redact(
             after, written = change.result, [*written, *change.files]
         writer.after_writing([before.path])
         _clean_waiting_index(repository, paths.folder_of(before.path), erase)
+    written += clean_ledger(repository, erase)
+    if not written:
+        hint = "name an ENTRY, or give the exact text with --text"
+        raise ThreadError(f"found nothing to redact in {before.id}", hint=hint)
     changed = [old for old, new in zip(before.entries, after.entries, strict=False) if old != new]
     result = Redacted(
         as_it_stands(after.thread),
         [old.number for old in changed],
         written,
         whole,
-        _is_committed(repository, before.path, changed, erase),
+        _is_committed(repository, before.path, changed, erase)
+        or _has_committed(repository, written, removed, erase),
     )
     try:
-        for notice in _other_copies(repository, document, erase):
+        for notice in other_copies(repository, document, erase):
             writer.notify(notice)
-        return _commit(writer, result, commit)
+        return _commit(writer, result, commit, names_thread=not is_in_name(document, erase))
     finally:
         _clear_caches(writer)
+
+
+def write_redacted(
+    repository: Repository, files: dict[str, tuple[bytes, bytes]], erase: Eraser, removed: list[str]
+) -> list[str]:
+    """Replace these files' bytes, clean the lessons, and remove fragments. Hold the lock."""
+    lessons = learnings.read_learnings(repository)
+    if (cleaned := erase(lessons.text)) != lessons.text:
+        files[learnings.learnings_path(repository)] = (lessons.data, lessons.encode(cleaned))
+    files = {
+        path: pair for path, pair in files.items() if path not in removed and pair[0] != pair[1]
+    }
+    for path, (was, data) in files.items():
+        write_if_unchanged(confined(repository, path), data, was, path)
+    for path in removed:
+        remove_fragment(repository, path)
+    return [*files, *removed]
+
+
+def _has_committed(
+    repository: Repository, written: list[str], removed: list[str], erase: Eraser
+) -> bool:
+    """Whether HEAD has a removed fragment, or the text in any other of these files."""
+    head = resolve_commit(repository, "HEAD")
+    for path in filterfalse(os.path.isabs, written):
+        text = ((head and read_at(repository, head, path)) or b"").decode(errors="replace")
+        if text and (path in removed or erase(text) != text):
+            return True
+    return False
 
 
 def _clean_waiting_index(repository: Repository, folder: str, erase: Eraser) -> None:
@@ -145,39 +180,21 @@ def _is_committed(repository: Repository, path: str, old: list[Entry], erase: Er
     return not set(old).isdisjoint(committed.entries) or erase.finds_in(committed)
 
 
-def _other_copies(repository: Repository, document: Document, erase: Eraser) -> Iterator[str]:
-    thread = document.thread
-    words = {slug_of(secret.lower()) for _, secret, _ in secrets_in_file(thread.title)}
-    if erase(thread.title) != thread.title and any(word[:20] in thread.id for word in words):
-        yield f"the file's name has it too; rename {thread.path} with `git mv`"
-    for error in document.skipped:
-        yield f"{error.path} could not be applied, so look for the text there yourself"
-    for path in thread_paths(repository):
-        with suppress(FileError):  # every listing names a file that cannot be read
-            other = None if path == thread.path else load(repository, path)
-            if other and erase.finds_in(other):
-                yield f"{other.summary.id} has the same text; redact it there too"
-    ledger = ledger_path(repository)
-    with suppress(GitthreadsError):  # `doctor` names a ledger that cannot be read
-        text = (read_ledger(repository, ledger) or b"").decode("utf-8", "replace")
-        if erase(text) != text:
-            how = f"edit it, and commit with `--trailer '{TRAILER}: REASON'`"
-            yield f"{ledger} has the same text; {how}"
-
-
-def _commit(writer: Writer, result: Redacted, commit: bool | None) -> Redacted:
+def _commit(
+    writer: Writer, result: Redacted, commit: bool | None, *, names_thread: bool
+) -> Redacted:
     """By default, only text that was committed needs a commit to take it back."""
     repository, path = writer.repository, result.thread.path
-    written = [*result.files, paths.index_path(paths.folder_of(path))]
+    written = [*filterfalse(os.path.isabs, result.files), paths.index_path(paths.folder_of(path))]
     states = changed_paths(repository, *written)
-    if staged := [name for name, state in states.items() if state in ("AM", "MM")]:
+    if staged := [name for name, state in states.items() if state in ("AM", "MM", "AD")]:
         # Otherwise the next commit would be of the staged copy, which has the text.
         run(repository, "add", "--", *map(literal, staged)).checked()
     lessons = learnings.learnings_path(repository)
     if lessons in result.files and not learnings.has_only_generated_changes(repository):
         writer.notify(f"{lessons} has other uncommitted edits, so commit it yourself")
         states.pop(lessons, None)
-    subject = one_line(f"threads: redact text in {result.thread.id}", 100)
+    subject = one_line("threads: redact text" + f" in {result.thread.id}" * names_thread, 100)
     trailer = f"{TRAILER}: text was redacted"
     words = ["--message", subject, "--trailer", trailer, "--", *states]
     command = f"`git commit {' '.join(map(shell_word, words))}`"

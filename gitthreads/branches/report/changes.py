@@ -10,7 +10,7 @@ from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.links import without_layout
-from gitthreads.formats.markdown.formatters import unformatted
+from gitthreads.formats.markdown.formatters import has_same_names, unformatted
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.clone import shallow_commits
@@ -224,7 +224,9 @@ def _in_layout_of(new: Thread, old: Thread) -> Thread:
     fresh = {without_layout(entry): entry for entry in set(new.entries) - set(old.entries)}
     entries = tuple(
         replace(now, number=entry.number)
-        if entry in gone and (now := fresh.pop(without_layout(entry), None))
+        if entry in gone
+        and (now := fresh.pop(without_layout(entry), None))
+        and has_same_names(entry.content, now.content)
         else entry
         for entry in old.entries
     )
@@ -232,5 +234,6 @@ def _in_layout_of(new: Thread, old: Thread) -> Thread:
 
 
 def is_reformatted(old: LedgerHit, new: LedgerHit) -> bool:
-    same_summary = unformatted(old.summary or "") == unformatted(new.summary or "")
+    was, now = old.summary or "", new.summary or ""
+    same_summary = unformatted(was) == unformatted(now) and has_same_names(was, now)
     return same_summary and old._replace(summary=new.summary) == new

@@ -14,7 +14,6 @@ from gitthreads.git.repository import Repository
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
-from gitthreads.secrets import mask
 from gitthreads.store.paths import folder_of
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, visible
@@ -268,7 +267,7 @@ def _decision_item(change: CodeChange) -> ReportItem:
     cited = change.citation
     details = [Detail("from", cited.source)]
     details += [Detail("code", "gone")] if cited.state == "gone" else []
-    text = one_line(mask(cited.content), 1000)
+    text = one_line(cited.content, 1000)
     return ReportItem(
         cited.kind, cited.described, text, details, "notice", change.path, change.line
     )

@@ -11,11 +11,14 @@ from itertools import combinations, product
 from gitthreads.branches.identity import is_same, written_entries
 from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.renamed import renamed_threads
+from gitthreads.branches.redact.copies import returned_fragments
 from gitthreads.branches.redact.past_redactions import TRAILER, changes_in, redactions
 from gitthreads.branches.report.changes import STAGED, Changes, MergeBase, find_base, is_reformatted
 from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.branches.report.pairing import pair_entries
+from gitthreads.branches.report.reverts import unreverted
 from gitthreads.errors import FileError, located
+from gitthreads.formats.markdown.formatters import unformatted
 from gitthreads.git.changes import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.commit import is_hook_of_rewrite
 from gitthreads.git.repository import Repository
@@ -31,7 +34,15 @@ from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.index_json import regenerate_index
 
-_WARNINGS = ("still-unreadable", "note-reworded", "index-stale", "reformatted", "secret")
+_WARNINGS = (
+    "still-unreadable",
+    "note-reworded",
+    "index-stale",
+    "reformatted",
+    "secret",
+    "revert-incomplete",
+)
+_SWAPPED = ": a formatter swapped `_` and `*` in a name; put them back, and run `gitthreads doctor`"
 
 
 @dataclass(frozen=True)
@@ -112,6 +123,8 @@ def verify(
             ):
                 findings.setdefault(finding.lost or finding, finding)
     found = [*findings.values(), *_stale_indexes(repository)]
+    for path, cause, hint in unreverted(repository, *span) if heads else ():
+        found.append(VerifyFinding("revert-incomplete", path, f"{cause}; {hint}"))
     errors = [finding for finding in found if finding.kind not in _WARNINGS]
     warnings = [finding for finding in found if finding.kind in _WARNINGS]
     return BranchVerification(start, len(files), errors, warnings, rewrites)
@@ -148,6 +161,9 @@ def _lost_content(changes: Changes) -> Iterator[VerifyFinding]:
         if current != hit and not (current and is_reformatted(hit, current)):
             how = "changed" if current else "removed"
             message = f"the hit {hit.thread} ({hit.class_name}, PR #{hit.pr}) was {how}"
+            if current and hit.summary != current.summary:
+                said = {unformatted(one.summary or "") for one in (hit, current)}
+                message += _SWAPPED * (len(said) == 1)
             line = ledger.line_of(current) if current else None
             yield VerifyFinding(f"hit-{how}", path, message, line, hit)
 
@@ -175,6 +191,8 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Verify
             kind, how = ("note-reworded", "reworded") if edited else (kind, how)
         about = one_line(f"{entry.type} by {entry.author}, {entry.timestamp or 'undated'}", 100)
         message = f"entry {entry.number} ({about}) was {how}"
+        if edited and unformatted(entry.content) == unformatted(edited.content):
+            message += _SWAPPED if entry.content != edited.content else ""
         line = changes.entry_line(new.path, edited) if edited else None
         # A typed note is identified by its date: its text may have grown since the base.
         lost = (old.id, entry.timestamp) if entry.prose else (old.opened, entry)
@@ -216,6 +234,10 @@ def _damage(repository: Repository, changes: Changes) -> Iterator[VerifyFinding]
 def _undone_redactions(
     repository: Repository, changes: Changes, heads: list[str]
 ) -> Iterator[VerifyFinding]:
+    for document in changes.documents.values():
+        step = f"run `gitthreads redact {shell_word(document.summary.id)}`"
+        for path in returned_fragments(document):
+            yield VerifyFinding("redaction-undone", path, f"it brings redacted text back; {step}")
     threads = [new for _, new in changes.threads if new]
     suspects = (entry for thread in threads for entry in written_entries(thread))
     for redaction, thread in product(redactions(repository, heads, suspects), threads):

@@ -2,7 +2,6 @@
 
 import re
 
-from gitthreads.briefing.excerpts import quoted
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.process import Process, ask
 from gitthreads.git.refs import current_branch, operation_in_progress
@@ -35,7 +34,7 @@ def _lines(repository: Repository, dirty: list[str]) -> list[str]:
     tag = describing.wait()
     operation = operation_in_progress(repository)
     branch = one_line(current_branch(repository) or "none (detached HEAD)", 100)
-    commits = "; ".join(quoted(line, 72) for line in log.text.split("\n"))
+    commits = "; ".join(one_line(line, 72) for line in log.text.split("\n"))
     return [
         f"- Branch: {branch}" + (f", with a {operation} in progress" if operation else ""),
         f"- Uncommitted: {plural(len(dirty), 'file')}" + (f" ({named})" if dirty else ""),
@@ -54,7 +53,7 @@ def _remote(repository: Repository) -> str:
     tracked = (name for name in addresses if upstream.ok and upstream.text.startswith(f"{name}/"))
     name = next(tracked, next(iter(addresses)))
     address = re.sub(r"(?<=://)[^/]*@", "", addresses[name])  # it may hold a token
-    facts = [f"{one_line(name)} ({quoted(address, 120)})"]
+    facts = [f"{one_line(name)} ({one_line(address, 120)})"]
     if upstream.ok:
         behind = ask(repository, "rev-list", "--count", "HEAD..@{upstream}").text
         lag = f", {behind} behind it" if behind.strip("0") else ""

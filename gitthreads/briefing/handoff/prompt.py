@@ -7,7 +7,6 @@ from functools import partial
 from itertools import accumulate
 
 from gitthreads.briefing.budget import Line, most_that_fit
-from gitthreads.briefing.excerpts import quoted
 from gitthreads.briefing.handoff.git_state import git_state
 from gitthreads.briefing.handoff.project import ProjectFacts
 from gitthreads.briefing.handoff.threads import ACTIONS, CLOSED, CONSTRAINTS, NAMED, ThreadLines
@@ -17,7 +16,6 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary
-from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER
@@ -124,7 +122,7 @@ class _HandoffBuilder:
             ),
             _FOLLOW_UPS: self._follow_ups(project.backlogs()) or ["None recorded."],
         }
-        self._facts = {name: list(map(mask, lines)) for name, lines in facts.items()}
+        self._facts = facts
 
     def fit(self) -> Handoff:
         """Shorten the project's facts until the rest fits, or has over half the budget."""
@@ -145,7 +143,7 @@ class _HandoffBuilder:
     def _candidates(self) -> list[Line]:
         """The most-hit rules have a third of the budget, and whatever the threads leave."""
         rules = [
-            Line(_RULES, "", quoted(f"- `{name}`: {text}")) for name, text in self._rules.landed
+            Line(_RULES, "", one_line(f"- `{name}`: {text}")) for name, text in self._rules.landed
         ]
         sizes = accumulate(len(rule.text) + 1 for rule in rules)
         first = sum(size <= self._budget // 3 for size in sizes)
@@ -247,7 +245,7 @@ def _trimmed(lines: list[str], kept: int) -> list[str]:
 
 def _whole_paths(reading: list[str], kept: int) -> list[str]:
     more = f" (+{len(reading) - kept})" if reading[kept:] else ""
-    return [f"- {one_line(mask(', '.join(reading[:kept])))}{more}"]
+    return [f"- {one_line(', '.join(reading[:kept]))}{more}"]
 
 
 def _verdicts(store: ThreadStore) -> dict[str, str]:

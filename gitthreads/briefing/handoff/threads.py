@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.budget import Line, lines_of, once_each
 from gitthreads.briefing.digest import size_of, wait_state
-from gitthreads.briefing.excerpts import excerpt, quoted
+from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Summary
@@ -102,7 +102,7 @@ class ThreadLines:
         kind = thread.label or f"{thread.status}, {size_of(thread)}".removesuffix(", 0 entries")
         caveat = self._overview.caveat(thread)
         lines = [
-            f"### {one_line(thread.id)}: {quoted(thread.title, 120)}",
+            f"### {one_line(thread.id)}: {one_line(thread.title, 120)}",
             f"{kind}, last active {thread.last_active_on or 'unknown'}{caveat}",
         ]
         if thread.wait:
@@ -111,7 +111,7 @@ class ThreadLines:
 
     def _wait_facts(self, thread: Summary) -> str:
         owner = thread.wait and thread.wait.owner
-        owned = f", owner {quoted(owner, 40)}" if owner and owner != "unknown" else ""
+        owned = f", owner {one_line(owner, 40)}" if owner and owner != "unknown" else ""
         return wait_state(thread, self._verdicts.get(thread.id)) + owned
 
     def _presses(self, thread: Summary) -> bool:
@@ -122,7 +122,7 @@ class ThreadLines:
     def _naming(self, thread: Summary) -> Line:
         state = self._wait_facts(thread) if thread.wait else thread.last_active_on or "undated"
         facts = f"{thread.status}; {state}{self._overview.caveat(thread)}"
-        text = f"- {one_line(thread.id)}: {quoted(thread.title, 60)} ({facts}){_why(thread)}"
+        text = f"- {one_line(thread.id)}: {one_line(thread.title, 60)} ({facts}){_why(thread)}"
         return Line(thread.path, NAMED, text)
 
     def _constraints(self, briefs: list[Brief], count: int) -> tuple[list[Line], list[Line]]:
@@ -198,7 +198,7 @@ class ThreadLines:
         shown += [(name, item) for name, item in rest if "topic" not in item.attributes and name]
         shown.sort(key=lambda pair: not update_day(pair[0]))
         return lines + [
-            Line(brief.thread.path, quoted(name, 60), excerpt(item.text, 160))
+            Line(brief.thread.path, one_line(name, 60), excerpt(item.text, 160))
             for name, item in shown[: 3 if detail else 1]
             if "code" not in item.attributes
         ]
@@ -207,7 +207,7 @@ class ThreadLines:
         thread = brief.thread
         verdict = " ".join(brief.say(point, 200) for point in brief.verdict[:1])
         text = f"- {one_line(thread.id)} ({thread.last_active_on}): "
-        return Line(CLOSED, "", text + (verdict or quoted(thread.title, 80)))
+        return Line(CLOSED, "", text + (verdict or one_line(thread.title, 80)))
 
 
 def _why(thread: Summary) -> str:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from gitthreads.branches.report.layout import ReportItem, ReportLayout
 from gitthreads.cli.render.output import console
-from gitthreads.text import one_line, visible
+from gitthreads.text import one_line, printable, visible
 
 _LEVELS = {"error": "red", "warning": "yellow"}
 _DETAILS = {"warning": "bold yellow", "hit": "dim", "was": "dim"}
@@ -39,7 +39,7 @@ def _parts(item: ReportItem) -> list[RenderableType]:
         table.add_column(no_wrap=True)
         table.add_column(overflow="fold")  # a command is never cut
         for label, text, command in item.details:
-            shown = visible(text) if command else one_line(text)
+            shown = printable(visible(text)) if command else one_line(text)
             look = _DETAILS.get(label, "")
             table.add_row(Text(f"{label}:" if label else "", look or "cyan"), Text(shown, look))
         parts.append(Padding(table, (0, 0, 0, 4), expand=False))

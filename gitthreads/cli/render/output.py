@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, TextIO
 
 from gitthreads.config import environment
 from gitthreads.errors import FileError, GitthreadsError, Note
-from gitthreads.text import printable
+from gitthreads.secrets import has_clue, mask_data
+from gitthreads.text import printable, without_controls
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -26,9 +27,16 @@ def say(text: str) -> None:
     _write(sys.stdout, printable(text) + "\n")
 
 
+def say_unmasked(text: str, stream: TextIO) -> None:
+    """Only for a command that someone is asked to approve."""
+    _write(stream, without_controls(text) + "\n")
+
+
 def say_json(fields: Mapping[str, object]) -> None:
     """Print the one JSON object of a `--json` run."""
     text = json.dumps({"version": 1, **fields}, ensure_ascii=False)
+    if has_clue(text):  # visiting every value would slow a long listing
+        text = json.dumps(mask_data({"version": 1, **fields}), ensure_ascii=False)
     if not text.isprintable():  # json leaves DEL, C1 controls and direction overrides as they are
         text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
     _write(sys.stdout, text + "\n")

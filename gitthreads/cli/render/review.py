@@ -48,7 +48,7 @@ def show_findings(findings: Findings) -> None:
         heading.append(
             f"  {one_line(comment.author.login) if comment.author else 'deleted'}", "dim"
         )
-        for line in (heading, Text(f"  {one_line(comment.body[:1000])}", style)):
+        for line in (heading, Text(f"  {one_line(comment.body, 1000)}", style)):
             screen.print(line, no_wrap=True, overflow="ellipsis")
 
     for thread in sorted(findings.threads, key=lambda thread: not thread.is_resolved):

@@ -9,7 +9,6 @@ from rich.text import Text
 from gitthreads.briefing.digest import size_of
 from gitthreads.cli.render.output import console
 from gitthreads.model import Status, Summary
-from gitthreads.secrets import mask
 from gitthreads.text import one_line, printable
 
 STATUS_STYLES = {Status.IN_PROGRESS: "yellow", Status.OPEN: "cyan", Status.RESOLVED: "green"}
@@ -65,9 +64,9 @@ def _thread_lines(thread: Summary, detail: str, style: str, width: int) -> list[
     facts = f"{size_of(thread)}  {day:>10}"
     gap = width - 2 - cell_len(name) - len(facts)
     first = Text.assemble("  ", (name, style))
-    second = Text(f"    {one_line(mask(thread.title))}")
+    second = Text(f"    {one_line(thread.title)}")
     if thread.tags:
-        second.append(f"  {one_line(mask(', '.join(thread.tags)))}", "magenta")
+        second.append(f"  {one_line(', '.join(thread.tags))}", "magenta")
     lines = [first, second] if second.plain.strip() != name else [first]
     if gap > 0:
         first.append(" " * gap + facts, "dim")

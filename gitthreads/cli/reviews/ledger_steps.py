@@ -146,7 +146,8 @@ def report(ledger: Ledger, arguments: Arguments) -> int:
     elif on_terminal():
         from rich.text import Text
 
-        console().print(*(Text.assemble(*line) for line in text_lines(result)), sep="\n")
+        lines = ([(printable(text), style) for text, style in one] for one in text_lines(result))
+        console().print(*(Text.assemble(*line) for line in lines), sep="\n")
     else:
         say(result.text())
     return 0
@@ -224,5 +225,5 @@ def _print_table(rows: Sequence[Sequence[object]], titles: Sequence[str], when_e
     for title, sample in zip(titles, rows[0], strict=True):
         table.add_column(title, justify="right" if isinstance(sample, int) else "left")
     for row in rows:
-        table.add_row(*map(str, row))
+        table.add_row(*(printable(str(cell)) for cell in row))
     console().print(table)

@@ -19,7 +19,7 @@ from gitthreads.review.round.replies import ThreadResult
 from gitthreads.review.round.settle import Settlement
 from gitthreads.review.summary import describe_remaining
 from gitthreads.review.verdict import Verdict
-from gitthreads.text import plural, printable
+from gitthreads.text import plural, without_controls
 
 
 def infer(loop: ReviewLoop, arguments: Arguments) -> int:
@@ -71,7 +71,9 @@ def plan(loop: ReviewLoop, arguments: Arguments) -> int:
     text = json.dumps(fields, indent=2, ensure_ascii=False)
     # `say` would spell a control character in a way that JSON cannot read.
     say_result(
-        arguments.json, fields, text if printable(text) == text else json.dumps(fields, indent=2)
+        arguments.json,
+        fields,
+        text if without_controls(text) == text else json.dumps(fields, indent=2),
     )
     return 0
 

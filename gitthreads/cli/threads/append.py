@@ -9,7 +9,6 @@ from gitthreads.knowledge.citing import from_attributes
 from gitthreads.knowledge.standing import as_it_stands, statements_of
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Thread
-from gitthreads.secrets import mask
 from gitthreads.text import one_line
 from gitthreads.threads.names.lookup import load_named
 from gitthreads.threads.write.appending import DEFAULT_TYPE, append_entry, retire
@@ -130,4 +129,4 @@ def _retire(arguments: Arguments) -> int:
 def _name_targets(verb: str, statements: list[Statement], ids: list[str]) -> None:
     for one in statements:
         if one.id in ids:
-            say(f'{verb}: "{one_line(mask(one.text), 100)}"')
+            say(f'{verb}: "{one_line(one.text, 100)}"')

@@ -20,6 +20,7 @@ def declare_index(parser: Parser) -> None:
 
 def declare_commit(parser: Parser) -> None:
     parser.add_argument("-m", "--message", metavar="MSG", help="default: names the threads")
+    parser.takes_allow_secret()
     parser.runs(_commit, 'commit -m "Note what the load test showed"')
 
 

@@ -5,7 +5,6 @@ from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
 from gitthreads.model import Thread
-from gitthreads.secrets import mask
 from gitthreads.text import one_line
 from gitthreads.threads.write.editing import edit_thread
 
@@ -26,7 +25,7 @@ def _edit(arguments: Arguments) -> int:
 
     def show(thread: Thread) -> None:
         tags = f" [{', '.join(thread.tags)}]" if thread.tags else ""
-        say(one_line(mask(f"{thread.id}: {thread.title}{tags}")))
+        say(one_line(f"{thread.id}: {thread.title}{tags}"))
 
     return report_write(
         arguments,

@@ -6,7 +6,6 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
 from gitthreads.cli.threads.filters import add_filters, filters_of
 from gitthreads.model import Status, Summary
-from gitthreads.secrets import mask
 from gitthreads.store.dates import with_dates
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.text import one_line, plural
@@ -70,7 +69,7 @@ def _detail(thread: Summary, places: list[str]) -> str:
     """A row's last part: the resolution or the wait's state, and where the thread is."""
     parts = []
     if not thread.active:
-        parts.append(one_line(mask(thread.resolution or ""), 100))
+        parts.append(one_line(thread.resolution or "", 100))
     elif thread.wait:
         parts.append(f"waiting, {wait_state(thread)}")
         parts.append(wait_facts(thread.wait, beside=thread.title))
@@ -83,8 +82,6 @@ def _line(thread: Summary, detail: str) -> str:
     facts = [thread.last_active_on or "undated"]
     if thread.active:
         facts.insert(0, size_of(thread))
-    tags = f" [{one_line(mask(', '.join(thread.tags)), 80)}]" if thread.tags else ""
-    line = (
-        f"  {one_line(thread.id)}: {one_line(mask(thread.title), 100)}{tags} ({', '.join(facts)})"
-    )
+    tags = f" [{one_line(', '.join(thread.tags), 80)}]" if thread.tags else ""
+    line = f"  {one_line(thread.id)}: {one_line(thread.title, 100)}{tags} ({', '.join(facts)})"
     return f"{line} — {detail}" if detail else line

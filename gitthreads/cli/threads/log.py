@@ -12,7 +12,6 @@ from gitthreads.cli.common import (
 )
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say_json
-from gitthreads.secrets import mask
 from gitthreads.text import one_line
 from gitthreads.threads.log import LogEntry, read_log
 
@@ -55,8 +54,8 @@ def _text(row: LogEntry) -> str:
     place = f"typed by hand [{row.kind}] ({', '.join(facts)})"
     if row.entry.number:
         place = f"entry {row.entry.number} [{row.kind}] ({', '.join([row.entry.author, *facts])})"
-    head = one_line(mask(f"{row.thread.id}, {place}"))
+    head = one_line(f"{row.thread.id}, {place}")
     if origin := row.statement.origin:
         about = f" ({row.statement.status})" * bool(row.statement.status)
         head = one_line(f"{origin} [{row.kind}]{about}: {row.thread.title}")
-    return f"  {head}\n{indented(mask(row.entry.content), 4)}"
+    return f"  {head}\n{indented(row.entry.content, 4)}"

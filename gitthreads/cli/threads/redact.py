@@ -33,7 +33,8 @@ def _redact(arguments: Arguments) -> int:
         whole=arguments.whole,
         commit=arguments.commit,
     )
-    places = [*(f"entry {number}" for number in done.entries), *done.files[1:]]
+    others = (path for path in done.files if path != done.thread.path)
+    places = [*(f"entry {number}" for number in done.entries), *others]
     said = f"{done.thread.id}: redacted {', '.join(places) or 'its text'}"
     said += f"; committed {done.commit[:7]}" if done.commit else ""
     if done.in_history:

@@ -6,7 +6,6 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
 from gitthreads.recall.commits import commit_text
 from gitthreads.recall.why import Why, why
-from gitthreads.secrets import mask
 from gitthreads.text import one_line, plural, shell_word
 
 _NOTE_CHARACTERS = 1000
@@ -47,12 +46,10 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
             (one_line(note.described), "" if note.origin and note.state == UNKNOWN else note.state)
             for note in (first, *others)
         ]
-        items.append(
-            (first.kind, first.source, places, one_line(mask(first.content), _NOTE_CHARACTERS))
-        )
+        items.append((first.kind, first.source, places, one_line(first.content, _NOTE_CHARACTERS)))
     for rule in known.rules:
         source = f"{rule.class_name}, {plural(len(rule.sites), 'hit')} here"
-        items.append(("rule", source, [], one_line(mask(rule.text))))
+        items.append(("rule", source, [], one_line(rule.text)))
     for commit in known.commits:
         source = one_line(f"{commit.id[:8]}, {commit.date}, {commit.author}")
         items.append(("commit", source, [], commit_text(commit)))

@@ -8,7 +8,6 @@ from gitthreads.briefing.digest import deadline_text, wait_facts
 from gitthreads.cli.common import add_ref, open_store, report_problems, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say_json
-from gitthreads.secrets import mask
 from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line
 from gitthreads.times import parse_seconds
@@ -74,14 +73,14 @@ def _print(arguments: Arguments, checks: Checks, verbose: bool) -> None:
         say_json(checks.to_json())
     elif checks:
         ordered = sorted(checks, key=lambda check: _WORST_FIRST.index(check.verdict))
-        say_laid_out(mask("\n".join(line for one in ordered for line in _lines(one, verbose))))
+        say_laid_out("\n".join(line for one in ordered for line in _lines(one, verbose)))
 
 
 def _lines(check: Check, verbose: bool) -> list[str]:
     late = ", past deadline" if check.overdue and check.verdict in ("broken", "untrusted") else ""
     where = f" in {one_line(', '.join(check.where), 80)}" if check.where else ""
     details = [wait_facts(check.wait)] if verbose else []
-    details.append(one_line(mask(check.why or ""), 200))
+    details.append(one_line(check.why or "", 200))
     if verbose or check.detail not in ("exit 0", "exit 1"):
         details.append(one_line(check.detail))
     if verbose:

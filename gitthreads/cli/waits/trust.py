@@ -1,12 +1,16 @@
 """The `trust` command: approving shell predicates, and revoking approvals."""
 
+import re
+import sys
+
 from gitthreads.cli.common import add_ref, open_store, report_problems
 from gitthreads.cli.inputs import can_prompt, prompt
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import remark, say, say_json, say_result
+from gitthreads.cli.render.output import remark, say, say_json, say_result, say_unmasked
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
+from gitthreads.secrets import find_secrets, mask
 from gitthreads.text import one_line, plural, visible
 from gitthreads.threads.listing import list_threads
 from gitthreads.threads.reading import get_thread
@@ -67,8 +71,12 @@ def _approve(
     for thread in pending:
         # What is approved is the text that was shown, even if the file changes meanwhile.
         predicate = _predicate(thread)
-        lines = visible(predicate).split("\n")
-        show("\n".join([f"{one_line(thread.id)} runs:", *(f"  | {line}" for line in lines)]))
+        # A mask may hide a plain word, but nothing that a shell would act on.
+        hidden = "".join(predicate[start:end] for start, end, _ in find_secrets(predicate))
+        is_inert = not re.search(r"[^\w.+/%=@:-]", hidden)
+        lines = visible(mask(predicate) if is_inert else predicate).split("\n")
+        text = "\n".join([f"{one_line(thread.id)} runs:", *(f"  | {line}" for line in lines)])
+        say_unmasked(text, sys.stderr if arguments.json else sys.stdout)
         programs = hash_programs(repository, predicate)
         for name in programs:
             show(f"  and so the program {one_line(visible(name))}, as it is now")

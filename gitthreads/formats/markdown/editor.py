@@ -19,7 +19,7 @@ from gitthreads.formats.markdown.outline import Heading
 from gitthreads.formats.markdown.prose import write_prose
 from gitthreads.formats.markdown.questions import is_question_heading, question_line
 from gitthreads.model import Entry, Status, short_hash, standing_resolutions
-from gitthreads.text import first_line, one_line
+from gitthreads.text import first_line, joined_lines
 
 
 def new_markdown(draft: Draft, thread_id: str) -> bytes:
@@ -27,7 +27,7 @@ def new_markdown(draft: Draft, thread_id: str) -> bytes:
     heading = draft.title
     if any(char < " " for char in heading):  # a heading is one line of text
         front.append(f"title: {scalar(heading)}")
-        heading = one_line(heading)
+        heading = joined_lines(heading)
     if draft.tags:
         front += tag_lines(draft.tags)
     day = draft.timestamp[:10]

@@ -3,6 +3,7 @@
 import re
 
 from gitthreads.formats.links import take_anchors
+from gitthreads.formats.markdown.formatters import protected, unprotected
 from gitthreads.model import Entry
 
 _HEAD = re.compile(
@@ -10,6 +11,8 @@ _HEAD = re.compile(
     r"\(([0-9]{4}-[0-9]{2}-[0-9][^,()]*), ([^()]*)\):(?: |$)"
 )
 _LONGEST_HEAD = 200  # lines
+# Says that the backslashes before `*` and `_` are ours. In any other entry they are the author's.
+_ESCAPED = "escaped"
 
 
 def starts_entry(line: str) -> bool:
@@ -52,6 +55,9 @@ def parse_entry(lines: list[str], number: int) -> Entry:
             for line in lines[1:]
         )
         content = "\n".join([content, *continuation])
+    if attributes.get(_ESCAPED) == "marks":
+        del attributes[_ESCAPED]
+        content = unprotected(content)
     return Entry(
         timestamp=head[2],
         author=_unescape(author),
@@ -67,7 +73,9 @@ def parse_entry(lines: list[str], number: int) -> Entry:
 def render_entry(entry: Entry) -> list[str]:
     pairs = entry.stored_attributes.items()
     links = "".join(f", {key} {_escape(str(value))}" for key, value in pairs)
-    first, *continuation = entry.content.split("\n")
+    if (content := protected(entry.content)) != entry.content:
+        links += f", {_ESCAPED} marks"
+    first, *continuation = content.split("\n")
     head = f"- **{entry.type}** ({entry.timestamp}, {_escape(entry.author)}{links}): {first}"
     # Indented text cannot be mistaken for a heading, a fence, a conflict marker or an entry.
     return [head, *(f"  {line}" if line else "" for line in continuation)]

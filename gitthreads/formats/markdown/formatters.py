@@ -8,6 +8,16 @@ from itertools import combinations, product
 _CODE = r"(?ms)^[ \t]*(```+|~~~+) ?\w[^\n]*\n(.*?)^[ \t]*\1"
 _RULE_OR_FENCE = r"(?m)^[ \t>]*(?:[-=*_|: \t]{3,}|```+|~~~+)$"
 _LINE_MARKERS = r"(?m)^(?:[ \t]*(?:>|(?:[-*+]|#{1,6}|[0-9]{1,9}[.)])(?=\s)))+"
+# Around whole words, and not a name such as `__init__`.
+_EMPHASIS = (
+    r"(?<![\w/.*\\])(?!__\w+__)(?P<mark>\*{1,3}+|_{1,3}+)(?![\s./,])"
+    r"(?P<inside>(?s:.){1,2000}?)(?<![\s/\\])(?P=mark)(?![\w/*]|\.\w)"
+)
+# Code, an escape, a bullet or a rule.
+_VERBATIM = (
+    r"(?m)(?<![`~])(?P<fence>`++|~{3,}+)(?s:.){1,20000}?(?P=fence)|\\++[*_]?"
+    r"|^[ \t>]*+(?:\* |[*_ ]{3,}+$)"
+)
 # What a formatter leaves, and what it may have found there.
 _CHANGES = (
     (r"\*\*([^*\s][^*]*)\*\*", (r"__\1__",)),
@@ -21,6 +31,45 @@ _CHANGES = (
     (r"(?<=[.:!?]) ", ("  ",)),
 )
 _LONGEST = 4000
+
+
+def protected(text: str) -> str:
+    """With a backslash before each `*` and `_` that a formatter would turn into the other.
+
+    Those are pairs that make no ordinary emphasis, as in `__init__.py` or `a/*.py and b/*.js`.
+    """
+    if text.count("*") < 2 and text.count("__") < 2:
+        return text
+    marks: list[str] = []
+
+    def escape(found: re.Match[str]) -> str:
+        if found["inside"]:
+            return found["mark"] + re.sub(pattern, escape, found["inside"]) + found["mark"]
+        if not found["loose"]:
+            return found[0]
+        marks.append(found[0][:2])
+        return "".join(f"\\{char}" for char in found[0])
+
+    pattern = rf"{_VERBATIM}|{_EMPHASIS}|(?P<loose>\*|(?<![^\W_])_+|_+(?![^\W_]))"
+    escaped = re.sub(pattern, escape, re.sub(r"(?<!\\)(\\++)([*_])", r"\1\1\\\2", text))
+    is_at_risk = marks.count("*") > 1 or marks.count("__") > 1
+    return escaped if is_at_risk and unprotected(escaped) == text else text
+
+
+def unprotected(text: str) -> str:
+    return re.sub(r"(?<!\\)(\\++)(?=[*_])", lambda run: run[0][: len(run[0]) // 2], text)
+
+
+def has_same_names(old: str, new: str) -> bool:
+    """Whether, emphasis aside, no `_` became `*` or the reverse, as in `**init**.py`."""
+
+    def marks(text: str) -> list[str]:
+        text, count = re.sub(_LINE_MARKERS, " ", re.sub(_RULE_OR_FENCE, " ", unprotected(text))), 1
+        while count:
+            text, count = re.subn(_EMPHASIS, r"\g<inside>", text)
+        return re.findall("[*_]", text)
+
+    return marks(old) == marks(new)
 
 
 def unformatted(text: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from gitthreads.ledger.errors import OverBudgetError, RefusedValueError
-from gitthreads.text import one_line, printable
+from gitthreads.text import one_line, without_controls
 from gitthreads.times import parse_timestamp
 
 TEXT_LIMIT = 1024
@@ -110,7 +110,7 @@ def accepted(field: str, value: str) -> str:
     cause = why_invalid(field, stored)
     if cause is None and not stored.strip():
         cause = f"the {field} is empty"
-    if cause is None and printable(stored) != stored:
+    if cause is None and without_controls(stored) != stored:
         cause = f"the {field} must be UTF-8 with no line separator or direction override"
     if cause:
         raise RefusedValueError(f'refused "{one_line(value, 60)}": {cause}')

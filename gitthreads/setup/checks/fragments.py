@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gitthreads.branches.reconcile.conflicted import FRAGMENTS, fragments_would_help
+from gitthreads.branches.report.reverts import unreverted
 from gitthreads.git.repository import Repository
-from gitthreads.git.work_tree.conflicts import unmerged
+from gitthreads.git.work_tree.conflicts import merging_heads, unmerged
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
 from gitthreads.ledger.file.location import versioned
 from gitthreads.setup.checks.finding import Finding, from_error
@@ -29,6 +30,8 @@ def fragments(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding("sparse", "error", cause, hint)
     if folder.is_on(repository):
         yield from _outside_git(repository)
+        for path, cause, hint in unreverted(repository, *merging_heads(repository)):
+            yield Finding("reverted", "warning", cause, hint, path)
         return
     ledger = versioned(snapshot.ledger)
     conflicts = unmerged(repository, *paths.FOLDERS, *ledger, *learnings.PATHS)

@@ -1,8 +1,10 @@
 """Fragments whose thread was moved or renumbered, and giving them its new name."""
 
+import os
 from contextlib import suppress
 
 from gitthreads.errors import FileError
+from gitthreads.formats.document import Document
 from gitthreads.formats.fragments.change import Change, uid_of
 from gitthreads.formats.fragments.text import Fragment
 from gitthreads.git.repository import Repository
@@ -16,7 +18,7 @@ from gitthreads.store.fragments.storage import (
     write_fragment,
 )
 from gitthreads.store.packages import every_folder
-from gitthreads.store.reading import load, load_threads
+from gitthreads.store.reading import load, load_threads, parse_thread
 from gitthreads.store.scan import thread_paths
 
 
@@ -40,6 +42,32 @@ def follow_moves(repository: Repository) -> list[tuple[str, str]]:
             remove_fragment(repository, old.path)
             moved.append((old.path, new.path))
     return moved
+
+
+def with_orphans(repository: Repository, document: Document) -> Document:
+    """The thread, with the fragments that it left under its old name when it was moved."""
+    path, adopted = document.summary.path, []
+    for key, names in folder.listing(repository).items():
+        if key.endswith(folder.LEDGER) or _is_in_usual_place(repository, key, names[0]):
+            continue
+        first = parse_files(folder.read_files(repository, names[:1]))[0]
+        with suppress(FileError):
+            is_orphan = first and not os.path.lexists(repository.path(first[0].target))
+            if is_orphan and _is_of(Change(first[0]), document.thread):
+                adopted += names
+    if not adopted:
+        return document
+    files = folder.read_files(repository, [*adopted, *folder.fragment_paths(repository, path)])
+    return parse_thread(repository, path, (document.unfolded or document).source.data, files)
+
+
+def _is_in_usual_place(repository: Repository, key: str, name: str) -> bool:
+    """Whether a fragment's name alone leads to its thread, which saves reading it."""
+    stem = name.rpartition("/")[2].rsplit(".", 3)[0]
+    guesses = (paths.path_of(stem, kt) for kt in (False, True))
+    return any(
+        folder.key_of(one) == key and os.path.lexists(repository.path(one)) for one in guesses
+    )
 
 
 def _orphans(repository: Repository) -> list[Change]:

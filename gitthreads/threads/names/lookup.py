@@ -11,6 +11,7 @@ from gitthreads.model import Summary
 from gitthreads.sources import threads
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_fragment_path
+from gitthreads.store.fragments.orphans import with_orphans
 from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
 from gitthreads.store.sparse import checkout_hint, hidden_threads
@@ -24,7 +25,7 @@ def load_named(repository: Repository, ref: str, *, strict: bool = False) -> Doc
     document = load(repository, resolve(repository, ref, strict=strict))
     if document is None:
         raise _no_such_thread(repository, ref, {})
-    return document
+    return with_orphans(repository, document)
 
 
 def load_to_write(repository: Repository, ref: str, notify: Callable[[str], None]) -> Document:

@@ -10,7 +10,6 @@ from gitthreads.knowledge.duplicates import DUPLICATE_OF, survivor_of
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.knowledge.statement import disagreements
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
-from gitthreads.secrets import mask
 from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
@@ -161,7 +160,7 @@ def _left_open(thread: Thread) -> list[str]:
     }
     remarks = []
     for noun, items in unfinished.items():
-        lines = [f"  {name}  {one_line(mask(text), 100)}" for name, text in items[:_NAMED]]
+        lines = [f"  {name}  {one_line(text, 100)}" for name, text in items[:_NAMED]]
         lines += [f"  and {len(items) - _NAMED} more"] if items[_NAMED:] else []
         heading = f"{thread.id} is closed with {plural(len(items), f'open {noun}')}:"
         remarks += ["\n".join([heading, *lines])] if items else []

@@ -15,6 +15,7 @@ from gitthreads.store.fragments.folder import threads_of
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import load
 from gitthreads.store.scan import thread_paths
+from gitthreads.store.secret_guard import screen
 from gitthreads.system.files import read_file
 from gitthreads.text import one_line, plural
 from gitthreads.threads.store import ThreadStore
@@ -24,6 +25,9 @@ from gitthreads.threads.write.learnings import has_only_generated_changes, learn
 def commit_changes(store: ThreadStore, message: str | None = None) -> str | None:
     """Commit the changed thread, index and ledger files; return the commit's id, if any."""
     repository = store.repository
+    if cause := screen(repository, {"the message": message}):
+        store.notify(f"{cause}, and is committed; if it is real, revoke it")
+    is_own = bool(message)
     book = Ledger(repository)
     ledger = book.path
     learnings = learnings_path(repository)
@@ -63,7 +67,7 @@ def commit_changes(store: ThreadStore, message: str | None = None) -> str | None
         )
         subject = [named] if threads or not evidence else []
         message = "\n\n".join([*subject, *evidence])
-    return commit_paths(repository, [*ours, *waiting], message)
+    return commit_paths(repository, [*ours, *waiting], message, is_screened=is_own)
 
 
 def _name_ignored(store: ThreadStore, ignored: list[str]) -> None:

@@ -6,7 +6,6 @@ from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.duplicates import DUPLICATE, duplicate_notes, survivor_of
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.model import Thread
-from gitthreads.secrets import mask
 from gitthreads.text import one_line, shell_word
 from gitthreads.threads.write.writer import Writer
 
@@ -20,7 +19,7 @@ def check_survivor(survivor: Thread, duplicate: Thread) -> None:
 
 
 def link_edit(writer: Writer, survivor: Thread, duplicate: Thread) -> Edit:
-    title = one_line(mask(duplicate.title), 200)
+    title = one_line(duplicate.title, 200)
     text = f'{reference_to(duplicate)} ("{title}") was closed as a duplicate of this thread.'
     return Edit(writer.entry(survivor, "note", text, **{DUPLICATE: duplicate.id}))
 

@@ -6,8 +6,7 @@ from gitthreads.errors import Note, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.model import FORMER_TITLE, Entry, Thread, short_hash
-from gitthreads.secrets import mask
-from gitthreads.text import one_line
+from gitthreads.text import joined_lines, one_line
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.validation import clean_tags, clean_text
 from gitthreads.threads.write.writer import Writer, writer_for
@@ -25,7 +24,7 @@ def edit_thread(
 ) -> Thread:
     """Change a thread's title, add `tags` and remove `untags`. Its id stays."""
     writer = writer_for(store, author, commit)
-    new_title = None if title is None else one_line(clean_text(title, "the title"))
+    new_title = None if title is None else joined_lines(clean_text(title, "the title"))
     adding, removing = clean_tags(tags), {tag.casefold(): tag for tag in clean_tags(untags)}
     if new_title is None and not adding and not removing:
         raise UsageError("nothing to change", hint="give --title, --tag or --untag")
@@ -44,7 +43,7 @@ def edit_thread(
             untags=[tag for tag in thread.tags if tag.casefold() in removing],
         )
         if new_title not in (None, thread.title):
-            text = f'Retitled: it was "{one_line(mask(thread.title), 200)}".'
+            text = f'Retitled: it was "{one_line(thread.title, 200)}".'
             edit.entry, edit.title = title_note(writer, thread, text), new_title
         if not (edit.entry or edit.tags or edit.untags):
             writer.notify(Note("nothing changed"))

@@ -106,7 +106,7 @@ def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
     for text in (f"**Resolution:** {thread.resolution}", *lessons.values()):
         first, *further = mask(text).split("\n")
         bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
-    heading = f"## {one_line(mask(thread.title))} ({thread.id}, {thread.updated})"
+    heading = f"## {one_line(thread.title)} ({thread.id}, {thread.updated})"
     return ["", f"{BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", END]
 
 

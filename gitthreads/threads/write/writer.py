@@ -197,6 +197,8 @@ class Writer:
 
     def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
         path = document.summary.path
+        if any(change.fragment.target != path for change in document.changes):  # it was moved
+            return FragmentChange(self.repository, document, plan)
         # A fragment would take an ignored thread's text into git.
         if not is_used_for(self.repository, path) or (
             not fragments.fragment_paths(self.repository, path)

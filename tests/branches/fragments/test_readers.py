@@ -10,7 +10,8 @@ from random import Random
 import pytest
 
 from gitthreads import Store, times
-from gitthreads.agents.hooks.warn import warning
+from gitthreads.agents.event import Event
+from gitthreads.agents.hooks.warn import warn_context
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.waits import Waits
@@ -48,7 +49,7 @@ def answers(repo):
         "recall": store.recall("why is the pool too small").to_json(),
         "why": store.why("app.py").to_json(),
         "surface": str(store.surface()),
-        "warn": warning(store.repository, "session"),
+        "warn": warn_context(store.repository, Event()),
         "waits": [check.to_json() for check in Waits(store).check()],
         "inbox": [(card.id, card.thread) for card in Watch(store).inbox("worker")],
         "ledger": (ledger.hits(), ledger.checklist(), ledger.retired(), ledger.classes()),

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from tests.branches.fragments.writes import fragments_in
@@ -74,3 +76,80 @@ def test_redact_reaches_every_copy(on, store, ref, folds):
     assert not thread.open_questions and store.verify().ok
     store.fold(commit=True)
     assert store.get(ref) == thread and store.verify().ok
+
+
+@pytest.mark.parametrize("remedy", ["redact", "reconcile"])
+def test_a_fragment_that_brings_redacted_text_back(on, store, remedy):
+    store.append("one", "pin hunter2")
+    [path] = fragments_in(on)
+    original = on.read(path)
+    store.fold(commit=True)
+    base = store.redact("one", text="hunter2").commit
+    on.write(path, original)  # as a stacked branch does
+    on.commit_all()
+    assert [(one.kind, one.path) for one in store.verify(base).errors] == [
+        ("redaction-undone", path)
+    ]
+    store.redact("one") if remedy == "redact" else store.reconcile()
+    on.git("grep", "hunter2", status=1)
+    assert store.verify(base).ok
+
+
+@pytest.mark.parametrize("ref", ["one", "KT-001"])
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_redaction_outlasts_a_fold_on_main(on, store, ledger, ref, whole):
+    ledger.record("leak", "app.py", 1, summary="Changed hunter2 today")
+    number = store.close(ref, "Changed hunter2 today", learn=True).entries[-1].number
+    on.commit_all()
+    on.git("switch", "-qc", "topic")
+    store.redact(ref, number, text=None if whole else "hunter2")
+    on.git("switch", "-q", "main")
+    store.fold(commit=True)
+    on.git("switch", "-q", "topic")
+    on.git("merge", "--no-edit", "main", status=1)
+    assert store.reconcile().conflicts == []
+    on.git("commit", "--no-edit")
+    on.git("grep", "hunter2", "HEAD", status=1)
+    assert store.verify().ok and on.git("status", "--porcelain") == ""
+
+
+def test_a_fragment_edited_by_hand_against_a_fold_is_left_as_a_conflict(on, store):
+    store.append("one", "Some words")
+    on.commit_all()
+    [path] = fragments_in(on)
+    on.git("branch", "topic")
+    store.fold(commit=True)
+    on.git("switch", "-q", "topic")
+    on.write(path, on.read(path).replace("Some", "Other"))
+    on.commit_all()
+    on.git("merge", "--no-edit", "main", status=1)
+    assert [one.path for one in store.reconcile().conflicts] == [path]
+
+
+def test_a_revert_after_the_fold_is_reported_until_it_is_retired(on, store, ledger):
+    ledger.record("leak", "app.py", 1)
+    ledger.promote("leak", "Close it.", threshold=1, commit=False)
+    number = store.append("one", "Always use redis", type="constraint").entries[-1].number
+    on.write("cache.py", "redis\n")
+    added = on.commit_all()
+    base = store.fold(commit=True).commit
+    on.git("revert", "--no-edit", added)
+    found = store.verify(base).warnings
+    assert [one.kind for one in found] == ["revert-incomplete"] * 2
+    assert on.run("doctor", status=None).stdout.count("was reverted") == 2
+    assert f"retire one {number}" in found[1].message
+    for one in found:
+        on.run(*shlex.split(one.message.split("`")[1])[1:])
+    assert store.verify(base).warnings == []
+
+
+@pytest.mark.parametrize("name", ["archive/one", "uno"])
+def test_a_moved_thread_is_read_and_written_with_its_fragments(on, store, name):
+    number = store.append("one", "Never drop it", type="constraint").entries[-1].number
+    on.commit_all()
+    (on.path / ".planning/threads/archive").mkdir()
+    on.git("mv", ".planning/threads/one.md", f".planning/threads/{name}.md")
+    assert "Never drop it" in store.resume(name)
+    store.append(name, "Drop it on Mondays", corrects=number)
+    before = store.get(name)
+    assert store.fold().problems == [] and store.get(name) == before

@@ -1,6 +1,7 @@
 import pytest
 
 from gitthreads import CommitError, FileError, Store, ThreadError
+from gitthreads.ledger import Ledger
 from gitthreads.waits import Waits
 from tests.branches.helpers import diverge
 from tests.support.secrets import database_url, github_token, private_key
@@ -63,7 +64,8 @@ def test_links_survive_two_redactions(store, ref):
         thread = store.redact(ref, entry.id).thread
         assert thread.entries[entry.number - 1].content == "REDACTED"
     assert thread.open_questions == ()
-    assert standing(thread, "next") == standing(thread, "constraint") == []
+    assert standing(thread, "next") == []
+    assert standing(thread, "constraint") == ["Any will do"]
 
 
 @pytest.mark.parametrize("text", ["pin 4711?", 'It is "blue\\horse"\n\n  battery staple, é'])
@@ -107,10 +109,36 @@ def test_given_text_goes_from_typed_notes_and_lessons(repo, store, notices):
     assert "other has the same text; redact it there too" in notices
 
 
-def test_a_copy_in_the_ledger_is_named(repo, store, ref, notices):
-    repo.write(".ai-dev-baseline/patterns.md", f"# Patterns\n\nSeen with {TOKEN}\n")
-    store.redact(ref, add(store, ref, TOKEN).number)
-    assert any(".ai-dev-baseline/patterns.md has the same text" in notice for notice in notices)
+@pytest.mark.parametrize("fragments", [False, True])
+def test_a_copy_in_the_ledger_goes_too(repo, store, fragments):
+    store.init(fragments=fragments)
+    store.open("Gateway", context=TOKEN)
+    Ledger(store.repository).record("leak", "a.py", 1, fix="abc1234", summary=f"Logs {TOKEN}")
+    base = repo.commit_all()
+    assert store.redact("gateway").commit and files_with(repo, TOKEN[4:]) == []
+    assert store.verify(base).ok and repo.git("status", "--porcelain") == ""
+
+
+def test_copies_that_cannot_be_cleaned_are_named_and_not_repeated(repo, store, notices):
+    ref = store.open("Login hunter2xq rejected", context="Why").id
+    repo.write(".gitignore", "public\n")
+    repo.write("notes.txt", "try hunter2xq\n")
+    repo.run("browse", "--output", "public")
+    repo.commit_all()
+    notices.clear()
+    store.redact(ref, text="hunter2xq")
+    [name, pages, notes] = notices
+    assert "git mv" in name and "browse --output" in pages and "notes.txt" in notes
+    assert "hunter2xq" not in repo.git("log", "-1", "--format=%B")
+
+
+def test_a_pulled_redaction_leaves_the_index_at_the_next_command(repo, store, ref):
+    add(store, ref, "pin hunter2xq")
+    assert store.search("hunter2xq")
+    path = store.get(ref).path
+    repo.write(path, repo.read(path).replace("hunter2xq", "REDACTED"))
+    store.list()
+    assert files_with(repo, "hunter2xq") == []
 
 
 def test_text_that_is_part_of_the_layout_is_refused(repo, store, ref):
