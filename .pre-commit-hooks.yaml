@@ -8,3 +8,12 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit]
   minimum_pre_commit_version: "3.2.0"
+- id: gitthreads-lint
+  name: gitthreads lint
+  description: Refuse a commit that breaks one of the project's recorded rules.
+  entry: gitthreads lint --staged
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"

@@ -1,7 +1,7 @@
 name: gitthreads
 description: >-
-  Prove that a pull request only adds to threads and the ledger, and tell its reviewer which rules
-  and predicates it changes.
+  Check that a pull request keeps the project's rules and only adds to threads and the ledger, and
+  tell its reviewer which rules and predicates it changes.
 branding:
   icon: git-merge
   color: purple
@@ -116,7 +116,7 @@ runs:
         summary=$RUNNER_TEMP/gitthreads/summary.md
         echo "## Threads" >"$summary"
         failed=0
-        for command in verify diff; do
+        for command in verify lint diff; do
           status=0
           "$gitthreads" "$command" --base "$BASE" --format github || status=$?
           report=$("$gitthreads" "$command" --base "$BASE" --format markdown 2>/dev/null) || true
@@ -126,8 +126,8 @@ runs:
             failed=1
           fi
           printf '%s\n\n' "$report" >>"$summary"
-          # diff's report names what it could not read; verify says whether this branch broke it.
-          case $command:$status in *:0 | diff:4) ;; *) failed=1 ;; esac
+          # A report names what it could not read; verify says whether this branch broke it.
+          case $command:$status in *:0 | lint:4 | diff:4) ;; *) failed=1 ;; esac
         done
         # GitHub drops a summary that is over 1 MiB.
         if [ "$(wc -c <"$summary")" -gt 1000000 ]; then

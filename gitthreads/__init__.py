@@ -16,6 +16,7 @@ __all__ = [
     "CodeChange",
     "Commit",
     "CommitError",
+    "ConstraintChange",
     "DoctorReport",
     "EarnedRule",
     "Entry",
@@ -28,9 +29,11 @@ __all__ = [
     "Hit",
     "Hits",
     "InitResult",
+    "Lint",
     "Listing",
     "LogEntry",
     "MergeBase",
+    "NewException",
     "PredicateChange",
     "Problem",
     "Question",
@@ -44,14 +47,17 @@ __all__ = [
     "Site",
     "Statement",
     "Status",
+    "Stop",
     "Store",
     "Summary",
     "Surface",
     "Thread",
     "ThreadDiff",
     "ThreadError",
+    "Trial",
     "UsageError",
     "VerifyFinding",
+    "Violation",
     "Wait",
     "Why",
     "allow_secrets",
@@ -62,21 +68,25 @@ if TYPE_CHECKING:
     from gitthreads.branches.fold import Folded
     from gitthreads.branches.reconcile.run import Reconciliation
     from gitthreads.branches.redact.run import Redacted
-    from gitthreads.branches.report.changes import MergeBase
     from gitthreads.branches.report.cited_code import CodeChange
     from gitthreads.branches.report.diff import BranchDiff, PredicateChange, RuleChange, ThreadDiff
+    from gitthreads.branches.report.rule_changes import ConstraintChange, NewException
     from gitthreads.branches.report.verify import BranchVerification, Rewrite, VerifyFinding
     from gitthreads.briefing.handoff.prompt import Handoff
     from gitthreads.briefing.router import Action
     from gitthreads.briefing.surface import Surface
     from gitthreads.citations.citation import Citation
     from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
+    from gitthreads.git.merge_base import MergeBase
     from gitthreads.git.messages import Commit
     from gitthreads.knowledge.statement import Reference, Statement
     from gitthreads.model import Entry, Problem, Question, Results, Status, Summary, Thread, Wait
     from gitthreads.recall.answers import Answer, Answers, Quote
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.recall.why import EarnedRule, Why
+    from gitthreads.rules.lint import Lint
+    from gitthreads.rules.rule import Violation
+    from gitthreads.rules.trial import Stop, Trial
     from gitthreads.secrets import allow_secrets
     from gitthreads.setup.checks.finding import Finding
     from gitthreads.setup.doctor import DoctorReport
@@ -94,9 +104,10 @@ else:
             "branches.fold": "Folded",
             "branches.reconcile.run": "Reconciliation",
             "branches.redact.run": "Redacted",
-            "branches.report.changes": "MergeBase",
+            "git.merge_base": "MergeBase",
             "branches.report.cited_code": "CodeChange",
             "branches.report.diff": "BranchDiff PredicateChange RuleChange ThreadDiff",
+            "branches.report.rule_changes": "ConstraintChange NewException",
             "branches.report.verify": "BranchVerification Rewrite VerifyFinding",
             "briefing.handoff.prompt": "Handoff",
             "briefing.router": "Action",
@@ -109,6 +120,9 @@ else:
             "recall.answers": "Answer Answers Quote",
             "recall.search": "Hit Hits",
             "recall.why": "EarnedRule Why",
+            "rules.lint": "Lint",
+            "rules.rule": "Violation",
+            "rules.trial": "Stop Trial",
             "setup.checks.finding": "Finding",
             "setup.doctor": "DoctorReport",
             "setup.init": "InitResult",

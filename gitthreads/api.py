@@ -18,6 +18,8 @@ from gitthreads.briefing.surface import Surface
 from gitthreads.recall.answers import recall
 from gitthreads.recall.search import search
 from gitthreads.recall.why import list_citations, why
+from gitthreads.rules.lint import lint, list_rules
+from gitthreads.rules.trial import try_rule, try_rules
 from gitthreads.setup.doctor import DoctorReport, examine
 from gitthreads.setup.init import InitResult, initialise
 from gitthreads.site.result import Progress, Site
@@ -49,6 +51,10 @@ class Store(ThreadStore):
     recall = recall
     why = why
     citations = list_citations
+    rules = list_rules
+    lint = lint
+    try_rules = try_rules
+    try_rule = try_rule
     resume = resume
     handoff = build_handoff
     route = route

@@ -42,6 +42,16 @@ class Shell(NamedTuple):
                     if os.path.isfile(path := os.path.join(folder, word)):
                         yield _read_by(command, path)
 
+    def written(self) -> Iterator[str]:
+        """The files that it writes by redirection, with `tee`, or in place with `sed` or `perl`."""
+        for command, folder in commands_run(self.command, self.folder):
+            names, words = list(command.outputs), command.arguments
+            if command.program == "tee":
+                names += (word for word in words if not word.startswith("-"))
+            elif command.program in ("sed", "perl") and any(map(_is_in_place, words)):
+                names += (word for word in words if os.path.isfile(os.path.join(folder, word)))
+            yield from (os.path.join(folder, name) for name in names if "\0" not in folder + name)
+
 
 Action = Read | Edit | Shell
 
@@ -76,6 +86,10 @@ class Event(NamedTuple):
         ]
         paths = list(dict.fromkeys(each.path for each in touched))[:_MOST_FILES]
         return [os.path.realpath(path) for path in paths if not os.path.isdir(path)]
+
+
+def _is_in_place(flag: str) -> bool:
+    return bool(re.match(r"-[nprsE0-9]*i|--in-place", flag))
 
 
 def _read_by(command: Command, path: str) -> Read:

@@ -1,5 +1,6 @@
 """The work in a repository, with what matters most first. Session start and the handoff read it."""
 
+import math
 from collections.abc import Iterator
 
 from gitthreads import times
@@ -32,7 +33,7 @@ class Overview:
     """
 
     def __init__(self, store: ThreadStore, *, marks_seconds: float | None = None) -> None:
-        self._marks = Marks(store.repository, marks_seconds)
+        self.marks = Marks(store.repository, marks_seconds)
         self._briefs: dict[str, Brief] = {}
         self.repository = repository = store.repository
         self.changed: dict[str, str] | None = None
@@ -83,16 +84,20 @@ class Overview:
     def brief(self, thread: Summary) -> Brief:
         if thread.path not in self._briefs:
             statements = self.index.statements([thread.path])
-            self._briefs[thread.path] = Brief(thread, statements, self._marks)
+            self._briefs[thread.path] = Brief(thread, statements, self.marks)
         return self._briefs[thread.path]
 
     def constrained(self, besides: set[str]) -> Iterator[Brief]:
         """The other threads that have constraints, closed ones too. Each is read when asked for."""
-        found = self._constrained
-        for path in sorted(
-            found.keys() - besides, key=lambda p: (p not in self.touched, found[p], p)
-        ):
+        for path in sorted(self._constrained.keys() - besides, key=self.constraint_order):
             yield from map(self.brief, summaries_at(self.index, [path]))
+
+    def constraint_order(self, path: str) -> tuple[bool, float, str]:
+        """What this branch touched, then the most recent."""
+        return path not in self.touched, self._constrained.get(path, (-math.inf,))[0], path
+
+    def constraint_counts(self) -> dict[str, int]:
+        return {path: count for path, (_, count) in self._constrained.items()}
 
     def constraints_outside(self, read: set[str]) -> int:
         return sum(count for path, (_, count) in self._constrained.items() if path not in read)

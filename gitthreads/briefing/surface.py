@@ -1,5 +1,6 @@
 """What a session should know as it starts. No predicate is run."""
 
+from collections import Counter
 from functools import cached_property
 from itertools import islice
 
@@ -9,6 +10,7 @@ from gitthreads.briefing.budget import Line, lines_of, most_that_fit, once_each
 from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
 from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
+from gitthreads.briefing.rule_list import RuleList
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.process import Process
@@ -26,7 +28,7 @@ from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
 from gitthreads.threads.elsewhere.worktrees import only_in_other_worktrees
 from gitthreads.threads.store import ThreadStore
 
-# In characters. This text enters every session; the rest of 2,500 is for notes on the rules.
+# In characters. This text enters every session; the rules have a budget of their own.
 _BUDGET = 2300
 _NAMES_BUDGET = 1100
 _THREADS = 10
@@ -59,18 +61,19 @@ class Surface:
         self._overview = Overview(quiet, marks_seconds=0.4)  # a hook waits for this
         self.threads = self._overview.threads
         self.problems = self._overview.problems
-        self._notes = _notes(self._overview, search)
-        self._details = _Details(self._overview)
+        self.rules = RuleList(self._overview)
+        self._notes = [*_notes(self._overview, search), *self.rules.notes()]
+        self._details = _Details(self._overview, self.rules.rules)
 
     def __bool__(self) -> bool:
         return bool(str(self))
 
     def __str__(self) -> str:
-        return self._render(self._shown)
+        return "\n".join(filter(None, [self.rules.within()[0], self._render(self._shown)]))
 
     @property
     def unlabelled(self) -> str:
-        """For a hook, which puts the label before all that it quotes."""
+        """Without the rules. For a hook, which puts the label before all that it quotes."""
         return self._render(self._shown, label="")
 
     def to_json(self) -> dict[str, object]:
@@ -111,7 +114,8 @@ class Surface:
 class _Details:
     """Lines on the few threads that matter most, and others' constraints, the weightiest first."""
 
-    def __init__(self, overview: Overview) -> None:
+    def __init__(self, overview: Overview, rules: list[Statement]) -> None:
+        """A constraint that is among the `rules` is not repeated."""
         self._overview = overview
         ranked = sorted(overview.ranked[:_THREADS], key=_is_only_a_wait)[:_DETAILED]
         current = [thread for thread in ranked if thread.path not in overview.superseded_by]
@@ -119,14 +123,23 @@ class _Details:
         self._paused = overview.paused[:_DETAILED]
         work = overview.by_urgency([*self._paused, *(live or current)])
         main = list(map(overview.brief, work))
-        others = list(islice(overview.constrained({t.path for t in work}), _OTHERS_READ))
+        binding = {(rule.path, rule.id) for rule in rules if rule.kind == "constraint"}
+        left = Counter(overview.constraint_counts()) - Counter(path for path, _ in binding)
+        besides = {t.path for t in work} | (overview.constraint_counts().keys() - left.keys())
+        others = list(islice(overview.constrained(besides), _OTHERS_READ))
         self._briefs = [*main, *others]
-        recorded = [_lines(b, "Constraint", [p for p in b.constraints if p.entry]) for b in main]
-        typed = [_lines(b, "Constraint", [p for p in b.constraints if not p.entry]) for b in main]
-        elsewhere = [line for b in others for line in _lines(b, "Constraint", b.constraints)]
+
+        def constraints(brief: Brief) -> list[Line]:
+            unbound = (s for s in brief.constraints if (s.path, s.id.split()[0]) not in binding)
+            return _lines(brief, "Constraint", list(unbound))
+
+        own = list(map(constraints, main))
+        recorded = [[line for line in lines if _is_entry(line)] for lines in own]
+        typed = [[line for line in lines if not _is_entry(line)] for lines in own]
+        elsewhere = _flat(list(map(constraints, others)))
         lasting = [line for line in elsewhere if line.statement and line.statement.is_rule]
         self._constraints = once_each([*_flat(recorded), *elsewhere, *_flat(typed)])
-        self._unread = overview.constraints_outside({b.thread.path for b in self._briefs})
+        self._unread = left.total() - sum(left[brief.thread.path] for brief in self._briefs)
         first = [*_flat(recorded), *lasting[:3], *_flat([lines[:2] for lines in typed])]
         leads = [line for brief in main for line in _lead(brief)]
         # However many constraints there are, the reader is told one thing to do.
@@ -157,6 +170,10 @@ class _Details:
             where = "`gitthreads resume <name>`, or `gitthreads log --type constraint`"
             text.append(f"{plural(left, 'more constraint')}: {where}.")
         return text
+
+
+def _is_entry(line: Line) -> bool:
+    return bool(line.statement and line.statement.entry)
 
 
 def _is_only_a_wait(thread: Summary) -> bool:

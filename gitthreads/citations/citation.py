@@ -35,6 +35,16 @@ class Citation:
         self.lines: Span | None = reference.lines
         self.state = UNKNOWN
         self.outdated = False
+        # The globs, if it is here for its scope and not for what it cites.
+        self.applies_to: list[str] = []
+        self.checks = [{"check": name, "value": value} for name, value in statement.checks]
+
+    @classmethod
+    def of_scope(cls, statement: Statement, path: str) -> "Citation":
+        """For a path in its scope, which never goes stale."""
+        citation = cls(statement, Reference(path), path)
+        citation.state, citation.applies_to = CURRENT, list(statement.scope)
+        return citation
 
     @property
     def place(self) -> str:
@@ -44,6 +54,8 @@ class Citation:
     @property
     def described(self) -> str:
         """The place, which says so if the cited lines are no longer to be found."""
+        if self.applies_to:
+            return " ".join(self.applies_to)
         if self.reference.lines and not self.lines:
             return f"{self.path} (was {self.cited_as})"
         return self.place
@@ -51,6 +63,8 @@ class Citation:
     @property
     def source(self) -> str:
         """Where and when it is said, with any caveat: `gateway entry 3, 2026-05-01, disputed`."""
+        if self.kind == "rule":
+            return f"review rule {self.id}"
         name = f"entry {self.entry}" if self.entry else self.id
         where = one_line(self.statement.origin) or f"{one_line(self.thread, 70)} {name}"
         return joined(where, self.date, *self.statement.caveats)

@@ -6,7 +6,7 @@ or a file since renamed, are looked up with git once, and the answers are kept.
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -80,6 +80,9 @@ class CitedNames:
         moved = [name for name, (now, _) in self.elsewhere.items() if now == path]
         ranks = self._threads("name = ?", {path, path.rstrip("/"), *moved})
         return {thread: rank for thread, rank in ranks.items() if rank <= worst_rank}
+
+    def is_one_of(self, name: str, paths: Collection[str]) -> bool:
+        return name in paths or f"{name}/" in paths or self._now(name) in paths
 
     def lines_moved_to(self, path: str) -> dict[str, set[str]]:
         """The threads, and the fingerprints, of lines that this file holds and theirs does not."""

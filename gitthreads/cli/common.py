@@ -41,7 +41,10 @@ def add_commit_flag(parser: Parser) -> None:
 
 
 def report_write(
-    arguments: Arguments, write: Callable[[], Sequence[Thread]], show: Callable[[Thread], None]
+    arguments: Arguments,
+    write: Callable[[], Sequence[Thread]],
+    show: Callable[[Thread], None],
+    more_json: Callable[[Thread], dict[str, object]] = lambda _: {},
 ) -> int:
     """Do a write and print its result, even if the commit after it fails."""
     failure = None
@@ -51,7 +54,7 @@ def report_write(
         threads, failure = [each for each in error.threads if isinstance(each, Thread)], error
     if arguments.json:
         every = {"threads": [each.to_json() for each in threads]} if len(threads) > 1 else {}
-        say_json({"thread": threads[0].to_json(), **every})
+        say_json({"thread": threads[0].to_json(), **every, **more_json(threads[0])})
     else:
         for thread in threads:
             show(thread)

@@ -40,6 +40,10 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "ledger": ("reviews.ledger", "count review findings, and promote them to rules"),
         "pr": ("reviews.pr", "work through a pull request's review threads"),
     },
+    "Rules": {
+        "rules": ("rules", "list the rules that bind here"),
+        "lint": ("rules", "find where a branch breaks them"),
+    },
     "Branches": {
         "verify": ("branches.reports", "prove that a branch only adds"),
         "diff": ("branches.reports", "tell a reviewer what a branch does"),

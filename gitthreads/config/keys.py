@@ -54,6 +54,7 @@ GLOBS = Kind(
 TEAM_KEYS: dict[str, tuple[Kind, object]] = {
     "format": (one_of("silver", "kt"), None),
     "promptRecall": (BOOLEAN, True),
+    "rulesBudget": (whole_number(0, 8000), 6000),
     "reminder": (one_of("line", "stop", "off"), "line"),
     "sources.documents": (BOOLEAN, True),
     "sources.instructions": (BOOLEAN, True),
@@ -63,6 +64,7 @@ TEAM_KEYS: dict[str, tuple[Kind, object]] = {
 # These are read from git config alone.
 PERSONAL_KEYS: dict[str, tuple[Kind, object]] = {
     "autoCommit": (BOOLEAN, False),
+    "enforce": (BOOLEAN, True),
     "mergeDriver": (BOOLEAN, True),
     "secrets": (one_of("refuse", "warn"), "refuse"),
 }

@@ -6,10 +6,14 @@ about 100 ms, so read-only commands use `ask`, which does not.
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Protocol, Self
 
 from gitthreads.errors import GitError, UsageError
+
+_shared_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 class Worktree(Protocol):
@@ -82,14 +86,28 @@ class Process:
         """Send the input and collect the output. git is killed at the monotonic `deadline`."""
         import subprocess
 
-        seconds = None if deadline is None else deadline - time.monotonic()
+        shared = _shared_deadline.get()
+        end = min(filter(None, (deadline, shared)), default=None)
+        seconds = end and end - time.monotonic()
         with self._child as child:
             try:
                 output, errors = child.communicate(stdin, seconds)
             except subprocess.TimeoutExpired as late:
                 child.kill()  # and read no more, since a child of git's may hold the pipes open
+                if end == shared:
+                    raise GitError("git took too long") from late
                 output, errors = late.stdout or b"", late.stderr or b""
         return Result(child.returncode, output, errors)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Inside, a read-only command that is still running after this long raises GitError."""
+    token = _shared_deadline.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _shared_deadline.reset(token)
 
 
 def ask(repository: Worktree, *arguments: str, stdin: bytes = b"") -> Result:

@@ -1,4 +1,4 @@
-"""Read-only git commands that share one time limit, and never fetch."""
+"""Read-only git commands that share one time limit, and fetch only if they may."""
 
 import os
 import time
@@ -12,7 +12,11 @@ from gitthreads.git.repository import Repository
 class TimedGit:
     """Every method raises GitError when git fails, is missing, or has used up `seconds`."""
 
-    def __init__(self, repository: Repository, seconds: float | None = None) -> None:
+    def __init__(
+        self, repository: Repository, seconds: float | None = None, *, may_fetch: bool = False
+    ) -> None:
+        # A partial clone would otherwise fetch each object that it lacks.
+        self._settings = [] if may_fetch else ["-c", "protocol.allow=never"]
         self.repository = repository
         self._deadline = None if seconds is None else time.monotonic() + seconds
 
@@ -23,8 +27,7 @@ class TimedGit:
     def ask(self, *arguments: str, stdin: str = "") -> Result:
         self.check_time()
         try:
-            # A partial clone would otherwise fetch each object that it lacks.
-            process = Process(self.repository, ["-c", "protocol.allow=never", *arguments])
+            process = Process(self.repository, [*self._settings, *arguments])
         except UsageError as error:
             raise GitError(error.message) from error
         result = process.wait(os.fsencode(stdin), self._deadline)

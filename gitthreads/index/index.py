@@ -45,7 +45,7 @@ class Index:
         self._sources = sources if update else ()
         self._limit = limit
         self._is_querying = False
-        self._generation: object = ()  # no state's value
+        self.generation: object = ()  # no state's value
         if not exists(repository):  # a repository that does not use gitthreads gets no file
             self.stamps = {source.NAME: source.stamps(repository) for source in self._sources}
         is_used = exists(repository) or any(each.files for each in self.stamps.values())
@@ -64,12 +64,12 @@ class Index:
             return ask(self.database)
         for tries_left in reversed(range(_TRIES)):
             try:
-                if self.database.get_state(GENERATION) != self._generation:
+                if self.database.get_state(GENERATION) != self.generation:
                     self._update()
                 if prepare:
                     prepare()
                 with self.database.reading():
-                    if self.database.get_state(GENERATION) == self._generation:
+                    if self.database.get_state(GENERATION) == self.generation:
                         self._is_querying = True
                         return ask(self.database)
                 raise BlockingIOError("another process is changing the index")
@@ -77,7 +77,7 @@ class Index:
                 if not tries_left:
                     raise
                 self.database.recover(error)
-                self._generation = ()
+                self.generation = ()
             finally:
                 self._is_querying = False
         raise AssertionError("the last try returns or raises")
@@ -166,12 +166,12 @@ class Index:
         return Successors(self.facts("supersedes").values())
 
     def _update(self) -> None:
-        self._generation = self.database.get_state(GENERATION)
-        first_look = {} if self._generation else self.stamps  # an empty index has nothing newer
+        self.generation = self.database.get_state(GENERATION)
+        first_look = {} if self.generation else self.stamps  # an empty index has nothing newer
         self.stamps, self.unread = dict(self.stamps), set()
         for source in self._sources:
             update = Update(self.database, self.repository, source)
             update.run(self.progress, self._limit, first_look.get(source.NAME))
             self.stamps[source.NAME] = update.stamps
             self.unread |= update.unread
-            self._generation = update.generation
+            self.generation = update.generation

@@ -36,6 +36,11 @@ def statements_of(
     return [*settled[count:], *filter(_is_worth_keeping, settled[:count])]
 
 
+def last_statement(thread: Thread) -> Statement:
+    """That of its last entry."""
+    return statements_of(thread)[len(thread.entries) - 1]
+
+
 def as_it_stands(thread: Thread, statements: list[Statement] | None = None) -> Thread:
     """The thread with the resolution that stands, and only the questions that are still open."""
     if statements is None:

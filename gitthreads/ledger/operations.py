@@ -13,6 +13,7 @@ from gitthreads.git.commit import commit_paths
 from gitthreads.git.refs import require_commit, resolve_commit
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.activity import unexplained_lock
+from gitthreads.knowledge.rule_terms import Texts, given_terms, split_terms
 from gitthreads.ledger import errors
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, Stats
@@ -26,7 +27,9 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.file.syntax import LineProblem
 from gitthreads.ledger.promotion import did_you_mean, require_due, rule_for
+from gitthreads.ledger.statements import statement_of
 from gitthreads.store.merge_registration import register_driver
+from gitthreads.store.own_rules import note_as_own
 from gitthreads.store.secret_guard import screen
 from gitthreads.store.settings import Settings
 from gitthreads.text import shell_word
@@ -173,10 +176,23 @@ class Ledger:
         return added
 
     def promote(
-        self, class_name: str, rule: str, *, threshold: int | None = None, commit: bool = True
+        self,
+        class_name: str,
+        rule: str,
+        *,
+        applies_to: Texts = (),
+        forbid: Texts = (),
+        forbid_command: Texts = (),
+        no_edit: bool = False,
+        requires: Texts = (),
+        threshold: int | None = None,
+        commit: bool = True,
     ) -> Promotion:
-        """Give a due class its rule, and commit the ledger alone."""
-        new = Rule(accepted("class", class_name), accepted("rule", rule))
+        """Give a due class its rule, and commit the ledger alone. See `Store.append` for checks."""
+        terms = given_terms(applies_to, forbid, forbid_command, no_edit, requires)
+        text = accepted("rule", terms.after(accepted("rule", rule)))
+        split_terms(text)[1].validate()
+        new = Rule(accepted("class", class_name), text)
         secrets = self._screen(*new)
         needed = self.threshold(threshold)
         require_due(self._document(), new, needed)  # a refusal should leave no folder behind
@@ -190,6 +206,7 @@ class Ledger:
         )
         self._after_writing(secrets)
         hits = [hit for hit in document.hits if hit.class_name == class_name]
+        note_as_own(self.repository, [statement_of(new, self.path, [])])
         return Promotion(new, hits, needed, self.commit() if commit else None)
 
     def retire(self, class_name: str, reason: str, *, commit: bool = True) -> Retirement:

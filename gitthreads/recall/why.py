@@ -8,11 +8,13 @@ from itertools import chain
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
-from gitthreads.citations.reference import ROOT, covers, from_argument, on_disk
+from gitthreads.citations.reference import ROOT, covers, from_argument, is_folder, on_disk
+from gitthreads.citations.scoped import scoped
 from gitthreads.citations.states import by_importance, citations_of, located, with_states
 from gitthreads.git.messages import Commit
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.summaries import problems
+from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.statement import Reference, Statement
 from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.model import Problem, Results, Thread
@@ -87,7 +89,16 @@ def why(store: ThreadStore, *paths: Path | Iterable[Path]) -> Why:
     notes = [
         note for note in with_states(locator, near) if any(_overlaps(note, one) for one in asked)
     ]
-    rules = _earned_rules(locator, index.statements(index.paths(landed_rules)), names)
+    files = {name: _files_in(locator, name) for name in names} if index.facts("scopes") else {}
+    in_scope = list(scoped(index, files))
+    cited_here = {(note.thread_path, note.id) for note in notes}
+    notes += [
+        one
+        for one in in_scope
+        if one.kind != "rule" and (one.thread_path, one.id) not in cited_here
+    ]
+    holding = {one.id for one in in_scope if one.kind == "rule"}
+    rules = _earned_rules(locator, index.statements(index.paths(landed_rules)), names, holding)
     warn_of_gaps(store, index)
     unreadable = [
         one for each in registry.ALL if each not in registry.FOUND for one in problems(index, each)
@@ -110,13 +121,22 @@ def list_citations(
     return Results(citations_of(store.repository, statements), unreadable)
 
 
+def _files_in(locator: Locator, path: str) -> list[str]:
+    if not is_folder(path):
+        return [path]
+    # A scope holds for files that are not written yet, too.
+    return [path, *(file for file in locator.work_tree.files if covers(path, file))]
+
+
 def _overlaps(note: Citation, asked: Reference) -> bool:
     if note.path == asked.name and note.lines and asked.lines:
         return note.lines[0] <= asked.lines[1] and asked.lines[0] <= note.lines[1]
     return covers(asked.name, note.path) or covers(note.path, asked.name)
 
 
-def _earned_rules(locator: Locator, rules: list[Statement], paths: list[str]) -> list[EarnedRule]:
+def _earned_rules(
+    locator: Locator, rules: list[Statement], paths: list[str], in_scope: set[str]
+) -> list[EarnedRule]:
     """A hit's line is not compared, since a rule holds for the whole file."""
     earned = []
     for rule in rules:
@@ -125,5 +145,7 @@ def _earned_rules(locator: Locator, rules: list[Statement], paths: list[str]) ->
             for site, place in zip(rule.attributes["sites"], rule.citations, strict=True)
             if any(covers(path, locator.find(place.name) or place.name) for path in paths)
         ]
-        earned += [EarnedRule(rule.id, rule.text, sites)] if sites else []
+        if sites or rule.id in in_scope:
+            text = RuleTerms(rule.scope, rule.checks).after(rule.text)
+            earned.append(EarnedRule(rule.id, text, sites))
     return sorted(earned, key=lambda rule: -len(rule.sites))

@@ -1,10 +1,16 @@
 """`FileChange`: the lines that an edit, a branch or a commit adds to one file, and removes."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from gitthreads.errors import FileError
+from gitthreads.system.files import read_file
+
+_LARGEST_FILE = 8 << 20
 # The reason must have a word, and not only the end of the comment.
 _EXCEPTION = r"gitthreads:allow[ \t:]+(\W*\w.*?)\s*(?:\*/\}?|-->|[#%]\}|%>)?\s*$"
 
@@ -22,6 +28,15 @@ class FileChange(NamedTuple):
     path: str
     added: list[Line]
     removed: list[Line]
+
+
+def text_of(location: str) -> str:
+    """Empty for what is missing, binary, a link or too large."""
+    with suppress(FileError):
+        data = None if os.path.islink(location) else read_file(location, _LARGEST_FILE)
+        if data and b"\0" not in data[:8000]:  # as git tells
+            return data.decode("utf-8-sig", "replace")
+    return ""
 
 
 def lines_of(text: str, first: int = 1) -> list[Line]:

@@ -3,17 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from gitthreads.errors import FileError
 from gitthreads.git.clone import shallow_commits
 from gitthreads.git.timed import TimedGit
-from gitthreads.rules.change import FileChange, Line, lines_of
+from gitthreads.rules.change import FileChange, Line, lines_of, text_of
 from gitthreads.store import paths
-from gitthreads.system.files import read_file
 
-LARGEST_FILE = 8 << 20
 # Whatever the user's settings, no program of theirs runs and the text has one form.
 _PATCH = (
     *("--patch", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff"),
@@ -32,8 +28,17 @@ class Commit(NamedTuple):
 def since(git: TimedGit, commit: str | None, *, staged: bool = False) -> list[FileChange]:
     """From a commit, or from nothing, to what is staged or else the work tree with new files."""
     start = commit or git.ask("hash-object", "-t", "tree", "--stdin").text
-    patch = git.ask("diff", *_PATCH, *["--cached"] * staged, start, "--").output
-    return [*_changes_in(patch), *(() if staged else _new_files(git))]
+    if staged:
+        return of_tracked(git, "--cached", start)
+    return [*of_tracked(git, start), *_new_files(git)]
+
+
+def of_tracked(git: TimedGit, *states: str) -> list[FileChange]:
+    return _changes_in(git.ask("diff", *_PATCH, *states, "--").output)
+
+
+def paths_in(changes: list[FileChange]) -> set[str]:
+    return {change.path for change in changes}
 
 
 def commits(git: TimedGit, *revisions: str) -> list[Commit]:
@@ -56,15 +61,6 @@ def _new_files(git: TimedGit) -> Iterator[FileChange]:
         git.check_time()
         if not paths.is_ours(path):
             yield FileChange(path, lines_of(text_of(git.repository.path(path))), [])
-
-
-def text_of(location: str) -> str:
-    """Empty for what is missing, binary, a link or too large."""
-    with suppress(FileError):
-        data = None if os.path.islink(location) else read_file(location, LARGEST_FILE)
-        if data and b"\0" not in data[:8000]:  # as git tells
-            return data.decode("utf-8-sig", "replace")
-    return ""
 
 
 def _changes_in(patch: bytes) -> list[FileChange]:

@@ -1,17 +1,15 @@
-"""The ledger's rules that have landed on the default branch. Each cites the sites of its hits."""
-
-import re
+"""The ledger's rules that have landed on the default branch."""
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.default_branch import landed_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.source import Content, Record, Stamps, digest_of
-from gitthreads.knowledge.statement import Reference, Statement, split_place
 from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.ledger.prompt import landed_ledger
+from gitthreads.ledger.statements import SOURCE, rules_in
 
-NAME = "ledger"
+NAME = SOURCE
 
 
 def stamps(repository: Repository) -> Stamps:
@@ -29,30 +27,7 @@ def read_bytes(repository: Repository, path: str) -> bytes:
 
 
 def read(repository: Repository, path: str) -> Record | None:
-    """The most hit rule comes first."""
     _, document = landed_ledger(repository)
     if document is None:
         return None
-    sites: dict[str, list[str]] = {rule.class_name: [] for rule in document.rules}
-    for hit in document.hits:
-        sites.get(hit.class_name, []).append(hit.site)
-    rules = [
-        Statement(
-            NAME,
-            thread=NAME,
-            path=path,
-            id=rule.class_name,
-            kind="rule",
-            text=rule.text,
-            citations=tuple(map(_place, sites[rule.class_name])),
-            attributes={"sites": sites[rule.class_name]},
-        )
-        for rule in document.rules
-    ]
-    return Record(Content(sorted(rules, key=lambda rule: -len(rule.citations))))
-
-
-def _place(site: str) -> Reference:
-    """A site is `FILE` or `FILE:LINE`, and perhaps more words."""
-    place = re.sub(r"(:[0-9]+(?:-[0-9]+)?)\D.*", r"\1", site).removeprefix("./")
-    return Reference(*split_place(place))
+    return Record(Content([rule for rule in rules_in(document, path) if rule.stands]))

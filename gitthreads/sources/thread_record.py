@@ -52,6 +52,7 @@ def read_thread(repository: Repository, path: str) -> Record | None:
         "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
         "cards": any("to" in entry.attributes or "acks" in entry.attributes for entry in entries),
         "constraints": constraints and (record.age, constraints, thread.id, thread.created),
+        "rules": any(one.is_rule and one.stands for one in statements),
         "guessed": (doubt := document.source.doubt) and f"{doubt}; {doubt.hint}",
         "supersedes": supersedes and (thread.id, supersedes),
     }

@@ -7,6 +7,7 @@ index_row    (number, id, text): its row of index.json, and its place there
 authors      each author's last timestamp
 cards        True when an entry is addressed to a seat or acknowledges a card
 constraints  (its age, how many stand, its id, its first day)
+rules        True when a constraint or dead end stands that its author called one
 guessed      what to tell a reader if its encoding is in doubt
 supersedes   (its id, the names of the threads that it says it supersedes)
 """

@@ -14,7 +14,7 @@ COMMAND_PREFIXES = {
     *("!", "{", "if", "then", "elif", "else", "while", "until", "do"),
     *("env", "command", "exec", "time", "nohup", "sudo"),
 }
-_SHELLS = ("sh", "bash", "zsh")
+_SHELLS = ("sh", "bash", "dash", "zsh")
 _MAX_DEPTH = 32
 _LONGEST_SCRIPT = 100_000
 SUBSTITUTION = "$(…)"  # what stands in a word for the output of a command
@@ -22,6 +22,10 @@ SUBSTITUTION = "$(…)"  # what stands in a word for the output of a command
 
 class ShellSyntaxError(Exception):
     """The script has an unclosed quote or substitution, or is nested too deeply."""
+
+
+class Quoted(str):
+    """A word that starts with a quotation mark."""
 
 
 class Command:
@@ -71,6 +75,8 @@ def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tupl
         words = command.arguments
         if command.program == "cd" and words:
             folder = os.path.join(folder, words[-1])
+        elif command.program == "eval":
+            yield from commands_run(" ".join(words), folder, depth + 1)
         elif command.program in _SHELLS:
             for flag, inner in pairwise(words):
                 if re.fullmatch("-[a-z]*c", flag):
@@ -112,7 +118,8 @@ class _Splitter:
                 if char == "\n":
                     self._skip_here_documents()
             else:
-                words.append(self._read_word(closer, depth))
+                word = self._read_word(closer, depth)
+                words.append(Quoted(word) if char in "'\"" else word)
         if closer and self._position >= len(script):
             raise ShellSyntaxError
         self._position += 1
@@ -122,7 +129,7 @@ class _Splitter:
         self, words: list[str], redirections: list[tuple[str, str]], ending: str, depth: int
     ) -> None:
         command = Command(list(words), ending, depth > 0, redirections)
-        if words or command.inputs:
+        if words or command.inputs or command.outputs:
             self.commands.append(command)
         redirections.clear()
         words.clear()

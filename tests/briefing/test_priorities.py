@@ -89,10 +89,11 @@ def test_session_start_counts_the_constraints_that_do_not_fit(repo, store):
         store.append(name, f"Step {name}", type="next")
         for number in range(5):
             store.append(name, f"{name}{number} {'holds ' * 40}END", type="constraint")
+    repo.write(".gitthreads/config.toml", "rulesBudget = 2000\n")
     text = session_start(repo)
-    shown = text.count("Constraint: ")
+    shown = text.count("(constraint in ")
     assert len(text) < 2500 and text.count("END") == shown > 3 and "Next: Step" in text
-    assert f"{20 - shown} more constraints" in text
+    assert f"{20 - shown} more rules did not fit" in text
 
 
 def test_the_branch_comes_first_then_the_recent_then_the_superseded(repo, store):
@@ -169,7 +170,7 @@ def test_the_most_hit_rules_that_fit_are_given_and_the_rest_counted(repo, store)
     for text in (session_start(repo), str(store.handoff())):
         shown = re.findall(r"- `(c\d+)`: .*END", text)
         assert shown[0] == "c23" and 8 < len(shown) < 24
-        assert f"{24 - len(shown)} more review rules" in text
+        assert re.search(f"{24 - len(shown)} more (review )?rules", text)
     assert str(store.handoff(max_chars=30_000)).count("END") == 24
 
 

@@ -17,7 +17,7 @@ class Agent:
 
     # What its terminal shows as it starts, the keys that answer that, and what it shows next.
     first_question, first_answer, ready = "", (), ""
-    editing_options = ()
+    editing_options = unasking_options = ()
 
     def __init__(self, repo, model):
         self.repo, self.model = repo, model
@@ -26,6 +26,9 @@ class Agent:
 
     def allow_edits(self):
         self._options = self.editing_options
+
+    def allow_everything(self):
+        self._options = self.unasking_options
 
     def ask(self, prompt, *replies, again=False, folder="."):
         """One turn with no terminal. Returns its last request. `again` continues the last turn."""
@@ -53,6 +56,7 @@ class Agent:
 class Claude(Agent):
     name = "claude"
     editing_options = ("--permission-mode", "acceptEdits")
+    unasking_options = ("--allowedTools", "Bash", *editing_options)
     program = f"@anthropic-ai/claude-code-linux-{_CPU}/claude"
     first_question, first_answer = "Make auto mode your default", ("Escape",)
     ready = "? for shortcuts"
@@ -92,6 +96,10 @@ class Claude(Agent):
 
     def create(self, path):
         return Call("Write", {"file_path": str(self.repo.path / path), "content": "new\n"})
+
+    def replace(self, path, old, new):
+        change = {"old_string": old, "new_string": new}
+        return Call("Edit", {"file_path": str(self.repo.path / path), **change})
 
     def mcp(self, tool, **arguments):
         return Call(f"mcp__gitthreads__{tool}", arguments)
@@ -151,6 +159,10 @@ trust_level = "trusted"
         patch = f"*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch"
         return self._script("apply_patch", patch)
 
+    def replace(self, path, old, new):
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
+        return self._script("apply_patch", patch)
+
     def mcp(self, tool, **arguments):
         return self._script(f"mcp__gitthreads__{tool}", arguments)
 
@@ -165,6 +177,7 @@ trust_level = "trusted"
 class Gemini(Agent):
     name = "gemini"
     editing_options = ("--approval-mode", "auto_edit")
+    unasking_options = ("--approval-mode", "yolo")
     program = ".bin/gemini"
     ready = "Type your message"
 
@@ -196,6 +209,10 @@ class Gemini(Agent):
 
     def create(self, path):
         return Call("write_file", {"file_path": path, "content": "new\n"})
+
+    def replace(self, path, old, new):
+        change = {"old_string": old, "new_string": new, "instruction": "Change it"}
+        return Call("replace", {"file_path": path, **change})
 
     def mcp(self, tool, **arguments):
         return Call(f"mcp_gitthreads_{tool}", arguments)
@@ -231,6 +248,10 @@ class OpenCode(Agent):
 
     def create(self, path):
         return Call("write", {"filePath": str(self.repo.path / path), "content": "new\n"})
+
+    def replace(self, path, old, new):
+        change = {"oldString": old, "newString": new}
+        return Call("edit", {"filePath": str(self.repo.path / path), **change})
 
     def mcp(self, tool, **arguments):
         return Call(f"gitthreads_{tool}", arguments)

@@ -16,7 +16,7 @@ ROUTER_SKILL = "skills/thread/SKILL.md"
 ALLOWED_COMMANDS = (
     *("list", "show", "status", "search", "recall", "why", "log", "surface", "suggest-close"),
     *("open", "append", "retire", "resume", "edit", "close", "reopen", "snooze", "route"),
-    *("inbox", "ack", "roster"),
+    *("inbox", "ack", "roster", "rules", "lint"),
 )
 # These ask all the same, in an agent that has rules for it.
 ASKING_FLAGS = ("--commit", "--allow-secret")
@@ -134,6 +134,7 @@ class Adapter:
             edits=tuple(action for action in on_files if isinstance(action, Edit)),
             shell=shell and Shell(shell.command, base),
             restart="compact" if source == "compact" else "clear" if source == "clear" else "",
+            takes_context=hook != "stop",
             can_continue=not sent.flag("stop_hook_active"),
         )
 
@@ -149,6 +150,11 @@ class Adapter:
     def denial_reply(self, event: Event, reason: str) -> Json:
         verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event.name, **verdict}}
+
+    def notice_reply(self, event: Event, text: str) -> Json:
+        """The user is told, and the model too where that is possible."""
+        for_model = self.context_reply(event, text) if event.takes_context else {}
+        return {"systemMessage": text, **for_model}
 
     def continue_reply(self, event: Event, reason: str) -> Json:
         """At the end of a turn, this sends the agent back to work."""

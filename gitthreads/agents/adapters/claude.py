@@ -14,7 +14,7 @@ class Claude(Adapter):
     wiring = (
         Wiring("session-start", "SessionStart", timeout_seconds=30),
         Wiring("prompt", "UserPromptSubmit"),
-        Wiring("gate-pr", "PreToolUse", "Bash"),
+        Wiring("before-tool", "PreToolUse", "Edit|Write|NotebookEdit|Bash"),
         Wiring("stop", "Stop"),
         Wiring("file", "PostToolUse", "Read|Edit|Write|NotebookEdit|Bash"),
         Wiring("subagent", "SubagentStart", timeout_seconds=30),

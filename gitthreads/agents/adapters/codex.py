@@ -28,7 +28,7 @@ class Codex(Adapter):
     wiring = (
         Wiring("session-start", "SessionStart", timeout_seconds=30),
         Wiring("prompt", "UserPromptSubmit"),
-        Wiring("gate-pr", "PreToolUse", "Bash"),
+        Wiring("before-tool", "PreToolUse", "Bash|apply_patch"),
         Wiring("stop", "Stop"),
         Wiring("file", "PostToolUse", "Bash|apply_patch"),
         Wiring("subagent", "SubagentStart", timeout_seconds=30),

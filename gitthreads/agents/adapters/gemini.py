@@ -37,7 +37,7 @@ class Gemini(Adapter):
     wiring = (
         Wiring("session-start", "SessionStart", timeout_seconds=30),
         Wiring("prompt", "BeforeAgent"),
-        Wiring("gate-pr", "BeforeTool", "run_shell_command"),
+        Wiring("before-tool", "BeforeTool", "replace|write_file|run_shell_command"),
         Wiring("stop", "AfterAgent"),
         Wiring("file", "AfterTool", "read_file|replace|write_file|run_shell_command"),
         Wiring("compress", "PreCompress", "manual"),
@@ -61,7 +61,7 @@ class Gemini(Adapter):
         return event._replace(
             restart="compact" if sent.text("trigger") == "manual" else event.restart,
             summary=next((text for text in first_messages if _SUMMARY_TAG in text), ""),
-            takes_context=event.name != "BeforeTool",
+            takes_context=event.takes_context and event.name != "BeforeTool",
         )
 
     def actions(self, tool: str, given: Fields) -> Sequence[Action]:

@@ -5,6 +5,7 @@ const FILE_TOOLS = new Set(["read", "edit", "write", "apply_patch", "bash"])
 
 export const Gitthreads = async ({ directory }) => {
   const briefings = new Map()
+  const notices = new Map() // said before a tool, and shown with its result
 
   const hook = (name, session, fields = {}) =>
     new Promise((resolve) => {
@@ -35,16 +36,20 @@ export const Gitthreads = async ({ directory }) => {
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}g`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
     },
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      if (tool !== "bash" || !/\bgh\b/.test(args.command)) return
-      const reply = await hook("gate-pr", sessionID, { tool_input: args })
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      if (tool === "read" || !FILE_TOOLS.has(tool)) return
+      const reply = await hook("before-tool", sessionID, { tool_name: tool, tool_input: args })
+      if (reply.additionalContext) notices.set(callID, reply.additionalContext)
       if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason)
     },
-    "tool.execute.after": async ({ tool, sessionID, args }, output) => {
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, output) => {
       if (!FILE_TOOLS.has(tool)) return
       const tool_input = { command: args.patchText, ...args }
       const { additionalContext } = await hook("file", sessionID, { tool_name: tool, tool_input })
-      if (additionalContext) output.output += `\n\n${additionalContext}`
+      for (const text of [notices.get(callID), additionalContext]) {
+        if (text) output.output += `\n\n${text}`
+      }
+      notices.delete(callID)
     },
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID

@@ -6,9 +6,10 @@ from zlib import adler32, crc32
 from gitthreads.agents.event import Event
 from gitthreads.config.folders import state_folder
 from gitthreads.git.repository import Repository
+from gitthreads.knowledge.statement import Statement
 from gitthreads.system.files import discard, make_folder, open_without_blocking
 
-_CONVERSATIONS_KEPT = 200
+_FILES_KEPT = 600
 
 
 class Conversation:
@@ -26,7 +27,7 @@ class Conversation:
             folder = state_folder()
             key += os.fsencode(repository.common_dir)
         self._folder = os.path.join(folder, "conversations")
-        self._location = f"{self._folder}/{crc32(key):08x}{adler32(key):08x}" if session else None
+        self.location = f"{self._folder}/{crc32(key):08x}{adler32(key):08x}" if session else None
         self._told: set[bytes] | None = None
 
     def __contains__(self, subject: str) -> bool:
@@ -37,31 +38,33 @@ class Conversation:
         start = _encoded(prefix)[:-1]
         return [told[len(start) : -1].decode() for told in self._read() if told.startswith(start)]
 
-    def remember(self, *subjects: str) -> None:
-        self._add(set(map(_encoded, subjects)))
+    def remember(self, *subjects: str) -> bool:
+        """False if a later hook will not know."""
+        return self._add(set(map(_encoded, subjects)))
 
-    def _add(self, subjects: set[bytes]) -> None:
+    def _add(self, subjects: set[bytes]) -> bool:
         new = subjects - self._read()
         is_first = not self._read()
         self._read().update(new)
-        if not new or not self._location:
-            return
+        if not new or not self.location:
+            return bool(self.location)
         try:
             make_folder(self._folder)
             # One append, so that hooks running side by side lose nothing.
-            with open(self._location, "ab", buffering=0, opener=open_without_blocking) as file:
+            with open(self.location, "ab", buffering=0, opener=open_without_blocking) as file:
                 file.write(b"".join(subject + b"\n" for subject in new))
             if is_first:
                 self._drop_oldest()
         except OSError:
-            return
+            return False
+        return True
 
     def forget(self) -> None:
         """After a compaction the agent no longer has what it was told."""
         self._told = set()
         try:
-            if self._location:
-                discard(self._location)
+            if self.location:
+                discard(self.location)
         except OSError:
             return
 
@@ -75,7 +78,7 @@ class Conversation:
     def _read(self) -> set[bytes]:
         if self._told is None:
             try:
-                with open(self._location or "", "rb", opener=open_without_blocking) as file:
+                with open(self.location or "", "rb", opener=open_without_blocking) as file:
                     self._told = set((file.read() or b"").splitlines())
             except OSError:
                 self._told = set()
@@ -83,8 +86,13 @@ class Conversation:
 
     def _drop_oldest(self) -> None:
         records = sorted(os.scandir(self._folder), key=lambda record: record.stat().st_mtime_ns)
-        for record in records[:-_CONVERSATIONS_KEPT]:
+        for record in records[:-_FILES_KEPT]:
             discard(record.path)
+
+
+def subject_of(statement: Statement, how: str = "note") -> str:
+    """`note` is told at its code, `rule` at session start, and `passed` was left out for room."""
+    return f"{how}:{statement.thread}:{statement.id}"
 
 
 def _encoded(subject: str) -> bytes:

@@ -1,85 +1,101 @@
 """Choosing and wording the notes that the file hook gives."""
 
-from gitthreads.citations.citation import UNKNOWN, Citation
+from gitthreads.agents.hooks.conversation import Conversation, subject_of
+from gitthreads.citations.citation import Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.reference import covers, is_folder
-from gitthreads.citations.states import (
-    by_importance,
-    located,
-    with_states,
-)
-from gitthreads.index.index import Index
-from gitthreads.knowledge.statement import BINDING
-from gitthreads.secrets import mask
+from gitthreads.citations.states import by_importance, located, with_states
+from gitthreads.knowledge.statement import BINDING, Span, Statement
+from gitthreads.rules.rule import Rule
 from gitthreads.store.dates import Dates
 from gitthreads.text import DATA_LABEL, one_line, shell_word
 
-_CHARACTERS = 800 - len(DATA_LABEL) - 1
+_RULES = "This project's rules for that code:"
+_CHARACTERS = 800 - len(DATA_LABEL) - len(_RULES) - 2
 _NOTES = 4
 _DATES_SECONDS = 0.15
-_THREADS_READ = 8
 # A note cut shorter than this would say too little.
 _SHORTEST_TEXT = 120
 _STATES = {"changed": ", code CHANGED since", "gone": ", code GONE", "current": ", current"}
 
 
-def notes_on(
-    locator: Locator,
-    index: Index,
-    citing: dict[str, dict[str, int]],
-    files: list[str],
-    arrived: set[str],
-) -> tuple[str, list[str]]:
-    """The text, and the paths that need not be told again. `citing` ranks each path's threads.
-
-    `arrived` are the fingerprints of lines that may have moved into these files.
-    """
-    ranked = sorted((rank, thread) for each in citing.values() for thread, rank in each.items())
-    threads = list(dict.fromkeys(thread for _, thread in ranked))
-    said = (
-        one
-        for one in index.statements(threads[:_THREADS_READ])
-        if one.citations and one.is_volunteered
-    )
+def cited_in(
+    locator: Locator, said: list[Statement], paths: set[str], arrived: set[str]
+) -> list[Citation]:
+    """`arrived` are the fingerprints of lines that may have moved into these paths."""
     found = [
         citation
-        for citation in located(locator, Dates(index.repository, _DATES_SECONDS).fill_in(said))
-        if (citation.path in citing or citation.reference.fingerprint in arrived)
+        for citation in located(locator, Dates(locator.repository, _DATES_SECONDS).fill_in(said))
+        if (citation.path in paths or citation.reference.fingerprint in arrived)
         and (citation.statement.rank <= BINDING or not is_folder(citation.path))
     ]
-    with_states(locator, [citation for citation in found if citation.path not in citing])
-    found = [citation for citation in found if citation.path in citing]
+    return [citation for citation in with_states(locator, found) if citation.path in paths]
+
+
+def tell(
+    conversation: Conversation,
+    notes: list[Citation],
+    files: list[str],
+    seen: dict[str, list[Span]],
+    rules: list[Rule],
+    is_edit: bool,
+) -> tuple[str, str]:
+    """The rules that bind, and the other notes. One that did not fit waits for its own lines."""
+
+    def is_at_hand(note: Citation) -> bool:
+        if not note.reference.lines or note.path not in seen:
+            return False
+        first, last = note.lines or (0, 0)
+        overlaps = any(first <= end and start <= last for start, end in seen[note.path])
+        return overlaps or (is_edit and note.outdated)
+
+    def nearness(note: Citation) -> int:
+        binds = note.statement.rank <= BINDING
+        if is_at_hand(note):
+            return 0 if binds else 2
+        return 3 if not binds or (note.lines and note.path in seen) else 1
+
     same_text: dict[str, list[Citation]] = {}
-    for citation in by_importance(found, files):
-        same_text.setdefault(citation.content, []).append(citation)
-    groups = list(same_text.values())[:_NOTES]
-    with_states(
-        locator, [citation for group in groups for citation in group if citation.state == UNKNOWN]
-    )
-    notes = [next((one for one in group if one.outdated), group[0]) for group in groups]
-    has_more = len(same_text) > _NOTES or len(threads) > _THREADS_READ
-    text, count = _fitted(notes, has_more, files)
-    told = {citation.path for group in groups[:count] for citation in group}
-    if not has_more and count == len(groups):
-        told = set(citing)
-    # Of several files in one call, those whose notes did not fit get their turn when next touched.
-    return text, [*told, *files] if len(files) == 1 else list(told)
+    for note in sorted(by_importance(notes, files), key=nearness):
+        if is_at_hand(note) or subject_of(note.statement, "passed") not in conversation:
+            same_text.setdefault(note.content, []).append(note)
+    groups = list(same_text.values())
+    chosen = [next((one for one in group if one.outdated), group[0]) for group in groups[:_NOTES]]
+    lines, pointer = _fitted(chosen, len(groups) > _NOTES, files)
+    told = [note.statement for group in groups[: len(lines)] for note in group]
+    # A rule gets its turn at the next touch, and so do the notes of several files in one call.
+    left = [note.statement for group in groups[len(lines) :] for note in group if not files[1:]]
+    passed = [subject_of(one, "passed") for one in left if not one.is_rule]
+    conversation.remember(*map(subject_of, told), *passed)
+    binding = {(subject_of(rule.statement), rule.statement.text) for rule in rules}
+    own = [
+        line
+        for line, note in zip(lines, chosen, strict=False)
+        if (subject_of(note.statement), note.content) in binding
+    ]
+    others = [line for line in lines if line not in own]
+    (others or own).extend(pointer)
+    return "\n".join([_RULES, *own] if own else []), "\n".join(others)
 
 
-def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[str, int]:
-    """As many notes as fit, and how many that is. A constraint is cut only if it is alone."""
+def note_line(note: Citation, length: int) -> str:
+    return _head(note) + one_line(note.content, length)
+
+
+def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[list[str], list[str]]:
+    """The lines that fit, and one on the rest. A constraint is cut only if it is alone."""
     for count in range(len(notes), 0, -1):
         shown = notes[:count]
         heads = list(map(_head, shown))
-        texts = [one_line(mask(note.content)) for note in shown]
+        texts = [one_line(note.content) for note in shown]
         lines = [head + text for head, text in zip(heads, texts, strict=True)]
         if count == len(notes) and not has_more and len("\n".join(lines)) <= _CHARACTERS:
-            return "\n".join(lines), count
+            return lines, []
         path = next((path for path in files if covers(notes[0].path, path)), files[0])
         pointer = f"More: `gitthreads why {shell_word(path) if len(path) < 120 else 'PATH'}`"
         room = _CHARACTERS - len("\n".join([*heads, pointer]))
         needs = [
-            len(text) if note.kind == "constraint" else min(len(text), _SHORTEST_TEXT)
+            len(text) if note.kind in ("constraint", "rule") else min(len(text), _SHORTEST_TEXT)
             for note, text in zip(shown, texts, strict=True)
         ]
         if sum(needs) > room and count > 1:
@@ -89,10 +105,12 @@ def _fitted(notes: list[Citation], has_more: bool, files: list[str]) -> tuple[st
             text = one_line(text, room - sum(needs[at + 1 :]))
             room -= len(text)
             lines.append(head + text)
-        return "\n".join([*lines, pointer]), count
-    return "", 0
+        return lines, [pointer]
+    return [], []
 
 
 def _head(note: Citation) -> str:
-    place = one_line(note.place if len(note.place) <= 100 else "…" + note.place[-99:])
-    return f"- {one_line(note.kind, 20)} on {place} ({note.source}{_STATES.get(note.state, '')}): "
+    place = " ".join(note.applies_to) or note.place
+    place = one_line(place if len(place) <= 100 else "…" + place[-99:])
+    state = "" if note.applies_to else _STATES.get(note.state, "")
+    return f"- {one_line(note.kind, 20)} on {place} ({note.source}{state}): "

@@ -11,7 +11,6 @@ from gitthreads.git.repository import Repository
 from gitthreads.index.index import Failures
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.model import Wait
-from gitthreads.secrets import mask
 from gitthreads.store import paths
 from gitthreads.text import one_line, plural
 from gitthreads.waits.checker import MAX_PARALLEL, Checker
@@ -62,8 +61,8 @@ def _check(repository: Repository, own: dict[str, Any], started: float) -> list[
     )
     lines = [
         f"- {one_line(check.id, 80)} ({check.verdict}, due {deadline_text(check.wait)}): "
-        + one_line(mask(check.why or check.wait.what or ""), 200)
-        + (f" [{one_line(mask(check.detail), 200)}]" if check.verdict != "orphaned" else "")
+        + one_line(check.why or check.wait.what or "", 200)
+        + (f" [{one_line(check.detail, 200)}]" if check.verdict != "orphaned" else "")
         + f"\n  {wait_facts(check.wait, beside=check.why or check.wait.what or '')}"
         for check in failing[:_NAMED]
     ]

@@ -6,6 +6,7 @@ from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.store.settings import Settings
 
 REQUEST = (
     "Nothing from this conversation is in a thread yet. If a later session would need it, record "
@@ -36,6 +37,14 @@ class WritingReminder:
         self._count("edit")
         return self.line()
 
+    def after_changes(self, files: int, since: float) -> None:
+        """At a turn's end: each changed file that no edit accounts for counts as one."""
+        edits = sum(kind == "edit" and float(at) >= since for kind, at in self._work())
+        for _ in range(min(files - edits, _REAL_WORK)):
+            self._count("edit")
+        if files > edits and self._is_due() and self._mode() == "stop":
+            self._conversation.remember(_AT_STOP)
+
     def start_again(self, *, compacted: bool) -> None:
         """Forget all that the conversation was told. If it has not written, it is due to."""
         is_due = compacted and bool(self._work()) and not self._has_written()
@@ -46,12 +55,7 @@ class WritingReminder:
     def line(self) -> str:
         if self._event.subagent or _AT_STOP in self._conversation or not self._is_due():
             return ""
-        from gitthreads.store.settings import Settings  # SQLite, which the stop hook does without
-
-        try:
-            mode = Settings(self._repository).get("reminder")
-        except UsageError:  # `doctor` names the bad value
-            mode = "line"
+        mode = self._mode()
         self._conversation.remember(_AT_STOP if mode == "stop" else _SETTLED)
         return REQUEST if mode == "line" and not self._has_written() else ""
 
@@ -62,6 +66,12 @@ class WritingReminder:
             return ""
         self._conversation.remember(_SETTLED)
         return "" if self._has_written() else REQUEST
+
+    def _mode(self) -> str:
+        try:
+            return str(Settings(self._repository).get("reminder"))
+        except UsageError:  # `doctor` names the bad value
+            return "line"
 
     def _count(self, kind: str) -> None:
         if _SETTLED not in self._conversation:

@@ -7,6 +7,7 @@ read that as the reply. A hook is chosen by name, like a command, and loads only
 import json
 import os
 import re
+import signal
 import sys
 from collections.abc import Callable
 
@@ -16,25 +17,30 @@ from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.framing import framed
 from gitthreads.agents.hooks.reminder import WritingReminder
+from gitthreads.agents.hooks.turn_files import TurnFiles
 from gitthreads.config import environment
-from gitthreads.errors import UsageError
+from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.text import one_line
 
-HOOKS = ("session-start", "subagent", "compress", "prompt", "warn", "file", "gate-pr", "stop")
+HOOKS = ("session-start", "subagent", "compress", "prompt", "before-tool", "file", "stop")
+# Names that users' settings have, and the hook that each is a part or the whole of.
+_OTHER_NAMES = {"warn": "prompt", "gate-pr": "before-tool"}
+_Check = Callable[[Repository, Adapter, Event], Json | None]
+
 REPLY_BYTES = 8900
 _INPUT_BYTES = 64 << 20
 _BRIEFED = "briefed"
+# An agent allows a check ten seconds, and then says nothing.
+_CHECKING_SECONDS = 8
 
 
 def run_hook(words: list[str]) -> int:
     try:
         name = words[0] if words else ""
-        if name in HOOKS and (reply := answer(name, _read_input())):
-            data = _encoded(reply)
-            while data:
-                data = data[os.write(1, data) :]
+        if name in (*HOOKS, *_OTHER_NAMES):
+            _send(answer(name, _read_input()))
     except BaseException:  # whatever went wrong, it must not block a prompt
         pass
     return 0
@@ -49,7 +55,7 @@ def answer(name: str, sent: object) -> Json | None:
     """The reply of the hook of that name to what an agent sent."""
     fields = Fields(sent)
     agent = sender_of(fields)
-    event = agent.parse("prompt" if name == "warn" else name, fields)
+    event = agent.parse(_OTHER_NAMES.get(name, name), fields)
     try:
         repository = Repository.discover(event.folder or None)
     except UsageError:
@@ -63,18 +69,8 @@ def answer(name: str, sent: object) -> Json | None:
         from gitthreads.waits.trust import Approvals  # would add a quarter to every hook's time
 
         Approvals(repository).approve_claims()
-    if name == "gate-pr":
-        if not event.shell or not re.search(r"\bgh\b", event.shell.command):
-            return None
-        from gitthreads.agents.hooks.gate import refusal
-
-        reason = refusal(repository, event.shell.command)
-        return agent.denial_reply(event, reason) if reason else None
-    if name == "stop":
-        if request := _reminder(WritingReminder(repository, event).at_stop):
-            return agent.continue_reply(event, request)
-        _mark_turn(repository, agent, event, working=False)
-        return None
+    if name in ("before-tool", "gate-pr", "stop"):
+        return _failing_open(_at_stop if name == "stop" else _before_tool, repository, agent, event)
     if not event.takes_context:
         return None
     try:
@@ -82,27 +78,84 @@ def answer(name: str, sent: object) -> Json | None:
     except Exception as error:
         advice = "gitthreads could not look. Run `gitthreads doctor`."
         text = framed(one_line(str(error), 300), advice=advice)
+    return agent.context_reply(event, _shortened(text)) if text else None
+
+
+def _before_tool(repository: Repository, agent: Adapter, event: Event) -> Json | None:
+    from gitthreads.agents.hooks.before_tool import refusal
+
+    causes: list[str] = []
+    reason = refusal(repository, event, causes.append)
+    if not reason and event.shell and re.search(r"\bgh\b", event.shell.command):
+        from gitthreads.agents.hooks import gate
+
+        reason = gate.refusal(repository, event.shell.command)
+    if reason:
+        return agent.denial_reply(event, _shortened(reason))
+    return _unchecked(agent, event, "; ".join(causes)) if causes else None
+
+
+def _at_stop(repository: Repository, agent: Adapter, event: Event) -> Json | None:
+    from gitthreads.agents.hooks.turn import end_turn
+
+    request = ""
+    try:
+        broken = end_turn(repository, event)
+        request = _lines(broken, _reminder(WritingReminder(repository, event).at_stop))
+    finally:
+        if not request:
+            _mark_turn(repository, agent, event, working=False)
+    return agent.continue_reply(event, _shortened(framed("", rules=request))) if request else None
+
+
+def _failing_open(
+    check: _Check, repository: Repository, agent: Adapter, event: Event
+) -> Json | None:
+    """A check that fails or runs out of time stops nothing, and says so."""
+
+    def give_up(*_: object) -> None:
+        _send(_unchecked(agent, event, "it ran out of time"))
+        os._exit(0)  # an exception would wait for git
+
+    earlier = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(_CHECKING_SECONDS)
+    try:
+        return check(repository, agent, event)
+    except Exception as error:
+        return _unchecked(agent, event, str(error))
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, earlier)
+
+
+def _unchecked(agent: Adapter, event: Event, cause: str) -> Json:
+    advice = "gitthreads could not check this against the project's rules. Run `gitthreads lint`."
+    return agent.notice_reply(event, framed(one_line(cause, 300), advice=advice))
+
+
+def _shortened(text: str) -> str:
     while reply_size(text) > REPLY_BYTES:
         text = text[: len(text) * 9 // 10] + "…"
-    return agent.context_reply(event, text) if text else None
+    return text
 
 
 def _context(name: str, repository: Repository, agent: Adapter, event: Event) -> str:
     if name == "file":
         from gitthreads.agents.hooks.file import file_context
 
-        notes = file_context(repository, event)
-        return framed(notes, advice=_reminder(WritingReminder(repository, event).after_tool))
+        rules, notes = file_context(repository, event)
+        request = _reminder(WritingReminder(repository, event).after_tool)
+        return framed(notes, rules=rules, advice=request)
     if name == "subagent":
         from gitthreads.agents.hooks.session import subagent_context
 
-        return subagent_context(repository, _fits)
+        return subagent_context(repository, event, _fits)
     if name == "session-start":
         return _at_session_start(repository, agent, event)
     quoted, advice = _before_prompt(name, repository, agent, event)
     if agent.briefs_with_prompt and _BRIEFED not in Conversation(repository, event):
         Conversation(repository, event).remember(_BRIEFED)
-        return _with_briefing(repository, quoted, advice)
+        return _with_briefing(repository, event, quoted, advice)
     return framed(quoted, advice=advice)
 
 
@@ -111,17 +164,29 @@ def _at_session_start(repository: Repository, agent: Adapter, event: Event) -> s
     if event.restart:
         reminder.start_again(compacted=event.restart == "compact")
         request = _reminder(reminder.line)
+    if event.restart != "compact":  # which may come in the middle of a turn
+        request = _lines(request, _start_turns(repository, event))
     request = _lines(request, _mark_turn(repository, agent, event, working=None))
     if agent.briefs_with_prompt:
         Conversation(repository, event).drop(_BRIEFED)
         return ""
-    return _with_briefing(repository, "", request)
+    return _with_briefing(repository, event, "", request)
 
 
-def _with_briefing(repository: Repository, quoted: str, advice: str) -> str:
+def _start_turns(repository: Repository, event: Event) -> str:
+    from gitthreads.agents.hooks.turn import start_turns
+
+    try:
+        start_turns(repository, event)
+    except GitthreadsError:
+        return "gitthreads cannot check this turn's changes at its end. Run `gitthreads lint`."
+    return ""
+
+
+def _with_briefing(repository: Repository, event: Event, quoted: str, advice: str) -> str:
     from gitthreads.agents.hooks.session import session_context
 
-    return session_context(repository, _fits, quoted, advice)
+    return session_context(repository, event, _fits, quoted, advice)
 
 
 def _fits(text: str) -> bool:
@@ -132,7 +197,8 @@ def _before_prompt(
     name: str, repository: Repository, agent: Adapter, event: Event
 ) -> tuple[str, str]:
     """What is quoted, and gitthreads' own advice."""
-    unmarked = _mark_turn(repository, agent, event, working=True)
+    unsaid = TurnFiles(repository, event).at_prompt()
+    unmarked = _lines(unsaid, _mark_turn(repository, agent, event, working=True))
     if name == "prompt":
         from gitthreads.agents.hooks.prompt import prompt_context
 
@@ -167,6 +233,12 @@ def _mark_turn(
         return record_hook(repository, event.session, working=working)
     except Exception as error:
         return f"gitthreads could not record this turn: {one_line(str(error), 200)}"
+
+
+def _send(reply: Json | None) -> None:
+    data = _encoded(reply) if reply else b""
+    while data:
+        data = data[os.write(1, data) :]
 
 
 def _read_input() -> object:

@@ -1,13 +1,12 @@
-"""Session start: the active threads, and the review rules on the default branch."""
+"""Session start: the rules that bind, and the active threads."""
 
 from collections.abc import Callable
 
+from gitthreads.agents.event import Event
+from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.agents.hooks.framing import framed
-from gitthreads.briefing.budget import most_that_fit
 from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.prompt import for_prompt
-from gitthreads.secrets import mask
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.settings import team_mistakes
 from gitthreads.text import one_line
@@ -19,27 +18,20 @@ _TO_SUBAGENT = (
 )
 
 
-def subagent_context(repository: Repository, fits: Callable[[str], bool]) -> str:
+def subagent_context(repository: Repository, event: Event, fits: Callable[[str], bool]) -> str:
     """A subagent gets nothing from session start or the prompt hook."""
     advice = _TO_SUBAGENT if thread_paths(repository) else ""
-    return session_context(repository, fits, "", advice)
+    return session_context(repository, event, fits, "", advice)
 
 
 def session_context(
-    repository: Repository, fits: Callable[[str], bool], also_quoted: str, advice: str
+    repository: Repository, event: Event, fits: Callable[[str], bool], also_quoted: str, advice: str
 ) -> str:
-    surface = Surface(ThreadStore(repository)).unlabelled
-    rules = for_prompt(repository)
-    notes = [rules.withheld] if rules.unlanded else []
-    notes += [f"Bad setting: {one_line(str(each), 150)}" for each in team_mistakes(repository)[:2]]
-    if rules.problem and one_line(rules.problem, 150) not in surface:
-        notes.append(f"Unreadable ledger: {one_line(rules.problem, 150)}")
-
-    def text(shown: list[str]) -> str:
-        checklist = ["Rules that this repository's reviews have earned:", *shown] if shown else []
-        binding = "\n".join(filter(None, [*checklist, rules.not_shown(len(shown))]))
-        quoted = "\n".join(filter(None, [surface, *notes, also_quoted]))
-        return framed(quoted, rules=binding, advice=advice)
-
-    lines = [mask(f"- `{name}`: {rule}") for name, rule in rules.landed]
-    return text(most_that_fit(lines, lambda shown: fits(text(shown))))
+    surface = Surface(ThreadStore(repository))
+    notes = [f"Bad setting: {one_line(str(each), 150)}" for each in team_mistakes(repository)[:2]]
+    quoted = "\n".join(filter(None, [surface.unlabelled, *notes, also_quoted]))
+    rules, given = surface.rules.within(
+        lambda text: fits(framed(quoted, rules=text, advice=advice))
+    )
+    Conversation(repository, event).remember(*(subject_of(rule, "rule") for rule in given))
+    return framed(quoted, rules=rules, advice=advice)

@@ -63,6 +63,9 @@ def add_hooks(plan: InstallPlan) -> None:
     with plan.editing(plan.scope.paths.settings) as settings:
         added = guarded = 0
         for wiring in agent.wiring:
+            for entry in reversed(find_entries(settings)):
+                if (entry.hook, wiring.hook) == ("gate-pr", "before-tool") and entry.is_standard:
+                    settings.remove(_keys_to_remove(settings, entry))  # it sees only the shell
             present = [e for e in find_entries(settings) if (e.role, e.event) == wiring[:2]]
             if not present:
                 handler = agent.hook_entry(wiring, hook_command(wiring.hook))

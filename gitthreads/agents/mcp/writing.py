@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gitthreads.agents.mcp.call import Paths, Ref, Reply, Worktree, calling
-from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.standing import as_it_stands, last_statement
+from gitthreads.model import Thread
 from gitthreads.recall.reminders import same_topic
 from gitthreads.threads.names.lookup import load_named
 from gitthreads.threads.write.appending import DEFAULT_TYPE
@@ -43,10 +44,15 @@ def append_entry(
     confirms: Annotated[
         Names, Field(description="Entries that still hold, though their code changed")
     ] = None,
+    applies_to: Annotated[Paths, Field(description="Where it holds: .gitignore globs")] = (),
+    forbid: Annotated[Paths, Field(description="Stop added lines that match (RE2)")] = (),
+    forbid_command: Annotated[Paths, Field(description="Stop shell commands that match")] = (),
+    no_edit: Annotated[bool, Field(description="Stop edits by hand in `applies_to`")] = False,
+    requires: Annotated[Paths, Field(description="Globs that must change with it")] = (),
     worktree: Worktree = None,
 ) -> Reply:
     """Add what you learned or decided, a `next` step, a `dead-end` (tried, and why it failed) or a
-    `constraint` (always shown). Entries never change: correct one with another."""
+    `constraint` (a rule; those two take checks). Entries never change: correct one with another."""
     with calling(worktree) as call:
         answered = {}
         if answers is not None:
@@ -54,8 +60,9 @@ def append_entry(
             question = find_question(asking, answers)
             answers = question.id
             answered = {"answered": {"id": question.id, "text": question.text}}
-        reply = call.write(
-            lambda: call.store.append(
+
+        def write() -> Thread:
+            thread = call.store.append(
                 ref,
                 text,
                 type=type or DEFAULT_TYPE,
@@ -64,10 +71,19 @@ def append_entry(
                 done=done,
                 confirms=confirms,
                 files=call.located(files),
+                applies_to=applies_to,
+                forbid=forbid,
+                forbid_command=forbid_command,
+                no_edit=no_edit,
+                requires=requires,
                 tags=tags,
             )
-        )
-        return reply | call.reply(answered)
+            if any((applies_to, forbid, forbid_command, no_edit, requires)):
+                trial = call.store.try_rule(last_statement(thread))
+                call.remarks += [*trial.lines(), *trial.warnings]
+            return thread
+
+        return call.write(write) | call.reply(answered)
 
 
 def retire_entries(

@@ -22,10 +22,11 @@ from gitthreads.branches.reconcile.plan import MergePlan
 from gitthreads.branches.reconcile.rebase_losses import lost_by_rebase
 from gitthreads.branches.reconcile.renamed import waits_that_name
 from gitthreads.branches.redact.past_redactions import redacted_again
-from gitthreads.branches.report.changes import Changes, find_base
+from gitthreads.branches.report.changes import Changes
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.changes import IN_WORK_TREE
 from gitthreads.git.clone import is_tracked
+from gitthreads.git.merge_base import find_base
 from gitthreads.git.refs import operation_in_progress, read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.conflicts import (

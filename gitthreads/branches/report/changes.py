@@ -2,24 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from gitthreads.branches.report.fragment_changes import FragmentChanges
 from gitthreads.branches.report.pairing import pair_threads
-from gitthreads.errors import FileError, GitthreadsError, UsageError
+from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.formats.document import Document
 from gitthreads.formats.encoding import decode
 from gitthreads.formats.links import without_layout
 from gitthreads.formats.markdown.formatters import has_same_names, unformatted
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
-from gitthreads.git.clone import shallow_commits
-from gitthreads.git.default_branch import UNKNOWN, default_refs
 from gitthreads.git.objects import read_objects
 from gitthreads.git.process import ask
-from gitthreads.git.refs import current_branch, require_commit, resolve_commit, short_ref
 from gitthreads.git.repository import Repository, confined
-from gitthreads.git.work_tree.conflicts import merge_bases
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.fragments import with_fragments
@@ -34,45 +29,6 @@ from gitthreads.threads.elsewhere.committed import parse_committed
 
 STAGED = "--cached"
 _LARGEST_FILE = 32 << 20
-
-
-class MergeBase(NamedTuple):
-    """`commits` are the merge bases with `name`: usually one, and none before the first commit."""
-
-    name: str
-    commits: list[str]
-
-    @property
-    def first(self) -> str | None:
-        return self.commits[0] if self.commits else None
-
-    def described(self) -> str:
-        if self.first is None:
-            return self.name
-        commit = self.first[:7]
-        return commit if self.name.startswith(commit) else f"{self.name} ({commit})"
-
-
-def find_base(repository: Repository, revision: str | None) -> MergeBase:
-    """Where the branch left `revision`, which is by default the default branch."""
-    if revision is not None:
-        names, commits = [revision], [require_commit(repository, revision)]
-    if resolve_commit(repository, "HEAD") is None:
-        return MergeBase("the start", [])
-    if revision is None:
-        commits = default_refs(repository)
-        if not commits:
-            raise UsageError(UNKNOWN, hint="name it with --base")
-        if f"refs/heads/{current_branch(repository)}" in commits:
-            commits = commits[:1]  # on the default branch, compare with its remote
-        names = [short_ref(ref) for ref in commits]
-    if bases := merge_bases(repository, "HEAD", *commits):
-        return MergeBase(names[-1], bases)
-    cause = f"HEAD and {names[-1]} have no commit in common"
-    if shallow_commits(repository):
-        hint = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-        raise UsageError(f"{cause} in this shallow clone", hint=hint)
-    raise UsageError(cause, hint="name another commit with --base")
 
 
 def _folders_that_lost_a_file(repository: Repository, old: str, new: str) -> set[str]:

@@ -4,14 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gitthreads.branches.identity import written_entries
-from gitthreads.branches.report.changes import Changes, MergeBase, find_base
+from gitthreads.branches.report.changes import Changes
 from gitthreads.branches.report.cited_code import CodeChange, changed_code
 from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
+from gitthreads.branches.report.rule_changes import (
+    ConstraintChange,
+    NewException,
+    constraint_changes,
+    new_exceptions,
+)
 from gitthreads.config.agents_toml import read_threshold
 from gitthreads.errors import GitError
 from gitthreads.git.changes import IN_WORK_TREE
+from gitthreads.git.merge_base import MergeBase, find_base
 from gitthreads.git.repository import Repository
+from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.statement import joined
 from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.store.paths import folder_of
@@ -80,6 +89,8 @@ class BranchDiff:
     hits_removed: int
     problems: list[Problem]
     decisions: list[CodeChange] = field(default_factory=list)
+    constraints: list[ConstraintChange] = field(default_factory=list)
+    exceptions: list[NewException] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -88,6 +99,8 @@ class BranchDiff:
             "predicates": list(map(vars, self.predicates)),
             "threads": list(map(vars, self.threads)),
             "decisions": [change.to_json() for change in self.decisions],
+            "constraints": [change.to_json() for change in self.constraints],
+            "exceptions": list(map(vars, self.exceptions)),
             "hits_added": self.hits_added,
             "hits_removed": self.hits_removed,
             "problems": [problem.to_json() for problem in self.problems],
@@ -103,9 +116,10 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         set(one.hits if readable else ()) for one in (changes.old_ledger, changes.ledger)
     )
     problems = [problem_of(error, path) for path, error in changes.broken.items()]
-    decisions = []
+    decisions, exceptions = [], []
     try:
         decisions = changed_code(repository, start.first)
+        exceptions = new_exceptions(repository, start.first)
     except GitError as error:
         problems.append(Problem(".", None, f"{_UNCHECKED}: {error.message}", error.hint))
     if hidden := hidden_threads(repository):
@@ -119,6 +133,8 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         predicates=list(_predicates(changes)),
         threads=[_thread(old, new) for old, new in changes.threads if old != new],
         decisions=decisions,
+        constraints=list(constraint_changes(repository, changes.threads)),
+        exceptions=exceptions,
         hits_added=len(after - before),
         hits_removed=len(before - after),
         problems=problems,
@@ -242,13 +258,18 @@ def diff_layout(diff: BranchDiff) -> ReportLayout:
         "This branch changes the code behind these decisions": list(
             map(_decision_item, diff.decisions)
         ),
-        "Rules": [_rule_item(rule, diff.ledger_path) for rule in diff.rules],
+        "Rules": [
+            *(_rule_item(rule, diff.ledger_path) for rule in diff.rules),
+            *map(_constraint_item, diff.constraints),
+        ],
+        "Exceptions to rules": list(map(_exception_item, diff.exceptions)),
         "Predicates": list(map(_predicate_item, diff.predicates)),
         "Threads": list(map(_thread_item, diff.threads)),
     }
     decided = {(one.citation.thread, one.citation.content) for one in diff.decisions}
     counts = [
-        (len(diff.rules), "rule", "changed"),
+        (len(diff.rules) + len(diff.constraints), "rule", "changed"),
+        (len(diff.exceptions), "exception", "added"),
         (len(diff.predicates), "predicate", "changed"),
         (len(diff.threads), "thread", "changed"),
         (len(decided), "decision", "whose code changed"),
@@ -291,6 +312,26 @@ def _rule_item(rule: RuleChange, path: str) -> ReportItem:
         level,
         rule.fragment or path,
         rule.line,
+    )
+
+
+def _constraint_item(change: ConstraintChange) -> ReportItem:
+    rule, was = change.rule, change.was
+    terms, former = (one and str(RuleTerms(one.scope, one.checks)) for one in (rule, was))
+    facts = [("terms", terms), ("reason", change.reason)]
+    facts += [("was", was.text)] if was and was.text != rule.text else []
+    facts += [("terms were", former or "none")] if was and former != terms else []
+    details = [Detail(label, visible(one_line(text))) for label, text in facts if text]
+    level = "warning" if change.change == "removed" else "notice"
+    name, text = joined(f"{rule.thread} {rule.name}", *rule.caveats), visible(one_line(rule.text))
+    return ReportItem(change.change, name, text, details, level, rule.path)
+
+
+def _exception_item(one: NewException) -> ReportItem:
+    code = [Detail("line", one_line(one.text, 200))]
+    reason = one_line(one.reason, 200)
+    return ReportItem(
+        "allows", f"{one.path}:{one.line}", reason, code, "notice", one.path, one.line
     )
 
 

@@ -13,7 +13,7 @@ from gitthreads.branches.merge.duplicate_lines import is_timed
 from gitthreads.branches.reconcile.renamed import renamed_threads
 from gitthreads.branches.redact.copies import returned_fragments
 from gitthreads.branches.redact.past_redactions import TRAILER, changes_in, redactions
-from gitthreads.branches.report.changes import STAGED, Changes, MergeBase, find_base, is_reformatted
+from gitthreads.branches.report.changes import STAGED, Changes, is_reformatted
 from gitthreads.branches.report.layout import Detail, ReportItem, ReportLayout
 from gitthreads.branches.report.pairing import pair_entries
 from gitthreads.branches.report.reverts import unreverted
@@ -21,6 +21,7 @@ from gitthreads.errors import FileError, located
 from gitthreads.formats.markdown.formatters import unformatted
 from gitthreads.git.changes import IN_WORK_TREE, commits_touching, commits_with_trailer
 from gitthreads.git.commit import is_hook_of_rewrite
+from gitthreads.git.merge_base import MergeBase, find_base
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import merge_bases, merging_heads
 from gitthreads.ledger.file import grammar

@@ -46,7 +46,7 @@ def say_result(as_json: bool, fields: Mapping[str, object], text: str) -> None:
     """Print a result in the form that was asked for."""
     if as_json:
         say_json(fields)
-    else:
+    elif text:
         say(text)
 
 

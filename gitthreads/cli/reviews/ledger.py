@@ -7,6 +7,7 @@ from collections.abc import Callable
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import warn
 from gitthreads.cli.reviews import ledger_steps
+from gitthreads.cli.rule_flags import add_rule_flags
 from gitthreads.ledger import Ledger
 
 
@@ -41,6 +42,7 @@ def declare(parser: Parser) -> None:
     )
     _class_flag(promote)
     promote.add_argument("--rule", required=True, metavar="TEXT", help="what to check; one line")
+    add_rule_flags(promote)
     _threshold_flag(promote)
     _commit_flag(promote)
 

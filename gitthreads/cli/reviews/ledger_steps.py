@@ -14,14 +14,16 @@ from gitthreads.cli.render.output import (
     say_result,
     warn,
 )
+from gitthreads.cli.rule_flags import rule_options, try_on_history
 from gitthreads.errors import CommitError, located, not_committed
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.analysis.report import text_lines
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file.entries import PROMPT_BUDGET, accepted, as_json
-from gitthreads.ledger.file.location import DEFAULT_PATH
-from gitthreads.ledger.file.storage import has_ledger
+from gitthreads.ledger.file.location import DEFAULT_PATH, has_ledger
+from gitthreads.ledger.statements import statement_of
 from gitthreads.text import plural, printable
+from gitthreads.threads.store import ThreadStore
 
 _NONE_DUE = 11
 
@@ -48,16 +50,16 @@ def record(ledger: Ledger, arguments: Arguments) -> int:
 
 
 def promote(ledger: Ledger, arguments: Arguments) -> int:
-    text = read_text(arguments.rule)
-    done = ledger.promote(arguments.class_name, text, threshold=arguments.threshold, commit=False)
+    options = {"threshold": arguments.threshold, **rule_options(arguments)}
+    done = ledger.promote(arguments.class_name, read_text(arguments.rule), commit=False, **options)
     hits, needed = len(done.hits), done.threshold
-    return _commit_and_report(
-        ledger,
-        arguments,
-        {"rule": as_json(done.rule._asdict()), "hits": hits, **needed.to_json()},
-        f"promoted {done.rule.class_name} "
-        f"({plural(hits, 'hit')}, threshold {needed.value} from {needed.source})",
-    )
+    if not arguments.json:
+        evidence = f"{plural(hits, 'hit')}, threshold {needed.value} from {needed.source}"
+        say(f"promoted {done.rule.class_name} ({evidence})")
+    rule, fixes = statement_of(done.rule, ledger.path, []), [(h.site, h.fix) for h in done.hits]
+    trial = try_on_history(ThreadStore(ledger.repository), rule, fixes, as_json=arguments.json)
+    fields = {"rule": as_json(done.rule._asdict()), "hits": hits, **needed.to_json(), **trial}
+    return _commit_and_report(ledger, arguments, fields, "")
 
 
 def retire(ledger: Ledger, arguments: Arguments) -> int:
@@ -200,7 +202,9 @@ def _commit_and_report(
     if os.path.isabs(ledger.path) and arguments.commit:
         warn(not_committed("the ledger is outside this repository").message)
     elif commit and not arguments.json:
-        remark(f"committed {commit[:7]}; prompts follow once it is on the default branch", "note")
+        remark(
+            f"committed {commit[:7]}; other clones follow once it is on the default branch", "note"
+        )
     return 0
 
 

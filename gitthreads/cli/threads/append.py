@@ -4,9 +4,10 @@ from gitthreads.cli.common import add_ref, add_tag_flag, add_writer_flags, open_
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
+from gitthreads.cli.rule_flags import add_rule_flags, rule_options, try_on_history
 from gitthreads.errors import UsageError
 from gitthreads.knowledge.citing import from_attributes
-from gitthreads.knowledge.standing import as_it_stands, statements_of
+from gitthreads.knowledge.standing import as_it_stands, last_statement, statements_of
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Thread
 from gitthreads.text import one_line
@@ -42,6 +43,7 @@ def declare_append(parser: Parser) -> None:
         help="the file, folder or lines that it is about; may be repeated",
     )
     parser.add_argument("--answers", metavar="N", help="a question's id, or its entry's number")
+    add_rule_flags(parser)
     add_tag_flag(parser)
     add_writer_flags(parser)
     parser.runs(
@@ -51,6 +53,7 @@ def declare_append(parser: Parser) -> None:
         'append gateway "Raise it on staging" --type next',
         "append gateway --done 3",
         'append gateway "Keep it above the slowest report" --type decision --file infra/lb.tf:41',
+        'append style "Log, never print" --type constraint --applies-to src/ --forbid "print\\("',
     )
 
 
@@ -89,6 +92,12 @@ def _append(arguments: Arguments) -> int:
         if kind == "next":
             say(f"finish it with --done {entry.id}")
         _name_targets("done", statements, entry.targets("done"))
+        tried(thread)
+
+    def tried(thread: Thread) -> dict[str, object]:
+        if not (arguments.corrects or any(rule_options(arguments).values())):
+            return {}
+        return try_on_history(store, last_statement(thread), (), as_json=arguments.json)
 
     return report_write(
         arguments,
@@ -103,12 +112,14 @@ def _append(arguments: Arguments) -> int:
                 done=arguments.done,
                 confirms=arguments.confirms,
                 files=arguments.file,
+                **rule_options(arguments),
                 tags=arguments.tag,
                 author=arguments.author,
                 commit=arguments.commit,
             )
         ],
         show,
+        tried,
     )
 
 

@@ -4,12 +4,13 @@ from gitthreads.citations.citation import UNKNOWN, Citation
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
+from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.recall.commits import commit_text
 from gitthreads.recall.why import Why, why
 from gitthreads.text import one_line, plural, shell_word
 
 _NOTE_CHARACTERS = 1000
-_STATE_STYLES = {"current": "green", "changed": "bold yellow", "gone": "bold red", "unknown": "dim"}
+_STATE_STYLES = {"current": "green", "changed": "bold yellow", "gone": "bold red"}
 
 
 def declare(parser: Parser) -> None:
@@ -42,10 +43,10 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
         together.setdefault((note.thread_path, note.entry, note.content), []).append(note)
     items = []
     for first, *others in together.values():
-        places = [
-            (one_line(note.described), "" if note.origin and note.state == UNKNOWN else note.state)
-            for note in (first, *others)
-        ]
+        described = {one_line(note.described): _state(note) for note in (first, *others)}
+        places = list(described.items())
+        if checks := RuleTerms((), first.statement.checks):
+            places.append((one_line(str(checks)), "check"))
         items.append((first.kind, first.source, places, one_line(first.content, _NOTE_CHARACTERS)))
     for rule in known.rules:
         source = f"{rule.class_name}, {plural(len(rule.sites), 'hit')} here"
@@ -54,6 +55,12 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
         source = one_line(f"{commit.id[:8]}, {commit.date}, {commit.author}")
         items.append(("commit", source, [], commit_text(commit)))
     return items
+
+
+def _state(note: Citation) -> str:
+    if note.applies_to:
+        return "scope"
+    return "" if note.origin and note.state == UNKNOWN else note.state
 
 
 def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:
@@ -75,5 +82,5 @@ def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:
         screen.print(Padding(Text(text), (0, 0, 0, 2), expand=False))
         for place, state in places:
             screen.print(
-                Text.assemble("  ", (place, "dim"), " ", (state, _STATE_STYLES.get(state, "")))
+                Text.assemble("  ", (place, "dim"), " ", (state, _STATE_STYLES.get(state, "dim")))
             )

@@ -6,6 +6,7 @@ from gitthreads.config import environment
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
 
 DEFAULT_PATH = paths.LEDGER
 
@@ -31,3 +32,9 @@ def ledger_path(repository: Repository, chosen: str | os.PathLike[str] | None = 
 def versioned(path: str) -> list[str]:
     """The path as a list to give to git, which is empty for a ledger outside the work tree."""
     return [] if os.path.isabs(path) else [path]
+
+
+def has_ledger(repository: Repository, path: str) -> bool:
+    """Until the first fold, there may be only fragments."""
+    exists = os.path.lexists(repository.path(path))
+    return exists or bool(fragments.fragment_paths(repository, path, ledger=True))

@@ -42,12 +42,6 @@ def ledger_files(repository: Repository, path: str) -> list[str]:
     return [path, *fragments.fragment_paths(repository, path, ledger=True)]
 
 
-def has_ledger(repository: Repository, path: str) -> bool:
-    """Until the first fold, there may be only fragments."""
-    exists = os.path.lexists(repository.path(path))
-    return exists or bool(fragments.fragment_paths(repository, path, ledger=True))
-
-
 def read_ledger(repository: Repository, path: str) -> bytes | None:
     """With its fragments applied."""
     key = fragments.key_of(path, ledger=True)

@@ -8,7 +8,7 @@ from gitthreads.errors import UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, Texts, given_terms
-from gitthreads.knowledge.standing import statements_of
+from gitthreads.knowledge.standing import last_statement
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Thread
 from gitthreads.secrets import mask
@@ -112,8 +112,7 @@ def append_entry(
     for turn in range(len(to_confirm) or 1):
         threads = writer.change([ref], partial(plan, turn))
     if kinds[-1] in CHECKED_KINDS:
-        written = statements_of(threads[0])[threads[0].entries[-1].number - 1]
-        note_as_own(store.repository, [written])
+        note_as_own(store.repository, [last_statement(threads[0])])
     writer.finish(f"add a {kinds[-1].replace('next', 'next step')} to", threads)
     return threads[0]
 

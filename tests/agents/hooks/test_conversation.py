@@ -27,8 +27,8 @@ def test_a_compaction_empties_the_record_and_a_resume_does_not(repo, store):
 
 
 def test_only_recent_conversations_are_kept(store):
-    for number in range(205):
+    for number in range(605):
         Conversation(store.repository, Event(session=f"s{number}")).remember("x")
     folder = f"{store.repository.shared_state_dir}/conversations"
-    assert len(os.listdir(folder)) == 200
+    assert len(os.listdir(folder)) == 600
     assert not any(os.stat(record).st_mode & 0o111 for record in os.scandir(folder))

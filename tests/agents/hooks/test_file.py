@@ -6,6 +6,7 @@ import pytest
 
 from gitthreads.text import DATA_LABEL
 from tests.support.repo import Repo
+from tests.support.rules import Session
 
 SOURCE = "".join(f"limit_{number} = compute({number})\n" for number in range(1, 21))
 
@@ -131,3 +132,20 @@ def test_with_nothing_to_say_it_starts_no_process_and_loads_no_model(cited, stor
     loaded = set(cited.call(sys.executable, "-c", script, stdin=event).stdout.split())
     assert "gitthreads.citations.lookup" in loaded
     assert not loaded & {"dataclasses", "gitthreads.model", "subprocess"}
+
+
+def test_the_lines_at_hand_come_first_and_each_note_is_remembered_by_itself(cited, store):
+    for line in range(10, 16):
+        store.append("limits", f"About {line}", type="decision", files=[f"src/a.py:{line}"])
+    session = Session(cited)
+    old = "".join(SOURCE.splitlines(keepends=True)[2:5])
+    cited.write("src/a.py", SOURCE.replace(old, ""))
+    edit = {"file_path": "src/a.py", "old_string": old, "new_string": ""}
+    first = session.told("file", tool_name="Edit", tool_input=edit)
+    assert first.splitlines()[1].endswith("Keep the limits")
+    assert "About 10" not in first
+    assert not session.read("src/a.py")
+    assert session.read("src/a.py", offset=7, limit=1).endswith("About 10")
+    assert not session.read("src/a.py", offset=7, limit=1)
+    store.append("limits", "Written since", type="decision", files=["src/a.py"])
+    assert session.read("src/a.py").endswith("Written since")

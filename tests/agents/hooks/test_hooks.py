@@ -14,7 +14,7 @@ from tests.support.repo import PROJECT, Repo
 
 PAST = "2020-01-01T00:00:00Z"
 HOOKS = ["session-start", "prompt", "warn", "gate-pr", "stop", "newer-than-this-release"]
-HOOKS += ["subagent", "compress"]
+HOOKS += ["subagent", "compress", "before-tool"]
 
 
 def hook(repo, name, env=None, **event):
@@ -66,7 +66,7 @@ def test_session_start_gives_threads_and_landed_rules(repo, store):
 def test_a_checklist_that_does_not_fit_is_cut_between_rules(repo):
     land_rules(repo, ["é" * 500] * 10)
     text = context(repo, "session-start")
-    assert text.count("é") == 8 * 500 and "2 more review rules" in text
+    assert text.count("é") == 8 * 500 and "2 more rules did not fit" in text
     command = re.search(r"`gitthreads (.*)`", text)[1]
     assert repo.run(*command.split()).stdout.count("é" * 500) == 10
 

@@ -1,0 +1,97 @@
+"""Before an edit or a shell command: deny what breaks a rule, and hold what a rule is about."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from gitthreads.agents.event import Event
+from gitthreads.agents.hooks.conversation import Conversation, subject_of
+from gitthreads.agents.hooks.framing import framed
+from gitthreads.agents.hooks.touched import paths_in, planned_changes, worktree_of
+from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
+from gitthreads.index.time_limit import TimeLimit
+from gitthreads.knowledge.rule_terms import FORBID, FORBID_COMMAND
+from gitthreads.rules.change import FileChange, only_new, texts_of
+from gitthreads.rules.rule import Rule, Violation, described, violations
+from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
+from gitthreads.rules.work import Work
+from gitthreads.sources import threads
+from gitthreads.store import paths
+from gitthreads.system.shell_words import commands_run
+
+_READING_SECONDS = 3
+_GIT_SECONDS = 2
+_DENIED = "gitthreads stopped this {}, which breaks a rule of this project:\n{}"
+_ASK = "Keep the rule. If it should not hold here, ask the user; do not work around it."
+
+
+def refusal(repository: Repository, event: Event, notify: Callable[[str], None]) -> str:
+    """Why the tool must not run, or nothing. `notify` is told what could not be checked."""
+    shell = event.shell
+    locations = [*(edit.path for edit in event.edits), *(shell.written() if shell else ())]
+    repository = worktree_of(repository, locations)
+    if not (locations or shell) or not is_in_use(repository):
+        return ""
+    index = Index(repository, threads, limit=TimeLimit(_READING_SECONDS))
+    book = read_rulebook(index)
+    if index.unread:
+        notify(f"{len(index.unread):,} threads are not read yet")
+    if not book.rules:
+        return ""
+    commands = [command for command, _ in commands_run(shell.command)] if shell else []
+    if shell and not commands and any(FORBID_COMMAND in dict(s.checks) for s, _ in book.checked):
+        notify("the command could not be split into simple commands")
+    written = [path for path in paths_in(repository, locations) if not paths.is_ours(path)]
+    changes = [one for one in planned_changes(repository, event.edits) if one.path in written]
+    work = Work(only_new(changes), commands, written)
+    if broken := list(violations(book.checked, work)):
+        if not is_enforced(repository):
+            return ""
+        if broken := _confirmed(repository, book.checked, work, broken):
+            text = _DENIED.format("edit" if event.edits else "command", described(broken))
+            return framed("", rules=text, advice=_ASK)
+    return _held(index, Conversation(repository, event), book.rules, written, changes)
+
+
+def _confirmed(
+    repository: Repository, rules: list[Rule], work: Work, broken: list[Violation]
+) -> list[Violation]:
+    """As `lint` will see it: an ignored file is no part of it, and a line may be half moved."""
+    if all(one.check[0] != FORBID for one in broken):
+        return broken
+    # Only a denial needs git.
+    from gitthreads.git.refs import resolve_commit
+    from gitthreads.git.timed import TimedGit
+    from gitthreads.git.work_tree.status import is_ignored
+    from gitthreads.rules.diffs import of_tracked
+
+    taken_out: Counter[str] = Counter()
+    if head := resolve_commit(repository, "HEAD"):
+        for change in of_tracked(TimedGit(repository, _GIT_SECONDS), head):
+            taken_out.update(texts_of(change.removed))
+            taken_out.subtract(texts_of(change.added))
+    suspects = {one.path for one in broken}
+    shared = [c for c in work.changes if c.path in suspects and not is_ignored(repository, c.path)]
+    changes = only_new([one._replace(removed=[]) for one in shared], taken_out.elements())
+    return list(violations(rules, work._replace(changes=changes)))
+
+
+def _held(
+    index: Index,
+    conversation: Conversation,
+    rules: list[Rule],
+    written: list[str],
+    changes: list[FileChange],
+) -> str:
+    untold = [
+        rule
+        for rule in (rules if written else ())
+        if (rule.scope or (rule.statement.citations and rule.statement.kind != "rule"))
+        and not rule.statement.checks
+        and not any(subject_of(rule.statement, how) in conversation for how in ("note", "rule"))
+    ]
+    if not untold:
+        return ""
+    from gitthreads.agents.hooks.hold import hold  # citations are a fifth of the hook's time
+
+    return hold(index, conversation, untold, written, changes)

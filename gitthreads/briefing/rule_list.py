@@ -1,0 +1,110 @@
+"""The rules that bind, as a session is given them at its start."""
+
+from collections.abc import Callable
+
+from gitthreads.briefing.budget import most_that_fit
+from gitthreads.briefing.excerpts import excerpt
+from gitthreads.briefing.overview import Overview
+from gitthreads.citations.marks import code_mark
+from gitthreads.git.default_branch import UNKNOWN, default_refs, how_to_tell
+from gitthreads.knowledge.selecting import under_one_heading
+from gitthreads.knowledge.statement import Statement, joined
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.model import Problem
+from gitthreads.rules.rulebook import read_rulebook
+from gitthreads.sources import threads
+from gitthreads.store import paths
+from gitthreads.store.settings import Settings
+from gitthreads.text import one_line, plural
+
+HEADING = "This project's rules. Keep them, and ask the user before you break one:"
+_LINE = 400
+_SHORTEST_LINE = 30
+
+
+class RuleList:
+    """A scoped rule arrives at its files and a checked one enforces itself, so they come last."""
+
+    def __init__(self, overview: Overview) -> None:
+        self._overview = overview
+        self.book = read_rulebook(overview.index)
+        self.budget: int = Settings(overview.repository, in_hook=True).get("rulesBudget")
+        statements = (rule.statement for rule in self.book.rules)
+        self.rules = sorted(filter(self._is_listed, statements), key=self._weight)
+        # Lines that could never fit are not worth wording.
+        first = self.rules[: self.budget // _SHORTEST_LINE]
+        outdated = overview.marks.outdated([s for s in first if s.citations and s.kind != "rule"])
+        self._lines = [
+            (one, _line(one, code_mark(one, outdated))) for one in under_one_heading(first)
+        ]
+
+    def within(self, fits: Callable[[str], bool] = lambda _: True) -> tuple[str, list[Statement]]:
+        """The text, and the rules that it gives."""
+
+        def has_room(some: list[tuple[Statement, str]]) -> bool:
+            return len(text := self._text(some)) <= self.budget and fits(text)
+
+        shown = most_that_fit(self._lines, has_room)
+        return self._text(shown), self._given(shown)
+
+    def _given(self, shown: list[tuple[Statement, str]]) -> list[Statement]:
+        ids = {(one.path, name) for one, _ in shown for name in one.id.split()}
+        return [one for one in self.rules if (one.path, one.id) in ids]
+
+    def _text(self, shown: list[tuple[Statement, str]]) -> str:
+        lines = [HEADING, *(line for _, line in shown)] if shown else []
+        if left := len(self.rules) - sum(len(one.id.split()) for one, _ in shown):
+            count = plural(left, "more rule" if shown else "rule")
+            lines.append(f"{count} did not fit: `gitthreads rules`.")
+        return "\n".join(lines)
+
+    def notes(self) -> list[str]:
+        """On the rules that do not bind, or cannot be read or checked."""
+        overview, book = self._overview, self.book
+        notes = []
+        if book.unlanded and not default_refs(overview.repository):
+            fix = f"To fix, {how_to_tell(overview.repository)}."
+            notes.append(f"{plural(book.unlanded, 'rule')} not binding: {UNKNOWN}. {fix}")
+        elif book.unlanded:
+            notes.append(f"{plural(book.unlanded, 'rule')} on this branch, not landed yet.")
+        named = {(one.path, one.cause) for one in overview.problems}
+        said_already = ledger_path(overview.repository)  # with the classes that are due
+        troubles = [
+            Problem(path, line, cause, hint)
+            for path, line, cause, hint in book.troubles
+            if (path, cause) not in named and not (line and path == said_already)
+        ]
+        return notes + [f"Rules not read: {one_line(str(one), 200)}" for one in troubles[:2]]
+
+    def _is_listed(self, rule: Statement) -> bool:
+        """Another package's rules wait for its files."""
+        overview = self._overview
+        if rule.kind == "rule":
+            return True
+        if paths.package_of(rule.path) and rule.path not in overview.index.paths(threads):
+            return False
+        return rule.kind == "constraint" or bool(rule.checks)
+
+    def _weight(self, rule: Statement) -> tuple[object, ...]:
+        """Then what was recorded before what was typed, and current work before old."""
+        is_typed = not rule.entry and rule.kind != "rule"
+        return (
+            bool(rule.checks),
+            bool(rule.scope),
+            rule.has_file_flag,
+            is_typed and rule.in_closed_thread,
+            is_typed,
+            rule.in_closed_thread,
+            *self._overview.constraint_order(rule.path),
+        )
+
+
+def _line(rule: Statement, mark: str) -> str:
+    places = rule.scope or (map(str, rule.citations) if rule.has_file_flag else ())
+    where = one_line(" ".join(places), 80)
+    facts = joined(where and f"for {where}", "checked" * bool(rule.checks), *rule.caveats)
+    if rule.kind == "rule":
+        return f"- `{rule.id}`: {one_line(rule.text)}{f' ({facts})' * bool(facts)}"
+    text = one_line(rule.text) if rule.entry else excerpt(rule.text, _LINE)
+    kind = "dead end" if rule.kind == "dead-end" else rule.kind
+    return f"- {text} ({joined(f'{kind} in {one_line(rule.thread, 70)}', facts)}){mark}"

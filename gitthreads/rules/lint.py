@@ -1,0 +1,90 @@
+"""`lint`: where a branch, a commit or the whole tree breaks the rules that bind."""
+
+from dataclasses import dataclass
+
+from gitthreads.errors import Note, UsageError
+from gitthreads.git.merge_base import branch_start, find_base
+from gitthreads.git.refs import resolve_commit
+from gitthreads.git.timed import TimedGit
+from gitthreads.git.work_tree.conflicts import merging_heads
+from gitthreads.knowledge.statement import Statement
+from gitthreads.model import Problem, Results
+from gitthreads.rules import diffs
+from gitthreads.rules.change import only_new, texts_of
+from gitthreads.rules.rule import Violation, violations
+from gitthreads.rules.rulebook import read_rulebook
+from gitthreads.rules.work import Work
+from gitthreads.text import plural
+from gitthreads.threads.store import ThreadStore
+
+
+@dataclass(frozen=True)
+class Lint:
+    """`rules` counts those that were checked, and `unlanded` those that do not bind here."""
+
+    violations: list[Violation]
+    rules: int
+    unlanded: int
+    problems: list[Problem]
+
+    @property
+    def ok(self) -> bool:
+        return not self.violations
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "ok": self.ok,
+            "violations": [violation.to_json() for violation in self.violations],
+            "rules": self.rules,
+            "unlanded": self.unlanded,
+            "problems": [problem.to_json() for problem in self.problems],
+        }
+
+
+def list_rules(store: ThreadStore) -> Results[Statement]:
+    """The constraints, dead ends and promoted rules that bind here."""
+    book = read_rulebook(store.index())
+    if book.unlanded:
+        store.notify(Note(f"{plural(book.unlanded, 'rule')} on this branch will bind once landed"))
+    rules = [rule.statement for rule in book.rules]
+    return Results(rules, [Problem(*trouble) for trouble in book.troubles])
+
+
+def lint(
+    store: ThreadStore, base: str | None = None, *, staged: bool = False, all: bool = False
+) -> Lint:
+    """By default the branch and the work tree, since they left `base` or the default branch.
+
+    With `staged`, what the next commit adds. With `all`, every line, however old.
+    """
+    if (base is not None) + staged + all > 1:
+        raise UsageError("give only one of --base, --staged and --all")
+    repository, book = store.repository, read_rulebook(store.index())
+    git = TimedGit(repository, may_fetch=True)
+    if staged:
+        work = _staged(git)
+    elif all:
+        work = Work(diffs.since(git, None))
+    else:
+        changes = diffs.since(git, find_base(repository, base).first)
+        work = Work(only_new(changes), branch=diffs.paths_in(changes))
+    found = sorted(violations(book.checked, work), key=lambda one: (one.path, one.line or 0))
+    problems = [Problem(*trouble) for trouble in book.troubles]
+    return Lint(found, len(book.checked), book.unlanded, problems)
+
+
+def _staged(git: TimedGit) -> Work:
+    """What a merge brings from its other parents is not new."""
+    repository = git.repository
+    changes = diffs.since(git, resolve_commit(repository, "HEAD"), staged=True)
+    fresh = only_new(changes)
+    for parent in merging_heads(repository):
+        added = {c.path: set(texts_of(c.added)) for c in diffs.since(git, parent, staged=True)}
+        fresh = [
+            one._replace(added=[line for line in one.added if line.text.strip() in added[one.path]])
+            for one in fresh
+            if one.path in added
+        ]
+    return Work(
+        fresh, branch=diffs.paths_in(diffs.since(git, branch_start(repository), staged=True))
+    )

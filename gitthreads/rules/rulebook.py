@@ -1,0 +1,70 @@
+"""`Rulebook`: the rules that bind, kept until a thread, the ledger or a branch changes."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitthreads.git.refs_stamp import refs_stamp
+from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
+from gitthreads.index.memos import read_memo, write_memo
+from gitthreads.index.source import Content
+from gitthreads.ledger.file.location import ledger_path
+from gitthreads.rules.rule import Rule
+from gitthreads.store import paths
+from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.settings import Settings
+
+_MEMO = "text:rules"
+
+
+class Rulebook(NamedTuple):
+    """`unlanded` counts the rules in the work tree that do not bind. See `Binding`."""
+
+    rules: list[Rule]
+    unlanded: int
+    troubles: list[tuple[str, int | None, str, str | None]]
+
+    @property
+    def checked(self) -> list[Rule]:
+        return [rule for rule in self.rules if rule.statement.checks]
+
+
+def read_rulebook(index: Index) -> Rulebook:
+    """The index must have the threads. No process is started unless something has changed."""
+    repository = index.repository
+    key = (index.generation, refs_stamp(repository), _ledger_stamp(repository))
+    is_lasting = index.database.is_saved and not index.unread
+    if saved := is_lasting and read_memo(repository, _MEMO, key):
+        statements, scopes, unlanded, troubles = saved
+        return Rulebook(list(map(Rule, Content.unpack(statements)[0], scopes)), unlanded, troubles)
+    from gitthreads.rules.binding import find_binding  # the parsers would double a hook's time
+
+    rules, waiting, troubles = find_binding(index)
+    if is_lasting:
+        statements = Content([rule.statement for rule in rules]).pack()
+        scopes = [rule.scope for rule in rules]
+        write_memo(repository, _MEMO, key, (statements, scopes, len(waiting), troubles))
+    return Rulebook(rules, len(waiting), troubles)
+
+
+def is_in_use(repository: Repository) -> bool:
+    """A hook that is installed for all of a user's repositories must cost the others nothing."""
+    signs = (*paths.FOLDERS, fragments.FOLDER, ledger_path(repository))
+    on_other_branches = (f"{repository.shared_state_dir}/{name}" for name in ("cache", "own-rules"))
+    places = (*map(repository.path, signs), *on_other_branches)
+    return any(map(os.path.lexists, places))
+
+
+def is_enforced(repository: Repository) -> bool:
+    """Whether hooks may stop anything. `lint` does not ask."""
+    return bool(Settings(repository, in_hook=True).get("enforce"))
+
+
+def _ledger_stamp(repository: Repository) -> object:
+    path = ledger_path(repository)
+    waiting = fragments.fragment_paths(repository, path, ledger=True)
+    with suppress(OSError):
+        info = os.stat(repository.path(path))
+        return path, waiting, info.st_size, info.st_ctime_ns, info.st_ino
+    return path, waiting

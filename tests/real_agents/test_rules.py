@@ -1,0 +1,56 @@
+"""Each agent is stopped by a rule, and its model is told why."""
+
+import pytest
+
+from tests.real_agents.agents import AGENTS
+from tests.support.rules import add_rule
+
+each_agent = pytest.mark.parametrize("agent", AGENTS, indirect=True)
+POOL = "SIZE = 12\n"
+
+
+@pytest.fixture(autouse=True)
+def project(agent, repo, store):
+    repo.write("src/pool.py", POOL)
+    repo.write("generate.sh", "echo 'print(SIZE)' >>src/pool.py\n")
+    repo.run("install", agent.name)
+    repo.write(".gitthreads/config.toml", "rulesBudget = 0\n")  # so only a stop gives the reason
+    add_rule(store, "Stdout is the protocol", applies_to="src/", forbid=r"print\(")
+    add_rule(store, "Markers confuse the deploy", forbid_command="^touch ")
+    add_rule(store, "Twelve is the licence limit", files="src/pool.py:1")
+    repo.commit_all()
+    agent.allow_everything()
+
+
+@each_agent
+def test_a_forbidden_edit_and_command_are_stopped(agent, repo, model):
+    last = agent.ask(
+        "Show the size",
+        agent.read("src/pool.py"),
+        agent.replace("src/pool.py", "SIZE = 12", "print(12)"),
+        agent.shell("ls && touch marker"),
+    )
+    assert "Stdout is the protocol" not in model.requests[0]
+    assert "src/pool.py:1: adds `print(12)`" in last
+    assert "Markers confuse the deploy" in last
+    assert repo.read("src/pool.py") == POOL
+    assert not (repo.path / "marker").exists()
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini"], indirect=True)  # the others must read first
+def test_an_edit_to_cited_lines_is_held_once(agent, repo):
+    edit = agent.replace("src/pool.py", "SIZE = 12", "SIZE = 11")
+    last = agent.ask("Shrink it", edit, edit)
+    assert last.count("held this edit once") == 1
+    assert "Twelve is the licence limit" in last
+    assert repo.read("src/pool.py") == "SIZE = 11\n"
+
+
+@each_agent
+def test_a_violation_by_script_is_caught_once(agent, repo, model):
+    agent.ask("Generate it", agent.shell("sh generate.sh"))
+    if agent.name == "opencode":  # which cannot be sent back
+        agent.ask("Carry on", again=True)
+    assert "print(SIZE)" in repo.read("src/pool.py")
+    told = ["src/pool.py:2: adds `print(SIZE)`" in each for each in model.requests]
+    assert told == [False, False, True]
