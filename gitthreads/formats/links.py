@@ -60,8 +60,7 @@ def take_anchors(attributes: dict[str, object]) -> str:
 
 def without_layout(entry: Entry) -> tuple[object, ...]:
     """What stays the same when a formatter rewrites the entry."""
-    pairs = (f"{key} {value}" for key, value in sorted(entry.attributes.items()))
-    return _head(entry), unformatted(entry.content), *map(unformatted, pairs)
+    return _head(entry), *map(unformatted, _texts(entry))
 
 
 class Links:
@@ -160,9 +159,8 @@ def _head(entry: Entry) -> tuple[str | None, str, str]:
     return entry.timestamp, bare_words(entry.author), entry.type
 
 
-def _words(entry: Entry) -> str:
-    pairs = (f"{key} {value}" for key, value in sorted(entry.attributes.items()))
-    return bare_words("\n".join([entry.content, *pairs]))
+def _texts(entry: Entry) -> list[str]:
+    return [entry.content, *(f"{key} {value}" for key, value in sorted(entry.attributes.items()))]
 
 
 def _head_hash(entry: Entry) -> str:
@@ -170,4 +168,4 @@ def _head_hash(entry: Entry) -> str:
 
 
 def _words_hash(entry: Entry) -> str:
-    return short_hash(_words(entry))[:4]
+    return short_hash(bare_words("\n".join(_texts(entry))))[:4]

@@ -1,10 +1,10 @@
-"""Branches, commits, worktrees and unfinished operations, and moving HEAD."""
+"""Branches, commits, worktrees and unfinished operations."""
 
 import os
 from itertools import pairwise
 
 from gitthreads.errors import UsageError
-from gitthreads.git.process import Result, ask, run
+from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 
 
@@ -104,12 +104,3 @@ def is_ancestor(repository: Repository, older: str, newer: str) -> bool:
         return True
     result = ask(repository, "merge-base", "--is-ancestor", older, newer)
     return result.status != 1 and result.checked().ok
-
-
-def switch(repository: Repository, *arguments: str) -> Result:
-    """`git switch`, refusing to overwrite even an ignored file."""
-    return run(repository, "switch", "--quiet", "--no-overwrite-ignore", *arguments)
-
-
-def fast_forward(repository: Repository, commit: str) -> Result:
-    return run(repository, "merge", "--ff-only", "--quiet", "--no-overwrite-ignore", commit)

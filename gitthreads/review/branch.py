@@ -4,15 +4,13 @@ from functools import cached_property
 
 from gitthreads.git import remotes
 from gitthreads.git.config import get_config, set_config
-from gitthreads.git.process import Result
+from gitthreads.git.process import Result, run
 from gitthreads.git.refs import (
     current_branch,
-    fast_forward,
     is_ancestor,
     operation_in_progress,
     other_worktrees,
     resolve_commit,
-    switch,
 )
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import changed_paths
@@ -22,6 +20,8 @@ from gitthreads.review.pulls import PullRequest
 from gitthreads.store.fragments.folder import is_thread_fragment
 from gitthreads.store.paths import folder_of
 from gitthreads.text import one_line, shell_word
+
+_CAREFULLY = ("--quiet", "--no-overwrite-ignore")
 
 
 class HeadBranch:
@@ -62,7 +62,7 @@ class HeadBranch:
         self._require_related(local)
         switch_to(repository, name)
         if not is_ancestor(repository, self._pull.head, local):
-            merged = fast_forward(repository, self._pull.head)
+            merged = run(repository, "merge", "--ff-only", *_CAREFULLY, self._pull.head)
             _require(merged, f"cannot bring {name} up to the pull request's head")
 
     def require_checked_out(self) -> None:
@@ -166,7 +166,7 @@ def require_clean(repository: Repository) -> None:
 
 
 def switch_to(repository: Repository, *arguments: str) -> None:
-    _require(switch(repository, *arguments), "cannot switch branches")
+    _require(run(repository, "switch", *_CAREFULLY, *arguments), "cannot switch branches")
 
 
 def _require_no_operation(repository: Repository) -> None:

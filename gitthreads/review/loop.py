@@ -43,10 +43,6 @@ class Begun(NamedTuple):
         return self._asdict()
 
 
-def _no_progress(_: str) -> None:
-    pass
-
-
 class ReviewLoop:
     """One pull request, by number or URL; by default the one that `infer` gives."""
 
@@ -92,7 +88,7 @@ class ReviewLoop:
         *,
         interval: str | float = 30,
         max_secs: str | float = 1800,
-        progress: Progress = _no_progress,
+        progress: Progress = lambda _: None,
     ) -> Verdict:
         """The first verdict that is not `pending`, or that one when the time is up."""
         interval = parse_seconds(interval, "the interval")
@@ -130,7 +126,7 @@ class ReviewLoop:
                 branch.check_out()
             except GitthreadsError:
                 if position(repository) == here:
-                    self._receipts.restore(old)
+                    self._receipts.write(old)
                 raise
         return Begun(pull.number, pull.branch, pull.head, short_ref(start), warnings)
 
@@ -152,7 +148,7 @@ class ReviewLoop:
         return skeleton(self._pr(), read_threads(self._github, self._pr(), reviewers), due)
 
     def settle(
-        self, plan: Plan, *, dry_run: bool = False, progress: Progress = _no_progress
+        self, plan: Plan, *, dry_run: bool = False, progress: Progress = lambda _: None
     ) -> Settlement:
         """Check the plan, record and push its lessons, and only then reply and resolve."""
         raise_faults(plan.faults())

@@ -154,7 +154,7 @@ def end_run(
     if reviewers and remaining and not reason:
         ended = attempt(lambda: _why_it_ended(github, number, reviewers, stopped))
     if run and is_back:
-        receipts.discard()
+        receipts.write(None)
     rounds = run.rounds if run else []
     return Summary(
         number,

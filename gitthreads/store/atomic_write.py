@@ -29,10 +29,7 @@ def write_if_unchanged(
     location: str, data: bytes, expected: bytes | None, shown_as: str | None = None
 ) -> None:
     """Like `write_file`, for a file that must still hold `expected`, or with None be absent."""
-
-    def move(temporary: str, location: str) -> None:
-        swap_in(temporary, location, data, expected)
-
+    move = partial(swap_in, data=data, expected=expected)
     try:
         os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
         replace_file(location, data, _temporary_name(location), move)

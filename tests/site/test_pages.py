@@ -70,6 +70,14 @@ def test_the_pages_say_what_stands(repo, project):
         assert [phrase for phrase in phrases if phrase not in words(site, name)] == [], name
 
 
+def test_a_badge_is_set_apart_from_the_words_after_it(store):
+    store.open("Queue")
+    store.append("queue", "Use Redis.", type="decision")
+    folder = Path(store.browse().folder)
+    assert re.search(r"In progress</span>\s+Opened", (folder / "threads/queue.html").read_text())
+    assert re.search(r"Decision</span>\s+<a", (folder / "decisions.html").read_text())
+
+
 def test_an_empty_repository_says_what_to_type(store):
     site = store.browse()
     for name in ("index", "threads", "decisions", "ledger"):

@@ -14,7 +14,7 @@ from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.atomic_write import write_file
-from gitthreads.system.files import read_file
+from gitthreads.system.files import discard, read_file
 from gitthreads.system.lock import WriteLock, lock_state_folder
 
 _SIZE_LIMIT = 32 << 20
@@ -88,19 +88,12 @@ class Receipts:
             return old
         return ReviewRun(pull.number, pull.base, pull.head, old.start if old else None)
 
-    def write(self, run: ReviewRun) -> None:
-        """The caller holds the lock."""
-        write_file(self._path, json.dumps(asdict(run)).encode())
-
-    def restore(self, old: ReviewRun | None) -> None:
-        if old:
-            self.write(old)
+    def write(self, run: ReviewRun | None) -> None:
+        """None removes the record. The caller holds the lock."""
+        if run:
+            write_file(self._path, json.dumps(asdict(run)).encode())
         else:
-            self.discard()
-
-    def discard(self) -> None:
-        with suppress(FileNotFoundError):
-            os.unlink(self._path)
+            discard(self._path)
 
     def locked(self) -> WriteLock:
         """One writing step at a time, or two at once would both post the same reply."""
