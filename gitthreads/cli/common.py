@@ -2,12 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_json, warn
 from gitthreads.errors import CommitError, FileError
 from gitthreads.model import Problem, Thread
+from gitthreads.text import one_line
 from gitthreads.threads.store import ThreadStore
 
 _SLOW_SCAN_FILES = 500
@@ -101,3 +103,17 @@ def say_laid_out(text: str) -> None:
         print_briefing(text)
     else:
         say(text)
+
+
+@contextmanager
+def spinner(activity: str) -> Iterator[Callable[[str], None]]:
+    """Gives a function that sets the line beside the spinner. Nothing shows in a pipe."""
+    if not on_terminal(sys.stderr):
+        yield lambda _: None
+        return
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console(stderr=True), transient=True) as display:
+        task = display.add_task(activity, total=None)
+        yield lambda message: display.update(task, description=one_line(message, 68))

@@ -7,7 +7,7 @@ import sys
 from gitthreads import __version__
 from gitthreads.cli.render.output import print_error, say
 from gitthreads.errors import GitthreadsError, UsageError
-from gitthreads.system.files import as_file_error
+from gitthreads.system.files import file_errors
 
 
 def program() -> int:
@@ -23,14 +23,13 @@ def main(argv: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     words = [_decode_argument(word) for word in sys.argv[1:]] if argv is None else argv
     try:
-        status = _dispatch(words)
+        with file_errors("use"):
+            return _dispatch(words)
     except GitthreadsError as error:
-        status = _report(error)
-    except OSError as error:
-        status = _report(as_file_error("use", error.filename or "a file", error))
+        print_error(error)
+        return error.exit_code
     except KeyboardInterrupt:
-        status = 130
-    return status
+        return 130
 
 
 def _decode_argument(word: str) -> str:
@@ -75,8 +74,3 @@ def _change_folder(words: list[str]) -> list[str]:
     for name in ("GIT_DIR", "GIT_WORK_TREE"):  # -C wins over what a git hook inherits
         os.environ.pop(name, None)
     return rest
-
-
-def _report(error: GitthreadsError) -> int:
-    print_error(error)
-    return error.exit_code

@@ -51,10 +51,7 @@ def observe(github: GitHub, number: int, reviewers: Reviewers) -> Verdict:
 
 
 def wait(
-    poll: Callable[[], Verdict],
-    interval: float,
-    deadline: float,
-    progress: Callable[[str], None],
+    poll: Callable[[], Verdict], interval: float, deadline: float, progress: Callable[[str], None]
 ) -> Verdict:
     """Poll until there is a verdict. At the deadline, the last completed poll decides."""
     last: Verdict | GitHubError | None = None

@@ -122,11 +122,11 @@ def as_file_error(action: str, path: str, error: OSError) -> FileError:
 
 
 @contextmanager
-def file_errors(action: str, path: str) -> Iterator[None]:
+def file_errors(action: str, path: str | None = None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise as_file_error(action, path, error) from error
+        raise as_file_error(action, path or error.filename or "a file", error) from error
 
 
 def _mode_to_keep(location: str) -> int | None:

@@ -1,26 +1,27 @@
 """What every tool shares: the store, notes for the caller, and readable errors."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from functools import wraps
+from inspect import Parameter, signature
 from typing import Annotated, Any
 
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from gitthreads.agents.mcp.size import shortened
+from gitthreads.agents.mcp.size import capped, shortened
 from gitthreads.api import Store
 from gitthreads.errors import CommitError, GitthreadsError, UsageError
 from gitthreads.knowledge.selecting import standing
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.model import Problem, Summary, Thread
 from gitthreads.secrets import mask, mask_data
-from gitthreads.system.files import as_file_error
+from gitthreads.system.files import file_errors
 from gitthreads.text import one_line, plural, printable
 
 Reply = dict[str, Any]
 Ref = Annotated[str, Field(description="A thread's id, the start of one, or part of its title")]
-Worktree = Annotated[
+_Worktree = Annotated[
     str | None, Field(description="Your folder, if you have moved to another git worktree")
 ]
 Paths = tuple[str, ...]
@@ -72,17 +73,21 @@ class Call:
         return self.reply({"thread": {**Summary.to_json(thread), **questions}})
 
 
-@contextmanager
-def calling(worktree: str | None) -> Iterator[Call]:
-    """The SDK hides the message of any exception but its own."""
-    try:
-        yield Call(worktree)
-    except GitthreadsError as error:
-        raise ToolError(_with_hint(error)) from error
-    except OSError as error:
-        raise ToolError(
-            _with_hint(as_file_error("use", error.filename or "a file", error))
-        ) from error
+def as_served(tool: Callable[..., Reply]) -> Callable[..., Reply]:
+    """The tool as a client sees it: it takes `worktree` in place of its first parameter."""
+
+    @wraps(tool)
+    def serve(worktree: str | None = None, **arguments: object) -> Reply:
+        try:
+            with file_errors("use"):
+                return capped(tool(Call(worktree), **arguments))
+        except GitthreadsError as error:  # the SDK hides the message of any exception but its own
+            raise ToolError(_with_hint(error)) from error
+
+    _, *own = signature(tool).parameters.values()
+    worktree = Parameter("worktree", Parameter.KEYWORD_ONLY, default=None, annotation=_Worktree)
+    vars(serve)["__signature__"] = signature(tool).replace(parameters=[*own, worktree])
+    return serve
 
 
 def _with_hint(error: GitthreadsError) -> str:

@@ -4,45 +4,43 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gitthreads.agents.mcp.call import Reply, Worktree, calling
+from gitthreads.agents.mcp.call import Call, Reply
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.text import shell_word
 
 
-def read_ledger(worktree: Worktree = None) -> Reply:
+def read_ledger(call: Call) -> Reply:
     """Get this project's review rules, to check a change against, with the classes of defect that
     reviews have found and those that are due a rule."""
-    with calling(worktree) as call:
-        repository = call.store.repository
-        classes, rules = Ledger(repository).classes(), for_prompt(repository)
-        call.remarks += [rules.problem] if rules.problem else []
-        return call.reply(
-            {
-                "rules": [{"class": name, "text": text} for name, text in rules.landed],
-                "rules_not_landed": rules.unlanded,
-                "classes": {row.class_name: row.hits for row in classes},
-                "due": [name for name, _ in rules.due],
-            }
-        )
+    repository = call.store.repository
+    classes, rules = Ledger(repository).classes(), for_prompt(repository)
+    call.remarks += [rules.problem] if rules.problem else []
+    return call.reply(
+        {
+            "rules": [{"class": name, "text": text} for name, text in rules.landed],
+            "rules_not_landed": rules.unlanded,
+            "classes": {row.class_name: row.hits for row in classes},
+            "due": [name for name, _ in rules.due],
+        }
+    )
 
 
 def record_finding(
+    call: Call,
     class_name: Annotated[str, Field(description="The kind of defect; reuse a known class")],
     site: Annotated[str, Field(description="FILE or FILE:LINE")],
     pr: Annotated[int, Field(description="The pull request's number")],
     fix: Annotated[str | None, Field(description="The fixing commit; HEAD by default")] = None,
     thread: Annotated[str | None, Field(description="The review thread's id, if any")] = None,
     summary: str | None = None,
-    worktree: Worktree = None,
 ) -> Reply:
     """Record in the ledger a review finding that has been fixed. It makes no commit."""
-    with calling(worktree) as call:
-        hit, hits, due, warnings = Ledger(call.store.repository).record(
-            class_name, site, pr, fix=fix, thread=thread, summary=summary
-        )
-        call.remarks += warnings
-        if due:
-            command = f"gitthreads ledger promote --class {shell_word(class_name)} --rule TEXT"
-            call.remarks.append(f"{class_name} is due a rule: `{command}`")
-        return call.reply({"thread": hit.thread, "fix": hit.fix, "hits": hits, "due": due})
+    hit, hits, due, warnings = Ledger(call.store.repository).record(
+        class_name, site, pr, fix=fix, thread=thread, summary=summary
+    )
+    call.remarks += warnings
+    if due:
+        command = f"gitthreads ledger promote --class {shell_word(class_name)} --rule TEXT"
+        call.remarks.append(f"{class_name} is due a rule: `{command}`")
+    return call.reply({"thread": hit.thread, "fix": hit.fix, "hits": hits, "due": due})

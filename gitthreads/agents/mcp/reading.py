@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gitthreads.agents.mcp.call import Limit, Paths, Ref, Reply, Worktree, calling
+from gitthreads.agents.mcp.call import Call, Limit, Paths, Ref, Reply
 from gitthreads.agents.mcp.size import MOST_CHARACTERS, size_of
 from gitthreads.briefing.full_thread import whole_thread
 from gitthreads.store.dates import with_opening_date
@@ -18,112 +18,102 @@ _ENTRY_CHARACTERS = 700  # so that a full page stays within what clients accept
 
 
 def list_threads(
-    status: Status = "active",
-    tags: tuple[str, ...] = (),
-    limit: Limit = 30,
-    worktree: Worktree = None,
+    call: Call, status: Status = "active", tags: tuple[str, ...] = (), limit: Limit = 30
 ) -> Reply:
     """List threads, the most recently active first. `omitted` counts those past the limit."""
-    with calling(worktree) as call:
-        listing = call.store.list(status, tags=tags)
-        rows = [thread.to_json() for thread in listing[:limit]]
-        call.remarks += filter(None, [packages_notice(call.store.repository)])
-        counts = {"omitted": len(listing) - len(rows), "hidden": listing.hidden}
-        return call.reply({"threads": rows, **counts}, listing.problems)
+    listing = call.store.list(status, tags=tags)
+    rows = [thread.to_json() for thread in listing[:limit]]
+    call.remarks += filter(None, [packages_notice(call.store.repository)])
+    counts = {"omitted": len(listing) - len(rows), "hidden": listing.hidden}
+    return call.reply({"threads": rows, **counts}, listing.problems)
 
 
 def search_threads(
+    call: Call,
     query: Annotated[str, Field(description="Words that must all occur; quotes make a phrase")],
     status: Status = "all",
     tags: tuple[str, ...] = (),
     limit: Limit = 10,
-    worktree: Worktree = None,
 ) -> Reply:
     """Find the threads that hold every one of some exact words, resolved ones too."""
-    with calling(worktree) as call:
-        hits = call.store.search(query, status, tags=tags, limit=limit)
-        return call.reply(hits.to_json(), hits.problems)
+    hits = call.store.search(query, status, tags=tags, limit=limit)
+    return call.reply(hits.to_json(), hits.problems)
 
 
 def recall(
+    call: Call,
     text: Annotated[str, Field(description="A question, a task or an error, of any length")],
     status: Status = "all",
     tags: tuple[str, ...] = (),
     limit: Limit = 5,
-    worktree: Worktree = None,
 ) -> Reply:
     """Ask what is already known, in your own words: the best entries, standing decisions and
     resolutions of the nearest threads, ADRs, reverts, commits and review rules. Use it before you
     decide or debug."""
-    with calling(worktree) as call:
-        answers = call.store.recall(text, status, tags=tags, limit=limit)
-        return call.reply(answers.to_json(), answers.problems)
+    answers = call.store.recall(text, status, tags=tags, limit=limit)
+    return call.reply(answers.to_json(), answers.problems)
 
 
 def why(
+    call: Call,
     paths: Annotated[Paths, Field(description="Each a file, a folder or PATH:LINE", min_length=1)],
     limit: Limit = 20,
-    worktree: Worktree = None,
 ) -> Reply:
     """Get the constraints, decisions, rules and commits behind some code, before you change it.
     A note whose `state` is changed or gone may no longer hold."""
-    with calling(worktree) as call:
-        known = call.store.why(call.located(paths))
-        notes = [note.to_json() for note in known.notes[:limit]]
-        rules = [rule.to_json() for rule in known.rules]
-        commits = [commit.to_json() for commit in known.commits]
-        counts = {"omitted": len(known.notes) - len(notes), "missing": known.missing}
-        return call.reply(
-            {"notes": notes, "rules": rules, "commits": commits, **counts}, known.problems
-        )
+    known = call.store.why(call.located(paths))
+    notes = [note.to_json() for note in known.notes[:limit]]
+    rules = [rule.to_json() for rule in known.rules]
+    commits = [commit.to_json() for commit in known.commits]
+    counts = {"omitted": len(known.notes) - len(notes), "missing": known.missing}
+    return call.reply(
+        {"notes": notes, "rules": rules, "commits": commits, **counts}, known.problems
+    )
 
 
 def read_thread(
+    call: Call,
     ref: Ref,
     whole: Annotated[bool, Field(description="Every entry, rather than a briefing")] = False,
     offset: Annotated[int, Field(ge=0, description="The `next_offset` of a long result")] = 0,
-    worktree: Worktree = None,
 ) -> Reply:
     """Get a briefing to resume a thread from: decisions, open questions, last entries."""
-    with calling(worktree) as call:
-        if whole:
-            thread = call.store.get(ref)
-            dated = with_opening_date(call.store.repository, thread)
-            text = whole_thread(dated, statements_for(call.store, thread))
-        else:
-            text = call.store.resume(ref)
-        end = offset + _PAGE
-        while size_of(text[offset:end]) > MOST_CHARACTERS - 5000:  # escapes make a page longer
-            end = (offset + end) // 2
-        rest = {"next_offset": end} if len(text) > end else {}
-        return call.reply({"text": text[offset:end], **rest})
+    if whole:
+        thread = call.store.get(ref)
+        dated = with_opening_date(call.store.repository, thread)
+        text = whole_thread(dated, statements_for(call.store, thread))
+    else:
+        text = call.store.resume(ref)
+    end = offset + _PAGE
+    while size_of(text[offset:end]) > MOST_CHARACTERS - 5000:  # escapes make a page longer
+        end = (offset + end) // 2
+    rest = {"next_offset": end} if len(text) > end else {}
+    return call.reply({"text": text[offset:end], **rest})
 
 
-def get_handoff(max_chars: int = 6000, detail: bool = False, worktree: Worktree = None) -> Reply:
+def get_handoff(call: Call, max_chars: int = 6000, detail: bool = False) -> Reply:
     """Get a prompt from which a reader with no context can carry on: the goal, active threads,
     rules and first actions. `detail` adds each thread's last entries."""
-    with calling(worktree) as call:
-        handoff = call.store.handoff(max_chars=max_chars, detail=detail)
-        return call.reply({"text": str(handoff)}, handoff.problems)
+    handoff = call.store.handoff(max_chars=max_chars, detail=detail)
+    return call.reply({"text": str(handoff)}, handoff.problems)
 
 
 def read_log(
+    call: Call,
     ref: Ref | None = None,
     type: Annotated[str | None, Field(description="As for append_entry, or resolution")] = None,
     since: Annotated[str | None, Field(description="A date, or a span such as 7d")] = None,
     author: str | None = None,
     tags: tuple[str, ...] = (),
     limit: Limit = 30,
-    worktree: Worktree = None,
 ) -> Reply:
     """List entries across all threads, newest first, with long ones cut short. The type `decision`
     gives the project's decision record. `more` says that there are older ones."""
-    with calling(worktree) as call:
-        rows = call.store.log(
-            ref, type=type or (), since=since, author=author, tags=tags, limit=limit + 1
-        )
-        entries = [
-            row.to_json() | {"content": one_line(row.entry.content, _ENTRY_CHARACTERS)}
-            for row in rows[:limit]
-        ]
-        return call.reply({"entries": entries, "more": len(rows) > limit}, rows.problems)
+    rows = call.store.log(
+        ref, type=type or (), since=since, author=author, tags=tags, limit=limit + 1
+    )
+    entries = [
+        row.to_json() | {"content": one_line(row.entry.content, _ENTRY_CHARACTERS)}
+        for row in rows[:limit]
+    ]
+    return call.reply({"entries": entries, "more": len(rows) > limit}, rows.problems)

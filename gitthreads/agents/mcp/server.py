@@ -1,7 +1,6 @@
 """The server and its list of tools. A tool's docstring is what the model reads to choose it."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from mcp.server import MCPServer
@@ -13,8 +12,7 @@ from gitthreads import __version__
 from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.agents.adapters.base import Fields
 from gitthreads.agents.mcp import ledger, reading, waits, writing
-from gitthreads.agents.mcp.call import Reply
-from gitthreads.agents.mcp.size import capped
+from gitthreads.agents.mcp.call import Reply, as_served
 from gitthreads.config.agent import mcp_client
 
 _INSTRUCTIONS = """\
@@ -62,12 +60,8 @@ def build_server() -> MCPServer:
     for annotations, tools in groups:
         for tool in tools:
             description = _unwrapped(tool.__doc__ or "")
-            server.tool(description=description, annotations=annotations)(_with_cap(tool))
+            server.tool(description=description, annotations=annotations)(as_served(tool))
     return server
-
-
-def _with_cap(tool: Callable[..., Reply]) -> Callable[..., Reply]:
-    return wraps(tool)(lambda **arguments: capped(tool(**arguments)))
 
 
 def _unwrapped(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gitthreads.agents.mcp.call import Paths, Ref, Reply, Worktree, calling
+from gitthreads.agents.mcp.call import Call, Paths, Ref, Reply
 from gitthreads.knowledge.standing import as_it_stands, last_statement
 from gitthreads.model import Thread
 from gitthreads.recall.reminders import same_topic
@@ -17,18 +17,18 @@ Names = int | str | tuple[int | str, ...] | None
 
 
 def open_thread(
+    call: Call,
     title: str,
     context: Annotated[str, Field(description="Why it exists, for a reader new to it")] = "",
     tags: tuple[str, ...] = (),
-    worktree: Worktree = None,
 ) -> Reply:
     """Start a thread for a question that will outlast this session. A thread is not a task."""
-    with calling(worktree) as call:
-        call.remarks += same_topic(call.store.repository, title)
-        return call.write(lambda: call.store.open(title, context=context, tags=tags))
+    call.remarks += same_topic(call.store.repository, title)
+    return call.write(lambda: call.store.open(title, context=context, tags=tags))
 
 
 def append_entry(
+    call: Call,
     ref: Ref,
     text: Annotated[str, Field(description="Optional with `done`")] = "",
     type: Annotated[
@@ -49,96 +49,89 @@ def append_entry(
     forbid_command: Annotated[Paths, Field(description="Stop shell commands that match")] = (),
     no_edit: Annotated[bool, Field(description="Stop edits by hand in `applies_to`")] = False,
     requires: Annotated[Paths, Field(description="Globs that must change with it")] = (),
-    worktree: Worktree = None,
 ) -> Reply:
     """Add what you learned or decided, a `next` step, a `dead-end` (tried, and why it failed) or a
     `constraint` (a rule; those two take checks). Entries never change: correct one with another."""
-    with calling(worktree) as call:
-        answered = {}
-        if answers is not None:
-            asking = as_it_stands(load_named(call.store.repository, ref, strict=True).thread)
-            question = find_question(asking, answers)
-            answers = question.id
-            answered = {"answered": {"id": question.id, "text": question.text}}
+    answered = {}
+    if answers is not None:
+        asking = as_it_stands(load_named(call.store.repository, ref, strict=True).thread)
+        question = find_question(asking, answers)
+        answers = question.id
+        answered = {"answered": {"id": question.id, "text": question.text}}
 
-        def write() -> Thread:
-            thread = call.store.append(
-                ref,
-                text,
-                type=type or DEFAULT_TYPE,
-                corrects=corrects,
-                answers=answers,
-                done=done,
-                confirms=confirms,
-                files=call.located(files),
-                applies_to=applies_to,
-                forbid=forbid,
-                forbid_command=forbid_command,
-                no_edit=no_edit,
-                requires=requires,
-                tags=tags,
-            )
-            if any((applies_to, forbid, forbid_command, no_edit, requires)):
-                trial = call.store.try_rule(last_statement(thread))
-                call.remarks += [*trial.lines(), *trial.warnings]
-            return thread
+    def write() -> Thread:
+        thread = call.store.append(
+            ref,
+            text,
+            type=type or DEFAULT_TYPE,
+            corrects=corrects,
+            answers=answers,
+            done=done,
+            confirms=confirms,
+            files=call.located(files),
+            applies_to=applies_to,
+            forbid=forbid,
+            forbid_command=forbid_command,
+            no_edit=no_edit,
+            requires=requires,
+            tags=tags,
+        )
+        if any((applies_to, forbid, forbid_command, no_edit, requires)):
+            trial = call.store.try_rule(last_statement(thread))
+            call.remarks += [*trial.lines(), *trial.warnings]
+        return thread
 
-        return call.write(write) | call.reply(answered)
+    return call.write(write) | call.reply(answered)
 
 
 def retire_entries(
+    call: Call,
     ref: Ref,
     entries: Annotated[tuple[int | str, ...], Field(description="Numbers or ids", min_length=1)],
     reason: str = "",
-    worktree: Worktree = None,
 ) -> Reply:
     """Say that entries no longer apply, and that nothing replaces them. They stay readable."""
-    with calling(worktree) as call:
-        return call.write(lambda: call.store.retire(ref, entries, reason=reason))
+    return call.write(lambda: call.store.retire(ref, entries, reason=reason))
 
 
 def close_thread(
+    call: Call,
     ref: Ref,
     resolution: Annotated[str, Field(description="How it ended; optional for a duplicate")] = "",
     learn: Annotated[bool, Field(description="Copy its lessons to LEARNINGS.md")] = False,
     duplicate_of: Annotated[str | None, Field(description="The thread that carries on")] = None,
-    worktree: Worktree = None,
 ) -> Reply:
     """Resolve a thread, saying how it ended. It stays readable and searchable."""
-    with calling(worktree) as call:
-        return call.write(
-            lambda: call.store.close(ref, resolution, learn=learn, duplicate_of=duplicate_of)
-        )
+    return call.write(
+        lambda: call.store.close(ref, resolution, learn=learn, duplicate_of=duplicate_of)
+    )
 
 
-def reopen_thread(ref: Ref, reason: str, worktree: Worktree = None) -> Reply:
+def reopen_thread(call: Call, ref: Ref, reason: str) -> Reply:
     """Make a resolved thread active again, so that it can be added to."""
-    with calling(worktree) as call:
-        return call.write(lambda: call.store.reopen(ref, reason))
+    return call.write(lambda: call.store.reopen(ref, reason))
 
 
 def edit_thread(
+    call: Call,
     ref: Ref,
     title: str | None = None,
     tags: Annotated[tuple[str, ...], Field(description="Tags to add")] = (),
     untags: Annotated[tuple[str, ...], Field(description="Tags to remove")] = (),
-    worktree: Worktree = None,
 ) -> Reply:
     """Change a thread's title or tags. Its id stays."""
-    with calling(worktree) as call:
-        return call.write(lambda: call.store.edit(ref, title=title, tags=tags, untags=untags))
+    return call.write(lambda: call.store.edit(ref, title=title, tags=tags, untags=untags))
 
 
 def redact_entry(
+    call: Call,
     ref: Ref,
     entry: Annotated[
         int | str | None, Field(description="A number or id; by default every secret in the thread")
     ] = None,
-    worktree: Worktree = None,
 ) -> Reply:
     """Remove a secret from an entry, or its whole text if none is recognised. Text that was
     committed is removed by a new commit. For a mere mistake, append a correction instead."""
-    with calling(worktree) as call:
-        reply = call.write(lambda: call.store.redact(ref, entry).thread)
-        call.remarks.append("if it was ever committed, git's history still has it: revoke it")
-        return reply | call.reply({})
+    reply = call.write(lambda: call.store.redact(ref, entry).thread)
+    call.remarks.append("if it was ever committed, git's history still has it: revoke it")
+    return reply | call.reply({})

@@ -1,28 +1,14 @@
 """`gitthreads pr` for a person at a terminal."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from gitthreads.cli.render.output import console, on_terminal
+from gitthreads.cli.common import spinner
+from gitthreads.cli.render.output import console
 from gitthreads.review.pulls import Comment
 from gitthreads.review.summary import Summary, describe_remaining
 from gitthreads.review.threads import Findings, Remaining
 from gitthreads.text import one_line, plural, printable
-
-
-@contextmanager
-def spinner(activity: str) -> Iterator[Callable[[str], None]]:
-    """Gives a function that sets the line beside the spinner. Nothing shows in a pipe."""
-    if not on_terminal(sys.stderr):
-        yield lambda _: None
-        return
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console(stderr=True), transient=True) as display:
-        task = display.add_task(activity, total=None)
-        yield lambda message: display.update(task, description=one_line(message, 68))
 
 
 @contextmanager

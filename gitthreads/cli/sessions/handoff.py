@@ -1,11 +1,7 @@
 """The `handoff` command."""
 
 from gitthreads.briefing.handoff.prompt import build_handoff
-from gitthreads.cli.common import (
-    open_store,
-    report_problems,
-    say_laid_out,
-)
+from gitthreads.cli.common import open_store, report_problems, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say_json
 

@@ -3,11 +3,7 @@
 import argparse
 
 from gitthreads.briefing.router import mark_resumed, route
-from gitthreads.cli.common import (
-    add_writer_flags,
-    open_store,
-    report_write,
-)
+from gitthreads.cli.common import add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser, run_command
 from gitthreads.cli.registry import COMMANDS

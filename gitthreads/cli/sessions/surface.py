@@ -1,10 +1,7 @@
 """The `surface` command."""
 
 from gitthreads.briefing.surface import Surface
-from gitthreads.cli.common import (
-    open_store,
-    say_laid_out,
-)
+from gitthreads.cli.common import open_store, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say_json
 from gitthreads.errors import FileError

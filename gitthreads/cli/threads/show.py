@@ -1,12 +1,7 @@
 """The `show` command."""
 
 from gitthreads.briefing.full_thread import whole_thread
-from gitthreads.cli.common import (
-    add_ref,
-    add_type_filter,
-    open_store,
-    say_laid_out,
-)
+from gitthreads.cli.common import add_ref, add_type_filter, open_store, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say_json
 from gitthreads.knowledge.standing import statements_of

@@ -1,13 +1,9 @@
 """The `check` and `wait` commands."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
 from gitthreads.briefing.digest import deadline_text, wait_facts
-from gitthreads.cli.common import add_ref, open_store, report_problems, say_laid_out
+from gitthreads.cli.common import add_ref, open_store, report_problems, say_laid_out, spinner
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import console, on_terminal, remark, say_json
+from gitthreads.cli.render.output import remark, say_json
 from gitthreads.store.packages import packages_notice
 from gitthreads.text import one_line
 from gitthreads.times import parse_seconds
@@ -46,8 +42,12 @@ def _add_timeout(parser: Parser) -> None:
 def _check(arguments: Arguments) -> int:
     options = {name: getattr(arguments, name) for name in ("timeout", "trust_all", "everywhere")}
     store = open_store()
-    with _progress() as on_done:
-        checks = Waits(store).check(arguments.ref, on_done=on_done, **options)
+    with spinner("Checking waits") as show:
+        checks = Waits(store).check(
+            arguments.ref,
+            on_done=lambda done, total: show(f"Checking waits: {done} of {total} answered"),
+            **options,
+        )
     _print(arguments, checks, arguments.verbose)
     if not checks and not checks.problems and not arguments.json:
         remark("No active thread has a wait.")
@@ -88,12 +88,3 @@ def _lines(check: Check, verbose: bool) -> list[str]:
         details += [f"> {line}" for line in check.output.split("\n")[-20:] if line]
     head = f"{check.verdict:<10}{one_line(check.id)} (due {deadline_text(check.wait)}{late}){where}"
     return [head, *(f"{'':<10}{line}" for line in details if line)]
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None] | None]:
-    if not on_terminal(sys.stderr):
-        yield None
-        return
-    with console(stderr=True).status("Checking waits") as status:
-        yield lambda done, total: status.update(f"Checking waits: {done} of {total} answered")

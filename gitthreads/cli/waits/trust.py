@@ -12,6 +12,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.secrets import find_secrets, mask
 from gitthreads.text import one_line, plural, visible
+from gitthreads.threads.filters import Listing
 from gitthreads.threads.listing import list_threads
 from gitthreads.threads.reading import get_thread
 from gitthreads.waits.grants import hash_programs
@@ -41,14 +42,8 @@ def _trust(arguments: Arguments) -> int:
         count = waits.revoke(_predicate(named) if named else None)
         say_result(arguments.json, {"revoked": count}, f"withdrew {plural(count, 'approval')}")
         return 0
-    listing = (
-        None
-        if named
-        else list_threads(
-            store,
-        )
-    )
-    threads = [named] if named else [t for t in listing or () if _predicate(t).strip()]
+    listing = Listing([named]) if named else list_threads(store)
+    threads = [t for t in listing if _predicate(t).strip()]
     pending = [t for t in threads if not waits.is_trusted(_predicate(t), t.path)]
     approved = _approve(waits, store.repository, pending, arguments)
     if arguments.json:
@@ -57,7 +52,7 @@ def _trust(arguments: Arguments) -> int:
         say(f"approved {plural(len(approved), 'predicate')}")
     else:
         remark("already approved" if named else "no predicate is waiting for approval")
-    unreadable = report_problems(listing.problems if listing is not None else [])
+    unreadable = report_problems(listing.problems)
     return unreadable or int(len(approved) < len(pending))
 
 

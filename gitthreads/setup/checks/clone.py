@@ -13,11 +13,7 @@ from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.ignore_rules import ignored_by, unignore
-from gitthreads.setup.merge_driver import (
-    ATTRIBUTES,
-    install_driver,
-    missing_attributes,
-)
+from gitthreads.setup.merge_driver import ATTRIBUTES, install_driver, missing_attributes
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.merge_registration import DRIVER_KEY

@@ -6,12 +6,7 @@ from collections.abc import Iterator
 
 from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.adapters.base import Adapter
-from gitthreads.agents.install.hook_entries import (
-    WARN_CAUSE,
-    WARN_HINT,
-    HookEntry,
-    find_entries,
-)
+from gitthreads.agents.install.hook_entries import WARN_CAUSE, WARN_HINT, HookEntry, find_entries
 from gitthreads.agents.install.instructions import has_instructions
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope

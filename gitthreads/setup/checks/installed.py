@@ -10,11 +10,7 @@ from gitthreads import __version__
 from gitthreads.agents.install.installer import run_steps
 from gitthreads.agents.install.instructions import add_instructions
 from gitthreads.agents.install.plan import InstallPlan
-from gitthreads.agents.install.server_entry import (
-    can_serve,
-    find_server,
-    install_mcp_command,
-)
+from gitthreads.agents.install.server_entry import can_serve, find_server, install_mcp_command
 from gitthreads.agents.install.skill_files import add_skills, installed_files
 from gitthreads.config.environment import VIRTUAL_ENV
 from gitthreads.errors import FileError
