@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import accumulate
 
 # In a tenth of the threads, and in all of them.
@@ -55,12 +56,14 @@ def waiting_numbers(count: int) -> range:
     return range(2, count + 1, 10)[:WAITS]
 
 
+def sentence(rng: random.Random, length: int, *first: str) -> str:
+    return " ".join([*first, *rng.choices(_WORDS, cum_weights=_WEIGHTS, k=length)]).capitalize()
+
+
 def items(count: int, entries: int) -> Iterator[Item]:
     """Numbered from 1. The first three of every ten are active."""
     rng = random.Random(count)
-
-    def words(length: int, *first: str) -> str:
-        return " ".join([*first, *rng.choices(_WORDS, cum_weights=_WEIGHTS, k=length)]).capitalize()
+    words = partial(sentence, rng)
 
     for number in range(1, count + 1):
         active = (number - 1) % 10 < 3

@@ -13,6 +13,7 @@ import browse
 import citations
 import commands
 import fragments
+import history
 import ledger
 import moves
 import refs
@@ -28,6 +29,7 @@ _PARTS = {
     "warm": commands.measure_warm,
     "worktree": worktree.measure,
     "citations": citations.measure,
+    "history": history.measure,
     "fragments": fragments.measure,
     "browse": browse.measure,
     "beside": beside.measure,

@@ -13,6 +13,7 @@ from gitthreads.text import bare_words
 # A longer passage is read by paragraph, bullet and table row. A colon joins two.
 _WHOLE_CHARACTERS = 400
 _PIECE_BREAK = r"(?<![:\n])(?:\n\s*\n|\n(?= ?(?:[-*+|]|\d+\.) ))"
+_SENTENCES = r"(?s).{150,600}?(?:[.;]\s|。)|.{1,600}(?:\s|$)|.{1,600}"
 _MARKED_TERMS = 8
 # Of an entry, or in the name of a section typed by hand.
 _WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end", "non-goal", "verdict")
@@ -130,6 +131,8 @@ def _pieces(statement: Statement) -> list[str]:
     text = statement.markdown if has_code and statement.kind == "note" else statement.text
     if len(text) <= _WHOLE_CHARACTERS:
         return [text]
+    if statement.origin:  # it is on one line, and so long that it would have terms by chance
+        return [piece.strip() for piece in re.findall(_SENTENCES, text)]
     return [piece.strip().removeprefix("- ") for piece in re.split(_PIECE_BREAK, text)]
 
 
