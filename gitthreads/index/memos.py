@@ -11,13 +11,14 @@ from gitthreads.index.database import FAILURES, Database, exists
 from gitthreads.index.source import packed
 
 _being_filled: ContextVar[Database | None] = ContextVar("being_filled", default=None)
+_open: ContextVar[Database | None] = ContextVar("open", default=None)
 
 
 def read_memo(repository: Repository, name: str, key: object = None) -> Any:
     """What was saved under this name, if it was saved with an equal key. Otherwise None."""
     with suppress(*FAILURES):
-        if filling := _being_filled.get():
-            return _read(filling, name, key)
+        if database := _being_filled.get() or _open.get():
+            return _read(database, name, key)
         if exists(repository):
             with closing(Database(repository, create=False)) as database:
                 return _read(database, name, key)
@@ -39,13 +40,17 @@ def write_memo(repository: Repository, name: str, key: object, value: object) ->
 
 
 @contextmanager
-def memos_in(database: Database) -> Iterator[None]:
-    """While the index is filled it holds the lock, so memos join its transaction."""
-    token = _being_filled.set(database)
+def memos_in(database: Database, *, only_to_read: bool = False) -> Iterator[None]:
+    """While the index is filled it holds the lock, so memos join its transaction.
+
+    Before that, reading them there saves a hook a connection for each.
+    """
+    variable = _open if only_to_read else _being_filled
+    token = variable.set(database)
     try:
         yield
     finally:
-        _being_filled.reset(token)
+        variable.reset(token)
 
 
 def _read(database: Database, name: str, key: object) -> Any:

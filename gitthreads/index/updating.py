@@ -50,7 +50,8 @@ class Update:
         self, progress: Progress | None, limit: TimeLimit | None, stamps: Stamps | None = None
     ) -> None:
         database = self._database
-        self._compare(stamps)
+        with memos_in(database, only_to_read=True):
+            self._compare(stamps)
         has_changes = bool(self._stale or self._gone)
         if not (has_changes or self._restamped):
             return

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from gitthreads.index.database import Database
 from gitthreads.index.full_text import with_full_text
 from gitthreads.index.index import Index
 from gitthreads.index.messages import Messages
@@ -11,6 +10,7 @@ from gitthreads.index.summaries import summary_of
 from gitthreads.recall.commits import history_gap
 from gitthreads.secrets import mask
 from gitthreads.sources import registry
+from gitthreads.sources.documents import forget_places
 from gitthreads.sources.found import Found, found_in
 from gitthreads.store.settings import Settings
 from gitthreads.threads.store import ThreadStore
@@ -30,7 +30,7 @@ class FirstLook:
 
 
 def first_look(store: ThreadStore) -> FirstLook:
-    Database(store.repository).close()  # hooks read history only where there is an index
+    forget_places(store.repository)  # it also makes the index, without which no hook reads history
     index = store.index(*registry.ALL)
     with_full_text(index, "terms", lambda _: None)
     found = found_in(index)

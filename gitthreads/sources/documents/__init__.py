@@ -6,6 +6,7 @@ git says where they are once for each commit, so a hook only looks into the fold
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from gitthreads.formats.limits import THREAD_BYTES
 from gitthreads.git.history_key import head_key
@@ -21,6 +22,8 @@ from gitthreads.system.files import as_file_error, read_file
 _MEMO = "document places"
 _GIT_SECONDS = 0.3
 _DEEPEST = 3
+_OUTLINE_DEPTH, _OUTLINE_FOLDERS = 2, 200
+_NOT_WALKED = (".git", "node_modules", ".planning", ".aether", ".gitthreads")
 
 
 class Documents:
@@ -67,24 +70,56 @@ class Documents:
 
     def places(self, repository: Repository) -> Places:
         """Some may not exist. A repository with no sign of gitthreads costs a hook no process."""
-        key = [head_key(repository), *settings_key(repository)]
-        saved_key, saved = read_memo(repository, _MEMO) or (None, {})
-        # Whoever reads instructions has just looked for documents.
-        if saved_key == key and (self._in_hook or self.NAME == INSTRUCTIONS):
-            return dict(saved)
-        if self._at_a_tool and saved_key and saved_key[1:] == key[1:]:  # the next prompt looks
-            return dict(saved)
-        may_ask = exists(repository) and not self._at_a_tool
-        if self._in_hook and not (may_ask or saved_key or _has_a_sign(repository)):
-            return {}
-        from gitthreads.sources.documents.finding import find_places  # it starts git
+        key = [
+            head_key(repository),
+            settings_key(repository),
+            b"" if self._in_hook else _outline_key(repository),
+        ]
+        saved_key, saved = read_memo(repository, _MEMO) or ([], {})
+        # At a tool only a changed setting counts, since the next prompt will look.
+        compared = slice(self._at_a_tool, 2 if self._in_hook else 3)
+        if saved_key[compared] != key[compared]:
+            may_ask = exists(repository) and not self._at_a_tool
+            if self._in_hook and not (may_ask or saved_key or _has_a_sign(repository)):
+                return {}
+            from gitthreads.sources.documents.finding import find_places  # it starts git
 
-        found = find_places(repository, saved, _GIT_SECONDS if self._in_hook else None)
-        if (saved_key, saved) != (key, found) and (
-            self._in_hook or exists(repository) or found != USUAL
-        ):
-            write_memo(repository, _MEMO, None, (key, found))
-        return found
+            found = find_places(repository, saved, _GIT_SECONDS if self._in_hook else None)
+            if (saved_key, saved) != (key, found) and (
+                self._in_hook or exists(repository) or found != USUAL
+            ):
+                write_memo(repository, _MEMO, None, (key, found))
+            return found
+        return dict(saved)
+
+
+def forget_places(repository: Repository) -> None:
+    """So that git is asked again, however deep a new folder is."""
+    write_memo(repository, _MEMO, None, None)
+
+
+def _outline_key(repository: Repository) -> bytes:
+    """It changes when git's index does, or the names in a folder near the root.
+
+    Having git look for untracked files every time would add a tenth to `recall`, or far more.
+    """
+    folders = [repository.root]
+    near = [*folders, f"{repository.git_dir}/index"]
+    for _ in range(_OUTLINE_DEPTH):
+        inside: list[str] = []
+        for folder in folders[:_OUTLINE_FOLDERS]:
+            with suppress(OSError), os.scandir(folder) as listing:
+                inside += [
+                    entry.path
+                    for entry in listing
+                    if entry.is_dir(follow_symlinks=False) and entry.name not in _NOT_WALKED
+                ]
+        near += (folders := inside)[:_OUTLINE_FOLDERS]
+    stamps = []
+    for location in near:
+        with suppress(OSError):
+            stamps.append(os.stat(location).st_mtime_ns)
+    return b"%d" % hash(tuple(stamps))
 
 
 def _has_a_sign(repository: Repository) -> bool:
