@@ -40,6 +40,7 @@ __all__ = [
     "Quote",
     "Reconciliation",
     "Redacted",
+    "Redone",
     "Reference",
     "Results",
     "Rewrite",
@@ -85,6 +86,7 @@ if TYPE_CHECKING:
     from gitthreads.recall.search import Hit, Hits
     from gitthreads.recall.why import EarnedRule, Why
     from gitthreads.rules.lint import Lint
+    from gitthreads.rules.redoing import Redone
     from gitthreads.rules.rule import Violation
     from gitthreads.rules.trial import Stop, Trial
     from gitthreads.secrets import allow_secrets
@@ -123,6 +125,7 @@ else:
             "rules.lint": "Lint",
             "rules.rule": "Violation",
             "rules.trial": "Stop Trial",
+            "rules.redoing": "Redone",
             "setup.checks.finding": "Finding",
             "setup.doctor": "DoctorReport",
             "setup.init": "InitResult",

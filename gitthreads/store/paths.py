@@ -9,6 +9,7 @@ KT_FOLDER = ".aether/data/threads"
 FOLDERS = (SILVER_FOLDER, KT_FOLDER)
 LEARNINGS = ("LEARNINGS.md", ".planning/LEARNINGS.md")
 LEDGER = ".ai-dev-baseline/patterns.md"
+TEAM_FILE = ".gitthreads/config.toml"
 INDEX_NAME = "index.json"
 _SILVER_PREFIX = SILVER_FOLDER + "/"
 

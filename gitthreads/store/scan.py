@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from stat import S_ISLNK
 
 from gitthreads.errors import FileError
@@ -89,6 +90,16 @@ def fragment_stamps(repository: Repository, ledger_key: str | None = None) -> di
     finally:
         os.close(descriptor)
     return stamps
+
+
+def settings_key(repository: Repository) -> list[bytes]:
+    """It changes with the team's settings and the clone's, for what a hook remembers of them."""
+    key = []
+    for location in (repository.path(paths.TEAM_FILE), f"{repository.common_dir}/config"):
+        with suppress(OSError):
+            info = os.stat(location)
+            key.append(b"%d %d %d" % (info.st_ino, info.st_size, info.st_ctime_ns))
+    return key
 
 
 def thread_paths(repository: Repository, *folders: str) -> list[str]:

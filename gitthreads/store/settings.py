@@ -1,7 +1,5 @@
 """The value of a setting: from your git config, else the team's file, else its default."""
 
-import os
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +8,9 @@ from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
 from gitthreads.errors import FileError, UsageError
 from gitthreads.git.repository import Repository, confined
 from gitthreads.index.memos import read_memo, write_memo
+from gitthreads.store.paths import TEAM_FILE
 from gitthreads.system.files import read_file
 
-TEAM_FILE = ".gitthreads/config.toml"
 _SIZE_LIMIT = 64 << 10
 _MEMO = "text:team settings"
 
@@ -44,16 +42,6 @@ class Settings:
     @cached_property
     def _team(self) -> Any:
         return _read_team_file(self._repository)
-
-
-def settings_key(repository: Repository) -> list[bytes]:
-    """It changes with the team's settings and the clone's, for what a hook remembers of them."""
-    key = []
-    for location in (repository.path(TEAM_FILE), f"{repository.common_dir}/config"):
-        with suppress(OSError):
-            info = os.stat(location)
-            key.append(b"%d %d %d" % (info.st_ino, info.st_size, info.st_ctime_ns))
-    return key
 
 
 def team_mistakes(repository: Repository) -> list[UsageError]:

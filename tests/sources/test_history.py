@@ -93,6 +93,18 @@ def test_putting_back_what_was_taken_out_is_noticed(repo, store):
     assert noticed(TRIED, "src/edit.py") == [(revert, 5)]
 
 
+def test_diff_remarks_on_a_branch_that_does_it_again(repo):
+    revert = take_back(repo)
+    repo.git("switch", "--quiet", "--create", "topic")
+    assert repo.json("diff")["redone"] == []
+    commit(repo, TRIED, SUBJECT)
+    assert [(one["commit"], one["line"]) for one in repo.json("diff")["redone"]] == [(revert, 5)]
+    assert REASON in repo.run("diff").stdout
+    base = commit(repo, BEFORE, "Simplify")
+    commit(repo, TRIED, "Quote")
+    assert repo.json("diff", "--base", base)["redone"] == []  # it had landed again
+
+
 def test_trailers_are_statements_and_prose_is_not(repo, store):
     body = "We must never block.\nConstraint: not a trailer\n\n"
     body += "Constraint: the vendor allows\n  ten calls a second\nRejected: batching | too slow"
@@ -126,7 +138,7 @@ def test_messages_come_after_the_threads_and_are_never_volunteered(repo, store):
 
 def test_a_secret_in_a_revert_is_masked(repo):
     take_back(repo, 'Revert "{subject}"\n\nIt printed ' + github_token() + " in the log.")
-    commands = ("recall editor", "why edit.py", "log --type dead-end")
+    commands = ("recall editor", "why edit.py", "why edit.py --json", "log --type dead-end")
     said = [repo.run(*command.split()).stdout for command in commands]
     said += [
         hook(repo, "prompt", prompt=PROMPT),

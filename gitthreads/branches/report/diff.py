@@ -18,11 +18,16 @@ from gitthreads.errors import GitError
 from gitthreads.git.changes import IN_WORK_TREE
 from gitthreads.git.merge_base import MergeBase, find_base
 from gitthreads.git.repository import Repository
+from gitthreads.git.timed import TimedGit
+from gitthreads.index.index import Index
 from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.knowledge.statement import joined
 from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, as_json
 from gitthreads.model import Problem, Thread, problem_of
+from gitthreads.rules.diffs import since
+from gitthreads.rules.redoing import Redone, redone
+from gitthreads.sources import registry
 from gitthreads.store.paths import folder_of
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, visible
@@ -91,6 +96,7 @@ class BranchDiff:
     decisions: list[CodeChange] = field(default_factory=list)
     constraints: list[ConstraintChange] = field(default_factory=list)
     exceptions: list[NewException] = field(default_factory=list)
+    redone: list[Redone] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -101,6 +107,7 @@ class BranchDiff:
             "decisions": [change.to_json() for change in self.decisions],
             "constraints": [change.to_json() for change in self.constraints],
             "exceptions": list(map(vars, self.exceptions)),
+            "redone": [one.to_json() for one in self.redone],
             "hits_added": self.hits_added,
             "hits_removed": self.hits_removed,
             "problems": [problem.to_json() for problem in self.problems],
@@ -116,10 +123,11 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         set(one.hits if readable else ()) for one in (changes.old_ledger, changes.ledger)
     )
     problems = [problem_of(error, path) for path, error in changes.broken.items()]
-    decisions, exceptions = [], []
+    decisions, exceptions, again = [], [], []
     try:
         decisions = changed_code(repository, start.first)
         exceptions = new_exceptions(repository, start.first)
+        again = _redone(repository, start.first)
     except GitError as error:
         problems.append(Problem(".", None, f"{_UNCHECKED}: {error.message}", error.hint))
     if hidden := hidden_threads(repository):
@@ -135,10 +143,19 @@ def diff(repository: Repository, base: str | None = None) -> BranchDiff:
         decisions=decisions,
         constraints=list(constraint_changes(repository, changes.threads)),
         exceptions=exceptions,
+        redone=again,
         hits_added=len(after - before),
         hits_removed=len(before - after),
         problems=problems,
     )
+
+
+def _redone(repository: Repository, base: str | None) -> list[Redone]:
+    """By the work tree and the commits after `base`."""
+    index, git = Index(repository, registry.history), TimedGit(repository)
+    if not (base and index.paths(registry.history)):
+        return []
+    return redone(index, since(git, base), git.ask("rev-list", f"{base}..HEAD", "--").text.split())
 
 
 def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
@@ -258,6 +275,7 @@ def diff_layout(diff: BranchDiff) -> ReportLayout:
         "This branch changes the code behind these decisions": list(
             map(_decision_item, diff.decisions)
         ),
+        "This branch puts back what was reverted": list(map(_redone_item, diff.redone)),
         "Rules": [
             *(_rule_item(rule, diff.ledger_path) for rule in diff.rules),
             *map(_constraint_item, diff.constraints),
@@ -273,6 +291,7 @@ def diff_layout(diff: BranchDiff) -> ReportLayout:
         (len(diff.predicates), "predicate", "changed"),
         (len(diff.threads), "thread", "changed"),
         (len(decided), "decision", "whose code changed"),
+        (len(diff.redone), "reverted change", "put back"),
         (diff.hits_added, "hit", "recorded"),
         (diff.hits_removed, "hit", "removed"),
         (len(diff.problems), "file", "unreadable"),
@@ -292,6 +311,12 @@ def _decision_item(change: CodeChange) -> ReportItem:
     return ReportItem(
         cited.kind, cited.described, text, details, "notice", change.path, change.line
     )
+
+
+def _redone_item(one: Redone) -> ReportItem:
+    details = [Detail("from", f"{one.revert.origin}, {one.revert.date}")]
+    text = one_line(one.revert.text, 1000)
+    return ReportItem("dead-end", one.path, text, details, "notice", one.path, one.line)
 
 
 def _rule_item(rule: RuleChange, path: str) -> ReportItem:

@@ -15,8 +15,8 @@ from gitthreads.index.database import exists
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import UNSETTLED, Record, Stamps
 from gitthreads.sources.documents.places import INSTRUCTIONS, MARKDOWN, MULCH, NOTES, USUAL, Places
-from gitthreads.store.scan import SETTLE_NANOSECONDS
-from gitthreads.store.settings import TEAM_FILE, settings_key
+from gitthreads.store.paths import TEAM_FILE
+from gitthreads.store.scan import SETTLE_NANOSECONDS, settings_key
 from gitthreads.system.files import as_file_error, read_file
 
 _MEMO = "document places"

@@ -14,7 +14,7 @@ from gitthreads.index.database import exists
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import Record, Stamps, digest_of
 from gitthreads.knowledge.statement import HISTORY
-from gitthreads.store.settings import settings_key
+from gitthreads.store.scan import settings_key
 
 # The first is small, since every hook loads it.
 _STAMPS, _FINDINGS = "history stamps", "history"

@@ -30,7 +30,7 @@ _NO_REASON = (
     r"|(?:refs?|closes|fixes):? (?:[#0-9a-f, ]+|\S+://\S+)|#? ?conflicts:(?:\n#?[ \t]+.+)*"
     r"|reason for revert:(?: <.*>)?|original change's description:|>.*|-{3,})[ \t]*$"
 )
-_TRAILERS = re.compile(r"(?:[A-Z][\w-]*: .*(?:\n[ \t]+.*)*\n?)+")
+_TRAILERS = re.compile(r"(?:[A-Z][\w-]*: .*+(?:\n[ \t].*+)*+\n?)++")
 _KINDS = {"Constraint": "constraint", "Rejected": "dead-end"}
 _MOST_LINES = 2000  # of one file
 _MOST_FILES = 100
