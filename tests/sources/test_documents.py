@@ -1,10 +1,13 @@
 import json
+import random
 import shutil
 
 import pytest
 
+from gitthreads.git.repository import Repository
 from gitthreads.index.summaries import summaries
 from gitthreads.sources import registry
+from gitthreads.sources.documents.records import read_document
 from tests.support.hooks import hook
 from tests.support.secrets import github_token
 
@@ -189,6 +192,62 @@ def test_a_log_has_a_record_for_each_decision(repo, store):
     repo.write(".agent/decisions.md", LOG.partition("## D-002")[0])
     assert statuses(store) == {".agent/decisions.md:8": "accepted"}
     repo.run("recall", "postgres", status=1)
+
+
+@pytest.mark.parametrize(
+    ("top", "status"),
+    [
+        ("# Use X\n\n**Status:** Rejected  \n**Superseded by:** N/A", "rejected"),
+        ("# Use X\n\n| Field | Value |\n|---|---|\n| Status | Draft |", "draft"),
+        ("# Use X\n\n| Status | Date |\n|---|---|\n| Rejected | 2024-01-02 |", "rejected"),
+        ("# Use X\n\n> **Status**: Deprecated\n> **Date**: 2024-01-02", "deprecated"),
+        ("# Use X\n\n## Status: Proposed", "proposed"),
+        ("# Use X\n\nDate: 2020-01-01 · Status: Proposed", "proposed"),
+        ("Use X\n=====\n\nStatus\n------\n\nRejected", "rejected"),
+        ("# Log format\n\n## Status\n\nAccepted\n\nRejected ideas are below.", "accepted"),
+        ("# [ADR-7] Use YYYY-MM-DD [dates]\n\nStatus: accepted", "accepted"),
+        (
+            "# X\n\n> [!WARNING]\n> Superseded by ADR 14.\n\n# Status\nAccepted",
+            "superseded by ADR 14",
+        ),
+    ],
+)
+def test_the_ways_to_write_a_status(repo, store, top, status):
+    repo.write("docs/adr/0007-template-engine.md", f"{top}\n\n## Decision\n\nUse X.\n")
+    assert list(statuses(store).values()) == [status]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        "## 2024\n\n### 2024-03-01: Use X\n\nUse X.\n\n### 2024-04-01: Use Y\n\nUse Y.",
+        "- 2024-03-01: Use X.\n- 2024-04-01: Use Y.",
+        "| # | Decision | Status |\n|-|-|-|\n| 1 | Use X. | Accepted |\n| 2 | Use Y. | Accepted |",
+        "## Template\n### Decision\nWhat.\n## X\n### Decision\nUse X.\n#### 1. Part\nA.\n"
+        "## Y\n### Decision\nUse Y.",
+    ],
+)
+def test_the_ways_to_write_a_log(repo, store, records):
+    repo.write("DECISIONS.md", f"# Decisions\n\n{records}\n")
+    said = store.statements(kind="decision", state="standing")
+    assert [one.text[-6:] for one in said] == ["Use X.", "Use Y."]
+
+
+def test_any_mixture_of_markdown_is_read(repo):
+    pieces = [
+        *NYGARD.split("\n"),
+        *MADR.split("\n"),
+        *LOG.split("\n"),
+        "| Status | a | b |",
+        "|",
+        "<!--",
+    ]
+    rng, repository = random.Random(0), Repository.discover(repo.path)
+    for _ in range(300):
+        lines = rng.choices(pieces, k=rng.randrange(25))
+        kind, data = rng.choice(["decisions", "log", "notes"]), "\n".join(["", *lines]).encode()
+        for part in read_document(repository, "documents", "adr/1-a.md", kind, data).parts:
+            assert all(0 < one.line <= len(lines) + 1 for one in part.content.statements)
 
 
 def test_where_records_are_found(repo, store):

@@ -32,13 +32,15 @@ def turned_down(passages: list[Passage], decision: str) -> Iterator[tuple[list[P
             for option, alike in zip(named, likeness, strict=True)
             if alike < best and not _is_part_of(option[1], chosen[1], best)
         ]
+    objections: dict[tuple[str, ...], list[Passage]] = {}
+    for one in (one for one in prose if named and re.match(_AGAINST, plain(one.text))):
+        for heading in one.under[1:]:
+            objections.setdefault(tuple(_words(heading.text)), []).append(one)
     for own, name, said in named:
-        if re.search(r"(?i)[(\[](?:chosen|selected|accepted)|✅|^(?:none|n/a)\W*$", name):
-            continue
-        weighed = [one for one in prose if one not in own and _is_under(one, name)]
-        against = [one for one in weighed if re.match(_AGAINST, plain(one.text))]
-        reasons = [plain(one.text).rstrip(".") for one in against]
-        yield [*own, *against], ". ".join(filter(None, [name.rstrip("."), said, *reasons]))
+        if not re.search(r"(?i)[(\[](?:chosen|selected|accepted)|✅|^(?:none|n/a)\W*$", name):
+            against = [one for one in objections.get(tuple(_words(name)), ()) if one not in own]
+            reasons = [plain(one.text).rstrip(".") for one in against]
+            yield [*own, *against], ". ".join(filter(None, [name.rstrip("."), said, *reasons]))
 
 
 def _options(prose: list[Passage], section: str) -> Iterator[tuple[list[Passage], str, str]]:
@@ -55,10 +57,6 @@ def _options(prose: list[Passage], section: str) -> Iterator[tuple[list[Passage]
             yield [one], plain(one.text), ""
     for name, own in subsections.items():
         yield own, plain(name), " ".join(plain(one.text) for one in own)
-
-
-def _is_under(passage: Passage, option: str) -> bool:
-    return any(_words(heading.text) == _words(option) for heading in passage.under[1:])
 
 
 def _likeness(option: str, chosen: str) -> float:

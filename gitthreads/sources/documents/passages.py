@@ -1,7 +1,8 @@
 """A markdown document as passages, each with its line and what it stands under."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from gitthreads.formats.markdown.outline import Heading, Outline
@@ -31,6 +32,7 @@ class Passage(NamedTuple):
     is_code: bool
     field: str
     value: str
+    cells: Mapping[str, str] = {}  # of a table's row, by their columns
 
     def is_about(self, names: str) -> bool:
         """Whether the pattern matches its field, or a heading above it."""
@@ -52,7 +54,7 @@ class Page:
         start = len(block[0].rstrip("\n").split("\n")) if block and members else 0
         self._outline = Outline(text.split("\n"), range(start), path)
         self.headings = self._outline.headings
-        self.passages = list(self._read(start))
+        self.passages = list(_with_columns(list(self._read(start))))
 
     def _read(self, start: int) -> Iterator[Passage]:
         outline, headings = self._outline, {heading.at: heading for heading in self.headings}
@@ -76,6 +78,8 @@ class Page:
                 held = []
             if heading := headings.get(at):
                 under = (*(one for one in under if one.level < heading.level), heading)
+                if re.match(r"(?i)\W*(?:status|date)\W*: *\S", heading.text):
+                    yield from _passage(at, [heading.text], under[:-1], False)
             elif not is_break:
                 first = first if held else at
                 held.append(line)
@@ -93,6 +97,27 @@ def _passage(
     value = text[field.end() :].strip("| ") if field else text
     if any(map(str.isalnum, text)) and not (text[0] == "!" and re.fullmatch(_LINK, text)):
         yield Passage(at + 1, text, under, bool(item), is_code, name, value)
+    if name in ("date", "author", "deciders") and (more := re.search(r"\s\**Status\**:.*", value)):
+        yield from _passage(at, [more[0]], under, False)
+
+
+def _with_columns(passages: list[Passage]) -> Iterator[Passage]:
+    """Each row of a table gets its `cells`. If it is the only one, they are fields too."""
+    for is_table, run in groupby(passages, lambda one: one.text[0] == "|" and not one.is_code):
+        rows = list(run)
+        names, *cells = (
+            [plain(cell) for cell in row.text.strip("| ").split("|")] if is_table else []
+            for row in rows
+        )
+        names = [name.lower() for name in names]
+        # In a table of fields, the first row may be `| Status | Accepted |`.
+        if {"status", "decision"}.isdisjoint(names) or (len(names) < 3 and "date" not in names):
+            yield from rows
+            continue
+        for row, values in zip(rows[1:], cells, strict=True):
+            yield row._replace(cells=dict(zip(names, values, strict=False)), field="")
+            for name, value in zip(names, values, strict=False) if len(cells) == 1 else ():
+                yield row._replace(text=f"{name}: {value}", field=name, value=value)
 
 
 def plain(markdown: str) -> str:

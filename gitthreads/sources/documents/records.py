@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import Any
 
 from gitthreads import times
@@ -28,15 +29,20 @@ from gitthreads.sources.documents.status import (
 )
 from gitthreads.sources.plain_record import plain_record
 
-_TEMPLATE_FILE = r"(?i)(?:.*/)?(?:templates?/.*|(?:[-.\d_x]|m?adr|decision|record)*template[^/]*)"
+_TEMPLATE_FILE = (
+    r"(?i)(?:.*/)?(?:templates?/.*|(?:[-._0xn]|m?adr|decision|record)*template[^/]*"
+    r"|[-.\d_]*(?:adr.)?template\.\w+)"
+)
 _INDEX_FILE = r"(?i)(?:.*/)?_?(?:readme|index|toc|summary|contributing)\.\w+"
 _TEMPLATE_TITLE = (
-    r"(?i)^\W*(?:\w+ )?(?:template|format)\W*$|\b(?:N{3,}|X{3,}|YYYY)\b"
-    r"|^[^a-z]*(?:adr)?[^a-z]*(?:[\[{<].*[\]}>]|(?:short |decision )?title)$"
+    r"(?i)^\W*(?:(?:adr|decision|entry|record) )*(?:template|format)\W*$"
+    r"|^\W*(?:adr ?|[a-z]{1,8}-)?(?:N{3,}|X{3,}|YYYY)\b"
+    r"|^[^a-z]*(?:adr)?[^a-z]*(?:[\[{<][^\]}>]*[\]}>]|(?:short |decision )?title)$"
 )
 _DECISION = r"(?:the |our )?decisions?(?: outcome| made)?|chosen option|outcome|proposal|決定|决策"
 _REASON = r"rationale|reasons?|reasoning|why|justification"
 _CONTEXT = r"context\b.*|problem\b.*|background"
+_NEWS = r"(?i)^\W*\w+\W*$|\d{4}|super[sc]e|replace[sd]|amend|deprecated"
 _DATE = r"date|decided|created|recorded at"
 _LINKS = ("supersedes", "replaces", "superseded by", "replaced by")
 _DECISION_CHARACTERS = 1200
@@ -75,7 +81,10 @@ class _Reader:
                 yield from self._decision(
                     plain(heading.text), heading.at + 1, passages, {}, self._path
                 )
-            if logged:
+            rows = [] if logged else list(filter(None, map(_listed, page.passages)))
+            for row in rows:
+                yield from self._decision(row[0].value[:100], row[0].line, row, {}, self._path)
+            if logged or rows:
                 return
         if kind != INSTRUCTIONS and re.fullmatch(_INDEX_FILE, self._path):
             if not (kind == DECISIONS and _is_decision(page.passages, front, also_status=True)):
@@ -135,6 +144,10 @@ class _Reader:
         """`stem` names a record that has a file to itself."""
         prose = [one for one in passages if not one.is_code]
         stating = [one for one in prose if _gives(one, STATUS, line)]
+        # After the first, prose such as "Rejected ideas are below" gives no status.
+        stating[1:] = [
+            one for one in stating[1:] if one.is_item or re.search(_NEWS, plain(one.text))
+        ]
         written = [*_texts(front.get("status")), *(_value(one, STATUS) for one in stating)]
         is_blank = any(re.search(r"(?i)propos\w+ ?[|/] ?\w|^[{<]", one) for one in written)
         if is_blank or re.search(_TEMPLATE_TITLE, title):
@@ -174,7 +187,7 @@ class _Reader:
         found = []
         for own, text in turned_down(passages, decision):
             found.append(self._statement(own[0].line, "dead-end", text))
-            used = used | {one.line for one in own}
+            used |= {one.line for one in own}
         for one in passages:
             if one.line not in used:
                 section = one.under[-1].text if one.under and one.under[-1].level > 1 else ""
@@ -263,13 +276,34 @@ def _logged(page: Page, *, is_log: bool) -> list[tuple[Heading, list[Passage]]]:
         is_numbered = re.match(r"(?i)\W*(?:adr ?|[a-z]{1,8}-|#)?[0-9]+\b", heading.text)
         return not is_part and bool(says_so or (is_log and is_numbered))
 
-    found = [heading for heading in sections if is_record(heading)]
+    def has_parts(heading: Heading) -> bool:
+        names = (one.under[0].name if one.under else one.field for one in sections[heading])
+        return any(re.fullmatch(f"{STATUS}|{_DECISION}", name) for name in names)
+
+    found: list[Heading] = []
+    for heading in filter(is_record, sections):
+        last = found[-1] if found else heading
+        is_inside = last.index and last.at < heading.at < last.end and has_parts(last)
+        found += [] if is_inside else [heading]
     # A title, or a year, may be above the records.
-    found = [one for one in found if not any(one.at < other.at < one.end for other in found)]
+    found = [
+        one for one, after in zip_longest(found, found[1:]) if not after or after.at >= one.end
+    ]
     if is_log and not found:
         found = [heading for heading in sections if heading.level == 2]
         found = [one for one in found if not re.search("index|contents|how to|about", one.name)]
     return [(heading, sections[heading]) for heading in found]
+
+
+def _listed(passage: Passage) -> list[Passage]:
+    """A record that is a row of a table, or a dated or numbered item, as fields."""
+    is_numbered = passage.is_item and re.match(r"\W*(?:\d{4}-\d\d-|[A-Z]{1,8}-?\d)", passage.text)
+    cells = {"decision": plain(passage.text)} if is_numbered else passage.cells
+    fields = sorted(cells.items(), key=lambda cell: cell[0] != "decision")
+    return [
+        passage._replace(text=f"{name}: {value}", under=(), field=name, value=value)
+        for name, value in (fields if cells.get("decision") else ())
+    ]
 
 
 def _is_decision(passages: list[Passage], front: dict[str, Any], *, also_status: bool) -> bool:

@@ -102,7 +102,10 @@ def _status(text: str) -> str:
 def _claims(verb: str, text: str) -> Iterator[tuple[re.Match[str], str, bool]]:
     """Each use of the verb, its sentence, and whether the record is its subject."""
     for found in re.finditer(verb, text):
-        before, after = text[max(0, found.start() - 80) : found.start()], text[found.start() :]
+        before, after = (
+            text[max(0, found.start() - 80) : found.start()],
+            text[found.start() :][:300],
+        )
         ends = r"[.;]\s|\n"
         sentence = re.split(ends, before)[-1] + re.split(ends, re.sub(r"\[.*?\)", "1", after))[0]
         yield found, sentence, bool(re.search(_OF_ITSELF, before))
