@@ -11,7 +11,7 @@ _LINE_MARKERS = r"(?m)^(?:[ \t]*(?:>|(?:[-*+]|#{1,6}|[0-9]{1,9}[.)])(?=\s)))+"
 # Around whole words, and not a name such as `__init__`.
 _EMPHASIS = (
     r"(?<![\w/.*\\])(?!__\w+__)(?P<mark>\*{1,3}+|_{1,3}+)(?![\s./,])"
-    r"(?P<inside>(?s:.){1,2000}?)(?<![\s/\\])(?P=mark)(?![\w/*]|\.\w)"
+    r"(?P<inside>(?s:.){1,500}?)(?<![\s/\\])(?P=mark)(?![\w/*]|\.\w)"
 )
 # Code, an escape, a bullet or a rule.
 _VERBATIM = (
