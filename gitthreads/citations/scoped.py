@@ -15,7 +15,10 @@ def scoped(index: Index, files: Files) -> Iterator[Citation]:
     for source, scopes in index.facts("scopes").items():
         asked = {name: _holding(scope, files) for name, scope in scopes.items()}
         for statement in index.statements([source] if any(asked.values()) else []):
-            yield from (Citation.of_scope(statement, path) for path in asked.get(statement.id, ()))
+            if statement.stands:  # another record may have superseded it
+                yield from (
+                    Citation.of_scope(statement, path) for path in asked.get(statement.id, ())
+                )
 
 
 def among(scopes: Iterable[tuple[Statement, Scope]], files: Files) -> Iterator[Citation]:

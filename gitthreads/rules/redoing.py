@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import Statement
 from gitthreads.rules.change import FileChange
-from gitthreads.sources.history.lines import put_back
+from gitthreads.sources.history.lines import put_back, removed_from
 
 
 class Redone(NamedTuple):
@@ -31,8 +31,7 @@ def redone(
     """
     found: dict[str, Redone] = {}
     for change in (change for change in changes if change.added):
-        # By name, so that a file may have moved to another folder.
-        for commit, files in index.facts(f"removed:{os.path.basename(change.path)}").items():
+        for commit, files in index.facts(removed_from(change.path)).items():
             for path, removed in files.items():
                 is_another = path != change.path and os.path.exists(index.repository.path(path))
                 if commit in found or is_another:

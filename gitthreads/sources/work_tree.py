@@ -8,7 +8,6 @@ from gitthreads.sources.history import History
 # Those that hold work in progress.
 IN_WORK_TREE: tuple[Source, ...] = (threads, paused)
 # Documents and history start git once after HEAD has moved.
-history_at_a_tool = History(in_hook=True)
 FOUND_IN_HOOK: tuple[Source, ...] = (
     Documents("documents", in_hook=True),
     History(in_hook=True, newest=2000),
@@ -17,5 +16,5 @@ AT_A_PROMPT: tuple[Source, ...] = (*IN_WORK_TREE, *FOUND_IN_HOOK)
 AT_A_TOOL: tuple[Source, ...] = (
     *IN_WORK_TREE,
     Documents("documents", at_a_tool=True),
-    history_at_a_tool,
+    History(in_hook=True),
 )

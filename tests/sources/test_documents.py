@@ -8,7 +8,8 @@ from gitthreads.git.repository import Repository
 from gitthreads.index.summaries import summaries
 from gitthreads.sources import registry
 from gitthreads.sources.documents.records import read_document
-from tests.support.hooks import hook
+from gitthreads.text import DATA_LABEL
+from tests.support.rules import Session
 from tests.support.secrets import github_token
 
 NYGARD = """# {number}. {title}
@@ -96,11 +97,11 @@ def test_a_decision_reaches_every_reader_with_its_place(repo, tmp_path):
     repo.commit_all()
     repo.git("switch", "--quiet", "--create", "topic")
     repo.write("src/queue.py", "connect(twice=True)\n")
-    assert "0001-record.md:1: 1. Queue jobs" in hook(
-        repo, "prompt", prompt="queue jobs in RabbitMQ"
+    assert "0001-record.md:1: 1. Queue jobs" in Session(repo).told(
+        "prompt", prompt="queue jobs in RabbitMQ"
     )
-    assert place in hook(repo, "file", tool_input={"file_path": "src/queue.py"})
-    assert "also read 1 decision in docs/adr." in hook(repo, "session-start")
+    assert place in Session(repo).read("src/queue.py")
+    assert "also read 1 decision in docs/adr." in Session(repo).start()
     assert "decision (line 15): Jobs go through" in repo.run("recall", "rabbitmq").stdout
     for command in ("why src/queue.py", "log --type decision", "diff"):
         assert place in repo.run(*command.split()).stdout, command
@@ -135,8 +136,8 @@ def test_only_what_stands_is_volunteered(repo, store, written, status, stands):
     adr(repo, 1, status=written)
     assert list(statuses(store).values()) == [status]
     assert f", {status})" in repo.run("recall", "rabbitmq").stdout
-    assert bool(hook(repo, "prompt", prompt="queue jobs in RabbitMQ")) == stands
-    assert bool(hook(repo, "file", tool_input={"file_path": "src/queue.py"})) == stands
+    assert bool(Session(repo).told("prompt", prompt="queue jobs in RabbitMQ")) == stands
+    assert bool(Session(repo).read("src/queue.py")) == stands
 
 
 @pytest.mark.parametrize(
@@ -179,6 +180,24 @@ def test_options_that_lost_are_dead_ends_and_files_are_the_scope(repo, store):
     assert {(one.status, one.date, one.is_rule) for one in said} == {
         ("accepted", "2024-05-01", False)
     }
+
+
+def test_a_scope_brings_a_decision_to_its_files_and_binds_nobody(repo):
+    repo.write("docs/decisions/0001-flags.md", MADR)
+    repo.commit_all()
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.write("src/cli/flags.py", "import argparse\n")
+    repo.commit_all()
+    session = Session(repo)
+    assert not session.write("src/cli/flags.py", "import docopt\n") and not session.read(
+        "README.md"
+    )
+    assert session.read("src/cli/flags.py").startswith(DATA_LABEL)
+    for command in ("why src/cli/flags.py", "diff"):
+        assert "0001-flags.md:16" in repo.run(*command.split()).stdout
+    repo.write("docs/decisions/0002-new.md", "# New\n\nStatus: accepted, supersedes ADR-1\n")
+    assert not Session(repo, "two").read("src/cli/flags.py")
+    repo.run("why", "src/cli/flags.py", status=1)
 
 
 def test_a_log_has_a_record_for_each_decision(repo, store):
@@ -269,7 +288,7 @@ def test_settings_add_globs_and_turn_a_source_off(repo):
     repo.write(".gitthreads/config.toml", '[sources]\ninclude = ["wiki/**/*.md"]\n')
     assert "backups (line 5): Snapshots" in repo.run("recall", "glacier").stdout
     repo.write(".gitthreads/config.toml", "[sources]\ndocuments = false\n")
-    assert not hook(repo, "prompt", prompt="queue jobs in RabbitMQ")
+    assert not Session(repo).told("prompt", prompt="queue jobs in RabbitMQ")
     repo.run("recall", "rabbitmq", status=1)
 
 
@@ -303,8 +322,8 @@ def test_instructions_are_recalled_and_never_repeated(repo, store):
     for path in ("CLAUDE.md", "web/AGENTS.md", ".cursor/rules/queue.mdc"):
         repo.write(path, "# RabbitMQ queue\n\nQueue jobs in RabbitMQ, through src/queue.py.\n")
     assert len(repo.json("recall", "rabbitmq")["hits"]) == 3
-    assert not hook(repo, "prompt", prompt="queue jobs in RabbitMQ")
-    assert not hook(repo, "file", tool_input={"file_path": "src/queue.py"})
+    assert not Session(repo).told("prompt", prompt="queue jobs in RabbitMQ")
+    assert not Session(repo).read("src/queue.py")
 
 
 def test_a_thread_outranks_a_record_with_the_same_words(repo, store):

@@ -6,7 +6,8 @@ from gitthreads.git import process
 from gitthreads.rules.change import between
 from gitthreads.rules.redoing import redone
 from gitthreads.sources import registry, work_tree
-from tests.support.hooks import hook
+from gitthreads.text import DATA_LABEL
+from tests.support.rules import Session
 from tests.support.secrets import github_token
 
 BEFORE = "import os\n\ndef edit(editor, path):\n    run(f'{editor} {path}')\n"
@@ -45,16 +46,16 @@ def test_a_revert_is_a_dead_end(repo, store, message):
     revert = take_back(repo, message)[:8]
     [said] = store.statements(source="history")
     assert (said.kind, said.text) == ("dead-end", f"Reverted “{SUBJECT}”. {REASON}")
-    assert f"commit {revert}" in hook(repo, "prompt", prompt=PROMPT)
-    assert REASON in hook(repo, "file", tool_input={"file_path": "edit.py"})
+    assert f"commit {revert}" in Session(repo).told("prompt", prompt=PROMPT)
+    assert REASON in Session(repo).read("edit.py")
     assert REASON in repo.run("why", "edit.py").stdout
 
 
 def test_a_revert_with_no_reason_is_only_given_when_asked_for(repo):
     take_back(repo, 'Revert "{subject}"\n\nThis reverts commit {id}.\n\nConflicts:\n\ta b c')
     assert "dead-end" in repo.run("recall", "editor").stdout
-    assert not hook(repo, "prompt", prompt=PROMPT)
-    assert not hook(repo, "file", tool_input={"file_path": "edit.py"})
+    assert not Session(repo).told("prompt", prompt=PROMPT)
+    assert not Session(repo).read("edit.py")
 
 
 @pytest.mark.parametrize(
@@ -71,10 +72,10 @@ def test_one_that_landed_again_stands_only_where_it_did_not(repo, store, text, m
     revert = take_back(repo)
     assert states(store) == ["stands"]
     commit(repo, text, message.format(revert=revert))
-    assert not hook(repo, "prompt", prompt=PROMPT)
+    assert not Session(repo).told("prompt", prompt=PROMPT)
     assert [state[:12] for state in states(store)] == ["landed again"]
     repo.git("switch", "--quiet", "--detach", revert)
-    assert REASON in hook(repo, "prompt", prompt=PROMPT)
+    assert REASON in Session(repo).told("prompt", prompt=PROMPT)
     repo.git("switch", "--quiet", "--detach", "HEAD~")
     assert states(store) == []
     assert [one.subject for one in store.recall("editors quote").commits] == [SUBJECT]
@@ -91,6 +92,19 @@ def test_putting_back_what_was_taken_out_is_noticed(repo, store):
     assert noticed("import shlex\n" + BEFORE) == noticed(TRIED, "other/edit.py") == []
     repo.git("rm", "--quiet", "edit.py")
     assert noticed(TRIED, "src/edit.py") == [(revert, 5)]
+
+
+def test_the_hook_holds_it_once_with_the_reason_as_data(repo):
+    repo.run("init")
+    take_back(repo)
+    session = Session(repo)
+    assert not session.edit("edit.py", "import os", "import os, shlex")
+    held = session.edit("edit.py", "f'{editor} {path}'", "shlex.quote(editor), path")
+    assert held.index("held this edit once") < held.index(DATA_LABEL) < held.index(REASON)
+    assert not session.write("edit.py", TRIED)
+    assert REASON in Session(repo, "two").write("edit.py", TRIED)
+    repo.git("config", "gitthreads.enforce", "false")
+    assert not Session(repo, "three").write("edit.py", TRIED)
 
 
 def test_diff_remarks_on_a_branch_that_does_it_again(repo):
@@ -113,7 +127,7 @@ def test_trailers_are_statements_and_prose_is_not(repo, store):
         ("constraint", "the vendor allows ten calls a second", False),
         ("dead-end", "batching | too slow", False),
     ]
-    assert "ten calls" in hook(repo, "file", tool_input={"file_path": "edit.py"})
+    assert "ten calls" in Session(repo).read("edit.py")
     repo.git("revert", "--no-edit", id)
     assert sorted(state[:11] for state in states(store)) == ["reverted in", "reverted in", "stands"]
 
@@ -125,7 +139,7 @@ def test_messages_come_after_the_threads_and_are_never_volunteered(repo, store):
     assert (
         said.index("socket-timeouts:") < said.index("In commit messages:\n  ") < said.index("Raise")
     )
-    assert "Raise" not in hook(repo, "prompt", prompt="raise the socket timeouts")
+    assert "Raise" not in Session(repo).told("prompt", prompt="raise the socket timeouts")
     for command in (
         "recall staging",
         "recall staging --json",
@@ -141,8 +155,8 @@ def test_a_secret_in_a_revert_is_masked(repo):
     commands = ("recall editor", "why edit.py", "why edit.py --json", "log --type dead-end")
     said = [repo.run(*command.split()).stdout for command in commands]
     said += [
-        hook(repo, "prompt", prompt=PROMPT),
-        hook(repo, "file", tool_input={"file_path": "edit.py"}),
+        Session(repo).told("prompt", prompt=PROMPT),
+        Session(repo).read("edit.py"),
     ]
     assert all("in the log" in one and github_token() not in one for one in said)
 
@@ -176,8 +190,8 @@ def test_only_new_commits_are_read_and_a_warm_hook_starts_nothing(repo, store, m
     walks = [words for words in started if "log" in words and "--stdin" not in words]
     assert walks and all(f"{old}...{new}" in words for words in walks)
     started.clear()
-    hook(repo, "prompt", prompt="run the tests")
-    hook(repo, "file", tool_input={"file_path": "README.md"})
+    Session(repo).told("prompt", prompt="run the tests")
+    Session(repo).read("README.md")
     assert [words for words in started if "config" not in words] == []
 
 
@@ -187,10 +201,10 @@ def test_a_cold_hook_reads_only_the_newest_commits(repo, store, monkeypatch):
     store.list()
     commit(repo, "x = 1\n", "Later", path="other.py")
     monkeypatch.setattr(work_tree.FOUND_IN_HOOK[1], "_newest", 1)
-    assert not hook(repo, "file", tool_input={"file_path": "edit.py"})
-    assert not hook(repo, "prompt", prompt=PROMPT)
+    assert not Session(repo).read("edit.py")
+    assert not Session(repo).told("prompt", prompt=PROMPT)
     repo.run("recall", "editor")
-    assert REASON in hook(repo, "prompt", prompt=PROMPT)
+    assert REASON in Session(repo).told("prompt", prompt=PROMPT)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +218,7 @@ def test_a_clone_gives_what_it_has_and_fetches_nothing(repo, tmp_path, option, g
     objects = clone.git("count-objects", "-v")
     said = clone.run("recall", "editor")
     assert REASON in said.stdout and f"this clone is {gap}" in said.stderr
-    assert REASON in hook(clone, "file", tool_input={"file_path": "edit.py"})
+    assert REASON in Session(clone).read("edit.py")
     assert REASON in clone.run("why", "edit.py:4").stdout
     assert gap in json.dumps(clone.json("doctor", status=None)["history_gap"])
     assert clone.git("count-objects", "-v") == objects
@@ -214,6 +228,6 @@ def test_it_can_be_turned_off(repo):
     take_back(repo)
     repo.run("recall", "editor")
     repo.write(".gitthreads/config.toml", "[sources]\nhistory = false\n")
-    assert not hook(repo, "prompt", prompt=PROMPT)
+    assert not Session(repo).told("prompt", prompt=PROMPT)
     repo.run("recall", "editor", status=1)
     repo.run("why", "edit.py:4", status=1)

@@ -16,9 +16,12 @@ from gitthreads.rules.rule import Rule, Violation, described, violations
 from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
 from gitthreads.rules.work import Work
 from gitthreads.sources import threads
+from gitthreads.sources.history import History
+from gitthreads.sources.history.lines import removed_from
 from gitthreads.store import paths
 from gitthreads.system.shell_words import commands_run
 
+_HISTORY = History(in_hook=True)
 _READING_SECONDS = 3
 _GIT_SECONDS = 2
 _DENIED = "gitthreads stopped this {}, which breaks a rule of this project:\n{}"
@@ -32,12 +35,13 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
     repository = worktree_of(repository, locations)
     if not (locations or shell) or not is_in_use(repository):
         return ""
-    index = Index(repository, threads, limit=TimeLimit(_READING_SECONDS))
+    sources = (threads, _HISTORY) if event.edits else (threads,)
+    index = Index(repository, *sources, limit=TimeLimit(_READING_SECONDS))
     book = read_rulebook(index)
     if index.unread:
         notify(f"{len(index.unread):,} threads are not read yet")
     if not book.rules:
-        return ""
+        return _redoing(index, event)
     commands = [command for command, _ in commands_run(shell.command)] if shell else []
     if shell and not commands and any(FORBID_COMMAND in dict(s.checks) for s, _ in book.checked):
         notify("the command could not be split into simple commands")
@@ -50,7 +54,16 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
         if broken := _confirmed(repository, book.checked, work, broken):
             text = _DENIED.format("edit" if event.edits else "command", described(broken))
             return framed("", rules=text, advice=_ASK)
-    return _held(index, Conversation(repository, event), book.rules, written, changes)
+    held = _held(index, Conversation(repository, event), book.rules, written, changes)
+    return "\n".join(filter(None, [held, _redoing(index, event)]))
+
+
+def _redoing(index: Index, event: Event) -> str:
+    if not any(index.facts(removed_from(edit.path)) for edit in event.edits):
+        return ""
+    from gitthreads.agents.hooks.hold_redoing import hold_redoing  # few files have a revert
+
+    return hold_redoing(index, event)
 
 
 def _confirmed(

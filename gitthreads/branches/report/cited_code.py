@@ -7,6 +7,7 @@ from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
 from gitthreads.citations.reference import ROOT, is_folder
+from gitthreads.citations.scoped import scoped
 from gitthreads.citations.states import (
     by_importance,
     code_at,
@@ -76,6 +77,11 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
             found.append(_in_file(locator, citation, old or before.get(citation), new))
         elif path := next((path for path in touched if is_code_in(citation.path, path)), None):
             found.append(CodeChange(citation, path, None))
+    told = {change.citation.origin for change in found if change}
+    for citation in scoped(index, {path: [path] for path in touched}):
+        if citation.origin and citation.origin not in told:
+            told.add(citation.origin)
+            found.append(CodeChange(citation, citation.path, None))
     return list(filter(None, found))
 
 

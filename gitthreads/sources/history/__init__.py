@@ -1,8 +1,6 @@
 """What commits state outright: reverts, and `Constraint:` and `Rejected:` trailers.
 
-Each such commit is a file of the index, whose path is its id. Its facts:
-
-removed:NAME  for a revert, by path, the lines that it took out of files with this name
+Each such commit is a file of the index, whose path is its id.
 """
 
 from typing import Any

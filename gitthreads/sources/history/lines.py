@@ -22,6 +22,11 @@ _LEAST_CHARACTERS = 20
 _PLENTY_OF_CHARACTERS = 400
 
 
+def removed_from(path: str) -> str:
+    """The fact with the lines that a revert took out of each file of this name, which may move."""
+    return utf8(f"removed:{path.rpartition('/')[2]}").decode()
+
+
 def telling(lines: Iterable[str]) -> dict[int, int]:
     """Spacing does not count."""
     squeezed = {utf8(line).translate(None, _SPACES): line.strip() for line in lines}

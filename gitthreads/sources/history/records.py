@@ -1,11 +1,11 @@
 """A revert, or a commit with trailers, as statements."""
 
-import os
 from typing import Any
 
 from gitthreads.index.source import Record
 from gitthreads.knowledge.statement import HISTORY, Reference, Statement
 from gitthreads.knowledge.successors import with_status
+from gitthreads.sources.history.lines import removed_from
 from gitthreads.sources.plain_record import plain_record
 
 _SHORT_ID = 8
@@ -50,5 +50,5 @@ def commit_record(id: str, found: dict[str, Any]) -> Record:
     )
     facts: dict[str, Any] = dict(record.facts)
     for path, lines in found["removed"].items():
-        facts.setdefault(f"removed:{os.path.basename(path)}", {})[path] = lines
+        facts.setdefault(removed_from(path), {})[path] = lines
     return record._replace(facts=facts)

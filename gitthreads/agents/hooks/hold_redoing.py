@@ -1,0 +1,32 @@
+"""Holding an edit once when it puts back what a revert took out. The retry passes."""
+
+from gitthreads.agents.event import Event
+from gitthreads.agents.hooks.conversation import Conversation, subject_of
+from gitthreads.agents.hooks.framing import framed
+from gitthreads.agents.hooks.touched import planned_changes
+from gitthreads.index.index import Index
+from gitthreads.rules.redoing import redone
+from gitthreads.rules.rulebook import is_enforced
+from gitthreads.text import one_line
+
+_SHOWN = 3
+_HELD = (
+    "gitthreads held this edit once, because it puts back code that was reverted. If the reason "
+    "below no longer holds, make the edit again and it will pass."
+)
+
+
+def hold_redoing(index: Index, event: Event) -> str:
+    repository = index.repository
+    conversation = Conversation(repository, event)
+    found = redone(index, planned_changes(repository, event.edits))
+    untold = {subject_of(one.revert, "redone"): one for one in found}
+    untold = {subject: one for subject, one in untold.items() if subject not in conversation}
+    # What cannot be remembered would hold the retry too.
+    if not (untold and is_enforced(repository) and conversation.remember(*untold)):
+        return ""
+    lines = [
+        f"- {one_line(path, 200)} ({revert.origin}, {revert.date}): {one_line(revert.text, 600)}"
+        for revert, path, _ in list(untold.values())[:_SHOWN]
+    ]
+    return framed("\n".join(lines), advice=_HELD)
