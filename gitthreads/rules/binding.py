@@ -157,7 +157,8 @@ def _own(
 def _usable(statements: list[Statement], troubles: list[Trouble]) -> list[Rule]:
     """Each once. One with a bad glob or pattern keeps only its words."""
     rules = []
-    for one in {(mark_of(one), one.citations): one for one in statements}.values():
+    same = {(mark_of(s), s.id if s.kind == "rule" else s.citations): s for s in statements}
+    for one in same.values():
         try:
             rules.append(Rule.of(one))
         except UsageError as error:

@@ -348,7 +348,10 @@ def _constraint_item(change: ConstraintChange) -> ReportItem:
     facts += [("terms were", former or "none")] if was and former != terms else []
     details = [Detail(label, visible(one_line(text))) for label, text in facts if text]
     level = "warning" if change.change == "removed" else "notice"
-    name, text = joined(f"{rule.thread} {rule.name}", *rule.caveats), visible(one_line(rule.text))
+    name, text = (
+        joined(f"{rule.kind} {rule.thread} {rule.name}", *rule.caveats),
+        visible(one_line(rule.text)),
+    )
     return ReportItem(change.change, name, text, details, level, rule.path)
 
 
