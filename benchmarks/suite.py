@@ -17,6 +17,7 @@ import history
 import ledger
 import moves
 import refs
+import rules
 import worktree
 from measure import Failure
 from report import Report
@@ -30,6 +31,7 @@ _PARTS = {
     "worktree": worktree.measure,
     "citations": citations.measure,
     "history": history.measure,
+    "rules": rules.measure,
     "fragments": fragments.measure,
     "browse": browse.measure,
     "beside": beside.measure,

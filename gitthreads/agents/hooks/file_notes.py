@@ -50,22 +50,25 @@ def tell(
         return overlaps or (is_edit and note.outdated)
 
     def nearness(note: Citation) -> int:
-        binds = note.statement.rank <= BINDING
+        # A check speaks for itself when it is broken.
+        binds = note.statement.rank <= BINDING and not (note.applies_to and note.checks)
         if is_at_hand(note):
             return 0 if binds else 2
         return 3 if not binds or (note.lines and note.path in seen) else 1
 
     same_text: dict[str, list[Citation]] = {}
     for note in sorted(by_importance(notes, files), key=nearness):
-        if is_at_hand(note) or subject_of(note.statement, "passed") not in conversation:
+        is_known = note.applies_to and subject_of(note.statement, "rule") in conversation
+        is_passed = subject_of(note.statement, "passed") in conversation
+        if is_at_hand(note) or not (is_known or is_passed):
             same_text.setdefault(note.content, []).append(note)
     groups = list(same_text.values())
     chosen = [next((one for one in group if one.outdated), group[0]) for group in groups[:_NOTES]]
     lines, pointer = _fitted(chosen, len(groups) > _NOTES, files)
     told = [note.statement for group in groups[: len(lines)] for note in group]
-    # A rule gets its turn at the next touch, and so do the notes of several files in one call.
+    # An unchecked rule gets its turn at the next touch, as do the notes of several files at once.
     left = [note.statement for group in groups[len(lines) :] for note in group if not files[1:]]
-    passed = [subject_of(one, "passed") for one in left if not one.is_rule]
+    passed = [subject_of(one, "passed") for one in left if one.checks or not one.is_rule]
     conversation.remember(*map(subject_of, told), *passed)
     binding = {(subject_of(rule.statement), rule.statement.text) for rule in rules}
     own = [
