@@ -48,7 +48,7 @@ __all__ = [
     "Site",
     "Statement",
     "Status",
-    "Stop",
+    "StoppedCommit",
     "Store",
     "Summary",
     "Surface",
@@ -88,7 +88,7 @@ if TYPE_CHECKING:
     from gitthreads.rules.lint import Lint
     from gitthreads.rules.redoing import Redone
     from gitthreads.rules.rule import Violation
-    from gitthreads.rules.trial import Stop, Trial
+    from gitthreads.rules.trial import StoppedCommit, Trial
     from gitthreads.secrets import allow_secrets
     from gitthreads.setup.checks.finding import Finding
     from gitthreads.setup.doctor import DoctorReport
@@ -124,7 +124,7 @@ else:
             "recall.why": "EarnedRule Why",
             "rules.lint": "Lint",
             "rules.rule": "Violation",
-            "rules.trial": "Stop Trial",
+            "rules.trial": "StoppedCommit Trial",
             "rules.redoing": "Redone",
             "setup.checks.finding": "Finding",
             "setup.doctor": "DoctorReport",

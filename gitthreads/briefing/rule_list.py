@@ -6,7 +6,10 @@ from gitthreads.briefing.budget import most_that_fit
 from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
 from gitthreads.citations.marks import code_mark
+from gitthreads.config.keys import RULES_BUDGET
+from gitthreads.errors import UsageError
 from gitthreads.git.default_branch import UNKNOWN, default_refs, how_to_tell
+from gitthreads.git.repository import Repository
 from gitthreads.knowledge.selecting import under_one_heading
 from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.ledger.file.location import ledger_path
@@ -28,7 +31,7 @@ class RuleList:
     def __init__(self, overview: Overview) -> None:
         self._overview = overview
         self.book = read_rulebook(overview.index)
-        self.budget: int = Settings(overview.repository, in_hook=True).get("rulesBudget")
+        self.budget = _budget(overview.repository)
         statements = (rule.statement for rule in self.book.rules)
         self.rules = sorted(filter(self._is_listed, statements), key=self._weight)
         # Lines that could never fit are not worth wording.
@@ -97,6 +100,13 @@ class RuleList:
             rule.in_closed_thread,
             *self._overview.constraint_order(rule.path),
         )
+
+
+def _budget(repository: Repository) -> int:
+    try:
+        return int(Settings(repository, in_hook=True).get("rulesBudget"))
+    except UsageError:  # `doctor` names the bad value
+        return RULES_BUDGET
 
 
 def _line(rule: Statement, mark: str) -> str:

@@ -49,12 +49,14 @@ GLOBS = Kind(
     list,
 )
 
+RULES_BUDGET = 6000
+
 # Each key has its kind and its default. A pull can change these, so none may loosen a guard, name a
 # path outside the repository or run anything. In the team's file, `a.b` is `b` in the table `[a]`.
 TEAM_KEYS: dict[str, tuple[Kind, object]] = {
     "format": (one_of("silver", "kt"), None),
     "promptRecall": (BOOLEAN, True),
-    "rulesBudget": (whole_number(0, 8000), 6000),
+    "rulesBudget": (whole_number(0, 8000), RULES_BUDGET),
     "reminder": (one_of("line", "stop", "off"), "line"),
     "sources.documents": (BOOLEAN, True),
     "sources.instructions": (BOOLEAN, True),

@@ -33,7 +33,7 @@ _UNTRIED = {
 
 
 @dataclass(frozen=True)
-class Stop:
+class StoppedCommit:
     commit: str
     subject: str
     violation: Violation
@@ -52,7 +52,7 @@ class Trial:
 
     rule: Statement
     commits: int = 0
-    stops: list[Stop] = field(default_factory=list)
+    stops: list[StoppedCommit] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     hits: tuple[int, int] | None = None
 
@@ -116,7 +116,11 @@ def _trials(git: TimedGit, rules: Sequence[Rule], count: int) -> list[Trial]:
     trials = []
     for rule in rules:
         first = (next(violations([rule], work), None) for work in works)
-        stops = [Stop(c.id, c.subject, one) for c, one in zip(history, first, strict=True) if one]
+        stops = [
+            StoppedCommit(c.id, c.subject, one)
+            for c, one in zip(history, first, strict=True)
+            if one
+        ]
         warnings = _unmatched(rule.statement, files)
         if len(stops) > max(_EXAMPLES, _MANY * len(history)):
             warnings.append("that is many; if those commits were right, narrow the rule")

@@ -31,7 +31,9 @@ def project(agent, repo, store):
 
 
 @each_agent
-def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, model, store):
+def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, repo, model, store):
+    if agent.name == "gemini":  # a project cannot allow it a command
+        repo.run("install", "gemini", "--user")
     last = agent.ask(
         "Why does invoice rounding drift by a cent?",
         agent.read("src/pool.py"),

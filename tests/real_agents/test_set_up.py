@@ -30,6 +30,7 @@ def test_claude_is_allowed_to_write_and_not_to_approve(agent, repo, store):
 @pytest.mark.parametrize("scope", [[], ["--user"]], ids=["project", "user"])
 def test_geminis_slash_command_runs_unasked_beside_codex(agent, repo, model, store, scope):
     repo.run("install", "gemini", *scope)
+    repo.run("install", "gemini", "--user")  # a project cannot allow it a command
     repo.run("install", "codex", *scope)
     store.open("Gateway")
     title = "Why isn't $HOME set?"
@@ -37,7 +38,7 @@ def test_geminis_slash_command_runs_unasked_beside_codex(agent, repo, model, sto
     assert title in [thread.title for thread in store.list()]
     assert model.received("Active threads") and "conflict" not in agent.said.lower()
     assert model.received("<name>threads</name>")
-    assert not scope or "deprecated" not in agent.said
+    assert "deprecated" not in agent.said
 
 
 @each("gemini")

@@ -232,7 +232,7 @@ def test_the_program_that_hooks_and_git_would_run(healthy, home, monkeypatch):
         ("claude", '"hooks": {', '"hooks": {,', "error hooks .claude/settings.json:2"),
         ("claude", '"hooks": {', '"disableAllHooks": true, "hooks": {', "error … disableAllHooks"),
         ("claude", '"Stop"', '"SessionEnd"', "error hooks … needs Stop"),
-        ("claude", '"Bash"', '"Edit"', "error hooks … leaves out Bash"),
+        ("claude", '"Edit|Write|NotebookEdit|Bash"', '"Bash"', "error hooks … leaves out Edit"),
         ("claude", "gitthreads hook stop", "true", "warning hooks … lacks 1 hook: stop"),
         ("gemini", "30000", "30", "error hooks … cut off after 0.03 s"),
         ("gemini", "BeforeAgent", "UserPromptSubmit", "error hooks … needs BeforeAgent"),

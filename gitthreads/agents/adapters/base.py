@@ -10,6 +10,8 @@ from gitthreads.agents.patch import edits_in, is_patch
 Json = dict[str, object]
 
 ROUTER_SKILL = "skills/thread/SKILL.md"
+# Names that users' settings have, and the hook that each is a part or the whole of.
+OTHER_HOOK_NAMES = {"warn": "prompt", "gate-pr": "before-tool"}
 # What an agent may run without asking. Not all can leave out a flag, so a command is here only
 # if none of its flags runs or approves a command, or writes elsewhere. That rules out `add`
 # (--predicate) and `handoff` (--check).
@@ -208,7 +210,6 @@ class Adapter:
     # The list of what asks even if it is allowed, and how that names a flag of ours.
     asking_key = ""
     flag_rule = ""
-    project_permissions_hide_users = False
     # Another agent whose skills it reads too, and the list in its settings that hides one.
     reads_skills_of = ""
     hidden_skills_key = ""

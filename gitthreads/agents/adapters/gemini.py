@@ -95,12 +95,10 @@ class Gemini(Adapter):
     timeout_units_per_second = 1000
     start_matcher_is_pattern = False
     off_switch = ("hooksConfig.enabled", False)
-    # It prefers policies to `tools.allowed`, but reads none from a project.
+    # It reads no policy from a project. One command in `tools.allowed` makes it deny all others,
+    # so ours are only ever taken out of that.
     user_policy = "policies/gitthreads.toml"
     permissions_key = "tools.allowed"
-    command_rule = "run_shell_command(gitthreads {})"
-    tool_rule = "mcp_gitthreads_{}"
-    project_permissions_hide_users = True
     reads_skills_of = "codex"
     hidden_skills_key = "skills.disabled"
 

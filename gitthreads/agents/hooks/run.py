@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable
 
 from gitthreads.agents.adapters import sender_of
-from gitthreads.agents.adapters.base import Adapter, Fields, Json
+from gitthreads.agents.adapters.base import OTHER_HOOK_NAMES, Adapter, Fields, Json
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.framing import framed
@@ -25,8 +25,6 @@ from gitthreads.store.paths import CLAIMS_FOLDER
 from gitthreads.text import one_line
 
 HOOKS = ("session-start", "subagent", "compress", "prompt", "before-tool", "file", "stop")
-# Names that users' settings have, and the hook that each is a part or the whole of.
-_OTHER_NAMES = {"warn": "prompt", "gate-pr": "before-tool"}
 _Check = Callable[[Repository, Adapter, Event], Json | None]
 
 REPLY_BYTES = 8900
@@ -39,7 +37,7 @@ _CHECKING_SECONDS = 8
 def run_hook(words: list[str]) -> int:
     try:
         name = words[0] if words else ""
-        if name in (*HOOKS, *_OTHER_NAMES):
+        if name in (*HOOKS, *OTHER_HOOK_NAMES):
             _send(answer(name, _read_input()))
     except BaseException:  # whatever went wrong, it must not block a prompt
         pass
@@ -55,7 +53,7 @@ def answer(name: str, sent: object) -> Json | None:
     """The reply of the hook of that name to what an agent sent."""
     fields = Fields(sent)
     agent = sender_of(fields)
-    event = agent.parse(_OTHER_NAMES.get(name, name), fields)
+    event = agent.parse(OTHER_HOOK_NAMES.get(name, name), fields)
     try:
         repository = Repository.discover(event.folder or None)
     except UsageError:

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from gitthreads.agents.adapters.base import OTHER_HOOK_NAMES
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.settings_file import JsonSettings, Keys
 
@@ -28,8 +29,8 @@ class HookEntry(NamedTuple):
 
     @property
     def role(self) -> str:
-        """The hook whose place it fills. `prompt` does all that `warn` does, and more."""
-        return "prompt" if self.hook == "warn" else self.hook
+        """The hook whose place it fills."""
+        return OTHER_HOOK_NAMES.get(self.hook, self.hook)
 
     @property
     def is_standard(self) -> bool:

@@ -97,10 +97,5 @@ def _warn_if_hooks_cannot_work(plan: InstallPlan) -> None:
             f"{survey.agent.title} runs these hooks only when started at the repository's root; "
             f"for subfolders, run `{survey.scopes[0].command('install')}` as well"
         )
-    if plan.result().changes and survey.hides_user_permissions:
-        plan.warnings.append(
-            f"here the project's {survey.agent.permissions_key} takes the place of the one in "
-            "your own settings; move yours to a policy file to keep both"
-        )
     if switch := survey.switched_off:
         plan.warnings.append(f"{switch[0]}: no hook runs while {switch[1]}")

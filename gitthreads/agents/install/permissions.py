@@ -16,7 +16,15 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
     scope, agent = plan.scope, plan.scope.agent
     if not agent.permissions_key:  # it does not ask
         return
-    if agent.user_policy and not scope.repository:  # copied in with the skills
+    if agent.user_policy and scope.repository:
+        remove_permissions(plan)
+        is_new = False
+        if plan.result().changes:
+            command = Scope(agent, None).command("install")
+            plan.next_steps.append(
+                f"{agent.title} asks before each write, unless you run `{command}`"
+            )
+    elif agent.user_policy:  # copied in with the skills
         is_new = any(change.path.endswith(agent.user_policy) for change in plan.result().changes)
     else:
         rules = list(map(agent.command_rule.format, ALLOWED_COMMANDS))

@@ -57,11 +57,6 @@ class Survey:
         return bool(project) and not for_user and not self.agent.finds_root_from_subfolder
 
     @property
-    def hides_user_permissions(self) -> bool:
-        has_own = bool(_setting(self._user_settings, self.agent.permissions_key))
-        return self.agent.project_permissions_hide_users and len(self.scopes) > 1 and has_own
-
-    @property
     def has_hooks_script(self) -> bool:
         script = self.agent.hooks_script
         places = (os.path.join(scope.root, scope.paths.folder, script) for scope in self.scopes)

@@ -113,7 +113,7 @@ def test_what_the_user_added_meanwhile_survives(repo):
     values["hooks"]["PreToolUse"][0]["hooks"] += THEIRS["hooks"]
     settings.write_text(json.dumps(values))
     outcome = uninstall("codex", repo.path)
-    expected = {"PreToolUse": [{"matcher": "Bash", **THEIRS}], "Stop": [THEIRS]}
+    expected = {"PreToolUse": [{"matcher": "Bash|apply_patch", **THEIRS}], "Stop": [THEIRS]}
     assert json.loads(settings.read_text()) == {"hooks": expected}
     assert "approve your own hooks again" in outcome.next_steps[0]
 
@@ -186,7 +186,7 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert (
         install("claude", repo.path).changes[0].detail
-        == "add 5 hooks; guard 1 hook; add 21 permissions; add 2 confirmations"
+        == "add 5 hooks; guard 1 hook; add 23 permissions; add 2 confirmations"
     )
     assert handlers(settings)["UserPromptSubmit"]["command"].endswith("|| true")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]
@@ -213,7 +213,7 @@ def test_each_installed_command_answers_its_agent(repo, home, agent, events, too
     install(agent, repo.path)
     installed = handlers(repo.path / HOOK_FILES[agent])
     start, prompt, gate, stop = events.split()
-    assert (installed[gate]["matcher"], installed[prompt]["timeout"]) == (tool, timeout)
+    assert tool in installed[gate]["matcher"].split("|") and installed[prompt]["timeout"] == timeout
 
     def answer(event, path=os.environ["PATH"]):
         fields = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": event}

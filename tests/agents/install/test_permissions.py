@@ -4,11 +4,17 @@ import tomllib
 
 import pytest
 
+from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS
+from gitthreads.agents.install.hook_entries import hook_command
 from gitthreads.agents.install.installer import install, uninstall
+from gitthreads.agents.install.manifest import record
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.mcp.server import build_server
 from gitthreads.cli.parser import build_parser
 from gitthreads.cli.registry import ALIASES, SECTIONS
+from gitthreads.git.repository import Repository
 from gitthreads.waits import Waits
 
 # Each allowed command, with words that make it do its work. A new one must be added here too.
@@ -18,6 +24,7 @@ USES = {
     "ack": ("1234567", "--as=me"),
     **dict.fromkeys(["show", "status", "search", "recall", "log", "resume", "route"], ("late",)),
     "list": ("--everywhere",),
+    **dict.fromkeys(["rules", "lint"], ()),
     "why": ("README.md",),
     "suggest-close": ("--phase=1",),
     "open": ("Another",),
@@ -33,14 +40,24 @@ HARMLESS_FLAGS = """
     -h --help --json --author --commit --no-commit --allow-secret --context --tag --untag --id
     --format --type --done --corrects --confirms --file --answers --all --open --active --resolved
     --status --ref --owner --stale --everywhere --at --last --note --limit --since --title
-    --resolution --reason --learn --duplicate-of --phase --as
+    --resolution --reason --learn --duplicate-of --phase --as --applies-to --forbid
+    --forbid-command --no-edit --requires --base --staged --history
 """
 
 
 @pytest.mark.parametrize("name", ALLOWED_COMMANDS)
 def test_an_allowed_command_is_about_threads_and_has_only_harmless_flags(name):
     name = ALIASES.get(name, name)
-    assert name in {*SECTIONS["Threads"], "surface", "route", "snooze", "inbox", "ack", "roster"}
+    assert name in {
+        *SECTIONS["Threads"],
+        *SECTIONS["Rules"],
+        "surface",
+        "route",
+        "snooze",
+        "inbox",
+        "ack",
+        "roster",
+    }
     parser = build_parser(name)
     assert not parser.subcommands
     assert set(parser._option_string_actions) <= set(HARMLESS_FLAGS.split())
@@ -71,13 +88,6 @@ def test_no_allowed_tool_reaches_outside_the_threads():
     ("agent", "section", "key", "append", "tool"),
     [
         ("claude", "permissions", "allow", "Bash(gitthreads append *)", "mcp__gitthreads__recall"),
-        (
-            "gemini",
-            "tools",
-            "allowed",
-            "run_shell_command(gitthreads append)",
-            "mcp_gitthreads_why",
-        ),
     ],
 )
 def test_any_clone_takes_back_only_ours(repo, tmp_path, agent, section, key, append, tool):
@@ -93,6 +103,24 @@ def test_any_clone_takes_back_only_ours(repo, tmp_path, agent, section, key, app
     other = repo.clone(tmp_path / "other")
     uninstall(agent, other.path)
     assert json.loads(other.read(name)) == before
+
+
+def test_gemini_is_given_no_list_that_would_deny_every_other_command(repo):
+    ours = ["run_shell_command(gitthreads list)"]
+    repo.write(".gemini/settings.json", json.dumps({"tools": {"allowed": ["theirs", *ours]}}))
+    plan = InstallPlan(Scope(ADAPTERS["gemini"], Repository.discover(repo.path)))
+    record(plan, plan.scope, "settings", {"tools.allowed": ours})
+    plan.apply()
+    assert "install gemini --user" in " ".join(install("gemini", repo.path).next_steps)
+    assert json.loads(repo.read(".gemini/settings.json"))["tools"] == {"allowed": ["theirs"]}
+
+
+def test_install_widens_the_gate_to_edits(repo):
+    old = {"matcher": "Bash", "hooks": [{"type": "command", "command": hook_command("gate-pr")}]}
+    repo.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [old]}}))
+    install("claude", repo.path)
+    [new] = json.loads(repo.read(".claude/settings.json"))["hooks"]["PreToolUse"]
+    assert "Edit" in new["matcher"] and new["hooks"][0]["command"] == hook_command("before-tool")
 
 
 def test_gemini_gets_a_policy_in_the_home_and_no_redirection(home):
