@@ -107,7 +107,7 @@ def driver(snapshot: Snapshot) -> Iterator[Finding]:
 
 def settings(snapshot: Snapshot) -> Iterator[Finding]:
     values = GitConfig(snapshot.repository)
-    keys = [*TEAM_KEYS, *PERSONAL_KEYS]
+    keys = sorted(TEAM_KEYS | PERSONAL_KEYS)
     for mistake in team_mistakes(snapshot.repository):
         yield from_error("settings", mistake)
     for key in keys:

@@ -188,8 +188,13 @@ def test_diff_names_what_it_cannot_read(branch):
 
 
 def test_the_pre_commit_entry_stops_a_commit(branch):
-    [hook] = YAML().load(PROJECT / ".pre-commit-hooks.yaml")
-    branch.hook("pre-commit", hook["entry"])
+    hooks = YAML().load(PROJECT / ".pre-commit-hooks.yaml")
+    branch.hook("pre-commit", " && ".join(hook["entry"] for hook in hooks))
+    branch.run("append", "one", "No aaa", "--type=constraint", "--forbid=aaa", "--commit")
+    branch.write("code.py", "aaa\n")
+    branch.git("add", "code.py")
+    assert "code.py:1: No aaa" in branch.call("git", "commit", "-m", "Break", status=1).stderr
+    branch.git("rm", "--force", "code.py")
     branch.run("append", "one", "Fine", "--commit")
     edit(branch, MD, "Fine", "Edited")
     assert "was changed" in branch.call("git", "commit", "-am", "Edit", status=1).stderr
