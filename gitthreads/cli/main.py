@@ -15,6 +15,8 @@ def program() -> int:
     # A command makes little garbage. Collecting it as usual, and at exit, is a tenth of its time.
     gc.set_threshold(100_000)
     status = main()
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        os._exit(status)  # it buffers nothing, and Python's own exit is a twentieth of its time
     gc.freeze()
     return status
 

@@ -35,7 +35,7 @@ def text_of(location: str) -> str:
     with suppress(FileError):
         data = None if os.path.islink(location) else read_file(location, _LARGEST_FILE)
         if data and b"\0" not in data[:8000]:  # as git tells
-            return data.decode("utf-8-sig", "replace")
+            return data.decode("utf-8", "replace").removeprefix("\ufeff")
     return ""
 
 

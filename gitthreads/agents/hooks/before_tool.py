@@ -10,8 +10,9 @@ from gitthreads.agents.hooks.touched import paths_in, planned_changes, worktree_
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
+from gitthreads.knowledge.patterns import in_scope
 from gitthreads.knowledge.rule_terms import FORBID, FORBID_COMMAND
-from gitthreads.rules.change import FileChange, only_new, texts_of
+from gitthreads.rules.change import only_new, texts_of
 from gitthreads.rules.rule import Rule, Violation, described, violations
 from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
 from gitthreads.rules.work import Work
@@ -46,15 +47,23 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
     if shell and not commands and any(FORBID_COMMAND in dict(s.checks) for s, _ in book.checked):
         notify("the command could not be split into simple commands")
     written = [path for path in paths_in(repository, locations) if not paths.is_ours(path)]
-    changes = [one for one in planned_changes(repository, event.edits) if one.path in written]
+    conversation = Conversation(repository, event)
+    untold = _untold(conversation, book.rules) if written else []
+    checked = [r for r in book.checked if commands or any(in_scope(r.scope, p) for p in written)]
+    edits = event.edits if checked or untold else ()
+    changes = [one for one in planned_changes(repository, edits) if one.path in written]
     work = Work(only_new(changes), commands, written)
-    if broken := list(violations(book.checked, work)):
+    if broken := list(violations(checked, work)):
         if not is_enforced(repository):
             return ""
-        if broken := _confirmed(repository, book.checked, work, broken):
+        if broken := _confirmed(repository, checked, work, broken):
             text = _DENIED.format("edit" if event.edits else "command", described(broken))
             return framed("", rules=text, advice=_ASK)
-    held = _held(index, Conversation(repository, event), book.rules, written, changes)
+    held = ""
+    if untold:
+        from gitthreads.agents.hooks.hold import hold  # citations are a fifth of the hook's time
+
+        held = hold(index, conversation, untold, written, changes)
     return "\n".join(filter(None, [held, _redoing(index, event)]))
 
 
@@ -89,22 +98,12 @@ def _confirmed(
     return list(violations(rules, work._replace(changes=changes)))
 
 
-def _held(
-    index: Index,
-    conversation: Conversation,
-    rules: list[Rule],
-    written: list[str],
-    changes: list[FileChange],
-) -> str:
-    untold = [
+def _untold(conversation: Conversation, rules: list[Rule]) -> list[Rule]:
+    """Those with a place and no check."""
+    return [
         rule
-        for rule in (rules if written else ())
+        for rule in rules
         if (rule.scope or (rule.statement.citations and rule.statement.kind != "rule"))
         and not rule.statement.checks
         and not any(subject_of(rule.statement, how) in conversation for how in ("note", "rule"))
     ]
-    if not untold:
-        return ""
-    from gitthreads.agents.hooks.hold import hold  # citations are a fifth of the hook's time
-
-    return hold(index, conversation, untold, written, changes)
