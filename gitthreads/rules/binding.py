@@ -23,6 +23,7 @@ from gitthreads.store.own_rules import mark_of, note_as_own, own_marks
 from gitthreads.store.packages import every_folder
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
 
+NOT_CHECKED = "is not checked"
 # The path, the line, the cause and the next step.
 Trouble = tuple[str, int | None, str, str | None]
 
@@ -162,7 +163,7 @@ def _usable(statements: list[Statement], troubles: list[Trouble]) -> list[Rule]:
         try:
             rules.append(Rule.of(one))
         except UsageError as error:
-            cause = f"{origin_of(one)} is not checked: {error.message}"
+            cause = f"{origin_of(one)} {NOT_CHECKED}: {error.message}"
             troubles.append((one.path, None, cause, f"correct or retire it; {error.hint}"))
             rules.append(Rule(one._replace(scope=(), checks=()), []))
     return rules

@@ -41,6 +41,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "settings": clone.settings,
     "waits": waits.active_waits,
     "ledger": ledger.ledger_file,
+    "rules": ledger.rule_checks,
     "agents.toml": ledger.settings,
     "path": installed.on_path,
     "hooks": hooks.hooks,

@@ -38,6 +38,7 @@ def test_a_rule_binds_its_writer_at_once_and_others_when_it_lands(landed, store,
     rules, data = Session(other).start().split(DATA_LABEL)
     assert ("Landed" in rules, "New" in rules, "Constraint: New" in data) == (True, False, True)
     assert "1 rule on this branch, not landed yet." in data
+    assert "Rules from style:\n- Landed\nFrom style:\n- New" in other.run("handoff").stdout
     landed.git("merge", "topic")
     other.git("fetch")
     assert Session(other).write("a", "bbb")
@@ -122,6 +123,7 @@ def test_a_bad_pattern_that_was_pulled_is_named_and_stops_no_other_rule(repo, st
     assert Session(repo).write("a", "bbb")
     assert "style entry 1" in Session(repo).start().partition("Rules not read")[2]
     assert "is not checked: bad pattern `[`" in repo.run("lint", status=4).stderr
+    assert "is not checked: bad pattern `[`" in repo.run("doctor", status=1).stdout
 
 
 def test_a_packages_rule_holds_in_that_package_from_anywhere(repo, store):

@@ -10,6 +10,7 @@ from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Summary
+from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.times import update_day
 
@@ -128,17 +129,15 @@ class ThreadLines:
     def _constraints(self, briefs: list[Brief], count: int) -> tuple[list[Line], list[Line]]:
         """First the recorded ones and each thread's share of the typed ones; then the others."""
         others = list(islice(self._overview.constrained({b.thread.path for b in briefs}), count))
+        binding = {(rule.path, rule.id) for rule, _ in read_rulebook(self._overview.index).rules}
         recorded, typed, more = [], [], []
         for brief in (*briefs, *others):
-            source = (
-                f"From {one_line(brief.thread.id)}{'' if brief.thread.active else ' (closed)'}:"
-            )
             entries = [one for one in brief.constraints if one.entry]
             found = brief.constraints[len(entries) :]
             first = [one for one in found if brief in briefs or one.is_rule][:_SHARE]
-            recorded += _lines(brief, source, entries, CONSTRAINTS)
-            typed += _lines(brief, source, first, CONSTRAINTS)
-            more += _lines(brief, source, [one for one in found if one not in first], CONSTRAINTS)
+            recorded += _constraint_lines(brief, entries, binding)
+            typed += _constraint_lines(brief, first, binding)
+            more += _constraint_lines(brief, [one for one in found if one not in first], binding)
         read = {brief.thread.path for brief in (*briefs, *others)}
         self.constraints = len(once_each([*recorded, *typed, *more]))
         self.constraints += self._overview.constraints_outside(read)
@@ -213,6 +212,17 @@ class ThreadLines:
 def _why(thread: Summary) -> str:
     why = thread.wait and thread.wait.why
     return f": {excerpt(why, 160)}" if why else ""
+
+
+def _constraint_lines(
+    brief: Brief, constraints: list[Statement], binding: set[tuple[str, str]]
+) -> list[Line]:
+    source = f"{one_line(brief.thread.id)}{'' if brief.thread.active else ' (closed)'}:"
+    lines = []
+    for one in constraints:
+        binds = (one.path, one.id.split()[0]) in binding
+        lines += _lines(brief, f"{'Rules from' if binds else 'From'} {source}", [one], CONSTRAINTS)
+    return lines
 
 
 def _lines(brief: Brief, kind: str, statements: list[Statement], place: str = "") -> list[Line]:

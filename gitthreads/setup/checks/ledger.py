@@ -1,4 +1,4 @@
-"""Checks on the ledger and agents.toml."""
+"""Checks on the ledger, the rules and agents.toml."""
 
 import os
 from collections.abc import Iterator
@@ -8,11 +8,15 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import UNKNOWN, how_to_tell, landed_ref
 from gitthreads.git.refs import read_at, short_ref
 from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.review.reviewers import declared_in
+from gitthreads.rules.binding import NOT_CHECKED
+from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
+from gitthreads.sources import threads
 from gitthreads.text import plural
 
 
@@ -37,11 +41,17 @@ def ledger_file(snapshot: Snapshot) -> Iterator[Finding]:
         ledger.checklist(base=short_ref(branch))  # prompts get their rules from there
     rules = for_prompt(repository)
     if rules.base_is_unknown:
-        cause = f"prompts lack {plural(rules.unlanded, 'rule')}: {UNKNOWN}"
+        cause = f"other clones lack {plural(rules.unlanded, 'rule')}: {UNKNOWN}"
         yield Finding("ledger", "warning", cause, how_to_tell(repository), path)
     elif count := rules.unlanded:
-        cause = f"prompts lack {plural(count, 'rule')} not yet on the default branch"
+        cause = f"other clones lack {plural(count, 'rule')} not yet on the default branch"
         yield Finding("ledger", "warning", cause, "commit the ledger, and merge it there", path)
+
+
+def rule_checks(snapshot: Snapshot) -> Iterator[Finding]:
+    for path, line, cause, hint in read_rulebook(Index(snapshot.repository, threads)).troubles:
+        if NOT_CHECKED in cause:  # other checks name the files that cannot be read
+            yield Finding("rules", "error", cause, hint or "", path, line)
 
 
 def settings(snapshot: Snapshot) -> Iterator[Finding]:
