@@ -6,100 +6,69 @@ from gitthreads.exports import lazy_exports as _lazy_exports
 
 __version__ = "0.2.1"
 
-__all__ = [
-    "Action",
-    "Answer",
-    "Answers",
-    "BranchDiff",
-    "BranchVerification",
-    "Citation",
-    "CodeChange",
-    "Commit",
-    "CommitError",
-    "ConstraintChange",
-    "DoctorReport",
-    "EarnedRule",
-    "Entry",
-    "FileError",
-    "Finding",
-    "Folded",
-    "Found",
-    "GitthreadsError",
-    "Handoff",
-    "Hit",
-    "Hits",
-    "InitResult",
-    "Lint",
-    "Listing",
-    "LogEntry",
-    "MergeBase",
-    "NewException",
-    "PredicateChange",
-    "Problem",
-    "Question",
-    "Quote",
-    "Reconciliation",
-    "Redacted",
-    "Redone",
-    "Reference",
-    "Results",
-    "Rewrite",
-    "RuleChange",
-    "Site",
-    "Statement",
-    "Status",
-    "StoppedCommit",
-    "Store",
-    "Summary",
-    "Surface",
-    "Thread",
-    "ThreadDiff",
-    "ThreadError",
-    "Trial",
-    "UsageError",
-    "VerifyFinding",
-    "Violation",
-    "Wait",
-    "Why",
-    "allow_secrets",
-]
-
 if TYPE_CHECKING:
-    from gitthreads.api import Store
-    from gitthreads.branches.fold import Folded
-    from gitthreads.branches.reconcile.run import Reconciliation
-    from gitthreads.branches.redact.run import Redacted
-    from gitthreads.branches.report.cited_code import CodeChange
-    from gitthreads.branches.report.diff import BranchDiff, PredicateChange, RuleChange, ThreadDiff
-    from gitthreads.branches.report.rule_changes import ConstraintChange, NewException
-    from gitthreads.branches.report.verify import BranchVerification, Rewrite, VerifyFinding
-    from gitthreads.briefing.handoff.prompt import Handoff
-    from gitthreads.briefing.router import Action
-    from gitthreads.briefing.surface import Surface
-    from gitthreads.citations.citation import Citation
-    from gitthreads.errors import CommitError, FileError, GitthreadsError, ThreadError, UsageError
-    from gitthreads.git.merge_base import MergeBase
-    from gitthreads.git.messages import Commit
-    from gitthreads.knowledge.statement import Reference, Statement
-    from gitthreads.model import Entry, Problem, Question, Results, Status, Summary, Thread, Wait
-    from gitthreads.recall.answers import Answer, Answers, Quote
-    from gitthreads.recall.search import Hit, Hits
-    from gitthreads.recall.why import EarnedRule, Why
-    from gitthreads.rules.lint import Lint
-    from gitthreads.rules.redoing import Redone
-    from gitthreads.rules.rule import Violation
-    from gitthreads.rules.trial import StoppedCommit, Trial
-    from gitthreads.secrets import allow_secrets
-    from gitthreads.setup.checks.finding import Finding
-    from gitthreads.setup.doctor import DoctorReport
-    from gitthreads.setup.init import InitResult
-    from gitthreads.site.result import Site
-    from gitthreads.sources.found import Found
-    from gitthreads.threads.filters import Listing
-    from gitthreads.threads.log import LogEntry
+    from gitthreads.api import Store as Store
+    from gitthreads.branches.fold import Folded as Folded
+    from gitthreads.branches.reconcile.run import Reconciliation as Reconciliation
+    from gitthreads.branches.redact.run import Redacted as Redacted
+    from gitthreads.branches.report.cited_code import CodeChange as CodeChange
+    from gitthreads.branches.report.diff import (
+        BranchDiff as BranchDiff,
+        PredicateChange as PredicateChange,
+        RuleChange as RuleChange,
+        ThreadDiff as ThreadDiff,
+    )
+    from gitthreads.branches.report.rule_changes import (
+        ConstraintChange as ConstraintChange,
+        NewException as NewException,
+    )
+    from gitthreads.branches.report.verify import (
+        BranchVerification as BranchVerification,
+        Rewrite as Rewrite,
+        VerifyFinding as VerifyFinding,
+    )
+    from gitthreads.briefing.handoff.prompt import Handoff as Handoff
+    from gitthreads.briefing.router import Action as Action
+    from gitthreads.briefing.surface import Surface as Surface
+    from gitthreads.citations.citation import Citation as Citation
+    from gitthreads.errors import (
+        CommitError as CommitError,
+        FileError as FileError,
+        GitthreadsError as GitthreadsError,
+        ThreadError as ThreadError,
+        UsageError as UsageError,
+    )
+    from gitthreads.git.merge_base import MergeBase as MergeBase
+    from gitthreads.git.messages import Commit as Commit
+    from gitthreads.knowledge.statement import Reference as Reference, Statement as Statement
+    from gitthreads.model import (
+        Entry as Entry,
+        Problem as Problem,
+        Question as Question,
+        Results as Results,
+        Status as Status,
+        Summary as Summary,
+        Thread as Thread,
+        Wait as Wait,
+    )
+    from gitthreads.recall.answers import Answer as Answer, Answers as Answers, Quote as Quote
+    from gitthreads.recall.search import Hit as Hit, Hits as Hits
+    from gitthreads.recall.why import EarnedRule as EarnedRule, Why as Why
+    from gitthreads.rules.lint import Lint as Lint
+    from gitthreads.rules.redoing import Redone as Redone
+    from gitthreads.rules.rule import Violation as Violation
+    from gitthreads.rules.trial import StoppedCommit as StoppedCommit, Trial as Trial
+    from gitthreads.secrets import allow_secrets as allow_secrets
+    from gitthreads.setup.checks.finding import Finding as Finding
+    from gitthreads.setup.doctor import DoctorReport as DoctorReport
+    from gitthreads.setup.init import InitResult as InitResult
+    from gitthreads.site.result import Site as Site
+    from gitthreads.sources.found import Found as Found
+    from gitthreads.threads.filters import Listing as Listing
+    from gitthreads.threads.log import LogEntry as LogEntry
 else:
     # Resolved on first use: every command imports this package, and needs few of them.
-    __getattr__ = _lazy_exports(
+    __all__, __getattr__ = _lazy_exports(
         __name__,
         {
             "api": "Store",

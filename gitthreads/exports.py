@@ -4,8 +4,10 @@ from collections.abc import Callable
 from importlib import import_module
 
 
-def lazy_exports(package: str, modules: dict[str, str]) -> Callable[[str], object]:
-    """A module `__getattr__`. `modules` maps each module to its names, separated by spaces."""
+def lazy_exports(
+    package: str, modules: dict[str, str]
+) -> tuple[list[str], Callable[[str], object]]:
+    """Its `__all__` and `__getattr__`. `modules` gives each module's names, separated by spaces."""
 
     def resolve(name: str) -> object:
         for module, names in modules.items():
@@ -13,4 +15,4 @@ def lazy_exports(package: str, modules: dict[str, str]) -> Callable[[str], objec
                 return getattr(import_module(f"{package}.{module}"), name)
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
-    return resolve
+    return " ".join(modules.values()).split(), resolve

@@ -44,14 +44,15 @@ def add_commit_flag(parser: Parser) -> None:
 
 def report_write(
     arguments: Arguments,
-    write: Callable[[], Sequence[Thread]],
+    write: Callable[..., Thread | Sequence[Thread]],
     show: Callable[[Thread], None],
     more_json: Callable[[Thread], dict[str, object]] = lambda _: {},
 ) -> int:
-    """Do a write and print its result, even if the commit after it fails."""
+    """Call `write` with the writers' flags, and print its result even if the commit fails."""
     failure = None
     try:
-        threads = write()
+        written = write(author=arguments.author, commit=arguments.commit)
+        threads = [written] if isinstance(written, Thread) else written
     except CommitError as error:
         threads, failure = [each for each in error.threads if isinstance(each, Thread)], error
     if arguments.json:

@@ -37,7 +37,11 @@ class Settings:
         return self._team[0].get(key, TEAM_KEYS[key][1])
 
     def mistakes(self, key: str | None = None) -> list[UsageError]:
-        return _as_errors(self._team[1], key)
+        return [
+            UsageError(cause, path=TEAM_FILE, line=line, hint=hint)
+            for spoiled, line, cause, hint in self._team[1]
+            if key is None or spoiled in (key, None)
+        ]
 
     @cached_property
     def _team(self) -> Any:
@@ -46,15 +50,7 @@ class Settings:
 
 def team_mistakes(repository: Repository) -> list[UsageError]:
     """What is wrong in the team's file. It starts no process."""
-    return _as_errors(_read_team_file(repository)[1], None)
-
-
-def _as_errors(mistakes: Any, key: str | None) -> list[UsageError]:
-    return [
-        UsageError(cause, path=TEAM_FILE, line=line, hint=hint)
-        for spoiled, line, cause, hint in mistakes
-        if key is None or spoiled in (key, None)
-    ]
+    return Settings(repository).mistakes()
 
 
 def _read_team_file(repository: Repository) -> Any:

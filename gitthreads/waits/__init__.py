@@ -4,14 +4,12 @@ from typing import TYPE_CHECKING
 
 from gitthreads.exports import lazy_exports
 
-__all__ = ["Check", "Checks", "Imported", "Waits"]
-
 # The prompt hook loads one module of this package. All of them would double its time.
 if TYPE_CHECKING:
-    from gitthreads.waits.checker import Check, Checks
-    from gitthreads.waits.cogos_import import Imported
-    from gitthreads.waits.waits import Waits
+    from gitthreads.waits.checker import Check as Check, Checks as Checks
+    from gitthreads.waits.cogos_import import Imported as Imported
+    from gitthreads.waits.waits import Waits as Waits
 else:
-    __getattr__ = lazy_exports(
+    __all__, __getattr__ = lazy_exports(
         __name__, {"cogos_import": "Imported", "checker": "Check Checks", "waits": "Waits"}
     )

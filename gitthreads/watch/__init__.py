@@ -4,33 +4,21 @@ from typing import TYPE_CHECKING
 
 from gitthreads.exports import lazy_exports
 
-__all__ = [
-    "Card",
-    "Heartbeat",
-    "HeartbeatList",
-    "Inbox",
-    "Liveness",
-    "NoSeatError",
-    "RingError",
-    "Roster",
-    "Seat",
-    "SeatState",
-    "Tick",
-    "Trigger",
-    "Watch",
-]
-
 # The prompt hook loads one module of this package. All of them would double its time.
 if TYPE_CHECKING:
-    from gitthreads.watch.cards import Card, Inbox
-    from gitthreads.watch.errors import NoSeatError, RingError
-    from gitthreads.watch.heartbeats import Heartbeat, HeartbeatList
-    from gitthreads.watch.roster import Liveness, Roster, SeatState
-    from gitthreads.watch.seats.registry import Seat
-    from gitthreads.watch.tick import Tick, Trigger
-    from gitthreads.watch.watch import Watch
+    from gitthreads.watch.cards import Card as Card, Inbox as Inbox
+    from gitthreads.watch.errors import NoSeatError as NoSeatError, RingError as RingError
+    from gitthreads.watch.heartbeats import Heartbeat as Heartbeat, HeartbeatList as HeartbeatList
+    from gitthreads.watch.roster import (
+        Liveness as Liveness,
+        Roster as Roster,
+        SeatState as SeatState,
+    )
+    from gitthreads.watch.seats.registry import Seat as Seat
+    from gitthreads.watch.tick import Tick as Tick, Trigger as Trigger
+    from gitthreads.watch.watch import Watch as Watch
 else:
-    __getattr__ = lazy_exports(
+    __all__, __getattr__ = lazy_exports(
         __name__,
         {
             "cards": "Card Inbox",

@@ -7,8 +7,7 @@ import shutil
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gitthreads.agents.adapters import ADAPTERS, WITH_HOOKS, sender_of
 from gitthreads.agents.adapters.base import Fields

@@ -2,8 +2,7 @@
 
 import json
 
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from gitthreads import Entry, FileError, Status
 from gitthreads.briefing.full_thread import whole_thread

@@ -2,8 +2,7 @@ import itertools
 
 import pytest
 import yaml
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from gitthreads import GitthreadsError
 from gitthreads.formats.document import Draft

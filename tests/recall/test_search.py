@@ -6,8 +6,7 @@ import subprocess
 import unicodedata
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gitthreads import Hit, Hits, Store, UsageError
 from gitthreads.index.words import Query

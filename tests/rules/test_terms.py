@@ -4,8 +4,7 @@ import json
 
 import mdformat
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gitthreads import UsageError
 from gitthreads.formats.markdown.entry_lines import parse_entry, render_entry

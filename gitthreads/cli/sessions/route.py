@@ -1,6 +1,7 @@
 """The `route` command."""
 
 import argparse
+from functools import partial
 
 from gitthreads.briefing.router import mark_resumed, route
 from gitthreads.cli.common import add_writer_flags, open_store, report_write
@@ -32,11 +33,8 @@ def _route(arguments: Arguments) -> int:
     action = route(store, words)
     author, commit = arguments.author, arguments.commit
     if action.kind == "resume":
-        return report_write(
-            arguments,
-            lambda: [mark_resumed(store, action.ref or "", author=author, commit=commit)],
-            show_briefing,
-        )
+        write = partial(mark_resumed, store, action.ref or "")
+        return report_write(arguments, write, show_briefing)
     if action.kind == "help":
         return run_command(["help", *(action.options or ["route"])])
     if action.title in COMMANDS and not " ".join(words).startswith("open"):

@@ -1,5 +1,7 @@
 """The `append` and `retire` commands."""
 
+from functools import partial
+
 from gitthreads.cli.common import add_ref, add_tag_flag, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
@@ -99,42 +101,33 @@ def _append(arguments: Arguments) -> int:
             return {}
         return try_on_history(store, last_statement(thread), (), as_json=arguments.json)
 
-    return report_write(
-        arguments,
-        lambda: [
-            append_entry(
-                store,
-                arguments.ref,
-                text,
-                type=DEFAULT_TYPE if arguments.type is None else arguments.type,
-                corrects=arguments.corrects,
-                answers=answered.id if answered else None,
-                done=arguments.done,
-                confirms=arguments.confirms,
-                files=arguments.file,
-                **rule_options(arguments),
-                tags=arguments.tag,
-                author=arguments.author,
-                commit=arguments.commit,
-            )
-        ],
-        show,
-        tried,
+    write = partial(
+        append_entry,
+        store,
+        arguments.ref,
+        text,
+        type=DEFAULT_TYPE if arguments.type is None else arguments.type,
+        corrects=arguments.corrects,
+        answers=answered.id if answered else None,
+        done=arguments.done,
+        confirms=arguments.confirms,
+        files=arguments.file,
+        **rule_options(arguments),
+        tags=arguments.tag,
     )
+    return report_write(arguments, write, show, tried)
 
 
 def _retire(arguments: Arguments) -> int:
     store, reason = open_store(), read_text(arguments.reason or "")
-    options = {"reason": reason, "author": arguments.author, "commit": arguments.commit}
 
     def show(thread: Thread) -> None:
         entry = thread.entries[-1]
         say(f"{thread.id}: added entry {entry.number}")
         _name_targets("retired", statements_of(thread), entry.targets("retires"))
 
-    return report_write(
-        arguments, lambda: [retire(store, arguments.ref, arguments.entries, **options)], show
-    )
+    write = partial(retire, store, arguments.ref, arguments.entries, reason=reason)
+    return report_write(arguments, write, show)
 
 
 def _name_targets(verb: str, statements: list[Statement], ids: list[str]) -> None:

@@ -1,5 +1,7 @@
 """The `close` and `reopen` commands."""
 
+from functools import partial
+
 from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import prompt, read_text
 from gitthreads.cli.parser import Arguments, Parser
@@ -43,19 +45,15 @@ def _close(arguments: Arguments) -> int:
         resolution = prompt(f"How did {names} end?")
     if not resolution and not is_duplicate:
         raise UsageError("closing needs a resolution", hint='add --resolution "how it ended"')
-    return report_write(
-        arguments,
-        lambda: close_threads(
-            store,
-            arguments.refs,
-            resolution,
-            learn=arguments.learn,
-            duplicate_of=arguments.duplicate_of,
-            author=arguments.author,
-            commit=arguments.commit,
-        ),
-        _show_closed,
+    write = partial(
+        close_threads,
+        store,
+        arguments.refs,
+        resolution,
+        learn=arguments.learn,
+        duplicate_of=arguments.duplicate_of,
     )
+    return report_write(arguments, write, _show_closed)
 
 
 def _show_closed(thread: Thread) -> None:
@@ -65,10 +63,5 @@ def _show_closed(thread: Thread) -> None:
 
 def _reopen(arguments: Arguments) -> int:
     store, reason = open_store(), read_text(arguments.reason)
-    return report_write(
-        arguments,
-        lambda: [
-            reopen(store, arguments.ref, reason, author=arguments.author, commit=arguments.commit)
-        ],
-        lambda thread: say(f"{thread.id}: reopened"),
-    )
+    write = partial(reopen, store, arguments.ref, reason)
+    return report_write(arguments, write, lambda thread: say(f"{thread.id}: reopened"))

@@ -1,5 +1,7 @@
 """The `edit` command."""
 
+from functools import partial
+
 from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
@@ -27,18 +29,7 @@ def _edit(arguments: Arguments) -> int:
         tags = f" [{', '.join(thread.tags)}]" if thread.tags else ""
         say(one_line(f"{thread.id}: {thread.title}{tags}"))
 
-    return report_write(
-        arguments,
-        lambda: [
-            edit_thread(
-                store,
-                arguments.ref,
-                title=title,
-                tags=arguments.tag,
-                untags=arguments.untag,
-                author=arguments.author,
-                commit=arguments.commit,
-            )
-        ],
-        show,
+    write = partial(
+        edit_thread, store, arguments.ref, title=title, tags=arguments.tag, untags=arguments.untag
     )
+    return report_write(arguments, write, show)

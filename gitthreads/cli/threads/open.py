@@ -1,5 +1,7 @@
 """The `open` command."""
 
+from functools import partial
+
 from gitthreads.cli.common import add_tag_flag, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import prompt, read_text
 from gitthreads.cli.parser import Arguments, Parser
@@ -32,19 +34,13 @@ def _open(arguments: Arguments) -> int:
     context = prompt("Context (Enter for none):") if given is None else read_text(given)
     for similar in same_topic(store.repository, title):
         remark(similar, "note")
-    return report_write(
-        arguments,
-        lambda: [
-            open_thread(
-                store,
-                title,
-                context=context,
-                tags=arguments.tag,
-                id=arguments.id,
-                format=arguments.format,
-                author=arguments.author,
-                commit=arguments.commit,
-            )
-        ],
-        show_opened,
+    write = partial(
+        open_thread,
+        store,
+        title,
+        context=context,
+        tags=arguments.tag,
+        id=arguments.id,
+        format=arguments.format,
     )
+    return report_write(arguments, write, show_opened)

@@ -1,5 +1,7 @@
 """The `resume` command."""
 
+from functools import partial
+
 from gitthreads.briefing.resume import resume_text, thread_to_resume
 from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write, say_laid_out
 from gitthreads.cli.inputs import read_text
@@ -23,12 +25,8 @@ def show_briefing(thread: Thread) -> None:
 def _resume(arguments: Arguments) -> int:
     store = open_store()
     if arguments.note is not None:
-        note, author, commit = read_text(arguments.note), arguments.author, arguments.commit
-        return report_write(
-            arguments,
-            lambda: [append_entry(store, arguments.ref, note, author=author, commit=commit)],
-            show_briefing,
-        )
+        write = partial(append_entry, store, arguments.ref, read_text(arguments.note))
+        return report_write(arguments, write, show_briefing)
     thread = thread_to_resume(store, arguments.ref)
     if arguments.json:
         say_json({"thread": thread.to_json(), "text": resume_text(store, thread)})

@@ -1,5 +1,7 @@
 """The `add`, `is`, `snooze` and `import` commands."""
 
+from functools import partial
+
 from gitthreads.briefing.digest import wait_state
 from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import read_text
@@ -62,14 +64,16 @@ def declare_import(parser: Parser) -> None:
 
 def _add(arguments: Arguments) -> int:
     store = open_store()
-    passed = ("expected_by", "until", "owner", "id", "format", "force", "author", "commit")
+    passed = ("expected_by", "until", "owner", "id", "format", "force")
 
-    def write() -> list[Thread]:
+    def write(author: str | None, commit: bool | None) -> Thread:
         thread = Waits(store).add(
             arguments.what,
             read_text(arguments.why),
             predicate=arguments.predicate and read_text(arguments.predicate),
             tags=arguments.tag,
+            author=author,
+            commit=commit,
             probe=not arguments.no_probe,
             **{name: getattr(arguments, name) for name in passed},
         )
@@ -77,7 +81,7 @@ def _add(arguments: Arguments) -> int:
             remark(
                 "not yet committed, so only this worktree has it; run `gitthreads commit`", "note"
             )
-        return [thread]
+        return thread
 
     return report_write(arguments, write, lambda thread: say(thread.id))
 
@@ -92,12 +96,8 @@ def _is(arguments: Arguments) -> int:
 
 
 def _snooze(arguments: Arguments) -> int:
-    waits, author, commit = Waits(open_store()), arguments.author, arguments.commit
-    return report_write(
-        arguments,
-        lambda: [waits.snooze(arguments.ref, arguments.when, author=author, commit=commit)],
-        lambda thread: say(f"{thread.id}: {wait_state(thread)}"),
-    )
+    write = partial(Waits(open_store()).snooze, arguments.ref, arguments.when)
+    return report_write(arguments, write, lambda thread: say(f"{thread.id}: {wait_state(thread)}"))
 
 
 def _import(arguments: Arguments) -> int:

@@ -8,9 +8,9 @@ from gitthreads.formats.lines import Lines
 from gitthreads.formats.links import linked
 from gitthreads.formats.markdown.entry_lines import parse_entry
 from gitthreads.formats.markdown.front_matter import YamlReader, find_front_matter
-from gitthreads.formats.markdown.header import CREATED as CREATED
-from gitthreads.formats.markdown.header import UPDATED as UPDATED
 from gitthreads.formats.markdown.header import (
+    CREATED as CREATED,
+    UPDATED as UPDATED,
     LabelledValue,
     known_status,
     labelled_values,

@@ -7,8 +7,12 @@ from gitthreads.git.objects import tips
 from gitthreads.git.refs import other_worktrees, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
-from gitthreads.index.summaries import problems as problems_in
-from gitthreads.index.summaries import summaries, summary_fields, summary_from
+from gitthreads.index.summaries import (
+    problems as problems_in,
+    summaries,
+    summary_fields,
+    summary_from,
+)
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.sources import threads as source

@@ -3,8 +3,7 @@ import re
 import sys
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from gitthreads.ledger import Ledger
 from gitthreads.system.shell_words import ShellSyntaxError, simple_commands

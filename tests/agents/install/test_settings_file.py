@@ -1,7 +1,6 @@
 import json
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gitthreads.agents.install.settings_file import JsonSettings
 from gitthreads.formats.encoding import Source

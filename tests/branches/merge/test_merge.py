@@ -5,8 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from gitthreads.branches.merge.by_file_type import TWO_THREADS, merge
 from gitthreads.formats.document import Draft

@@ -3,8 +3,7 @@
 import html
 import re
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from markdown_it import MarkdownIt
 
 from gitthreads.formats.markdown.escape import escape_markdown

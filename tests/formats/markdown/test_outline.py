@@ -1,8 +1,7 @@
 """The outline finds the headings that markdown-it finds."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from markdown_it import MarkdownIt
 
 from gitthreads.formats.markdown.outline import Outline

@@ -6,8 +6,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from gitthreads.config.agents_toml import SettingsFile
 from gitthreads.github.client import GitHub, Project
