@@ -20,7 +20,7 @@ def test_one_line_declares_a_setting(repo, store, monkeypatch):
 def test_every_setting_is_validated_and_in_the_manual(repo, store, key):
     repo.git("config", "--global", "--remove-section", "gitthreads")
     assert GitConfig(store.repository).get(key) is None
-    repo.git("config", f"gitthreads.{key}", "perhaps")
-    with pytest.raises(UsageError, match=f"{key} is 'perhaps', and must be"):
+    repo.git("config", f"gitthreads.{key}", "/perhaps")
+    with pytest.raises(UsageError, match=f"{key} is '/perhaps', and must be"):
         GitConfig(store.repository).get(key)
     assert f"`gitthreads.{key}`" in (PROJECT / "docs/settings.md").read_text("utf-8")
