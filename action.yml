@@ -66,6 +66,10 @@ runs:
             "Run this action on pull_request, not pull_request_target."
           exit 1
         fi
+        # The default branch's rules bind, whatever the base is.
+        git fetch --quiet --no-tags origin \
+          "+refs/heads/$DEFAULT_BRANCH:refs/remotes/origin/$DEFAULT_BRANCH"
+        git remote set-head origin "$DEFAULT_BRANCH"
         before=
         if [ -n "${BEFORE//0/}" ] && ! before=$(fetch "$BEFORE"); then
           echo "::warning::The commit before this push, $BEFORE, cannot be fetched," \

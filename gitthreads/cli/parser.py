@@ -121,6 +121,7 @@ def run_command(words: list[str]) -> int:
 
 
 def _parse(parser: Parser, words: list[str]) -> Arguments:
+    words = _with_patterns_attached(parser, words)
     arguments, left_over = parser.parse_known_args(words)
     if not left_over:
         return arguments
@@ -131,6 +132,18 @@ def _parse(parser: Parser, words: list[str]) -> Arguments:
         return parser.parse_intermixed_args(words)
     except TypeError:  # it cannot handle a REMAINDER
         return parser.parse_args(words)
+
+
+def _with_patterns_attached(parser: Parser, words: list[str]) -> list[str]:
+    """In `--forbid-command --force`, argparse would take the pattern for a flag."""
+    flags, joined = parser._option_string_actions, list[str]()
+    for word in words:
+        last = flags.get(joined[-1]) if joined and "--" not in joined else None
+        if last and last.metavar == "PATTERN" and word not in flags:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def _unknown(word: str, group: Parser | None = None) -> UsageError:

@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
-from gitthreads.git.default_branch import landed_ref
 from gitthreads.git.refs import resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
@@ -16,6 +14,7 @@ from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
 from gitthreads.ledger.statements import rules_in
 from gitthreads.rules.rule import Rule, origin_of
+from gitthreads.rules.rulebook import Rulebook, Trouble
 from gitthreads.sources import threads
 from gitthreads.sources.thread_record import statements_in
 from gitthreads.store.fragments import folder as fragments
@@ -24,22 +23,12 @@ from gitthreads.store.packages import every_folder
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
 
 NOT_CHECKED = "is not checked"
-# The path, the line, the cause and the next step.
-Trouble = tuple[str, int | None, str, str | None]
 
 
-class Binding(NamedTuple):
-    """`unlanded` are in the work tree, but came with someone else's branch."""
-
-    rules: list[Rule]
-    unlanded: list[Statement]
-    troubles: list[Trouble]
-
-
-def find_binding(index: Index) -> Binding:
-    """A landed rule binds until a commit of this branch retires or corrects it."""
+def find_binding(index: Index, ref: str | None) -> Rulebook:
+    """A rule that is on `ref` binds until a commit of this branch retires or corrects it."""
     repository, troubles = index.repository, list[Trouble]()
-    ref, head = landed_ref(repository), resolve_commit(repository, "HEAD")
+    head = resolve_commit(repository, "HEAD")
     folders = every_folder(repository)
     here = [s for s in index.statements(index.facts("rules", threads)) if s.is_rule and s.stands]
     changed = _changed_threads(repository, ref, IN_WORK_TREE, folders, here)
@@ -68,7 +57,7 @@ def find_binding(index: Index) -> Binding:
         one for one in (*kept, *own) if one.checks or not by(one.thread, days.get(one.thread))
     ]
     troubles += [(path, *cause) for path, cause in index.failures(threads).items()]
-    return Binding(_usable(current, troubles), unlanded, troubles)
+    return Rulebook(_usable(current, troubles), len(unlanded), troubles)
 
 
 def _key(rule: Statement) -> tuple[str, str]:

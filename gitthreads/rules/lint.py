@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 
 from gitthreads.errors import Note, UsageError
+from gitthreads.git.default_branch import UNKNOWN, default_refs, how_to_tell
 from gitthreads.git.merge_base import branch_start, find_base
-from gitthreads.git.refs import resolve_commit
+from gitthreads.git.refs import require_commit, resolve_commit
 from gitthreads.git.timed import TimedGit
 from gitthreads.git.work_tree.conflicts import merging_heads
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Problem, Results
 from gitthreads.rules import diffs
+from gitthreads.rules.binding import find_binding
 from gitthreads.rules.change import only_new, texts_of
 from gitthreads.rules.rule import Violation, violations
-from gitthreads.rules.rulebook import read_rulebook
+from gitthreads.rules.rulebook import Rulebook, read_rulebook
 from gitthreads.rules.work import Work
 from gitthreads.text import plural
 from gitthreads.threads.store import ThreadStore
@@ -43,7 +45,7 @@ class Lint:
 
 def list_rules(store: ThreadStore) -> Results[Statement]:
     """The constraints, dead ends and promoted rules that bind here."""
-    book = read_rulebook(store.index())
+    book = _rulebook(store, None)
     if book.unlanded:
         store.notify(Note(f"{plural(book.unlanded, 'rule')} on this branch will bind once landed"))
     rules = [rule.statement for rule in book.rules]
@@ -59,7 +61,7 @@ def lint(
     """
     if (base is not None) + staged + all > 1:
         raise UsageError("give only one of --base, --staged and --all")
-    repository, book = store.repository, read_rulebook(store.index())
+    repository, book = store.repository, _rulebook(store, base)
     git = TimedGit(repository, may_fetch=True)
     if staged:
         work = _staged(git)
@@ -71,6 +73,19 @@ def lint(
     found = sorted(violations(book.checked, work), key=lambda one: (one.path, one.line or 0))
     problems = [Problem(*trouble) for trouble in book.troubles]
     return Lint(found, len(book.checked), book.unlanded, problems)
+
+
+def _rulebook(store: ThreadStore, base: str | None) -> Rulebook:
+    """A checkout for CI may lack the default branch. Then what `base` has counts as landed."""
+    repository, index = store.repository, store.index()
+    book = read_rulebook(index)
+    if default_refs(repository):
+        return book
+    if base is not None:
+        return find_binding(index, require_commit(repository, base))
+    cause = f"{plural(book.unlanded, 'rule')} not checked: {UNKNOWN}"
+    unchecked = [(".", None, cause, how_to_tell(repository))] if book.unlanded else []
+    return book._replace(unlanded=0, troubles=[*book.troubles, *unchecked])
 
 
 def _staged(git: TimedGit) -> Work:

@@ -15,15 +15,18 @@ from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.settings import Settings
 
+# The path, the line, the cause and the next step.
+Trouble = tuple[str, int | None, str, str | None]
+
 _MEMO = "text:rules"
 
 
 class Rulebook(NamedTuple):
-    """`unlanded` counts the rules in the work tree that do not bind. See `Binding`."""
+    """`unlanded` counts the rules in the work tree that do not bind."""
 
     rules: list[Rule]
     unlanded: int
-    troubles: list[tuple[str, int | None, str, str | None]]
+    troubles: list[Trouble]
 
     @property
     def checked(self) -> list[Rule]:
@@ -38,14 +41,16 @@ def read_rulebook(index: Index) -> Rulebook:
     if saved := is_lasting and read_memo(repository, _MEMO, key):
         statements, scopes, unlanded, troubles = saved
         return Rulebook(list(map(Rule, Content.unpack(statements)[0], scopes)), unlanded, troubles)
-    from gitthreads.rules.binding import find_binding  # the parsers would double a hook's time
+    # git and the parsers would double a hook's time.
+    from gitthreads.git.default_branch import landed_ref
+    from gitthreads.rules.binding import find_binding
 
-    rules, waiting, troubles = find_binding(index)
+    book = find_binding(index, landed_ref(repository))
     if is_lasting:
-        statements = Content([rule.statement for rule in rules]).pack()
-        scopes = [rule.scope for rule in rules]
-        write_memo(repository, _MEMO, key, (statements, scopes, len(waiting), troubles))
-    return Rulebook(rules, len(waiting), troubles)
+        statements = Content([rule.statement for rule in book.rules]).pack()
+        scopes = [rule.scope for rule in book.rules]
+        write_memo(repository, _MEMO, key, (statements, scopes, book.unlanded, book.troubles))
+    return book
 
 
 def is_in_use(repository: Repository) -> bool:

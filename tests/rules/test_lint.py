@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from gitthreads.rules.change import between, only_new
-from tests.support.rules import add_rule
+from tests.support.repo import Repo
+from tests.support.rules import Session, add_rule
 
 
 def places(repo, *flags):
@@ -127,3 +128,24 @@ def test_new_lines_are_exactly_those_of_which_there_are_more(files):
     assert Counter(line.text.strip() for one in changes for line in one.added) == after - before
     for one in changes:
         assert all(files[int(one.path)][1][number - 1] == text for number, text in one.added)
+
+
+def test_without_a_default_branch_the_base_has_the_rules_or_it_says_so(ruled, tmp_path):
+    base = ruled.git("rev-parse", "HEAD")
+    ruled.git("switch", "-c", "topic")
+    ruled.write("src/new.py", "print(1)\n")
+    ruled.commit_all()
+    other = ruled.clone(tmp_path / "other")
+    other.git("remote", "remove", "origin")
+    assert places(other, "--base", base) == ["src/new.py:1"]
+    assert "1 rule not checked: cannot tell" in other.run("lint", "--all", status=4).stderr
+
+
+def test_before_the_first_commit(tmp_path):
+    repo = Repo.create(tmp_path / "new", commit=False)
+    repo.run("open", "Style")
+    repo.run("append", "style", "No", "--type=constraint", "--forbid", "--force")
+    repo.write("a.sh", "git push --force\n")
+    repo.git("add", ".")
+    assert places(repo) == places(repo, "--staged") == ["a.sh:1"]
+    assert Session(repo).write("b.sh", "rm --force\n")

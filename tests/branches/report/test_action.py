@@ -134,3 +134,19 @@ def test_a_blobless_sparse_checkout(branch, store, action, monkeypatch, sparse):
     assert done.status == 0 and "test -f ready" in done.summary and "deleted" not in done.summary
     said = "Keep the limit" if ".planning" in sparse else "cited code was not checked"
     assert said in done.summary and said in done.log
+
+
+@pytest.mark.parametrize("sparse", [(), ("src",)])
+def test_a_broken_rule_fails_a_pull_request_on_any_base(branch, store, action, sparse):
+    branch.git("branch", "stacked")
+    branch.git("switch", "main")
+    branch.git("branch", "--move", "develop")
+    store.append("one", "No aaa", type="constraint", forbid="aaa")
+    branch.commit_all()
+    branch.git("switch", "topic")
+    branch.write("lib/a.py", "\naaa\n")
+    branch.commit_all()
+    event = {"repository.default_branch": "develop"}
+    done = action(event, name="pull_request", base_ref="stacked", sparse=sparse)
+    assert done.status == 1 and "No aaa" in done.summary
+    assert "::error file=lib/a.py,line=2," in done.log
