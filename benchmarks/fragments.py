@@ -11,9 +11,9 @@ from samples import Samples, fill_caches
 from gitthreads.formats.fragments.change import entry_values
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.file.entries import LedgerHit
-from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.model import Entry
 from gitthreads.store.fragments.storage import new_fragment, write_fragment
+from gitthreads.store.ledger_location import DEFAULT_PATH
 
 THREADS = 1_000
 COUNTS = (2_000, 8_000)

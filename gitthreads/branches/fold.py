@@ -21,7 +21,6 @@ from gitthreads.git.repository import confined
 from gitthreads.git.work_tree.nested import holder_of, uncommitted
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem, Thread, problem_of
 from gitthreads.store import paths
@@ -30,6 +29,7 @@ from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.applying import parse_file, replayed
 from gitthreads.store.fragments.orphans import follow_moves
 from gitthreads.store.fragments.storage import Files, parse_files, remove_fragment
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import read_thread_file
 from gitthreads.store.sparse import hidden_fragments_notice

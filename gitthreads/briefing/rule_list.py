@@ -12,11 +12,11 @@ from gitthreads.git.default_branch import UNKNOWN, default_refs, how_to_tell
 from gitthreads.git.repository import Repository
 from gitthreads.knowledge.selecting import under_one_heading
 from gitthreads.knowledge.statement import Statement, joined
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.model import Problem
 from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.sources import threads
 from gitthreads.store import paths
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.settings import Settings
 from gitthreads.text import one_line, plural
 

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from functools import cached_property
 from zlib import crc32
 
@@ -175,6 +174,8 @@ class Code:
         return sum(len(self.lines[at]) for at in indexes) >= _DISTINCTIVE_BYTES
 
     def _edits(self, newer: Code) -> list[tuple[str, int, int, int, int]]:
+        from difflib import SequenceMatcher  # 2 ms of every hook, and only changed code needs it
+
         return list(SequenceMatcher(None, self.lines, newer.lines).get_opcodes())
 
     def _indexes(self, span: Span) -> list[int]:

@@ -23,11 +23,11 @@ from gitthreads.ledger.file import entries, grammar, storage
 from gitthreads.ledger.file.editing import edit_ledger, read_unless_hidden
 from gitthreads.ledger.file.entries import LedgerHit, Retired, Rule, accepted
 from gitthreads.ledger.file.grammar import LedgerDocument
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.ledger.file.syntax import LineProblem
 from gitthreads.ledger.promotion import did_you_mean, require_due, rule_for
 from gitthreads.ledger.statements import statement_of
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.merge_registration import register_driver
 from gitthreads.store.own_rules import note_as_own
 from gitthreads.store.secret_guard import screen

@@ -13,8 +13,8 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger.analysis.counting import count_due
 from gitthreads.ledger.file.entries import Rule, within_budget
 from gitthreads.ledger.file.grammar import LedgerDocument, parse
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.text import one_line, plural, shell_word
 
 

@@ -16,11 +16,11 @@ from gitthreads.git.timed import TimedGit
 from gitthreads.index.summaries import problems
 from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.statement import Reference, Statement
-from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.model import Problem, Results, Thread
 from gitthreads.recall.commits import commits_explaining, warn_of_gaps
 from gitthreads.sources import landed_rules, registry
 from gitthreads.store.dates import Dates
+from gitthreads.store.ledger_location import ledger_path, versioned
 from gitthreads.threads.reading import statements_for
 from gitthreads.threads.store import ThreadStore
 

@@ -10,14 +10,13 @@ from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.file.grammar import parse
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
 from gitthreads.ledger.statements import rules_in
-from gitthreads.rules.rule import Rule, origin_of
-from gitthreads.rules.rulebook import Rulebook, Trouble
+from gitthreads.rules.rule import Rule, Rulebook, Trouble, origin_of
 from gitthreads.sources import threads
 from gitthreads.sources.thread_record import statements_in
 from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.own_rules import mark_of, note_as_own, own_marks
 from gitthreads.store.packages import every_folder
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions

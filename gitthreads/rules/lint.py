@@ -13,8 +13,8 @@ from gitthreads.model import Problem, Results
 from gitthreads.rules import diffs
 from gitthreads.rules.binding import find_binding
 from gitthreads.rules.change import only_new, texts_of
-from gitthreads.rules.rule import Violation, violations
-from gitthreads.rules.rulebook import Rulebook, read_rulebook
+from gitthreads.rules.rule import Rulebook, Violation, violations
+from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.rules.work import Work
 from gitthreads.text import plural
 from gitthreads.threads.store import ThreadStore

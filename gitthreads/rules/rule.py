@@ -11,6 +11,9 @@ from gitthreads.rules.work import Breach, Work
 from gitthreads.store import paths
 from gitthreads.text import one_line
 
+# The path, the line, the cause and the next step.
+Trouble = tuple[str, int | None, str, str | None]
+
 _SHOWN = 5
 
 
@@ -24,6 +27,18 @@ class Rule(NamedTuple):
         RuleTerms(statement.scope, statement.checks).validate()
         package = paths.is_thread_path(statement.path) and paths.package_of(statement.path)
         return cls(statement, scope_of(statement.scope or [f"/{package}/"] * bool(package)))
+
+
+class Rulebook(NamedTuple):
+    """`unlanded` counts the rules in the work tree that do not bind."""
+
+    rules: list[Rule]
+    unlanded: int
+    troubles: list[Trouble]
+
+    @property
+    def checked(self) -> list[Rule]:
+        return [rule for rule in self.rules if rule.statement.checks]
 
 
 class Violation(NamedTuple):

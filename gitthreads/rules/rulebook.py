@@ -1,36 +1,20 @@
-"""`Rulebook`: the rules that bind, kept until a thread, the ledger or a branch changes."""
+"""The rules that bind, kept until a thread, the ledger or a branch changes."""
 
 import os
 from contextlib import suppress
-from typing import NamedTuple
 
 from gitthreads.git.refs_stamp import refs_stamp
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import Content
-from gitthreads.ledger.file.location import ledger_path
-from gitthreads.rules.rule import Rule
+from gitthreads.rules.rule import Rule, Rulebook
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.settings import Settings
 
-# The path, the line, the cause and the next step.
-Trouble = tuple[str, int | None, str, str | None]
-
 _MEMO = "text:rules"
-
-
-class Rulebook(NamedTuple):
-    """`unlanded` counts the rules in the work tree that do not bind."""
-
-    rules: list[Rule]
-    unlanded: int
-    troubles: list[Trouble]
-
-    @property
-    def checked(self) -> list[Rule]:
-        return [rule for rule in self.rules if rule.statement.checks]
 
 
 def read_rulebook(index: Index) -> Rulebook:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository, confined
-from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.setup.config_lines import read_lines
 from gitthreads.store import paths
+from gitthreads.store.ledger_location import ledger_path, versioned
 
 PRETTIER_IGNORE = ".prettierignore"
 _PRE_COMMIT = ".pre-commit-config.yaml"

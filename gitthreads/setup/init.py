@@ -7,7 +7,6 @@ from gitthreads.errors import UsageError
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.index.time_limit import Progress
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.setup.first_look import first_look
 from gitthreads.setup.formatters import unchecked_formatters
 from gitthreads.setup.ignore_rules import unignore, unignore_file, unignore_folder
@@ -17,6 +16,7 @@ from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER, SWITCH, is_on, listing
 from gitthreads.store.fragments.storage import remove_fragment
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 from gitthreads.threads.store import ThreadStore

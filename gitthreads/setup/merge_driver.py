@@ -6,9 +6,9 @@ from gitthreads.config.git_config import GitConfig
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.process import ask, run
 from gitthreads.git.repository import Repository, confined
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.setup.config_lines import append_lines, read_lines, remove_lines
 from gitthreads.store import paths
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.merge_registration import (
     ATTRIBUTE,
     DRIVER_COMMAND,

@@ -4,10 +4,10 @@ from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.default_branch import landed_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.source import Content, Record, Stamps, digest_of
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger_at
 from gitthreads.ledger.prompt import landed_ledger
 from gitthreads.ledger.statements import SOURCE, rules_in
+from gitthreads.store.ledger_location import ledger_path
 
 NAME = SOURCE
 

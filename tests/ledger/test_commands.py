@@ -5,7 +5,7 @@ import pytest
 
 from gitthreads.cli.main import main
 from gitthreads.cli.parser import build_parser
-from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
+from gitthreads.store.ledger_location import DEFAULT_PATH as PATH
 
 RECORD = "record --class race --site a.py --pr 9 --fix abc1234 --thread new --date 2026-04-01"
 PROMOTE = "promote --class race --rule Lock."

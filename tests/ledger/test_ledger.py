@@ -14,8 +14,8 @@ from gitthreads.ledger import (
     Rule,
 )
 from gitthreads.ledger.errors import LedgerFileError, OverBudgetError
-from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
 from gitthreads.ledger.file.markers import RULES_END
+from gitthreads.store.ledger_location import DEFAULT_PATH as PATH
 from tests.support.repo import Repo
 
 HIT = Hit("leak", "a.py", "abc1234", "one", 1, "2026-03-02")

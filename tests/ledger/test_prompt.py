@@ -1,8 +1,8 @@
 import sys
 
-from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
 from gitthreads.ledger.file.markers import RULES_END
 from gitthreads.ledger.prompt import due_classes, for_prompt
+from gitthreads.store.ledger_location import DEFAULT_PATH as PATH
 
 LEAK = ("leak", "Close what you open — on error paths too.")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from gitthreads import FileError
-from gitthreads.ledger.file.location import DEFAULT_PATH
+from gitthreads.store.ledger_location import DEFAULT_PATH
 
 
 def test_it_opens_the_pages_unless_given_a_folder(repo, store, tmp_path):

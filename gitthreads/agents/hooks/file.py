@@ -16,13 +16,12 @@ from gitthreads.git.process import time_limit
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import BINDING, Statement
-from gitthreads.ledger.file.location import has_ledger, ledger_path
-from gitthreads.rules.rule import Rule
-from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.sources.work_tree import AT_A_TOOL
+from gitthreads.store.ledger_location import has_ledger, ledger_path
 
 if TYPE_CHECKING:
     from gitthreads.citations.locator import Locator
+    from gitthreads.rules.rule import Rule
 
 _GIT_SECONDS = 0.4
 _RULES_SECONDS = 2
@@ -62,8 +61,10 @@ def notes_about(
     ]
 
 
-def _rules(index: Index) -> list[Rule]:
+def _rules(index: Index) -> "list[Rule]":
     """If git is slow to say which bind, the notes are given as data."""
+    from gitthreads.rules.rulebook import read_rulebook  # 3 ms, which most calls can save
+
     with suppress(GitError), time_limit(_RULES_SECONDS):
         return read_rulebook(index).rules
     return []

@@ -38,13 +38,13 @@ from gitthreads.git.work_tree.conflicts import (
     unmerged,
 )
 from gitthreads.index.database import forget
-from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.model import Problem
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments.folder import FOLDER
 from gitthreads.store.fragments.orphans import follow_moves
+from gitthreads.store.ledger_location import ledger_path, versioned
 from gitthreads.store.packages import every_folder
 from gitthreads.store.updating import update_file, wait_for_git
 from gitthreads.system.lock import WriteLock

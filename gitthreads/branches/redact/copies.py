@@ -16,11 +16,11 @@ from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.fragments import with_fragments
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.lock import LedgerLock
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments.folder import fragment_paths, read_files
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.page_folders import page_folders
 from gitthreads.store.reading import load
 from gitthreads.store.scan import thread_paths

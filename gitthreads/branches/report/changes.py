@@ -18,10 +18,10 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.ledger.file import grammar, storage
 from gitthreads.ledger.file.entries import LedgerHit
 from gitthreads.ledger.file.fragments import with_fragments
-from gitthreads.ledger.file.location import ledger_path, versioned
 from gitthreads.model import Entry, Thread
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
+from gitthreads.store.ledger_location import ledger_path, versioned
 from gitthreads.store.packages import every_folder
 from gitthreads.store.reading import read_thread_file
 from gitthreads.system.files import read_file

@@ -16,11 +16,11 @@ from gitthreads.git.repository import Repository
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.ledger.file import grammar
 from gitthreads.ledger.file.fragments import read_change
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.file.storage import read_ledger
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.storage import files_among, parse_files
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.reading import load
 from gitthreads.text import shell_word
 

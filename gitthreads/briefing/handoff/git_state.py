@@ -8,9 +8,9 @@ from gitthreads.git.refs import current_branch, operation_in_progress
 from gitthreads.git.remotes import push_addresses
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import changed_outside
-from gitthreads.ledger.file.location import DEFAULT_PATH
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import FOLDER
+from gitthreads.store.ledger_location import DEFAULT_PATH
 from gitthreads.text import one_line, plural
 
 _LOG = ("log", "--no-show-signature", "--format=%h %s")

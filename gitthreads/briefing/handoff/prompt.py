@@ -13,12 +13,12 @@ from gitthreads.briefing.handoff.threads import ACTIONS, CLOSED, CONSTRAINTS, NA
 from gitthreads.briefing.overview import Overview
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.location import ledger_path
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.packages import packages_notice
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.system.lock import WriteLock

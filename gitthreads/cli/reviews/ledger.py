@@ -21,8 +21,8 @@ from gitthreads.ledger import Ledger
 from gitthreads.ledger.analysis.report import text_lines
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.file.entries import PROMPT_BUDGET, accepted, as_json
-from gitthreads.ledger.file.location import DEFAULT_PATH, has_ledger
 from gitthreads.ledger.statements import statement_of
+from gitthreads.store.ledger_location import DEFAULT_PATH, has_ledger
 from gitthreads.text import plural, printable
 from gitthreads.threads.store import ThreadStore
 

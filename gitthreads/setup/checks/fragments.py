@@ -8,12 +8,12 @@ from gitthreads.branches.report.reverts import unreverted
 from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.conflicts import merging_heads, unmerged
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
-from gitthreads.ledger.file.location import versioned
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder
 from gitthreads.store.fragments.orphans import follow_moves
+from gitthreads.store.ledger_location import versioned
 from gitthreads.store.sparse import hidden_fragments_notice
 from gitthreads.text import plural
 from gitthreads.threads.write import learnings

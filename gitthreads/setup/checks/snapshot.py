@@ -6,10 +6,10 @@ from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.file.location import has_ledger, ledger_path
 from gitthreads.model import Status, Thread
 from gitthreads.sources import registry
 from gitthreads.store.fragments.folder import is_fragment_path
+from gitthreads.store.ledger_location import has_ledger, ledger_path
 from gitthreads.store.reading import load
 from gitthreads.store.scan import Scan
 from gitthreads.system.lock import WriteLock

@@ -2,7 +2,7 @@ import pytest
 
 from gitthreads.ledger import Ledger, LedgerHit
 from gitthreads.ledger.file.grammar import parse
-from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
+from gitthreads.store.ledger_location import DEFAULT_PATH as PATH
 
 
 def outcomes(ledger):

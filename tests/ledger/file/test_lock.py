@@ -5,8 +5,8 @@ import time
 import pytest
 
 from gitthreads.ledger.errors import LedgerFileError, LockHeldError
-from gitthreads.ledger.file.location import DEFAULT_PATH as PATH
 from gitthreads.ledger.file.lock import LedgerLock
+from gitthreads.store.ledger_location import DEFAULT_PATH as PATH
 
 HOST = os.uname().nodename
 RECORD = ("ledger", "record", "--class", "leak", "--pr", "1", "--site")

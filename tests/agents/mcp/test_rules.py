@@ -1,0 +1,17 @@
+"""Writing a rule through MCP."""
+
+import asyncio
+
+from gitthreads.agents.mcp.server import build_server
+from tests.support.rules import Session
+
+
+def test_a_rule_is_tried_on_history_and_then_binds(repo, store, monkeypatch):
+    monkeypatch.chdir(repo.path)
+    store.open("Style")
+    terms = {"applies_to": ["*.md", "nothing/"], "forbid": ["sample"]}
+    arguments = {"ref": "style", "text": "No samples", "type": "constraint", **terms}
+    said = str(asyncio.run(build_server().call_tool("append_entry", arguments)))
+    assert "would have stopped 1 of the last 1 commit" in said
+    assert "`nothing/` matches no file" in said
+    assert "No samples" in Session(repo).write("a.md", "sample\n")
