@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from gitthreads.text import DATA_LABEL
+from tests.support.repo import Repo
 from tests.support.rules import Session, add_rule
 
 
@@ -203,3 +204,12 @@ def test_once_the_rules_are_known_no_git_is_started(ruled, session, settle, monk
 def test_a_repository_without_threads_gets_no_file(repo, session):
     session.start(), session.write("a.py", "x\n"), session.stop()
     assert not (repo.path / ".git/gitthreads").exists()
+
+
+def test_the_rules_follow_an_agent_into_a_submodule(repo, store, tmp_path):
+    library = Repo.create(tmp_path / "library")
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.path, "vendor/lib")
+    add_rule(store, "Send changes upstream", applies_to="vendor/", no_edit=True)
+    inside = Session(Repo(repo.path / "vendor/lib"))
+    assert "vendor/lib/README.md: it must not" in inside.write("README.md", "Changed\n")
+    assert "Send changes upstream" in inside.start()

@@ -43,5 +43,6 @@ def test_an_empty_checkpoint_is_no_work_and_a_broken_one_is_named(repo, store):
     assert summaries(store.index(paused), paused) == []
     repo.write(".planning/HANDOFF.json", "{\n,")
     assert list(map(str, problems(store.index(paused)))) == [
-        ".planning/HANDOFF.json:2: not valid JSON"
+        ".planning/HANDOFF.json:2: not valid JSON: "
+        "Expecting property name enclosed in double quotes"
     ]

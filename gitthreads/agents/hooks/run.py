@@ -7,9 +7,10 @@ read that as the reply. A hook is chosen by name, like a command, and loads only
 import json
 import os
 import re
-import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from gitthreads.agents.adapters import sender_of
 from gitthreads.agents.adapters.base import OTHER_HOOK_NAMES, Adapter, Fields, Json
@@ -21,7 +22,7 @@ from gitthreads.agents.hooks.turn_files import TurnFiles
 from gitthreads.config import environment
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.paths import CLAIMS_FOLDER
+from gitthreads.store.paths import CLAIMS_FOLDER, FOLDERS
 from gitthreads.text import one_line
 
 HOOKS = ("session-start", "subagent", "compress", "prompt", "before-tool", "file", "stop")
@@ -55,7 +56,7 @@ def answer(name: str, sent: object) -> Json | None:
     agent = sender_of(fields)
     event = agent.parse(OTHER_HOOK_NAMES.get(name, name), fields)
     try:
-        repository = Repository.discover(event.folder or None)
+        repository = _project_of(Repository.discover(event.folder or None))
     except UsageError:
         return None
     if name == "compress":
@@ -110,20 +111,27 @@ def _failing_open(
     check: _Check, repository: Repository, agent: Adapter, event: Event
 ) -> Json | None:
     """A check that fails or runs out of time stops nothing, and says so."""
+    from gitthreads.system.alarm import exiting_after  # 1 ms that the other hooks can save
 
-    def give_up(*_: object) -> None:
-        _send(_unchecked(agent, event, "it ran out of time"))
-        os._exit(0)  # an exception would wait for git
-
-    earlier = signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(_CHECKING_SECONDS)
+    late = partial(_unchecked, agent, event, "it ran out of time")
     try:
-        return check(repository, agent, event)
+        with exiting_after(_CHECKING_SECONDS, lambda: _send(late())):
+            return check(repository, agent, event)
     except Exception as error:
         return _unchecked(agent, event, str(error))
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, earlier)
+
+
+def _project_of(repository: Repository) -> Repository:
+    """An agent that has moved into a submodule with no threads is still at work on its holder."""
+    if "/modules/" not in repository.git_dir or any(
+        os.path.isdir(repository.path(folder)) for folder in FOLDERS
+    ):
+        return repository
+    with suppress(UsageError):
+        holder = Repository.discover(os.path.dirname(repository.root))
+        if repository.git_dir.startswith(f"{holder.git_dir}/modules/"):
+            return _project_of(holder)
+    return repository
 
 
 def _unchecked(agent: Adapter, event: Event, cause: str) -> Json:
