@@ -1,8 +1,13 @@
 """`Citation`: one thing that a thread says about one place in the code."""
 
+import time
+
 from gitthreads.knowledge.statement import Reference, Span, Statement, joined
 from gitthreads.text import one_line
+from gitthreads.times import format_span
 
+_NOT_IN_JSON = ("statement", "reference", "subject", "before")
+CHANGING = "you are changing this"
 CURRENT, CHANGED, GONE, UNKNOWN = "current", "changed", "gone", "unknown"
 
 
@@ -35,6 +40,12 @@ class Citation:
         self.lines: Span | None = reference.lines
         self.state = UNKNOWN
         self.outdated = False
+        # What outdated it: an edit in the work tree, or a commit, with its time and subject.
+        self.uncommitted = False
+        self.changed_in: str | None = None
+        self.changed_at: int | None = None
+        self.subject = ""
+        self.before: list[str] = []  # the code as it was cited
         # The globs, if it is here for its scope and not for what it cites.
         self.applies_to: list[str] = []
         self.checks = [{"check": name, "value": value} for name, value in statement.checks]
@@ -61,6 +72,11 @@ class Citation:
         return self.place
 
     @property
+    def cause(self) -> str:
+        """Such as `3d ago in 1a2b3c4`. Empty if no commit is known to have outdated it."""
+        return when(self.changed_in, self.changed_at or 0) if self.changed_in else ""
+
+    @property
     def source(self) -> str:
         """Where and when it is said, with any caveat: `gateway entry 3, 2026-05-01, disputed`."""
         if self.kind == "rule":
@@ -70,7 +86,11 @@ class Citation:
         return joined(where, self.date, *self.statement.caveats)
 
     def to_json(self) -> dict[str, object]:
-        return {k: v for k, v in vars(self).items() if k not in ("statement", "reference")}
+        return {k: v for k, v in vars(self).items() if k not in _NOT_IN_JSON}
 
     def __repr__(self) -> str:
         return f"Citation({self.thread!r}, {self.entry}, {self.place!r}, {self.state!r})"
+
+
+def when(commit: str, seconds: int) -> str:
+    return f"{format_span(time.time() - seconds)} ago in {commit[:7]}"

@@ -9,6 +9,7 @@ Where indentation decides nesting, `+HASH` of the lines' depths comes last.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from zlib import crc32
@@ -17,6 +18,7 @@ from gitthreads.citations.nesting import depths
 from gitthreads.knowledge.statement import Span
 
 _OF_LINES = r"([0-9]{1,9})\.([0-9a-f]{12})(?:\.([0-9]{1,9})((?:\.[0-9]{1,2}-[0-9a-f]{4}){2}))?"
+_TOKEN = rb"\"[^\"]*\"|'[^']*'|[\w\x80-\xff]+|[-+*/<>=!&|]=|\S"
 _MOST_CONTEXT = 30
 # Less code than this, such as `return None`, says nothing about which file it is in.
 _DISTINCTIVE_BYTES = 16
@@ -36,6 +38,7 @@ class Code:
     def __init__(self, data: bytes) -> None:
         self._rows = data.removeprefix(b"\xef\xbb\xbf").splitlines()
         self._depths: dict[str, list[int] | None] = {}
+        self._compared: dict[Code, list[tuple[str, int, int, int, int]]] = {}
         every = [b" ".join(row.split()) for row in self._rows]
         self.line_count = len(every)
         self.lines = list(filter(None, every))
@@ -64,12 +67,31 @@ class Code:
         return f"{fingerprint}+{nesting}" if nesting else fingerprint
 
     def nesting(self, path: str, span: Span | None = None) -> str:
-        if path not in self._depths:
-            self._depths[path] = depths(path, self._rows)
-        if (found := self._depths[path]) is None:
+        if (found := self._depths_as(path)) is None:
             return ""
         cited = [found[at] for at in self._indexes(span)] if span else found
         return digest(b"%d" % depth for depth in cited)[:4]
+
+    def text(self, span: Span | None) -> list[str]:
+        rows = self._rows[span[0] - 1 : span[1]] if span else self._rows
+        return [row.decode("utf-8", "replace") for row in rows]
+
+    def reformatted(self, path: str, span: Span, newer: Code) -> Span | None:
+        """Where these lines are in `newer`, if only their wrapping, spaces or quotes differ."""
+        indexes = self._indexes(span)
+        if not (near := self.trace(span, newer)):
+            return None
+        wanted, starts = self._tokens(path, indexes[0], None, indexes[-1] + 1)
+        around = newer._indexes(near)
+        for first in range(max(0, around[0] - len(indexes)), around[-1] + 1):
+            if newer.lines[first][:1] not in (wanted[0][:1], b"'"):
+                continue
+            tokens, own = newer._tokens(path, first, len(wanted), len(newer.lines))
+            last = first + len(own) - 1
+            is_same = tokens == wanted and last >= around[0]
+            if is_same and all(own.get(at, depth) == depth for at, depth in starts.items()):
+                return newer._numbers[first], newer._numbers[last]
+        return None
 
     def is_nested_as(self, fingerprint: str, path: str, span: Span | None) -> bool:
         """True too if the fingerprint does not say."""
@@ -176,10 +198,34 @@ class Code:
     def _edits(self, newer: Code) -> list[tuple[str, int, int, int, int]]:
         from difflib import SequenceMatcher  # 2 ms of every hook, and only changed code needs it
 
-        return list(SequenceMatcher(None, self.lines, newer.lines).get_opcodes())
+        if newer not in self._compared:
+            self._compared[newer] = [*SequenceMatcher(None, self.lines, newer.lines).get_opcodes()]
+        return self._compared[newer]
 
     def _indexes(self, span: Span) -> list[int]:
-        return [at for at, number in enumerate(self._numbers) if span[0] <= number <= span[1]]
+        numbers = self._numbers
+        return list(range(bisect_left(numbers, span[0]), bisect_right(numbers, span[1])))
+
+    def _depths_as(self, path: str) -> list[int] | None:
+        if path not in self._depths:
+            self._depths[path] = depths(path, self._rows)
+        return self._depths[path]
+
+    def _tokens(
+        self, path: str, first: int, enough: int | None, end: int
+    ) -> tuple[list[bytes], dict[int, int]]:
+        """Those of whole lines, and each line's depth by the place of its first token."""
+        tokens: list[bytes] = []
+        starts, nested = {}, self._depths_as(path)
+        for at in range(first, end):
+            if enough is not None and len(tokens) >= enough:
+                break
+            starts[len(tokens)] = nested[at] if nested else 0
+            line = self.lines[at]
+            is_last_item = b"".join(self.lines[at + 1 : at + 2]).startswith((b")", b"]", b"}"))
+            found = re.findall(_TOKEN, line.removesuffix(b",") or line if is_last_item else line)
+            tokens += (token.replace(b"'", b'"') for token in found)
+        return tokens, starts
 
     @cached_property
     def _by_hash(self) -> dict[str, list[int]]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from gitthreads.citations.citation import Citation
+from gitthreads.citations.citation import CHANGING, Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.states import located, with_states
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
-from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.text import one_line
 
 _PLACES_NAMED = 2
@@ -41,9 +41,15 @@ def code_mark(statement: Statement, outdated: Iterable[Citation]) -> str:
         if one.thread_path == statement.path and (one.id in ids or one.entry_id in ids)
     ]
     parts = []
-    for state in ("gone", "changed"):
-        places = list(dict.fromkeys(one.described for one in own if one.state == state))
+    for label in dict.fromkeys(map(_label, own)):
+        alike = [one for one in own if _label(one) == label]
+        places = list(dict.fromkeys(one.described for one in alike))
+        latest = max(alike, key=lambda one: one.changed_at or 0)
         named = ", ".join(one_line(place, 100) for place in places[:_PLACES_NAMED])
         more = f" and {len(places) - _PLACES_NAMED} more" if places[_PLACES_NAMED:] else ""
-        parts += [f"code {state}: {named}{more}"] if places else []
+        parts.append(joined(f"{label}: {named}{more}", latest.cause))
     return f" [{'; '.join(parts)}]" if parts else ""
+
+
+def _label(citation: Citation) -> str:
+    return CHANGING if citation.uncommitted else f"code {citation.state}"

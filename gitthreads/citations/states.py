@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 
 from gitthreads.citations.baselines import UNCOMMITTED, find_baselines
+from gitthreads.citations.causes import find_causes
 from gitthreads.citations.citation import CHANGED, CURRENT, GONE, UNKNOWN, Citation
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.moves import Moves
 from gitthreads.citations.reference import covers, is_folder, on_disk
-from gitthreads.citations.work_tree import folder_fingerprint, is_code_in
 from gitthreads.errors import FileError, GitError
 from gitthreads.git.process import literal
 from gitthreads.git.repository import Repository
@@ -71,6 +72,9 @@ def with_states(locator: Locator, citations: list[Citation]) -> list[Citation]:
     if undecided:
         with suppress(GitError):  # they keep the state that they have
             _judge_by_history(locator, undecided)
+    if outdated := [one for one in citations if one.outdated]:
+        with suppress(GitError):
+            find_causes(locator, outdated)
     # A correction inherits no file that had gone by then.
     return [
         one for one in citations if one.outdated or one.state != GONE or not one.reference.inherited
@@ -92,38 +96,21 @@ def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
         return citation.outdated or bool(citation.origin)
     if citation.origin:  # a document or a commit does not say which code it saw
         return True
-    if is_folder(path) and _is_only_mentioned(citation):
-        _set_state(citation, CURRENT)  # it is not about every line in the folder
+    if is_folder(path) or not reference.lines:
+        _set_state(citation, CURRENT)  # it says where the statement applies, and no more
         return True
     if not reference.fingerprint:
         return False
-    if is_folder(path):
-        same = folder_fingerprint(locator.work_tree.blobs(path)) == reference.fingerprint
-        _set_state(citation, CURRENT if same else CHANGED)
-        return same
-    _compare(citation, locator.work_tree.code(path))
-    return not (citation.outdated and reference.lines)
+    _compare(citation, reference.lines, locator.work_tree.code(path))
+    return not citation.outdated
 
 
-def _is_only_mentioned(citation: Citation) -> bool:
-    """Whether it is in a plain note's text, or in that of an entry whose `--file` says more."""
-    statement = citation.statement
-    return statement.rank > BINDING or (
-        statement.has_file_flag and not citation.reference.fingerprint
-    )
-
-
-def _compare(citation: Citation, code: Code) -> None:
-    lines, fingerprint = citation.reference.lines, citation.reference.fingerprint
-    found = code.find(fingerprint, lines) if lines else None
-    if found or not lines:
-        citation.lines = found
-        is_same = found or code.holds(fingerprint)
-        is_current = is_same and code.is_nested_as(fingerprint, citation.path, found)
-        _set_state(citation, CURRENT if is_current else CHANGED)
-    else:
-        citation.lines = code.guess(fingerprint, lines)
-        _set_state(citation, CHANGED)
+def _compare(citation: Citation, lines: Span, code: Code) -> None:
+    fingerprint = citation.reference.fingerprint
+    found = code.find(fingerprint, lines)
+    citation.lines = found or code.guess(fingerprint, lines)
+    is_current = found and code.is_nested_as(fingerprint, citation.path, found)
+    _set_state(citation, CURRENT if is_current else CHANGED)
 
 
 def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
@@ -143,15 +130,10 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
         with suppress(FileError):
             if was := _judge_file(locator, citation, old):
                 cut.append((citation, old, was))
-    verdicts: dict[tuple[str, str, str, str], str | None] = {}
+    had_folder = cache(partial(_had_folder, locator.git))
     for citation, commit in commits.items():
-        if is_folder(citation.path):
-            name, fingerprint = citation.reference.name, citation.reference.fingerprint
-            key = (commit, name.rstrip("/") + "/", citation.path, fingerprint)
-            if key not in verdicts:
-                verdicts[key] = _folder_state(locator, *key)
-            if state := verdicts[key]:
-                _set_state(citation, state)
+        if is_folder(citation.path):  # only one that has gone comes here
+            citation.outdated = had_folder(commit, citation.reference.name)
     moves = Moves(locator)
     for citation, old, was in cut:
         if moved := moves.find(citation.path, commits[citation], old, was):
@@ -184,36 +166,21 @@ def _judge_file(locator: Locator, citation: Citation, old: Code) -> Span | None:
     was = reference.lines
     if reference.fingerprint:
         was = old.find(reference.fingerprint, was)
-    elif fingerprint := old.with_nesting(citation.path, was):
+    elif was and (fingerprint := old.with_nesting(citation.path, was)):
         citation.reference = reference._replace(fingerprint=fingerprint)
-        _compare(citation, code)
+        _compare(citation, was, code)
     elif old.lines == code.lines:  # the line is blank, or past the end
         _set_state(citation, CURRENT)
     if not was or not citation.outdated:
         return None
     if not code.holds(citation.reference.fingerprint):  # else only their nesting changed
+        if same := old.reformatted(citation.path, was, code):
+            citation.lines = same
+            _set_state(citation, CURRENT)
+            return None
         citation.lines = None if old.was_deleted(was, code) else old.trace(was, code)
     return was
 
 
-def _folder_state(locator: Locator, commit: str, name: str, path: str, cited: str) -> str | None:
-    """None if the commit does not have the folder as it was cited."""
-    rows = locator.git.ask("ls-tree", "-r", "-z", commit, "--", literal(name)).fields
-    listed = (row.partition("\t") for row in rows if row.startswith("100"))
-    old = {file: facts.split()[2] for facts, _, file in listed if is_code_in(name, file)}
-    if not old or cited not in ("", folder_fingerprint(old)):
-        return None
-    if not on_disk(locator.repository, path):
-        return GONE
-    new = locator.work_tree.blobs(path)
-    if len(old) != len(new):
-        return CHANGED
-    kept = set(old.values()) & set(new.values())
-    replaced = locator.git.read_blobs([blob for blob in old.values() if blob not in kept])
-    before = {Code(replaced[b]).with_nesting(file) for file, b in old.items() if b in replaced}
-    try:
-        edited = (file for file, blob in new.items() if blob not in kept)
-        after = {locator.work_tree.code(file).with_nesting(file) for file in edited}
-        return CURRENT if before == after else CHANGED
-    except FileError:
-        return None
+def _had_folder(git: TimedGit, commit: str, name: str) -> bool:
+    return bool(git.ask("ls-tree", commit, "--", literal(name.rstrip("/"))).output)

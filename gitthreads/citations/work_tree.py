@@ -52,6 +52,9 @@ class WorkTree:
         gone = (path for path, status in self._status.items() if "D" in status)
         return {path for path in gone if not os.path.lexists(f"{root}/{path}")}
 
+    def has_deleted(self, path: str) -> bool:
+        return any(covers(path, file) for file in self.deleted)
+
     def leaves_out(self, path: str) -> bool:
         """Whether a path that is not on disk is merely not checked out."""
         return path in self.files or self.has_folder(path) or self.in_empty_submodule(path)

@@ -68,6 +68,6 @@ def test_a_folder_that_is_only_mentioned_changes_when_it_goes(repo, store, threa
     store.append(thread, "This folder is frozen", type="decision", files=["lib"])
     repo.commit_all()
     repo.write("lib/other.py", "x = 2\n")
-    assert [state for _, state in states(repo)] == ["current", "current", "current", "changed"]
+    assert [state for _, state in states(repo)] == ["current"] * 4
     repo.git("rm", "-rfq", "lib")
     assert {state for _, state in states(repo)} == {"gone"}

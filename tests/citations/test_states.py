@@ -165,23 +165,64 @@ def test_the_state_is_right_after_each_step(repo, store, tmp_path, seed):
                 assert flagged.state == file.state or flagged.path != file.path
 
 
-def test_a_whole_file_changes_with_any_edit_but_not_with_its_layout(code, cite):
+def test_no_edit_marks_a_whole_file_and_diff_folds_its_note(code, cite):
     cite("src/a.py")
-    code.write("src/a.py", "\ufeff" + source("a").replace("\n", " \r\n\r\n  "))
-    assert states(code) == [("src/a.py", "current")]
     edit(code, "src/a.py", "a_30", "z")
-    assert states(code) == [("src/a.py", "changed")]
+    assert states(code) == [("src/a.py", "current")]
+    assert "::notice" not in code.run("diff", "--base=HEAD", "--format=github").stdout
+    report = code.run("diff", "--base=HEAD", "--format=markdown").stdout
+    assert report.count("Keep") == 1 and "Keep" in report.partition("<details>")[2]
 
 
-def test_a_folder_follows_a_move_and_notices_an_edit(code, cite):
+CALL = "if a:\n    run(cmd, shell='a b', n=1)\n    done()\nend()\n"
+WRAPPED = CALL.replace(
+    "cmd, shell='a b', n=1", '\n        cmd,\n        shell="a b",\n        n = 1,\n    '
+)
+
+
+@pytest.mark.parametrize(
+    ("new", "state"),
+    [
+        (WRAPPED, "current"),
+        (WRAPPED.replace("a b", "ab"), "changed"),
+        (WRAPPED.replace("    done", "done"), "changed"),
+        (CALL.replace("done()", "done() or 1"), "changed"),
+    ],
+)
+def test_reformatting_is_no_change(code, cite, new, state):
+    code.write("a.py", CALL)
+    cite("a.py:2-3")
+    code.write("a.py", new)
+    assert states(code)[0][1] == state
+
+
+def test_a_mark_names_the_commit_that_did_more_than_format(code, cite, store):
+    code.write("run.py", CALL)
+    cite("run.py:2")
+    code.write("run.py", WRAPPED)
+    code.commit_all()
+    edit(code, "run.py", "n = 1", "n = 2")
+    assert "[you are changing this: run.py:2-6]" in store.resume("topic")
+    code.commit_all()
+    guilty = store.citations()[0].changed_in
+    assert guilty in code.git("rev-parse", "HEAD")
+    for number in range(5):
+        code.write("run.py", code.read("run.py") + f"more({number})\n")
+        code.commit_all()
+    assert f"s ago in {guilty[:7]}]" in store.resume("topic")
+    code.git("rm", "run.py")
+    assert store.citations()[0].uncommitted
+    code.commit_all("Drop it")
+    assert [(one.state, one.subject) for one in store.citations()] == [("gone", "Drop it")]
+
+
+def test_a_folder_follows_a_move_and_no_edit_marks_it(code, cite):
     cite("src/")
     code.git("mv", "src", "lib")
     assert states(code) == [("lib/", "current")]
     code.commit_all()
-    edit(code, "lib/a.py", "a_3", "    a_3")
-    assert states(code) == [("lib/", "current")]
     edit(code, "lib/a.py", "a_3", "z")
-    assert states(code) == [("lib/", "changed")]
+    assert states(code) == [("lib/", "current")]
     code.git("rm", "-rf", "lib")
     assert [state for _, state in states(code)] == ["gone"]
 
@@ -265,7 +306,7 @@ def test_a_sparse_checkout_does_not_make_code_gone(code, cite):
 
 
 def test_out_of_time_only_a_fingerprint_has_a_state(code, store):
-    store.append("topic", "See src/b.py", files=["src/a.py:3"])
+    store.append("topic", "See src/b.py:1", files=["src/a.py:3"])
     locator = Locator(TimedGit(store.repository, seconds=0))
     found = with_states(locator, located(locator, store.statements("topic")))
     assert [(one.path, one.state) for one in found] == [
@@ -285,7 +326,7 @@ def test_before_the_first_commit(tmp_path):
 GUARDED = "def f(a,\n      b):\n    if admin:\n        log()\n        delete_all()\n"
 
 
-@pytest.mark.parametrize("place", ["a.py:3-5", "a.py:5", "a.py"])
+@pytest.mark.parametrize("place", ["a.py:3-5", "a.py:5"])
 def test_indentation_counts_where_it_changes_nesting(code, cite, place):
     code.write("a.py", GUARDED)
     cite(place)
@@ -324,7 +365,9 @@ def test_deleted_lines_are_not_placed_at_their_old_numbers(code, cite):
     cite("src/a.py:3")
     edit(code, "src/a.py", "a_3 = compute(3, 'a')\n", "")
     assert states(code) == [("src/a.py", "changed")]
-    assert "[code changed: src/a.py (was src/a.py:3)]" in code.run("resume", "topic").stdout
+    assert (
+        "[you are changing this: src/a.py (was src/a.py:3)]" in code.run("resume", "topic").stdout
+    )
     assert code.json("diff", "--base=HEAD")["decisions"][0]["changed_line"] == 3
 
 

@@ -178,12 +178,13 @@ def test_briefings_and_recall_mark_an_entry_until_it_is_confirmed(cited, store):
     cited.commit_all()
     cited.write("src/a.py", CHANGED)
     cited.git("rm", "src/b.py")
+    cited.commit_all()
     commands = (["resume", "limits"], ["handoff"], ["recall", "keep limits"])
     for command in commands:
-        assert "Keep the limits [code changed: src/a.py:4-6]" in cited.run(*command).stdout
-    assert store.resume("theirs").count("[code gone: src/b.py]") == 1
+        assert "Keep the limits [code changed: src/a.py:4-6, " in cited.run(*command).stdout
+    assert store.resume("theirs").count("[code gone: src/b.py, ") == 1
     prompt = '{"prompt": "should we keep the limits in src/a.py?"}'
-    assert "[code changed: src/a.py:4-6]" in cited.run("hook", "prompt", stdin=prompt).stdout
+    assert "[code changed: src/a.py:4-6, " in cited.run("hook", "prompt", stdin=prompt).stdout
     store.append("limits", "Holds", confirms=1)
     assert not any("code changed" in cited.run(*command).stdout for command in commands)
 

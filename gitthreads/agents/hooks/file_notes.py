@@ -1,7 +1,7 @@
 """Choosing and wording the notes that the file hook gives."""
 
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
-from gitthreads.citations.citation import Citation
+from gitthreads.citations.citation import CHANGING, Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.reference import covers, is_folder
 from gitthreads.citations.states import by_importance, located, with_states
@@ -116,4 +116,6 @@ def _head(note: Citation) -> str:
     place = " ".join(note.applies_to) or note.place
     place = one_line(place if len(place) <= 100 else "…" + place[-99:])
     state = "" if note.applies_to else _STATES.get(note.state, "")
+    if note.uncommitted or note.cause:
+        state = f", {CHANGING}" if note.uncommitted else f", code {note.state.upper()} {note.cause}"
     return f"- {one_line(note.kind, 20)} on {place} ({note.source}{state}): "

@@ -34,8 +34,14 @@ class CodeChange:
     path: str
     line: int | None
 
+    @property
+    def nearby(self) -> bool:
+        """The note applies to a file that the branch edits, and cites none of its lines."""
+        return not self.citation.reference.lines and self.citation.state != GONE
+
     def to_json(self) -> dict[str, object]:
-        return {**self.citation.to_json(), "changed_path": self.path, "changed_line": self.line}
+        place = {"changed_path": self.path, "changed_line": self.line, "nearby": self.nearby}
+        return {**self.citation.to_json(), **place}
 
 
 def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
@@ -59,7 +65,8 @@ def changed_code(repository: Repository, base: str | None) -> list[CodeChange]:
     cited = {one.path for one in candidates if not is_folder(one.path) and one.path in changes}
     names_in_git = (blob for path in cited for blob in changes[path] if blob)
     blobs = read_objects(repository, (blob for blob in names_in_git if blob != IN_WORK_TREE))
-    suspects = [one for one in with_states(locator, candidates) if one.state != CURRENT]
+    judged = with_states(locator, candidates)
+    suspects = [one for one in judged if one.state != CURRENT or not one.reference.lines]
     versions = {
         path: [Code(blobs[blob]) if blob in blobs else None for blob in changes[path]]
         for path in {one.path for one in suspects} & cited
@@ -102,16 +109,16 @@ def _in_file(
     path, lines = citation.path, citation.lines
     if citation.state == GONE:
         return CodeChange(citation, path, None)
+    cited, fingerprint = citation.reference.lines, citation.reference.fingerprint
+    if not cited:
+        return CodeChange(citation, path, None) if old else None
     if old is None:  # the branch added the file, cited it, and then changed it
         return CodeChange(citation, path, lines[0] if lines else 1) if citation.outdated else None
     try:
         new = new or locator.work_tree.code(path)
     except FileError:
         return None
-    cited, fingerprint = citation.reference.lines, citation.reference.fingerprint
-    if not cited:
-        is_changed = old.lines != new.lines or old.nesting(path) != new.nesting(path)
-    elif was := old.find(fingerprint or old.fingerprint(cited), cited):
+    if was := old.find(fingerprint or old.fingerprint(cited), cited):
         own = old.with_nesting(path, was)
         now = new.find(own, was)
         is_lost = citation.state == CHANGED and not new.holds(fingerprint)

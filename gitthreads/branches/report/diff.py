@@ -33,6 +33,7 @@ from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.text import one_line, plural, visible
 
 _HITS_SHOWN = 10
+_NEARBY = "Notes that apply to the files it edits"
 _UNCHECKED = "cited code was not checked"
 
 
@@ -267,14 +268,19 @@ def _thread(old: Thread | None, new: Thread | None) -> ThreadDiff:
 
 
 def diff_layout(diff: BranchDiff) -> ReportLayout:
+    changed = [one for one in diff.decisions if not one.nearby]
+    decided = {(one.citation.thread, one.citation.content) for one in changed}
+    nearby = {
+        key: _decision_item(one)._replace(level=None)
+        for one in diff.decisions
+        if (key := (one.citation.thread, one.citation.content)) not in decided
+    }
     groups = {
         "Unreadable": [
             ReportItem("left out", one.path, one.cause, [], "error", one.path, one.line)
             for one in diff.problems
         ],
-        "This branch changes the code behind these decisions": list(
-            map(_decision_item, diff.decisions)
-        ),
+        "This branch changes the code behind these decisions": list(map(_decision_item, changed)),
         "This branch puts back what was reverted": list(map(_redone_item, diff.redone)),
         "Rules": [
             *(_rule_item(rule, diff.ledger_path) for rule in diff.rules),
@@ -283,8 +289,8 @@ def diff_layout(diff: BranchDiff) -> ReportLayout:
         "Exceptions to rules": list(map(_exception_item, diff.exceptions)),
         "Predicates": list(map(_predicate_item, diff.predicates)),
         "Threads": list(map(_thread_item, diff.threads)),
+        _NEARBY: list(nearby.values()),
     }
-    decided = {(one.citation.thread, one.citation.content) for one in diff.decisions}
     counts = [
         (len(diff.rules) + len(diff.constraints), "rule", "changed"),
         (len(diff.exceptions), "exception", "added"),
@@ -300,7 +306,7 @@ def diff_layout(diff: BranchDiff) -> ReportLayout:
     summary = (
         f"Since {diff.base.described()}: {counted or 'no change to rules, predicates or threads'}."
     )
-    return ReportLayout(summary, groups)
+    return ReportLayout(summary, groups, folded=_NEARBY)
 
 
 def _decision_item(change: CodeChange) -> ReportItem:

@@ -30,6 +30,7 @@ class ReportItem(NamedTuple):
 class ReportLayout(NamedTuple):
     summary: str
     groups: dict[str, list[ReportItem]]
+    folded: str = ""  # the group that markdown shows only on a click
 
 
 def as_text(layout: ReportLayout) -> str:
@@ -45,7 +46,9 @@ def as_text(layout: ReportLayout) -> str:
 def as_markdown(layout: ReportLayout) -> str:
     lines = [f"**{escape_markdown(layout.summary)}**"]
     for title, items in layout.groups.items():
-        lines += ["", f"### {title}", ""] if items else []
+        is_folded = bool(items) and title == layout.folded
+        heading = f"<details><summary>{title} ({len(items)})</summary>"
+        lines += ["", heading if is_folded else f"### {title}", ""] if items else []
         for item in items:
             verb = f"**{item.verb}** " if item.verb else ""
             lines.append(
@@ -61,6 +64,7 @@ def as_markdown(layout: ReportLayout) -> str:
                     lines += [lead.rstrip(), *(f"    {line}" for line in block)]
                 else:
                     lines.append(lead + escape_markdown(text))
+        lines += ["", "</details>"] * is_folded
     return "\n".join([*lines, ""])
 
 

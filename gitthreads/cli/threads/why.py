@@ -1,6 +1,6 @@
 """The `why` command."""
 
-from gitthreads.citations.citation import UNKNOWN, Citation
+from gitthreads.citations.citation import CHANGING, UNKNOWN, Citation
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
@@ -28,7 +28,9 @@ def _why(arguments: Arguments) -> int:
         remark(one_line(f"Nothing is recorded about {', '.join(arguments.paths)}.{absent}"))
     else:
         _print(_items(known))
-        if outdated := next((note for note in known.notes if note.outdated), None):
+        if outdated := next(
+            (note for note in known.notes if note.outdated and not note.uncommitted), None
+        ):
             command = f"gitthreads append {shell_word(outdated.thread)} TEXT"
             name = outdated.entry or outdated.id
             flags = f"--confirms {name}` if it still holds, or `--corrects {name}"
@@ -60,6 +62,8 @@ def _items(known: Why) -> list[tuple[str, str, list[tuple[str, str]], str]]:
 def _state(note: Citation) -> str:
     if note.applies_to:
         return "scope"
+    if note.uncommitted or note.cause:
+        return CHANGING if note.uncommitted else f"{note.state} {note.cause}"
     return "" if note.origin and note.state == UNKNOWN else note.state
 
 
@@ -82,5 +86,10 @@ def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:
         screen.print(Padding(Text(text), (0, 0, 0, 2), expand=False))
         for place, state in places:
             screen.print(
-                Text.assemble("  ", (place, "dim"), " ", (state, _STATE_STYLES.get(state, "dim")))
+                Text.assemble(
+                    "  ",
+                    (place, "dim"),
+                    " ",
+                    (state, _STATE_STYLES.get(state.partition(" ")[0], "dim")),
+                )
             )

@@ -103,7 +103,7 @@ def test_a_rename_is_followed_and_a_change_is_said(cited, store):
     cited.git("mv", "src/a.py", "src/c.py")
     cited.write("src/c.py", SOURCE.replace("limit_4", "other"))
     text = told(cited, "src/c.py")
-    assert "code CHANGED since): Keep the limits" in text and "current): Mind a.py:9" in text
+    assert "you are changing this): Keep the limits" in text and "current): Mind a.py:9" in text
 
 
 def test_a_file_in_another_worktree(cited, tmp_path):
@@ -112,10 +112,10 @@ def test_a_file_in_another_worktree(cited, tmp_path):
 
 
 def test_slow_history_gives_the_note_without_its_state(cited, store):
-    store.append("limits", "Mind src/b.py")
+    store.append("limits", "Mind src/b.py:1")
     cited.commit_all()
     text = told(cited, "src/b.py", env=git_that(cited, "exec sleep 600"))
-    assert text.endswith(f"{store.get('limits').updated}): Mind src/b.py")
+    assert text.endswith(f"{store.get('limits').updated}): Mind src/b.py:1")
 
 
 def test_with_nothing_to_say_it_starts_no_process_and_loads_no_model(cited, store):
