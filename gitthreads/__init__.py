@@ -8,6 +8,7 @@ __version__ = "0.2.1"
 
 if TYPE_CHECKING:
     from gitthreads.api import Store as Store
+    from gitthreads.audit.queue import Audit as Audit
     from gitthreads.branches.fold import Folded as Folded
     from gitthreads.branches.reconcile.run import Reconciliation as Reconciliation
     from gitthreads.branches.redact.run import Redacted as Redacted
@@ -72,6 +73,7 @@ else:
         __name__,
         {
             "api": "Store",
+            "audit.queue": "Audit",
             "branches.fold": "Folded",
             "branches.reconcile.run": "Reconciliation",
             "branches.redact.run": "Redacted",

@@ -5,6 +5,8 @@ Most are the very functions that the commands call. A command imports only its o
 
 import os
 
+from gitthreads.audit.queue import audit
+from gitthreads.audit.settling import settle
 from gitthreads.branches.fold import fold
 from gitthreads.branches.reconcile.run import Reconciliation, reconcile
 from gitthreads.branches.redact.run import redact
@@ -51,6 +53,8 @@ class Store(ThreadStore):
     recall = recall
     why = why
     citations = list_citations
+    audit = audit
+    settle = settle
     rules = list_rules
     lint = lint
     try_rules = try_rules

@@ -36,8 +36,6 @@ class Citing:
 
     def _renewed(self, statement: Statement) -> list[Reference]:
         own = located(self._locator, [statement._replace(state="standing")])
-        if not own and not self._given:
-            self._notify(f"{statement.name} cites no code; name some with --file")
         replaced = {reference.name for reference in self._given}
         kept = []
         for citation in with_states(self._locator, own):

@@ -12,6 +12,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "search": ("threads.search", "find threads by their words, resolved ones too"),
         "recall": ("threads.recall", "answer a question from what the threads say"),
         "why": ("threads.why", "say what is known about a file, a folder or a line"),
+        "audit": ("threads.audit", "go through what may no longer be true"),
         "log": ("threads.log", "print entries from all threads, newest first"),
         "browse": ("threads.browse", "see threads, decisions and rules in a browser"),
         "edit": ("threads.edit", "change a thread's title or tags"),

@@ -19,7 +19,7 @@ HISTORY = "history"
 
 _RANKS = {"constraint": 0, "rule": 0, "decision": 1, "verdict": 1, "dead-end": 2}
 _RANKS |= {"resolution": 4, "finding": 5, "next": 6, "question": 7}
-_BOOKKEEPING = {"edited", "duplicate", "confirms", "retires"}
+_BOOKKEEPING = {"edited", "duplicate", "confirms", "retires", "kept"}
 _SETTLED_AS = {
     "corrected": "corrected by",
     "done": "done in",

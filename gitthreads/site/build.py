@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 
+from gitthreads.audit.queue import find_items
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.states import citations_of
 from gitthreads.errors import FileError, UsageError
@@ -128,6 +129,8 @@ def _render(
         yield name, files("gitthreads.site").joinpath(name).read_text("utf-8")
     facts = {
         "overview": FirstPage(pages, decisions),
+        "queue": find_items(store.index()).items,
+        "addresses": {page.thread.path: page.address for page in pages},
         "threads": thread_list,
         "decisions": decision_list,
         "ledger": ledger,

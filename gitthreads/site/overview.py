@@ -21,7 +21,6 @@ class FirstPage:
         self.waiting = [page for page, wait in waits if not (wait.overdue or wait.problem)]
         self.disagreements = [(page, one) for page in pages for one in page.brief.disagreements]
         current = [one for one in decisions if not one.statement.superseded_by]
-        self.outdated = [one for one in current if one.outdated]
         self.decided = [one for one in current if one.statement.kind != "dead-end"]
         self.decided_this_week = sum(
             times.days_since(one.statement.date) < 7 for one in self.decided if one.statement.date

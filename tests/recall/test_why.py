@@ -93,11 +93,11 @@ def test_confirming_moves_the_baseline_even_in_a_resolved_thread(cited, store):
     store.close("limits", "Done")
     cited.commit_all()
     cited.write("src/a.py", CHANGED)
-    assert "2 entries cite code that has changed" in cited.run("doctor", status=None).stdout
+    assert "2 recorded items may be out of date" in cited.run("doctor", status=None).stdout
     assert "cites src/a.py:4-6" in cited.run("append", "limits", "Holds", "--confirms", 1).stdout
     store.append("limits", "Holds", confirms=2)
     assert [state for _, state in notes(cited, "src/a.py")] == ["current", "current"]
-    assert "cite code" not in cited.run("doctor", status=None).stdout
+    assert "out of date" not in cited.run("doctor", status=None).stdout
     assert not store.get("limits").active
     cited.write("src/a.py", SOURCE)
     assert [state for _, state in notes(cited, "src/a.py")] == ["changed", "changed"]

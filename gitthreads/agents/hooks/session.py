@@ -5,6 +5,7 @@ from collections.abc import Callable
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.agents.hooks.framing import framed
+from gitthreads.audit.count import queue_line
 from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
 from gitthreads.store.scan import thread_paths
@@ -30,6 +31,8 @@ def session_context(
     surface = Surface(ThreadStore(repository))
     notes = [f"Bad setting: {one_line(str(each), 150)}" for each in team_mistakes(repository)[:2]]
     quoted = "\n".join(filter(None, [surface.unlabelled, *notes, also_quoted]))
+    if advice != _TO_SUBAGENT:
+        advice = "\n".join(filter(None, [queue_line(repository), advice]))
     rules, given = surface.rules.within(
         lambda text: fits(framed(quoted, rules=text, advice=advice))
     )

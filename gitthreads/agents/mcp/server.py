@@ -36,6 +36,7 @@ _ADDS: Tools = [
     writing.open_thread,
     writing.append_entry,
     writing.retire_entries,
+    writing.audit,
     writing.close_thread,
     writing.reopen_thread,
     ledger.record_finding,

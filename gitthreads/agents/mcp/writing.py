@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gitthreads.agents.mcp.call import Call, Paths, Ref, Reply
+from gitthreads.agents.mcp.call import Call, Limit, Paths, Ref, Reply
+from gitthreads.audit import settling
 from gitthreads.knowledge.standing import as_it_stands, last_statement
 from gitthreads.model import Thread
 from gitthreads.recall.reminders import same_topic
@@ -30,7 +31,7 @@ def open_thread(
 def append_entry(
     call: Call,
     ref: Ref,
-    text: Annotated[str, Field(description="Optional with `done`")] = "",
+    text: Annotated[str, Field(description="Optional with `done` or `confirms`")] = "",
     type: Annotated[
         EntryType | None, Field(description="Default: note, or the kind that it corrects")
     ] = None,
@@ -82,6 +83,20 @@ def append_entry(
         return thread
 
     return call.write(write) | call.reply(answered)
+
+
+def audit(
+    call: Call,
+    keep: Annotated[Paths, Field(description="Ids of items that you checked, and that hold")] = (),
+    limit: Limit = 20,
+) -> Reply:
+    """List what may no longer be true, most urgent first, with evidence. Check each against the
+    code. Then keep it, or use append_entry (`corrects`, `done`), retire_entries or close_thread."""
+    if keep:
+        settling.keep(call.store, *keep)
+    queue = call.store.audit()
+    items = [item.to_json() for item in queue.items[:limit]]
+    return call.reply({"items": items, "omitted": len(queue.items[limit:])}, queue.problems)
 
 
 def retire_entries(

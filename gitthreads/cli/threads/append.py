@@ -23,7 +23,10 @@ _NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `
 def declare_append(parser: Parser) -> None:
     add_ref(parser)
     parser.add_argument(
-        "text", metavar="TEXT", nargs="?", help="- reads standard input; optional with --done"
+        "text",
+        metavar="TEXT",
+        nargs="?",
+        help="- reads standard input; optional with --done or --confirms",
     )
     parser.add_argument(
         "--type",
@@ -69,7 +72,7 @@ def declare_retire(parser: Parser) -> None:
 
 
 def _append(arguments: Arguments) -> int:
-    if arguments.text is None and arguments.done is None:
+    if (arguments.text, arguments.done, arguments.confirms) == (None, None, None):
         raise UsageError("the following arguments are required: TEXT", hint=_NO_TEXT)
     store, text = open_store(), read_text(arguments.text or "")
     answered = None

@@ -28,13 +28,10 @@ def _why(arguments: Arguments) -> int:
         remark(one_line(f"Nothing is recorded about {', '.join(arguments.paths)}.{absent}"))
     else:
         _print(_items(known))
-        if outdated := next(
-            (note for note in known.notes if note.outdated and not note.uncommitted), None
-        ):
-            command = f"gitthreads append {shell_word(outdated.thread)} TEXT"
-            name = outdated.entry or outdated.id
-            flags = f"--confirms {name}` if it still holds, or `--corrects {name}"
-            remark(f"the code has moved on: run `{command} {flags}`", "hint")
+        if outdated := next((n for n in known.notes if n.outdated and not n.uncommitted), None):
+            command = f"gitthreads append {shell_word(outdated.thread)}"
+            keep = f"`{command} --confirms {outdated.entry or outdated.id}` if it still holds"
+            remark(f"the code has moved on: run {keep}, or `gitthreads audit`", "hint")
     return report_problems(known.problems) or (0 if known else 1)
 
 

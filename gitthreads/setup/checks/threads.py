@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from gitthreads.citations.states import by_importance
+from gitthreads.audit.count import counted
+from gitthreads.audit.queue import find_items
 from gitthreads.formats.references import reference_key
 from gitthreads.git.repository import Repository, confined
 from gitthreads.knowledge.standing import statements_of
-from gitthreads.knowledge.statement import BINDING
-from gitthreads.recall.why import list_citations
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.config_lines import append_lines
@@ -22,8 +21,6 @@ from gitthreads.store.reading import load
 from gitthreads.store.sparse import hidden_threads
 from gitthreads.text import composed, one_line, plural, shell_word
 from gitthreads.threads.write.index_json import regenerate_index, write_indexes
-
-_NAMED = 3
 
 
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:
@@ -144,25 +141,7 @@ def _restore(repository: Repository, path: str) -> None:
 
 
 def citations(snapshot: Snapshot) -> Iterator[Finding]:
-    """A path in a resolved thread's notes is history, and text typed by hand has no entry."""
-    citations = [
-        one
-        for one in list_citations(snapshot.store)
-        if one.outdated and one.entry
-        if not one.statement.in_closed_thread or one.statement.rank <= BINDING
-    ]
-    entries = list({(one.thread, one.entry): one for one in by_importance(citations, [])}.values())
-    if not entries:
-        return
-    named = ", ".join(
-        f"{one_line(one.thread)} entry {one.entry} ({one_line(one.place, 100)})"
-        for one in entries[:_NAMED]
-    )
-    count = plural(len(entries), "entry cites", "entries cite")
-    cause = f"{count} code that has changed or gone: {named}{', …' * (len(entries) > _NAMED)}"
-    command = f"gitthreads append {shell_word(entries[0].thread)} TEXT"
-    hint = (
-        f"read them with `gitthreads why .`, then run `{command} --confirms {entries[0].entry}` "
-        "for one that still holds, or use --corrects"
-    )
-    yield Finding("citations", "warning", cause, hint)
+    if items := find_items(snapshot.store.index()).items:
+        kinds = ", ".join(f"{kind}: {n}" for kind, n in Counter(one.kind for one in items).items())
+        cause = f"{counted(len(items))} ({kinds})"
+        yield Finding("citations", "warning", cause, "run `gitthreads audit`")

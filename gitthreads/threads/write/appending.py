@@ -15,6 +15,7 @@ from gitthreads.secrets import mask
 from gitthreads.store.own_rules import note_as_own
 from gitthreads.text import first_line
 from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.repeats import remark_on_repeat
 from gitthreads.threads.write.targets import Targets, ids_of
 from gitthreads.threads.write.validation import clean_tags, clean_text
 from gitthreads.threads.write.writer import append_edit, writer_for
@@ -71,7 +72,7 @@ def append_entry(
     if len(to_confirm) > 1 and (files or to_finish or answers is not None):
         cause = "--file, --done and --answers cannot go with more than one --confirms"
         raise UsageError(cause, hint="confirm them one at a time")
-    content = clean_text(text, "the entry", required=not to_finish)
+    content = clean_text(text, "the entry", required=not (to_finish or to_confirm))
     terms = given_terms(applies_to, forbid, forbid_command, no_edit, requires)
     if terms and to_confirm:
         hint = "use --corrects to give an entry a new scope or check"
@@ -98,7 +99,7 @@ def append_entry(
             said, links["done"] = content or f"Done: {finished}", " ".join(steps)
         if to_confirm:  # all are checked before the first is written
             confirmed = [targets.to_confirm(name) for name in to_confirm][turn]
-            links["confirms"] = confirmed.id
+            said, links["confirms"] = said or "Still holds.", confirmed.id
         if terms:
             _check_terms(terms, kind, corrected)
             links |= terms.to_attributes()
@@ -113,6 +114,8 @@ def append_entry(
         threads = writer.change([ref], partial(plan, turn))
     if kinds[-1] in CHECKED_KINDS:
         note_as_own(store.repository, [last_statement(threads[0])])
+    if not (to_correct or to_finish or to_confirm or attributes or answers):
+        remark_on_repeat(store, threads[0])
     writer.finish(f"add a {kinds[-1].replace('next', 'next step')} to", threads)
     return threads[0]
 

@@ -1,0 +1,108 @@
+"""Two decisions or constraints on one subject, whose writers had not seen each other's."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import combinations
+
+from gitthreads.audit.item import Item
+from gitthreads.audit.memory import Memory
+from gitthreads.citations.baselines import UNCOMMITTED, find_baselines
+from gitthreads.citations.reference import is_folder
+from gitthreads.knowledge.statement import Span, Statement
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
+from gitthreads.store.reading import load
+from gitthreads.text import first_line, one_line
+from gitthreads.times import instant
+
+# What more statements than this share is no subject.
+_COMMON = 12
+_PLAIN = STOP_WORDS | {*EVERYDAY_WORDS, "always", "everywhere", "must"}
+# Such as `shell=True`, `--no-cache`, `retry_limit` or `os.fork()`.
+_CODE = r"(?<![\w./-])(?:--\w[\w-]+|[\w.]+=\w+|[\w.]+\(\)|[a-zA-Z]\w*_\w+(?![\w/]|\.\w))"
+
+
+def find(memory: Memory) -> Iterator[Item]:
+    said = [one for one in memory.live if one.kind in ("decision", "constraint")]
+    if not (pairs := _on_one_subject(memory, said)):
+        return
+    places = sorted({at for pair in pairs for at in pair})
+    written = cache(partial(_timestamps, memory))
+    times, marked = {}, []
+    for at in places:  # whoever confirms one has seen what was there by then
+        last = memory.last_word_on(said[at])
+        times[at] = written(last.path).get(last.entry, "")
+        start = first_line(last.markdown or last.text)
+        marked.append(last._replace(cited_with=(times[at], start)))
+    baselines = zip(places, find_baselines(memory.locator.history, marked), strict=True)
+    commits = {at: commit for at, commit in baselines if commit and commit != UNCOMMITTED}
+    ancestry = _Ancestry(memory, set(commits.values()))
+
+    def saw(later: int, earlier: int) -> bool:
+        # A squash or a rebase puts one after the other, but only once both were written.
+        is_after = ancestry.reaches(commits[later], commits[earlier])
+        is_too_soon = times[later] and instant(times[later]) < ancestry.times[commits[earlier]]
+        return is_after and not is_too_soon
+
+    for (one, other), subject in pairs.items():
+        if one not in commits or other not in commits or commits[one] == commits[other]:
+            continue
+        if not (saw(one, other) or saw(other, one)):
+            summary = f"two branches each decided on {one_line(subject, 80)}; do both hold?"
+            evidence = [f"they came in {commits[one][:7]} and {commits[other][:7]}"]
+            yield Item("conflict", [said[one], said[other]], summary, evidence)
+
+
+def _on_one_subject(memory: Memory, said: list[Statement]) -> dict[tuple[int, int], str]:
+    """The subject of each pair, by their places in the list."""
+    words = [set(re.findall(r"[^\W\d_]{3,}", one.words)) - _PLAIN for one in said]
+    places = {(one.path, one.id): at for at, one in enumerate(said)}
+    files: dict[str, list[tuple[Span, int]]] = {}
+    having: dict[str, list[int]] = {}
+    for cited in memory.citations:
+        at = places.get((cited.thread_path, cited.id))
+        if at is not None and not is_folder(cited.path):
+            files.setdefault(cited.path, []).append((cited.lines or (0, 0), at))
+    for at, statement in enumerate(said):
+        for term in sorted({*re.findall(_CODE, statement.text), *words[at]}):
+            having.setdefault(term, []).append(at)
+    found = {}
+    for term, own in having.items():
+        for one, other in combinations(own, 2) if len(own) <= _COMMON else ():
+            shared = words[one] & words[other]
+            if not term.isalpha():
+                found[one, other] = term
+            elif len(shared) >= max(2, len(words[one] | words[other]) / 2):
+                found.setdefault((one, other), " ".join(sorted(shared)))
+    for path, spans in files.items():
+        spans.sort()
+        for start, ((_, last), one) in enumerate(spans, 1):
+            for (first, _), other in spans[start : start + _COMMON]:
+                # A whole file holds many subjects.
+                if first <= last if last else words[one] & words[other]:
+                    found.setdefault((min(one, other), max(one, other)), path)
+    return {(a, b): subject for (a, b), subject in found.items() if said[a].words != said[b].words}
+
+
+def _timestamps(memory: Memory, path: str) -> dict[int | None, str]:
+    memory.git.check_time()
+    document = load(memory.repository, path)
+    return {one.number: one.timestamp or "" for one in document.thread.entries} if document else {}
+
+
+class _Ancestry:
+    """Which of some commits come after which, from one walk."""
+
+    def __init__(self, memory: Memory, commits: set[str]) -> None:
+        self._bits = {commit: 1 << at for at, commit in enumerate(commits)}
+        self._reached: dict[str, int] = {}
+        self.times: dict[str, int] = {}
+        order = ("--topo-order", "--reverse", "--parents", "--timestamp")
+        rows = memory.git.ask("rev-list", *order, "HEAD", "--").text if len(commits) > 1 else ""
+        for time, commit, *parents in map(str.split, rows.splitlines()):
+            self.times[commit], self._reached[commit] = int(time), self._bits.get(commit, 0)
+            for parent in parents:
+                self._reached[commit] |= self._reached.get(parent, 0)
+
+    def reaches(self, commit: str, older: str) -> bool:
+        return bool(self._reached[commit] & self._bits[older])

@@ -1,0 +1,55 @@
+"""The length of the queue, remembered so that a session starts without looking again."""
+
+import os
+import time
+from contextlib import suppress
+
+from gitthreads.git.history_key import head_key
+from gitthreads.git.repository import Repository
+from gitthreads.index.index import Index
+from gitthreads.index.memos import read_memo, write_memo
+from gitthreads.sources import threads
+from gitthreads.text import plural
+
+_MEMO = "audit count"
+_SECONDS = 0.4
+
+
+def queue_line(repository: Repository) -> str:
+    """Empty if nothing is known to be in the queue."""
+    index = Index(repository, threads, update=False)
+    if not index.database.is_saved:
+        return ""
+    if (saved := read_memo(repository, _MEMO, _key(index))) is None:
+        from gitthreads.audit.queue import find_items  # as slow as the rest of the hook
+
+        queue = find_items(Index(repository, threads), _SECONDS)
+        saved = len(queue.items), not queue.unchecked
+    count, is_complete = saved
+    line = f"{'' if is_complete else 'At least '}{counted(count)}: `gitthreads audit` lists them."
+    return line if count else ""
+
+
+def counted(count: int) -> str:
+    return f"{plural(count, 'recorded item')} may be out of date"
+
+
+def remember_count(repository: Repository, count: int, is_complete: bool) -> None:
+    index = Index(repository, threads, update=False)
+    if index.database.is_saved:
+        write_memo(repository, _MEMO, _key(index), (count, is_complete))
+
+
+def kept_file(repository: Repository) -> str:
+    """The ids of kept items that no thread could record."""
+    return f"{repository.shared_state_dir}/audit-kept"
+
+
+def _key(index: Index) -> list[object]:
+    repository = index.repository
+    cited = index.rows("SELECT DISTINCT name FROM citations WHERE fingerprint != ''")
+    edited = 0
+    for location in (kept_file(repository), *(f"{repository.root}/{name}" for (name,) in cited)):
+        with suppress(OSError, ValueError):
+            edited += os.stat(location).st_mtime_ns
+    return [index.generation, head_key(repository), time.strftime("%F"), edited]

@@ -1,0 +1,62 @@
+"""`Memory`: what every kind of item is looked for in, read once."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from gitthreads.citations.citation import Citation
+from gitthreads.citations.locator import Locator
+from gitthreads.citations.states import located, with_states
+from gitthreads.git.timed import TimedGit
+from gitthreads.index.index import Index
+from gitthreads.knowledge.statement import BINDING, Statement
+from gitthreads.sources import threads
+from gitthreads.store.dates import Dates
+
+
+class Memory:
+    """Its properties raise GitError once `seconds` have passed."""
+
+    def __init__(self, index: Index, seconds: float | None) -> None:
+        self.index = index
+        self.repository = index.repository
+        self.git = TimedGit(self.repository, seconds)
+        self.locator = Locator(self.git)
+        self.dates = Dates(self.repository, seconds)
+
+    @cached_property
+    def said(self) -> list[Statement]:
+        """All that the threads say."""
+        return list(self._read())
+
+    @cached_property
+    def live(self) -> list[Statement]:
+        """What readers are still given. A plain note in a resolved thread is history."""
+        return self.dates.fill_in(
+            one
+            for one in self.said
+            if one.stands and not (one.superseded_by or one.is_bookkeeping)
+            if not one.in_closed_thread or one.rank <= BINDING
+        )
+
+    @cached_property
+    def citations(self) -> list[Citation]:
+        return with_states(self.locator, located(self.locator, self.live))
+
+    def last_word_on(self, statement: Statement) -> Statement:
+        """Its latest confirmation, or else itself."""
+        return self._confirmations.get((statement.path, statement.id), statement)
+
+    @cached_property
+    def _confirmations(self) -> dict[tuple[str, str], Statement]:
+        return {
+            (one.path, name): one
+            for one in self.said
+            if one.stands
+            for name in one.attributes.get("confirms", "").split()
+        }
+
+    def _read(self) -> Iterator[Statement]:
+        paths = sorted(self.index.paths(threads))
+        for start in range(0, len(paths), 200):
+            self.git.check_time()
+            yield from self.index.statements(paths[start : start + 200])

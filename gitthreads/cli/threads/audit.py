@@ -1,0 +1,126 @@
+"""The `audit` command."""
+
+import os
+import sys
+import termios
+import tty
+
+from gitthreads.audit.count import counted
+from gitthreads.audit.item import DONE, KEEP, RETIRE, RETIRE_FIRST, RETIRE_SECOND, REWORD, Item
+from gitthreads.audit.queue import audit
+from gitthreads.audit.settling import keep, settle
+from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.parser import Arguments, Parser
+from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_result
+from gitthreads.errors import CommitError, GitthreadsError
+from gitthreads.text import plural, printable
+from gitthreads.threads.store import ThreadStore
+
+_KEYS = {KEEP: "k", REWORD: "w", RETIRE: "r", RETIRE_FIRST: "1", RETIRE_SECOND: "2", DONE: "d"}
+_SKIP, _QUIT = "skip", "quit"
+_DIFF_STYLES = {"+": "green", "-": "red"}
+_NOTHING = "Nothing looks out of date."
+
+
+def declare(parser: Parser) -> None:
+    about = "say that the item with this id is fine as it is; may be repeated"
+    parser.add_argument("--keep", action="append", metavar="ID", help=about)
+    parser.runs(_audit, "audit", "audit --json")
+
+
+def _audit(arguments: Arguments) -> int:
+    store = open_store()
+    if arguments.keep:
+        keep(store, *arguments.keep)
+        say_result(arguments.json, {"kept": arguments.keep}, f"kept {', '.join(arguments.keep)}")
+        return 0
+    queue = audit(store)
+    left = len(queue.items)
+    if left and not arguments.json and on_terminal() and on_terminal(sys.stdin):
+        left = _walk(store, queue.items)
+    else:
+        summary = f"{counted(left)}." if left else _NOTHING * (not queue.unchecked)
+        say_result(
+            arguments.json, queue.to_json(), "\n\n".join([*map(_listed, queue.items), summary])
+        )
+    return report_problems(queue.problems) or int(bool(left or queue.unchecked))
+
+
+def _listed(item: Item) -> str:
+    lines = [f"{source}: {text}" for source, text in item.quotes()]
+    lines += [f"  {line}" for line in item.evidence]
+    lines += [f"{action}: {command}" for action, command in item.commands.items()]
+    return "\n  ".join([f"{item.kind}: {item.summary}", *lines])
+
+
+def _walk(store: ThreadStore, items: list[Item]) -> int:
+    """How many are left."""
+    withdrawn: set[tuple[str, str]] = set()
+    left = len(items)
+    for number, item in enumerate(items, 1):
+        names = [(one.path, one.id) for one in item.statements]
+        if withdrawn.intersection(names):
+            left -= 1
+            continue
+        _show(item, f"{number}/{len(items)}")
+        if (action := _settle_by_key(store, item)) == _QUIT:
+            break
+        left -= action != _SKIP
+        if action not in (KEEP, _SKIP):
+            withdrawn.add(names[0 if action == RETIRE_FIRST else -1])
+    say(f"\n{plural(len(items) - left, 'item')} settled, {left} left.")
+    return left
+
+
+def _show(item: Item, position: str) -> None:
+    from rich.padding import Padding
+    from rich.text import Text
+
+    screen = console()
+    screen.print(Text.assemble("\n", (position, "dim"), " ", (item.summary, "bold yellow")))
+    for number, (source, text) in enumerate(item.quotes(), 1):
+        lead = f"{number}. " if item.statements[1:] else ""
+        quote = Text.assemble((lead + text, "bold"), "\n", (source, "dim"))
+        screen.print(Padding(quote, (0, 0, 0, 2), expand=False))
+    for line in item.evidence:
+        shown = Text(f"  {printable(line)}", _DIFF_STYLES.get(line[:1], ""))
+        screen.print(shown, no_wrap=line[:1] in _DIFF_STYLES, overflow="ellipsis")
+
+
+def _settle_by_key(store: ThreadStore, item: Item) -> str:
+    actions = {_KEYS[action]: action for action in item.commands} | {"s": _SKIP, "q": _QUIT}
+    menu = "  ".join(f"[{key}] {action.replace('-', ' ')}" for key, action in actions.items())
+    while True:
+        action = actions[_read_key(menu, list(actions))]
+        say(f"→ {action.replace('-', ' ')}")
+        if action in (_SKIP, _QUIT):
+            return action
+        try:
+            text = ""
+            if action == REWORD:
+                say("Type the new text, or nothing to go back:")
+                text = input()
+            if text.strip() or action != REWORD:
+                settle(store, item, action, text)
+                return action
+        except EOFError:
+            return _QUIT
+        except GitthreadsError as error:
+            print_error(error)
+            if isinstance(error, CommitError):  # it is written
+                return action
+
+
+def _read_key(menu: str, keys: list[str]) -> str:
+    """One of the keys. The end of input is `q`, and an arrow's sequence is none."""
+    descriptor = sys.stdin.fileno()
+    before = termios.tcgetattr(descriptor)
+    try:
+        tty.setcbreak(descriptor)
+        console().print(menu, style="cyan")
+        while (key := os.read(descriptor, 32).decode("latin-1")) not in ("", "\x04"):
+            if key in keys:
+                return key
+        return "q"
+    finally:
+        termios.tcsetattr(descriptor, termios.TCSADRAIN, before)
