@@ -34,12 +34,12 @@ def thread(number: int) -> str:
     )
 
 
+def put(path: str, text: str) -> str:
+    return f"M 100644 inline {path}\ndata {len(text)}\n{text}\n"
+
+
 def history(threads: int) -> Iterator[str]:
     """For `git fast-import`. Threads arrive evenly from the first commit on."""
-
-    def put(path: str, text: str) -> str:
-        return f"M 100644 inline {path}\ndata {len(text)}\n{text}\n"
-
     rng, paths = random.Random(1), [path_of(number) for number in range(FILES)]
     for at in range(COMMITS):
         yield "commit refs/heads/main\n"

@@ -52,14 +52,16 @@ class Checkout:
             raise Failure(f"{' '.join(map(str, words))}: {result.stderr[-500:]}")
         return result
 
-    def time(self, *words: str | Path, **event: object) -> tuple[float, int, str]:
+    def time(
+        self, *words: str | Path, expected: int = 0, **event: object
+    ) -> tuple[float, int, str]:
         """The seconds, the peak bytes and the output of one process."""
         # A hook says nothing twice in one session, so each run is a new one.
         event |= {"cwd": str(self.root), "session_id": f"benchmark-{next(_run_numbers)}"}
         result = self.call(*_STOPWATCH, *words, stdin=json.dumps(event))
         remarks, _, figures = result.stderr.rstrip().rpartition("\n")
         status, seconds, peak = figures.split()
-        if status != "0":
+        if status != str(expected):
             raise Failure(f"exit {status}: {remarks.strip()[-300:]}")
         return float(seconds), int(peak), result.stdout
 
@@ -100,6 +102,7 @@ class Timing:
     prints: str | None  # None: nothing at all
     event: Mapping[str, object] = field(default_factory=dict)
     program: Path = GITTHREADS
+    status: int = 0
     seconds: list[float] = field(default_factory=list)
     multiples: list[float] = field(default_factory=list)
     megabytes: float = 0
@@ -124,7 +127,9 @@ class Timing:
     def run(self, *, counted: bool = True) -> "Timing":
         words = [word.replace("{run}", str(next(_run_numbers))) for word in self.words]
         before = self._baseline()
-        seconds, peak, self.output = self.checkout.time(self.program, *words, **self.event)
+        seconds, peak, self.output = self.checkout.time(
+            self.program, *words, expected=self.status, **self.event
+        )
         is_wrong = self.output if self.prints is None else self.prints not in self.output
         if is_wrong or "gitthreads could not" in self.output:  # a hook that fails exits 0
             raise Failure(f"{' '.join(words)[:60]} printed {self.output[:200]!r}")

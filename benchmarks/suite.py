@@ -8,6 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import audit
 import beside
 import browse
 import citations
@@ -30,6 +31,7 @@ _PARTS = {
     "warm": commands.measure_warm,
     "worktree": worktree.measure,
     "citations": citations.measure,
+    "audit": audit.measure,
     "history": history.measure,
     "rules": rules.measure,
     "fragments": fragments.measure,

@@ -7,6 +7,7 @@ import os
 
 from gitthreads.audit.queue import audit
 from gitthreads.audit.settling import settle
+from gitthreads.audit.usage import usage
 from gitthreads.branches.fold import fold
 from gitthreads.branches.reconcile.run import Reconciliation, reconcile
 from gitthreads.branches.redact.run import redact
@@ -55,6 +56,7 @@ class Store(ThreadStore):
     citations = list_citations
     audit = audit
     settle = settle
+    usage = usage
     rules = list_rules
     lint = lint
     try_rules = try_rules

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from gitthreads.git.history_key import head_key
+from gitthreads.git.process import time_limit
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.memos import read_memo, write_memo
@@ -23,7 +24,9 @@ def queue_line(repository: Repository) -> str:
     if (saved := read_memo(repository, _MEMO, _key(index))) is None:
         from gitthreads.audit.queue import find_items  # as slow as the rest of the hook
 
-        queue = find_items(Index(repository, threads), _SECONDS)
+        index = Index(repository, threads)
+        with time_limit(_SECONDS):
+            queue = find_items(index, _SECONDS)
         saved = len(queue.items), not queue.unchecked
     count, is_complete = saved
     line = f"{'' if is_complete else 'At least '}{counted(count)}: `gitthreads audit` lists them."

@@ -8,6 +8,7 @@ from gitthreads.citations.locator import Locator
 from gitthreads.citations.states import located, with_states
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
+from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.statement import BINDING, Statement
 from gitthreads.sources import threads
 from gitthreads.store.dates import Dates
@@ -20,6 +21,7 @@ class Memory:
         self.index = index
         self.repository = index.repository
         self.git = TimedGit(self.repository, seconds)
+        self.limit = None if seconds is None else TimeLimit(seconds)
         self.locator = Locator(self.git)
         self.dates = Dates(self.repository, seconds)
 

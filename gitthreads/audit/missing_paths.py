@@ -9,6 +9,7 @@ from gitthreads.citations.causes import edits_of
 from gitthreads.citations.citation import when
 from gitthreads.citations.mentions import find_mentions
 from gitthreads.citations.reference import on_disk
+from gitthreads.errors import FileError
 from gitthreads.git.work_tree.status import is_ignored
 from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import Statement
@@ -19,7 +20,9 @@ from gitthreads.text import one_line
 def find(memory: Memory) -> Iterator[Item]:
     """Most of what looks like a path never was one, so history must have had it."""
     repository, sources = memory.repository, (registry.documents, registry.instructions)
-    index = Index(repository, *sources)
+    index = Index(repository, *sources, limit=memory.limit)
+    if index.unread:
+        raise FileError("the documents are not all read yet")
     absent: dict[tuple[str, str], tuple[Statement, list[str]]] = {}
     for one in index.statements(path for source in sources for path in index.records(source)):
         folder = os.path.dirname(one.path)  # the index keeps no citations of instructions

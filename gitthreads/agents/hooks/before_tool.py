@@ -57,7 +57,9 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
         if not is_enforced(repository):
             return ""
         if broken := _confirmed(repository, checked, work, broken):
-            text = _DENIED.format("edit" if event.edits else "command", described(broken))
+            what = "edit" if event.edits else "command"
+            conversation.receipt(what, (one.rule for one in broken))
+            text = _DENIED.format(what, described(broken))
             return framed("", rules=text, advice=_ASK)
     held = ""
     if untold:

@@ -1,6 +1,7 @@
 """What the hooks have told one conversation."""
 
 import os
+from collections.abc import Iterable
 from zlib import adler32, crc32
 
 from gitthreads.agents.event import Event
@@ -19,7 +20,7 @@ class Conversation:
     """
 
     def __init__(self, repository: Repository, event: Event) -> None:
-        session = event.session
+        self._repository, session = repository, event.session
         key = ascii((session, event.subagent or None)).encode()
         # Shared by the worktrees, since an agent may move between them.
         folder = repository.shared_state_dir
@@ -41,6 +42,12 @@ class Conversation:
     def remember(self, *subjects: str) -> bool:
         """False if a later hook will not know."""
         return self._add(set(map(_encoded, subjects)))
+
+    def receipt(self, what: str, said: Iterable[Statement] = (), characters: int = 0) -> None:
+        from gitthreads.audit.receipts import write_receipt  # a silent hook has none
+
+        name = os.path.basename(self.location or "")
+        write_receipt(self._repository, name, what, said, characters)
 
     def _add(self, subjects: set[bytes]) -> bool:
         new = subjects - self._read()

@@ -70,6 +70,7 @@ def tell(
     left = [note.statement for group in groups[len(lines) :] for note in group if not files[1:]]
     passed = [subject_of(one, "passed") for one in left if one.checks or not one.is_rule]
     conversation.remember(*map(subject_of, told), *passed)
+    conversation.receipt("file", told)
     binding = {(subject_of(rule.statement), rule.statement.text) for rule in rules}
     own = [
         line

@@ -37,6 +37,7 @@ def hold(
     # What cannot be remembered would hold the retry too.
     if not conversation.remember(*(subject_of(note.statement) for note in notes)):
         return ""
+    conversation.receipt("held", (note.statement for note in notes))
     lines = list({note.content: note_line(note, 600) for note in reversed(notes)}.values())
     more = [f"And {len(lines) - _SHOWN} more: `gitthreads why PATH`."] if lines[_SHOWN:] else []
     return framed("", rules="\n".join([_HELD, *lines[:_SHOWN], *more]), advice=_NEXT)

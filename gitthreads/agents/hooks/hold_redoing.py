@@ -25,6 +25,7 @@ def hold_redoing(index: Index, event: Event) -> str:
     # What cannot be remembered would hold the retry too.
     if not (untold and is_enforced(repository) and conversation.remember(*untold)):
         return ""
+    conversation.receipt("held", (one.revert for one in untold.values()))
     lines = [
         f"- {one_line(path, 200)} ({revert.origin}, {revert.date}): {one_line(revert.text, 600)}"
         for revert, path, _ in list(untold.values())[:_SHOWN]

@@ -9,7 +9,7 @@ from gitthreads.citations.lookup import CitedNames
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
-from gitthreads.knowledge.statement import joined
+from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.recall.quotable import label_of, mark_of
 from gitthreads.recall.ranking.cited import threads_citing_files_in
 from gitthreads.recall.reminders import Reminder, reminders
@@ -69,7 +69,10 @@ def _recalled(
     for each in found:
         _add_dates(index.repository, each)
     marks = _code_marks(index.repository, found)
-    return "\n".join([*_quoted(found, _CHARACTERS - len(notice) - 1, marks), notice]).strip()
+    lines, given = _quoted(found, _CHARACTERS - len(notice) - 1, marks)
+    if given:
+        conversation.receipt("prompt", given)
+    return "\n".join([*lines, notice]).strip()
 
 
 def _add_dates(repository: Repository, found: Reminder) -> None:
@@ -98,10 +101,13 @@ def _code_marks(repository: Repository, found: list[Reminder]) -> dict[tuple[str
     return {(one.path, one.id): code_mark(one, outdated) for each in found for one in each.lines}
 
 
-def _quoted(found: list[Reminder], room: int, marks: dict[tuple[str, str], str]) -> list[str]:
+def _quoted(
+    found: list[Reminder], room: int, marks: dict[tuple[str, str], str]
+) -> tuple[list[str], list[Statement]]:
     """Each thread gets an equal part of the room, and what it leaves goes to the next."""
     if not found:
-        return []
+        return [], []
+    given = []
     lines = ["Earlier threads on this (`gitthreads resume ID` gives more):"]
     if any(each.thread.origin for each in found):
         lines = ["Already known about this (`gitthreads recall TEXT` gives more):"]
@@ -122,6 +128,7 @@ def _quoted(found: list[Reminder], room: int, marks: dict[tuple[str, str], str])
             most = left * 3 // 5 if not count and each.lines[1:] else left
             length = max(min(most - len(label), _LONGEST_QUOTE), _SHORTEST_QUOTE)
             own.append(label + each.excerpt(line, min(length, left - len(label))))
+            given.append(line)
         room -= sum(len(text) + 1 for text in own)
         lines += own
-    return lines
+    return lines, given

@@ -77,7 +77,7 @@ def answer(name: str, sent: object) -> Json | None:
     except Exception as error:
         advice = "gitthreads could not look. Run `gitthreads doctor`."
         text = framed(one_line(str(error), 300), advice=advice)
-    return agent.context_reply(event, _shortened(text)) if text else None
+    return agent.context_reply(event, _counted(repository, event, text)) if text else None
 
 
 def _before_tool(repository: Repository, agent: Adapter, event: Event) -> Json | None:
@@ -90,7 +90,7 @@ def _before_tool(repository: Repository, agent: Adapter, event: Event) -> Json |
 
         reason = gate.refusal(repository, event.shell.command)
     if reason:
-        return agent.denial_reply(event, _shortened(reason))
+        return agent.denial_reply(event, _counted(repository, event, reason))
     return _unchecked(agent, event, "; ".join(causes)) if causes else None
 
 
@@ -104,7 +104,8 @@ def _at_stop(repository: Repository, agent: Adapter, event: Event) -> Json | Non
     finally:
         if not request:
             _mark_turn(repository, agent, event, working=False)
-    return agent.continue_reply(event, _shortened(framed("", rules=request))) if request else None
+    text = request and _counted(repository, event, framed("", rules=request))
+    return agent.continue_reply(event, text) if text else None
 
 
 def _failing_open(
@@ -139,9 +140,11 @@ def _unchecked(agent: Adapter, event: Event, cause: str) -> Json:
     return agent.notice_reply(event, framed(one_line(cause, 300), advice=advice))
 
 
-def _shortened(text: str) -> str:
+def _counted(repository: Repository, event: Event, text: str) -> str:
+    """The text, cut to fit a reply. Its length goes in the receipts."""
     while reply_size(text) > REPLY_BYTES:
         text = text[: len(text) * 9 // 10] + "…"
+    Conversation(repository, event).receipt("characters", characters=len(text))
     return text
 
 

@@ -36,5 +36,8 @@ def session_context(
     rules, given = surface.rules.within(
         lambda text: fits(framed(quoted, rules=text, advice=advice))
     )
-    Conversation(repository, event).remember(*(subject_of(rule, "rule") for rule in given))
+    conversation = Conversation(repository, event)
+    conversation.remember(*(subject_of(rule, "rule") for rule in given))
+    if given:
+        conversation.receipt("session", given)
     return framed(quoted, rules=rules, advice=advice)

@@ -50,6 +50,7 @@ def end_turn(repository: Repository, event: Event) -> str:
     _keep(files, now)
     if not broken or not is_enforced(repository):
         return ""
+    Conversation(repository, event).receipt("turn", (one.rule for one in broken))
     text = "\n".join([_BROKEN, described(broken), _FIX])
     if event.can_continue:
         return text

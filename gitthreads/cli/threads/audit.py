@@ -9,9 +9,11 @@ from gitthreads.audit.count import counted
 from gitthreads.audit.item import DONE, KEEP, RETIRE, RETIRE_FIRST, RETIRE_SECOND, REWORD, Item
 from gitthreads.audit.queue import audit
 from gitthreads.audit.settling import keep, settle
+from gitthreads.audit.usage import usage
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_result
+from gitthreads.cli.render.usage import usage_text
 from gitthreads.errors import CommitError, GitthreadsError
 from gitthreads.text import plural, printable
 from gitthreads.threads.store import ThreadStore
@@ -24,12 +26,18 @@ _NOTHING = "Nothing looks out of date."
 
 def declare(parser: Parser) -> None:
     about = "say that the item with this id is fine as it is; may be repeated"
-    parser.add_argument("--keep", action="append", metavar="ID", help=about)
-    parser.runs(_audit, "audit", "audit --json")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--keep", action="append", metavar="ID", help=about)
+    either.add_argument("--usage", action="store_true", help="what hooks delivered and stopped")
+    parser.runs(_audit, "audit", "audit --json", "audit --usage")
 
 
 def _audit(arguments: Arguments) -> int:
     store = open_store()
+    if arguments.usage:
+        found = usage(store)
+        say_result(arguments.json, found.to_json(), usage_text(found))
+        return 0
     if arguments.keep:
         keep(store, *arguments.keep)
         say_result(arguments.json, {"kept": arguments.keep}, f"kept {', '.join(arguments.keep)}")

@@ -49,7 +49,7 @@ def test_the_sdks_client_works_a_thread_over_stdio(repo):
                 return result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 18 and all(tool.description for tool in tools)
+            assert len(tools) == 19 and all(tool.description for tool in tools)
             manual = (PROJECT / "docs/mcp.md").read_text()
             assert all(f"| `{tool.name}` |" in manual for tool in tools)
             assert "trust" not in json.dumps([[tool.name, tool.input_schema] for tool in tools])
