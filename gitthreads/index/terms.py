@@ -2,24 +2,52 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from gitthreads.index.words import BARRIER, indexed
+from gitthreads.text import composed
 
 TOKENIZER = "porter ascii"
-# Porter knows only English. In other alphabets, the start of a word stands for its forms.
-STEM_LETTERS = 5
-# A capital that starts a part of `refreshToken` or `HTTPServer`.
-_PART = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+# Porter knows only English. Another alphabet gets Snowball's stemmer for its commonest language.
+_ALPHABETS = {
+    "greek": "Ά-ώ",
+    "russian": "Ѐ-џҐґ",
+    "armenian": "Ա-Ֆա-և",
+    "arabic": "\u0621-\u0652\u0671-\u06d3",
+    "hindi": "\u0900-\u0963",
+    "tamil": "\u0b82-\u0bd7",
+}
+# So that the Russian stemmer knows most Ukrainian endings.
+_AS_RUSSIAN = str.maketrans("\u0456\u0457\u0454", "\u0438\u0438\u0435")
+# Stands for the dots of a version, which makes it one word.
+DOT = "dot"
+_VERSION = r"[vV\d](?<![^\W_].)(?:(?<=\d)\d*|\d+)(?:\.\d+)+"
+# A capital that starts a part of `refreshToken` or `HTTPServer`, but not of `NaN`.
+_PART = re.compile(r"[A-Z](?:(?<=[a-z].)(?=\w)|(?<=[0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 
 
 def split_text(text: str) -> str:
     """The folded text with identifiers in parts, followed by those identifiers whole.
 
     So `hash_version` and `hashVersion` both give `hash version` and `hashversion`.
+    A version is one word, and `v2.14.3` also gives `2.14`.
     """
+    series: list[str] = []
+
+    def as_one_word(version: re.Match[str]) -> str:
+        numbers = version[0].lstrip("vV").split(".")
+        if len(numbers) == 3:
+            series.append(DOT.join(numbers[:2]))
+        return DOT.join(numbers) + " "
+
+    if "." in text:
+        text = re.sub(_VERSION, as_one_word, text)
+    text = text.replace("++", "++ ")  # C++17 is C++ too
+    if not text.isascii():
+        text = _with_stems(composed(text))
     apart, count = _PART.subn(lambda capital: " " + capital[0], text)
-    parts = indexed(apart)
+    parts = BARRIER.join([indexed(apart), *series])
     if not count and "_" not in text:
         return parts
     seen = set(parts.split())
@@ -27,8 +55,26 @@ def split_text(text: str) -> str:
     return parts + BARRIER + " ".join([word for word in whole if word not in seen])
 
 
-def is_cut_short(word: str) -> bool:
-    return len(word) >= STEM_LETTERS and not word[0].isascii()
+def _with_stems(text: str) -> str:
+    """Before folding, which takes away marks that the endings have."""
+    if not re.search("[\u0386-\u0bd7]", text):
+        return text
+    for language, letters in _ALPHABETS.items():
+        pieces = re.split(f"([{letters}]+)", text)
+        if words := [word.lower().translate(_AS_RUSSIAN) for word in pieces[1::2]]:
+            pieces[1::2] = [
+                stem or word for stem, word in zip(_snowball(language)(words), words, strict=True)
+            ]
+            text = "".join(pieces)
+    return text
+
+
+@cache
+def _snowball(language: str) -> Callable[[list[str]], list[str]]:
+    import Stemmer as snowball  # 5 ms, which English need not pay
+
+    stem_words: Callable[[list[str]], list[str]] = snowball.Stemmer(language).stemWords
+    return stem_words
 
 
 class Stemmer:
@@ -43,7 +89,7 @@ class Stemmer:
     def learn(self, words: Iterable[str]) -> None:
         new = set(words).difference(self.stems)
         english = [word for word in new if word[0].isascii()]
-        self.stems.update((word, word[:STEM_LETTERS]) for word in new)
+        self.stems.update((word, word) for word in new)
         if not english:
             return
         self._database.execute("BEGIN")

@@ -63,7 +63,13 @@ _FOLDING = _Folding()
 
 def fold(text: str) -> str:
     """The words of the text, without case or accents, with only gaps between them."""
-    return composed(text).translate(_FOLDING)
+    text = composed(text)
+    # Letters stand in for the signs of C++ and C#, one for one, so that no offset moves.
+    if "++" in text:
+        text = re.sub(r"(?a)\+\+(?<=\b[CcGg]..)", "ᐩᐩ", text)
+    if "#" in text:
+        text = re.sub(r"(?a)#(?<=\b[CcFf].)(?!\w)", "ǂ", text)
+    return text.translate(_FOLDING)
 
 
 def folded_lengths(text: str) -> list[int]:
@@ -144,6 +150,11 @@ def _spellings(words: tuple[str, ...], loose: bool) -> list[Spelling]:
     The term as typed matches the first two, and so ranks above a longer word that starts with it.
     """
     *before, last = words
+    number = words[0].removeprefix("v")
+    if before and number.isdigit() and words[1].isdigit():  # a version, with its v or without
+        return [
+            ((start, *words[1:]), loose and not last.isdigit()) for start in (number, f"v{number}")
+        ]
     if not loose or len(last) < _SHORTEST_PREFIX or last.isdigit():
         return [(words, False)]
     others = [

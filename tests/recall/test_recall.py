@@ -34,6 +34,12 @@ def test_questions_in_other_words_find_their_thread(store):
         ("an HTTPServerError came back", "server"),
         ("see src/billing/invoice.py", "invoices"),
         ("соединения с базой закрываются", "почему соединение пропало"),
+        ("работа с базой", "база"),
+        ("очистка кеша", "кеш"),
+        ("помилки в черзі", "помилка"),
+        ("το σφάλμα της βάσης", "βάση"),
+        ("came with v2.14.3", "2.14.3"),
+        ("came with 2.14.3", "V2.14"),
         ("我们的数据库连接池太小", "为什么连接池不够用"),
         ("キャッシュが壊れた", "キャッシュを消したい"),
         ("데이터베이스를 고쳤다", "데이터베이스가 느리다"),
@@ -43,6 +49,16 @@ def test_forms_of_a_word(repo, store, text, question):
     write(repo, "one", text)
     write(repo, "other", "unrelated")
     assert [(hit.id, hit.snippet) for hit in store.recall(question)] == [("one", text)]
+
+
+def test_versions_and_languages_are_words_of_their_own(repo, store):
+    texts = {"v2.14.3": "2.14.3", "1.9.0": "v1.9.0", "C#": "c#", "C++17": "C++17", "C": "C"}
+    for number, text in enumerate(texts):
+        write(repo, f"t{number}", f"Stay with {text}, for now")
+    write(repo, "digits", "Run 2 workers with 14 threads and 3 retries")
+    for number, query in enumerate([*texts.values()]):
+        assert ids(store.recall(query)) == ids(store.search(query)) == [f"t{number}"]
+    assert ids(store.recall("C++")) == ids(store.search("C++")) == ["t3"]
 
 
 def test_whatever_search_finds_in_any_script(repo, store):

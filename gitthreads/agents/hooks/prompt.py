@@ -1,5 +1,6 @@
 """Before each prompt: the overdue waits, and the threads that the prompt is plainly about."""
 
+import re
 from functools import partial
 
 from gitthreads.agents.event import Event
@@ -27,6 +28,12 @@ _READING_SECONDS = 0.3
 _INDEXING_SECONDS = 0.5
 _MARKS_SECONDS = 0.2
 _DATES_SECONDS = 0.15
+# What agents send through the prompt hook themselves: whole messages, and blocks beside a prompt.
+_MACHINE_MESSAGE = (
+    r"\s*<(?:[a-z]+[-_]notification|(?:teammate|agent|cross-session)-message|turn_aborted"
+    r"|(?:local-command|bash)-(?:stdout|stderr|caveat))[\s>]"
+)
+_MACHINE_BLOCK = r"(?s)<(system-reminder|task-notification|ide_opened_file)>.*?(?:</\1>|\Z)"
 
 
 def prompt_context(repository: Repository, event: Event) -> str:
@@ -35,13 +42,22 @@ def prompt_context(repository: Repository, event: Event) -> str:
     index = Index(repository, *AT_A_PROMPT, limit=for_reading)
     conversation = Conversation(repository, event)
     try:
-        recalled = _recalled(index, event.prompt, conversation, for_indexing)
+        recalled = _recalled(index, _typed(event.prompt), conversation, for_indexing)
     except Exception as error:  # the waits are still worth reporting
         recalled = ""
         if "recall failed" not in conversation:
             conversation.remember("recall failed")
             recalled = f"gitthreads could not recall threads: {one_line(str(error), 200)}"
     return f"{warning(index, conversation)}\n{recalled}".strip()
+
+
+def _typed(prompt: str) -> str:
+    """What a person wrote. A machine's message must not use up a thread's one mention."""
+    if "</" not in prompt:
+        return prompt
+    if re.match(_MACHINE_MESSAGE, prompt):
+        return ""
+    return re.sub(_MACHINE_BLOCK, "", prompt)
 
 
 def _recalled(

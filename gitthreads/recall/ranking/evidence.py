@@ -8,6 +8,7 @@ import re
 from itertools import pairwise
 from math import sqrt
 
+from gitthreads.index.terms import DOT
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Piece, Reading, is_same
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
@@ -38,7 +39,9 @@ class Evidence:
         self._pairs = question.pairs
         self._everyday = question.among(EVERYDAY_WORDS)
         self._everyday |= {
-            term for term in question.terms if term.isdigit() or (len(term) == 1 and term.isascii())
+            term
+            for term in question.terms
+            if term.replace(DOT, "", 1).isdigit() or (len(term) == 1 and term.isascii())
         }
         self.topical_pairs = [pair for pair in self._pairs if self._everyday.isdisjoint(pair)]
         # The root, since a project's own words are common in its threads and still name its topics.

@@ -4,8 +4,9 @@ from itertools import pairwise
 from os.path import commonprefix
 from re import Pattern
 
-from gitthreads.index.terms import STEM_LETTERS, Stemmer, is_cut_short, split_text
+from gitthreads.index.terms import DOT, Stemmer, split_text
 from gitthreads.index.words import BARRIER, is_unspaced, word_pattern
+from gitthreads.recall.ranking.grammar import without_grammar
 from gitthreads.recall.ranking.vocabulary import STOP_CHARACTERS, STOP_WORDS
 
 _LONGEST_WORD = 80
@@ -20,7 +21,7 @@ class QuestionTerms:
     """
 
     def __init__(self, text: str, limit: int = 3000) -> None:
-        units = _units(split_text(text))
+        units = _units(split_text(without_grammar(text)))
         words = [word for word in dict.fromkeys(units) if _is_topical(word)]
         if len(words) > limit:
             words = [word for word in words if word.replace(" ", "").isalpha()] or words
@@ -45,11 +46,12 @@ class QuestionTerms:
 
     def expression(self, term: str) -> str:
         """For MATCH. Folding has left no character that FTS5 could take for syntax."""
-        word = self.terms[term]
-        return f'"{word[:STEM_LETTERS]}"*' if is_cut_short(word) else f'"{word}"'
+        return f'"{self.terms[term]}"'
 
     def pattern(self, term: str) -> Pattern[str]:
         """Finds the term's forms in folded text, closely enough to choose and mark an excerpt."""
+        if term[0].isdigit() and DOT in term:
+            return word_pattern(f"v?{term}".split(DOT), inside=False)
         start = commonprefix([term, self.terms[term]])  # noqa: RUF071 (words, not paths)
         return word_pattern(start.split(), inside=len(start) > 3)
 

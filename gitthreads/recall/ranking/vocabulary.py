@@ -48,12 +48,3 @@ EVERYDAY_WORDS = """
     user using usual value variable verify version via wait walk want warning way week well went
     whole within without wonder word work write written wrong wrote yesterday
     """.split()
-# The commonest grammar of German, French, Spanish, Portuguese, Italian, Dutch and Russian, as it
-# folds. It is not dropped, since some of it names things in English.
-EVERYDAY_WORDS += """
-    auch auf aus bitte das dem den der des die ein eine einen es fur ich ist mit nicht sie sind und
-    von warum wie wir zu au avec ce dans de du elle en est et il je la le les ne nous pas pour
-    pourquoi que qui sur un une vous al como con del el esta esto las lo los para por se una da dos
-    em na nao os um uma che di gli non per dat een het niet op te van voor
-    в да для и из как мы на не но по почему с что это я
-    """.split()

@@ -90,6 +90,33 @@ def test_other_languages(repo, said):
     assert [p for p in ("好的，继续", "运行测试", "das ist nicht die Frage") if said(p)] == []
 
 
+@pytest.mark.parametrize(
+    ("decision", "related", "unrelated"),
+    [
+        ("リトライは三回までにする。再起動しないこと", "リトライを五回に", "色を青にしないこと"),
+        ("连接池上限保持在二十，不要调高", "提高连接池上限", "不要调整按钮的颜色"),
+        (
+            "Wir dürfen die Verbindung nicht schließen",
+            "Kann ich die Verbindung schließen?",
+            "wir dürfen die Farbe nicht ändern",
+        ),
+        ("Мы не должны очищать кеш", "надо очищать кеши", "мы не должны менять цвет"),
+        ("No hay que cerrar la cola", "vamos a cerrar la cola", "no hay que cambiar el color"),
+    ],
+)
+def test_shared_grammar_is_no_evidence(store, said, decision, related, unrelated):
+    store.append(store.open("One", id="one").id, decision, type="decision")
+    assert (named(said(related)), said(unrelated)) == (["one"], "")
+
+
+def test_a_machines_message_is_no_prompt(store, said):
+    stories.tell(store)
+    for tag in ("task-notification", "subagent_notification", "bash-stdout", "system-reminder"):
+        assert said(f"<{tag}>\n{ASK}</{tag}>", "one") == ""
+    typed = f"<system-reminder>Be brief</system-reminder>\n<b>{ASK}</b>"
+    assert named(said(typed, "one")) == ["duplicate-events"]
+
+
 def test_three_threads_in_1200_characters(repo, store, said):
     for number in range(5):
         thread = store.open("Hash payload " + "wide " * 40, id=f"t{number}-{'x' * 60}").id

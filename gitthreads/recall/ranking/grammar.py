@@ -1,0 +1,79 @@
+"""Taking the grammar of other languages out of a question. `vocabulary` has that of English."""
+
+import os
+import re
+import sys
+from functools import cache
+from importlib.machinery import PathFinder
+from itertools import groupby
+
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
+from gitthreads.text import composed
+
+# No other language uses these, so a text that has one needs no list to be read.
+_ENGLISH = frozenset({"the", "and", "with", "this", "that", "it", "why", "what", "how", "should"})
+_LATIN = """
+    catalan czech danish dutch finnish french german hungarian indonesian italian norwegian polish
+    portuguese romanian slovak spanish swedish turkish vietnamese
+"""
+_OTHER_ALPHABETS = "arabic bulgarian greek hebrew hindi korean persian russian ukrainian"
+_WORD = r"""[^\s!-/:-@\[-^`{-~¿¡«»„“”’،؟।]+"""
+_HIRAGANA = "[ぁ-ゖ]+"
+# Two lists lack "must", "can" and their like.
+_GERMAN_MODALS = ["bitte", "darf", "darfst", "dürfen", "müssen", "sollen", "sollten", "warum"]
+_CHINESE_MODALS = "要能会會应應該须須需必没沒什為"
+_GAP = " , "
+
+
+def without_grammar(text: str) -> str:
+    """A text that is nothing but grammar is kept, since the lists have some nouns too."""
+    if text.isascii() and not _ENGLISH.isdisjoint(text.lower().split()):
+        return text
+    text = composed(text)
+    grammar = _grammar_among(set(re.findall(_WORD, text.lower())))
+    rest = text
+    if grammar:
+        rest = re.sub(_WORD, lambda word: " the " if word[0].lower() in grammar else word[0], text)
+    if max(text, default="") >= "ぁ":
+        rest = _without_unspaced_grammar(rest)
+    has_topic = any(word not in STOP_WORDS for word in re.findall(r"\w+", rest))
+    return rest if has_topic else text
+
+
+def _grammar_among(words: set[str]) -> set[str]:
+    """In the Latin alphabet only the likeliest language counts: `die` and `war` are English too."""
+    english = words & STOP_WORDS
+    grammar: set[str] = set()
+    if len(words) > 2:
+        likeliest = max((words.intersection(_listed(name)) for name in _LATIN.split()), key=len)
+        if len((likeliest - english).difference(EVERYDAY_WORDS)) > max(len(english - likeliest), 1):
+            grammar = likeliest
+    if others := {word for word in words if word[0] >= "Ͱ"}:
+        for name in _OTHER_ALPHABETS.split():
+            grammar |= others.intersection(_listed(name))
+    return grammar
+
+
+def _without_unspaced_grammar(text: str) -> str:
+    text, is_japanese = re.subn(_HIRAGANA, _GAP, text)  # it writes endings and particles so
+    if is_japanese:
+        return text
+    # One such character is as often a part of a longer word, but two together are grammar.
+    grammar = {*_listed("chinese"), *_CHINESE_MODALS} - {"上"}  # 上下文 is "context"
+    runs = ("".join(run) for _, run in groupby(text, grammar.__contains__))
+    return "".join(_GAP if run[1:] and run[0] in grammar else run for run in runs)
+
+
+@cache
+def _listed(language: str) -> list[str]:
+    with open(os.path.join(_folder(), f"{language}.txt"), encoding="utf-8-sig") as file:
+        return file.read().splitlines() + (_GERMAN_MODALS if language == "german" else [])
+
+
+@cache
+def _folder() -> str:
+    """The lists of the package stop-words. To import it takes 40 ms, half of a hook's time."""
+    package = PathFinder.find_spec("stop_words", sys.path)
+    if not (package and package.origin):
+        raise ModuleNotFoundError("No module named 'stop_words'")
+    return os.path.join(os.path.dirname(package.origin), "stop-words")
