@@ -61,7 +61,8 @@ def _lint(arguments: Arguments) -> int:
         say_json(found.to_json())
     elif arguments.format == "text":
         for one in found.violations:
-            say(f"{one.place}: {_said(one)} ({origin_of(one.rule)})\n  {one.cause}")
+            cause = one.cause.replace("adds", "has", 1) if arguments.all else one.cause
+            say(f"{one.place}: {_said(one)} ({origin_of(one.rule)})\n  {cause}")
         remark(_summary(found))
     else:
         say({"markdown": as_markdown, "github": as_annotations}[arguments.format](_layout(found)))

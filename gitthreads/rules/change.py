@@ -11,6 +11,7 @@ from gitthreads.errors import FileError
 from gitthreads.system.files import read_file
 
 _LARGEST_FILE = 8 << 20
+_COMMENT = r"""(#|//|/\*|\(\*|--|[;%!]|\.\. |^\s*(\*|(?i:rem )))[^"'`]*$"""
 # The reason must have a word, and not only the end of the comment.
 _EXCEPTION = r"gitthreads:allow[ \t:]+(\W*\w.*?)\s*(?:\*/\}?|-->|[#%]\}|%>)?\s*$"
 
@@ -40,7 +41,11 @@ def text_of(location: str) -> str:
 
 
 def lines_of(text: str, first: int = 1) -> list[Line]:
-    texts = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    texts = (
+        text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
+        if text
+        else []
+    )
     return [Line(first and first + at, line) for at, line in enumerate(texts)]
 
 
@@ -68,9 +73,10 @@ def only_new(changes: list[FileChange], old: Iterable[str] = ()) -> list[FileCha
 
 
 def exception_in(line: str) -> str | None:
-    """The reason after `gitthreads:allow`."""
+    """The reason after `gitthreads:allow`, in a comment of any usual kind."""
     start = line.find("gitthreads:allow")
-    found = start >= 0 and re.match(_EXCEPTION, line[start : start + 300])
+    is_comment = start >= 0 and re.search(_COMMENT, line[max(start - 300, 0) : start])
+    found = is_comment and re.match(_EXCEPTION, line[start : start + 300])
     return found[1] if found else None
 
 

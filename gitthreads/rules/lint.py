@@ -52,6 +52,15 @@ def list_rules(store: ThreadStore) -> Results[Statement]:
     return Results(rules, [Problem(*trouble) for trouble in book.troubles])
 
 
+def still_binding(store: ThreadStore, withdrawn: list[Statement]) -> str | None:
+    """What to tell someone who has just retired or corrected these."""
+    binding = {(rule.path, rule.id) for rule, _ in read_rulebook(store.index()).rules}
+    names = [one.name for one in withdrawn if (one.path, one.id) in binding]
+    if not names:
+        return None
+    return f"{' and '.join(names)} has landed, so it binds until you run `gitthreads commit`"
+
+
 def lint(
     store: ThreadStore, base: str | None = None, *, staged: bool = False, all: bool = False
 ) -> Lint:
@@ -68,6 +77,9 @@ def lint(
     elif all:
         work = Work(diffs.since(git, None))
     else:
+        if base is None and not default_refs(repository) and resolve_commit(repository, "HEAD"):
+            store.notify(f"only uncommitted changes are checked: {UNKNOWN}; see --base")
+            base = "HEAD"
         changes = diffs.since(git, find_base(repository, base).first)
         work = Work(only_new(changes), branch=diffs.paths_in(changes))
     found = sorted(violations(book.checked, work), key=lambda one: (one.path, one.line or 0))

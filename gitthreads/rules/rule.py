@@ -61,7 +61,9 @@ class Violation(NamedTuple):
             return f"it changed, and nothing in `{one_line(value)}` did"
         if not self.text:
             return "it must not be edited by hand"
-        return f"{'runs' if name == FORBID_COMMAND else 'adds'} `{one_line(self.text, 160)}`"
+        if name == FORBID_COMMAND:
+            return f"runs `{one_line(self.text, 160)}`, which matches `{one_line(value, 100)}`"
+        return f"adds `{one_line(self.text, 160)}`"
 
     def to_json(self) -> dict[str, object]:
         check = {"check": self.check[0], "value": self.check[1]}

@@ -1,5 +1,6 @@
 """Trying rules on history: what each would have stopped."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -26,6 +27,11 @@ _EXAMPLES = 3
 # Many is more than this share of the commits, and more than the examples.
 _MANY = 0.05
 _SECONDS_WHEN_WRITING = 20
+_SLIPS = {
+    r"\\n(?![^\[]*\])": "each line is matched by itself",
+    r"^/.+/[gi]*$": "the slashes are matched too",
+    r"\\<\w": r"the edge of a word is \b",
+}
 _UNTRIED = {
     FORBID_COMMAND: "commands leave no history",
     NO_EDIT: "history does not say who edited a file by hand",
@@ -62,6 +68,8 @@ class Trial:
         lines = [
             f"--{name} is not tried: {why}" for name, why in _UNTRIED.items() if name in checks
         ]
+        if not self.rule.scope and {FORBID, REQUIRES} & checks.keys():
+            lines.append("it covers the whole repository; --applies-to narrows it")
         if self.commits:
             last = f"the last {plural(self.commits, 'commit')}"
             lines.append(f"would have stopped {len(self.stops)} of {last}")
@@ -121,7 +129,7 @@ def _trials(git: TimedGit, rules: Sequence[Rule], count: int) -> list[Trial]:
             for c, one in zip(history, first, strict=True)
             if one
         ]
-        warnings = _unmatched(rule.statement, files)
+        warnings = [*_unmatched(rule.statement, files), *_doubtful(rule.statement)]
         if len(stops) > max(_EXAMPLES, _MANY * len(history)):
             warnings.append("that is many; if those commits were right, narrow the rule")
         trials.append(Trial(rule.statement, len(history) * (rule in tried), stops, warnings))
@@ -139,6 +147,16 @@ def _unmatched(rule: Statement, files: list[str]) -> list[str]:
     if rule.scope and not names and matches_none(*rule.scope):
         names = ["the scope"]
     return [f"{name} matches no file; globs count from the repository's root" for name in names]
+
+
+def _doubtful(rule: Statement) -> list[str]:
+    patterns = [value for name, value in rule.checks if name in (FORBID, FORBID_COMMAND)]
+    return [
+        f"`{pattern}` may never match: {why}"
+        for pattern in patterns
+        for sign, why in _SLIPS.items()
+        if re.search(sign, pattern.replace("\\\\", ""))
+    ]
 
 
 def _caught(git: TimedGit, rule: Rule, hits: list[Hit]) -> tuple[int, int]:

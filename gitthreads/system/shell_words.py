@@ -31,7 +31,8 @@ class Quoted(str):
 class Command:
     """`captured` means inside `$(...)`; `ending` is the operator that follows, if any.
 
-    `words` is the whole command. `inputs` and `outputs` are the files after `<` and `>`.
+    `subshell` has the start of each `(` around it. `words` is the whole command.
+    `inputs` and `outputs` are the files after `<` and `>`.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Command:
         self.arguments = words[start + 1 :]
         self.ending = ending
         self.captured = captured
+        self.subshell: tuple[int, ...] = ()
 
 
 def simple_commands(script: str) -> list[Command]:
@@ -62,6 +64,7 @@ def simple_commands(script: str) -> list[Command]:
 def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tuple[Command, str]]:
     """Each command and the folder that it runs in, following `cd` and looking inside `sh -c`.
 
+    A folder that only the shell could work out has a `$` in it.
     A script that cannot be split, or is too long for a hook to split, gives none.
     """
     if len(script) > _LONGEST_SCRIPT or depth > 3:
@@ -70,11 +73,17 @@ def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tupl
         commands = simple_commands(script)
     except ShellSyntaxError:
         return
+    visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # in each subshell
     for command in commands:
+        around = (command.subshell[:end] for end in range(len(command.subshell), -1, -1))
+        trail = next(visited[each] for each in around if each in visited)
+        folder, words = trail[-1], command.arguments
         yield command, folder
-        words = command.arguments
-        if command.program == "cd" and words:
-            folder = os.path.join(folder, words[-1])
+        if command.program == "popd" or [command.program, *words] == ["cd", "-"]:
+            visited[command.subshell] = trail[:-1] or ["$OLDPWD"]
+        elif command.program in ("cd", "pushd"):
+            target = os.path.expanduser(words[-1] if words else "~")
+            visited[command.subshell] = [*trail[-9:], os.path.join(folder, target)]
         elif command.program == "eval":
             yield from commands_run(" ".join(words), folder, depth + 1)
         elif command.program in _SHELLS:
@@ -89,6 +98,7 @@ class _Splitter:
         self._script = script
         self._position = 0
         self._here_documents: list[str] = []
+        self._subshell: tuple[int, ...] = ()
 
     def read_commands(self, closer: str | None, depth: int) -> None:
         if depth > _MAX_DEPTH:
@@ -115,6 +125,10 @@ class _Splitter:
                 parentheses += {"(": 1, ")": -1}.get(char, 0)
                 self._position = operator.end()
                 self._end_command(words, redirections, operator[0], depth)
+                if char == "(":
+                    self._subshell = (*self._subshell[-_MAX_DEPTH:], self._position)
+                elif char == ")":
+                    self._subshell = self._subshell[:-1]
                 if char == "\n":
                     self._skip_here_documents()
             else:
@@ -129,6 +143,7 @@ class _Splitter:
         self, words: list[str], redirections: list[tuple[str, str]], ending: str, depth: int
     ) -> None:
         command = Command(list(words), ending, depth > 0, redirections)
+        command.subshell = self._subshell
         if words or command.inputs or command.outputs:
             self.commands.append(command)
         redirections.clear()
@@ -153,7 +168,9 @@ class _Splitter:
                 self._position = end + 1
             elif char == "`" or (char == "$" and script.startswith("(", self._position)):
                 self._position += char == "$"
+                outer, self._subshell = self._subshell, (*self._subshell, self._position)
                 self.read_commands("`" if char == "`" else ")", depth + 1)
+                self._subshell = outer
                 parts.append(SUBSTITUTION)
             else:
                 parts.append(char)

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -199,6 +200,9 @@ class Gemini(Agent):
         }
 
     def headless(self, again):
+        policies = self.repo.path / ".gemini/policies"
+        if policies.is_dir():  # as `install` says to do
+            shutil.copytree(policies, self.home / ".gemini/policies", dirs_exist_ok=True)
         return ["--resume", "latest"] * again + ["-p"]
 
     def shell(self, command):

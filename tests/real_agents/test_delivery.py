@@ -31,9 +31,7 @@ def project(agent, repo, store):
 
 
 @each_agent
-def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, repo, model, store):
-    if agent.name == "gemini":  # a project cannot allow it a command
-        repo.run("install", "gemini", "--user")
+def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, model, store):
     last = agent.ask(
         "Why does invoice rounding drift by a cent?",
         agent.read("src/pool.py"),
@@ -76,8 +74,8 @@ def test_a_compaction_brings_the_session_text_and_the_reminder(agent):
     assert REMINDER not in agent.ask("Begin the work")
     agent.ask("/compact", again=True)
     last = agent.ask("Carry on", again=True)
-    before, _ = last.split(REMINDER)
-    assert SESSION_TEXT in before.splitlines()[-1]  # continuing adds another, further on
+    _, after = last.split(REMINDER)
+    assert SESSION_TEXT in after.splitlines()[2]  # continuing adds another, further on
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)

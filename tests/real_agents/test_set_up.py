@@ -30,7 +30,6 @@ def test_claude_is_allowed_to_write_and_not_to_approve(agent, repo, store):
 @pytest.mark.parametrize("scope", [[], ["--user"]], ids=["project", "user"])
 def test_geminis_slash_command_runs_unasked_beside_codex(agent, repo, model, store, scope):
     repo.run("install", "gemini", *scope)
-    repo.run("install", "gemini", "--user")  # a project cannot allow it a command
     repo.run("install", "codex", *scope)
     store.open("Gateway")
     title = "Why isn't $HOME set?"

@@ -66,7 +66,7 @@ def test_a_rule_written_in_a_sandbox_is_noted_by_the_next_hook(landed, store):
 
 def test_a_landed_rule_binds_until_its_retirement_is_committed(landed, store, settle):
     landed.git("switch", "-c", "topic")
-    store.retire("style", 1)
+    assert "binds until you run `gitthreads commit`" in landed.run("retire", "style", 1).stderr
     settle()
     assert binding(landed) == ["Landed"]
     landed.commit_all()

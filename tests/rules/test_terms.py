@@ -157,3 +157,10 @@ def test_the_start_of_a_shallow_clone_is_not_counted(ruled, tmp_path):
     ruled.git("clone", "-q", "--depth=2", f"file://{ruled.path}", tmp_path / "shallow")
     said = ruled.run("-C", tmp_path / "shallow", "lint", "--history", "9").stdout
     assert "stopped 0 of the last 1 commit" in said
+
+
+@pytest.mark.parametrize("pattern", [r"a\nb", r"/console\.log/", r"\<eval\>", r"a[^\n]b", r"a\\n"])
+def test_a_pattern_from_another_dialect_gets_a_warning(store, pattern):
+    add_rule(store, "No", forbid=pattern)
+    [trial] = store.try_rules()
+    assert bool(trial.warnings) == (pattern not in (r"a[^\n]b", r"a\\n"))

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.rules import add_rule
+from tests.support.rules import Session, add_rule
 
 REMINDER = "Nothing from this conversation"
 
@@ -101,3 +101,38 @@ def test_changes_by_script_count_for_the_reminder(repo, session, mode):
     time.sleep(0.01)
     assert (REMINDER in session.stop()) == (mode == "stop")
     assert (REMINDER in session.told("prompt", prompt="Go on")) == (mode == "line")
+
+
+@pytest.mark.parametrize(
+    "how", ["stash pop", "merge --squash theirs", "cherry-pick -n theirs", "checkout theirs -- src"]
+)
+def test_nor_is_what_git_puts_in_the_work_tree(ruled, store, session, how):
+    add_rule(store, "Say so", applies_to="src/app.py", requires="CHANGES.md")
+    ruled.commit_all()
+    ruled.git("switch", "-c", "theirs")
+    ruled.write("src/app.py", ruled.read("src/app.py") + "print(1)\n")
+    ruled.write("src/theirs.py", "print(2)\n")
+    ruled.git("stash", "-u") if how == "stash pop" else ruled.commit_all()
+    ruled.git("switch", "main")
+    session.start()
+    ruled.git(*how.split())
+    assert "print(1)" in ruled.read("src/app.py")
+    ruled.write("src/theirs.py", "print(2)\nprint(3)\n")
+    assert session.stop().splitlines()[2:-1] == ["  src/theirs.py:2: adds `print(3)`"]
+
+
+def test_a_commit_on_a_branch_that_was_left_counts(ruled, session):
+    session.start()
+    ruled.git("switch", "-c", "topic")
+    ruled.write("src/new.py", "print(1)\n")
+    ruled.commit_all()
+    ruled.git("switch", "main")
+    assert "src/new.py:1" in session.stop()
+
+
+def test_so_does_a_worktree_that_the_turn_made(ruled, session, tmp_path):
+    session.start()
+    session.told("prompt", prompt="Go on")
+    other = ruled.worktree(tmp_path / "other", "topic")
+    other.write("src/new.py", "print(1)\n")
+    assert "src/new.py:1" in Session(other).stop()

@@ -122,8 +122,7 @@ class Gemini(Adapter):
         prompt = _ROUTE + body.rpartition("```\n\n")[2]
         command = f"description = {json.dumps(description)}\nprompt = '''{prompt}'''\n"
         files["commands/thread.toml"] = command
-        if for_user:
-            files[self.user_policy] = _policy()
+        files[self.user_policy] = _policy()
         return files
 
 

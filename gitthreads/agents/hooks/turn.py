@@ -17,7 +17,7 @@ from gitthreads.rules import diffs
 from gitthreads.rules.change import FileChange
 from gitthreads.rules.rule import Violation, described, violations
 from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
-from gitthreads.rules.turn import Moment, changes_since, look
+from gitthreads.rules.turn import Moment, changes_since, look, not_from_git
 from gitthreads.rules.work import Work
 from gitthreads.sources import threads
 
@@ -35,7 +35,7 @@ def start_turns(repository: Repository, event: Event) -> None:
 def end_turn(repository: Repository, event: Event) -> str:
     """What to send the agent back with. If it cannot be sent back, the next prompt says it."""
     files = TurnFiles(repository, event)
-    if not (saved := files.load(START)):
+    if not (saved := files.load(START) or _when_made(repository, files)):
         start_turns(repository, event)
         return ""
     if operation_in_progress(repository):  # the work tree is full of other people's lines
@@ -45,7 +45,7 @@ def end_turn(repository: Repository, event: Event) -> str:
     # What changed before the prompt, the user changed.
     prompted = files.changed_at(PROMPTED)
     changes = [one for one in changes if not _is_older(repository.path(one.path), prompted)]
-    broken = _broken(git, Conversation(repository, event), changes) if changes else []
+    broken = _broken(git, start, Conversation(repository, event), changes) if changes else []
     WritingReminder(repository, event).after_changes(len(changes), start.time)
     _keep(files, now)
     if not broken or not is_enforced(repository):
@@ -56,6 +56,17 @@ def end_turn(repository: Repository, event: Event) -> str:
         return text
     files.save(UNSAID, text)
     return ""
+
+
+def _when_made(repository: Repository, files: TurnFiles) -> Moment | None:
+    """For a worktree that was added during this turn, and so was clean."""
+    prompted, marker = files.changed_at(PROMPTED), f"{repository.git_dir}/commondir"
+    if not prompted or not os.path.exists(marker) or _is_older(marker, prompted):
+        return None
+    moves = (
+        TimedGit(repository, _GIT_SECONDS).ask("rev-list", "--walk-reflogs", "HEAD").text.split()
+    )
+    return Moment(prompted / 1e9, moves[-1], {}, []) if moves else None
 
 
 def _keep(files: TurnFiles, moment: Moment) -> None:
@@ -69,12 +80,15 @@ def _is_older(location: str, nanoseconds: int) -> bool:
     return False
 
 
-def _broken(git: TimedGit, told: Conversation, changes: list[FileChange]) -> list[Violation]:
+def _broken(
+    git: TimedGit, start: Moment, told: Conversation, changes: list[FileChange]
+) -> list[Violation]:
     rules, branch = read_rulebook(Index(git.repository, threads)).checked, None
     if any(REQUIRES in dict(rule.statement.checks) for rule in rules):
         branch = diffs.paths_in([*changes, *diffs.since(git, branch_start(git.repository))])
     found = []
-    for one in violations(rules, Work(changes, branch=branch)):
+    broken = list(violations(rules, Work(changes, branch=branch)))
+    for one in not_from_git(git, start, broken) if broken else ():
         # A line is new only once, but each turn may change the same scope again.
         subject = subject_of(one.rule, f"lacks {one.check[1]}")
         if one.check[0] != REQUIRES or (subject not in told and told.remember(subject)):

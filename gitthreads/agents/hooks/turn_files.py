@@ -16,11 +16,11 @@ START, PROMPTED, UNSAID = "start", "prompted", "unsaid"
 
 
 class TurnFiles:
-    """For one conversation in one worktree. They are safe to lose, so nothing raises."""
+    """`START` is for one worktree. All are safe to lose, so nothing raises."""
 
     def __init__(self, repository: Repository, event: Event) -> None:
-        record = Conversation(repository, event).location
-        self._stem = record and f"{record}.{crc32(os.fsencode(repository.root)):08x}"
+        self._stem = Conversation(repository, event).location
+        self._worktree = f"{crc32(os.fsencode(repository.root)):08x}"
 
     def __bool__(self) -> bool:
         return bool(self._stem)
@@ -59,4 +59,5 @@ class TurnFiles:
         return open(self._location(name), mode, opener=open_without_blocking)
 
     def _location(self, name: str) -> str:
-        return f"{self._stem}.{name}" if self._stem else ""
+        own = f".{self._worktree}" * (name == START)
+        return f"{self._stem}.{name}{own}" if self._stem else ""

@@ -1,9 +1,12 @@
 """Letting an agent read and write threads without asking."""
 
+import os
+
 from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS, ASKING_FLAGS
 from gitthreads.agents.install.manifest import record, recorded
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
+from gitthreads.text import shell_word
 
 _NOTE = (
     "{} now runs these without asking: gitthreads "
@@ -20,7 +23,11 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
         remove_permissions(plan)
         is_new = False
         if plan.result().changes:
-            command = Scope(agent, None).command("install")
+            policy = f"{scope.paths.folder}/{agent.user_policy}"
+            folder = shell_word(
+                os.path.dirname(f"{Scope(agent, None).paths.folder}/{agent.user_policy}")
+            )
+            command = f"mkdir -p {folder} && cp {policy} {folder}"
             plan.next_steps.append(
                 f"{agent.title} asks before each write, unless you run `{command}`"
             )

@@ -1,6 +1,8 @@
 """The server and its list of tools. A tool's docstring is what the model reads to choose it."""
 
+import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any
 
 from mcp.server import MCPServer
@@ -70,7 +72,7 @@ def _unwrapped(text: str) -> str:
 
 
 class LenientServer(MCPServer):
-    """Takes null for an argument left out and "x,y" for tags, and words its refusals plainly."""
+    """Takes null for no value, one value for a list and "x,y" for tags, and refuses plainly."""
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         given = {key: value for key, value in arguments.items() if value is not None}
@@ -78,6 +80,21 @@ class LenientServer(MCPServer):
             tags = given.get(key)
             if isinstance(tags, str) and not tags.lstrip().startswith("["):  # the SDK reads JSON
                 given[key] = [tag.strip() for tag in tags.split(",") if tag.strip()]
+        schemas = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+        known = schemas.get(name, {})
+        for key, value in given.items():
+            # Some clients add keys of their own, so only what looks like a typing slip is refused.
+            if key not in known and (meant := get_close_matches(key, known, 1, 0.75)):
+                raise ToolError(
+                    f"{name} did nothing. It has no `{key}`; did you mean `{meant[0]}`?"
+                )
+            is_list = known.get(key, {}).get("type") == "array"
+            if (
+                is_list
+                and isinstance(value, str)
+                and not re.match(r'\s*\[\s*(["\]]|\d+\s*[,\]])', value)
+            ):
+                given[key] = [value]
         client = mcp_client.set(_client_of(context))
         try:
             return await super().call_tool(name, given, context)

@@ -5,7 +5,7 @@ from functools import partial
 from gitthreads.cli.common import add_ref, add_tag_flag, add_writer_flags, open_store, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import say
+from gitthreads.cli.render.output import remark, say
 from gitthreads.cli.rule_flags import add_rule_flags, rule_options, try_on_history
 from gitthreads.errors import UsageError
 from gitthreads.knowledge.citing import from_attributes
@@ -14,6 +14,7 @@ from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Thread
 from gitthreads.text import one_line
 from gitthreads.threads.names.lookup import load_named
+from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.appending import DEFAULT_TYPE, append_entry, retire
 from gitthreads.threads.write.questions import find_question, question_of, quoted
 
@@ -98,6 +99,7 @@ def _append(arguments: Arguments) -> int:
             say(f"finish it with --done {entry.id}")
         _name_targets("done", statements, entry.targets("done"))
         tried(thread)
+        _note_if_binding(store, statements, entry.targets("corrects"))
 
     def tried(thread: Thread) -> dict[str, object]:
         if not (arguments.corrects or any(rule_options(arguments).values())):
@@ -127,10 +129,19 @@ def _retire(arguments: Arguments) -> int:
     def show(thread: Thread) -> None:
         entry = thread.entries[-1]
         say(f"{thread.id}: added entry {entry.number}")
-        _name_targets("retired", statements_of(thread), entry.targets("retires"))
+        _name_targets("retired", statements := statements_of(thread), entry.targets("retires"))
+        _note_if_binding(store, statements, entry.targets("retires"))
 
     write = partial(retire, store, arguments.ref, arguments.entries, reason=reason)
     return report_write(arguments, write, show)
+
+
+def _note_if_binding(store: ThreadStore, statements: list[Statement], ids: list[str]) -> None:
+    if rules := [one for one in statements if one.id in ids and one.is_rule]:
+        from gitthreads.rules.lint import still_binding  # an ordinary append does without
+
+        if note := still_binding(store, rules):
+            remark(note, "note")
 
 
 def _name_targets(verb: str, statements: list[Statement], ids: list[str]) -> None:

@@ -105,13 +105,15 @@ def test_any_clone_takes_back_only_ours(repo, tmp_path, agent, section, key, app
     assert json.loads(other.read(name)) == before
 
 
-def test_gemini_is_given_no_list_that_would_deny_every_other_command(repo):
+def test_gemini_is_given_no_list_that_would_deny_every_other_command(repo, home):
     ours = ["run_shell_command(gitthreads list)"]
     repo.write(".gemini/settings.json", json.dumps({"tools": {"allowed": ["theirs", *ours]}}))
     plan = InstallPlan(Scope(ADAPTERS["gemini"], Repository.discover(repo.path)))
     record(plan, plan.scope, "settings", {"tools.allowed": ours})
     plan.apply()
-    assert "install gemini --user" in " ".join(install("gemini", repo.path).next_steps)
+    [step] = [step for step in install("gemini", repo.path).next_steps if "asks" in step]
+    repo.call("sh", "-c", step.split("`")[1])
+    assert "gitthreads append" in (home / ".gemini/policies/gitthreads.toml").read_text()
     assert json.loads(repo.read(".gemini/settings.json"))["tools"] == {"allowed": ["theirs"]}
 
 
