@@ -12,8 +12,9 @@ from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.sources import threads
 from gitthreads.text import plural
 
-_MEMO = "audit count"
+_MEMO, _LAST = "audit count", "last whole audit count"
 _SECONDS = 0.4
+_SEE = "see `gitthreads audit`."
 
 
 def queue_line(repository: Repository) -> str:
@@ -29,8 +30,11 @@ def queue_line(repository: Repository) -> str:
             queue = find_items(index, _SECONDS)
         saved = len(queue.items), not queue.unchecked
     count, is_complete = saved
-    line = f"{'' if is_complete else 'At least '}{counted(count)}: `gitthreads audit` lists them."
-    return line if count else ""
+    if count:
+        return f"{'' if is_complete else 'At least '}{counted(count)}: {_SEE}"
+    if not is_complete and (earlier := read_memo(repository, _LAST)):
+        return f"When last counted, {counted(earlier)}: {_SEE}"
+    return ""
 
 
 def counted(count: int) -> str:
@@ -41,6 +45,8 @@ def remember_count(repository: Repository, count: int, is_complete: bool) -> Non
     index = Index(repository, threads, update=False)
     if index.database.is_saved:
         write_memo(repository, _MEMO, _key(index), (count, is_complete))
+        if is_complete:
+            write_memo(repository, _LAST, None, count)
 
 
 def kept_file(repository: Repository) -> str:

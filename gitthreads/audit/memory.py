@@ -1,17 +1,21 @@
 """`Memory`: what every kind of item is looked for in, read once."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.states import located, with_states
+from gitthreads.errors import GitError
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.statement import BINDING, Statement
 from gitthreads.sources import threads
 from gitthreads.store.dates import Dates
+
+_AT_ONCE = 200
 
 
 class Memory:
@@ -42,7 +46,17 @@ class Memory:
 
     @cached_property
     def citations(self) -> list[Citation]:
-        return with_states(self.locator, located(self.locator, self.live))
+        """With a time limit, those that there was time for."""
+        waiting = located(self.locator, self.live)
+        if not self.limit:
+            return with_states(self.locator, waiting)
+        shares = [waiting[at : at + _AT_ONCE] for at in range(0, len(waiting), _AT_ONCE)]
+        found: list[Citation] = []
+        with suppress(GitError):  # the next kind of item notices
+            for share in shares:
+                found += with_states(self.locator, share)
+                self.git.check_time()
+        return found
 
     def last_word_on(self, statement: Statement) -> Statement:
         """Its latest confirmation, or else itself."""
@@ -59,6 +73,6 @@ class Memory:
 
     def _read(self) -> Iterator[Statement]:
         paths = sorted(self.index.paths(threads))
-        for start in range(0, len(paths), 200):
+        for start in range(0, len(paths), _AT_ONCE):
             self.git.check_time()
-            yield from self.index.statements(paths[start : start + 200])
+            yield from self.index.statements(paths[start : start + _AT_ONCE])

@@ -63,7 +63,8 @@ def find_items(index: Index, seconds: float | None = None) -> Audit:
     items: list[Item] = []
     for kind, find in _KINDS.items():
         try:
-            memory.git.check_time()
+            if kind != "code":  # whatever the conflicts had time to look at is at hand
+                memory.git.check_time()
             kept.update(one.attributes.get("kept", "") for one in memory.said if one.stands)
             items += (item for item in find(memory) if item.id not in kept)
         except (GitError, FileError) as error:

@@ -4,7 +4,6 @@ import time
 
 from gitthreads.knowledge.statement import Reference, Span, Statement, joined
 from gitthreads.text import one_line
-from gitthreads.times import format_span
 
 _NOT_IN_JSON = ("statement", "reference", "subject", "before")
 CHANGING = "you are changing this"
@@ -93,4 +92,6 @@ class Citation:
 
 
 def when(commit: str, seconds: int) -> str:
+    from gitthreads.times import format_span  # a silent file hook loads this module, and not that
+
     return f"{format_span(time.time() - seconds)} ago in {commit[:7]}"

@@ -11,6 +11,7 @@ from datetime import timedelta
 import pytest
 
 from gitthreads import times
+from gitthreads.audit import count
 from tests.support.rules import Session, add_rule
 
 SOURCE = "".join(f"limit_{number} = compute({number})\n" for number in range(1, 21))
@@ -137,6 +138,16 @@ def test_a_removed_path_in_a_document(code, store, path):
     [item] = store.audit().items
     assert item.summary == "src/a.py no longer exists" and "it is now src/b.py" in item.evidence
     keep_by_command(code, store)
+
+
+def test_session_start_with_no_time_gives_the_last_count(code, store, monkeypatch):
+    store.append("limits", "Mind it", files=["src/a.py:4"])
+    change(code)
+    assert kinds(store) == ["code"]
+    monkeypatch.setattr(count, "_SECONDS", 0)
+    assert "When last" not in Session(code).start()
+    change(code, "compute(9)")
+    assert "When last counted, 1 recorded item" in Session(code).start()
 
 
 def test_an_unknown_id_keeps_nothing(code):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 
 from gitthreads.errors import Note
 from gitthreads.index.index import Index
@@ -25,7 +26,8 @@ def remark_on_repeat(store: ThreadStore, thread: Thread) -> None:
     if entry.kind in BINDING_KINDS or any(_sense(e.content) == said for e in thread.entries[:-1]):
         known = [one for one in statements_of(thread) if one.entry != entry.number]
     if entry.kind in BINDING_KINDS:
-        index = Index(store.repository, threads, limit=TimeLimit(_READING_SECONDS))
+        limit = TimeLimit(_READING_SECONDS, partial(threads.waits_first, store.repository))
+        index = Index(store.repository, threads, limit=limit)
         # Without first letters, which may be capitals.
         longest = sorted(re.findall(r"\B\w+", entry.content), key=len)[-3:]
         query = "SELECT path FROM statements JOIN files ON id = file WHERE source = ?"

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from itertools import count
@@ -165,6 +166,7 @@ def test_a_cold_store_is_read_a_share_at_a_time(repo, store, said, monkeypatch):
     stories.tell(store)
     stories.add_others(repo, 294)
     add(store, "late", "false")
+    shutil.rmtree(store.repository.cache_dir)  # appending a decision began to fill it
     first, *later = [said("yes", "one") for _ in range(5)]
     assert "- late" in first and "has not read" in first
     assert not any("has not read" in text for text in later)

@@ -20,3 +20,13 @@ def test_a_rule_is_tried_on_history_and_then_binds(repo, store, monkeypatch):
     assert "would have stopped 1 of the last 1 commit" in said
     assert "`nothing/` matches no file" in said
     assert "No samples" in Session(repo).write("a.md", "sample\n")
+
+
+def test_an_agent_audits_a_rule_and_keeps_it(repo, store, monkeypatch):
+    monkeypatch.chdir(repo.path)
+    store.open("Style")
+    store.append("style", "No tabs", type="constraint", applies_to=["nothing/"])
+    [item], server = store.audit().items, build_server()
+    assert item.id in str(asyncio.run(server.call_tool("audit", {})))
+    assert item.id not in str(asyncio.run(server.call_tool("audit", {"keep": [item.id]})))
+    assert not store.audit().items
