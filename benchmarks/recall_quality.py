@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bug_reports import Report, number_of, read_reports, write_store
+from small_stores import read_small_stores
 
 from gitthreads import Store
 
@@ -115,13 +116,13 @@ def is_in_first_five(ranked: Iterable[int], question: int, answers: set[int]) ->
     return any(number in answers for _, number in zip(range(5), earlier, strict=False))
 
 
-def named_by_hook(store: Store, prompt: str) -> set[int]:
+def named_by_hook(store: Store, prompt: str) -> set[str]:
     event = json.dumps({"cwd": store.root, "prompt": prompt})
     reply = subprocess.run(
         [PROGRAM, "hook", "prompt"], input=event, capture_output=True, text=True, check=True
     ).stdout
     text = json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
-    named = set(map(number_of, re.findall(r"(?m)^- (KT-\d+):", text)))
+    named = set(re.findall(r"(?m)^- (\S+):", text))
     if text and not named:
         sys.exit(f"error: the hook said: {text}")
     return named
@@ -139,19 +140,41 @@ def share(outcomes: Iterable[object]) -> str:
     return f"{p:.1%} ({sum(found)} of {total}; {low:.0%} to {high:.0%})"
 
 
+def report_small_stores(folder: Path, unrelated: list[str]) -> None:
+    """The unrelated prompts are dealt out among each part's stores."""
+    print(
+        "| Stores | The hook names the answer | It speaks for a near miss | For an unrelated one |"
+    )
+    print("|---|---|---|---|")
+    for part in ("tuned", "held back"):
+        smalls = [small for small in read_small_stores() if part in small.name]
+        right, near, far = [], [], []
+        for at, small in enumerate(smalls):
+            store = small.write(folder / small.name)
+            right += [a in named_by_hook(store, prompt) for prompt, a in small.paraphrases.items()]
+            near += [named_by_hook(store, prompt) for prompt in small.near_misses]
+            far += [named_by_hook(store, prompt) for prompt in unrelated[at :: len(smalls)]]
+        print(f"| {part} | {share(right)} | {share(near)} | {share(far)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="has NAME_bugs.csv and NAME_bugs-combined.csv")
+    parser.add_argument(
+        "data", type=Path, nargs="?", help="has NAME_bugs.csv and NAME_bugs-combined.csv"
+    )
     parser.add_argument("--no-peers", action="store_true", help="leave out bm25s and mulch")
     options = parser.parse_args()
-    reports, answers = read_reports(options.data)
     rankers = {"`recall`": with_recall, "`search`": with_search}
     rankers |= {} if options.no_peers else {"bm25s, stemmed": with_bm25s, "mulch": with_mulch}
     lines = Path(__file__).with_name("unrelated_prompts.txt").read_text("utf-8").splitlines()
     unrelated = [line for line in lines if line and not line.startswith("#")]
     with tempfile.TemporaryDirectory(prefix="gitthreads-recall-") as scratch:
         folder = Path(scratch)
-        print("| Ranking | hit@5 |\n|---|---|")
+        report_small_stores(folder, unrelated)
+        if not options.data:
+            return
+        reports, answers = read_reports(options.data)
+        print("\n| Ranking | hit@5 |\n|---|---|")
         for name, prepare in rankers.items():
             rank = prepare(folder, list(reports.values()))
             found = (is_in_first_five(rank(reports[n].title), n, a) for n, a in answers.items())
@@ -163,7 +186,10 @@ def main() -> None:
         for count in (min(len(wanted), len(others)), len(others)):
             kept = [reports[n] for n in wanted] + random.Random(0).sample(others, count)
             store = settled_store(folder / f"hook-{len(kept)}", kept)
-            right = share(named_by_hook(store, reports[n].title) & a for n, a in answers.items())
+            right = share(
+                a.intersection(map(number_of, named_by_hook(store, reports[n].title)))
+                for n, a in answers.items()
+            )
             wrong = share(named_by_hook(store, prompt) for prompt in unrelated)
             print(f"| {len(kept):,} | {right} | {wrong} |", flush=True)
 

@@ -36,14 +36,15 @@ _OPEN_SECONDS = 0.5
 class Reminder:
     """A thread, with the `lines` to quote from it, the most useful first."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, evidence: Evidence) -> None:
         self.thread = reading.thread
         self.status: str = "" if self.thread.origin else self.thread.fields["status"]
         self.date: str | None = self.thread.fields["updated"] or self.thread.fields["created"]
         matches = [line for line in reading.matches(2) if not line.retired]
         others = reading.others(matches)
         constraints = [line for line in others if line.entry and line.kind == "constraint"]
-        lines = [*matches[:1], *constraints, *others[:1], *matches[1:], *others]
+        answering = evidence.answering(reading, matches[:1])[:1]
+        lines = [*matches[:1], *answering, *constraints, *others[:1], *matches[1:], *others]
         self.lines = list({(one.id, one.text): one for one in lines}.values()) or reading.opening()
         self._reading = reading
 
@@ -112,7 +113,7 @@ def _plainly_about(full_text: FullText, text: str, title: str, citing: set[str])
         return has_title or evidence.is_strong(reading, needed)
 
     readings = (Reading(ranking, file, _THREAD_CHARACTERS) for file, _ in near)
-    found = list(map(Reminder, islice(filter(is_strong, readings), _NAMED)))
+    found = [Reminder(each, evidence) for each in islice(filter(is_strong, readings), _NAMED)]
     ids = {each.thread.id for each in found}
     current = [each for each in found if each.thread.superseded_by not in ids - {each.thread.id}]
     return current or found

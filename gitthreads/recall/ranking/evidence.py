@@ -6,12 +6,14 @@ its entries share with the prompt against all of the prompt's, so those it lacks
 
 import re
 from itertools import pairwise
-from math import sqrt
+from math import log, sqrt
 
 from gitthreads.index.terms import DOT
+from gitthreads.index.words import fold
+from gitthreads.knowledge.statement import Statement
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Piece, Reading, is_same
-from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
 
 # What a term counts for: an everyday word, and one outside the title and the weighty entries.
 _EVERYDAY = 0.4
@@ -27,6 +29,14 @@ _ONE_SENTENCE = 0.9
 _GROWTH = 0.6
 _SHORTEST_PROMPT = 2.0
 _STRONG = 0.8
+# Few threads give chance few tries, so less is enough. In between, it goes by the logarithm.
+_STRONG_AMONG_FEW = 0.6
+_FEW_THREADS = 30
+_MANY_THREADS = 200
+# A prompt with this share of a constraint's words is about it, however everyday they are.
+_MOST_OF_A_CONSTRAINT = 0.6
+# What a term counts for when it is one of several that two weighty entries have between them.
+_APART = 0.8
 # An acronym, or a capital inside a sentence. A long prompt, such as a log, has these by chance.
 _NAME = r"\b[A-Z]{3,}\b|(?<![.:;!?] )(?<=[ /(])[A-Z]\w{2,}"
 _SHORT_PROMPT_CHARACTERS = 200
@@ -37,6 +47,10 @@ class Evidence:
         question = ranking.question
         self._short_prompt = text if len(text) <= _SHORT_PROMPT_CHARACTERS else ""
         self._pairs = question.pairs
+        many = log(max(ranking.text.size / _FEW_THREADS, 1), _MANY_THREADS / _FEW_THREADS)
+        self._is_small_store = many < 1
+        # How much of the usual evidence a thread needs. Documents are long, and need it all.
+        self._thread_share = 1 - (1 - _STRONG_AMONG_FEW / _STRONG) * max(1 - many, 0)
         self._everyday = question.among(EVERYDAY_WORDS)
         self._everyday |= {
             term
@@ -66,12 +80,60 @@ class Evidence:
 
     def is_strong(self, reading: Reading, share: float = 1) -> bool:
         """`share` is how much of the usual evidence is enough."""
+        is_one_of_few = self._is_small_store and not reading.thread.origin
+        shared = reading.name_terms.union(*(piece.terms for piece in reading.pieces))
+        if is_one_of_few and self._short_prompt and len(shared - self._everyday) > 1:
+            share = min(share, self._thread_share)
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
         likely = [*pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
         if not likely:
             return self._is_strong_with(reading, None, share)
         is_strong = any(self._is_strong_with(reading, piece, share) for piece in likely)
-        return is_strong or self._names_what_is_ruled_out(reading)
+        if is_strong or self._names_what_is_ruled_out(reading):
+            return True
+        weighty = [piece for piece in likely if piece.is_weighty and piece.line.stands]
+        if not (is_one_of_few and self._short_prompt and weighty):
+            return False
+        return (
+            any(map(self._repeats_a_constraint, weighty))
+            or any(self._names_a_dead_end(reading, piece) for piece in weighty)
+            or self._is_strong_together(reading, weighty, share)
+        )
+
+    def answering(self, reading: Reading, quoted: list[Statement]) -> list[Statement]:
+        """What stands and has a telling term that neither the title nor `quoted` has."""
+        told = reading.name_terms.union(
+            self._everyday, *(piece.terms for piece in reading.pieces if piece.line in quoted)
+        )
+        weighty = [piece for piece in reading.pieces if piece.is_weighty and piece.line.stands]
+        weighty.sort(key=lambda piece: -self._sum(piece.terms - told))
+        return [piece.line for piece in weighty if piece.terms - told]
+
+    def _repeats_a_constraint(self, piece: Piece) -> bool:
+        """As "add rich as a dependency" does "Do not add runtime dependencies"."""
+        if piece.line.kind != "constraint" or len(piece.terms) < 2:
+            return False
+        words = set(fold(piece.line.text).split()) - STOP_WORDS
+        return len(piece.terms) >= _MOST_OF_A_CONSTRAINT * len(words)
+
+    def _names_a_dead_end(self, reading: Reading, piece: Piece) -> bool:
+        """One name is enough, such as Elasticsearch, if the thread has it only there."""
+        if piece.line.kind != "dead-end" or not piece.terms - self._everyday:
+            return False
+        others = [reading.title, *(one.line.text for one in reading.pieces if one is not piece)]
+        names = set(re.findall(_NAME, self._short_prompt)) & set(
+            re.findall(r"\w+", piece.line.text)
+        )
+        return any(all(name not in text for text in others) for name in names)
+
+    def _is_strong_together(self, reading: Reading, weighty: list[Piece], share: float) -> bool:
+        """A prompt may take one word from a decision and another from a dead end."""
+        held = reading.name_terms.union(*(piece.terms for piece in weighty[:2]))
+        return any(
+            len((part & held) - self._everyday) > 1
+            and self._sum(part & held) * _APART >= needed * share
+            for part, needed in self._needed.items()
+        )
 
     def _names_what_is_ruled_out(self, reading: Reading) -> bool:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""

@@ -10,7 +10,7 @@ from itertools import groupby
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
 from gitthreads.text import composed
 
-# No other language uses these, so a text that has one needs no list to be read.
+# No other language uses these.
 _ENGLISH = frozenset({"the", "and", "with", "this", "that", "it", "why", "what", "how", "should"})
 _LATIN = """
     catalan czech danish dutch finnish french german hungarian indonesian italian norwegian polish
@@ -27,7 +27,7 @@ _GAP = " , "
 
 def without_grammar(text: str) -> str:
     """A text that is nothing but grammar is kept, since the lists have some nouns too."""
-    if text.isascii() and not _ENGLISH.isdisjoint(text.lower().split()):
+    if _is_plainly_english(text):
         return text
     text = composed(text)
     grammar = _grammar_among(set(re.findall(_WORD, text.lower())))
@@ -38,6 +38,13 @@ def without_grammar(text: str) -> str:
         rest = _without_unspaced_grammar(rest)
     has_topic = any(word not in STOP_WORDS for word in re.findall(r"\w+", rest))
     return rest if has_topic else text
+
+
+def _is_plainly_english(text: str) -> bool:
+    """Reading the lists takes 3 ms."""
+    words = set(text.lower().split())
+    known = (words & STOP_WORDS) | words.intersection(EVERYDAY_WORDS)
+    return text.isascii() and (bool(words & _ENGLISH) or 2 * len(known) > len(words))
 
 
 def _grammar_among(words: set[str]) -> set[str]:

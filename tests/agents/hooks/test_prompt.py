@@ -118,6 +118,23 @@ def test_a_machines_message_is_no_prompt(store, said):
     assert named(said(typed, "one")) == ["duplicate-events"]
 
 
+def test_a_small_store_needs_less_and_the_answer_is_quoted(store, said):
+    store.open("Absent values", id="absent")
+    store.append("absent", "Use a private sentinel object", type="decision")
+    store.append("absent", "None as the marker failed, since null is legal", type="dead-end")
+    for text in ("Variables win over files", "Keys are lower case", "Lists are not merged"):
+        store.append("absent", text, type="decision")
+    store.open("Keep the install small", id="small")
+    store.append("small", "Do not add runtime dependencies", type="constraint")
+    store.append("small", "Elasticsearch was too costly", type="dead-end")
+    first_two = "".join(said("Replace the sentinel with None").splitlines()[3:5])
+    assert "private sentinel" in first_two and "None as the marker" in first_two
+    for prompt in ("add rich as a dependency", "move the catalogue to Elasticsearch"):
+        assert named(said(prompt)) == ["small"]
+    for prompt in ("add a marker to the map", "what is the runtime of the suite?"):
+        assert said(prompt) == ""
+
+
 def test_three_threads_in_1200_characters(repo, store, said):
     for number in range(5):
         thread = store.open("Hash payload " + "wide " * 40, id=f"t{number}-{'x' * 60}").id
