@@ -18,6 +18,8 @@ from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
 # What a term counts for: an everyday word, and one outside the title and the weighty entries.
 _EVERYDAY = 0.4
 _IN_PASSING = 0.7
+# Katakana spells sounds, so one word makes several pairs of characters, and is no phrase.
+_KATAKANA = 0.5
 # What is added for two terms side by side in both, and for a prompt that repeats the whole title.
 _PHRASE = 0.5
 _WEIGHTY_PHRASE = 1.2
@@ -46,7 +48,8 @@ class Evidence:
     def __init__(self, ranking: Ranking, text: str) -> None:
         question = ranking.question
         self._short_prompt = text if len(text) <= _SHORT_PROMPT_CHARACTERS else ""
-        self._pairs = question.pairs
+        katakana = {term for term in question.terms if "\u3099" <= term[0] <= "\u30fc"}
+        self._pairs = {pair for pair in question.pairs if not katakana.issuperset(pair)}
         many = log(max(ranking.text.size / _FEW_THREADS, 1), _MANY_THREADS / _FEW_THREADS)
         self._is_small_store = many < 1
         # How much of the usual evidence a thread needs. Documents are long, and need it all.
@@ -63,6 +66,8 @@ class Evidence:
             term: sqrt(ranking.rarity(term)) * (_EVERYDAY if term in self._everyday else 1)
             for term in question.terms
         }
+        for term in katakana:
+            self._weights[term] *= _KATAKANA
         sentences = [
             sentence.split(", ") for sentence in re.split(r"[.?!;]\s|\n", text.replace("。", "\n"))
         ]

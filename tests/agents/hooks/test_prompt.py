@@ -110,6 +110,11 @@ def test_shared_grammar_is_no_evidence(store, said, decision, related, unrelated
     assert (named(said(related)), said(unrelated)) == (["one"], "")
 
 
+def test_one_word_in_katakana_is_not_several(store, said):
+    store.append(store.open("One", id="one").id, "ボタンは右に置く", type="decision")
+    assert said("ログイン画面のボタンの色を青に変えてください") == ""
+
+
 def test_a_machines_message_is_no_prompt(store, said):
     stories.tell(store)
     for tag in ("task-notification", "subagent_notification", "bash-stdout", "system-reminder"):
