@@ -5,6 +5,7 @@ from collections.abc import Callable
 from gitthreads.briefing.budget import most_that_fit
 from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
+from gitthreads.citations.citation import Citation
 from gitthreads.citations.marks import code_mark
 from gitthreads.config.keys import RULES_BUDGET
 from gitthreads.errors import UsageError
@@ -36,10 +37,8 @@ class RuleList:
         self.rules = sorted(filter(self._is_listed, statements), key=self._weight)
         # Lines that could never fit are not worth wording.
         first = self.rules[: self.budget // _SHORTEST_LINE]
-        outdated = overview.marks.outdated([s for s in first if s.citations and s.kind != "rule"])
-        self._lines = [
-            (one, _line(one, code_mark(one, outdated))) for one in under_one_heading(first)
-        ]
+        cited = overview.marks.citations(one for one in first if one.kind != "rule")
+        self._lines = [(one, _line(one, cited)) for one in under_one_heading(first)]
 
     def within(self, fits: Callable[[str], bool] = lambda _: True) -> tuple[str, list[Statement]]:
         """The text, and the rules that it gives."""
@@ -109,8 +108,10 @@ def _budget(repository: Repository) -> int:
         return RULES_BUDGET
 
 
-def _line(rule: Statement, mark: str) -> str:
-    places = rule.scope or (map(str, rule.citations) if rule.has_file_flag else ())
+def _line(rule: Statement, cited: list[Citation]) -> str:
+    own = [one for one in cited if one.thread_path == rule.path and one.id in rule.id.split()]
+    mark = code_mark(rule, (one for one in own if one.outdated))
+    places = rule.scope or [one.place for one in own if rule.has_file_flag]
     where = one_line(" ".join(places), 80)
     facts = joined(where and f"for {where}", "checked" * bool(rule.checks), *rule.caveats)
     if rule.kind == "rule":

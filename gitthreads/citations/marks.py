@@ -22,10 +22,12 @@ class Marks:
         self._seconds = seconds
 
     def outdated(self, statements: Iterable[Statement]) -> list[Citation]:
+        return [citation for citation in self.citations(statements) if citation.outdated]
+
+    def citations(self, statements: Iterable[Statement]) -> list[Citation]:
         """Ask about many at once, since that starts git a few times in all."""
         citing = [one for one in statements if one.citations and not one.origin]
-        found = with_states(self._locator, located(self._locator, citing)) if citing else []
-        return [citation for citation in found if citation.outdated]
+        return with_states(self._locator, located(self._locator, citing)) if citing else []
 
     @cached_property
     def _locator(self) -> Locator:

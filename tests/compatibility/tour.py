@@ -97,6 +97,18 @@ LEDGER = """
 0 ledger reclaim
 0 browse --output ../pages
 """
+RULES = """
+0 append gateway 'Say no more' --type constraint --applies-to '*.md' --forbid 'sample\\b'
+0 append KT-001 'It is generated' --type dead-end --applies-to '*.lock' --no-edit
+0 append KT-001 'Remove nothing' --type constraint --forbid-command '^rm ' --requires '*'
+0 retire KT-001 5 --reason 'No longer so'
+0 rules
+0 lint
+1 lint --all
+0 lint --history 9
+1 audit
+0 audit --usage
+"""
 BRANCHES = """
 0 verify
 0 diff
@@ -178,7 +190,7 @@ class Tour:
 
     def fill_repository(self):
         self.repo.write("../cogos.json", json.dumps({"version": 1, "threads": [COGOS_RECORD]}))
-        self._visit(THREADS, LEDGER, BRANCHES)
+        self._visit(THREADS, LEDGER, RULES, BRANCHES)
         try:
             self._visit(WATCH)
         finally:

@@ -146,3 +146,9 @@ def test_the_room_at_session_start_goes_to_rules_with_neither_scope_nor_check(re
     for text in (Session(repo).start(), repo.run("surface").stdout):
         assert [number for number in range(37) if f"Rule {number:02}" in text] == [*range(2, 37, 3)]
         assert "25 more rules did not fit: `gitthreads rules`." in text
+
+
+def test_session_start_says_where_a_rules_code_is_now(ruled, store):
+    add_rule(store, "Callers test for exactly 0", files="src/app.py:6")
+    ruled.write("src/app.py", "\n" + ruled.read("src/app.py"))
+    assert "exactly 0 (constraint in style, for src/app.py:7)" in Session(ruled).start()
