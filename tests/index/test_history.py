@@ -24,7 +24,7 @@ def test_citations_follow_a_replaced_commit(repo, store, packed):
     repo.write("a.py", "limit = 1\n")
     start = repo.commit_all()
     store.open("Limits")
-    store.append("limits", "Keep a.py as it is", type="decision")
+    store.append("limits", "Keep a.py:1 as it is", type="decision")
     repo.commit_all()
     repo.write("a.py", "limit = 2\n")
     head = repo.commit_all()
