@@ -8,8 +8,9 @@ __version__ = "0.2.1"
 
 if TYPE_CHECKING:
     from gitthreads.api import Store as Store
+    from gitthreads.audit.item import Item as Item
     from gitthreads.audit.queue import Audit as Audit
-    from gitthreads.audit.usage import Usage as Usage
+    from gitthreads.audit.usage import Usage as Usage, Use as Use
     from gitthreads.branches.fold import Folded as Folded
     from gitthreads.branches.reconcile.run import Reconciliation as Reconciliation
     from gitthreads.branches.redact.run import Redacted as Redacted
@@ -75,7 +76,8 @@ else:
         {
             "api": "Store",
             "audit.queue": "Audit",
-            "audit.usage": "Usage",
+            "audit.usage": "Usage Use",
+            "audit.item": "Item",
             "branches.fold": "Folded",
             "branches.reconcile.run": "Reconciliation",
             "branches.redact.run": "Redacted",

@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 
 from gitthreads.git.history_key import head_key
-from gitthreads.git.process import time_limit
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.memos import read_memo, write_memo
@@ -13,28 +12,16 @@ from gitthreads.sources import threads
 from gitthreads.text import plural
 
 _MEMO, _LAST = "audit count", "last whole audit count"
-_SECONDS = 0.4
-_SEE = "see `gitthreads audit`."
 
 
-def queue_line(repository: Repository) -> str:
-    """Empty if nothing is known to be in the queue."""
-    index = Index(repository, threads, update=False)
-    if not index.database.is_saved:
-        return ""
-    if (saved := read_memo(repository, _MEMO, _key(index))) is None:
-        from gitthreads.audit.queue import find_items  # as slow as the rest of the hook
+def recalled_count(index: Index) -> tuple[int, bool] | None:
+    """The count and whether it is complete, unless something has changed since."""
+    saved: tuple[int, bool] | None = read_memo(index.repository, _MEMO, _key(index))
+    return saved
 
-        index = Index(repository, threads)
-        with time_limit(_SECONDS):
-            queue = find_items(index, _SECONDS)
-        saved = len(queue.items), not queue.unchecked
-    count, is_complete = saved
-    if count:
-        return f"{'' if is_complete else 'At least '}{counted(count)}: {_SEE}"
-    if not is_complete and (earlier := read_memo(repository, _LAST)):
-        return f"When last counted, {counted(earlier)}: {_SEE}"
-    return ""
+
+def last_whole_count(repository: Repository) -> int:
+    return read_memo(repository, _LAST) or 0
 
 
 def counted(count: int) -> str:

@@ -51,7 +51,7 @@ def test_a_secret_is_refused_unless_allowed(repo, store, notices):
     assert repo.run("append", "gateway", TOKEN, "--allow-secret").stderr == ""
     with allow_secrets():
         assert store.append("gateway", TOKEN).entry_count == 2
-    assert notices == []
+    assert notices == ["gateway entry 1 already says this"]
 
 
 def test_what_is_printed_or_learned_is_masked(repo, store, stores_secrets):
