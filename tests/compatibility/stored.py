@@ -65,4 +65,5 @@ def unpack(release, folder, home):
 
 def _blanks(repo):
     digest = hashlib.sha256(f"{repo.path}/.git".encode()).hexdigest()
-    return {"<root>": str(repo.path), "<digest of the git dir>": digest}
+    places = {"<root>": str(repo.path), "<beside the root>": str(repo.path.parent)}
+    return {**places, "<digest of the git dir>": digest}

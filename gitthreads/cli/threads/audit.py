@@ -2,8 +2,6 @@
 
 import os
 import sys
-import termios
-import tty
 
 from gitthreads.audit.count import counted
 from gitthreads.audit.item import DONE, KEEP, RETIRE, RETIRE_FIRST, RETIRE_SECOND, REWORD, Item
@@ -15,6 +13,7 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_result
 from gitthreads.cli.render.usage import usage_text
 from gitthreads.errors import CommitError, GitthreadsError
+from gitthreads.system.keys import single_keys
 from gitthreads.text import plural, printable
 from gitthreads.threads.store import ThreadStore
 
@@ -122,13 +121,9 @@ def _settle_by_key(store: ThreadStore, item: Item) -> str:
 def _read_key(menu: str, keys: list[str]) -> str:
     """One of the keys. The end of input is `q`, and an arrow's sequence is none."""
     descriptor = sys.stdin.fileno()
-    before = termios.tcgetattr(descriptor)
-    try:
-        tty.setcbreak(descriptor)
+    with single_keys(descriptor):
         console().print(menu, style="cyan")
         while (key := os.read(descriptor, 32).decode("latin-1")) not in ("", "\x04"):
             if key in keys:
                 return key
         return "q"
-    finally:
-        termios.tcsetattr(descriptor, termios.TCSADRAIN, before)

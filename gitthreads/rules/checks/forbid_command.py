@@ -40,7 +40,7 @@ def _matches(pattern: str, command: Command) -> bool:
     """A quoted word, as in `uv add "rich>=13"`, counts in a match that starts at the program."""
     forms = [[command.program, *command.arguments], command.words]
     if command.program == "git":
-        forms.append(["git", *_from_subcommand(command.arguments)])
+        forms.append([command.program, *_from_subcommand(command.arguments)])
     if not _RUNNERS.isdisjoint(command.words[:1]):
         unquoted = (
             at for at, word in enumerate(command.words[:40]) if not isinstance(word, Quoted)
