@@ -72,10 +72,11 @@ def test_what_it_stored_reads_as_it_did(release, tmp_path, home):
     repo, readings = unpack(release, tmp_path, home)
     if release.name == "0.1.0":
         approve_and_register_again(repo, readings["seat reset worker"]["seat"])
-    # Entry 1 was corrected, and search now quotes an equal match that stands.
-    [hit] = readings["search balancer"]["hits"]
-    assert hit["entry"] == 1
-    hit["entry"] = 3
+    if release.name in ("0.1.0", "0.2.0", "0.2.1"):
+        # Entry 1 was corrected, and search now quotes an equal match that stands.
+        [hit] = readings["search balancer"]["hits"]
+        assert hit["entry"] == 1
+        hit["entry"] = 3
     for command, then in readings.items():
         assert with_the_keys_of(then, repo.json(*command.split(), status=None)) == then, command
     verdicts = {check["id"]: check["verdict"] for check in readings["check"]["checks"]}
