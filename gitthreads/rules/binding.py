@@ -40,7 +40,7 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
 
     known = set(map(_key, landed))
     new = [one for one in here if one.stands and _key(one) not in known]
-    own = _own(repository, new, committed, folders)
+    own = _own(repository, head, new, committed, folders)
     unlanded = [one for one in new if one not in own]
     withdrawn = {_key(one) for one in committed if not one.stands}
     # Someone else's rewording does not bind, so the check stays with the words that do.
@@ -122,13 +122,17 @@ def _ledger_rules(
 
 
 def _own(
-    repository: Repository, new: list[Statement], committed: list[Statement], folders: Iterable[str]
+    repository: Repository,
+    head: str | None,
+    new: list[Statement],
+    committed: list[Statement],
+    folders: Iterable[str],
 ) -> list[Statement]:
     """What git has neither committed nor staged was written here, by hand or in a sandbox."""
     marks = own_marks(repository) if new else set()
     in_git = marks | set(map(mark_of, committed))
     if fresh := [one for one in new if mark_of(one) not in in_git]:
-        head, ledger = resolve_commit(repository, "HEAD"), ledger_path(repository)
+        ledger = ledger_path(repository)
         under = [*folders, *[ledger] * (not os.path.isabs(ledger))]
         staged = _changed_threads(repository, head, "--cached", under, fresh) if head else set()
         if any(path.endswith(".txt") and not fragments.is_thread_fragment(path) for path in staged):

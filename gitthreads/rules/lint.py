@@ -54,7 +54,7 @@ def list_rules(store: ThreadStore) -> Results[Statement]:
 
 def still_binding(store: ThreadStore, withdrawn: list[Statement]) -> str | None:
     """What to tell someone who has just retired or corrected these."""
-    binding = {(rule.path, rule.id) for rule, _ in read_rulebook(store.index()).rules}
+    binding = read_rulebook(store.index()).ids
     names = [one.name for one in withdrawn if (one.path, one.id) in binding]
     if not names:
         return None
@@ -90,11 +90,11 @@ def lint(
 def _rulebook(store: ThreadStore, base: str | None) -> Rulebook:
     """A checkout for CI may lack the default branch. Then what `base` has counts as landed."""
     repository, index = store.repository, store.index()
-    book = read_rulebook(index)
     if default_refs(repository):
-        return book
+        return read_rulebook(index)
     if base is not None:
         return find_binding(index, require_commit(repository, base))
+    book = read_rulebook(index)
     cause = f"{plural(book.unlanded, 'rule')} not checked: {UNKNOWN}"
     unchecked = [(".", None, cause, how_to_tell(repository))] if book.unlanded else []
     return book._replace(unlanded=0, troubles=[*book.troubles, *unchecked])

@@ -37,6 +37,11 @@ class Rulebook(NamedTuple):
     troubles: list[Trouble]
 
     @property
+    def ids(self) -> set[tuple[str, str]]:
+        """The path and id of each rule."""
+        return {(rule.path, rule.id) for rule, _ in self.rules}
+
+    @property
     def checked(self) -> list[Rule]:
         return [rule for rule in self.rules if rule.statement.checks]
 

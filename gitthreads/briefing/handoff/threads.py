@@ -129,7 +129,7 @@ class ThreadLines:
     def _constraints(self, briefs: list[Brief], count: int) -> tuple[list[Line], list[Line]]:
         """First the recorded ones and each thread's share of the typed ones; then the others."""
         others = list(islice(self._overview.constrained({b.thread.path for b in briefs}), count))
-        binding = {(rule.path, rule.id) for rule, _ in read_rulebook(self._overview.index).rules}
+        binding = read_rulebook(self._overview.index).ids
         recorded, typed, more = [], [], []
         for brief in (*briefs, *others):
             entries = [one for one in brief.constraints if one.entry]
