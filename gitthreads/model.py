@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from hashlib import sha256
 from typing import NamedTuple, TypeVar
 
 from gitthreads import times
@@ -27,6 +26,8 @@ _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).enco
 
 
 def short_hash(text: str) -> str:
+    from hashlib import sha256  # it loads OpenSSL, which no reader of the index needs
+
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
 
 

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from gitthreads.agents.adapters import BY_PRECEDENCE, WITH_HOOKS
 from gitthreads.agents.adapters.base import Adapter
 from gitthreads.config import environment
+from gitthreads.config.git_config import GitConfig
 from gitthreads.git.repository import Repository
 
 ATTRIBUTE = "agent"
@@ -74,3 +75,9 @@ def seat_name(repository: Repository) -> str:
             if stored and stored[0] == name:  # any other value was set on purpose, for this command
                 return stored[1]
     return name
+
+
+def author_name(repository: Repository, git: GitConfig | None = None) -> str:
+    """Whom a write is by, unless it says."""
+    named = seat_name(repository) or environment.SESSION_ID.read().strip()
+    return named or (git or GitConfig(repository)).user_name or "unknown"

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -38,6 +37,8 @@ class SettingsFile:
     """
 
     def __init__(self, data: bytes, path: str, source: str = FILE_NAME) -> None:
+        import tomllib  # a heavy library, for a file that few repositories have
+
         self.path = path
         self.source = source
         try:

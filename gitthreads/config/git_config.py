@@ -2,8 +2,6 @@
 
 import os
 
-from gitthreads.config import environment
-from gitthreads.config.agent import seat_name
 from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
 from gitthreads.errors import FileError, UsageError
 from gitthreads.git.process import ask
@@ -44,9 +42,8 @@ class GitConfig:
             self._values.setdefault(key, []).append(value if has_value else "true")
 
     @property
-    def author(self) -> str:
-        named = seat_name(self._repository) or environment.SESSION_ID.read().strip()
-        return named or self._values.get("user.name", [""])[-1].strip() or "unknown"
+    def user_name(self) -> str:
+        return self._values.get("user.name", [""])[-1].strip()
 
     def get(self, key: str) -> object:
         """The value of `gitthreads.KEY`, or None when it is unset."""

@@ -75,30 +75,42 @@ class Update:
         is_same = database.get_state(name) == _checksum(files) and UNSETTLED not in files.values()
         if is_same and not expired:
             return
-        rows = database.read(
-            "SELECT path, id, stamp, digest FROM files WHERE source = ? AND whole IS NULL", name
-        )
-        self._known = known = {os.fsdecode(path): Known(*row) for path, *row in rows}
-        self._gone = list(known.keys() - files.keys())
-        for path, stamp in files.items():
-            old = known.get(path)
-            if old is None or old.id in expired:
+        query = "SELECT path, stamp FROM files WHERE source = ? AND whole IS NULL"
+        saved = dict(database.read(query, name))
+        # One call decodes them all, and an edit leaves few that need a closer look.
+        saved = dict(zip(os.fsdecode(b"\0".join(saved)).split("\0"), saved.values(), strict=False))
+        self._is_first = not saved
+        self._gone = list(saved.keys() - files.keys())
+        differing = [
+            path
+            for path, stamp in files.items()
+            if stamp != saved.get(path) or stamp == UNSETTLED or path in expired
+        ]
+        query = "SELECT id, stamp, digest FROM files WHERE source = ? AND path = ?"
+        for path in saved.keys() & {*differing, *self._gone}:
+            for row in database.read(query, name, os.fsencode(path)):
+                self._known[path] = Known(*row)
+        for path in differing:
+            old = self._known.get(path)
+            if not (old and old.digest) or path in expired or old.digest != self._digest(path):
                 self._stale.append(path)
-            elif stamp == UNSETTLED or stamp != old.stamp:
-                if old.digest is None or old.digest != self._digest(path):
-                    self._stale.append(path)
-                elif stamp != old.stamp and old.digest > 0:
-                    self._restamped.append((stamp, old.id))
+            elif files[path] != old.stamp and old.digest > 0:
+                self._restamped.append((files[path], old.id))
 
-    def _expired(self) -> set[int]:
-        rows = self._database.read("SELECT file, value FROM facts WHERE name = 'expires'")
-        return {file for file, day in rows if marshal.loads(day) <= time.strftime("%Y-%m-%d")}
+    def _expired(self) -> set[str]:
+        rows = self._database.read(
+            "SELECT path, value FROM facts CROSS JOIN files ON id = file "
+            "WHERE name = 'expires' AND source = ?",
+            self._source.NAME,
+        )
+        today = time.strftime("%Y-%m-%d")
+        return {os.fsdecode(path) for path, day in rows if marshal.loads(day) <= today}
 
     def _write(self, progress: Progress | None, limit: TimeLimit | None) -> None:
         database, name = self._database, self._source.NAME
         database.set_state(name, None)
         database.write_many("UPDATE files SET stamp = ? WHERE id = ?", self._restamped)
-        for path in self._gone:
+        for path in self._known.keys() & self._gone:
             self._remove(self._known[path].id, None)
         self.unread = set(self._stale)
         self._is_settled = True
@@ -121,7 +133,7 @@ class Update:
         # A thread that was just written to matters most.
         files = self.stamps.files
         paths = sorted(self._stale, key=lambda p: p not in self._known and files[p] != UNSETTLED)
-        paths = paths if self._known else limit.urgent_first(paths)
+        paths = limit.urgent_first(paths) if self._is_first else paths
         return limit.share_of(paths, is_saved=self._database.is_saved)
 
     def _next_generation(self) -> None:

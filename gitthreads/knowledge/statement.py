@@ -15,7 +15,7 @@ BINDING_KINDS = ("constraint", "decision", "dead-end")
 # The highest `Statement.rank` that binds.
 BINDING = 3
 RESUMED = "resumed"
-HISTORY = "history"
+HISTORY, LEDGER = "history", "ledger"
 
 _RANKS = {"constraint": 0, "rule": 0, "decision": 1, "verdict": 1, "dead-end": 2}
 _RANKS |= {"resolution": 4, "finding": 5, "next": 6, "question": 7}

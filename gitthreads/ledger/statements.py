@@ -3,11 +3,9 @@
 import re
 
 from gitthreads.knowledge.rule_terms import split_terms
-from gitthreads.knowledge.statement import Reference, Statement, split_place
+from gitthreads.knowledge.statement import LEDGER, Reference, Statement, split_place
 from gitthreads.ledger.file.entries import Rule
 from gitthreads.ledger.file.grammar import LedgerDocument
-
-SOURCE = "ledger"
 
 
 def rules_in(document: LedgerDocument, path: str) -> list[Statement]:
@@ -28,8 +26,8 @@ def rules_in(document: LedgerDocument, path: str) -> list[Statement]:
 def statement_of(rule: Rule, path: str, sites: list[str]) -> Statement:
     text, terms = split_terms(rule.text)
     return Statement(
-        SOURCE,
-        thread=SOURCE,
+        LEDGER,
+        thread=LEDGER,
         path=path,
         id=rule.class_name,
         kind="rule",

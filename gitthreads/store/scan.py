@@ -108,6 +108,15 @@ def thread_paths(repository: Repository, *folders: str) -> list[str]:
     return [prefix + name for prefix, _, names in walk for name in names]
 
 
+def has_threads(repository: Repository, folder: str) -> bool:
+    """The first few names nearly always tell, however many there are."""
+    kt = paths.is_kt(folder + "/")
+    with suppress(OSError, FileError), os.scandir(confined(repository, folder)) as listing:
+        if any(paths.is_thread_name(entry.name, kt) and entry.is_file() for entry in listing):
+            return True
+    return bool(thread_paths(repository, folder))
+
+
 def _walk(
     repository: Repository, folders: tuple[str, ...], errors: list[FileError]
 ) -> Iterator[tuple[str, int, list[str]]]:

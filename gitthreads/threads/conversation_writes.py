@@ -4,8 +4,7 @@ import os
 import time
 
 from gitthreads import times
-from gitthreads.config.agent import ATTRIBUTE, short_id
-from gitthreads.config.git_config import GitConfig
+from gitthreads.config.agent import ATTRIBUTE, author_name, short_id
 from gitthreads.git.repository import Repository
 from gitthreads.model import Entry
 from gitthreads.threads.listing import list_threads
@@ -15,7 +14,7 @@ from gitthreads.threads.store import ThreadStore
 
 def has_written_since(repository: Repository, start: float, conversation: str) -> bool:
     """An entry that names no conversation counts if it is this user's, as does a new thread."""
-    store, author = ThreadStore(repository, lambda _: None), GitConfig(repository).author
+    store, author = ThreadStore(repository, lambda _: None), author_name(repository)
     since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(start))
 
     def is_ours(entry: Entry) -> bool:

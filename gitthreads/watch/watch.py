@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from difflib import get_close_matches
 
-from gitthreads.config.git_config import GitConfig
+from gitthreads.config.agent import author_name
 from gitthreads.errors import CommitError, FileError, ThreadError, UsageError
 from gitthreads.model import problem_of
 from gitthreads.threads.store import ThreadStore
@@ -213,4 +213,4 @@ class Watch:
             raise RingError(card, error.message) from error
 
     def _name(self, name: str | None) -> str:
-        return checked_name(GitConfig(self._repository).author if name is None else name)
+        return checked_name(author_name(self._repository) if name is None else name)

@@ -6,7 +6,6 @@ from gitthreads.cli.render.output import console, on_terminal, remark, say, say_
 from gitthreads.cli.threads.filters import add_filters, filters_of
 from gitthreads.index.words import Query
 from gitthreads.knowledge.statement import joined, supersession
-from gitthreads.recall.answers import recall
 from gitthreads.recall.search import Hit, Hits, search
 from gitthreads.text import one_line, plural
 from gitthreads.threads.write.validation import clean_text
@@ -40,6 +39,8 @@ def _search(arguments: Arguments) -> int:
     else:
         say("\n".join([*map(_plain, hits), *_footer(hits)]))
     if not hits:
+        from gitthreads.recall.answers import recall  # another command's code
+
         store.notify = lambda _: None  # the search has said it all
         _name_nearest(recall(store, query, status, limit=3, **filters))
     return report_problems(hits.problems) or (0 if hits else 1)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from gitthreads.config.agent import author_name
 from gitthreads.config.git_config import GitConfig
 from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
 from gitthreads.errors import UsageError
@@ -115,7 +116,7 @@ def settings(snapshot: Snapshot) -> Iterator[Finding]:
             values.get(key)
         except UsageError as error:
             yield from_error("settings", error)
-    if values.author == "unknown":
+    if author_name(snapshot.repository, values) == "unknown":
         cause = "git has no user.name, so entries are written by `unknown`"
         yield Finding("settings", "warning", cause, "run `git config user.name NAME`")
     for name in values.unknown_keys():

@@ -15,7 +15,7 @@ from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.packages import visible_folders
-from gitthreads.store.scan import thread_paths
+from gitthreads.store.scan import has_threads
 from gitthreads.store.sparse import checkout_hint, hidden_threads
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import make_folder, read_file
@@ -44,7 +44,7 @@ def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
         inside = Repository.discover(repository.path(package)) if package else repository
         ignoring = start_listing_ignored(repository, folder)
         # An empty KT folder must not make a store of markdown threads be indexed.
-        rows = Index(inside, threads).facts("index_row") if thread_paths(inside, folder) else {}
+        rows = Index(inside, threads).facts("index_row") if has_threads(inside, folder) else {}
         if (ignored := set(ignoring.wait().fields)) and not is_ignored(repository, path):
             rows = {thread: row for thread, row in rows.items() if thread not in ignored}
         hidden = hidden_threads(inside)

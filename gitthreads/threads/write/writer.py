@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from gitthreads import times
-from gitthreads.config.agent import ATTRIBUTE, current_agent
+from gitthreads.config.agent import ATTRIBUTE, author_name, current_agent
 from gitthreads.errors import (
     CommitError,
     FileError,
@@ -31,7 +31,7 @@ from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.store.merge_registration import register_driver
 from gitthreads.store.packages import visible_folders
-from gitthreads.store.scan import thread_paths
+from gitthreads.store.scan import has_threads
 from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.settings import Settings, team_mistakes
 from gitthreads.store.updating import read_after_git, update_file
@@ -65,7 +65,7 @@ class Writer:
         self.repository = repository
         self.notify = notify
         # Both are read here, so that a wrong setting is found before anything is written.
-        self.author = clean_text(author or self.settings.git.author, "the author")
+        self.author = clean_text(author or author_name(repository, self.settings.git), "the author")
         self.agent = current_agent()
         self.commits = self.settings.get("autoCommit") if commit is None else commit
         self._commit_was_asked = bool(commit)
@@ -103,8 +103,8 @@ class Writer:
             return looks_like_kt(thread_id)
         if chosen := format or self.settings.get("format", strict=True):
             return chosen == "kt"
-        has_kt = bool(thread_paths(self.repository, paths.KT_FOLDER))
-        return has_kt and not thread_paths(self.repository, paths.SILVER_FOLDER)
+        has_kt = has_threads(self.repository, paths.KT_FOLDER)
+        return has_kt and not has_threads(self.repository, paths.SILVER_FOLDER)
 
     def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
         """Write a new thread. It is not committed until `finish`."""
