@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_json, warn
+from gitthreads.config.keys import FORMAT, IS_JSON
 from gitthreads.errors import CommitError, FileError
 from gitthreads.model import Problem, Thread
 from gitthreads.text import one_line
@@ -85,6 +86,18 @@ def progress_bar(task: str, paths: list[str]) -> Iterable[str]:
     from rich.progress import track
 
     return track(paths, task, console=console(stderr=True), transient=True)
+
+
+def add_format_flag(parser: Parser) -> None:
+    def known(name: str) -> str:
+        if name not in IS_JSON:
+            raise argparse.ArgumentTypeError(f"use {FORMAT.expected}, not {name!r}")
+        return name
+
+    about = "default: that of the other threads, or markdown"
+    parser.add_argument(
+        "--format", type=known, choices=IS_JSON, metavar="markdown|json", help=about
+    )
 
 
 def add_tag_flag(parser: Parser) -> None:

@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from importlib import import_module
 from typing import Any, NoReturn
 
-from gitthreads.cli.registry import ALIASES, COMMANDS, all_commands, first_screen
+from gitthreads.cli.registry import ALIASES, COMMANDS, INSTEAD, all_commands, short_help
 from gitthreads.cli.render.output import say
 from gitthreads.errors import UsageError
 from gitthreads.secrets import allow_secrets
@@ -94,17 +94,22 @@ class Parser(argparse.ArgumentParser):
 def build_parser(name: str) -> Parser:
     place, summary = COMMANDS[name]
     module = import_module(f"gitthreads.cli.{place}")
-    parser = Parser(prog=f"gitthreads {name}", description=_sentence(summary))
+    about = f"{_sentence(summary)}\n{INSTEAD.get(name, '')}".strip()
+    parser = Parser(prog=f"gitthreads {name}", description=about)
     declare = getattr(module, f"declare_{name.replace('-', '_')}", None) or module.declare
     declare(parser)
     return parser
 
 
 def run_command(words: list[str]) -> int:
-    if words[:1] == ["help"]:
-        words = [*words[1:], "--help"]
-    if not words or words[0] in ("-h", "--help"):
-        say(all_commands() if words else first_screen())
+    if not words:
+        from gitthreads.cli.setup.first_screen import show_first_screen
+
+        return show_first_screen()
+    if words[0] == "help":
+        words = ["--help", *words[1:]] if words[1:2] == ["--all"] else [*words[1:], "--help"]
+    if words[0] in ("-h", "--help"):
+        say(all_commands() if "--all" in words else short_help())
         return 0
     name, rest = ALIASES.get(words[0], words[0]), words[1:]
     if name not in COMMANDS:
@@ -151,8 +156,9 @@ def _unknown(word: str, group: Parser | None = None) -> UsageError:
     from gitthreads.cli.suggestions import spelled_like, suggest_commands  # no command was chosen
 
     meant = spelled_like(word, group.subcommands) if group else suggest_commands(word)
+    listing = f"{program} --help" if group else "gitthreads help --all"
     choices = " or ".join(f"`{program} {command}`" for command in meant)
-    hint = f"did you mean {choices}?" if meant else f"see `{program} --help`"
+    hint = f"did you mean {choices}?" if meant else f"see `{listing}`"
     return UsageError(f"no such command: {word}", hint=hint)
 
 

@@ -1,16 +1,17 @@
 """Every command, with the module that declares it, and the help pages that list them."""
 
+PLUMBING = "Called by git or an agent"
 # name: (module in gitthreads.cli, summary). The module has `declare_NAME`, or just `declare`.
 SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
     "Threads": {
         "open": ("threads.open", "start a thread, and print its id"),
-        "append": ("threads.append", "add a note, decision, next step or the like"),
+        "append": ("threads.append", "add a decision, dead end, next step, rule or note"),
         "retire": ("threads.append", "say that entries no longer apply"),
         "list": ("threads.listing", "list threads, the active ones by default"),
         "show": ("threads.show", "print a whole thread (also: status)"),
         "resume": ("threads.resume", "print a short briefing on one thread"),
         "search": ("threads.search", "find threads by their words, resolved ones too"),
-        "recall": ("threads.recall", "answer a question from what the threads say"),
+        "recall": ("threads.recall", "answer a question from threads, records and history"),
         "why": ("threads.why", "say what is known about a file, a folder or a line"),
         "audit": ("threads.audit", "go through what may no longer be true"),
         "log": ("threads.log", "print entries from all threads, newest first"),
@@ -26,7 +27,6 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
     "Sessions": {
         "surface": ("sessions.surface", "say what is active; silent if nothing is"),
         "handoff": ("sessions.handoff", "write a prompt for a reader with no context"),
-        "route": ("sessions.route", "the one entry point for a slash command"),
     },
     "Waits": {
         "add": ("waits.manage", "open a thread that waits for something"),
@@ -35,7 +35,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "snooze": ("waits.manage", "move a wait's deadline"),
         "trust": ("waits.trust", "read a predicate and approve it"),
         "is": ("waits.manage", "answer a built-in predicate"),
-        "import": ("waits.manage", "bring in a CogOS registry"),
+        "import": ("waits.manage", "bring in the waits of another tool (CogOS)"),
     },
     "Reviews": {
         "ledger": ("reviews.ledger", "count review findings, and promote them to rules"),
@@ -43,14 +43,13 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Rules": {
         "rules": ("rules", "list the rules that bind here"),
-        "lint": ("rules", "find where a branch breaks them"),
+        "lint": ("rules", "find where a branch breaks a rule"),
     },
     "Branches": {
         "verify": ("branches.reports", "prove that a branch only adds"),
         "diff": ("branches.reports", "tell a reviewer what a branch does"),
         "fold": ("branches.fold", "move fragments into their files"),
         "reconcile": ("branches.merging", "fix conflicted threads after a merge"),
-        "merge-driver": ("branches.merging", "merge one file (git calls this)"),
     },
     "Watch": {
         "seat": ("watch.seats", "register, wake or restart an agent's seat"),
@@ -62,38 +61,45 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "tick": ("watch.seats", "one wake cycle; silent when all is well"),
     },
     "Set-up": {
-        "init": ("setup.init", "set up folders, ignore rules and the merge driver"),
-        "install": ("setup.install", "add hooks and skills to a coding agent"),
-        "uninstall": ("setup.install", "take them out again"),
+        "init": ("setup.init", "set up this repository, and say what it already knows"),
+        "install": ("setup.install", "set up this repository and your coding agents"),
+        "uninstall": ("setup.install", "take gitthreads out of a coding agent"),
         "doctor": ("setup.doctor", "find what is silently not working"),
         "completion": ("setup.completion", "print completions for bash, zsh or fish"),
+    },
+    PLUMBING: {
+        "hook": ("setup.hook", "answer an agent's hook"),
         "mcp": ("setup.mcp", "serve the library to an agent over stdio"),
-        "hook": ("setup.hook", "answer an agent's hook (the agent calls this)"),
+        "route": ("sessions.route", "the one entry point for a slash command"),
+        "merge-driver": ("branches.merging", "merge one file"),
     },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 ALIASES = {"status": "show"}
 
+# For commands that overlap: when to use the other.
+INSTEAD = {
+    "recall": "To find the threads that hold exact words, use `search`.",
+    "search": "To ask in your own words, and of history too, use `recall`.",
+    "show": "For only what still stands, and what to do next, use `resume`.",
+    "resume": "For every entry, corrected ones too, use `show`.",
+    "surface": "For a longer prompt to paste where no hook runs, use `handoff`.",
+    "handoff": "For the few lines that each session starts with, use `surface`.",
+}
+
 _USAGE = "usage: gitthreads [-C PATH] COMMAND [ARGUMENTS]"
-# The first screen must fit a terminal of 24 lines, with the prompt that follows it.
-_EVERYDAY = {
-    "Set up": ["init", "install"],
+# It must fit a terminal of 24 lines, with the prompt that follows it.
+_IN_ORDER_OF_USE = {
+    "Set up, and ask": ["install", "recall", "why"],
     "Write it down": ["open", "append", "close", "commit"],
-    "Get it back": ["list", "resume", "recall", "why", "browse"],
+    "Come back to it": ["list", "resume", "lint", "audit", "browse"],
 }
 
 
-def first_screen() -> str:
-    return "\n".join(
-        [
-            "Keeps decisions, findings and next steps in git, and brings them back.",
-            _USAGE,
-            *_rows(_EVERYDAY),
-            "",
-            'Start with `gitthreads open "What you are working on"`.',
-            "`gitthreads --help` lists every command; `COMMAND --help` gives an example.",
-        ]
-    )
+def short_help() -> str:
+    about = "Keeps decisions, dead ends and rules in git, and brings them back."
+    footer = "`gitthreads help --all` lists the rest; `COMMAND --help` gives an example."
+    return "\n".join([about, _USAGE, *_rows(_IN_ORDER_OF_USE), "", footer])
 
 
 def all_commands() -> str:

@@ -50,11 +50,14 @@ GLOBS = Kind(
 )
 
 RULES_BUDGET = 6000
+# Whether each name of a format means JSON. `--json` output gives the last two.
+IS_JSON = {"markdown": False, "json": True, "JSON": True, "silver": False, "kt": True}
+FORMAT = Kind("markdown or json", list(IS_JSON).__contains__, lambda texts: texts[-1].lower())
 
 # Each key has its kind and its default. A pull can change these, so none may loosen a guard, name a
 # path outside the repository or run anything. In the team's file, `a.b` is `b` in the table `[a]`.
 TEAM_KEYS: dict[str, tuple[Kind, object]] = {
-    "format": (one_of("silver", "kt"), None),
+    "format": (FORMAT, None),
     "promptRecall": (BOOLEAN, True),
     "rulesBudget": (whole_number(0, 8000), RULES_BUDGET),
     "reminder": (one_of("line", "stop", "off"), "line"),

@@ -24,6 +24,7 @@ class Card:
     to: str
     author: str
     type: str
+    kind: str
     timestamp: str | None
     content: str
     buffered: bool
@@ -48,6 +49,7 @@ def card_of(entry: Entry, thread: Thread, root: str) -> Card:
         to=str(entry.attributes["to"]),
         author=entry.author,
         type=entry.type,
+        kind=entry.kind,
         timestamp=entry.timestamp,
         content=entry.content,
         buffered=str(entry.attributes.get("buffered")).lower() in ("true", "yes", "1"),

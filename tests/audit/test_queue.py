@@ -11,7 +11,7 @@ from datetime import timedelta
 import pytest
 
 from gitthreads import times
-from gitthreads.agents.hooks import audit_line
+from gitthreads.audit import queue_line
 from tests.support.rules import Session, add_rule
 
 SOURCE = "".join(f"limit_{number} = compute({number})\n" for number in range(1, 21))
@@ -46,7 +46,7 @@ def keep_by_command(repo, store):
 
 
 def test_changed_lines_come_with_their_commit_and_all_count_them_alike(code, store, monkeypatch):
-    monkeypatch.setattr(audit_line, "_SECONDS", 60)
+    monkeypatch.setattr(queue_line, "_SECONDS", 60)
     for place in ("src/a.py:3-5", "src/a.py", "src"):
         store.append("limits", f"Mind the {len(place)}", type="decision", files=[place])
     code.commit_all()
@@ -145,7 +145,7 @@ def test_session_start_with_no_time_gives_the_last_count(code, store, monkeypatc
     store.append("limits", "Mind it", files=["src/a.py:4"])
     change(code)
     assert kinds(store) == ["code"]
-    monkeypatch.setattr(audit_line, "_SECONDS", 0)
+    monkeypatch.setattr(queue_line, "_SECONDS", 0)
     assert "When last" not in Session(code).start()
     change(code, "compute(9)")
     assert "When last counted, 1 recorded item" in Session(code).start()

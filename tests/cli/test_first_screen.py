@@ -1,25 +1,81 @@
 import re
+from itertools import permutations
 
 import pytest
 from rich.cells import cell_len
 
 from gitthreads.cli.parser import build_parser
-from gitthreads.cli.registry import COMMANDS
+from gitthreads.cli.registry import COMMANDS, PLUMBING, SECTIONS
 from gitthreads.cli.render.output import wrap_remark
 from gitthreads.cli.suggestions import _OTHER_WORDS, suggest_commands
 from tests.cli.test_cli import on_a_terminal
+from tests.support.commands import parsers
 
 
 def listed(text):
     return re.findall(r"(?m)^  ([a-z-]+)  ", text)
 
 
+def fits_a_terminal(text):
+    return len(text.splitlines()) < 24 and max(map(len, text.splitlines())) < 80
+
+
 def test_the_first_screen_fits_a_terminal_and_help_has_the_rest(repo):
+    screen = repo.run("--help").stdout
+    assert fits_a_terminal(screen) and len(listed(screen)) == 12
+    assert set(listed(screen)).isdisjoint(SECTIONS[PLUMBING])
+    assert repo.run("-h").stdout == repo.run("help").stdout == screen
+    for asked in ("help", "--help"):
+        assert listed(repo.run(asked, "--all").stdout) == list(COMMANDS)
+
+
+def test_alone_it_says_where_things_stand_and_what_to_do(repo, store):
+    assert "No threads yet." in repo.run().stdout and "`gitthreads install`" in repo.run().stdout
+    assert not repo.git("status", "--porcelain")
+    repo.run("install", "claude")
+    for number in range(7):
+        store.append(store.open(f"Topic {number}").id, "Run the load test " * 9, type="next")
+    store.append("topic-0", "Log, never print", type="constraint", forbid="print")
+    repo.run("add", "--what=CI", "--why=ship", "--until=file-exists:ok", "--expected-by=2020-01-01")
+    repo.write(".aether/data/threads/KT-001.json", "{")
     screen = repo.run().stdout
-    assert len(screen.splitlines()) < 24 and max(map(len, screen.splitlines())) < 80
-    assert {"open", "append", "recall", "why", "install", "browse"} < set(listed(screen))
-    for asked in ("--help", "-h", "help"):
-        assert listed(repo.run(asked).stdout) == list(COMMANDS)
+    assert fits_a_terminal(screen)
+    assert "8 active threads" in screen and "Next: Run the load test" in screen
+    assert "1 rule, 1 with a check" in screen
+    steps = re.findall(r"(?m)^  `gitthreads (\w+)", screen)
+    assert steps == ["doctor", "check", "commit", "resume"]
+
+
+def test_alone_outside_a_repository_it_gives_help(repo, home):
+    assert repo.run("-C", str(home)).stdout == repo.run("--help").stdout
+
+
+@pytest.mark.parametrize("pair", ["recall search", "show resume", "surface handoff"])
+def test_commands_that_overlap_name_each_other(repo, pair):
+    for one, other in permutations(pair.split()):
+        assert f"use `{other}`." in repo.run(one, "--help").stdout
+
+
+def test_help_names_no_other_tool():
+    for name, parser in parsers().items():
+        if name != "import":
+            assert not re.search(r"(?i)silver|\bKT\b|cogos|gsd|aether", parser.format_help()), name
+
+
+def test_formats_have_plain_names_and_init_makes_only_the_one_in_use(repo):
+    assert "use markdown or json" in repo.run("open", "A", "--format=yaml", status=2).stderr
+    repo.run("init")
+    assert (repo.path / ".planning/threads").is_dir() and not (repo.path / ".aether").exists()
+    assert repo.run("open", "A", "--format=JSON").stdout == "KT-001\n"
+    assert repo.run("open", "B", "--format=markdown").stdout == "b\n"
+    repo.write(".gitthreads/config.toml", 'format = "json"\n')
+    assert repo.run("open", "C").stdout == "KT-002\n"
+
+
+def test_a_write_names_its_thread_only_when_the_ref_is_no_plain_prefix(repo, store):
+    store.open("Gateway timeouts")
+    assert repo.run("append", "gateway", "One").stderr == ""
+    assert "is gateway-timeouts" in repo.run("append", "timeouts", "Two").stderr
 
 
 @pytest.mark.parametrize(

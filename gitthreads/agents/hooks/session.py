@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from gitthreads.agents.event import Event
-from gitthreads.agents.hooks.audit_line import queue_line
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.agents.hooks.framing import framed
+from gitthreads.audit.queue_line import queue_line
 from gitthreads.briefing.surface import Surface
 from gitthreads.git.repository import Repository
 from gitthreads.store.scan import thread_paths

@@ -190,7 +190,7 @@ def _lost_entries(old: Thread, new: Thread, changes: Changes) -> Iterator[Verify
             if _has_grown(entry, new):
                 continue
             kind, how = ("note-reworded", "reworded") if edited else (kind, how)
-        about = one_line(f"{entry.type} by {entry.author}, {entry.timestamp or 'undated'}", 100)
+        about = one_line(f"{entry.kind} by {entry.author}, {entry.timestamp or 'undated'}", 100)
         message = f"entry {entry.number} ({about}) was {how}"
         if edited and unformatted(entry.content) == unformatted(edited.content):
             message += _SWAPPED if entry.content != edited.content else ""

@@ -2,7 +2,13 @@
 
 from functools import partial
 
-from gitthreads.cli.common import add_tag_flag, add_writer_flags, open_store, report_write
+from gitthreads.cli.common import (
+    add_format_flag,
+    add_tag_flag,
+    add_writer_flags,
+    open_store,
+    report_write,
+)
 from gitthreads.cli.inputs import prompt, read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say
@@ -15,8 +21,8 @@ def declare(parser: Parser) -> None:
     parser.add_argument("title", metavar="TITLE")
     parser.add_argument("--context", metavar="TEXT", help="why the thread exists; - reads stdin")
     add_tag_flag(parser)
-    parser.add_argument("--id", help="default: the title in kebab case, or the next KT number")
-    parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
+    parser.add_argument("--id", help="default: the title in kebab case, or for JSON a number")
+    add_format_flag(parser)
     add_writer_flags(parser)
     parser.runs(_open, 'open "Gateway timeouts" --context "Requests over 30 s are cut" --tag api')
 

@@ -15,7 +15,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument("--at", metavar="REV", help="as it is in a commit or on another branch")
     add_type_filter(parser)
     parser.add_argument("--last", type=int, metavar="N", help="only the last N entries")
-    parser.runs(_show, "show gateway --type decision --last 5", "show KT-003 --at origin/main")
+    parser.runs(_show, "show gateway --type decision --last 5", "show gateway --at origin/main")
 
 
 def _show(arguments: Arguments) -> int:

@@ -3,7 +3,13 @@
 from functools import partial
 
 from gitthreads.briefing.digest import wait_state
-from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.common import (
+    add_format_flag,
+    add_ref,
+    add_writer_flags,
+    open_store,
+    report_write,
+)
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
@@ -31,7 +37,7 @@ def declare_add(parser: Parser) -> None:
     parser.add_argument("--expected-by", required=True, metavar="WHEN", help=_DEADLINE_HELP)
     parser.add_argument("--owner", metavar="O", help="default: the session's name, or --author")
     parser.add_argument("--id", help="default: a slug of W, with the time")
-    parser.add_argument("--format", choices=("silver", "kt"), help="markdown or JSON")
+    add_format_flag(parser)
     parser.add_argument("--tag", action="append", default=[], metavar="T", help="may be repeated")
     parser.add_argument("--no-probe", action="store_true", help="do not run the predicate now")
     parser.add_argument("--force", action="store_true", help="accept a form that seems always true")
@@ -57,7 +63,7 @@ def declare_snooze(parser: Parser) -> None:
 
 def declare_import(parser: Parser) -> None:
     parser.add_argument("source", choices=("cogos",))
-    parser.add_argument("file", nargs="?", metavar="FILE", help="default: CogOS's own registry")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="default: that tool's own")
     add_writer_flags(parser)
     parser.runs(_import, "import cogos")
 

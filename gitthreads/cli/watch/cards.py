@@ -90,7 +90,7 @@ def _inbox(arguments: Arguments) -> int:
 
 
 def _card_text(card: Card) -> str:
-    head = f"{card.id} from {card.author} in {card.thread} [{card.type}] ({card.timestamp})"
+    head = f"{card.id} from {card.author} in {card.thread} [{card.kind}] ({card.timestamp})"
     # The text is indented so that it cannot pose as another card's heading.
     return "\n".join([one_line(head), *(f"  {line}" for line in card.content.split("\n"))])
 

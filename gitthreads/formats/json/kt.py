@@ -27,7 +27,7 @@ class KtDocument(Document):
         self.source = decode(data, path)
         values = load_json(self.source.text, path)
         if not isinstance(values, dict):
-            raise self._error("a KT thread must be a JSON object", 0)
+            raise self._error("a JSON thread must be one object", 0)
         self.values = values
         self.states_id = "id" in values
         self.entries = linked(self._read_entries())

@@ -35,8 +35,9 @@ def load_to_write(repository: Repository, ref: str, notify: Callable[[str], None
 
 
 def name_choice(ref: str, found: Summary, notify: Callable[[str], None]) -> None:
-    """Unless REF is its id or path, say which thread a write is for."""
-    if paths.folded(ref) not in (paths.folded(found.id), paths.folded(found.path)):
+    """Unless REF is its path or the start of its id, say which thread a write is for."""
+    given = paths.folded(ref)
+    if given != paths.folded(found.path) and not paths.folded(found.id).startswith(given):
         notify(Note(f'{one_line(ref, 80)!r} is {found.id}, "{one_line(found.title, 100)}"'))
 
 

@@ -41,8 +41,8 @@ def checked_id(thread_id: str, kt: bool) -> str:
     if kt:
         if not looks_like_kt(thread_id) or "/" in thread_id:
             raise UsageError(
-                f"a KT thread's id is KT- and a number, not {thread_id!r}",
-                hint="leave out --id, or use --format silver",
+                f"a JSON thread's id is KT- and a number, not {thread_id!r}",
+                hint="leave out --id, or use --format markdown",
             )
         return paths.kt_id(paths.kt_number(thread_id) or 0)
     thread_id = composed(thread_id)

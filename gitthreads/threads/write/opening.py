@@ -21,7 +21,7 @@ def open_thread(
     author: str | None = None,
     commit: bool | None = None,
 ) -> Thread:
-    """Start a thread. `format` is "silver" (markdown) or "kt" (JSON)."""
+    """Start a thread. `format` is "markdown" or "json"."""
     writer = writer_for(store, author, commit)
     draft = Draft(
         clean_text(title, "the title"),

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from gitthreads import times
 from gitthreads.config.agent import ATTRIBUTE, author_name, current_agent
+from gitthreads.config.keys import FORMAT, IS_JSON
 from gitthreads.errors import (
     CommitError,
     FileError,
@@ -96,15 +97,14 @@ class Writer:
             moment += timedelta(seconds=1)
 
     def uses_kt(self, format: str | None, thread_id: str | None) -> bool:
-        """Whether a new thread is KT: by `format`, its id, the setting, or existing threads."""
-        if format not in (None, "silver", "kt"):
-            raise UsageError(f"no such format: {format}", hint="use silver or kt")
-        if format is None and thread_id is not None:
+        """Whether a new thread is JSON: by `format`, its id, or else as usual here."""
+        if format is not None:
+            if format not in IS_JSON:
+                raise UsageError(f"no such format: {format}", hint=f"use {FORMAT.expected}")
+            return IS_JSON[format]
+        if thread_id is not None:
             return looks_like_kt(thread_id)
-        if chosen := format or self.settings.get("format", strict=True):
-            return chosen == "kt"
-        has_kt = has_threads(self.repository, paths.KT_FOLDER)
-        return has_kt and not has_threads(self.repository, paths.SILVER_FOLDER)
+        return folder_in_use(self.repository, self.settings) == paths.KT_FOLDER
 
     def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
         """Write a new thread. It is not committed until `finish`."""
@@ -270,3 +270,13 @@ def append_edit(thread: Thread, entry: Entry, tags: Sequence[str] = ()) -> Edit:
     require_active(thread)
     status = Status.IN_PROGRESS if thread.status == Status.OPEN else None
     return Edit(entry, status=status, tags=[tag for tag in tags if tag not in thread.tags])
+
+
+def folder_in_use(repository: Repository, settings: Settings) -> str:
+    """Where a new thread goes: by the setting, else beside the threads that there are."""
+    if chosen := settings.get("format", strict=True):
+        is_json = IS_JSON[chosen]
+    else:
+        has_json = has_threads(repository, paths.KT_FOLDER)
+        is_json = has_json and not has_threads(repository, paths.SILVER_FOLDER)
+    return paths.KT_FOLDER if is_json else paths.SILVER_FOLDER

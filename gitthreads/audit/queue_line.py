@@ -1,4 +1,4 @@
-"""Session start's line on the queue of `audit`."""
+"""One line on the queue of `audit`, for session start and the first screen."""
 
 from gitthreads.audit.count import counted, last_whole_count, recalled_count
 from gitthreads.git.process import time_limit
