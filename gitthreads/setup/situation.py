@@ -29,9 +29,10 @@ def situation(store: ThreadStore) -> str:
 
 
 def _standing(overview: Overview) -> Iterator[str]:
-    active, total = overview.ranked, len(overview.index.paths(threads))
+    active, total = overview.ranked, len(overview.index.paths(threads)) - len(overview.problems)
     if active:
-        yield f"{plural(len(active), 'active thread')}, of {total}:"
+        others = f", and {total - len(active)} resolved" * (total > len(active))
+        yield f"{plural(len(active), 'active thread')}{others}:"
     else:
         yield f"{plural(total, 'thread')}, and none is active." if total else "No threads yet."
     for thread in active[:_THREADS]:
