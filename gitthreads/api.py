@@ -104,10 +104,21 @@ class Store(ThreadStore):
         return reconcile(self.repository)
 
     def init(
-        self, *, auto_commit: bool = False, undo: bool = False, fragments: bool = False
+        self,
+        *,
+        auto_commit: bool = False,
+        undo: bool = False,
+        fragments: bool = False,
+        meaning: bool | str | os.PathLike[str] = False,
     ) -> InitResult:
         """Set up the folders, ignore rules and merge driver. It is safe to repeat."""
-        return initialise(self.repository, auto_commit=auto_commit, undo=undo, fragments=fragments)
+        return initialise(
+            self.repository,
+            auto_commit=auto_commit,
+            undo=undo,
+            fragments=fragments,
+            meaning=meaning,
+        )
 
     def doctor(self, *, fix: bool = False) -> DoctorReport:
         """Find what is silently not working, and with `fix`, fix what is safe to."""

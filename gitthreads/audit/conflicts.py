@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import combinations
 
+from gitthreads.audit.alike import alike
 from gitthreads.audit.item import Item
 from gitthreads.audit.memory import Memory
 from gitthreads.citations.baselines import UNCOMMITTED, find_baselines
@@ -81,6 +82,8 @@ def _on_one_subject(memory: Memory, said: list[Statement]) -> dict[tuple[int, in
                 # A whole file holds many subjects.
                 if first <= last if last else words[one] & words[other]:
                     found.setdefault((min(one, other), max(one, other)), path)
+    for pair in alike(memory, said, _COMMON):
+        found.setdefault(pair, "what reads like one subject")
     return {(a, b): subject for (a, b), subject in found.items() if said[a].words != said[b].words}
 
 

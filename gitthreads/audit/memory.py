@@ -26,6 +26,7 @@ class Memory:
         self.repository = index.repository
         self.git = TimedGit(self.repository, seconds)
         self.limit = None if seconds is None else TimeLimit(seconds)
+        self.notices: list[str] = []
         self.locator = Locator(self.git)
         self.dates = Dates(self.repository, seconds)
 

@@ -1,6 +1,6 @@
 """`audit`: one queue of all that may no longer be true."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitthreads.audit import (
     changed_code,
@@ -38,6 +38,7 @@ class Audit:
     items: list[Item]
     unchecked: dict[str, str]
     problems: list[Problem]
+    notices: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -54,6 +55,8 @@ def audit(store: ThreadStore) -> Audit:
     warn_if_incomplete(store, index, queue.problems)
     for kind, cause in queue.unchecked.items():
         store.notify(f"no {kind} item was looked for: {cause}")
+    for notice in queue.notices:
+        store.notify(notice)
     return queue
 
 
@@ -70,4 +73,4 @@ def find_items(index: Index, seconds: float | None = None) -> Audit:
         except (GitError, FileError) as error:
             unchecked[kind] = error.message
     remember_count(index.repository, len(items), not unchecked)
-    return Audit(items, unchecked, unreadable)
+    return Audit(items, unchecked, unreadable, memory.notices)

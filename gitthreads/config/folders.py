@@ -9,6 +9,19 @@ def state_folder() -> str:
     return _xdg_folder(environment.XDG_STATE_HOME, "~/.local/state")
 
 
+def cache_folder() -> str:
+    return _xdg_folder(environment.XDG_CACHE_HOME, "~/.cache")
+
+
+def meaning_file() -> str:
+    """`init --meaning` writes it. It is outside the cache, so that a lost model is noticed."""
+    return os.path.join(state_folder(), "meaning.json")
+
+
+def uses_meaning() -> bool:
+    return os.path.exists(meaning_file())
+
+
 def config_files() -> tuple[str, str]:
     """The user's JSON settings: gitthreads' own file, then CogOS's."""
     own = os.path.join(_xdg_folder(environment.XDG_CONFIG_HOME, "~/.config"), "config.json")

@@ -1,12 +1,14 @@
 """Answering a question from every source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.lookup import CitedNames
 from gitthreads.citations.marks import Marks, code_mark
 from gitthreads.citations.mentions import find_mentions
+from gitthreads.config.folders import uses_meaning
 from gitthreads.git.messages import Commit
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.full_text import FullText, with_full_text
@@ -27,9 +29,12 @@ from gitthreads.sources import landed_rules, registry
 from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.dates import Dates
 from gitthreads.store.settings import Settings
-from gitthreads.text import printable
+from gitthreads.text import plural, printable
 from gitthreads.threads.filters import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
+
+if TYPE_CHECKING:
+    from gitthreads.recall.meaning.nearness import Nearness
 
 _MATCHES = 2
 _STANDING = 4
@@ -95,7 +100,8 @@ class Answer(Hit):
 class Answers(Hits):
     """Hits that are each an `Answer`. `rules` has the class and text of each rule that matches.
 
-    `commits` are those whose messages match, and that are no hit themselves.
+    `commits` are those whose messages match, and that are no hit themselves. `fallback` says why
+    meaning was not used, or not for every thread, although it is turned on.
     """
 
     def __init__(
@@ -104,6 +110,7 @@ class Answers(Hits):
         super().__init__(hits, problems, omitted, hidden)
         self.rules: list[tuple[str, str]] = []
         self.commits: list[Commit] = []
+        self.fallback: str | None = None
 
     if TYPE_CHECKING:
 
@@ -115,6 +122,7 @@ class Answers(Hits):
             **super().to_json(),
             "rules": rules,
             "commits": [one.to_json() for one in self.commits],
+            "fallback": self.fallback,
         }
 
 
@@ -136,14 +144,39 @@ def recall(
     index = store.index(*registry.ALL)
     citing = _threads_citing_files_in(index, text)
 
-    def find(full_text: FullText) -> tuple[list[Reading], int, int]:
-        ranking = Ranking(full_text, question)
-        matches = with_citing_lifted(index, ranking.best_for_a_question(), citing)
+    near: Nearness | None = None
+    fallback = None
+
+    def find(
+        full_text: FullText, nearness: Callable[[], "Nearness | None"] = lambda: None
+    ) -> tuple[list[Reading], int, int]:
+        nonlocal near
+        ranking, near = Ranking(full_text, question), nearness()
+        matches = ranking.best_for_a_question()
+        matches = with_citing_lifted(index, near.fused(matches) if near else matches, citing)
         files = passing(index, matches, wanted)
         read = [Reading(ranking, file, _THREAD_CHARACTERS) for file in files[: limit or None]]
+        read = list(map(near.point_out, read)) if near else read
         return read, len(files) - len(read), len(matches) - len(files)
 
-    readings, omitted, hidden = with_full_text(index, "terms", find)
+    by_meaning = None
+    if question and uses_meaning():
+        from gitthreads.recall.meaning.installed import (
+            COMMAND_SECONDS,
+            SET_UP,
+            ModelError,
+            prepare_nearness,
+        )
+
+        try:
+            nearness = prepare_nearness(index, text, question, COMMAND_SECONDS)
+            by_meaning = with_full_text(index, "terms", partial(find, nearness=nearness))
+        except ModelError as error:
+            fallback = error.as_notice()
+        if near and near.waiting:
+            count = plural(len(near.waiting), "thread")
+            fallback = f"matched {count} by words only; to embed the rest, {SET_UP}"
+    readings, omitted, hidden = by_meaning or with_full_text(index, "terms", find)
     marks, dates = Marks(repository), Dates(repository)
     shown = [Answer(reading, marks, dates) for reading in readings]
     places = {name: at for at, hit in enumerate(shown) for name in _names_of(hit)}
@@ -151,8 +184,11 @@ def recall(
     shown.sort(key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5))
     unreadable = [one for source in IN_WORK_TREE for one in problems(index, source)]
     found = Answers(shown, unreadable, omitted, hidden)
+    if fallback:
+        found.fallback = str(fallback)
+        store.notify(fallback)
     if wanted.is_by_status_only:  # a rule has no tag, reference or owner
-        found.rules = _matching_rules(index.statements(index.paths(landed_rules)), question)
+        found.rules = _matching_rules(index.statements(index.paths(landed_rules)), question, near)
         for problem in problems(index, landed_rules):
             store.notify(f"the ledger's rules were not searched: {problem}")
         if status == "all" and Settings(repository, in_hook=True).get("sources.history"):
@@ -169,7 +205,9 @@ def _names_of(hit: Answer) -> list[str]:
     return [hit.id, hit.thread.path, number] if hit.origin else [hit.id]
 
 
-def _matching_rules(rules: list[Statement], question: QuestionTerms) -> list[tuple[str, str]]:
+def _matching_rules(
+    rules: list[Statement], question: QuestionTerms, near: "Nearness | None"
+) -> list[tuple[str, str]]:
     """The class and text of each, the best first. One everyday word is not a match."""
     if not rules:
         return []
@@ -177,8 +215,12 @@ def _matching_rules(rules: list[Statement], question: QuestionTerms) -> list[tup
     everyday = question.among(EVERYDAY_WORDS) if len(question.terms) > 1 else set()
     scores = [sum(0.5 if term in everyday else 1 for term in terms) for terms in found]
     enough = max(1, max(scores) * 0.6)
-    best = sorted(zip(scores, rules, strict=True), key=lambda pair: -pair[0])[:_RULES]
-    return [(rule.id, printable(rule.text)) for score, rule in best if score >= enough]
+    best = [
+        at for at in sorted(range(len(rules)), key=lambda at: -scores[at]) if scores[at] >= enough
+    ]
+    texts = [printable(rule.text) for rule in rules]
+    best += near.among(texts) if near else []
+    return [(rules[at].id, texts[at]) for at in dict.fromkeys(best)][:_RULES]
 
 
 def _threads_citing_files_in(index: Index, text: str) -> set[str]:

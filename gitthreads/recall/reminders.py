@@ -1,8 +1,13 @@
 """The threads that a prompt, or the title of a new thread, is plainly about."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
+from gitthreads.config.folders import uses_meaning
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository
 from gitthreads.index.full_text import FullText, with_full_text
@@ -20,6 +25,9 @@ from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.scan import thread_paths
 from gitthreads.text import one_line
 
+if TYPE_CHECKING:
+    from gitthreads.recall.meaning.nearness import Nearness
+
 _PROMPT_END_CHARACTERS = 1000
 _PROMPT_TERMS = 60
 _EFFORT = 2000
@@ -31,6 +39,7 @@ _CITING_STRENGTH = 0.6
 # `open` does not wait for the index of a larger store to be filled.
 _SMALL_STORE_THREADS = 500
 _OPEN_SECONDS = 0.5
+_EMBEDDING_SECONDS = 0.2
 
 
 class Reminder:
@@ -63,10 +72,7 @@ def reminders(
     names need less.
     """
 
-    def find(text: FullText) -> tuple[list[Reminder], int]:
-        return _plainly_about(text, prompt, title, citing or set()), text.unread + len(index.unread)
-
-    return with_full_text(index, "terms", find, limit)
+    return _find(index, prompt, title, citing or set(), limit)
 
 
 def same_topic(repository: Repository, title: str) -> list[str]:
@@ -77,9 +83,7 @@ def same_topic(repository: Repository, title: str) -> list[str]:
             found, _ = reminders(Index(repository, *IN_WORK_TREE, limit=limit), title, limit, title)
         else:
             index = Index(repository, *IN_WORK_TREE, update=False)
-            found = with_full_text(
-                index, "terms", lambda text: _plainly_about(text, title, title, set()), fill=False
-            )
+            found, _ = _find(index, title, title, set(), None)
     except GitthreadsError:  # a remark is not worth failing for
         return []
     return [
@@ -90,30 +94,66 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     ]
 
 
-def _plainly_about(full_text: FullText, text: str, title: str, citing: set[str]) -> list[Reminder]:
+def _find(
+    index: Index, text: str, title: str, citing: set[str], limit: TimeLimit | None
+) -> tuple[list[Reminder], int]:
+    """Without a `limit`, nothing is added to the index."""
     if len(text) > 2 * _PROMPT_END_CHARACTERS:  # people ask before or after what they paste
         text = f"{text[:_PROMPT_END_CHARACTERS]}\n{text[-_PROMPT_END_CHARACTERS:]}"
-    ranking = Ranking(full_text, QuestionTerms(text, _PROMPT_TERMS), _EFFORT)
-    evidence = Evidence(ranking, text)
+    question = QuestionTerms(text, _PROMPT_TERMS)
+
+    def find(
+        full_text: FullText, nearness: Callable[[], "Nearness | None"] = lambda: None
+    ) -> tuple[list[Reminder], int]:
+        ranking = Ranking(full_text, question, _EFFORT)
+        found = _plainly_about(ranking, nearness(), text, title, citing)
+        return found, full_text.unread + len(index.unread)
+
+    # "Run the tests" is not worth loading a model for.
+    if len(question.terms) > 1 and question.topics and uses_meaning():
+        from gitthreads.recall.meaning.installed import ModelError, prepare_nearness
+
+        # Words come first: loading the model would use their time up.
+        words = with_full_text(index, "terms", lambda filled: filled, limit, fill=bool(limit))
+        seconds = _EMBEDDING_SECONDS if limit and not (words.unread or index.unread) else 0
+        limit = None
+        with suppress(ModelError):  # `recall` and `doctor` say why
+            if words.size:
+                near = prepare_nearness(index, text, question, seconds)
+                return with_full_text(index, "terms", partial(find, nearness=near), fill=False)
+    return with_full_text(index, "terms", find, limit, fill=bool(limit))
+
+
+def _plainly_about(
+    ranking: Ranking, near: "Nearness | None", text: str, title: str, citing: set[str]
+) -> list[Reminder]:
+    index, evidence = ranking.text.index, Evidence(ranking, text)
     if not evidence and not title:
         return []
-    near = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
-    near = with_citing_lifted(full_text.index, list(dict.fromkeys(near)), citing)[
-        : len(near) + _NAMED
-    ]
-
-    citing_files = full_text.index.files(citing)
+    best = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
+    count, best = len(best) + _NAMED, list(dict.fromkeys(best))
+    best = with_citing_lifted(index, near.fused(best) if near else best, citing)[:count]
+    citing_files = index.files(citing)
 
     def is_strong(reading: Reading) -> bool:
         if reading.thread.first and not reading.thread.first.is_volunteered:
             return False
         reading.pieces = [piece for piece in reading.pieces if not piece.line.retired]
-        needed = _CITING_STRENGTH if reading.file in citing_files else 1
-        has_title = bool(title) and fold(reading.title).split() == fold(title).split()
-        return has_title or evidence.is_strong(reading, needed)
+        if title and fold(reading.title).split() == fold(title).split():
+            return True
+        if near and near.is_strong(reading):
+            return True
+        if reading.file in citing_files:
+            return evidence.is_strong(reading, _CITING_STRENGTH)
+        if not evidence.is_strong(reading):
+            return False
+        return not near or evidence.names_what_is_ruled_out(reading) or not near.is_far(reading)
 
-    readings = (Reading(ranking, file, _THREAD_CHARACTERS) for file, _ in near)
-    found = [Reminder(each, evidence) for each in islice(filter(is_strong, readings), _NAMED)]
+    readings = (Reading(ranking, file, _THREAD_CHARACTERS) for file, _ in best)
+    found = [
+        Reminder(near.point_out(each) if near else each, evidence)
+        for each in islice(filter(is_strong, readings), _NAMED)
+    ]
     ids = {each.thread.id for each in found}
     current = [each for each in found if each.thread.superseded_by not in ids - {each.thread.id}]
     return current or found

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from gitthreads.errors import UsageError
 from gitthreads.git.config import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
+from gitthreads.index.database import forget
 from gitthreads.index.time_limit import Progress
+from gitthreads.recall.meaning.installed import ModelError
 from gitthreads.setup.first_look import first_look
 from gitthreads.setup.formatters import unchecked_formatters
 from gitthreads.setup.ignore_rules import unignore, unignore_file, unignore_folder
+from gitthreads.setup.meaning import embed_all, turn_off, turn_on
 from gitthreads.setup.merge_driver import install_driver, remove_driver
 from gitthreads.sources.found import Found
 from gitthreads.store import paths
@@ -56,21 +59,35 @@ def initialise(
     auto_commit: bool = False,
     undo: bool = False,
     fragments: bool = False,
+    meaning: bool | str | os.PathLike[str] = False,
     progress: Progress | None = None,
+    embedding_progress: Progress | None = None,
 ) -> InitResult:
+    """`meaning` is True for the default model, or the folder of one."""
     if undo and auto_commit:
         raise UsageError(
             "--undo cannot be combined with --auto-commit", hint="use one or the other"
         )
-    if undo and fragments:
+    if undo and (fragments or meaning):
+        changes = turn_off() if meaning else []
+        if changes:
+            forget(repository)  # with its vectors
         with WriteLock(repository.root):
-            return InitResult(_turn_fragments_off(repository))
+            return InitResult(changes + (_turn_fragments_off(repository) if fragments else []))
     if undo:
         return InitResult(_undo(repository))
     advice = [f"{found.cause}; {found.hint}" for found in unchecked_formatters(repository)]
-    changes, store = _set_up(repository, auto_commit, fragments), ThreadStore(repository)
+    changes = turn_on(None if isinstance(meaning, bool) else os.fspath(meaning)) if meaning else []
+    changes += _set_up(repository, auto_commit, fragments)
+    store = ThreadStore(repository)
     store.progress = progress
     look = first_look(store)
+    try:
+        changes += embed_all(store, embedding_progress)
+    except ModelError as error:
+        if meaning:
+            raise
+        advice.append(error.as_notice())
     return InitResult(changes, advice + look.gaps, look.found, look.question)
 
 

@@ -1,8 +1,11 @@
 """The `init` command."""
 
-from gitthreads.cli.common import scan_progress
+import sys
+from functools import partial
+
+from gitthreads.cli.common import progress_bar, scan_progress
 from gitthreads.cli.parser import Arguments, Parser
-from gitthreads.cli.render.output import remark, say, say_json, warn
+from gitthreads.cli.render.output import on_terminal, remark, say, say_json, warn
 from gitthreads.git.repository import Repository
 from gitthreads.setup.init import initialise
 
@@ -18,7 +21,15 @@ def declare(parser: Parser) -> None:
         action="store_true",
         help="write each change as a new file, so that pull requests do not conflict",
     )
-    parser.runs(_init, "init", "init --fragments")
+    parser.add_argument(
+        "--meaning",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="FOLDER",
+        help="recall by meaning too: download a model (23 MB), or take the one in FOLDER",
+    )
+    parser.runs(_init, "init", "init --fragments", "init --meaning")
 
 
 def _init(arguments: Arguments) -> int:
@@ -27,7 +38,9 @@ def _init(arguments: Arguments) -> int:
         auto_commit=arguments.auto_commit,
         undo=arguments.undo,
         fragments=arguments.fragments,
+        meaning=arguments.meaning,
         progress=scan_progress,
+        embedding_progress=partial(progress_bar, "Embedding") if on_terminal(sys.stderr) else None,
     )
     if arguments.json:
         say_json(result.to_json())

@@ -8,12 +8,11 @@ import re
 from itertools import pairwise
 from math import log, sqrt
 
-from gitthreads.index.terms import DOT
 from gitthreads.index.words import fold
 from gitthreads.knowledge.statement import Statement
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Piece, Reading, is_same
-from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
+from gitthreads.recall.ranking.vocabulary import STOP_WORDS
 
 # What a term counts for: an everyday word, and one outside the title and the weighty entries.
 _EVERYDAY = 0.4
@@ -54,12 +53,7 @@ class Evidence:
         self._is_small_store = many < 1
         # How much of the usual evidence a thread needs. Documents are long, and need it all.
         self._thread_share = 1 - (1 - _STRONG_AMONG_FEW / _STRONG) * max(1 - many, 0)
-        self._everyday = question.among(EVERYDAY_WORDS)
-        self._everyday |= {
-            term
-            for term in question.terms
-            if term.replace(DOT, "", 1).isdigit() or (len(term) == 1 and term.isascii())
-        }
+        self._everyday = question.terms.keys() - question.topics
         self.topical_pairs = [pair for pair in self._pairs if self._everyday.isdisjoint(pair)]
         # The root, since a project's own words are common in its threads and still name its topics.
         self._weights = {
@@ -86,7 +80,7 @@ class Evidence:
     def is_strong(self, reading: Reading, share: float = 1) -> bool:
         """`share` is how much of the usual evidence is enough."""
         is_one_of_few = self._is_small_store and not reading.thread.origin
-        shared = reading.name_terms.union(*(piece.terms for piece in reading.pieces))
+        shared = reading.terms
         if is_one_of_few and self._short_prompt and len(shared - self._everyday) > 1:
             share = min(share, self._thread_share)
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
@@ -94,7 +88,7 @@ class Evidence:
         if not likely:
             return self._is_strong_with(reading, None, share)
         is_strong = any(self._is_strong_with(reading, piece, share) for piece in likely)
-        if is_strong or self._names_what_is_ruled_out(reading):
+        if is_strong or self.names_what_is_ruled_out(reading):
             return True
         weighty = [piece for piece in likely if piece.is_weighty and piece.line.stands]
         if not (is_one_of_few and self._short_prompt and weighty):
@@ -140,7 +134,7 @@ class Evidence:
             for part, needed in self._needed.items()
         )
 
-    def _names_what_is_ruled_out(self, reading: Reading) -> bool:
+    def names_what_is_ruled_out(self, reading: Reading) -> bool:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""
         lines = [piece.line for piece in reading.pieces if piece.terms - self._everyday]
         constraints = [line for line in lines if line.kind == "constraint"]

@@ -1,5 +1,6 @@
 """The terms of a question, a task or a pasted error, and where a text has them."""
 
+from functools import cached_property
 from itertools import pairwise
 from os.path import commonprefix
 from re import Pattern
@@ -7,7 +8,7 @@ from re import Pattern
 from gitthreads.index.terms import DOT, Stemmer, split_text
 from gitthreads.index.words import BARRIER, is_unspaced, word_pattern
 from gitthreads.recall.ranking.grammar import without_grammar
-from gitthreads.recall.ranking.vocabulary import STOP_CHARACTERS, STOP_WORDS
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_CHARACTERS, STOP_WORDS
 
 _LONGEST_WORD = 80
 _BREAK = BARRIER.strip()
@@ -43,6 +44,15 @@ class QuestionTerms:
 
     def __bool__(self) -> bool:
         return bool(self.terms)
+
+    @cached_property
+    def topics(self) -> set[str]:
+        """The terms, without everyday words, plain numbers and single letters."""
+        return {
+            term
+            for term in self.terms.keys() - self.among(EVERYDAY_WORDS)
+            if not (term.replace(DOT, "", 1).isdigit() or (len(term) == 1 and term.isascii()))
+        }
 
     def expression(self, term: str) -> str:
         """For MATCH. Folding has left no character that FTS5 could take for syntax."""

@@ -24,7 +24,7 @@ class Piece:
 
     def __init__(self, line: Statement, words: list[str]) -> None:
         self.line = line
-        self.is_weighty = any(kind in label_of(line).lower() for kind in _WEIGHTY_KINDS)
+        self.is_weighty = is_weighty(line)
         self.words = words
         self.terms = set(words) - {""}
 
@@ -43,12 +43,17 @@ class Reading:
                 one for one in wholes if one.kind == "resolution" or "context" in one.attributes
             ]
             wholes = _within([*first, *wholes[:2], *self.standing, *reversed(wholes)], characters)
-        lines = [one._replace(text=text) for one in wholes for text in _pieces(one)]
+        lines = [one._replace(text=text) for one in wholes for text in pieces_of(one)]
         self.title_words, name, *read = ranking.question.read(
             [self.title, f"{thread.names} {thread.tags}", *(line.text for line in lines)]
         )
         self.name_terms = set(name) - {""}
         self.pieces = [Piece(*each) for each in zip(lines, read, strict=True) if any(each[1])]
+        self.nearest: Statement | None = None  # in meaning
+
+    @property
+    def terms(self) -> set[str]:
+        return self.name_terms.union(*(piece.terms for piece in self.pieces))
 
     @cached_property
     def standing(self) -> list[Statement]:
@@ -69,11 +74,15 @@ class Reading:
     def matches(self, count: int) -> list[Statement]:
         """The best. What is corrected gives way to its correction; a question brings its answer."""
         ranked = sorted(self.pieces, key=self._score, reverse=True)
+        best = [
+            one.line
+            for one in ranked[: count * 3]
+            if self._score(one) >= self._score(ranked[0]) / 2
+        ]
         found: list[Statement] = []
-        for piece in ranked[: count * 3]:
-            if len(found) >= count or self._score(piece) < self._score(ranked[0]) / 2:
+        for line in filter(None, [self.nearest, *best]):
+            if len(found) >= count:
                 break
-            line = piece.line
             is_replaced = line.state in ("corrected", "answered")
             later = replacements(line, self.thread.statements) if is_replaced else []
             for one in later if line.state == "corrected" else [line, *later]:
@@ -95,9 +104,8 @@ class Reading:
 
     def patterns(self) -> list[re.Pattern[str]]:
         """For the rarest terms that the thread has, what finds them in folded text."""
-        terms = self.name_terms.union(*(piece.terms for piece in self.pieces))
-        rarest = sorted(terms, key=lambda term: (-self._ranking.rarity(term), term))[:_MARKED_TERMS]
-        return [self._ranking.question.pattern(term) for term in rarest]
+        rarest = sorted(self.terms, key=lambda term: (-self._ranking.rarity(term), term))
+        return [self._ranking.question.pattern(term) for term in rarest[:_MARKED_TERMS]]
 
     def opening(self) -> list[Statement]:
         """Something to say about a thread in which nothing stands and only the title matches."""
@@ -117,6 +125,11 @@ class Reading:
         return score / (1 + min(len(piece.words), 300) / 600)
 
 
+def is_weighty(line: Statement) -> bool:
+    label = label_of(line).lower()
+    return any(kind in label for kind in _WEIGHTY_KINDS)
+
+
 def is_same(line: Statement, other: Statement) -> bool:
     """Whether one is the other, a piece of it, or says the same."""
     if line.entry and other.entry:
@@ -125,7 +138,7 @@ def is_same(line: Statement, other: Statement) -> bool:
     return first in second or second in first
 
 
-def _pieces(statement: Statement) -> list[str]:
+def pieces_of(statement: Statement) -> list[str]:
     # The text of a typed item has only the start of a block of code.
     has_code = "```" in statement.markdown or "~~~" in statement.markdown
     text = statement.markdown if has_code and statement.kind == "note" else statement.text
