@@ -20,9 +20,11 @@ from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER, SWITCH, is_on, listing
 from gitthreads.store.fragments.storage import remove_fragment
 from gitthreads.store.ledger_location import ledger_path
+from gitthreads.store.settings import Settings
 from gitthreads.system.files import as_file_error
 from gitthreads.system.lock import WriteLock
 from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.write.writer import folder_in_use
 
 _AUTO_COMMIT = "gitthreads.autoCommit"
 _FRAGMENTS_README = b"""\
@@ -94,8 +96,11 @@ def initialise(
 def _set_up(repository: Repository, auto_commit: bool, fragments: bool) -> list[str]:
     changes = []
     with WriteLock(repository.root):
+        in_use = folder_in_use(repository, Settings(repository))
         for folder in paths.FOLDERS:
             if not os.path.isdir(location := confined(repository, folder)):
+                if folder != in_use:
+                    continue
                 try:
                     os.makedirs(location)
                 except OSError as error:
