@@ -5,7 +5,8 @@ from gitthreads.config.folders import uses_meaning
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import short_hash
-from gitthreads.recall.meaning.installed import COMMAND_SECONDS, ModelError, open_vectors
+from gitthreads.recall.meaning.installed import COMMAND_SECONDS, ModelError
+from gitthreads.recall.meaning.loading import open_vectors
 from gitthreads.secrets import mask
 
 _MEMO = "alike statements"

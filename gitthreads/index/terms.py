@@ -18,6 +18,15 @@ _ALPHABETS = {
     "hindi": "\u0900-\u0963",
     "tamil": "\u0b82-\u0bd7",
 }
+# In an alphabet that has no stemmer, such as Georgian or Bengali, a word's start stands for it.
+_UNSTEMMED = "\u05d0-\u05ea\u0980-\u0b7f\u0c00-\u0dff\u10a0-\u10ff\u1200-\u137f"
+_STEM_LETTERS = 5
+# Hebrew joins its particles to the next word. What is left has at least three letters.
+_HEBREW = r"\b[ובהלמשכ]*([א-ת]{3,})\b"
+_HEBREW_ENDING = r"(?<=[א-ת]{3})(?:ים|ות|ה)\b"
+_AS_INNER_LETTERS = str.maketrans("ךםןףץ", "כמנפצ")
+# Georgian's plural and cases, and the vowel that they replace.
+_GEORGIAN_ENDING = r"(?<=[ა-ჰ]{3})(?:ებ|[აე])?(?:ისთვის|იდან|ის|ით|ში|ზე|ად|მა|[აეის])\b"
 # So that the Russian stemmer knows most Ukrainian endings.
 _AS_RUSSIAN = str.maketrans("\u0456\u0457\u0454", "\u0438\u0438\u0435")
 # Stands for the dots of a version, which makes it one word.
@@ -57,23 +66,29 @@ def split_text(text: str) -> str:
 
 def _with_stems(text: str) -> str:
     """Before folding, which takes away marks that the endings have."""
-    if not re.search("[\u0386-\u0bd7]", text):
+    if not re.search("[\u0386-\u137f]", text):
         return text
+    if re.search(f"[{_UNSTEMMED}]", text):
+        text = re.sub(f"[\u0591-\u05bd\u05c1\u05c2]|{_GEORGIAN_ENDING}", "", text)
+        text = re.sub(_HEBREW, r"\1", re.sub(_HEBREW_ENDING, "", text)).translate(_AS_INNER_LETTERS)
+        text = re.sub(f"([{_UNSTEMMED}]{{{_STEM_LETTERS}}})[{_UNSTEMMED}]+", r"\1", text)
     for language, letters in _ALPHABETS.items():
         pieces = re.split(f"([{letters}]+)", text)
         if words := [word.lower().translate(_AS_RUSSIAN) for word in pieces[1::2]]:
             pieces[1::2] = [
-                stem or word for stem, word in zip(_snowball(language)(words), words, strict=True)
+                stem or word for stem, word in zip(snowball(language)(words), words, strict=True)
             ]
             text = "".join(pieces)
     return text
 
 
 @cache
-def _snowball(language: str) -> Callable[[list[str]], list[str]]:
-    import Stemmer as snowball  # 5 ms, which English need not pay
+def snowball(language: str) -> Callable[[list[str]], list[str]]:
+    import Stemmer as stemmers  # 5 ms, which English need not pay
 
-    stem_words: Callable[[list[str]], list[str]] = snowball.Stemmer(language).stemWords
+    if language not in stemmers.algorithms():
+        return list
+    stem_words: Callable[[list[str]], list[str]] = stemmers.Stemmer(language).stemWords
     return stem_words
 
 

@@ -161,12 +161,8 @@ def recall(
 
     by_meaning = None
     if question and uses_meaning():
-        from gitthreads.recall.meaning.installed import (
-            COMMAND_SECONDS,
-            SET_UP,
-            ModelError,
-            prepare_nearness,
-        )
+        from gitthreads.recall.meaning.installed import COMMAND_SECONDS, SET_UP, ModelError
+        from gitthreads.recall.meaning.loading import prepare_nearness
 
         try:
             nearness = prepare_nearness(index, text, question, COMMAND_SECONDS)

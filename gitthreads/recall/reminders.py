@@ -111,7 +111,8 @@ def _find(
 
     # "Run the tests" is not worth loading a model for.
     if len(question.terms) > 1 and question.topics and uses_meaning():
-        from gitthreads.recall.meaning.installed import ModelError, prepare_nearness
+        from gitthreads.recall.meaning.installed import ModelError
+        from gitthreads.recall.meaning.loading import prepare_nearness
 
         # Words come first: loading the model would use their time up.
         words = with_full_text(index, "terms", lambda filled: filled, limit, fill=bool(limit))

@@ -14,12 +14,11 @@ from gitthreads.recall.meaning.installed import (
     SET_UP,
     Installed,
     ModelError,
-    load_model,
     model_folder,
-    open_vectors,
     read_installed,
     require_extra,
 )
+from gitthreads.recall.meaning.loading import load_model, open_vectors
 from gitthreads.sources import registry
 from gitthreads.system.files import discard, file_errors, make_folder, replace_file
 from gitthreads.system.lock import WriteLock

@@ -1,1 +1,1 @@
-"""Recall by meaning, which is an extra. Only `installed` may be imported without it."""
+"""Recall by meaning, which is an extra. Only `installed` and `loading` import without it."""

@@ -12,15 +12,19 @@ from gitthreads.text import composed
 
 # No other language uses these.
 _ENGLISH = frozenset({"the", "and", "with", "this", "that", "it", "why", "what", "how", "should"})
+# Of two that fit a text as well, the earlier is taken.
 _LATIN = """
-    catalan czech danish dutch finnish french german hungarian indonesian italian norwegian polish
-    portuguese romanian slovak spanish swedish turkish vietnamese
+    german spanish french portuguese italian dutch polish turkish swedish danish norwegian finnish
+    czech slovak hungarian romanian catalan indonesian vietnamese
 """
 _OTHER_ALPHABETS = "arabic bulgarian greek hebrew hindi korean persian russian ukrainian"
 _WORD = r"""[^\s!-/:-@\[-^`{-~¿¡«»„“”’،؟।]+"""
 _HIRAGANA = "[ぁ-ゖ]+"
-# Two lists lack "must", "can" and their like.
-_GERMAN_MODALS = ["bitte", "darf", "darfst", "dürfen", "müssen", "sollen", "sollten", "warum"]
+# Some lists lack "must", "can" and their like.
+_UNLISTED = {
+    "german": "bitte darf darfst dürfen müssen sollen sollten warum",
+    "hebrew": "צריך אפשר אסור",
+}
 _CHINESE_MODALS = "要能会會应應該须須需必没沒什為"
 _GAP = " , "
 
@@ -40,6 +44,13 @@ def without_grammar(text: str) -> str:
     return rest if has_topic else text
 
 
+def language_of(text: str) -> str | None:
+    """The one in the Latin alphabet whose grammar the text has, unless that is English."""
+    if _is_plainly_english(text):
+        return None
+    return _latin_language(set(re.findall(_WORD, composed(text).lower())))
+
+
 def _is_plainly_english(text: str) -> bool:
     """Reading the lists takes 3 ms."""
     words = set(text.lower().split())
@@ -47,14 +58,19 @@ def _is_plainly_english(text: str) -> bool:
     return text.isascii() and (bool(words & _ENGLISH) or 2 * len(known) > len(words))
 
 
+def _latin_language(words: set[str]) -> str | None:
+    """Only the likeliest counts, and only by two words: `die` and `war` are English too."""
+    if len(words) < 3:
+        return None
+    language = max(_LATIN.split(), key=lambda name: len(words.intersection(_listed(name))))
+    english, own = words & STOP_WORDS, words.intersection(_listed(language))
+    is_clear = len((own - english).difference(EVERYDAY_WORDS)) > max(len(english - own), 1)
+    return language if is_clear else None
+
+
 def _grammar_among(words: set[str]) -> set[str]:
-    """In the Latin alphabet only the likeliest language counts: `die` and `war` are English too."""
-    english = words & STOP_WORDS
-    grammar: set[str] = set()
-    if len(words) > 2:
-        likeliest = max((words.intersection(_listed(name)) for name in _LATIN.split()), key=len)
-        if len((likeliest - english).difference(EVERYDAY_WORDS)) > max(len(english - likeliest), 1):
-            grammar = likeliest
+    language = _latin_language(words)
+    grammar = words.intersection(_listed(language)) if language else set()
     if others := {word for word in words if word[0] >= "Ͱ"}:
         for name in _OTHER_ALPHABETS.split():
             grammar |= others.intersection(_listed(name))
@@ -74,7 +90,8 @@ def _without_unspaced_grammar(text: str) -> str:
 @cache
 def _listed(language: str) -> list[str]:
     with open(os.path.join(_folder(), f"{language}.txt"), encoding="utf-8-sig") as file:
-        return file.read().splitlines() + (_GERMAN_MODALS if language == "german" else [])
+        text = file.read().replace('"', "").replace(",", "")  # the Hebrew list has these
+    return text.splitlines() + _UNLISTED.get(language, "").split()
 
 
 @cache

@@ -5,12 +5,13 @@ from itertools import pairwise
 from os.path import commonprefix
 from re import Pattern
 
-from gitthreads.index.terms import DOT, Stemmer, split_text
+from gitthreads.index.terms import DOT, Stemmer, snowball, split_text
 from gitthreads.index.words import BARRIER, is_unspaced, word_pattern
-from gitthreads.recall.ranking.grammar import without_grammar
+from gitthreads.recall.ranking.grammar import language_of, without_grammar
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_CHARACTERS, STOP_WORDS
 
 _LONGEST_WORD = 80
+_SHORTEST_ROOT = 4
 _BREAK = BARRIER.strip()
 
 
@@ -33,6 +34,9 @@ class QuestionTerms:
         self._stemmer.learn(words)
         stems = self._stemmer.stems
         self.terms = {stems[word]: word for word in words}
+        # The index has English stems. In another language a term is also found by its own root.
+        self._language = language_of(text)
+        self._roots = dict(zip(self.terms, self._roots_of([*self.terms.values()]), strict=False))
         self._starts = {stem[:2] for stem in self.terms}
         self._has_lone_character = any(map(is_unspaced, self.terms))
         # Terms that stand side by side, as in `hash payload` or `hash_version`.
@@ -56,13 +60,14 @@ class QuestionTerms:
 
     def expression(self, term: str) -> str:
         """For MATCH. Folding has left no character that FTS5 could take for syntax."""
-        return f'"{self.terms[term]}"'
+        start = self._root_start(term)
+        return f'"{start}"*' if start else f'"{self.terms[term]}"'
 
     def pattern(self, term: str) -> Pattern[str]:
         """Finds the term's forms in folded text, closely enough to choose and mark an excerpt."""
         if term[0].isdigit() and DOT in term:
             return word_pattern(f"v?{term}".split(DOT), inside=False)
-        start = commonprefix([term, self.terms[term]])  # noqa: RUF071 (words, not paths)
+        start = self._root_start(term) or commonprefix([term, self.terms[term]])  # noqa: RUF071
         return word_pattern(start.split(), inside=len(start) > 3)
 
     def among(self, words: list[str]) -> set[str]:
@@ -78,7 +83,19 @@ class QuestionTerms:
         self._stemmer.learn(near)
         stems = self._stemmer.stems
         terms = {w: stems[w] for w in near if stems[w] in self.terms and w not in STOP_WORDS}
+        by_root = {root: term for term, root in self._roots.items() if self._root_start(term)}
+        for word, root in zip(near, self._roots_of(near), strict=False):
+            if root in by_root:
+                terms.setdefault(word, by_root[root])
         return [[terms.get(word, "") for word in words] for words in units]
+
+    def _roots_of(self, words: list[str]) -> list[str]:
+        return snowball(self._language)(words) if self._language else []
+
+    def _root_start(self, term: str) -> str:
+        """What the term's forms start with, if that is long enough to tell them by."""
+        start = commonprefix([term, self._roots.get(term, "")])  # noqa: RUF071 (words, not paths)
+        return start if len(start) >= _SHORTEST_ROOT and term.isalpha() else ""
 
 
 def _units(folded: str, *, lone: bool = False) -> list[str]:

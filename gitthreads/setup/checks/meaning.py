@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gitthreads.config.folders import uses_meaning
-from gitthreads.recall.meaning.installed import SET_UP, ModelError, open_vectors
+from gitthreads.recall.meaning.installed import SET_UP, ModelError
+from gitthreads.recall.meaning.loading import open_vectors
 from gitthreads.setup.checks.finding import Finding
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.meaning import check_files

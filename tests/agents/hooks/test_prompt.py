@@ -102,6 +102,9 @@ def test_other_languages(repo, said):
             "wir dürfen die Farbe nicht ändern",
         ),
         ("Мы не должны очищать кеш", "надо очищать кеши", "мы не должны менять цвет"),
+        ("Nunca borrar las facturas", "hay que borrar una factura", "hay que cambiar una foto"),
+        ("Alte Rechnungen bleiben", "ist das eine alte Rechnung", "ist das eine neue Farbe"),
+        ("לא לנקות את המטמון", "צריך לנקות מטמונים", "לא לשנות את הצבע"),
         ("No hay que cerrar la cola", "vamos a cerrar la cola", "no hay que cambiar el color"),
     ],
 )
