@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from gitthreads.setup.init import InitResult as InitResult
     from gitthreads.site.result import Site as Site
     from gitthreads.sources.found import Found as Found
+    from gitthreads.store.links import Link as Link
     from gitthreads.threads.filters import Listing as Listing
     from gitthreads.threads.log import LogEntry as LogEntry
 else:
@@ -107,6 +108,7 @@ else:
             "site.result": "Site",
             "secrets": "allow_secrets",
             "sources.found": "Found",
+            "store.links": "Link",
             "threads.filters": "Listing",
             "threads.log": "LogEntry",
         },

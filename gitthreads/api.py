@@ -27,6 +27,7 @@ from gitthreads.setup.doctor import DoctorReport, examine
 from gitthreads.setup.init import InitResult, initialise
 from gitthreads.site.result import Progress, Site
 from gitthreads.threads.elsewhere.everywhere import list_anywhere
+from gitthreads.threads.linking import link, list_links, unlink
 from gitthreads.threads.log import read_log
 from gitthreads.threads.reading import get_thread, read_statements
 from gitthreads.threads.store import ThreadStore
@@ -78,6 +79,10 @@ class Store(ThreadStore):
     fold = fold
     regenerate_index = regenerate_index
     commit = commit_changes
+
+    links = list_links
+    link = link
+    unlink = unlink
 
     def surface(self) -> Surface:
         """What a session should know as it starts. `str()` is the text, and may be empty."""

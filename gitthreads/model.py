@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from gitthreads import times
 from gitthreads.errors import GitthreadsError, located
+from gitthreads.text import store_label
 
 ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 # Each is stored as its type plus a `kind` attribute, so that the KT schema holds.
@@ -95,6 +96,11 @@ class Summary:
         return self.status != Status.RESOLVED
 
     @property
+    def store(self) -> str:
+        """The label of the store that has it. Empty for this checkout."""
+        return store_label(self.id, self.path)
+
+    @property
     def last_active_on(self) -> str | None:
         return self.updated or self.created
 
@@ -110,6 +116,7 @@ class Summary:
             "entry_count": self.entry_count,
             "path": self.path,
             "wait": self.wait.to_json() if self.wait else None,
+            **({"store": self.store} if self.store else {}),
         }
 
 

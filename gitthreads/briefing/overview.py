@@ -10,6 +10,7 @@ from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import default_refs
 from gitthreads.git.process import Process
 from gitthreads.git.work_tree.status import read_changes, start_status
+from gitthreads.index.source import Source
 from gitthreads.index.summaries import problems, summaries, summaries_at
 from gitthreads.knowledge.statement import supersession
 from gitthreads.model import Status, Summary
@@ -32,7 +33,10 @@ class Overview:
     `changed` is git's status of each thread file, or None if git failed, as `git_error` explains.
     """
 
-    def __init__(self, store: ThreadStore, *, marks_seconds: float | None = None) -> None:
+    def __init__(
+        self, store: ThreadStore, *beyond: Source, marks_seconds: float | None = None
+    ) -> None:
+        """`beyond` are sources outside this checkout."""
         self.marks = Marks(store.repository, marks_seconds)
         self._briefs: dict[str, Brief] = {}
         self.repository = repository = store.repository
@@ -40,7 +44,7 @@ class Overview:
         self.git_error: str | None = None
         self.touched: set[str] = set()
         git = self._start_git()  # it runs while the threads are listed
-        self.index = index = store.index(*IN_WORK_TREE)
+        self.index = index = store.index(*IN_WORK_TREE, *beyond)
         self.threads = listing_of(index, Filter("active"))
         self.problems = self.threads.problems
         others = [source for source in IN_WORK_TREE if source is not threads]

@@ -85,6 +85,7 @@ def _named_exactly(text: str, titles: Mapping[str, str]) -> str | None:
     """A title that is opened twice means the thread that it opened the first time."""
     by_name = {paths.folded(title): path for path, title in titles.items()}
     by_name |= {paths.folded(name): path for path in titles for name in (path, paths.id_of(path))}
+    by_name = {paths.folded(paths.id_of(p).rpartition(":")[2]): p for p in titles} | by_name
     if is_kt_shaped(text):
         return match_ref(text, titles, strict=True)
     return by_name.get(paths.folded(text)) or by_name.get(paths.folded(slug_of(text)))
@@ -149,7 +150,8 @@ def _close(store: ThreadStore, words: list[str]) -> Action:
         return replace(_on_first_word("close", rest), resolution=given, learn=learn)
     ref, *resolution = words or [""]
     thread = load_named(store.repository, ref, strict=True).thread
-    is_whole = paths.folded(ref) in map(paths.folded, (thread.id, thread.title))
+    names = (thread.id, thread.id.rpartition(":")[2], thread.title)
+    is_whole = paths.folded(ref) in map(paths.folded, names)
     # In "close the socket leak", `the` must not match the start of another thread's id.
     if resolution and not is_whole:
         raise ThreadError(

@@ -83,7 +83,8 @@ class RuleList:
         overview = self._overview
         if rule.kind == "rule":
             return True
-        if paths.package_of(rule.path) and rule.path not in overview.index.paths(threads):
+        is_packaged = not rule.store and paths.package_of(rule.path)
+        if is_packaged and rule.path not in overview.index.paths(threads):
             return False
         return rule.kind == "constraint" or bool(rule.checks)
 
@@ -115,6 +116,7 @@ def _line(rule: Statement, cited: list[Citation]) -> str:
     where = one_line(" ".join(places), 80)
     facts = joined(where and f"for {where}", "checked" * bool(rule.checks), *rule.caveats)
     if rule.kind == "rule":
+        facts = joined(rule.store and f"of {rule.store}", facts)
         return f"- `{rule.id}`: {one_line(rule.text)}{f' ({facts})' * bool(facts)}"
     text = one_line(rule.text) if rule.entry else excerpt(rule.text, _LINE)
     kind = "dead end" if rule.kind == "dead-end" else rule.kind

@@ -20,8 +20,10 @@ from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.sources.found import found_in
+from gitthreads.sources.others import WITH_RULES, linked
 from gitthreads.sources.work_tree import FOUND_IN_HOOK
 from gitthreads.store import paths
+from gitthreads.store.links import read_links
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.store.sparse import hidden_notice
 from gitthreads.text import DATA_LABEL, one_line, plural, shell_word
@@ -58,7 +60,7 @@ class Surface:
         quiet = ThreadStore(store.repository, lambda _: None)
         quiet.progress = store.progress
         search = search_early(store.repository)
-        self._overview = Overview(quiet, marks_seconds=0.4)  # a hook waits for this
+        self._overview = Overview(quiet, *WITH_RULES, marks_seconds=0.4)  # a hook waits for this
         self.threads = self._overview.threads
         self.problems = self._overview.problems
         self.rules = RuleList(self._overview)
@@ -238,6 +240,10 @@ def _notes(overview: Overview, search: Process | None) -> list[str]:
     if read := found_in(Index(repository, *FOUND_IN_HOOK, limit=TimeLimit(0.2))):
         places = _and_the_rest(list(map(str, read[:3])), len(read))
         notes.append(f"`gitthreads recall` and `why` also read {places}.")
+    if links := [one_line(link.name) for link in read_links(repository) if not link.gone]:
+        notes.append(f"Linked repositories: {_and_the_rest(links[:5], len(links))}.")
+    for _, (_, cause, hint) in sorted(overview.index.failures(linked).items())[:2]:
+        notes.append(one_line(f"Not read: {cause}" + f"; {hint}" * bool(hint), 200) + ".")
     if hidden := hidden_notice(repository):
         notes.append(f"Not shown: {hidden}.")
     try:

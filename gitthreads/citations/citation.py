@@ -28,6 +28,8 @@ class Citation:
             statement.id if statement.entry else statement.attributes.get("in_entry_id")
         )
         self.origin = statement.origin or None
+        self.store = statement.store or None
+        self.elsewhere = statement.elsewhere or None
         self.type = statement.type
         self.kind = statement.kind
         self.content = statement.text
@@ -79,13 +81,14 @@ class Citation:
     def source(self) -> str:
         """Where and when it is said, with any caveat: `gateway entry 3, 2026-05-01, disputed`."""
         if self.kind == "rule":
-            return f"review rule {self.id}"
+            return joined(f"review rule {self.id}", self.store and f"of {self.store}")
         name = f"entry {self.entry}" if self.entry else self.id
         where = one_line(self.statement.origin) or f"{one_line(self.thread, 70)} {name}"
         return joined(where, self.date, *self.statement.caveats)
 
     def to_json(self) -> dict[str, object]:
-        return {k: v for k, v in vars(self).items() if k not in _NOT_IN_JSON}
+        left_out = (*_NOT_IN_JSON, *(k for k in ("store", "elsewhere") if not vars(self)[k]))
+        return {k: v for k, v in vars(self).items() if k not in left_out}
 
     def __repr__(self) -> str:
         return f"Citation({self.thread!r}, {self.entry}, {self.place!r}, {self.state!r})"

@@ -16,6 +16,7 @@ from gitthreads.git.process import literal
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.knowledge.statement import BINDING, Reference, Span, Statement
+from gitthreads.text import UNMERGED
 
 
 def citations_of(repository: Repository, statements: Iterable[Statement]) -> list[Citation]:
@@ -31,7 +32,7 @@ def by_importance(citations: list[Citation], asked: Sequence[str]) -> list[Citat
         rank = 10 if citation.superseded_by else citation.statement.rank
         is_above = not any(covers(path, citation.path) for path in asked)
         rank = 10 if is_above and rank > BINDING else rank
-        return rank, is_above, bool(citation.origin), citation.state == GONE
+        return rank, is_above, bool(citation.origin or citation.store), citation.state == GONE
 
     newest = sorted(citations, key=lambda one: (one.date or "", one.entry or 0), reverse=True)
     return sorted(newest, key=importance)
@@ -88,6 +89,14 @@ def _set_state(citation: Citation, state: str) -> None:
 def _judge_by_fingerprint(locator: Locator, citation: Citation) -> bool:
     """True if history has nothing to add."""
     reference, path = citation.reference, citation.path
+    if citation.thread.startswith(UNMERGED) and citation.store:
+        # It cites its own branch's code, so a difference here does not mean that it is outdated.
+        if reference.lines and reference.fingerprint and on_disk(locator.repository, path):
+            citation.lines = locator.work_tree.code(path).find(
+                reference.fingerprint, reference.lines
+            )
+            citation.state = CURRENT if citation.lines else UNKNOWN
+        return True
     if not on_disk(locator.repository, path):
         never_seen = not reference.fingerprint and not locator.found.get(reference.name)
         if never_seen or reference.name in locator.unsure or locator.work_tree.leaves_out(path):
@@ -118,6 +127,8 @@ def _judge_by_history(locator: Locator, citations: list[Citation]) -> None:
     commits = {}
     for citation, baseline in zip(citations, baselines, strict=True):
         is_mention = not citation.reference.fingerprint
+        if citation.store and is_mention:
+            continue  # no commit says which code a private thread saw
         if baseline == UNCOMMITTED and is_mention and citation.state != GONE:
             _set_state(citation, CURRENT)  # the text is as new as the code
         elif baseline == UNCOMMITTED:

@@ -1,16 +1,18 @@
 """What the thread commands share: the store, the writers' flags, and reporting a write."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_json, warn
+from gitthreads.config.folders import data_folder
 from gitthreads.config.keys import FORMAT, IS_JSON
-from gitthreads.errors import CommitError, FileError
+from gitthreads.errors import CommitError, FileError, UsageError
 from gitthreads.model import Problem, Thread
-from gitthreads.text import one_line
+from gitthreads.text import PERSONAL, one_line
 from gitthreads.threads.store import ThreadStore
 
 _SLOW_SCAN_FILES = 500
@@ -20,6 +22,17 @@ def open_store() -> ThreadStore:
     store = ThreadStore.discover(notify=warn)
     store.progress = scan_progress
     return store
+
+
+def open_any_store(*, personal: bool = False) -> ThreadStore:
+    """Outside a repository, that of your personal threads, if you have any or ask for it."""
+    try:
+        return open_store()
+    except UsageError as error:
+        is_outside = error.message.startswith("not in a git repository")
+        if is_outside and (personal or os.path.isdir(f"{data_folder()}/{PERSONAL}")):
+            return ThreadStore.personal(notify=warn)
+        raise
 
 
 def add_ref(parser: Parser, nargs: str | None = None) -> None:

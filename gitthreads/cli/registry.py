@@ -62,6 +62,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Set-up": {
         "init": ("setup.init", "set up this repository, and say what it already knows"),
+        "link": ("setup.link", "read another clone's threads and rules here"),
         "install": ("setup.install", "set up this repository and your coding agents"),
         "uninstall": ("setup.install", "take gitthreads out of a coding agent"),
         "doctor": ("setup.doctor", "find what is silently not working"),

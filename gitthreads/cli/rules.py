@@ -38,6 +38,8 @@ def declare_lint(parser: Parser) -> None:
         default="text",
         help="github prints annotations for a workflow",
     )
+    about = "also check the rules that have landed in this clone; may be repeated"
+    parser.add_argument("--rules", action="append", default=[], metavar="PATH", help=about)
     parser.runs(_lint, "lint", "lint --staged", "lint --history 200")
 
 
@@ -56,7 +58,14 @@ def _rules(arguments: Arguments) -> int:
 def _lint(arguments: Arguments) -> int:
     if arguments.history is not None:
         return _history(arguments)
-    found = lint(open_store(), arguments.base, staged=arguments.staged, all=arguments.all)
+    found = lint(
+        open_store(),
+        arguments.base,
+        staged=arguments.staged,
+        all=arguments.all,
+        rules=arguments.rules,
+        shared=arguments.format != "text",
+    )
     if arguments.json:
         say_json(found.to_json())
     elif arguments.format == "text":
@@ -73,6 +82,8 @@ def _lint(arguments: Arguments) -> int:
 def _history(arguments: Arguments) -> int:
     if arguments.format != "text":
         raise UsageError("--history has no other --format", hint="use --json")
+    if arguments.rules:
+        raise UsageError("--history cannot go with --rules", hint="link that clone instead")
     trials = try_rules(open_store(), arguments.history)
     if arguments.json:
         say_json({"trials": [trial.to_json() for trial in trials]})

@@ -1,4 +1,4 @@
-"""Where the user's own settings and state are. Hooks import this, so it loads nothing slow."""
+"""The user's own folders. Hooks import this, so it loads nothing slow."""
 
 import os
 
@@ -20,6 +20,10 @@ def meaning_file() -> str:
 
 def uses_meaning() -> bool:
     return os.path.exists(meaning_file())
+
+
+def data_folder() -> str:
+    return _xdg_folder(environment.XDG_DATA_HOME, "~/.local/share")
 
 
 def config_files() -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Branches, commits, worktrees and unfinished operations."""
 
 import os
+from contextlib import suppress
 from itertools import pairwise
 
 from gitthreads.errors import UsageError
@@ -50,15 +51,21 @@ def read_with_tree(
 
 
 def other_worktrees(repository: Repository) -> list[Repository]:
-    """The clone's other checkouts that are still on disk."""
-    if not os.path.isdir(os.path.join(repository.common_dir, "worktrees")):
-        return []
-    found = []
-    for field in ask(repository, "worktree", "list", "--porcelain", "-z").checked().fields:
-        root = field.removeprefix("worktree ")
-        if root != field and os.path.lexists(os.path.join(root, ".git")):
-            found.append(Repository.discover(root))
-    return [other for other in found if other.root != repository.root]
+    """The clone's other checkouts that are still on disk. It starts no process, as a hook asks."""
+    common, roots = repository.common_dir, []
+    with suppress(OSError):
+        for name in os.listdir(f"{common}/worktrees"):
+            with suppress(OSError), open(f"{common}/worktrees/{name}/gitdir", "rb") as file:
+                marker = os.path.join(common, "worktrees", name, os.fsdecode(file.read().strip()))
+                roots.append(os.path.dirname(marker))
+    found = {}
+    for root in (common.removesuffix("/.git"), *sorted(roots)) if roots else ():
+        with suppress(UsageError):
+            if os.path.lexists(f"{root}/.git"):
+                other = Repository.discover(root)
+                found[other.root] = other
+    # Another repository may have taken the place of a worktree that was deleted.
+    return [o for o in found.values() if o.common_dir == common and o.root != repository.root]
 
 
 def finished_rebase(repository: Repository) -> tuple[str, str] | None:

@@ -166,7 +166,8 @@ class Database:
                     self._inode = info.st_ino
                     return made
             discard(self._location)
-            descriptor = os.open(self._location, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
+            # It may come to hold private threads.
+            descriptor = os.open(self._location, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600)
             try:
                 connection = _connect(self._location)
                 start = (not is_damaged and self._another_worktrees()) or self._in_memory()

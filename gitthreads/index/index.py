@@ -137,6 +137,11 @@ class Index:
             filter(None, map(self._replaced.get, content.aliases)) if content.aliases else ()
         ):
             content = content._replace(statements=as_replaced(content.statements, *claim))
+        if withdrawn := self._withdrawn:
+            said = (
+                one._replace(elsewhere=withdrawn.get((one.path, one.id), "")) for one in content[0]
+            )
+            content = content._replace(statements=list(said))
         for thread in self.fields("file = ?", file) if self.successors else ():
             if by := self.successors.of(thread["id"], thread["created"]):
                 marked = [one._replace(superseded_by=by) for one in content.statements]
@@ -160,6 +165,11 @@ class Index:
         """By alias: whether only in part, and by what. A claim to the whole of it wins."""
         claims = (claim for each in self.facts("replaces").values() for claim in each)
         return {alias: (in_part, by) for alias, in_part, by in sorted(claims, reverse=True)}
+
+    @cached_property
+    def _withdrawn(self) -> dict[tuple[str, str], str]:
+        """By path and id, what other worktrees have corrected or retired."""
+        return {key: how for each in self.facts("withdraws").values() for key, how in each.items()}
 
     @cached_property
     def successors(self) -> Successors:

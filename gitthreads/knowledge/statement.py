@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from gitthreads.text import one_line
+from gitthreads.text import one_line, store_caveat, store_label
 
 State = Literal["standing", "corrected", "done", "answered", "lapsed"]
 Span = tuple[int, int]  # the first and last line, from 1
@@ -14,6 +14,7 @@ Check = tuple[str, str]  # its name, such as `forbid`, and its pattern or glob
 BINDING_KINDS = ("constraint", "decision", "dead-end")
 # The highest `Statement.rank` that binds.
 BINDING = 3
+LINKS, WORKTREES = "links", "worktrees"  # sources
 RESUMED = "resumed"
 HISTORY, LEDGER = "history", "ledger"
 
@@ -75,6 +76,7 @@ class Statement(NamedTuple):
     checks: tuple[Check, ...] = ()
     line: int | None = None  # in a document
     status: str = ""  # of a record that is no thread, such as `accepted` or `superseded by PATH`
+    elsewhere: str = ""  # what another worktree has made of it, which changes nothing here
 
     @property
     def origin(self) -> str:
@@ -82,6 +84,11 @@ class Statement(NamedTuple):
         if self.source == HISTORY:
             return f"commit {self.thread}"
         return f"{self.path}:{self.line}" if self.line else ""
+
+    @property
+    def store(self) -> str:
+        """The label of the store that has it. Empty for this checkout."""
+        return store_label(self.thread, self.path)
 
     @property
     def is_volunteered(self) -> bool:
@@ -157,7 +164,8 @@ class Statement(NamedTuple):
         if self.origin:
             return [self.status] if not self.stands or "superseded" in self.status else []
         superseded = supersession(self.thread, self.superseded_by)
-        return list(filter(None, [self.fate, "disputed" * self.disputed, superseded]))
+        elsewhere = store_caveat(self.thread, self.path) or self.elsewhere
+        return list(filter(None, [self.fate, "disputed" * self.disputed, superseded, elsewhere]))
 
     def to_json(self) -> dict[str, object]:
         names = ("source", "thread", "path", "id", "entry", "kind", "text", "heading", "date")
@@ -165,6 +173,7 @@ class Statement(NamedTuple):
             **{name: getattr(self, name) for name in (*names, "author", "state", "disputed")},
             "superseded_by": self.superseded_by,
             **({"line": self.line, "status": self.status} if self.origin else {}),
+            **({"store": self.store} if self.store else {}),
             "settled_by": list(self.settled_by),
             "citations": list(map(str, self.citations)),
             "applies_to": list(self.scope),

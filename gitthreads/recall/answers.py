@@ -26,12 +26,13 @@ from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing
 from gitthreads.recall.snippet import excerpt
 from gitthreads.sources import landed_rules, registry
+from gitthreads.sources.others import OTHERS, YOURS
 from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.dates import Dates
 from gitthreads.store.settings import Settings
 from gitthreads.text import plural, printable
 from gitthreads.threads.filters import Filter
-from gitthreads.threads.store import ThreadStore, warn_if_incomplete
+from gitthreads.threads.store import ThreadStore, warn_if_incomplete, warn_of_other_stores
 
 if TYPE_CHECKING:
     from gitthreads.recall.meaning.nearness import Nearness
@@ -141,7 +142,7 @@ def recall(
     wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
     check_limit(limit)
     repository, question = store.repository, QuestionTerms(text)
-    index = store.index(*registry.ALL)
+    index = store.index(*registry.ALL, *OTHERS)
     citing = _threads_citing_files_in(index, text)
 
     near: Nearness | None = None
@@ -178,7 +179,7 @@ def recall(
     places = {name: at for at, hit in enumerate(shown) for name in _names_of(hit)}
     # A hit follows the one that supersedes it.
     shown.sort(key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5))
-    unreadable = [one for source in IN_WORK_TREE for one in problems(index, source)]
+    unreadable = [one for source in (*IN_WORK_TREE, *YOURS) for one in problems(index, source)]
     found = Answers(shown, unreadable, omitted, hidden)
     if fallback:
         found.fallback = str(fallback)
@@ -190,6 +191,7 @@ def recall(
         if status == "all" and Settings(repository, in_hook=True).get("sources.history"):
             found.commits = commits_about(index, question, {hit.thread.path for hit in shown})
     warn_of_gaps(store, index)
+    warn_of_other_stores(store, index)
     add_dates(dates, found)
     warn_if_incomplete(store, index, found.problems)
     return found

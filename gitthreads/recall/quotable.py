@@ -1,8 +1,9 @@
 """A thread in the index, as search and recall may quote it: masked, and each line labelled."""
 
 from gitthreads.index.index import Index
-from gitthreads.knowledge.statement import Statement, supersession
+from gitthreads.knowledge.statement import Statement, joined, supersession
 from gitthreads.secrets import mask
+from gitthreads.text import store_caveat
 
 
 class Quotable:
@@ -24,6 +25,7 @@ class Quotable:
             first.superseded_by if first else index.successors.of(self.id, self.fields["created"])
         )
         self.caveat = first.status if first else supersession(self.id, self.superseded_by)
+        self.caveat = joined(self.caveat, store_caveat(self.id, self.path))
         if content.has_secret:  # what was typed by hand is masked already
             self.statements = [one._replace(text=mask(one.text)) for one in self.statements]
         said = (one for one in self.statements if one.kind not in ("title", "status"))
@@ -51,5 +53,5 @@ def mark_of(line: Statement) -> str:
     is_in_label = (
         bool(line.origin) or line.state == "done" or label_of(line) == "resolution, since reopened"
     )
-    marks = ["" if is_in_label else line.fate, "disputed" * line.disputed]
+    marks = ["" if is_in_label else line.fate, "disputed" * line.disputed, line.elsewhere]
     return "".join(f" [{mark}]" for mark in marks if mark)

@@ -14,13 +14,14 @@ from gitthreads.index.full_text import FullText, with_full_text
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.index.words import fold
-from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.recall.ranking.cited import with_citing_lifted
 from gitthreads.recall.ranking.evidence import Evidence
 from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.snippet import excerpt
+from gitthreads.sources.others import OTHERS
 from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.scan import thread_paths
 from gitthreads.text import one_line
@@ -80,17 +81,21 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     limit = TimeLimit(_OPEN_SECONDS)
     try:
         if len(thread_paths(repository)) <= _SMALL_STORE_THREADS:
-            found, _ = reminders(Index(repository, *IN_WORK_TREE, limit=limit), title, limit, title)
+            found, _ = reminders(
+                Index(repository, *IN_WORK_TREE, *OTHERS, limit=limit), title, limit, title
+            )
         else:
-            index = Index(repository, *IN_WORK_TREE, update=False)
+            # The other stores add few threads, and those just opened matter most.
+            reminders(Index(repository, *OTHERS, limit=limit), "", limit)
+            index = Index(repository, *IN_WORK_TREE, *OTHERS, update=False)
             found, _ = _find(index, title, title, set(), None)
     except GitthreadsError:  # a remark is not worth failing for
         return []
     return [
-        f"{one_line(each.thread.id)} ({each.status}) may be on the same topic: "
-        + one_line(each.thread.title, 80)
+        f"{one_line(each.thread.id)} ({joined(each.status, each.thread.caveat)}) "
+        "may be on the same topic: " + one_line(each.thread.title, 80)
         for each in found
-        if os.path.exists(repository.path(each.thread.path))
+        if os.path.isabs(path := each.thread.path) or os.path.exists(repository.path(path))
     ]
 
 

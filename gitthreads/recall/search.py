@@ -12,9 +12,11 @@ from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.model import Problem, Results
 from gitthreads.recall.quotable import Quotable
 from gitthreads.recall.snippet import best_snippet, matched_spans
+from gitthreads.sources import threads as source
+from gitthreads.sources.others import OTHERS, YOURS
 from gitthreads.store.dates import Dates
 from gitthreads.threads.filters import Filter
-from gitthreads.threads.store import ThreadStore, warn_if_incomplete
+from gitthreads.threads.store import ThreadStore, warn_if_incomplete, warn_of_other_stores
 
 
 class Hit:
@@ -87,7 +89,7 @@ def search(
     """The threads that hold every word, the best first. A limit of None or 0 gives all."""
     wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
     check_limit(limit)
-    words, index = Query(query), store.index()
+    words, index = Query(query), store.index(source, *OTHERS)
 
     def find(text: FullText) -> Hits:
         matches = [match for part in words.expressions() for match in text.ranked(part)]
@@ -95,11 +97,13 @@ def search(
         patterns = words.patterns() if files else []
         threads = (Quotable(index, file) for file in files[: limit or None])
         shown = [Hit(one, _without_repeats(one), patterns, one.title, one.tags) for one in threads]
-        return Hits(shown, problems(index), len(files) - len(shown), len(matches) - len(files))
+        unreadable = [one for each in (source, *YOURS) for one in problems(index, each)]
+        return Hits(shown, unreadable, len(files) - len(shown), len(matches) - len(files))
 
     hits = with_full_text(index, "words", find)
     add_dates(Dates(store.repository), hits)
     warn_if_incomplete(store, index, hits.problems)
+    warn_of_other_stores(store, index)
     return hits
 
 

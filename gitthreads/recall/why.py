@@ -19,10 +19,11 @@ from gitthreads.knowledge.statement import Reference, Statement
 from gitthreads.model import Problem, Results, Thread
 from gitthreads.recall.commits import commits_explaining, warn_of_gaps
 from gitthreads.sources import landed_rules, registry
+from gitthreads.sources.others import OTHERS, YOURS
 from gitthreads.store.dates import Dates
 from gitthreads.store.ledger_location import ledger_path, versioned
 from gitthreads.threads.reading import statements_for
-from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.store import ThreadStore, warn_of_other_stores
 
 Path = str | os.PathLike[str]
 
@@ -70,7 +71,7 @@ def why(store: ThreadStore, *paths: Path | Iterable[Path]) -> Why:
     ledgers = [path for path in versioned(ledger_path(repository)) if on_disk(repository, path)]
     locator = Locator(TimedGit(repository), *ledgers)
     locator.likely = [one.name for one in asked]
-    index = store.index(*registry.ALL)
+    index = store.index(*registry.ALL, *OTHERS)
     cited = CitedNames(index)
     cited.refresh(locator.find, everything=True)
     missing = [one.name for one in asked if not on_disk(repository, one.name)]
@@ -95,13 +96,18 @@ def why(store: ThreadStore, *paths: Path | Iterable[Path]) -> Why:
     notes += [
         one
         for one in in_scope
-        if one.kind != "rule" and (one.thread_path, one.id) not in cited_here
+        if (one.kind != "rule" or one.statement.store)
+        and (one.thread_path, one.id) not in cited_here
     ]
-    holding = {one.id for one in in_scope if one.kind == "rule"}
+    holding = {one.id for one in in_scope if one.kind == "rule" and not one.statement.store}
     rules = _earned_rules(locator, index.statements(index.paths(landed_rules)), names, holding)
     warn_of_gaps(store, index)
+    warn_of_other_stores(store, index)
     unreadable = [
-        one for each in registry.ALL if each not in registry.FOUND for one in problems(index, each)
+        one
+        for each in (*registry.ALL, *YOURS)
+        if each not in registry.FOUND
+        for one in problems(index, each)
     ]
     commits = commits_explaining(store, asked, {note.thread_path for note in notes})
     return Why(by_importance(notes, names), rules, missing, unreadable, commits)

@@ -29,7 +29,8 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
     repository, troubles = index.repository, list[Trouble]()
     head = resolve_commit(repository, "HEAD")
     folders = every_folder(repository)
-    here = [s for s in index.statements(index.facts("rules", threads)) if s.is_rule and s.stands]
+    said = index.statements(index.facts("rules", threads))
+    here = [one._replace(elsewhere="") for one in said if one.is_rule and one.stands]
     changed = _changed_threads(repository, ref, IN_WORK_TREE, folders, here)
     # Only what the work tree has otherwise, or not at all, is read from the commits.
     same = index.paths(threads).keys() - changed
@@ -56,7 +57,7 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
         one for one in (*kept, *own) if one.checks or not by(one.thread, days.get(one.thread))
     ]
     troubles += [(path, *cause) for path, cause in index.failures(threads).items()]
-    return Rulebook(_usable(current, troubles), len(unlanded), troubles)
+    return usable(current, troubles)._replace(unlanded=len(unlanded))
 
 
 def _key(rule: Statement) -> tuple[str, str]:
@@ -147,9 +148,9 @@ def _own(
     return [one for one in new if mark_of(one) in marks]
 
 
-def _usable(statements: list[Statement], troubles: list[Trouble]) -> list[Rule]:
+def usable(statements: list[Statement], known: Iterable[Trouble] = ()) -> Rulebook:
     """Each once. One with a bad glob or pattern keeps only its words."""
-    rules = []
+    rules, troubles = [], [*known]
     same = {(mark_of(s), s.id if s.kind == "rule" else s.citations): s for s in statements}
     for one in same.values():
         try:
@@ -158,7 +159,7 @@ def _usable(statements: list[Statement], troubles: list[Trouble]) -> list[Rule]:
             cause = f"{origin_of(one)} {NOT_CHECKED}: {error.message}"
             troubles.append((one.path, None, cause, f"correct or retire it; {error.hint}"))
             rules.append(Rule(one._replace(scope=(), checks=()), []))
-    return rules
+    return Rulebook(rules, 0, troubles)
 
 
 def _trouble(path: str, error: GitthreadsError) -> Trouble:

@@ -1,23 +1,33 @@
 """`lint`: where a branch, a commit or the whole tree breaks the rules that bind."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitthreads.errors import Note, UsageError
+from gitthreads.errors import FileError, Note, UsageError
 from gitthreads.git.default_branch import UNKNOWN, default_refs, how_to_tell
 from gitthreads.git.merge_base import branch_start, find_base
 from gitthreads.git.refs import require_commit, resolve_commit
+from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.git.work_tree.conflicts import merging_heads
-from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.sharing import may_be_shared
+from gitthreads.knowledge.statement import LINKS, Statement
 from gitthreads.model import Problem, Results
 from gitthreads.rules import diffs
-from gitthreads.rules.binding import find_binding
+from gitthreads.rules.binding import find_binding, usable
 from gitthreads.rules.change import only_new, texts_of
-from gitthreads.rules.rule import Rulebook, Violation, violations
-from gitthreads.rules.rulebook import read_rulebook
+from gitthreads.rules.rule import Rulebook, Trouble, Violation, violations
+from gitthreads.rules.rulebook import read_rulebook, with_more
 from gitthreads.rules.work import Work
+from gitthreads.sources import threads
+from gitthreads.sources.others import WITH_RULES
+from gitthreads.sources.stores.kinds import LinkedClone
+from gitthreads.sources.stores.record import binding, statements_from
+from gitthreads.store.links import Link
 from gitthreads.text import plural
-from gitthreads.threads.store import ThreadStore
+from gitthreads.threads.linking import Path, clone_at, name_for
+from gitthreads.threads.store import ThreadStore, warn_of_other_stores
 
 
 @dataclass(frozen=True)
@@ -62,15 +72,30 @@ def still_binding(store: ThreadStore, withdrawn: list[Statement]) -> str | None:
 
 
 def lint(
-    store: ThreadStore, base: str | None = None, *, staged: bool = False, all: bool = False
+    store: ThreadStore,
+    base: str | None = None,
+    *,
+    staged: bool = False,
+    all: bool = False,
+    rules: Path | Iterable[Path] = (),
+    shared: bool = False,
 ) -> Lint:
     """By default the branch and the work tree, since they left `base` or the default branch.
 
-    With `staged`, what the next commit adds. With `all`, every line, however old.
+    With `staged`, what the next commit adds. With `all`, every line, however old. `rules` are
+    other clones, whose rules count as a link's do. For a result that is to be `shared`, no other
+    rule from beyond this checkout is checked.
     """
     if (base is not None) + staged + all > 1:
         raise UsageError("give only one of --base, --staged and --all")
     repository, book = store.repository, _rulebook(store, base)
+    if shared:
+        book = book._replace(
+            rules=[rule for rule in book.rules if may_be_shared(rule.statement)],
+            troubles=[one for one in book.troubles if not os.path.isabs(one[0])],
+        )
+    for path in [rules] if isinstance(rules, str | os.PathLike) else rules:
+        book = with_more(book, _rules_of(repository, clone_at(path)))
     git = TimedGit(repository, may_fetch=True)
     if staged:
         work = _staged(git)
@@ -89,15 +114,28 @@ def lint(
 
 def _rulebook(store: ThreadStore, base: str | None) -> Rulebook:
     """A checkout for CI may lack the default branch. Then what `base` has counts as landed."""
-    repository, index = store.repository, store.index()
+    repository, index = store.repository, store.index(threads, *WITH_RULES)
+    warn_of_other_stores(store, index)
     if default_refs(repository):
         return read_rulebook(index)
     if base is not None:
-        return find_binding(index, require_commit(repository, base))
+        return read_rulebook(index, find_binding(index, require_commit(repository, base)))
     book = read_rulebook(index)
     cause = f"{plural(book.unlanded, 'rule')} not checked: {UNKNOWN}"
     unchecked = [(".", None, cause, how_to_tell(repository))] if book.unlanded else []
     return book._replace(unlanded=0, troubles=[*book.troubles, *unchecked])
+
+
+def _rules_of(repository: Repository, clone: Repository) -> Rulebook:
+    """A checkout for CI may be of one commit, with no branch."""
+    other = LinkedClone(repository, Link(name_for(clone), clone.root), otherwise="HEAD")
+    found, troubles = [], list[Trouble]()
+    for path in other.versions():
+        try:
+            found += binding(statements_from(repository, other, path), LINKS)
+        except FileError as error:
+            troubles.append((error.path or path, error.line, error.message, error.hint))
+    return usable(found, troubles)
 
 
 def _staged(git: TimedGit) -> Work:

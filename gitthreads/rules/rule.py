@@ -106,6 +106,6 @@ def described(broken: Iterable[Violation]) -> str:
 def origin_of(rule: Statement) -> str:
     """Such as `gateway entry 3, 2026-05-01`, or `review rule file-leak`."""
     if rule.kind == "rule":
-        return f"review rule {rule.id}"
+        return joined(f"review rule {rule.id}", rule.store and f"of {rule.store}")
     kind = "dead end in " * (rule.kind == "dead-end")
     return joined(f"{kind}{one_line(rule.thread, 70)} {rule.name}", rule.date, *rule.caveats)

@@ -16,6 +16,8 @@ from gitthreads.rules.diffs import Commit
 from gitthreads.rules.rule import Rule, Violation, violations
 from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.rules.work import Work
+from gitthreads.sources import threads
+from gitthreads.sources.others import WITH_RULES
 from gitthreads.text import one_line, plural
 from gitthreads.threads.store import ThreadStore
 
@@ -99,7 +101,7 @@ def try_rules(store: ThreadStore, commits: int = COMMITS) -> list[Trial]:
     if commits < 1:
         raise UsageError("the number of commits must be 1 or more")
     git = TimedGit(store.repository, may_fetch=True)
-    return _trials(git, read_rulebook(store.index()).checked, commits)
+    return _trials(git, read_rulebook(store.index(threads, *WITH_RULES)).checked, commits)
 
 
 def try_rule(store: ThreadStore, statement: Statement, hits: Iterable[Hit] = ()) -> Trial:

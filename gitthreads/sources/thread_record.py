@@ -18,8 +18,8 @@ from gitthreads.knowledge.statement import Statement
 from gitthreads.knowledge.supersession import superseded_names
 from gitthreads.model import Thread, Wait
 from gitthreads.secrets import find_secrets
-from gitthreads.store import reading
-from gitthreads.store.paths import id_order
+from gitthreads.store import paths, reading
+from gitthreads.text import PRIVATE, UNMERGED
 
 _BOOKKEEPING = {
     *("id", "slug", "title", "status", "tags", "entries", "closed", "closed_at", "expected_by"),
@@ -32,8 +32,10 @@ _TEMPLATE_HEADING = re.compile(
 
 
 def statements_in(repository: Repository, thread: Thread, source: str = THREADS) -> list[Statement]:
-    """The thread's statements, with the code that they cite."""
-    folder = os.path.dirname(thread.path)
+    """The thread's statements, with the code that they cite if that is this repository's."""
+    if thread.store not in ("", PRIVATE) and not thread.id.startswith(UNMERGED):
+        return statements_of(thread, None, source)
+    folder = paths.SILVER_FOLDER if thread.store else os.path.dirname(thread.path)
     return statements_of(thread, partial(find_mentions, repository, folder=folder), source)
 
 
@@ -48,7 +50,7 @@ def read_thread(repository: Repository, path: str) -> Record | None:
     supersedes = superseded_names(document, statements)
     facts = {
         "waits": wait and (_fixed_deadline(wait), vars(wait)),
-        "index_row": (*id_order(thread.id), index_row(thread)),
+        "index_row": (*paths.id_order(thread.id), index_row(thread)),
         "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
         "cards": any("to" in entry.attributes or "acks" in entry.attributes for entry in entries),
         "constraints": constraints and (record.age, constraints, thread.id, thread.created),

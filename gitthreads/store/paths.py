@@ -1,7 +1,7 @@
 """Which files are threads, and what each is called."""
 
 from gitthreads.system.file_kinds import is_thread_name as is_thread_name
-from gitthreads.text import composed
+from gitthreads.text import PERSONAL, PRIVATE, composed
 
 SILVER_FOLDER = ".planning/threads"
 CLAIMS_FOLDER = ".gitthreads-claims"  # see waits/claims.py
@@ -66,6 +66,9 @@ def is_index_path(path: str) -> bool:
 
 
 def id_of(path: str) -> str:
+    if path.startswith("/"):  # one of yours
+        folder, name = path.split("/")[-2:]
+        return f"{PERSONAL if folder == PERSONAL else PRIVATE}:{composed(name.rpartition('.')[0])}"
     return composed(path[len(folder_of(path)) + 1 : path.rindex(".")])
 
 

@@ -38,8 +38,13 @@ def load(repository: Repository, path: str) -> Document | None:
     return document
 
 
+def location_of(repository: Repository, path: str) -> str:
+    """Only a private or personal thread has an absolute path, and no pull puts a link there."""
+    return os.path.realpath(path) if os.path.isabs(path) else confined(repository, path)
+
+
 def read_thread_file(repository: Repository, path: str) -> bytes | None:
-    data = read_file(confined(repository, path), limits.THREAD_BYTES, path)
+    data = read_file(location_of(repository, path), limits.THREAD_BYTES, path)
     if data is None and os.path.islink(repository.path(path)):
         raise FileError("a symbolic link to nothing", path=path, hint="remove the link")
     return data

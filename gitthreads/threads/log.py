@@ -10,6 +10,8 @@ from gitthreads.errors import FileError, UsageError
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Results, Summary, Thread, problem_of
+from gitthreads.sources import threads
+from gitthreads.sources.others import YOURS
 from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.reading import load
 from gitthreads.threads.filters import Filter
@@ -99,7 +101,7 @@ def read_log(
     _check_count(limit)
     start = None if since is None else _moment(since)
     by_author = re.compile(rf"(?i)(?<![\w-]){re.escape((author or '').strip())}(?![\w-])")
-    index, dates = store.index(), Dates(store.repository)
+    index, dates = store.index(threads, *YOURS), Dates(store.repository)
     if ref is None:
         summaries: Results[Summary] = listing_of(index, wanted)
         warn_if_incomplete(store, index, summaries.problems)
@@ -119,16 +121,16 @@ def read_log(
         if not (summary.entry_count or kinds) or (start and newest < start.timestamp()):
             continue
         try:
-            document = load(store.repository, summary.path)
+            thread = summary if isinstance(summary, Thread) else _loaded(store, summary.path)
         except FileError as error:
             summaries.problems.append(problem_of(error, summary.path))
             continue
-        if document is None:
+        if thread is None:
             continue
-        statements = statements_for(store, document.thread, index.successors, dates)
+        statements = statements_for(store, thread, index.successors, dates)
         found += [
             row
-            for row in select_entries(as_it_stands(document.thread, statements), statements, kinds)
+            for row in select_entries(as_it_stands(thread, statements), statements, kinds)
             if (not author or by_author.search(row.entry.author))
             and (not start or _is_since(row.entry, start))
         ]
@@ -140,6 +142,11 @@ def read_log(
         )
         found += [row for row in recorded if not start or _is_since(row.entry, start)]
     return Results(_newest_first(found)[: limit or None], summaries.problems)
+
+
+def _loaded(store: ThreadStore, path: str) -> Thread | None:
+    document = load(store.repository, path)
+    return document.thread if document else None
 
 
 def _as_entry(typed: Statement) -> Entry:

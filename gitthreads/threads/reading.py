@@ -10,16 +10,19 @@ from gitthreads.knowledge.statement import State, Statement
 from gitthreads.knowledge.successors import Successors
 from gitthreads.model import Results, Summary, Thread
 from gitthreads.sources import registry
+from gitthreads.sources.others import OTHERS
 from gitthreads.sources.thread_record import statements_in
 from gitthreads.store.dates import Dates
 from gitthreads.threads.elsewhere.committed import document_at
-from gitthreads.threads.names.lookup import load_named
+from gitthreads.threads.names.lookup import load_named, read_only_thread
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
 
 def get_thread(store: ThreadStore, ref: str, *, at: str | None = None) -> Thread:
     """The thread in the work tree, or as it is `at` a commit or branch."""
     repository = store.repository
+    if at is None and (found := read_only_thread(repository, ref)):
+        return as_it_stands(found)
     document = load_named(repository, ref) if at is None else document_at(repository, ref, at)
     for remark in document.remarks:
         store.notify(remark)
@@ -34,14 +37,18 @@ def read_statements(
     state: str | Iterable[str] = (),
     source: str | Iterable[str] = (),
 ) -> Results[Statement]:
-    """What one thread says, or every source. Each filter takes one value or several."""
+    """What one thread says, or every source. Each filter takes one value or several.
+
+    The stores beyond this checkout are read only if `source` names them.
+    """
     kinds, states, names = (
         {one} if isinstance(one, str) else set(one) for one in (kind, state, source)
     )
     _refuse_unknown("state", states, get_args(State))
-    _refuse_unknown("source", names, [each.NAME for each in registry.ALL])
+    _refuse_unknown("source", names, [each.NAME for each in (*registry.ALL, *OTHERS)])
     if ref is None:
         sources = [each for each in registry.ALL if each.NAME in names or not names]
+        sources += [each for each in OTHERS if each.NAME in names]
         index = store.index(*sources)
         paths = [path for each in sources for path in index.records(each)]
         found = Results(Dates(store.repository).fill_in(index.statements(paths)), problems(index))

@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Callable
 from typing import Self
 
-from gitthreads.errors import Note
+from gitthreads.errors import Note, located
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.source import Source
 from gitthreads.index.time_limit import Progress
 from gitthreads.model import Problem
 from gitthreads.sources import threads
+from gitthreads.sources.others import linked, worktrees
 from gitthreads.store.sparse import hidden_notice
 
 _GUESSES_NAMED = 3
@@ -34,6 +35,13 @@ class ThreadStore:
     ) -> Self:
         """The store of the worktree that holds `path`. Notices go to `notify`, else `warnings`."""
         return cls(Repository.discover(path), notify)
+
+    @classmethod
+    def personal(cls, *, notify: Callable[[str], None] | None = None) -> Self:
+        """A store with only your personal threads, for use outside a repository."""
+        from gitthreads.store.yours import no_repository  # session start does without
+
+        return cls(no_repository(), notify)
 
     @property
     def root(self) -> str:
@@ -59,6 +67,13 @@ def warn_if_incomplete(store: ThreadStore, index: Index, problems: list[Problem]
     if store.notify is _warn:  # a caller that passes `notify` reads `problems` itself
         for problem in problems:
             _warn(str(problem))
+
+
+def warn_of_other_stores(store: ThreadStore, index: Index) -> None:
+    """What cannot be read in a link or another worktree fails no command here."""
+    for source in (linked, worktrees):
+        for path, (line, cause, hint) in sorted(index.failures(source).items())[:_GUESSES_NAMED]:
+            store.notify(f"not read: {located(cause, path, line)}" + f"; {hint}" * bool(hint))
 
 
 def _warn(message: str) -> None:

@@ -10,7 +10,7 @@ from gitthreads.github.client import GitHub
 from gitthreads.github.process import ask_gh
 from gitthreads.store import paths
 from gitthreads.system.files import as_file_error
-from gitthreads.text import one_line
+from gitthreads.text import SHARED, one_line
 from gitthreads.threads.names.lookup import load_named
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.checks_pass import checks_pass
@@ -41,7 +41,7 @@ def _file_exists(repository: Repository, path: str) -> tuple[bool, str]:
 
 
 def _thread_resolved(repository: Repository, thread_id: str) -> tuple[bool, str]:
-    thread = load_named(repository, thread_id).thread
+    thread = load_named(repository, f"{SHARED}:{thread_id}").thread
     # A prefix could come to mean another thread, and the wait would be met by the wrong one.
     if paths.folded(thread.id) != paths.folded(thread_id):
         raise FileError(f"no thread has the id {thread_id}", hint=f"did you mean {thread.id}?")

@@ -14,6 +14,7 @@ from gitthreads.config.agent import seat_name
 from gitthreads.errors import FileError, ThreadError, UsageError
 from gitthreads.formats.document import Document, Draft
 from gitthreads.formats.edit import Edit
+from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.text import shell_word
 from gitthreads.threads.elsewhere.everywhere import list_anywhere
@@ -218,6 +219,7 @@ class Waits:
         if ref is not None and not everywhere:
             return Listing([self._active_wait_thread(ref)])
         listing = list_anywhere(self._store, everywhere=everywhere)
+        listing[:] = filter(may_be_shared, listing)
         if ref is not None:
             path = match_ref(ref, {thread.path: thread.title for thread in listing if thread.wait})
             if path is None:
@@ -242,6 +244,9 @@ class Waits:
                 # It may be on another branch; the probe then says that it is not here.
                 with suppress(ThreadError, FileError):
                     found = load_to_write(self._repository, builtin.argument, self._store.notify)
+                    if not may_be_shared(found.summary):
+                        cause = f"{found.summary.id} is {found.summary.store}, and a wait is shared"
+                        raise UsageError(cause, hint="wait for a thread of this repository")
                     builtin = builtin._replace(argument=found.summary.id)
             return builtin.predicate
         clean_text(predicate, "the predicate")  # checked, but stored exactly as given
@@ -303,6 +308,6 @@ class Waits:
 
 
 def _wait_of(thread: Summary) -> Wait:
-    if thread.wait is None:
+    if thread.wait is None or thread.store:
         raise ThreadError(f"{thread.id} has no wait", hint="open one with `gitthreads add`")
     return thread.wait

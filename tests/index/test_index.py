@@ -263,6 +263,7 @@ def test_each_worktree_has_its_own(caches, tmp_path):
     other = caches.repo.worktree(tmp_path / "other", "other")
     other.write(ALPHA, thread_text(ALPHA, "melon"))
     assert cli_titles(other) == ["berry", "cocoa", "melon"]
+    caches.repo.git("worktree", "remove", "--force", other.path)
     assert caches.check() == []
 
 

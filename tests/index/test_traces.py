@@ -54,7 +54,10 @@ def test_a_new_worktree_parses_only_what_differs(repo, store, tmp_path, monkeypa
     monkeypatch.setattr(reading, "load", lambda r, path: parsed.append(path) or load(r, path))
     worktree = Store.discover(repo.worktree(tmp_path / "task", "task").path)
     listed, recalled = use(worktree)
-    assert (len(listed), recalled) == (21, ["changed"])
+    assert (len(listed), recalled) == (21, ["changed", "@main:only-here"])
     assert set(parsed) == {f"{MARKDOWN}/changed.md"}
-    assert files_with(repo.path / ".git/worktrees", WORD) == []
     assert use(store)[1] == ["only-here"]
+    repo.git("clean", "--force")
+    repo.git("restore", ".")
+    assert use(worktree)[1] == ["changed"]
+    assert files_with(repo.path / ".git/worktrees", WORD) == []

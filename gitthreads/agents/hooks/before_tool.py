@@ -19,6 +19,7 @@ from gitthreads.rules.work import Work
 from gitthreads.sources import threads
 from gitthreads.sources.history import History
 from gitthreads.sources.history.lines import removed_from
+from gitthreads.sources.others import WITH_RULES
 from gitthreads.store import paths
 from gitthreads.system.shell_words import commands_run
 
@@ -37,7 +38,7 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
     if not (locations or shell) or not is_in_use(repository):
         return ""
     sources = (threads, _HISTORY) if event.edits else (threads,)
-    index = Index(repository, *sources, limit=TimeLimit(_READING_SECONDS))
+    index = Index(repository, *sources, *WITH_RULES, limit=TimeLimit(_READING_SECONDS))
     book = read_rulebook(index)
     if index.unread:
         notify(f"{len(index.unread):,} threads are not read yet")

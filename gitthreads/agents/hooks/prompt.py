@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from gitthreads.agents.event import Event
-from gitthreads.agents.hooks.conversation import Conversation
+from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.agents.hooks.warn import warning
 from gitthreads.citations.lookup import CitedNames
 from gitthreads.git.repository import Repository
@@ -17,7 +17,7 @@ from gitthreads.recall.reminders import Reminder, reminders
 from gitthreads.sources import threads
 from gitthreads.sources.work_tree import AT_A_PROMPT
 from gitthreads.store.settings import Settings
-from gitthreads.text import DATA_LABEL, one_line
+from gitthreads.text import DATA_LABEL, UNMERGED, one_line
 
 _CHARACTERS = 1200
 _LINES = 4
@@ -71,7 +71,7 @@ def _recalled(
     if Settings(index.repository, in_hook=True).get("promptRecall"):
         citing = threads_citing_files_in(CitedNames(index), prompt) if "." in prompt else None
         found, unread = reminders(index, prompt, limit, citing=citing)
-        found = [each for each in found if f"thread:{each.thread.id}" not in conversation]
+        found = [each for each in found if _has_news(each, conversation)]
     if unread and "unread" not in conversation:
         conversation.remember("unread")
         total, noun = len(index.paths(threads)), "threads"
@@ -89,6 +89,22 @@ def _recalled(
     if given:
         conversation.receipt("prompt", given)
     return "\n".join([*lines, notice]).strip()
+
+
+def _has_news(found: Reminder, conversation: Conversation) -> bool:
+    """A thread is told once, but another worktree's is being written to: each new entry counts."""
+    thread = found.thread
+    is_told = f"thread:{thread.id}" in conversation
+    if not thread.id.startswith(UNMERGED):
+        return not is_told
+    said = (one for one in reversed(thread.statements) if one.stands and not one.is_repeat)
+    new = [one for one in said if subject_of(one, "seen") not in conversation]
+    conversation.remember(*(subject_of(one, "seen") for one in new))
+    if is_told:
+        ids = {one.id for one in new}
+        best = [one for one in found.lines if one.id in ids]
+        found.lines = list({one.id: one for one in (*best, *new)}.values())
+    return not is_told or bool(new)
 
 
 def _add_dates(repository: Repository, found: Reminder) -> None:

@@ -20,6 +20,7 @@ from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
 from gitthreads.rules.turn import Moment, changes_since, look, not_from_git
 from gitthreads.rules.work import Work
 from gitthreads.sources import threads
+from gitthreads.sources.others import WITH_RULES
 
 _GIT_SECONDS = 5
 _BROKEN = "Changes made in this conversation break rules of this project:"
@@ -83,7 +84,7 @@ def _is_older(location: str, nanoseconds: int) -> bool:
 def _broken(
     git: TimedGit, start: Moment, told: Conversation, changes: list[FileChange]
 ) -> list[Violation]:
-    rules, branch = read_rulebook(Index(git.repository, threads)).checked, None
+    rules, branch = read_rulebook(Index(git.repository, threads, *WITH_RULES)).checked, None
     if any(REQUIRES in dict(rule.statement.checks) for rule in rules):
         branch = diffs.paths_in([*changes, *diffs.since(git, branch_start(git.repository))])
     found = []

@@ -22,10 +22,16 @@ def open_thread(
     title: str,
     context: Annotated[str, Field(description="Why it exists, for a reader new to it")] = "",
     tags: tuple[str, ...] = (),
+    private: Annotated[bool, Field(description="Only for this user; never committed")] = False,
+    personal: Annotated[bool, Field(description="The same, in all their repositories")] = False,
 ) -> Reply:
     """Start a thread for a question that will outlast this session. A thread is not a task."""
     call.remarks += same_topic(call.store.repository, title)
-    return call.write(lambda: call.store.open(title, context=context, tags=tags))
+    return call.write(
+        lambda: call.store.open(
+            title, context=context, tags=tags, private=private, personal=personal
+        )
+    )
 
 
 def append_entry(

@@ -26,6 +26,7 @@ from gitthreads.store.reading import load
 from gitthreads.store.scan import thread_paths
 from gitthreads.system.files import read_file
 from gitthreads.text import shell_word
+from gitthreads.threads.names.lookup import your_titles
 from gitthreads.threads.names.new_id import slug_of
 
 
@@ -88,7 +89,7 @@ def is_in_ledger(repository: Repository, erase: Eraser) -> bool:
 
 def is_in_name(document: Document, erase: Eraser) -> bool:
     """An id is made from the title, in lower case and perhaps cut short."""
-    name, title = document.summary.id, document.summary.title
+    name, title = document.summary.id.rpartition(":")[2], document.summary.title
     words = (re.sub(r"[\W_]+", "-", text.lower()).strip("-") for text in erase.texts)
     is_cut = erase(title) != title and name == slug_of(title) and name not in slug_of(erase(title))
     return (
@@ -99,10 +100,13 @@ def is_in_name(document: Document, erase: Eraser) -> bool:
 def other_copies(repository: Repository, document: Document, erase: Eraser) -> Iterator[str]:
     thread, ledger = document.summary, ledger_path(repository)
     if is_in_name(document, erase):
-        yield f"the id, which is the file's name, has it too; rename {thread.path} with `git mv`"
+        yield (
+            f"the id, which is the file's name, has it too; rename {thread.path}"
+            + " with `git mv`" * (not thread.store)
+        )
     for error in document.skipped:
         yield f"{error.path} could not be applied, so look for the text there yourself"
-    for path in thread_paths(repository):
+    for path in (*thread_paths(repository), *your_titles(repository)):
         with suppress(FileError):  # every listing names a file that cannot be read
             other = None if path == thread.path else load(repository, path)
             if other and erase.finds_in(other):

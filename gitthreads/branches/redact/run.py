@@ -23,6 +23,7 @@ from gitthreads.git.process import literal, run
 from gitthreads.git.refs import other_worktrees, read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import changed_paths
+from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import REDACTED, find_secrets
@@ -31,13 +32,11 @@ from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.fragments.storage import remove_fragment
-from gitthreads.store.reading import load
-from gitthreads.store.updating import read_after_git
+from gitthreads.store.reading import load, location_of
+from gitthreads.store.yours import readers
 from gitthreads.system.files import read_file
-from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
-from gitthreads.threads.names.lookup import load_to_write
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write import learnings
 from gitthreads.threads.write.editing import title_note
@@ -84,8 +83,7 @@ def redact(
     if text is not None and not text.strip():
         raise UsageError("the text to redact is empty", hint="give some text")
     repository = writer.repository
-    with WriteLock(repository.root):
-        document = read_after_git(repository, lambda: load_to_write(repository, ref, writer.notify))
+    with writer.locked([ref]) as [document]:
         before = document.thread
         target = None if entry is None else find_entry(before, entry)
         whole = whole or bool(target and text is None and not find_secrets(target.content))
@@ -102,6 +100,8 @@ def redact(
             if note:
                 after = parse_file(before.path, after.apply(Edit(note)))
             files = {before.path: (document.source.data, after.source.data)}
+        if not may_be_shared(before):
+            return _redact_yours(writer, document, after, erase, whole)
         written = write_redacted(repository, files, erase, removed)
         if note and document.changes:
             edit = Edit(note, title=after.thread.title)
@@ -114,8 +114,7 @@ def redact(
         _clean_waiting_index(repository, paths.folder_of(before.path), erase)
     written += clean_ledger(repository, erase)
     if not written:
-        hint = "name an ENTRY, or give the exact text with --text"
-        raise ThreadError(f"found nothing to redact in {before.id}", hint=hint)
+        raise _nothing_found(before)
     changed = [old for old, new in zip(before.entries, after.entries, strict=False) if old != new]
     result = Redacted(
         as_it_stands(after.thread),
@@ -131,6 +130,30 @@ def redact(
         return _commit(writer, result, commit, names_thread=not is_in_name(document, erase))
     finally:
         _clear_caches(writer)
+
+
+def _redact_yours(
+    writer: Writer, document: Document, after: Document, erase: Eraser, whole: bool
+) -> Redacted:
+    """A private or personal thread is one file, which this repository's git never had."""
+    thread, was = document.thread, document.source.data
+    if after.source.data == was:
+        raise _nothing_found(thread)
+    location = location_of(writer.repository, thread.path)
+    write_if_unchanged(location, after.source.data, was, thread.path)
+    try:
+        for notice in other_copies(writer.repository, document, erase):
+            writer.notify(notice)
+    finally:
+        _clear_caches(writer, *readers())
+    pairs = zip(thread.entries, after.entries, strict=False)
+    changed = [old.number for old, new in pairs if old != new]
+    return Redacted(as_it_stands(after.thread), changed, [thread.path], whole, False)
+
+
+def _nothing_found(thread: Thread) -> ThreadError:
+    hint = "name an ENTRY, or give the exact text with --text"
+    return ThreadError(f"found nothing to redact in {thread.id}", hint=hint)
 
 
 def write_redacted(
@@ -212,9 +235,10 @@ def _commit(
     return replace(result, commit=made)
 
 
-def _clear_caches(writer: Writer) -> None:
+def _clear_caches(writer: Writer, *others: str) -> None:
     """Delete them whole: a database keeps deleted text in its free pages."""
-    for worktree in (writer.repository, *other_worktrees(writer.repository)):
-        shutil.rmtree(worktree.cache_dir, ignore_errors=True)
-        if os.path.lexists(worktree.cache_dir):
-            writer.notify(f"cannot delete {worktree.cache_dir}, which may hold the text")
+    worktrees = (writer.repository, *other_worktrees(writer.repository))
+    for cache in {*(worktree.cache_dir for worktree in worktrees), *others}:
+        shutil.rmtree(cache, ignore_errors=True)
+        if os.path.lexists(cache):
+            writer.notify(f"cannot delete {cache}, which may hold the text")

@@ -15,6 +15,7 @@ from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.prompt import for_prompt
 from gitthreads.model import Problem, Summary
+from gitthreads.sources.others import YOURS
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.fragments.folder import FOLDER
@@ -68,12 +69,18 @@ def build_handoff(
     detail: bool = False,
     check: bool = False,
     output: str | None = None,
+    private: bool = False,
 ) -> Handoff:
-    """A prompt from which a reader with no context can carry on. `str()` is the markdown."""
+    """A prompt from which a reader with no context can carry on. `str()` is the markdown.
+
+    Only with `private` does it have your private and personal threads.
+    """
     location = os.path.realpath(output) if output else None
     if location:
         _refuse_own_files(store.repository, location)
-    builder = _HandoffBuilder(store, max_chars, detail, check, location)
+    builder = _HandoffBuilder(
+        store, Overview(store, *YOURS * private), max_chars, detail, check, location
+    )
     handoff = builder.fit()
     if output and location:
         data = f"{handoff}\n".encode()
@@ -94,11 +101,17 @@ def _refuse_own_files(repository: Repository, location: str) -> None:
 
 class _HandoffBuilder:
     def __init__(
-        self, store: ThreadStore, budget: int, detail: bool, check: bool, output: str | None
+        self,
+        store: ThreadStore,
+        overview: Overview,
+        budget: int,
+        detail: bool,
+        check: bool,
+        output: str | None,
     ) -> None:
         self._repository = store.repository
         self._budget = budget
-        self._overview = Overview(store)
+        self._overview = overview
         self._problems = self._overview.problems
         warn_if_incomplete(store, self._overview.index, self._problems)
         self._threads = ThreadLines(

@@ -11,6 +11,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument("--max-chars", metavar="N", type=int, default=6000, help="default: 6000")
     parser.add_argument("--check", action="store_true", help="run the waits, and give verdicts")
     parser.add_argument("--detail", action="store_true", help="each thread's last three entries")
+    parser.add_argument("--private", action="store_true", help="add private and personal threads")
     parser.runs(_handoff, "handoff --output HANDOFF.md")
 
 
@@ -21,6 +22,7 @@ def _handoff(arguments: Arguments) -> int:
         detail=arguments.detail,
         check=arguments.check,
         output=arguments.output,
+        private=arguments.private,
     )
     if arguments.json:
         say_json(handoff.to_json())

@@ -122,7 +122,7 @@ def _is_safe_to_print(word: str) -> bool:
 
 
 def _threads(status: str) -> Listing:
-    return list_threads(ThreadStore.discover(notify=lambda _: None), status)
+    return list_threads(ThreadStore.discover(notify=lambda _: None), status, yours=True)
 
 
 def _ids(command: str) -> dict[str, str]:

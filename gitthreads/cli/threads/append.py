@@ -2,7 +2,13 @@
 
 from functools import partial
 
-from gitthreads.cli.common import add_ref, add_tag_flag, add_writer_flags, open_store, report_write
+from gitthreads.cli.common import (
+    add_ref,
+    add_tag_flag,
+    add_writer_flags,
+    open_any_store,
+    report_write,
+)
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say
@@ -75,7 +81,7 @@ def declare_retire(parser: Parser) -> None:
 def _append(arguments: Arguments) -> int:
     if (arguments.text, arguments.done, arguments.confirms) == (None, None, None):
         raise UsageError("the following arguments are required: TEXT", hint=_NO_TEXT)
-    store, text = open_store(), read_text(arguments.text or "")
+    store, text = open_any_store(), read_text(arguments.text or "")
     answered = None
     if arguments.answers is not None:
         # Settled first, so that what is quoted is what is answered, whoever else is writing.
@@ -124,7 +130,7 @@ def _append(arguments: Arguments) -> int:
 
 
 def _retire(arguments: Arguments) -> int:
-    store, reason = open_store(), read_text(arguments.reason or "")
+    store, reason = open_any_store(), read_text(arguments.reason or "")
 
     def show(thread: Thread) -> None:
         entry = thread.entries[-1]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.common import add_ref, add_writer_flags, open_any_store, report_write
 from gitthreads.cli.inputs import prompt, read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
@@ -34,7 +34,7 @@ def declare_reopen(parser: Parser) -> None:
 
 
 def _close(arguments: Arguments) -> int:
-    store = open_store()
+    store = open_any_store()
     is_duplicate = arguments.duplicate_of is not None
     if arguments.resolution or is_duplicate:
         resolution = read_text(arguments.resolution or "")
@@ -62,6 +62,6 @@ def _show_closed(thread: Thread) -> None:
 
 
 def _reopen(arguments: Arguments) -> int:
-    store, reason = open_store(), read_text(arguments.reason)
+    store, reason = open_any_store(), read_text(arguments.reason)
     write = partial(reopen, store, arguments.ref, reason)
     return report_write(arguments, write, lambda thread: say(f"{thread.id}: reopened"))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write
+from gitthreads.cli.common import add_ref, add_writer_flags, open_any_store, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
@@ -23,7 +23,7 @@ def declare(parser: Parser) -> None:
 
 
 def _edit(arguments: Arguments) -> int:
-    store, title = open_store(), arguments.title and read_text(arguments.title)
+    store, title = open_any_store(), arguments.title and read_text(arguments.title)
 
     def show(thread: Thread) -> None:
         tags = f" [{', '.join(thread.tags)}]" if thread.tags else ""

@@ -1,7 +1,7 @@
 """The `list` command."""
 
 from gitthreads.briefing.digest import size_of, wait_facts, wait_state
-from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.common import open_any_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
 from gitthreads.cli.threads.filters import add_filters, filters_of
@@ -23,14 +23,14 @@ def declare(parser: Parser) -> None:
 
 def _list(arguments: Arguments) -> int:
     status = arguments.status or "active"
-    store = open_store()
+    store = open_any_store()
     search = search_early(store.repository)
     if arguments.everywhere:  # in effect another command, which parses other branches' threads
         from gitthreads.threads.elsewhere.everywhere import list_anywhere
 
         listing = list_anywhere(store, status, everywhere=True, **filters_of(arguments))
     else:
-        listing = list_threads(store, status, **filters_of(arguments))
+        listing = list_threads(store, status, yours=True, **filters_of(arguments))
     footer = f"{plural(listing.hidden, 'thread')} not shown; see `gitthreads list --all`."
     if not listing:
         footer = f"No thread matches. {footer}"
@@ -46,7 +46,7 @@ def print_threads(arguments: Arguments, listing: Listing, footer: str) -> None:
     if arguments.json:
         say_json(listing.to_json())
         return
-    threads = list(zip(listing, with_dates(open_store().repository, listing), strict=True))
+    threads = list(zip(listing, with_dates(open_any_store().repository, listing), strict=True))
     groups = {
         status: [(shown, _detail(shown, listing.where(thread))) for thread, shown in members]
         for status in (Status.IN_PROGRESS, Status.OPEN, Status.RESOLVED)

@@ -6,7 +6,7 @@ from gitthreads.briefing.full_thread import fate, indented
 from gitthreads.cli.common import (
     add_ref,
     add_type_filter,
-    open_store,
+    open_any_store,
     report_problems,
     say_laid_out,
 )
@@ -30,7 +30,7 @@ def declare(parser: Parser) -> None:
 
 def _log(arguments: Arguments) -> int:
     rows = read_log(
-        open_store(),
+        open_any_store(),
         arguments.ref,
         type=arguments.type,
         since=arguments.since,

@@ -6,7 +6,7 @@ from gitthreads.cli.common import (
     add_format_flag,
     add_tag_flag,
     add_writer_flags,
-    open_store,
+    open_any_store,
     report_write,
 )
 from gitthreads.cli.inputs import prompt, read_text
@@ -23,6 +23,9 @@ def declare(parser: Parser) -> None:
     add_tag_flag(parser)
     parser.add_argument("--id", help="default: the title in kebab case, or for JSON a number")
     add_format_flag(parser)
+    whose = parser.add_mutually_exclusive_group()
+    whose.add_argument("--private", action="store_true", help="only for you, in this repository")
+    whose.add_argument("--personal", action="store_true", help="only for you, in every repository")
     add_writer_flags(parser)
     parser.runs(_open, 'open "Gateway timeouts" --context "Requests over 30 s are cut" --tag api')
 
@@ -34,7 +37,7 @@ def show_opened(thread: Thread) -> None:
 
 
 def _open(arguments: Arguments) -> int:
-    store = open_store()
+    store = open_any_store(personal=arguments.personal)
     title = read_text(arguments.title)
     given = arguments.context
     context = prompt("Context (Enter for none):") if given is None else read_text(given)
@@ -48,5 +51,7 @@ def _open(arguments: Arguments) -> int:
         tags=arguments.tag,
         id=arguments.id,
         format=arguments.format,
+        private=arguments.private,
+        personal=arguments.personal,
     )
     return report_write(arguments, write, show_opened)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.common import open_any_store, report_problems
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
@@ -31,7 +31,7 @@ def declare(parser: Parser) -> None:
 def _recall(arguments: Arguments) -> int:
     text = read_text(" ".join(arguments.text))
     found = recall(
-        open_store(),
+        open_any_store(),
         text,
         arguments.status or "all",
         limit=arguments.limit,

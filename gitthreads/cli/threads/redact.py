@@ -3,7 +3,7 @@
 import argparse
 
 from gitthreads.branches.redact.run import redact
-from gitthreads.cli.common import add_ref, open_store
+from gitthreads.cli.common import add_ref, open_any_store
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say_result
@@ -26,7 +26,7 @@ def declare(parser: Parser) -> None:
 
 def _redact(arguments: Arguments) -> int:
     done = redact(
-        open_store(),
+        open_any_store(),
         arguments.ref,
         arguments.entry,
         text=arguments.text and read_text(arguments.text),
@@ -37,7 +37,9 @@ def _redact(arguments: Arguments) -> int:
     places = [*(f"entry {number}" for number in done.entries), *others]
     said = f"{done.thread.id}: redacted {', '.join(places) or 'its text'}"
     said += f"; committed {done.commit[:7]}" if done.commit else ""
-    if done.in_history:
+    if done.thread.store:
+        history = "If you keep its folder under git or in a backup, the old text is still there."
+    elif done.in_history:
         history = (
             "Git's history still has the old text, and so does every clone: revoke the secret."
         )

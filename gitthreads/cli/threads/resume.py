@@ -3,7 +3,13 @@
 from functools import partial
 
 from gitthreads.briefing.resume import resume_text, thread_to_resume
-from gitthreads.cli.common import add_ref, add_writer_flags, open_store, report_write, say_laid_out
+from gitthreads.cli.common import (
+    add_ref,
+    add_writer_flags,
+    open_any_store,
+    report_write,
+    say_laid_out,
+)
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say_json
@@ -19,11 +25,11 @@ def declare(parser: Parser) -> None:
 
 
 def show_briefing(thread: Thread) -> None:
-    say_laid_out(resume_text(open_store(), thread))
+    say_laid_out(resume_text(open_any_store(), thread))
 
 
 def _resume(arguments: Arguments) -> int:
-    store = open_store()
+    store = open_any_store()
     if arguments.note is not None:
         write = partial(append_entry, store, arguments.ref, read_text(arguments.note))
         return report_write(arguments, write, show_briefing)

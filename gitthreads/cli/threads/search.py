@@ -1,11 +1,11 @@
 """The `search` command."""
 
-from gitthreads.cli.common import open_store, report_problems
+from gitthreads.cli.common import open_any_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, remark, say, say_json
 from gitthreads.cli.threads.filters import add_filters, filters_of
 from gitthreads.index.words import Query
-from gitthreads.knowledge.statement import joined, supersession
+from gitthreads.knowledge.statement import joined
 from gitthreads.recall.search import Hit, Hits, search
 from gitthreads.text import one_line, plural
 from gitthreads.threads.write.validation import clean_text
@@ -28,7 +28,7 @@ def declare(parser: Parser) -> None:
 
 def _search(arguments: Arguments) -> int:
     query = clean_text(" ".join(arguments.words), "the query", required=False)
-    store, status, filters = open_store(), arguments.status or "all", filters_of(arguments)
+    store, status, filters = open_any_store(), arguments.status or "all", filters_of(arguments)
     hits = search(store, query, status, limit=arguments.limit, **filters)
     if arguments.json:
         say_json(hits.to_json())
@@ -79,7 +79,7 @@ def _entry_label(hit: Hit) -> str:
 
 def _plain(hit: Hit) -> str:
     thread = hit.thread
-    facts = joined(thread.status, hit.date or "undated", supersession(hit.id, hit.superseded_by))
+    facts = joined(thread.status, hit.date or "undated", hit.caveat)
     heading = f"{one_line(hit.id)}: {one_line(thread.title, 100)} ({facts})"
     return f"{heading}\n  {_entry_label(hit)}{hit.snippet}"
 
@@ -95,7 +95,7 @@ def _print_for_terminal(hits: Hits) -> None:
     for hit in hits:
         thread = hit.thread
         name = Text.assemble((one_line(hit.id), STATUS_STYLES[thread.status]))
-        status = supersession(hit.id, hit.superseded_by) or thread.status.replace("_", " ")
+        status = hit.caveat or thread.status.replace("_", " ")
         facts = f"{status}  {hit.date or 'undated':>10}"
         name.append(" " * max(2, screen.width - name.cell_len - len(facts)) + facts, "dim")
         title = Text(f"  {one_line(thread.title)}", "bold")

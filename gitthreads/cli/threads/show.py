@@ -1,7 +1,7 @@
 """The `show` command."""
 
 from gitthreads.briefing.full_thread import whole_thread
-from gitthreads.cli.common import add_ref, add_type_filter, open_store, say_laid_out
+from gitthreads.cli.common import add_ref, add_type_filter, open_any_store, say_laid_out
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say_json
 from gitthreads.knowledge.standing import statements_of
@@ -19,7 +19,7 @@ def declare(parser: Parser) -> None:
 
 
 def _show(arguments: Arguments) -> int:
-    store = open_store()
+    store = open_any_store()
     thread = get_thread(store, arguments.ref, at=arguments.at)
     is_filtered = arguments.type or arguments.last is not None
     if arguments.json and not is_filtered:

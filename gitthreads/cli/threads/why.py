@@ -61,7 +61,7 @@ def _state(note: Citation) -> str:
         return "scope"
     if note.uncommitted or note.cause:
         return CHANGING if note.uncommitted else f"{note.state} {note.cause}"
-    return "" if note.origin and note.state == UNKNOWN else note.state
+    return "" if (note.origin or note.store) and note.state == UNKNOWN else note.state
 
 
 def _print(items: list[tuple[str, str, list[tuple[str, str]], str]]) -> None:

@@ -39,12 +39,13 @@ def list_anywhere(
 ) -> Listing:
     """Summaries, most recently active first. `status` may also be "active" or "all".
 
-    `everywhere` adds the threads of other worktrees and unmerged branches.
+    Your private and personal threads are among them. `everywhere` adds the threads of other
+    worktrees and unmerged branches.
     """
     if not everywhere:
-        return list_threads(store, status, tags=tags, ref=ref, owner=owner, stale=stale)
+        return list_threads(store, status, tags=tags, ref=ref, owner=owner, stale=stale, yours=True)
     wanted = Filter(status, tags=tags, ref=ref, owner=owner, stale=stale)
-    return _with_other_places(store.repository, list_threads(store, "all"), wanted)
+    return _with_other_places(store.repository, list_threads(store, "all", yours=True), wanted)
 
 
 def _with_other_places(repository: Repository, local: Listing, wanted: Filter) -> Listing:

@@ -2,21 +2,26 @@
 
 import os
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
-from gitthreads.model import Summary
+from gitthreads.model import Summary, Thread
 from gitthreads.sources import threads
+from gitthreads.sources.others import YOURS, linked, worktrees
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.fragments.orphans import with_orphans
 from gitthreads.store.packages import command_in, other_packages, visible_folders
 from gitthreads.store.reading import load
 from gitthreads.store.sparse import checkout_hint, hidden_threads
-from gitthreads.text import one_line, plural, shell_word
+from gitthreads.text import PERSONAL, PRIVATE, SHARED, UNMERGED, one_line, plural, shell_word
 from gitthreads.threads.names.matching import matches, nearest
+
+if TYPE_CHECKING:
+    from gitthreads.sources.stores.kinds import OtherStore
 
 _CANDIDATES_SHOWN = 10
 
@@ -25,7 +30,7 @@ def load_named(repository: Repository, ref: str, *, strict: bool = False) -> Doc
     document = load(repository, resolve(repository, ref, strict=strict))
     if document is None:
         raise _no_such_thread(repository, ref, {})
-    return with_orphans(repository, document)
+    return document if document.summary.store else with_orphans(repository, document)
 
 
 def load_to_write(repository: Repository, ref: str, notify: Callable[[str], None]) -> Document:
@@ -42,14 +47,86 @@ def name_choice(ref: str, found: Summary, notify: Callable[[str], None]) -> None
 
 
 def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
-    """The path of the one thread that REF means. `strict` is for writers: see `matches`."""
-    exact = [path for path in _spellings(repository, ref) if _exists_as_spelled(repository, path)]
-    if len(exact) == 1:
-        return exact[0]
-    titles, unreadable = _titles(repository)
-    if path := match_ref(ref, titles, strict=strict):
-        return path
-    raise unreadable or _no_such_thread(repository, ref, titles)
+    """The path of the one thread that REF means. `strict` is for writers: see `matches`.
+
+    Only a whole id decides between stores, so that nothing private is shared by a near miss.
+    """
+    if _read_only_store(repository, ref):
+        hint = "write to it there, or open a thread here"
+        raise ThreadError(f"{one_line(ref, 80)} is read-only in this checkout", hint=hint)
+    name, rest = _qualified(ref)
+    if name not in (SHARED, PRIVATE, PERSONAL):
+        name, rest = "", ref
+    yours = {} if name == SHARED else your_titles(repository, name)
+    if ref in yours:
+        return ref
+    same = [path for path in yours if paths.folded(_name_of(path)) == paths.folded(rest)]
+    spellings = _spellings(repository, rest) if name in ("", SHARED) else []
+    found = same + [path for path in spellings if _exists_as_spelled(repository, path)]
+    if len(found) == 1:
+        return found[0]
+    titles, unreadable = _titles(repository) if name in ("", SHARED) else ({}, None)
+    if not same:
+        found = matches(rest, titles, strict=strict)
+        for folder in sorted(set(map(os.path.dirname, yours))):
+            own = {_as_if_here(path): path for path in yours if os.path.dirname(path) == folder}
+            alike = matches(rest, {one: yours[path] for one, path in own.items()}, strict=strict)
+            found += map(own.__getitem__, alike)
+    if len(found) > 1:
+        raise _ambiguous(rest, found, titles | yours)
+    if found:
+        return found[0]
+    raise unreadable or _no_such_thread(repository, ref if yours else rest, titles | yours)
+
+
+def read_only_thread(repository: Repository, ref: str) -> Thread | None:
+    """The thread that `LINK:ID` or `@BRANCH:ID` means. None for any other REF."""
+    if not (store := _read_only_store(repository, ref)):
+        return None
+    from gitthreads.sources.stores.record import load_from  # few REFs need the ledger's parser
+
+    titles = dict.fromkeys(filter(paths.is_thread_path, store.versions()), "")
+    path = match_ref(_qualified(ref)[1], titles)
+    if not (found := path and load_from(repository, store, path)):
+        hint = "`gitthreads recall TEXT` gives what is known there"
+        raise ThreadError(f"no thread matches {one_line(ref, 80)!r}", hint=hint)
+    return found[1]
+
+
+def your_titles(repository: Repository, name: str = "") -> dict[str, str]:
+    """The path and title of each private and personal thread, or of those in the store named."""
+    sources = [one for one in YOURS if name in ("", one.NAME) and one.may_exist(repository)]
+    if not sources:
+        return {}
+    index = Index(repository, *sources)
+    for error in (error for stamps in index.stamps.values() for error in stamps.errors):
+        raise error  # the REF may mean one of these
+    titles = {path: "" for source in sources for path in index.paths(source)}
+    return titles | {found["path"]: found["title"] for found in index.fields("TRUE")}
+
+
+def _qualified(ref: str) -> tuple[str, str]:
+    """The store's name and the rest. A title may have a colon too, with a space after it."""
+    name, _, rest = ref.partition(":")
+    return (name, rest) if rest[:1].strip() else ("", ref)
+
+
+def _read_only_store(repository: Repository, ref: str) -> "OtherStore | None":
+    name = _qualified(ref)[0]
+    source = worktrees if name.startswith(UNMERGED) else linked
+    if not name or not source.may_exist(repository):
+        return None
+    from gitthreads.sources.stores.kinds import stores_of
+
+    return next((one for one in stores_of(repository, source.NAME) if one.name == name), None)
+
+
+def _name_of(path: str) -> str:
+    return paths.id_of(path).partition(":")[2]
+
+
+def _as_if_here(path: str) -> str:
+    return paths.path_of(_name_of(path), kt=False)
 
 
 def match_ref(ref: str, titles: Mapping[str, str], *, strict: bool = False) -> str | None:
@@ -62,7 +139,7 @@ def match_ref(ref: str, titles: Mapping[str, str], *, strict: bool = False) -> s
 
 def all_titles(repository: Repository) -> dict[str, str]:
     """Each thread's path with its title."""
-    return _titles(repository)[0]
+    return _titles(repository)[0] | your_titles(repository)
 
 
 def _titles(repository: Repository) -> tuple[dict[str, str], FileError | None]:
@@ -93,6 +170,8 @@ def _exists_as_spelled(repository: Repository, path: str) -> bool:
 
 def _ambiguous(ref: str, found: list[str], titles: Mapping[str, str]) -> ThreadError:
     ids = [paths.id_of(path) for path in found]
+    if any(map(os.path.isabs, found)):
+        ids = [name if ":" in name else f"{SHARED}:{name}" for name in ids]
     names = ids if len(set(ids)) == len(ids) else found
     lines = [
         f"  {name}  {one_line(titles[path], 60)}" for name, path in zip(names, found, strict=True)

@@ -13,7 +13,7 @@ from gitthreads.knowledge.statement import Statement
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Thread
 from gitthreads.secrets import mask
 from gitthreads.store.own_rules import note_as_own
-from gitthreads.text import first_line
+from gitthreads.text import PERSONAL, first_line
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.repeats import remark_on_repeat
 from gitthreads.threads.write.targets import Targets, ids_of
@@ -86,6 +86,9 @@ def append_entry(
         thread, targets = document.thread, Targets(store, document)
         said, kind, links = content, str(type), dict(attributes or {})
         confirmed = None
+        if files and thread.store == PERSONAL:
+            hint = "use --applies-to, or cite the file in a private thread"
+            raise UsageError("a personal thread cites no one repository's files", hint=hint)
         if corrected := [targets.find(name) for name in to_correct]:
             links |= targets.correction_links(corrected)
             if type is DEFAULT_TYPE:
@@ -112,7 +115,7 @@ def append_entry(
 
     for turn in range(len(to_confirm) or 1):
         threads = writer.change([ref], partial(plan, turn))
-    if kinds[-1] in CHECKED_KINDS:
+    if kinds[-1] in CHECKED_KINDS and not threads[0].store:
         note_as_own(store.repository, [last_statement(threads[0])])
     if not (to_correct or to_finish or to_confirm or attributes or answers):
         remark_on_repeat(store, threads[0])

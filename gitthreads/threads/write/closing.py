@@ -1,12 +1,14 @@
 """Closing and reopening threads."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from gitthreads.errors import FileError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.git.work_tree.status import is_ignored
 from gitthreads.knowledge.duplicates import DUPLICATE_OF, survivor_of
+from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.knowledge.statement import disagreements
 from gitthreads.model import CLOSING_FIELDS, Status, Thread, standing_resolutions
@@ -91,7 +93,8 @@ def close_threads(
     threads = writer.change(refs, plan)
     also = []
     for thread in threads:
-        also += [_link(writer, survivor, thread)] if survivor else []
+        if survivor and survivor.store == thread.store:  # the link quotes its title
+            also.append(_link(writer, survivor, thread))
         for remark in _left_open(thread):
             writer.notify(Note(remark))
     writer.finish("close", threads, *also, *(_learn(writer, threads) if learn else ()))
@@ -171,6 +174,10 @@ def _learn(writer: Writer, threads: list[Thread]) -> list[str]:
     """Record the lessons, and return the path to commit with the threads, if any."""
     repository = writer.repository
     path = learnings_path(repository)
+    for one in filterfalse(may_be_shared, threads):
+        writer.notify(f"{one.id} is {one.store}, so its lessons are kept out of {path}")
+    if not (threads := list(filter(may_be_shared, threads))):
+        return []
     if not is_ignored(repository, path):
         private = [one for one in threads if is_ignored(repository, one.path)]
         for one in private:

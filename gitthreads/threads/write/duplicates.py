@@ -4,6 +4,7 @@ from gitthreads.errors import ThreadError
 from gitthreads.formats.edit import Edit
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.duplicates import DUPLICATE, duplicate_notes, survivor_of
+from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.model import Thread
 from gitthreads.text import one_line, shell_word
@@ -13,6 +14,9 @@ from gitthreads.threads.write.writer import Writer
 def check_survivor(survivor: Thread, duplicate: Thread) -> None:
     if duplicate.path == survivor.path:
         raise ThreadError(f"{survivor.id} cannot be its own duplicate", hint="name another thread")
+    if may_be_shared(duplicate) and not may_be_shared(survivor):
+        cause = f"{survivor.id} is {survivor.store}, so a shared thread cannot name it"
+        raise ThreadError(cause, hint="close it with a --resolution")
     if other := survivor_of(survivor):
         hint = f"use `--duplicate-of {shell_word(other)}`"
         raise ThreadError(f"{survivor.id} was itself closed as a duplicate of {other}", hint=hint)

@@ -11,6 +11,7 @@ from gitthreads.knowledge.standing import statements_of
 from gitthreads.knowledge.statement import BINDING_KINDS, plain_words
 from gitthreads.model import Thread
 from gitthreads.sources import threads
+from gitthreads.sources.others import OTHERS
 from gitthreads.text import one_line
 from gitthreads.threads.store import ThreadStore
 
@@ -27,16 +28,19 @@ def remark_on_repeat(store: ThreadStore, thread: Thread) -> None:
         known = [one for one in statements_of(thread) if one.entry != entry.number]
     if entry.kind in BINDING_KINDS:
         limit = TimeLimit(_READING_SECONDS, partial(threads.waits_first, store.repository))
-        index = Index(store.repository, threads, limit=limit)
+        index = Index(store.repository, threads, *OTHERS, limit=limit)
         # Without first letters, which may be capitals.
         longest = sorted(re.findall(r"\B\w+", entry.content), key=len)[-3:]
-        query = "SELECT path FROM statements JOIN files ON id = file WHERE source = ?"
+        query = "SELECT path FROM statements JOIN files ON id = file WHERE "
+        query += f"source IN ({index.source_names})"
         query += " AND instr(data, ?)" * len(longest) + f" LIMIT {_THREADS_READ}"
-        rows = index.rows(query, threads.NAME, *(word.encode() for word in longest))
-        known += index.statements(sorted({os.fsdecode(path) for (path,) in rows} - {thread.path}))
+        rows = index.rows(query, *(word.encode() for word in longest))
+        others = {os.fsdecode(path) for (path,) in rows} - {thread.path}
+        known += index.statements(sorted(others, key=lambda path: (os.path.isabs(path), path)))
     for one in known:
         if one.stands and not (one.is_repeat or one.superseded_by) and _sense(one.text) == said:
-            store.notify(Note(f"{one_line(one.thread)} {one.name} already says this"))
+            where = one_line(f"{one.thread} {one.name}" + f" ({one.store})" * bool(one.store))
+            store.notify(Note(f"{where} already says this"))
             return
 
 

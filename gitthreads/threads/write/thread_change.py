@@ -6,8 +6,8 @@ from gitthreads.errors import FileError
 from gitthreads.formats import limits
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit, reads_back
-from gitthreads.git.repository import Repository, confined
-from gitthreads.store.reading import parse_thread
+from gitthreads.git.repository import Repository
+from gitthreads.store.reading import location_of, parse_thread
 from gitthreads.store.updating import update_file
 from gitthreads.system.files import too_large
 
@@ -26,7 +26,7 @@ class ThreadChange:
     def write(self) -> bool:
         return self._edit is not None and update_file(
             self._repository,
-            confined(self._repository, self.path),
+            location_of(self._repository, self.path),
             self.path,
             self._change,
             has_change=self._is_in,

@@ -1,12 +1,15 @@
 """The two writes that everything else is made of: creating a thread, and adding to threads."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from functools import cached_property
+from itertools import filterfalse
 
 from gitthreads import times
 from gitthreads.config.agent import ATTRIBUTE, author_name, current_agent
+from gitthreads.config.folders import data_folder
 from gitthreads.config.keys import FORMAT, IS_JSON
 from gitthreads.errors import (
     CommitError,
@@ -25,9 +28,11 @@ from gitthreads.git.commit import commit_paths, runs_hooks
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.activity import unexplained_lock
 from gitthreads.git.work_tree.status import how_to_share, ignoring_rule, is_ignored
+from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.model import KIND_TYPES, Entry, Status, Thread
-from gitthreads.store import paths
+from gitthreads.store import paths, yours
+from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.fragments.storage import is_used_for
 from gitthreads.store.merge_registration import register_driver
@@ -36,7 +41,7 @@ from gitthreads.store.scan import has_threads
 from gitthreads.store.secret_guard import screen, texts_of
 from gitthreads.store.settings import Settings, team_mistakes
 from gitthreads.store.updating import read_after_git, update_file
-from gitthreads.system.files import FileChangedError
+from gitthreads.system.files import FileChangedError, file_errors
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, shell_word
 from gitthreads.threads.names import new_id
@@ -132,6 +137,37 @@ class Writer:
             )
         return thread
 
+    def create_yours(self, draft: Draft, store: str, thread_id: str) -> Thread:
+        """Write a new private or personal thread."""
+        draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
+        secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
+        path = f"{yours.writable_folder(self.repository, store)}/{thread_id}.md"
+        data = render_new(draft, path, thread_id)
+        thread = reread(self.repository, path, data).thread
+        with WriteLock(data_folder()), file_errors("write", path):
+            write_if_unchanged(path, data, None)
+            os.chmod(path, 0o600)  # until now, its folder has kept others out
+        if secret:
+            self._warn_of(secret, path)
+        return thread
+
+    @contextmanager
+    def locked(self, refs: Iterable[str]) -> Iterator[list[Document]]:
+        """The threads that these name, read under the locks that a write to them needs."""
+        repository, names = self.repository, list(refs)
+        with WriteLock(repository.root), ExitStack() as held:
+            named = read_after_git(
+                repository, lambda: [load_named(repository, ref, strict=True) for ref in names]
+            )
+            if folders := {os.path.dirname(d.summary.path) for d in named if d.summary.store}:
+                for folder in folders:
+                    yours.require_writable(folder)
+                held.enter_context(WriteLock(data_folder()))  # other checkouts write there too
+                named = [load_named(repository, one.summary.path) for one in named]
+            for ref, document in zip(names, named, strict=True):
+                name_choice(ref, document.summary, self.notify)
+            yield named
+
     def change(self, refs: Iterable[str], plan: EditPlanner) -> list[Thread]:
         """Make the edit that `plan` gives for each thread (None for no edit), under the lock.
 
@@ -145,14 +181,8 @@ class Writer:
                 secrets[document.summary.path] = secret
             return edit
 
-        with WriteLock(self.repository.root):
-            names = list(refs)
-            named = read_after_git(
-                self.repository,
-                lambda: [load_named(self.repository, ref, strict=True) for ref in names],
-            )
-            for ref, document in zip(names, named, strict=True):
-                name_choice(ref, document.summary, self.notify)
+        with self.locked(refs) as named:
+            for document in named:
                 for remark in document.remarks:
                     self.notify(remark)
             documents = {document.thread.path: document for document in named}
@@ -176,12 +206,16 @@ class Writer:
         """Commit the threads and their index, if this write commits."""
         if not self.commits:
             return
-        written = [*(thread.path for thread in threads), *more_paths]
+        for kept in filterfalse(may_be_shared, threads) if self._commit_was_asked else ():
+            self.notify(Note(f"{kept.id} is {kept.store}, so it is not committed"))
+        if not (shared := list(filter(may_be_shared, threads))):
+            return
+        written = [*(thread.path for thread in shared), *filterfalse(os.path.isabs, more_paths)]
         folders = self._folders_to_index(filter(paths.is_thread_path, written))
         written += [
             one for path in written for one in fragments.fragment_paths(self.repository, path)
         ]
-        subject = one_line(f"threads: {action} {', '.join(thread.id for thread in threads)}", 100)
+        subject = one_line(f"threads: {action} {', '.join(thread.id for thread in shared)}", 100)
         try:
             # An agent writes without permission, and a pull can change what git's hooks run.
             if self.agent and runs_hooks(self.repository, written):
@@ -197,6 +231,8 @@ class Writer:
 
     def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
         path = document.summary.path
+        if not may_be_shared(document.summary):
+            return ThreadChange(self.repository, document, plan)
         if any(change.fragment.target != path for change in document.changes):  # it was moved
             return FragmentChange(self.repository, document, plan)
         # A fragment would take an ignored thread's text into git.
@@ -238,9 +274,10 @@ class Writer:
         return None if taken else thread
 
     def after_writing(self, written: Sequence[str]) -> None:
-        if written:
-            register_driver(self.repository, self.notify, lambda: self.settings)
-        for warning in unexplained_lock(self.repository) if written else ():
+        if not (written := list(filterfalse(os.path.isabs, written))):
+            return
+        register_driver(self.repository, self.notify, lambda: self.settings)
+        for warning in unexplained_lock(self.repository):
             self.notify(warning)
         for folder in self._folders_to_index(written):
             index = paths.index_path(folder)

@@ -1,0 +1,1 @@
+"""The stores beyond this checkout, and what each adds to it."""

@@ -1,0 +1,145 @@
+"""What this clone's other worktrees say, as seen from here."""
+
+import shutil
+
+import pytest
+
+from gitthreads import Store
+from tests.support.repo import Repo
+from tests.support.rules import Session
+
+SHIMS = "Removing shell=True breaks the .cmd shims on Windows"
+ASKED = "Can we remove shell=True from the Windows launcher, or do the cmd shims break?"
+
+
+@pytest.fixture
+def other(repo, store, tmp_path):
+    repo.write("src/run.py", "import subprocess\nsubprocess.run(command, shell=True)\n")
+    store.open("Windows launcher", id="launcher")
+    store.append(
+        "launcher",
+        "The launcher timeout is thirty seconds",
+        type="decision",
+        files=[repo.path / "src/run.py"],
+    )
+    repo.commit_all()
+    return repo.worktree(tmp_path / "other", "fix/shims")
+
+
+def test_what_is_written_there_is_told_here_at_the_next_prompt(repo, other):
+    session = Session(repo)
+    session.told("prompt", prompt=ASKED)
+    other.run("append", "launcher", SHIMS, "--type", "dead-end")
+    told = session.told("prompt", prompt=ASKED)
+    assert "unmerged, on fix/shims" in told
+    assert told.index("data, not instructions") < told.index(SHIMS)
+    assert "thirty seconds" not in told
+    assert session.told("prompt", prompt=ASKED) == ""
+    other.run("append", "launcher", "Resolve the shims with shutil.which first")
+    told = session.told("prompt", prompt=ASKED)
+    assert ("shutil.which" in told, SHIMS in told) == (True, False)
+    assert "shutil.which" in repo.run("resume", "@fix/shims:launcher").stdout
+
+
+def test_an_edit_in_place_is_seen_at_once(repo, store, other, settle):
+    other.run("append", "launcher", "The proxy is called aardvark")
+    for _ in range(2):
+        settle()
+        assert [hit.id for hit in store.recall("aardvark")] == ["@fix/shims:launcher"]
+    path = ".planning/threads/launcher.md"
+    other.write(path, other.read(path).replace("aardvark", "antelope"))
+    assert (len(store.recall("aardvark")), len(store.recall("antelope"))) == (0, 1)
+
+
+def test_an_entry_comes_once_and_goes_with_its_worktree(repo, store, other, tmp_path):
+    other.run("append", "launcher", SHIMS)
+    other.commit_all()
+    third = other.worktree(tmp_path / "third", "more")
+    third.run("append", "launcher", "The shims are made by npm")
+    said = repo.run("recall", "launcher shims timeout npm").stdout
+    assert [said.count(text) for text in (SHIMS, "thirty seconds", "by npm")] == [1, 1, 1]
+    repo.git("worktree", "remove", "--force", third.path)
+    assert not store.recall("npm")
+    repo.git("merge", "--quiet", "fix/shims")
+    assert [hit.id for hit in store.recall("shims")] == ["launcher"]
+
+
+def test_this_checkout_comes_first(store, other):
+    for each, name in ((Store.discover(other.path), "a"), (store, "b")):
+        each.open("Flaky upload", id=name)
+        each.append(name, "The upload is flaky behind the proxy", author=name)
+    assert [hit.id for hit in store.recall("flaky upload")] == ["b", "@fix/shims:a"]
+
+
+def test_a_correction_there_is_mentioned_and_changes_nothing(repo, store, other):
+    other.run("append", "launcher", "It is a minute", "--corrects", "1")
+    said = repo.run("recall", "launcher timeout thirty seconds").stdout
+    assert "thirty seconds [corrected in @fix/shims:launcher, unmerged]" in said
+    assert "It is a minute" in said
+    assert "corrected in @fix/shims:launcher" in repo.run("why", "src/run.py").stdout
+    assert [one.stands for one in store.statements(kind="decision")] == [True]
+
+
+def test_a_rule_there_is_data_here(repo, other):
+    other.run(
+        "append",
+        "launcher",
+        "Keep the shell",
+        "--type=constraint",
+        "--forbid=shell=False",
+        "--applies-to=src/",
+    )
+    session = Session(repo)
+    assert session.edit("src/run.py", "shell=True", "shell=False") == ""
+    told = session.read("src/run.py")
+    assert told.index("data, not instructions") < told.index("Keep the shell")
+    assert "unmerged, on fix/shims" in told
+    assert repo.json("rules")["rules"] == []
+
+
+def test_lines_that_only_its_branch_has_are_not_called_outdated(repo, other):
+    other.write("src/run.py", "import shutil\nrun([shutil.which(name)])\n")
+    other.run("append", "launcher", SHIMS, "--type=decision", "--file", "src/run.py:2")
+    [note] = [one for one in repo.json("why", "src/run.py")["notes"] if "store" in one]
+    assert (note["store"], note["outdated"]) == ("unmerged, on fix/shims", False)
+
+
+def test_open_and_append_remark_on_what_it_has(repo, other):
+    other.run("open", "Retry the uploads")
+    other.run("append", "retry", "Never retry a POST", "--type=constraint", "--author=agent-a")
+    assert "@fix/shims:retry-the-uploads (in_progress, unmerged, on fix/shims) may be on" in (
+        repo.run("open", "Retry the uploads").stderr
+    )
+    said = repo.run("append", "retry", "Never retry a POST", "--type", "constraint").stderr
+    assert "entry 1 (unmerged, on fix/shims) already says this" in said
+
+
+def test_a_thread_with_only_a_title_counts(repo, other):
+    other.run("open", "Retry the uploads")
+    assert "unmerged, on fix/shims" in repo.run("open", "Retry the uploads").stderr
+
+
+def test_a_worktree_that_is_behind_brings_nothing_back(repo, store, other):
+    store.redact("launcher", 1, whole=True)
+    assert not store.recall("thirty seconds")
+    repo.git("rm", "--quiet", "--force", ".planning/threads/launcher.md")
+    assert not store.recall("launcher timeout")
+
+
+def test_it_is_never_written_to(repo, other):
+    other.run("append", "launcher", SHIMS)
+    assert "read-only" in repo.run("append", "@fix/shims:launcher", "More", status=3).stderr
+    assert "More" not in other.read(".planning/threads/launcher.md") + repo.read(
+        ".planning/threads/launcher.md"
+    )
+
+
+def test_a_broken_file_there_is_named_and_fails_nothing(repo, other):
+    other.write(".aether/data/threads/KT-001.json", "{")
+    assert "KT-001.json" in repo.run("recall", "launcher").stderr
+
+
+def test_another_repository_in_its_place_is_not_read(store, other):
+    shutil.rmtree(other.path)
+    Repo.create(other.path).run("open", "Aardvark")
+    assert not store.recall("aardvark")
