@@ -19,6 +19,7 @@ import ledger
 import moves
 import refs
 import rules
+import stores
 import worktree
 from measure import Failure
 from report import Report
@@ -30,6 +31,7 @@ _PARTS = {
     "cold": commands.measure_cold,
     "warm": commands.measure_warm,
     "worktree": worktree.measure,
+    "stores": stores.measure,
     "citations": citations.measure,
     "audit": audit.measure,
     "history": history.measure,
