@@ -11,23 +11,25 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from bug_reports import Report, number_of, read_reports, write_store
-from small_stores import read_small_stores
+from small_stores import merged, read_small_stores
 
 from gitthreads import Store
+from gitthreads.agents.hooks.run import answer
 
 PYTHON_PEERS = ("bm25s==0.3.17", "PyStemmer==3.1.0")
 NPM_PEERS = ("@os-eco/mulch-cli@0.10.7", "bun@1.5.0")
-PROGRAM = Path(sys.executable).with_name("gitthreads")
 PEERS = Path(sys.prefix, "recall-peers")
 
 Ranker = Callable[[str], Iterable[int]]
 
 
-def with_recall(folder: Path, reports: list[Report]) -> Ranker:
-    store = settled_store(folder / "all", reports)
+def with_recall(mode: str, folder: Path, _: list[Report]) -> Ranker:
+    store = Store.discover(folder / "all")
+    use(mode, folder, store)
 
     def rank(question: str) -> Iterable[int]:
         # Most questions need few hits, and each hit is read to be quoted.
@@ -105,10 +107,7 @@ def with_mulch(folder: Path, reports: list[Report]) -> Ranker:
 def settled_store(root: Path, reports: list[Report]) -> Store:
     write_store(root, reports)
     time.sleep(2.2)  # a newer file is read again by every command
-    store = Store.discover(root)
-    store.list()
-    store.recall("fill the index")
-    return store
+    return Store.discover(root)
 
 
 def is_in_first_five(ranked: Iterable[int], question: int, answers: set[int]) -> bool:
@@ -117,10 +116,7 @@ def is_in_first_five(ranked: Iterable[int], question: int, answers: set[int]) ->
 
 
 def named_by_hook(store: Store, prompt: str) -> set[str]:
-    event = json.dumps({"cwd": store.root, "prompt": prompt})
-    reply = subprocess.run(
-        [PROGRAM, "hook", "prompt"], input=event, capture_output=True, text=True, check=True
-    ).stdout
+    reply = answer("prompt", {"cwd": store.root, "prompt": prompt})
     text = json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
     named = set(re.findall(r"(?m)^- (\S+):", text))
     if text and not named:
@@ -140,21 +136,30 @@ def share(outcomes: Iterable[object]) -> str:
     return f"{p:.1%} ({sum(found)} of {total}; {low:.0%} to {high:.0%})"
 
 
-def report_small_stores(folder: Path, unrelated: list[str]) -> None:
+def report_small_stores(folder: Path, unrelated: list[str], modes: list[str]) -> None:
     """The unrelated prompts are dealt out among each part's stores."""
-    print(
-        "| Stores | The hook names the answer | It speaks for a near miss | For an unrelated one |"
-    )
-    print("|---|---|---|---|")
-    for part in ("tuned", "held back"):
-        smalls = [small for small in read_small_stores() if part in small.name]
-        right, near, far = [], [], []
-        for at, small in enumerate(smalls):
-            store = small.write(folder / small.name)
-            right += [a in named_by_hook(store, prompt) for prompt, a in small.paraphrases.items()]
-            near += [named_by_hook(store, prompt) for prompt in small.near_misses]
-            far += [named_by_hook(store, prompt) for prompt in unrelated[at :: len(smalls)]]
-        print(f"| {part} | {share(right)} | {share(near)} | {share(far)} |", flush=True)
+    print("| Stores | By | The hook names the answer ", end="")
+    print("| It speaks for a near miss | For an unrelated one |\n|---|---|---|---|---|")
+    every = read_small_stores()
+    parts = {part: [one for one in every if part in one.name] for part in ("tuned", "held back")}
+    for part, smalls in {**parts, "all in one": [merged(every)]}.items():
+        stores = [small.write(folder / small.name) for small in smalls]
+        for mode in modes:
+            right, near, far = [], [], []
+            for at, (small, store) in enumerate(zip(smalls, stores, strict=True)):
+                use(mode, folder, store)
+                right += [a in named_by_hook(store, text) for text, a in small.paraphrases.items()]
+                near += [named_by_hook(store, prompt) for prompt in small.near_misses]
+                far += [named_by_hook(store, prompt) for prompt in unrelated[at :: len(smalls)]]
+            print(
+                f"| {part} | {mode} | {share(right)} | {share(near)} | {share(far)} |", flush=True
+            )
+
+
+def use(mode: str, folder: Path, store: Store) -> None:
+    """Each mode is a user of its own, so the real user's choice neither counts nor changes."""
+    os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = str(folder / mode)
+    store.init(meaning=mode == "meaning")
 
 
 def main() -> None:
@@ -163,35 +168,41 @@ def main() -> None:
         "data", type=Path, nargs="?", help="has NAME_bugs.csv and NAME_bugs-combined.csv"
     )
     parser.add_argument("--no-peers", action="store_true", help="leave out bm25s and mulch")
+    parser.add_argument("--no-meaning", action="store_true", help="download and use no model")
     options = parser.parse_args()
-    rankers = {"`recall`": with_recall, "`search`": with_search}
+    modes = ["words"] if options.no_meaning else ["words", "meaning"]
+    rankers = {f"`recall`, by {mode}": partial(with_recall, mode) for mode in modes}
+    rankers |= {"`search`": with_search}
     rankers |= {} if options.no_peers else {"bm25s, stemmed": with_bm25s, "mulch": with_mulch}
     lines = Path(__file__).with_name("unrelated_prompts.txt").read_text("utf-8").splitlines()
     unrelated = [line for line in lines if line and not line.startswith("#")]
     with tempfile.TemporaryDirectory(prefix="gitthreads-recall-") as scratch:
         folder = Path(scratch)
-        report_small_stores(folder, unrelated)
+        report_small_stores(folder, unrelated, modes)
         if not options.data:
             return
         reports, answers = read_reports(options.data)
+        settled_store(folder / "all", list(reports.values()))
         print("\n| Ranking | hit@5 |\n|---|---|")
         for name, prepare in rankers.items():
             rank = prepare(folder, list(reports.values()))
             found = (is_in_first_five(rank(reports[n].title), n, a) for n, a in answers.items())
             print(f"| {name} | {share(found)} |", flush=True)
-        print("\n| Threads | The hook names an answer | It speaks for an unrelated prompt |")
-        print("|--:|---|---|")
+        print("\n| Threads | By | The hook names an answer | It speaks for an unrelated prompt |")
+        print("|--:|---|---|---|")
         wanted = set().union(*answers.values())
         others = [r for n, r in reports.items() if n not in answers and n not in wanted]
         for count in (min(len(wanted), len(others)), len(others)):
             kept = [reports[n] for n in wanted] + random.Random(0).sample(others, count)
             store = settled_store(folder / f"hook-{len(kept)}", kept)
-            right = share(
-                a.intersection(map(number_of, named_by_hook(store, reports[n].title)))
-                for n, a in answers.items()
-            )
-            wrong = share(named_by_hook(store, prompt) for prompt in unrelated)
-            print(f"| {len(kept):,} | {right} | {wrong} |", flush=True)
+            for mode in modes:
+                use(mode, folder, store)
+                right = share(
+                    a.intersection(map(number_of, named_by_hook(store, reports[n].title)))
+                    for n, a in answers.items()
+                )
+                wrong = share(named_by_hook(store, prompt) for prompt in unrelated)
+                print(f"| {len(kept):,} | {mode} | {right} | {wrong} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from gitthreads import Store
@@ -27,8 +28,18 @@ class SmallStore:
         return store
 
 
+def merged(stores: list[SmallStore]) -> SmallStore:
+    whole = SmallStore("all in one")
+    for store in stores:
+        whole.threads |= store.threads
+        whole.paraphrases |= store.paraphrases
+        whole.near_misses += store.near_misses
+    return whole
+
+
 def read_small_stores() -> list[SmallStore]:
     stores: list[SmallStore] = []
+    numbers = count(1)
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
         if line.startswith("= "):
             stores.append(SmallStore(line[2:]))
@@ -37,5 +48,5 @@ def read_small_stores() -> list[SmallStore]:
         elif line.startswith("- "):
             stores[-1].near_misses.append(line[2:])
         elif line and not line.startswith("#"):
-            stores[-1].threads[f"topic-{len(stores[-1].threads) + 1}"] = line.split(" | ")
+            stores[-1].threads[f"topic-{next(numbers)}"] = line.split(" | ")
     return stores

@@ -10,7 +10,7 @@ from gitthreads.recall.meaning.loading import open_vectors
 from gitthreads.secrets import mask
 
 _MEMO = "alike statements"
-_ALIKE = 0.6
+_ALIKE = 0.55
 _AT_ONCE = 256
 
 

@@ -53,7 +53,7 @@ _PROBES = (
     ("The battery drains quickly", "It runs out of charge fast", "Батарея быстро разряжается"),
 )
 # What the default model gives there, on average: for different sentences, and for paraphrases.
-_UNRELATED, _PARAPHRASED = 0.05, 0.65
+_UNRELATED, _PARAPHRASED = 0.118, 0.626
 
 
 def turn_on(folder: str | None) -> list[str]:

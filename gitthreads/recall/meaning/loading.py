@@ -50,7 +50,7 @@ def prepare_nearness(
     from gitthreads.recall.meaning.nearness import Nearness
 
     if not vectors.model.reads(text):
-        raise ModelError("the model reads only English")
+        raise ModelError("the model reads English, and knows too few of these words")
     if seconds:
         vectors.fill(seconds)
     return partial(Nearness, vectors, text, question)

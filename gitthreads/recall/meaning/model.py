@@ -10,10 +10,12 @@ from tokenizers import Tokenizer, Truncation
 
 from gitthreads.recall.meaning.installed import SET_UP, Installed, ModelError
 from gitthreads.recall.ranking.grammar import without_grammar
+from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_WORDS
 from gitthreads.text import composed
 
 Floats = NDArray[np.float32]
 
+_ENGLISH = STOP_WORDS | {*EVERYDAY_WORDS}
 _TOKENS = 128
 _CHARACTERS = 2000
 # Four letters or more, and no identifier: short words are in every vocabulary, and names in none.
@@ -55,13 +57,17 @@ class Model:
         text = composed(text[:_CHARACTERS])
         if self.installed.is_multilingual:
             return True
+        if without_grammar(text) != text:
+            return False
+        if text.isascii() and not _ENGLISH.isdisjoint(text.lower().split()):
+            return True
         words = re.findall(_PLAIN_WORD, text)
         known = sum(
             len(self._tokenizer.encode(word, add_special_tokens=False, padding=None)) == 1
             for word in words
             if word.isascii()
         )
-        return 2 * known >= len(words) and without_grammar(text) == text
+        return 2 * known >= len(words)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -16,21 +16,27 @@ from gitthreads.recall.ranking.reading import Reading
 _STRONG = 0.335
 _FEW_PASSAGES = 28
 _GROWTH = 0.05
-# A hit of `recall` may be this much further. A document, or one sentence of many, must be nearer.
+# A hit of `recall` may be this much further.
 _ASKED = 0.1
-_DOCUMENT = 0.05
+_NEAR_A_RULE = 0.4
+# Two topics in common count for a little.
+_SEVERAL_WORDS = 0.03
+# A document, a long prompt and one sentence of many give chance more tries, and must be nearer.
+_LONG = 0.05
 _ONE_SENTENCE = 0.08
 _SENTENCES_AT_AN_END = 3
 # A thread this far behind the nearest is not named for its meaning.
 _BEHIND = 0.1
-# Under this share of what is strong, shared words are a coincidence.
-_COINCIDENCE = 0.7
-# The model reads only the start of a longer text.
+# Under this, shared words are a coincidence.
+_COINCIDENCE = 0.32
+# In characters. The model reads only the start of a longer text.
 _READ_WHOLE = 400
-_NEAR_A_RULE = 0.4
+_SHORT = 200
+# A passage further than this is not worth quoting.
 _QUOTED = 0.25
-# In reciprocal rank fusion, the place that the first counts as.
-_FIRST_PLACE = 10
+# What the first place by words adds, as a share of what is strong, and the place that adds half.
+_FIRST_BY_WORDS = 0.5
+_HALVED_AT = 3
 _TOGETHER = 3
 
 
@@ -46,7 +52,9 @@ class Nearness:
         topical = [one for one in ends if len(self._topics(one)) > 1] if sentences[1:] else []
         self._parts = [text, *topical]
         self._asked = np.array([self._model.embed(part) for part in self._parts])
-        self._handicaps = np.array([0] + [_ONE_SENTENCE] * len(topical), np.float32)
+        self._handicaps = np.array(
+            [_LONG * (len(text) > _SHORT)] + [_ONE_SENTENCE] * len(topical), np.float32
+        )
         self._rows: dict[int, slice] = {}
         self._scores: dict[int, float] = {}
         self._statuses: dict[int, str] = {}
@@ -61,28 +69,26 @@ class Nearness:
         for file, status, weight in vectors.index.rows("SELECT file, status, weight FROM threads"):
             if file in self._scores:
                 self._statuses[file] = status
-                self._scores[file] -= _DOCUMENT * (weight < 1)
+                self._scores[file] -= _LONG * (weight < 1)
         passages = len(files) * (1 + len(self.waiting) / len(embedded))
         self._strong += _GROWTH * log(max(passages / _FEW_PASSAGES, 1))
         self._nearest = max(self._scores.values())
 
     def fused(self, matches: list[Match]) -> list[Match]:
-        """`matches` by words and the threads that are near, ordered by both ranks."""
-        by_words = {file: at for at, (file, _) in enumerate(matches)}
-        order = sorted(self._scores, key=lambda file: -self._scores[file])
-        by_meaning = {file: at for at, file in enumerate(order)}
-        near = [
-            (file, self._statuses[file])
-            for file in order
-            if file not in by_words and self._scores[file] >= self._strong - _ASKED
-        ]
+        """`matches` by words and the threads that are near, by similarity and rank together.
 
-        def merit(match: Match) -> float:
-            first = by_words.get(match[0], len(matches) + _FIRST_PLACE)
-            # A thread without vectors keeps its place.
-            return 1 / (_FIRST_PLACE + first) + 1 / (_FIRST_PLACE + by_meaning.get(match[0], first))
-
-        return sorted(matches + near, key=merit, reverse=True)
+        Two ranks would not do: among few threads, any that shares a word would beat the nearest.
+        """
+        near = {
+            file: score for file, score in self._scores.items() if score >= self._strong - _ASKED
+        }
+        ordered = sorted(self._scores.values(), reverse=True) or [0]
+        merits = {(file, self._statuses[file]): score for file, score in near.items()}
+        for at, match in enumerate(matches):
+            # A thread without vectors is taken to have the same rank in both.
+            score = self._scores.get(match[0], ordered[min(at, len(ordered) - 1)])
+            merits[match] = score + self._strong * _FIRST_BY_WORDS / (1 + at / _HALVED_AT)
+        return sorted(merits, key=merits.__getitem__, reverse=True)
 
     def is_strong(self, reading: Reading) -> bool:
         """Whether the thread is plainly what is meant, whatever words it has."""
@@ -98,7 +104,9 @@ class Nearness:
             rest = [word for word, own in zip(words, terms, strict=True) if shared.isdisjoint(own)]
             without = self._as_a_whole(vectors, self._model.embed(" ".join(rest)))
             similarity = (similarity + without) / 2
-        handicap = self._handicaps[part] + _DOCUMENT * bool(reading.thread.origin)
+        elif shared:
+            similarity += _SEVERAL_WORDS
+        handicap = self._handicaps[part] + _LONG * bool(reading.thread.origin)
         return bool(similarity - handicap >= self._strong)
 
     def is_far(self, reading: Reading) -> bool:
@@ -109,7 +117,7 @@ class Nearness:
         matching = [self._model.embed(line.text) for line in reading.matches(1)]
         vectors = np.array([*self._vectors[self._rows[reading.file]], *matching])
         nearest = max(self._as_a_whole(vectors, part) for part in self._asked)
-        return nearest < self._strong * _COINCIDENCE
+        return nearest < _COINCIDENCE
 
     def among(self, texts: list[str]) -> list[int]:
         """The places of those that are near, the nearest first. Call it outside `Index.query`."""

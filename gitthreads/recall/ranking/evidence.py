@@ -34,10 +34,12 @@ _STRONG = 0.8
 _STRONG_AMONG_FEW = 0.6
 _FEW_THREADS = 30
 _MANY_THREADS = 200
+# A longer thread has as many tries as several.
+_BRIEF_THREAD_CHARACTERS = 3000
 # A prompt with this share of a constraint's words is about it, however everyday they are.
 _MOST_OF_A_CONSTRAINT = 0.6
-# What a term counts for when it is one of several that two weighty entries have between them.
-_APART = 0.8
+# Among few threads, this share of a short prompt's weight is enough. Among many, all is needed.
+_MUCH_OF_A_PROMPT = 0.45
 # An acronym, or a capital inside a sentence. A long prompt, such as a log, has these by chance.
 _NAME = r"\b[A-Z]{3,}\b|(?<![.:;!?] )(?<=[ /(])[A-Z]\w{2,}"
 _SHORT_PROMPT_CHARACTERS = 200
@@ -53,6 +55,7 @@ class Evidence:
         self._is_small_store = many < 1
         # How much of the usual evidence a thread needs. Documents are long, and need it all.
         self._thread_share = 1 - (1 - _STRONG_AMONG_FEW / _STRONG) * max(1 - many, 0)
+        self._much = _MUCH_OF_A_PROMPT + (1 - _MUCH_OF_A_PROMPT) * many
         self._everyday = question.terms.keys() - question.topics
         self.topical_pairs = [pair for pair in self._pairs if self._everyday.isdisjoint(pair)]
         # The root, since a project's own words are common in its threads and still name its topics.
@@ -80,8 +83,9 @@ class Evidence:
     def is_strong(self, reading: Reading, share: float = 1) -> bool:
         """`share` is how much of the usual evidence is enough."""
         is_one_of_few = self._is_small_store and not reading.thread.origin
-        shared = reading.terms
-        if is_one_of_few and self._short_prompt and len(shared - self._everyday) > 1:
+        is_brief = reading.characters <= _BRIEF_THREAD_CHARACTERS
+        shared = reading.terms - self._everyday
+        if is_one_of_few and is_brief and self._short_prompt and len(shared) > 1:
             share = min(share, self._thread_share)
         pieces = sorted(reading.pieces, key=lambda piece: -self._sum(piece.terms))
         likely = [*pieces[:4], *[piece for piece in pieces[4:] if piece.is_weighty][:4]]
@@ -91,12 +95,12 @@ class Evidence:
         if is_strong or self.names_what_is_ruled_out(reading):
             return True
         weighty = [piece for piece in likely if piece.is_weighty and piece.line.stands]
-        if not (is_one_of_few and self._short_prompt and weighty):
+        if not (is_one_of_few and self._short_prompt):
             return False
         return (
             any(map(self._repeats_a_constraint, weighty))
             or any(self._names_a_dead_end(reading, piece) for piece in weighty)
-            or self._is_strong_together(reading, weighty, share)
+            or self._has_much_of_the_prompt(reading, pieces[:2] if is_brief else weighty[:1])
         )
 
     def answering(self, reading: Reading, quoted: list[Statement]) -> list[Statement]:
@@ -125,14 +129,11 @@ class Evidence:
         )
         return any(all(name not in text for text in others) for name in names)
 
-    def _is_strong_together(self, reading: Reading, weighty: list[Piece], share: float) -> bool:
+    def _has_much_of_the_prompt(self, reading: Reading, pieces: list[Piece]) -> bool:
         """A prompt may take one word from a decision and another from a dead end."""
-        held = reading.name_terms.union(*(piece.terms for piece in weighty[:2]))
-        return any(
-            len((part & held) - self._everyday) > 1
-            and self._sum(part & held) * _APART >= needed * share
-            for part, needed in self._needed.items()
-        )
+        held = frozenset(reading.name_terms.union(*(piece.terms for piece in pieces)))
+        whole = sum(self._weights.values())
+        return self._names_a_topic(held) and self._sum(held) >= self._much * whole
 
     def names_what_is_ruled_out(self, reading: Reading) -> bool:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""

@@ -38,7 +38,8 @@ class Reading:
         self.thread = thread = Quotable(ranking.text.index, file)
         self.title = thread.title
         wholes = [one for one in thread.lines if not one.is_bookkeeping]
-        if sum(len(one.text) for one in wholes) > characters:
+        self.characters = sum(len(one.text) for one in wholes)
+        if self.characters > characters:
             first = [
                 one for one in wholes if one.kind == "resolution" or "context" in one.attributes
             ]
