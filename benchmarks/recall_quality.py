@@ -117,7 +117,7 @@ def is_in_first_five(ranked: Iterable[int], question: int, answers: set[int]) ->
 
 def named_by_hook(store: Store, prompt: str) -> set[str]:
     reply = answer("prompt", {"cwd": store.root, "prompt": prompt})
-    text = json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
+    text = reply["hookSpecificOutput"]["additionalContext"] if reply else ""
     named = set(re.findall(r"(?m)^- (\S+):", text))
     if text and not named:
         sys.exit(f"error: the hook said: {text}")

@@ -16,6 +16,7 @@ import commands
 import fragments
 import history
 import ledger
+import meaning
 import moves
 import refs
 import rules
@@ -36,6 +37,7 @@ _PARTS = {
     "audit": audit.measure,
     "history": history.measure,
     "rules": rules.measure,
+    "meaning": meaning.measure,
     "fragments": fragments.measure,
     "browse": browse.measure,
     "beside": beside.measure,
