@@ -1,4 +1,4 @@
-"""Each setting and its values. A new one is a line here, and a row in docs/settings.md."""
+"""Each setting and its values. scripts/reference copies the `#:` comments into the manual."""
 
 from collections.abc import Callable
 from typing import Any
@@ -57,19 +57,31 @@ FORMAT = Kind("markdown or json", list(IS_JSON).__contains__, lambda texts: text
 # Each key has its kind and its default. A pull can change these, so none may loosen a guard, name a
 # path outside the repository or run anything. In the team's file, `a.b` is `b` in the table `[a]`.
 TEAM_KEYS: dict[str, tuple[Kind, object]] = {
+    #: the format of a new thread. Unset, it is JSON only where all threads are
     "format": (FORMAT, None),
+    #: whether the prompt hook recalls what a prompt is about
     "promptRecall": (BOOLEAN, True),
+    #: the characters that session start gives to rules
     "rulesBudget": (whole_number(0, 8000), RULES_BUDGET),
+    #: how an agent that has written nothing is reminded: in a line, or sent back at its stop
     "reminder": (one_of("line", "stop", "off"), "line"),
+    #: whether decision records and other tools' memory are read
     "sources.documents": (BOOLEAN, True),
+    #: whether `recall` reads CLAUDE.md, AGENTS.md and the like
     "sources.instructions": (BOOLEAN, True),
+    #: whether commits are read
     "sources.history": (BOOLEAN, True),
+    #: more markdown to read, such as `wiki/**/*.md`
     "sources.include": (GLOBS, ()),
 }
 # These are read from git config alone.
 PERSONAL_KEYS: dict[str, tuple[Kind, object]] = {
+    #: whether every write is committed
     "autoCommit": (BOOLEAN, False),
+    #: whether hooks stop what breaks a rule
     "enforce": (BOOLEAN, True),
+    #: whether the first write in a clone sets the merge driver
     "mergeDriver": (BOOLEAN, True),
+    #: what a write does with text that looks like a secret
     "secrets": (one_of("refuse", "warn"), "refuse"),
 }
