@@ -26,7 +26,7 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 _FOREIGN_PREFIXES = ("GIT", "GH_", "COGOS_", "ADB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "TMUX")
-_FOREIGN_PREFIXES += ("OPENCODE",)
+_FOREIGN_PREFIXES += ("OPENCODE", "COPILOT", "CURSOR")
 
 
 def pytest_configure():

@@ -76,6 +76,8 @@ class Event(NamedTuple):
     summary: str = ""
     # Whether text in the reply reaches the model.
     takes_context: bool = True
+    # Whether such text must be kept for the reply to the next tool call.
+    must_wait: bool = False
     # At the end of a turn: whether the agent may be sent back to work.
     can_continue: bool = True
 

@@ -70,11 +70,15 @@ def seat_name(repository: Repository) -> str:
     name = environment.AUTHOR.read().strip()
     _, of_mcp_call = mcp_client.get() or ("", "")
     for agent in WITH_HOOKS:
-        if agent.daemon and (session := of_mcp_call or session_in_shell(agent)):
+        if agent.daemon and (session := of_mcp_call or _session_with_shared_shell(agent)):
             stored = read_session(repository, agent, session)
             if stored and stored[0] == name:  # any other value was set on purpose, for this command
                 return stored[1]
     return name
+
+
+def _session_with_shared_shell(agent: Adapter) -> str:
+    return "" if agent.daemon and agent.daemon.keeps_shells_apart else session_in_shell(agent)
 
 
 def author_name(repository: Repository, git: GitConfig | None = None) -> str:

@@ -14,7 +14,13 @@ from gitthreads.agents.adapters.base import Fields
 from gitthreads.agents.event import Edit, Read, Shell
 from tests.support.repo import PROJECT
 
-SIGNS = {"codex": {"turn_id": "1"}, "gemini": {"hook_event_name": "AfterTool"}}
+SIGNS = {
+    "codex": {"turn_id": "1"},
+    "copilot": {"timestamp": "2026-01-01T00:00:00Z"},
+    "cursor": {"workspace_roots": ["/r"], "cwd": ""},
+    "gemini": {"hook_event_name": "AfterTool", "timestamp": "2026-01-01T00:00:00Z"},
+}
+IN_VS_CODE = {"filePath": "a", "oldString": "x", "newString": "y"}
 CHANGE = {"old_string": "x", "new_string": "y"}
 PATCH = """\
 *** Begin Patch
@@ -53,6 +59,22 @@ CALLS = [
     ("codex", "apply_patch", {"command": PATCH}, PATCHED),
     ("codex", "Bash", {"command": THROUGH_THE_SHELL}, [*PATCHED, Shell(THROUGH_THE_SHELL, "/r")]),
     ("codex", "Bash", {"command": ["ls", "a b"], "workdir": "s"}, [Shell("ls 'a b'", "/r/s")]),
+    ("copilot", "Read", {"path": "a", "view_range": [5, 7]}, [READ]),
+    ("copilot", "Read", {"path": "a", "view_range": [5, -1]}, [Read("/r/a", 5, None)]),
+    ("copilot", "Edit", {"path": "a", "old_str": "x", "new_str": "y"}, [EDITED]),
+    ("copilot", "Edit", {"command": "view", "path": "a", "view_range": [5, 7]}, [READ]),
+    ("copilot", "Edit", {"command": "create", "path": "a", "file_text": "y"}, [WRITTEN]),
+    ("copilot", "Write", {"path": "a", "file_text": "y"}, [WRITTEN]),
+    ("copilot", "Bash", {"command": "ls"}, [Shell("ls", "/r")]),
+    ("copilot", "read_file", {"filePath": "a", "startLine": 5, "endLine": 7}, [READ]),
+    ("copilot", "multi_replace_string_in_file", {"replacements": [IN_VS_CODE] * 2}, [EDITED] * 2),
+    ("copilot", "apply_patch", {"input": PATCH}, PATCHED),
+    ("copilot", "run_vscode_command", {"command": "ls", "path": "a"}, []),
+    ("cursor", "Read", {"file_path": "a", "offset": 5, "limit": 3}, [READ]),
+    ("cursor", "Write", {"file_path": "a", "content": "y"}, [WRITTEN]),
+    ("cursor", "Write", {"file_path": "a", **CHANGE}, [EDITED]),
+    ("cursor", "Delete", {"file_path": "a"}, [Edit("/r/a", None, "")]),
+    ("cursor", "Shell", {"command": "ls", "working_directory": "/s"}, [Shell("ls", "/s")]),
     ("gemini", "read_file", {"file_path": "a", "start_line": 5, "end_line": 7}, [READ]),
     ("gemini", "read_file", {"file_path": "a", "offset": 4, "limit": 3}, [READ]),
     ("gemini", "replace", {"file_path": "a", **CHANGE}, [EDITED]),
@@ -60,6 +82,7 @@ CALLS = [
     ("gemini", "run_shell_command", {"command": "ls", "dir_path": "s"}, [Shell("ls", "/r/s")]),
     ("opencode", "read", {"filePath": "a", "offset": 5, "limit": 3}, [READ]),
     ("opencode", "edit", {"filePath": "a", "oldString": "x", "newString": "y"}, [EDITED]),
+    ("opencode", "edit", {"path": "a", "oldString": "x", "newString": "y"}, [EDITED]),
     ("opencode", "write", {"filePath": "a", "content": "y"}, [WRITTEN]),
     ("opencode", "apply_patch", {"patchText": PATCH}, PATCHED),
     ("opencode", "bash", {"command": "ls", "workdir": "/s"}, [Shell("ls", "/s")]),
@@ -87,6 +110,10 @@ def test_a_value_of_the_wrong_type_counts_as_missing(call, value):
         assert all(path.startswith("/r/") for path in event.files())
 
 
+def test_copilot_sends_a_patch_as_bare_text():
+    assert list(ADAPTERS["copilot"].parse("file", sent("copilot", "Edit", PATCH)).edits) == PATCHED
+
+
 def test_the_files_and_lines_that_a_shell_command_reads(repo):
     first, second = str(repo.write("src/a", "")), str(repo.write("b", ""))
     script = "bash -lc 'cd src; sed -n 5,7p a missing' && cat <b; echo 'cat src/a'"
@@ -99,7 +126,9 @@ def test_only_the_adapters_know_an_agent():
     for agent in WITH_HOOKS:
         private |= {agent.name, f".{agent.name}", agent.title, agent.shell_variable}
         private |= {*agent.session_variables, *(wiring.event for wiring in agent.wiring)}
-    in_a_name = re.compile("|".join(agent.name for agent in WITH_HOOKS), re.IGNORECASE)
+    # Also one of our hooks, a word of terminals and databases, and a folder of documents to read.
+    private -= {"stop", "cursor", ".cursor"}
+    in_a_name = re.compile("|".join(private & set(ADAPTERS)), re.IGNORECASE)
     found = []
     for path in (PROJECT / "gitthreads").rglob("*.py"):
         if {"adapters", "review"} & set(path.relative_to(PROJECT).parts):  # review bots share names
@@ -120,9 +149,6 @@ class Novel(Adapter):
     wiring = (Wiring("session-start", "begin"),)
     shell_variable = "NOVEL"
 
-    def recognises(self, sent):
-        return sent.flag("novel")
-
     def context_reply(self, event, text):
         return {event.name: text}
 
@@ -136,9 +162,12 @@ ADAPTER = Novel()
 """
 
 
-def test_a_new_agent_is_one_new_file(repo, store, tmp_path):
+def test_a_new_agent_is_one_new_file_and_its_sign(repo, store, tmp_path):
     package = shutil.copytree(PROJECT / "gitthreads", tmp_path / "site/gitthreads")
     (package / "agents/adapters/novel.py").write_text(NEW_AGENT)
+    senders, first = package / "agents/adapters/__init__.py", '    if "workspace_roots"'
+    sign = '    if sent.flag("novel"): return "novel"\n'
+    senders.write_text(senders.read_text().replace(first, sign + first))
 
     def run(*words, **options):
         env = {"PYTHONPATH": str(package.parent), "NOVEL": "1"}

@@ -77,4 +77,6 @@ def test_the_manual_names_every_variable():
     manual = (PROJECT / "docs/settings.md").read_text("utf-8")
     assert [one.name for one in VARIABLES if f"`{one.name}`" not in manual] == []
     of_agents = [[a.home_variable, a.shell_variable, *a.session_variables] for a in WITH_HOOKS]
-    assert [name for names in of_agents for name in names if f"`{name}`" not in manual] == []
+    assert [
+        name for names in of_agents for name in names if name and f"`{name}`" not in manual
+    ] == []

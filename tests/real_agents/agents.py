@@ -19,11 +19,16 @@ class Agent:
     # What its terminal shows as it starts, the keys that answer that, and what it shows next.
     first_question, first_answer, ready = "", (), ""
     editing_options = unasking_options = ()
+    installed_as = ""
 
-    def __init__(self, repo, model):
-        self.repo, self.model = repo, model
+    def __init__(self, repo, model, unpacked):
+        """`unpacked` is a folder for the program's own files, which all tests share."""
+        self.repo, self.model, self.unpacked = repo, model, unpacked
         self.home = Path.home()
         self._options = []
+
+    def install(self, *options):
+        self.repo.run("install", self.installed_as or self.name, *options)
 
     def allow_edits(self):
         self._options = self.editing_options
@@ -261,4 +266,77 @@ class OpenCode(Agent):
         return Call(f"gitthreads_{tool}", arguments)
 
 
-AGENTS = {agent.name: agent for agent in (Claude, Codex, Gemini, OpenCode)}
+class OpenCode2(OpenCode):
+    program = f"@opencode/cli-linux-{_CPU}/bin/opencode"
+
+    def shell(self, command):
+        return Call("shell", {"command": command})
+
+    def read(self, path):
+        return Call("read", {"path": path})
+
+    def create(self, path):
+        return Call("write", {"path": path, "content": "new\n"})
+
+    def replace(self, path, old, new):
+        return Call("edit", {"path": path, "oldString": old, "newString": new})
+
+    def mcp(self, tool, **arguments):
+        return Call("execute", {"code": f"return tools.gitthreads.{tool}({json.dumps(arguments)})"})
+
+    def delegate(self, task):
+        return Call("subagent", {"agent": "general", "description": "Look", "prompt": task})
+
+
+class Copilot(Agent):
+    name = "copilot"
+    editing_options = ("--allow-tool=write",)
+    unasking_options = ("--allow-all-tools",)
+    program = f"@github/copilot-linux-{_CPU}/copilot"
+    ready = "? help"
+
+    def set_up(self):
+        self.configure(".copilot/config.json", {"trustedFolders": [str(self.repo.path)]})
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PKG_CACHE_HOME": str(self.unpacked),
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": self.model.url,
+            "COPILOT_PROVIDER_API_KEY": _KEY,
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+        }
+
+    def headless(self, again):
+        allowed = ["--allow-tool=shell(gitthreads append:*)"]  # as `install` says to do
+        return [*allowed, "--allow-tool=gitthreads(append_entry)"] + ["--continue"] * again + ["-p"]
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def shell_that_asks(self, command):
+        return self.shell(command)
+
+    def read(self, path):
+        return Call("view", {"path": str(self.repo.path / path)})
+
+    def create(self, path):
+        return Call("create", {"path": str(self.repo.path / path), "file_text": "new\n"})
+
+    def replace(self, path, old, new):
+        return Call("edit", {"path": str(self.repo.path / path), "old_str": old, "new_str": new})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"gitthreads-{tool}", arguments)
+
+    def delegate(self, task):
+        about = {"description": "Look", "name": "look", "agent_type": "general-purpose"}
+        return Call("task", {**about, "prompt": task})
+
+
+class CopilotWithClaudesFiles(Copilot):
+    installed_as = "claude"
+
+
+AGENTS = {agent.name: agent for agent in (Claude, Codex, Copilot, Gemini, OpenCode)}
+AGENTS |= {"opencode2": OpenCode2, "copilot-as-claude": CopilotWithClaudesFiles}

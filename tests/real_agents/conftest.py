@@ -50,7 +50,7 @@ def agent(request, repo, model, tmp_path, monkeypatch):
             "DO_NOT_TRACK": 1,
         }.items():
             monkeypatch.setenv(name, str(value))
-        agent = kind(repo, model)
+        agent = kind(repo, model, tmp_path.parent / "unpacked")
         for name, value in agent.set_up().items():
             monkeypatch.setenv(name, value)
         yield agent

@@ -116,10 +116,11 @@ def _openai(reply, number):
         content = [{"type": "output_text", "text": reply}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{number}", "content": content}
     usage = {"input_tokens": 10, "output_tokens": 1, "total_tokens": 11}
+    response = {"id": f"resp_{number}", "status": "completed", "output": [item], "usage": usage}
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+        {"type": "response.completed", "response": response},
     ]
 
 

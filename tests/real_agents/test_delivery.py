@@ -15,7 +15,7 @@ REMINDER = "Nothing from this conversation"
 @pytest.fixture(autouse=True)
 def project(agent, repo, store):
     repo.write("src/pool.py", "SIZE = 12\n")
-    repo.run("install", agent.name)
+    agent.install()
     repo.commit_all()
     store.open("Gateway timeouts", id="gateway")
     store.open("Invoice rounding drifts by a cent", id="rounding")
@@ -103,5 +103,5 @@ def test_gemini_still_runs_a_slash_command(agent, repo, model):
 def test_a_session_in_a_subfolder_is_briefed_once_installed_for_the_user(agent, repo):
     if agent.name != "codex":
         assert "--user" in repo.run("-C", "src", "doctor", status=None).stdout
-        repo.run("install", agent.name, "--user")
+        agent.install("--user")
     assert SESSION_TEXT in agent.ask("Hello", folder="src")

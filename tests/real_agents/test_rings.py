@@ -13,7 +13,7 @@ RING = "Read your gitthreads inbox"
 
 @pytest.fixture
 def watch(agent, repo, store):
-    repo.run("install", agent.name, "--mcp")
+    agent.install("--mcp")
     store.open("Gateway", id="gateway")
     repo.commit_all()
     return Watch(store)

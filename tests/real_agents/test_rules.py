@@ -13,7 +13,7 @@ POOL = "SIZE = 12\n"
 def project(agent, repo, store):
     repo.write("src/pool.py", POOL)
     repo.write("generate.sh", "echo 'print(SIZE)' >>src/pool.py\n")
-    repo.run("install", agent.name)
+    agent.install()
     repo.write(".gitthreads/config.toml", "rulesBudget = 0\n")  # so only a stop gives the reason
     add_rule(store, "Stdout is the protocol", applies_to="src/", forbid=r"print\(")
     add_rule(store, "Markers confuse the deploy", forbid_command="^touch ")

@@ -14,7 +14,7 @@ codex = pytest.mark.parametrize("agent", ["codex"], indirect=True)
 
 @pytest.fixture(autouse=True)
 def project(agent, repo, store):
-    repo.run("install", agent.name, "--mcp")
+    agent.install("--mcp")
     if agent.name == "codex":  # for a loaded machine
         repo.write(
             ".codex/config.toml",

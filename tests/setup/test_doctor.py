@@ -242,12 +242,6 @@ def test_the_program_that_hooks_and_git_would_run(healthy, home, monkeypatch):
             '"SessionStart": [{"matcher": "startup|resume",',
             "error hooks … never matches",
         ),
-        (
-            "gemini",
-            "command -v gitthreads >/dev/null 2>&1 && gitthreads hook prompt || true",
-            "gitthreads hook prompt",
-            "warning hooks … does not have gitthreads … install gemini",
-        ),
     ],
 )
 def test_broken_hooks(healthy, agent, old, new, expected):
@@ -256,12 +250,12 @@ def test_broken_hooks(healthy, agent, old, new, expected):
     assert_found(healthy, expected, fix=True)
 
 
-def test_hooks_that_run_twice_or_not_at_all(healthy, home):
+def test_hooks_in_several_files_or_in_none(healthy, home):
     install("claude", user=True)
-    assert_found(healthy)  # Claude Code runs an identical handler once
+    assert_found(healthy)
     plugin = {"enabledPlugins": {"gitthreads@gitthreads": True}}
     local = healthy.write(".claude/settings.local.json", json.dumps(plugin))
-    assert_found(healthy, "warning hooks … runs twice … claude plugin disable")
+    assert_found(healthy)
     uninstall("claude", user=True)
     uninstall("claude", healthy.path)
     assert_found(healthy)
@@ -271,7 +265,7 @@ def test_hooks_that_run_twice_or_not_at_all(healthy, home):
     assert_found(healthy)
     install("codex", healthy.path)
     install("codex", user=True)
-    assert_found(healthy, "warning hooks … twice … uninstall codex")
+    assert_found(healthy)
 
 
 def test_an_edited_skill_is_named_and_never_replaced(healthy):

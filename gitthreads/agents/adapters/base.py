@@ -18,13 +18,14 @@ OTHER_HOOK_NAMES = {"warn": "prompt", "gate-pr": "before-tool"}
 ALLOWED_COMMANDS = (
     *("list", "show", "status", "search", "recall", "why", "log", "surface", "suggest-close"),
     *("open", "append", "retire", "resume", "edit", "close", "reopen", "snooze", "route"),
-    *("inbox", "ack", "roster", "rules", "lint"),
+    *("rules", "lint"),
 )
+WATCH_COMMANDS = ("inbox", "ack", "roster")
 # These ask all the same, in an agent that has rules for it.
 ASKING_FLAGS = ("--commit", "--allow-secret")
 ALLOWED_TOOLS = (
     *("list_threads", "read_thread", "search_threads", "recall", "why", "read_log"),
-    *("get_handoff", "read_ledger"),
+    "get_handoff",
     *(
         "open_thread",
         "append_entry",
@@ -34,6 +35,7 @@ ALLOWED_TOOLS = (
         "reopen_thread",
     ),
 )
+REVIEW_TOOLS = ("read_ledger",)
 
 
 class Fields:
@@ -83,6 +85,13 @@ class Paths(NamedTuple):
     instructions: tuple[str, ...] = ()
 
 
+class Allowed(NamedTuple):
+    """Our commands and MCP tools that the agent may run without asking."""
+
+    commands: tuple[str, ...]
+    tools: tuple[str, ...]
+
+
 class Daemon(NamedTuple):
     """One process that runs all of an agent's sessions, with the environment of the first."""
 
@@ -92,6 +101,10 @@ class Daemon(NamedTuple):
     # How a client is given its folder, and how to start the agent without the daemon.
     folder_flags: tuple[str, ...]
     command_without: str
+    # Whether each session's shell has its own client's environment all the same.
+    keeps_shells_apart: bool = False
+    # Whether a run with no terminal is its client too.
+    serves_headless: bool = False
 
 
 class Adapter:
@@ -106,14 +119,24 @@ class Adapter:
     wiring: tuple[Wiring, ...] = ()
     # Whether the briefing must wait for the first prompt.
     briefs_with_prompt = False
+    # Whether a conversation can begin, or go on after a compaction, with no call of session-start.
+    may_miss_briefing = False
+    # The hooks whose reply cannot carry text. What they have to say waits for the next tool's.
+    deaf_hooks: tuple[str, ...] = ()
 
     @property
     def has_hooks(self) -> bool:
         return bool(self.wiring or self.hooks_script)
 
-    def recognises(self, sent: Fields) -> bool:
-        """Whether this agent sent that to a hook."""
+    def is_ignored(self, hook: str, sent: Fields) -> bool:
         return False
+
+    def seconds_unique(self, hook: str, sent: Fields) -> int:
+        """For how long the same input again can only be this event, from a second file."""
+        turn = "" if sent.flag("tool_name") else sent.text("prompt_id", "turn_id", "generation_id")
+        if turn or sent.text("tool_use_id", "timestamp"):
+            return 30
+        return 2 if hook in ("session-start", "subagent") and sent.text("transcript_path") else 0
 
     def parse(self, hook: str, sent: Fields) -> Event:
         usual_name = next((wiring.event for wiring in self.wiring if wiring.hook == hook), "")
@@ -186,13 +209,20 @@ class Adapter:
 
     # The variable that moves the user's own files.
     home_variable = ""
+    # Files and folders of a repository that show that it is used there.
+    project_signs: tuple[str, ...] = ()
     # What the user must do before new hooks run, and after their own have moved in the file.
     after_install = ""
     after_hooks_move = ""
     allows_comments = False
     timeout_units_per_second = 1
     finds_root_from_subfolder = False
-    runs_identical_hooks_once = True
+    # Whether its hooks come in groups that share a matcher. If not, their file has a `version`.
+    groups_hooks = True
+    # A shell test that it is the one that runs its hook, and will show the user a `systemMessage`.
+    shows_message = ""
+    # Whether it complains of a skill or command that both the user and the project have.
+    minds_two_copies = False
     # Whether the matcher of a session's start is a pattern, and not one whole word.
     start_matcher_is_pattern = True
     # Further files of a project that may hold hooks.
@@ -207,17 +237,24 @@ class Adapter:
     permissions_key = ""
     command_rule = ""
     tool_rule = ""
+    # If it asks, and no file of ours can change that: what the user can do.
+    allow_option = ""
     # The list of what asks even if it is allowed, and how that names a flag of ours.
     asking_key = ""
     flag_rule = ""
-    # Another agent whose skills it reads too, and the list in its settings that hides one.
-    reads_skills_of = ""
+    # Other agents whose skills it reads too, and the list in its settings that hides one.
+    reads_skills_of: tuple[str, ...] = ()
     hidden_skills_key = ""
     # Where the MCP server's entry goes, and the agent's own command for adding it.
     server_keys = ("mcpServers", "gitthreads")
     add_server_command = ""
     asks_to_trust_server = True
-    disable_plugin_command = ""
+    # What installs a requirement in its cloud. That goes in `cloud_file`, or in the hook of a
+    # session's start behind the shell test `in_cloud`, or else the user puts it in a setup script.
+    cloud_command = "pipx install {}"
+    cloud_file = ""
+    in_cloud = ""
+    after_cloud = ""
 
     def project_paths(self) -> Paths:
         """Relative to the repository's root."""
@@ -234,9 +271,13 @@ class Adapter:
     def server_entry(self) -> Json:
         return {"command": "gitthreads", "args": ["mcp"]}
 
-    def files(self, skills: dict[str, str], *, for_user: bool) -> dict[str, str]:
+    def files(self, skills: dict[str, str], allowed: Allowed) -> dict[str, str]:
         """The text of each file to copy in, by its path under `Paths.folder`."""
         return skills
+
+    def cloud_text(self, command: str) -> str:
+        """The whole of `cloud_file`."""
+        raise NotImplementedError
 
     def plugins(self, settings: Fields) -> dict[str, bool]:
         """Each name under which the settings turn our plugin on or off."""

@@ -19,10 +19,8 @@ class Claude(Adapter):
         Wiring("file", "PostToolUse", "Read|Edit|Write|NotebookEdit|Bash"),
         Wiring("subagent", "SubagentStart", timeout_seconds=30),
         Wiring("stop", "StopFailure"),
+        Wiring("compress", "PreCompact"),  # for the other agents that run these hooks
     )
-
-    def recognises(self, sent: Fields) -> bool:
-        return True  # others copy its events, so it takes whatever no other agent does
 
     def parse(self, hook: str, sent: Fields) -> Event:
         event = super().parse(hook, sent)
@@ -56,7 +54,11 @@ class Claude(Adapter):
     tool_rule = "mcp__gitthreads__{}"
     asking_key = "permissions.ask"
     flag_rule = "Bash(gitthreads *{}*)"
-    disable_plugin_command = "claude plugin disable"
+    project_signs = (".claude", "CLAUDE.md")
+    shows_message = 'test -n "$CLAUDECODE"'
+    in_cloud = 'test "$CLAUDE_CODE_REMOTE" = true'
+    # Beside uv, so that it is on the PATH of the hooks that follow.
+    cloud_command = 'UV_TOOL_BIN_DIR="$(dirname "$(command -v uv)")" uv tool install {}'
 
     def project_paths(self) -> Paths:
         return Paths(".claude/settings.json", ".claude", ".mcp.json")

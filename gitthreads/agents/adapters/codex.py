@@ -35,10 +35,6 @@ class Codex(Adapter):
         Wiring("stop", "Interrupt", timeout_seconds=3),
     )
 
-    def recognises(self, sent: Fields) -> bool:
-        """Outside a turn its events cannot be told from Claude Code's, and need not be."""
-        return "turn_id" in sent.values or sent.text("hook_event_name") == "Interrupt"
-
     def parse(self, hook: str, sent: Fields) -> Event:
         event = super().parse(hook, sent)
         return event._replace(can_continue=False) if event.name == "Interrupt" else event
@@ -74,7 +70,8 @@ class Codex(Adapter):
     after_install = 'start `codex` and approve "Hooks need review"; until then it skips them'
     after_hooks_move = "start `codex` and approve your own hooks again: they have moved"
     finds_root_from_subfolder = True
-    runs_identical_hooks_once = False
+    project_signs = (".codex",)
+    shows_message = "true"
     server_keys = ("mcp_servers", "gitthreads")
     add_server_command = "codex mcp add gitthreads -- gitthreads mcp"
 

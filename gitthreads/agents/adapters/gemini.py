@@ -1,14 +1,12 @@
 """Google's Gemini CLI."""
 
 import json
-import os
 from collections.abc import Sequence
 
 from gitthreads.agents.adapters.base import (
-    ALLOWED_COMMANDS,
-    ALLOWED_TOOLS,
     ROUTER_SKILL,
     Adapter,
+    Allowed,
     Fields,
     Json,
     Paths,
@@ -46,12 +44,6 @@ class Gemini(Adapter):
     # It puts text from SessionStart in front of a `-p` prompt, which is then no longer a /command,
     # and after /clear it drops that text.
     briefs_with_prompt = True
-
-    def recognises(self, sent: Fields) -> bool:
-        own_events = (wiring.event for wiring in self.wiring if wiring.event != "SessionStart")
-        session = sent.text("session_id")
-        is_its_session = bool(session) and session == os.environ.get("GEMINI_SESSION_ID")
-        return is_its_session or sent.text("hook_event_name") in own_events
 
     def parse(self, hook: str, sent: Fields) -> Event:
         event = super().parse(hook, sent)
@@ -91,6 +83,8 @@ class Gemini(Adapter):
 
     home_variable = "GEMINI_CLI_HOME"
     after_install = "start a new session; Gemini CLI warns of a project's new hooks"
+    project_signs = (".gemini", "GEMINI.md")
+    shows_message = "true"
     allows_comments = True
     timeout_units_per_second = 1000
     start_matcher_is_pattern = False
@@ -99,7 +93,8 @@ class Gemini(Adapter):
     # so ours are only ever taken out of that.
     user_policy = "policies/gitthreads.toml"
     permissions_key = "tools.allowed"
-    reads_skills_of = "codex"
+    reads_skills_of = ("codex",)
+    minds_two_copies = True
     hidden_skills_key = "skills.disabled"
 
     def project_paths(self) -> Paths:
@@ -116,22 +111,22 @@ class Gemini(Adapter):
         """A seat's name reaches the server only if its entry asks for it."""
         return {**super().server_entry(), "env": {"GITTHREADS_AUTHOR": "${GITTHREADS_AUTHOR:-}"}}
 
-    def files(self, skills: dict[str, str], *, for_user: bool) -> dict[str, str]:
+    def files(self, skills: dict[str, str], allowed: Allowed) -> dict[str, str]:
         files = dict(skills)
         description, body = description_and_body(files.pop(ROUTER_SKILL))
         prompt = _ROUTE + body.rpartition("```\n\n")[2]
         command = f"description = {json.dumps(description)}\nprompt = '''{prompt}'''\n"
         files["commands/thread.toml"] = command
-        files[self.user_policy] = _policy()
+        files[self.user_policy] = _policy(allowed)
         return files
 
 
-def _policy() -> str:
+def _policy(allowed: Allowed) -> str:
     # Without allowRedirection, which would let `gitthreads show ID > FILE` overwrite any file.
-    commands = [f"gitthreads {name}" for name in ALLOWED_COMMANDS]
+    commands = [f"gitthreads {name}" for name in allowed.commands]
     rules = [
         {"toolName": "run_shell_command", "commandPrefix": commands},
-        {"mcpName": "gitthreads", "toolName": ALLOWED_TOOLS},
+        {"mcpName": "gitthreads", "toolName": allowed.tools},
     ]
     lines = ["# Lets Gemini CLI read and write threads without asking."]
     for rule in rules:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from gitthreads.agents.adapters.base import (
     ROUTER_SKILL,
     Adapter,
+    Allowed,
+    Daemon,
     Fields,
     Json,
     Paths,
@@ -23,13 +25,11 @@ class OpenCode(Adapter):
     title = "OpenCode"
     precedence = 1
 
-    def recognises(self, sent: Fields) -> bool:
-        """But for its tools, the plugin speaks as Claude Code does."""
-        is_patch = "patchText" in sent.inside("tool_input").values
-        return is_patch or sent.text("tool_name") in ("read", "edit", "write", "bash")
+    def seconds_unique(self, hook: str, sent: Fields) -> int:
+        return super().seconds_unique(hook, sent) or 2 * (hook == "session-start")
 
     def actions(self, tool: str, given: Fields) -> Sequence[Action]:
-        path = given.text("filePath")
+        path = given.text("filePath", "path")
         match tool:
             case "read":
                 return [
@@ -40,18 +40,31 @@ class OpenCode(Adapter):
                 return [Edit(path, old, new, given.flag("replaceAll"))]
             case "write":
                 return [Edit(path, None, given.text("content"))]
-            case "apply_patch":
+            case "apply_patch" | "patch":
                 return edits_in(given.text("patchText"))
         return super().actions(tool, given)
 
     shell_variable = "OPENCODE"
-    session_variables = ("OPENCODE_SESSION_ID",)  # the plugin sets it
+    session_variables = ("OPENCODE_SESSION_ID",)  # in version 1, the plugin sets it
+    program_pattern = r"opencode(\.exe)?"
+    daemon = Daemon(  # from version 2
+        flag="--service",
+        not_a_client=frozenset({"serve", "--standalone", "--server"}),
+        folder_flags=(),
+        command_without="opencode --standalone",
+        keeps_shells_apart=True,
+        serves_headless=True,
+    )
+
+    def session_of_mcp_call(self, meta: Fields) -> str:
+        return meta.text("ai.opencode/sessionID")
 
     def id_starts_with_time(self, session: str) -> bool:
         return session.startswith("ses_")
 
     home_variable = "XDG_CONFIG_HOME"
     after_install = "start OpenCode again, which loads the plugin"
+    project_signs = (".opencode", "opencode.json", "opencode.jsonc")
     allows_comments = True
     finds_root_from_subfolder = True
     hooks_script = "plugins/gitthreads.js"
@@ -68,7 +81,7 @@ class OpenCode(Adapter):
     def server_entry(self) -> Json:
         return {"type": "local", "command": ["gitthreads", "mcp"]}
 
-    def files(self, skills: dict[str, str], *, for_user: bool) -> dict[str, str]:
+    def files(self, skills: dict[str, str], allowed: Allowed) -> dict[str, str]:
         files = dict(skills)
         description, body = description_and_body(files.pop(ROUTER_SKILL))
         files["commands/thread.md"] = f"---\ndescription: {description}\n---\n{body}"

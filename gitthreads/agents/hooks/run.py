@@ -17,8 +17,9 @@ from gitthreads.agents.adapters.base import OTHER_HOOK_NAMES, Adapter, Fields, J
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
 from gitthreads.agents.hooks.framing import framed
+from gitthreads.agents.hooks.once import is_first
 from gitthreads.agents.hooks.reminder import WritingReminder
-from gitthreads.agents.hooks.turn_files import TurnFiles
+from gitthreads.agents.hooks.turn_files import START, TurnFiles
 from gitthreads.config import environment
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
@@ -54,7 +55,10 @@ def answer(name: str, sent: object) -> Json | None:
     """The reply of the hook of that name to what an agent sent."""
     fields = Fields(sent)
     agent = sender_of(fields)
-    event = agent.parse(OTHER_HOOK_NAMES.get(name, name), fields)
+    hook = OTHER_HOOK_NAMES.get(name, name)
+    if agent.is_ignored(hook, fields):
+        return None
+    event = agent.parse(hook, fields)
     try:
         repository = _project_of(Repository.discover(event.folder or None))
     except UsageError:
@@ -64,6 +68,11 @@ def answer(name: str, sent: object) -> Json | None:
 
         notice_compaction(repository, event)
         return None
+    seconds = agent.seconds_unique(hook, fields)
+    if seconds and not is_first(repository, (hook, name == "warn", sent), seconds):
+        return None
+    if hook in agent.deaf_hooks:
+        event = event._replace(must_wait=True)
     if os.path.isdir(repository.path(CLAIMS_FOLDER)):
         from gitthreads.waits.trust import Approvals  # would add a quarter to every hook's time
 
@@ -77,7 +86,11 @@ def answer(name: str, sent: object) -> Json | None:
     except Exception as error:
         advice = "gitthreads could not look. Run `gitthreads doctor`."
         text = framed(one_line(str(error), 300), advice=advice)
-    return agent.context_reply(event, _counted(repository, event, text)) if text else None
+    if event.must_wait:
+        TurnFiles(repository, event).put_by(text)
+    elif text:
+        return agent.context_reply(event, _counted(repository, event, text))
+    return None
 
 
 def _before_tool(repository: Repository, agent: Adapter, event: Event) -> Json | None:
@@ -91,7 +104,7 @@ def _before_tool(repository: Repository, agent: Adapter, event: Event) -> Json |
         reason = gate.refusal(repository, event.shell.command)
     if reason:
         return agent.denial_reply(event, _counted(repository, event, reason))
-    return _unchecked(agent, event, "; ".join(causes)) if causes else None
+    return _unchecked(repository, agent, event, "; ".join(causes)) if causes else None
 
 
 def _at_stop(repository: Repository, agent: Adapter, event: Event) -> Json | None:
@@ -114,12 +127,12 @@ def _failing_open(
     """A check that fails or runs out of time stops nothing, and says so."""
     from gitthreads.system.alarm import exiting_after  # 1 ms that the other hooks can save
 
-    late = partial(_unchecked, agent, event, "it ran out of time")
+    late = partial(_unchecked, repository, agent, event, "it ran out of time")
     try:
         with exiting_after(_CHECKING_SECONDS, lambda: _send(late())):
             return check(repository, agent, event)
     except Exception as error:
-        return _unchecked(agent, event, str(error))
+        return _unchecked(repository, agent, event, str(error))
 
 
 def _project_of(repository: Repository) -> Repository:
@@ -135,9 +148,13 @@ def _project_of(repository: Repository) -> Repository:
     return repository
 
 
-def _unchecked(agent: Adapter, event: Event, cause: str) -> Json:
+def _unchecked(repository: Repository, agent: Adapter, event: Event, cause: str) -> Json | None:
     advice = "gitthreads could not check this against the project's rules. Run `gitthreads lint`."
-    return agent.notice_reply(event, framed(one_line(cause, 300), advice=advice))
+    text = framed(one_line(cause, 300), advice=advice)
+    if not event.must_wait:
+        return agent.notice_reply(event, text)
+    TurnFiles(repository, event).put_by(text)
+    return None
 
 
 def _counted(repository: Repository, event: Event, text: str) -> str:
@@ -152,9 +169,12 @@ def _context(name: str, repository: Repository, agent: Adapter, event: Event) ->
     if name == "file":
         from gitthreads.agents.hooks.file import file_context
 
+        missed = TurnFiles(repository, event).take_put_by() if agent.deaf_hooks else ""
+        if not event.subagent and agent.may_miss_briefing and _briefs_now(repository, event):
+            missed = _lines(_with_briefing(repository, event, "", ""), missed)
         rules, notes = file_context(repository, event)
         request = _reminder(WritingReminder(repository, event).after_tool)
-        return framed(notes, rules=rules, advice=request)
+        return _lines(missed, framed(notes, rules=rules, advice=request))
     if name == "subagent":
         from gitthreads.agents.hooks.session import subagent_context
 
@@ -162,10 +182,19 @@ def _context(name: str, repository: Repository, agent: Adapter, event: Event) ->
     if name == "session-start":
         return _at_session_start(repository, agent, event)
     quoted, advice = _before_prompt(name, repository, agent, event)
-    if agent.briefs_with_prompt and _BRIEFED not in Conversation(repository, event):
-        Conversation(repository, event).remember(_BRIEFED)
+    if (agent.briefs_with_prompt or agent.may_miss_briefing) and _briefs_now(repository, event):
+        if not TurnFiles(repository, event).changed_at(START):  # it had no session start
+            advice = _lines(advice, _start_turns(repository, event))
         return _with_briefing(repository, event, quoted, advice)
     return framed(quoted, advice=advice)
+
+
+def _briefs_now(repository: Repository, event: Event) -> bool:
+    """True once, for a conversation that has not been briefed."""
+    conversation = Conversation(repository, event)
+    is_due = _BRIEFED not in conversation
+    conversation.remember(_BRIEFED)
+    return is_due
 
 
 def _at_session_start(repository: Repository, agent: Adapter, event: Event) -> str:
@@ -179,6 +208,8 @@ def _at_session_start(repository: Repository, agent: Adapter, event: Event) -> s
     if agent.briefs_with_prompt:
         Conversation(repository, event).drop(_BRIEFED)
         return ""
+    if agent.may_miss_briefing:
+        Conversation(repository, event).remember(_BRIEFED)
     return _with_briefing(repository, event, "", request)
 
 

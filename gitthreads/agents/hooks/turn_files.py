@@ -13,6 +13,8 @@ from gitthreads.system.files import discard, make_folder, open_without_blocking
 
 # The work tree as it last was, a file made at the first prompt since, and a message.
 START, PROMPTED, UNSAID = "start", "prompted", "unsaid"
+_PUT_BY = "put-by"
+_PUT_BY_CHARACTERS = 7000
 
 
 class TurnFiles:
@@ -54,6 +56,17 @@ class TurnFiles:
         if unsaid := self.load(UNSAID):
             self.drop(UNSAID)
         return str(unsaid or "")
+
+    def put_by(self, text: str) -> None:
+        """Keep text that this reply cannot carry. What is older goes if both would not fit."""
+        if text:
+            both = f"{self.load(_PUT_BY) or ''}\n{text}".lstrip("\n")
+            self.save(_PUT_BY, both if len(both) <= _PUT_BY_CHARACTERS else text)
+
+    def take_put_by(self) -> str:
+        if text := self.load(_PUT_BY):
+            self.drop(_PUT_BY)
+        return str(text or "")
 
     def _open(self, name: str, mode: str) -> Any:
         return open(self._location(name), mode, opener=open_without_blocking)

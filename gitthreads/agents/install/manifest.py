@@ -11,7 +11,7 @@ from gitthreads.formats.json.text import load_json
 
 
 def recorded(plan: InstallPlan, scope: Scope, section: str) -> dict[str, Any]:
-    """`files` has a digest for each file, and `settings` the items added to each list."""
+    """`files` has each file's digest, `settings` our items in each list, `with` the features."""
     values: dict[str, Any] = _read(plan, scope).get(section, {})
     return values
 
@@ -20,10 +20,9 @@ def record(plan: InstallPlan, scope: Scope, section: str, values: dict[str, Any]
     manifest = _read(plan, scope)
     if values != manifest.get(section, {}):
         manifest = {"version": 1, "files": {}, **manifest, section: values}
-        if not manifest.get("settings"):
-            manifest.pop("settings", None)
+        manifest = {key: value for key, value in manifest.items() if value or key == "files"}
         text = json.dumps(manifest, indent=2) + "\n"
-        is_needed = manifest["files"] or manifest.get("settings")
+        is_needed = manifest["files"] or manifest.get("settings") or manifest.get("with")
         plan.write(_name(scope), text.encode() if is_needed else None)
 
 
@@ -43,6 +42,7 @@ def _read(plan: InstallPlan, scope: Scope) -> dict[str, Any]:
             isinstance(files, dict)
             and all(map(_is_skill_path, files))
             and isinstance(lists, dict)
+            and isinstance(manifest.get("with", {}), dict)
             and all(isinstance(items, list) for items in lists.values())
         ):
             return manifest

@@ -2,22 +2,25 @@
 
 import os
 
-from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS, ASKING_FLAGS
+from gitthreads.agents.adapters.base import ASKING_FLAGS
+from gitthreads.agents.install.features import allowed_with, features_of
 from gitthreads.agents.install.manifest import record, recorded
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
 from gitthreads.text import shell_word
 
 _NOTE = (
-    "{} now runs these without asking: gitthreads "
-    + ", ".join(ALLOWED_COMMANDS)
-    + ". What runs or approves a command, such as add, check, commit and trust, still asks"
+    "{} now runs these without asking: gitthreads {}. "
+    "What runs or approves a command, such as add, check, commit and trust, still asks"
 )
 
 
 def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
     scope, agent = plan.scope, plan.scope.agent
-    if not agent.permissions_key:  # it does not ask
+    allowed = allowed_with(features_of(plan, scope))
+    if agent.allow_option and plan.result().changes:
+        plan.next_steps.append(f"{agent.title} asks before each write; {agent.allow_option}")
+    if not agent.permissions_key:
         return
     if agent.user_policy and scope.repository:
         remove_permissions(plan)
@@ -34,15 +37,15 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
     elif agent.user_policy:  # copied in with the skills
         is_new = any(change.path.endswith(agent.user_policy) for change in plan.result().changes)
     else:
-        rules = list(map(agent.command_rule.format, ALLOWED_COMMANDS))
+        rules = list(map(agent.command_rule.format, allowed.commands))
         if tools:
-            rules += map(agent.tool_rule.format, ALLOWED_TOOLS)
+            rules += map(agent.tool_rule.format, allowed.tools)
         is_new = keep_in_list(plan, scope, agent.permissions_key, rules, "permission")
     if agent.asking_key:
         asking = list(map(agent.flag_rule.format, ASKING_FLAGS))
         keep_in_list(plan, scope, agent.asking_key, asking, "confirmation")
     if is_new:
-        plan.next_steps.append(_NOTE.format(agent.title))
+        plan.next_steps.append(_NOTE.format(agent.title, ", ".join(allowed.commands)))
 
 
 def remove_permissions(plan: InstallPlan) -> None:

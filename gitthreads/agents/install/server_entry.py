@@ -11,9 +11,12 @@ import sys
 import tomllib
 from importlib.util import find_spec
 
+from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.agents.adapters.base import Adapter
+from gitthreads.agents.install.hook_entries import has_hook_entries
 from gitthreads.agents.install.instructions import with_block, without_block
 from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scope import Scope
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import Source
 from gitthreads.formats.lines import Lines
@@ -66,6 +69,10 @@ def remove_server(plan: InstallPlan) -> None:
     agent, name = plan.scope.agent, plan.scope.paths.server
     present = find_server(plan)
     is_ours = present == agent.server_entry()
+    for other in (Scope(each, plan.scope.repository) for each in WITH_HOOKS if each is not agent):
+        if present and other.paths.server == name and has_hook_entries(plan, other):
+            plan.warnings.append(f"{name}: kept the server until `uninstall {other.agent.name}`")
+            return
     if is_ours and not name.endswith(".toml"):
         with plan.editing(name) as settings:
             settings.remove(agent.server_keys)

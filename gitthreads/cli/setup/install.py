@@ -1,40 +1,66 @@
 """The `install` and `uninstall` commands."""
 
+from itertools import chain
+
 from gitthreads.agents.adapters import ADAPTERS
+from gitthreads.agents.install.features import FEATURES
 from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.agents.install.plan import InstallResult
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
+from gitthreads.setup.agents import set_up
 
 _DONE = {"create": "created", "update": "updated", "remove": "removed"}
 
 
 def declare_install(parser: Parser) -> None:
+    about = "by default each that this repository or you use, after `init`"
+    parser.add_argument("agent", nargs="?", choices=list(ADAPTERS), help=about)
     _add_arguments(parser, "also register the MCP server")
-    parser.runs(_install, "install claude", "install codex --user --mcp --dry-run")
+    parser.add_argument("--cloud", action="store_true", help="also get gitthreads into its cloud")
+    parser.add_argument(
+        "--with",
+        dest="features",
+        action="append",
+        metavar="FEATURES",
+        help=f"also the skills and permissions for these: {','.join(FEATURES)}",
+    )
+    parser.runs(_install, "install", "install claude --cloud --with watch,review")
 
 
 def declare_uninstall(parser: Parser) -> None:
+    about = "agents-md is a block in AGENTS.md, for any other agent"
+    parser.add_argument("agent", choices=list(ADAPTERS), help=about)
     _add_arguments(parser, "accepted; the MCP server goes either way")
     parser.runs(_uninstall, "uninstall claude", "uninstall gemini --user")
 
 
 def _add_arguments(parser: Parser, about_mcp: str) -> None:
-    parser.add_argument(
-        "agent",
-        choices=list(ADAPTERS),
-        help="agents-md is a block in AGENTS.md, for any other agent",
-    )
     parser.add_argument("--user", action="store_true", help="for all your repositories")
     parser.add_argument("--mcp", action="store_true", help=about_mcp)
     parser.add_argument("--dry-run", action="store_true", help="say what would change")
 
 
 def _install(arguments: Arguments) -> int:
-    result = install(
-        arguments.agent, user=arguments.user, mcp=arguments.mcp, dry_run=arguments.dry_run
-    )
-    return _report(arguments, result, "already installed")
+    options = {name: getattr(arguments, name) for name in ("user", "mcp", "cloud", "dry_run")}
+    options["features"] = ",".join(arguments.features or ()).replace(",", " ").split()
+    if arguments.agent:
+        return _report(arguments, install(arguments.agent, **options), "already installed")
+    results, started = set_up(**options)
+    parts = zip(*results.values(), strict=True)
+    whole = InstallResult(*(list(dict.fromkeys(chain(*part))) for part in parts))
+    if arguments.json:
+        extra = {"agents": list(results), "init": started and started.to_json()}
+        say_json({**_as_json(arguments, whole), **extra})
+        return 0
+    say(f"Setting up {', '.join(ADAPTERS[name].title for name in results)}.")
+    _report(arguments, whole, "already installed")
+    if started:
+        for line in started.changes:
+            say(line)
+        for advice in started.advice:
+            warn(advice)
+    return 0
 
 
 def _uninstall(arguments: Arguments) -> int:
@@ -43,10 +69,14 @@ def _uninstall(arguments: Arguments) -> int:
     return _report(arguments, result, f"nothing to remove {where}")
 
 
+def _as_json(arguments: Arguments, result: InstallResult) -> dict[str, object]:
+    changes = [change._asdict() for change in result.changes]
+    return {**result._asdict(), "changes": changes, "dry_run": arguments.dry_run}
+
+
 def _report(arguments: Arguments, result: InstallResult, unchanged: str) -> int:
     if arguments.json:
-        changes = [change._asdict() for change in result.changes]
-        say_json({**result._asdict(), "changes": changes, "dry_run": arguments.dry_run})
+        say_json(_as_json(arguments, result))
         return 0
     for path, action, detail in result.changes:
         verb = f"would {action}" if arguments.dry_run else _DONE[action]

@@ -3,10 +3,18 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.adapters.base import Adapter
-from gitthreads.agents.install.hook_entries import WARN_CAUSE, WARN_HINT, HookEntry, find_entries
+from gitthreads.agents.install.hook_entries import (
+    WARN_CAUSE,
+    WARN_HINT,
+    HookEntry,
+    add_hooks,
+    find_entries,
+)
+from gitthreads.agents.install.installer import run_steps
 from gitthreads.agents.install.instructions import has_instructions
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
@@ -48,33 +56,25 @@ def _hooks_of(survey: Survey) -> Iterator[Finding]:
         if fault := _fault(agent, entry):
             hint = f"remove that entry, then run `{scope.command('install')}`"
             yield Finding("hooks", "error", fault, hint, path)
-        elif entry.is_standard and not entry.command.endswith("|| true"):
-            cause = f"its {entry.event} hook fails for anyone who does not have gitthreads"
-            yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
         elif entry.hook == "warn":
             yield Finding("hooks", "warning", WARN_CAUSE, WARN_HINT, path)
-    if not survey.entries:
+    # Only a committed file reaches a teammate.
+    committed = (row for row in survey.entries if row[1] == agent.project_paths().settings)
+    outdated = {path: scope for scope, path, entry in committed if entry.is_outdated}
+    for path, scope in outdated.items():
+        cause = "its hooks can fail for a teammate without gitthreads, and stop tools on Windows"
+        fix = partial(run_steps, scope, [add_hooks])
+        yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path, fix=fix)
+    if not survey.entries or survey.plugin:
         return
     scope, path, _ = survey.entries[-1]
-    if plugin := survey.plugin:
-        cause = "the plugin has these hooks too, so each runs twice"
-        hint = f"run `{agent.disable_plugin_command} {plugin}`, or `{scope.command('uninstall')}`"
-        yield Finding("hooks", "warning", cause, hint, path)
-        return
-    calls = {
-        wiring: [row for row in survey.entries if (row[2].role, row[2].event) == wiring[:2]]
-        for wiring in agent.wiring
-    }
+    wired = {(entry.role, entry.event) for _, _, entry in survey.entries}
     misplaced = {entry.role for _, _, entry in survey.entries if _fault(agent, entry)}
-    missing = dict.fromkeys(w.hook for w in calls if not calls[w] and w.hook not in misplaced)
-    if missing:
+    absent = (wiring.hook for wiring in agent.wiring if wiring[:2] not in wired)
+    missing = dict.fromkeys(hook for hook in absent if hook not in misplaced)
+    if missing and path not in outdated:
         cause = f"lacks {plural(len(missing), 'hook')}: {', '.join(missing)}"
         yield Finding("hooks", "warning", cause, f"run `{scope.command('install')}`", path)
-    if doubled := {w.hook: rows for w, rows in calls.items() if _run_count(agent, rows) > 1}:
-        files = dict.fromkeys(path for rows in doubled.values() for _, path, _ in rows)
-        cause = f"{', '.join(doubled)} will run twice, from {' and '.join(files)}"
-        hint = f"remove one of each, or run `{scope.command('uninstall')}`"
-        yield Finding("hooks", "warning", cause, hint)
 
 
 def _in_subfolder(snapshot: Snapshot, survey: Survey) -> Iterator[Finding]:
@@ -88,10 +88,6 @@ def _in_subfolder(snapshot: Snapshot, survey: Survey) -> Iterator[Finding]:
     cause = f"{survey.agent.title} runs none of these hooks when it is started in {folder}"
     hint = f"start it at the repository's root, or run `{survey.scopes[0].command('install')}`"
     yield Finding("hooks", "warning", cause, hint, scope.paths.settings)
-
-
-def _run_count(agent: Adapter, rows: list[tuple[Scope, str, HookEntry]]) -> int:
-    return len({entry.command for _, _, entry in rows} if agent.runs_identical_hooks_once else rows)
 
 
 def _fault(agent: Adapter, entry: HookEntry) -> str | None:

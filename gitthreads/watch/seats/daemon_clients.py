@@ -42,7 +42,7 @@ def find_client(
             f"Tell the user to start each seat with `{daemon.command_without}`, or in a worktree "
             "of its own."
         )
-    elif name != inherited and stored[1:2] != [name]:
+    elif name != inherited and stored[1:2] != [name] and not daemon.keeps_shells_apart:
         own = f"Your gitthreads seat is {one_line(name, 200)}" if name else "You have no seat"
         whose = f"another {agent.title} session's"
         remark = f"{own}. $GITTHREADS_AUTHOR and $TMUX_PANE here are {whose}."
@@ -56,7 +56,9 @@ def _windows(repository: Repository, program: str, daemon: Daemon) -> dict[str, 
     found = {}
     for process in psutil.process_iter(["name"]):
         with contextlib.suppress(psutil.Error, UsageError):
-            if process.info["name"] != program or not process.terminal():
+            if process.info["name"].removesuffix(".exe") != program:  # as npm names one on Linux
+                continue
+            if not (process.terminal() or daemon.serves_headless):
                 continue
             words, folder = process.cmdline(), process.cwd()
             for flag, value in pairwise(words):

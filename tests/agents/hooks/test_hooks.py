@@ -198,7 +198,7 @@ def test_shims_and_plugin_hooks_work_and_never_block(repo, store, home):
     shims = sorted((PROJECT / "hooks").glob("threads-*.py"))
     commands += [(sys.executable, "-S", shim) for shim in shims]
     for command in commands:
-        silent = "hook stop" in str(command) or "hook file" in str(command)
+        silent = any(f"hook {name}" in str(command) for name in ("stop", "file", "compress"))
         assert ("hookSpecificOutput" not in repo.call(*command, stdin=stdin).stdout) == silent
         assert (
             repo.call(*command, stdin=stdin, env={"PATH": "/nonexistent", "PYTHONPATH": ""}).stdout

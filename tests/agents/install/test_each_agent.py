@@ -7,7 +7,7 @@ import pytest
 
 from gitthreads import FileError, Store
 from gitthreads.agents.adapters import ADAPTERS, WITH_HOOKS
-from gitthreads.agents.install.hook_entries import hook_command
+from gitthreads.agents.install.hook_command import hook_command
 from gitthreads.agents.install.installer import install, run_steps, uninstall
 from gitthreads.agents.install.scope import Scope
 from tests.agents.install.test_install import HOOK_FILES, snapshot
@@ -112,8 +112,8 @@ def test_the_opencode_plugin_relays_the_hooks_or_does_nothing(repo, store, home)
     store.open("Gateway")
     repo.write("plugin.mjs", repo.read(".opencode/plugins/gitthreads.js"))
     script = """
-        import { Gitthreads } from "./plugin.mjs"
-        const hooks = await Gitthreads({ directory: process.cwd() })
+        import plugin from "./plugin.mjs"
+        const hooks = await plugin.server({ directory: process.cwd() })
         const output = { system: [], output: "" }
         await hooks["experimental.chat.system.transform"]({ sessionID: "s" }, output)
         const edit = { tool: "edit", sessionID: "s", args: { filePath: "a" } }
@@ -144,6 +144,6 @@ def test_skills_shared_through_a_link_stay_until_both_agents_go(repo, order):
     (repo.path / ".claude/skills").symlink_to("../.agents/skills")
     for agent in order:
         repo.run("install", agent)
-    for agent, left in zip(order, (4, 0), strict=True):
+    for agent, left in zip(order, (2, 0), strict=True):
         repo.run("uninstall", agent)
         assert len(list(repo.path.glob(".agents/skills/*/SKILL.md"))) == left

@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from gitthreads import FileError, Store, UsageError
+from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.install import skill_files
 from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.waits import Waits
@@ -15,9 +16,10 @@ from gitthreads.waits import Waits
 HOOK_FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
+    "copilot": ".github/hooks/gitthreads.json",
+    "cursor": ".cursor/hooks.json",
     "gemini": ".gemini/settings.json",
 }
-SKILL_FOLDERS = {"claude": ".claude/skills", "codex": ".agents/skills", "gemini": ".gemini/skills"}
 THEIRS = {"hooks": [{"type": "command", "command": "./notify.sh"}]}
 SETTINGS = {"model": "café", "hooks": {"SessionStart": [THEIRS], "Other": [THEIRS]}, "last": [1]}
 LAYOUTS = {
@@ -54,7 +56,7 @@ def test_uninstall_restores_every_byte(repo, agent, layout):
     settings = repo.write(HOOK_FILES[agent], LAYOUTS[layout])
     before = snapshot(repo.path)
     install(agent, repo.path, mcp=True)
-    assert sum("gitthreads hook" in h["command"] for h in handlers(settings).values()) == 7
+    assert settings.read_bytes().count(b"gitthreads hook") == len(ADAPTERS[agent].wiring)
     assert install(agent, repo.path, mcp=True) == ([], [], [])
     uninstall(agent, repo.path)
     assert snapshot(repo.path) == before
@@ -73,9 +75,10 @@ def test_uninstall_does_not_depend_on_the_cache(repo, store):
 def test_the_users_home_is_left_without_a_trace(home, agent):
     before = snapshot(home)
     changes = install(agent, user=True, mcp=True).changes
-    assert f"~/{HOOK_FILES[agent]}" in [change.path for change in changes]
-    assert (home / SKILL_FOLDERS[agent] / "threads/SKILL.md").is_file()
-    assert (home / HOOK_FILES[agent]).stat().st_mode & 0o777 == 0o600
+    hooks = HOOK_FILES[agent].replace(".github", ".copilot")
+    assert f"~/{hooks}" in [change.path for change in changes]
+    assert (home / (".agents" if agent == "codex" else f".{agent}") / "skills/threads").is_dir()
+    assert (home / hooks).stat().st_mode & 0o777 == 0o600
     uninstall(agent, user=True)
     assert snapshot(home) == before
 
@@ -164,7 +167,7 @@ def test_links_are_followed_in_the_home_but_never_out_of_a_repository(repo, home
     with pytest.raises(FileError, match="leads out"):
         install("claude", repo.path)
     install("claude", user=True)
-    assert (home / ".claude/settings.json").is_symlink() and len(handlers(real)) == 7
+    assert (home / ".claude/settings.json").is_symlink() and len(handlers(real)) == 8
 
 
 def test_dry_run_says_what_a_real_run_does(repo):
@@ -186,19 +189,19 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert (
         install("claude", repo.path).changes[0].detail
-        == "add 5 hooks; guard 1 hook; add 23 permissions; add 2 confirmations"
+        == "add 6 hooks; renew 1 hook; add 20 permissions; add 2 confirmations"
     )
-    assert handlers(settings)["UserPromptSubmit"]["command"].endswith("|| true")
+    assert handlers(settings)["UserPromptSubmit"]["command"].endswith("; exit 0")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]
     assert json.loads(settings.read_text()) == {"hooks": {"Stop": own}}
 
 
-def test_install_warns_of_what_would_silence_or_double_the_hooks(repo, monkeypatch):
-    values = {"disableAllHooks": True, "enabledPlugins": {"gitthreads@gitthreads": True}}
+def test_install_warns_of_what_would_silence_the_hooks(repo, monkeypatch):
+    values = {"disableAllHooks": True}
     repo.write(".claude/settings.local.json", json.dumps(values))
     monkeypatch.setenv("PATH", "")
     said = " ".join(install("claude", repo.path).warnings)
-    assert "not on the PATH" in said and "twice" in said and "disableAllHooks" in said
+    assert "not on the PATH" in said and "disableAllHooks" in said
 
 
 @pytest.mark.parametrize(
@@ -227,7 +230,7 @@ def test_each_installed_command_answers_its_agent(repo, home, agent, events, too
         assert (result.returncode, result.stderr) == (0, b"")
         return json.loads(result.stdout) if result.stdout else None
 
-    assert [answer(event) for event in installed] == [None] * 7
+    assert [answer(event) for event in installed] == [None] * len(installed)
     (home / ".config/gitthreads").mkdir(parents=True)
     (home / ".config/gitthreads/config.json").write_text('{"enforce_pr_create_thread": true}')
     denial = answer(gate)
@@ -242,7 +245,7 @@ def test_each_installed_command_answers_its_agent(repo, home, agent, events, too
         assert (key, reply["hookEventName"]) == ("hookSpecificOutput", event)
         assert "the report reads it" in reply["additionalContext"]
     assert answer(stop) is None
-    assert [answer(event, path=str(home)) for event in installed] == [None] * 7
+    assert not any(answer(event, path=str(home)) for event in installed)
 
 
 def test_session_start_stays_small_with_300_threads(repo):
@@ -277,7 +280,8 @@ def test_a_new_release_renews_adds_and_drops_skills(repo, skills):
 
 def test_edited_and_foreign_skills_are_kept(repo):
     repo.write(".claude/skills/resolve-pr-threads/SKILL.md", "theirs")
-    assert "not from gitthreads" in install("claude", repo.path).warnings[0]
+    assert install("claude", repo.path).warnings == []
+    assert "not from gitthreads" in install("claude", repo.path, features=["review"]).warnings[0]
     repo.write(".claude/skills/threads/SKILL.md", "edited")
     assert "edited" in install("claude", repo.path).warnings[1]
     assert len(uninstall("claude", repo.path).warnings) == 1

@@ -6,7 +6,8 @@ import pytest
 
 from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS
-from gitthreads.agents.install.hook_entries import hook_command
+from gitthreads.agents.install.features import FEATURES, allowed_with
+from gitthreads.agents.install.hook_command import hook_command
 from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.agents.install.manifest import record
 from gitthreads.agents.install.plan import InstallPlan
@@ -17,6 +18,7 @@ from gitthreads.cli.registry import ALIASES, SECTIONS
 from gitthreads.git.repository import Repository
 from gitthreads.waits import Waits
 
+EVERYTHING = allowed_with(set(FEATURES))
 # Each allowed command, with words that make it do its work. A new one must be added here too.
 USES = {
     **dict.fromkeys(["surface", "roster"], ()),
@@ -45,7 +47,7 @@ HARMLESS_FLAGS = """
 """
 
 
-@pytest.mark.parametrize("name", ALLOWED_COMMANDS)
+@pytest.mark.parametrize("name", EVERYTHING.commands)
 def test_an_allowed_command_is_about_threads_and_has_only_harmless_flags(name):
     name = ALIASES.get(name, name)
     assert name in {
@@ -64,7 +66,7 @@ def test_an_allowed_command_is_about_threads_and_has_only_harmless_flags(name):
 
 
 def test_no_allowed_command_runs_or_approves_a_predicate(repo, store):
-    assert set(USES) == set(ALLOWED_COMMANDS)
+    assert set(USES) == set(EVERYTHING.commands)
     waits, options = Waits(store), {"expected_by": "2020-01-01", "probe": False}
     waits.add("late", "why", id="late", predicate="touch ran; false", **options)
     waits.add("theirs", "why", predicate="touch theirs; false", approve=False, **options)
@@ -80,7 +82,7 @@ def test_no_allowed_command_runs_or_approves_a_predicate(repo, store):
 
 def test_no_allowed_tool_reaches_outside_the_threads():
     tools = {tool.name: tool for tool in asyncio.run(build_server().list_tools())}
-    assert not any(tools[name].annotations.open_world_hint for name in ALLOWED_TOOLS)
+    assert not any(tools[name].annotations.open_world_hint for name in EVERYTHING.tools)
     assert tools["check_waits"].annotations.open_world_hint
 
 

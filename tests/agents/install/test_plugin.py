@@ -16,13 +16,13 @@ def read(name):
     return json.loads((PROJECT / name).read_text())
 
 
-def test_the_plugin_ships_this_release_with_its_skills_and_hooks(repo):
+def test_the_plugin_ships_this_release_with_its_skills_and_hooks(home):
     plugin = read(".claude-plugin/plugin.json")
     (listed,) = read(".claude-plugin/marketplace.json")["plugins"]
     assert (plugin["name"], plugin["version"]) == (listed["name"], __version__)
     assert (PROJECT / plugin["skills"]).resolve() == PROJECT / "gitthreads/agents/skills"
-    install("claude", repo.path)
-    assert read("hooks/hooks.json")["hooks"] == read(repo.path / ".claude/settings.json")["hooks"]
+    install("claude", user=True)
+    assert read("hooks/hooks.json")["hooks"] == read(home / ".claude/settings.json")["hooks"]
 
 
 @pytest.mark.parametrize("folder", sorted(SKILLS.iterdir()), ids=lambda folder: folder.name)
