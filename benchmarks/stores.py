@@ -18,7 +18,8 @@ def measure(samples: Samples, report: Report) -> None:
     for number in range(WORKTREES):  # each has added to a thread, and opened one
         worktree = Checkout(samples.folder / f"agent-{number}")
         crowded.call("git", "worktree", "add", "--quiet", "-b", f"agent-{number}", worktree.root)
-        worktree.call(GITTHREADS, "append", data.name_of("markdown", number + 2), "Not so")
+        thread = data.name_of("markdown", number + 2)
+        worktree.call(GITTHREADS, "append", thread, "Not so", "--corrects", "1")
         worktree.call(
             GITTHREADS, "open", f"Launcher {number}", "--context", _FINDING.format(number)
         )

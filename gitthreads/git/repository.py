@@ -22,6 +22,7 @@ class Repository:
         self.git_dir = git_dir
         self.start = ""  # the root-relative folder that it was found from
         self.linked_folders: list[str] | None = None  # read when a link is first in doubt
+        self.thread_stamps: dict[str, int] = {}  # from the last scan
         shared = _read_pointer(os.path.join(git_dir, "commondir"))
         self.common_dir = os.path.realpath(os.path.join(git_dir, shared)) if shared else git_dir
 

@@ -27,21 +27,22 @@ class OtherStores:
     def stamps(self, repository: Repository) -> Stamps:
         if not self.may_exist(repository):
             return Stamps({})
-        from gitthreads.sources.stores.differences import look
+        from gitthreads.sources.stores.differences import Look, looks
 
-        return look(repository, self.NAME)
+        look = looks(repository)[self.NAME] = Look(repository, self.NAME)
+        return look.stamps
 
     def read_bytes(self, repository: Repository, path: str) -> bytes:
         """Its stamp is made from all that its record is."""
-        from gitthreads.sources.stores.differences import last_seen
+        from gitthreads.sources.stores.differences import looks
 
-        return b"%d" % last_seen(repository)[path].stamp
+        return b"%d" % looks(repository)[self.NAME].stamps.files[path]
 
     def read(self, repository: Repository, path: str) -> Record | None:
-        from gitthreads.sources.stores.differences import last_seen
+        from gitthreads.sources.stores.differences import looks
         from gitthreads.sources.stores.record import read_record
 
-        return read_record(last_seen(repository)[path], self.NAME)
+        return read_record(looks(repository)[self.NAME].version(path), self.NAME)
 
 
 private = OtherStores(PRIVATE, lambda _: f"{data_folder()}/{PRIVATE}")

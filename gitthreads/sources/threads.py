@@ -28,7 +28,13 @@ NAME = "threads"
 
 def stamps(repository: Repository) -> Stamps:
     scan = Scan(repository)
+    repository.thread_stamps = scan.stamps
     return Stamps(scan.stamps, scan.errors)
+
+
+def last_stamps(repository: Repository) -> dict[str, int]:
+    """For a source that an index looks at after this one, to save a second scan."""
+    return repository.thread_stamps or stamps(repository).files
 
 
 def read_bytes(repository: Repository, path: str) -> bytes:

@@ -6,6 +6,7 @@ import re
 from gitthreads.errors import UsageError
 from gitthreads.git.default_branch import UNKNOWN, how_to_tell, landed_ref
 from gitthreads.git.repository import Repository
+from gitthreads.sources import threads
 from gitthreads.sources.others import linked
 from gitthreads.store.atomic_write import write_file
 from gitthreads.store.links import Link, links_folder, read_links
@@ -42,7 +43,7 @@ def link(store: ThreadStore, path: Path, *, name: str | None = None) -> Link:
                 hint += ", or choose a --name" * (old.path != new.path)
                 raise UsageError(f"{old.name} is already a link to {old.path}", hint=hint)
         write_file(f"{links_folder(repository)}/{new.name}", os.fsencode(new.path))
-    warn_of_other_stores(store, store.index(linked))  # read now, so that no hook has to
+    warn_of_other_stores(store, store.index(threads, linked))  # read now, so that no hook has to
     return new
 
 
@@ -55,7 +56,7 @@ def unlink(store: ThreadStore, name: Path) -> Link:
         raise UsageError(f"no such link: {name}", hint="`gitthreads link` lists them")
     with file_errors("remove"):
         os.unlink(f"{links_folder(store.repository)}/{found[0].name}")
-    store.index(linked)  # its text leaves the index
+    store.index(threads, linked)  # its text leaves the index
     return found[0]
 
 

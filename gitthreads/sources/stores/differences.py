@@ -1,14 +1,18 @@
 """Which threads of the other stores may say something new. Most are copies, and go unparsed."""
 
-from contextlib import suppress
-from functools import lru_cache
+import os
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository
+from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import Stamps, digest_of
 from gitthreads.knowledge.statement import LINKS, WORKTREES
 from gitthreads.sources.stores.kinds import OtherStore, Worktree, stores_of
+from gitthreads.sources.threads import last_stamps
+
+Seen = list[tuple[OtherStore, dict[str, int]]]
 
 
 class Version(NamedTuple):
@@ -18,38 +22,69 @@ class Version(NamedTuple):
     store: OtherStore
     path: str
     earlier: list[OtherStore]
-    stamp: int
 
 
-def look(repository: Repository, kind: str) -> Stamps:
-    files, errors = {}, []
-    stores = stores_of(repository, kind)
-    earlier: list[tuple[OtherStore, dict[str, int]]] = []
-    if stores and kind in (LINKS, WORKTREES):
-        here = Worktree(repository, repository)
-        earlier.append((here, here.versions()))
-    ours = earlier[0][1] if earlier else {}
-    for link in stores_of(repository, LINKS) if stores and kind == WORKTREES else ():
-        with suppress(GitthreadsError):  # the links' own source names it
-            earlier.append((link, link.versions()))
-    for store in stores:
-        try:
-            versions = store.versions()
-        except GitthreadsError as error:
-            errors.append(FileError(error.message, path=store.root, hint=error.hint))
-            continue
-        for path, digest in versions.items() - ours.items() if versions != ours else ():
-            before = {each[path]: other for other, each in reversed(earlier) if path in each}
+class Look:
+    """One look at the stores of one kind. A stamp is made from all that a thread's record is."""
+
+    def __init__(self, repository: Repository, kind: str) -> None:
+        self._repository = repository
+        self._stores = stores = stores_of(repository, kind)
+        self._files: dict[str, int] = {}
+        self._errors: list[FileError] = []
+        # This checkout outranks a link, and both outrank a worktree.
+        self._ours = last_stamps(repository) if stores and kind in (LINKS, WORKTREES) else {}
+        self._links = looks(repository).get(LINKS) if kind == WORKTREES else None
+        read = [*(self._links._stores if self._links else ()), *stores]
+        key = (hash((*self._ours.values(),)), [(one.name, one.root, one.token) for one in read])
+        is_settled = stores and all(self._ours.values()) and all(one.token for one in read)
+        if saved := is_settled and read_memo(repository, f"look {kind}", key):
+            self.stamps = Stamps(saved[0])
+            return
+        has_threads = stores and any(versions for _, versions in self._seen)
+        self.stamps = Stamps(self._files, self._errors)
+        if is_settled and has_threads and not self._errors:
+            write_memo(repository, f"look {kind}", key, [self._files])
+
+    @cached_property
+    def _seen(self) -> Seen:
+        """Each store with its versions, those that outrank these first. It fills `_files`."""
+        here = Worktree(self._repository, self._repository)
+        seen: Seen = [*self._links._seen] if self._links and self._links._stores else []
+        seen = seen or [(here, here.digests(self._ours))]
+        for store in self._stores:
+            try:
+                self._add(seen, store, store.versions())
+            except GitthreadsError as error:
+                self._errors.append(FileError(error.message, path=store.root, hint=error.hint))
+        return seen
+
+    def version(self, location: str) -> Version:
+        """For one of the paths that have a stamp."""
+        for at, (store, versions) in reversed([*enumerate(self._seen)]):
+            if (path := location.removeprefix(f"{store.root}/")) in versions:
+                earlier = self._earlier(path, self._seen[:at])
+                return Version(self._repository, store, path, [*earlier.values()])
+        raise FileError("it has just been removed", path=location)
+
+    def _add(self, seen: Seen, store: OtherStore, versions: dict[str, int]) -> None:
+        ours = seen[0][1]
+        name, root = digest_of(os.fsencode(store.name)), f"{store.root}/"
+        differing = {path: one for path, one in versions.items() if ours.get(path) != one}
+        for path in sorted({p for _, each in seen for p in each.keys() & differing.keys()}):
+            digest, before = differing.pop(path), self._earlier(path, seen)
             if digest not in before:
-                stamp = digest_of(f"{store.name!a}{digest}{[*before]}".encode())
-                files[location := f"{store.root}/{path}"] = stamp
-                version = Version(repository, store, path, [*before.values()], stamp)
-                last_seen(repository)[location] = version
-        earlier.append((store, versions))
-    return Stamps(dict(sorted(files.items())), errors)
+                self._files[root + path] = hash((name, digest, *before))
+        self._files |= {root + path: digest ^ name for path, digest in differing.items()}
+        seen.append((store, versions))
+
+    @staticmethod
+    def _earlier(path: str, seen: Seen) -> dict[int, OtherStore]:
+        """The first store to have each version, by its digest."""
+        return {versions[path]: store for store, versions in reversed(seen) if path in versions}
 
 
 @lru_cache(maxsize=16)
-def last_seen(repository: Repository) -> dict[str, Version]:
-    """What `look` found, by absolute path, for the index to read next."""
+def looks(repository: Repository) -> dict[str, Look]:
+    """The last of each kind, from which the index reads next."""
     return {}

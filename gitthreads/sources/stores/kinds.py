@@ -1,9 +1,11 @@
 """Each kind of store. It says which threads it has, and gives their files. None is written to."""
 
+import marshal
 import os
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, cast
 
 from gitthreads.errors import FileError, GitError
 from gitthreads.formats import limits
@@ -13,12 +15,14 @@ from gitthreads.git.refs_stamp import refs_stamp
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.memos import read_memo, write_memo
-from gitthreads.index.source import digest_of
+from gitthreads.index.source import digest_of, packed
 from gitthreads.knowledge.statement import LINKS, WORKTREES
 from gitthreads.sources import threads
+from gitthreads.sources.stores.witness import holds, witness_of
 from gitthreads.store import paths
 from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.links import Link, clone_of, read_links
+from gitthreads.store.packages import visible_folders
 from gitthreads.store.scan import Scan
 from gitthreads.system.files import read_file, read_plain_file
 from gitthreads.text import UNMERGED
@@ -30,6 +34,10 @@ Files = dict[str, bytes]
 class OtherStore(Protocol):
     name: str  # it starts its threads' ids
     root: str
+
+    @property
+    def token(self) -> object:
+        """Quick to get, and equal only while the store is unchanged. None if that is in doubt."""
 
     def versions(self) -> dict[str, int]:
         """For each thread's path in the store, a digest of its content."""
@@ -50,20 +58,44 @@ def stores_of(repository: Repository, kind: str) -> list[OtherStore]:
     return [Folder(repository, kind, folder)]
 
 
-class _OnDisk:
+class _OnDisk(ABC):
     """Every file's times are looked at each time, and its content only when they have changed."""
 
     def __init__(self, reader: Repository, name: str, root: str) -> None:
         self.reader, self.name, self.root = reader, name, root
 
-    def _digests(self, stamps: dict[str, int]) -> dict[str, int]:
+    @cached_property
+    def token(self) -> object:
+        folders = [f"{self.root}/{folder}" for folder in self._folders()]
+        witness = read_memo(self.reader, memo := f"witness {self.root!a}", folders)
+        if not holds(witness):
+            witness = witness_of(folders)
+            if witness and any(names for _, names, _ in witness):
+                write_memo(self.reader, memo, folders, witness)
+        return witness and [total for *_, total in witness]
+
+    def versions(self) -> dict[str, int]:
+        memo = f"versions {self.root!a}"
+        if not (found := self.token and read_memo(self.reader, memo, self.token)):
+            found = self.digests(self._stamps())
+            if self.token and found:
+                write_memo(self.reader, memo, self.token, found)
+        return cast(dict[str, int], found)
+
+    def digests(self, stamps: dict[str, int]) -> dict[str, int]:
         memo = f"digests {self.root!a}"
         known = read_memo(self.reader, memo) or {} if stamps else {}
         found = {path: known.get(stamp) or self._digest(path) for path, stamp in stamps.items()}
-        if not known.keys() >= set(filter(None, stamps.values())):
+        if not all(map(known.__contains__, filter(None, stamps.values()))):
             settled = {stamp: found[path] for path, stamp in stamps.items() if stamp}
             write_memo(self.reader, memo, None, settled)
         return found
+
+    @abstractmethod
+    def _folders(self) -> tuple[str, ...]: ...
+
+    @abstractmethod
+    def _stamps(self) -> dict[str, int]: ...
 
     def _digest(self, path: str) -> int:
         try:
@@ -78,13 +110,16 @@ class _OnDisk:
 class Folder(_OnDisk):
     """Your private or personal threads."""
 
-    def versions(self) -> dict[str, int]:
+    def _folders(self) -> tuple[str, ...]:
+        return (".",)
+
+    def _stamps(self) -> dict[str, int]:
         above, name = os.path.split(os.path.realpath(self.root))
         scan = Scan(Repository(above, above), name)
         if scan.errors:
             raise FileError(scan.errors[0].message, path=self.root, hint=scan.errors[0].hint)
         inside = ((path[len(name) + 1 :], stamp) for path, stamp in scan.stamps.items())
-        return self._digests({path: stamp for path, stamp in inside if "/" not in path})
+        return {path: stamp for path, stamp in inside if "/" not in path}
 
     def files(self, path: str) -> Files:
         return {path: self._bytes(path)}
@@ -100,8 +135,11 @@ class Worktree(_OnDisk):
         super().__init__(reader, UNMERGED + name, repository.root)
         self.repository, repository.start = repository, reader.start
 
-    def versions(self) -> dict[str, int]:
-        return self._digests(Scan(self.repository).stamps)
+    def _folders(self) -> tuple[str, ...]:
+        return (*visible_folders(self.repository), fragments.FOLDER)
+
+    def _stamps(self) -> dict[str, int]:
+        return Scan(self.repository).stamps
 
     def files(self, path: str) -> Files:
         repository = self.repository
@@ -135,11 +173,15 @@ class LinkedClone:
         self.reader, self.name, self.root = reader, link.name, link.path
         self._link, self._otherwise = link, otherwise
 
+    @cached_property
+    def token(self) -> object:
+        return None if self._link.gone else refs_stamp(self._git.repository)
+
     def versions(self) -> dict[str, int]:
         return self._listing[0]
 
     def files(self, path: str) -> Files:
-        blobs, held = self._listing[1].get(path, {}), self._contents
+        blobs, held = self._blobs.get(path, {}), self._contents
         if not held.keys() >= set(blobs.values()):
             raise FileError("that clone does not have its content", hint="run `git fetch` there")
         return {name: held[blob] for name, blob in blobs.items()}
@@ -152,11 +194,11 @@ class LinkedClone:
         raise FileError(f"the link {self.name} has gone", path=self.root, hint=hint)
 
     @cached_property
-    def _listing(self) -> tuple[dict[str, int], dict[str, dict[str, str]]]:
+    def _listing(self) -> tuple[dict[str, int], bytes]:
         """Each thread's digest, and the blob of each of its files. git runs if a ref has moved."""
-        memo, key = f"link {self.root!a}", refs_stamp(self._git.repository)
-        if saved := read_memo(self.reader, memo, key):
-            return saved  # type: ignore[no-any-return]
+        memo, key = f"link {self.root!a}", self.token
+        if saved := key and read_memo(self.reader, memo, key):
+            return saved[0], saved[1]
         if not (ref := landed_ref(self._git.repository) or self._otherwise):
             raise FileError(f"the link {self.name} is not read: {UNKNOWN}", path=self.root)
         wanted = (*paths.FOLDERS, fragments.FOLDER, paths.LEDGER)
@@ -169,10 +211,14 @@ class LinkedClone:
             files[path] = {name: blobs[name] for name in names if name in blobs}
         digests = {path: digest_of(ascii(own).encode()) for path, own in files.items() if own}
         if not self._otherwise:
-            write_memo(self.reader, memo, key, (digests, files))
-        return digests, files
+            write_memo(self.reader, memo, key, (digests, packed(files)))
+        return digests, packed(files)
+
+    @cached_property
+    def _blobs(self) -> dict[str, dict[str, str]]:
+        return dict(marshal.loads(self._listing[1]))
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:
         """All at once, which costs less than a process for each of a few."""
-        return self._git.read_blobs([b for own in self._listing[1].values() for b in own.values()])
+        return self._git.read_blobs([b for own in self._blobs.values() for b in own.values()])
