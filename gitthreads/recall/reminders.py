@@ -117,13 +117,13 @@ def _find(
     # "Run the tests" is not worth loading a model for.
     if len(question.terms) > 1 and question.topics and uses_meaning():
         from gitthreads.recall.meaning.installed import ModelError
-        from gitthreads.recall.meaning.loading import prepare_nearness
+        from gitthreads.recall.meaning.loading import one_thread_for_numpy, prepare_nearness
 
         # Words come first: loading the model would use their time up.
         words = with_full_text(index, "terms", lambda filled: filled, limit, fill=bool(limit))
         seconds = _EMBEDDING_SECONDS if limit and not (words.unread or index.unread) else 0
         limit = None
-        with suppress(ModelError):  # `recall` and `doctor` say why
+        with suppress(ModelError), one_thread_for_numpy():  # `recall` and `doctor` say why
             if words.size:
                 near = prepare_nearness(index, text, question, seconds)
                 return with_full_text(index, "terms", partial(find, nearness=near), fill=False)

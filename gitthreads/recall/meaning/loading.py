@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,20 @@ if TYPE_CHECKING:
     from gitthreads.recall.meaning.model import Model
     from gitthreads.recall.meaning.nearness import Nearness
     from gitthreads.recall.meaning.vectors import Vectors
+
+_THREADS = "OPENBLAS_NUM_THREADS"
+
+
+@contextmanager
+def one_thread_for_numpy() -> Iterator[None]:
+    """Around its import, when starting the others would add a sixth to a hook's time."""
+    is_ours = _THREADS not in os.environ
+    os.environ.setdefault(_THREADS, "1")
+    try:
+        yield
+    finally:
+        if is_ours:  # a predicate must not inherit it
+            os.environ.pop(_THREADS, None)
 
 
 def load_model(folder: str, installed: Installed) -> "Model":

@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from threading import Thread
 
 import numpy as np
 import onnxruntime
@@ -25,14 +27,25 @@ _PLAIN_WORD = r"(?<![\w./-])[^\W\d_][^\W\d_A-Z]{3,}(?![\w/-]|\.\w)"
 class Model:
     def __init__(self, folder: str, installed: Installed) -> None:
         self.installed = installed
-        self._tokenizer = Tokenizer.from_file(os.path.join(folder, "tokenizer.json")).compile()
+        # Compiling the tokenizer takes as long as loading the model, and can be done meanwhile.
+        tokenizer, compiled = Tokenizer.from_file(os.path.join(folder, "tokenizer.json")), []
+
+        def compile_tokenizer() -> None:
+            with suppress(ValueError):  # it is raised again below
+                compiled.append(tokenizer.compile())
+
+        (compiling := Thread(target=compile_tokenizer)).start()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more only spin, for texts this short
+        # To optimise takes as long as it saves on fifty texts.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(
             os.path.join(folder, "model.onnx"), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
+        compiling.join()
+        self._tokenizer = compiled[0] if compiled else tokenizer.compile()
 
     def embed(self, text: str) -> Floats:
         """Of length 1. One at a time, since in a quantised batch the texts affect each other."""

@@ -18,7 +18,7 @@ _MODEL = "model of the vectors"
 # `passages` has a thread's title at place 0. `used` is the day on which a file last had the text.
 _TABLES = {
     "vectors": "(digest INTEGER PRIMARY KEY, vector, used)",
-    "passages": "(file, place, digest, PRIMARY KEY (file, place)) WITHOUT ROWID",
+    "passages": "(file INT, place, digest INT, PRIMARY KEY (file, place)) WITHOUT ROWID",
 }
 _GONE = "FROM passages WHERE file NOT IN (SELECT file FROM threads)"
 _KEPT_DAYS = 30

@@ -40,6 +40,7 @@ _BRIEF_THREAD_CHARACTERS = 3000
 _MOST_OF_A_CONSTRAINT = 0.6
 # Among few threads, this share of a short prompt's weight is enough. Among many, all is needed.
 _MUCH_OF_A_PROMPT = 0.45
+_ONE_TOPIC = 0.1
 # An acronym, or a capital inside a sentence. A long prompt, such as a log, has these by chance.
 _NAME = r"\b[A-Z]{3,}\b|(?<![.:;!?] )(?<=[ /(])[A-Z]\w{2,}"
 _SHORT_PROMPT_CHARACTERS = 200
@@ -132,8 +133,11 @@ class Evidence:
     def _has_much_of_the_prompt(self, reading: Reading, pieces: list[Piece]) -> bool:
         """A prompt may take one word from a decision and another from a dead end."""
         held = frozenset(reading.name_terms.union(*(piece.terms for piece in pieces)))
-        whole = sum(self._weights.values())
-        return self._names_a_topic(held) and self._sum(held) >= self._much * whole
+        # Everyday words come by chance, unless one stands beside the topic in both.
+        runs = [reading.title_words, *(piece.words for piece in pieces)]
+        has_phrase = any(self._pairs.intersection(pairwise(words)) for words in runs)
+        much = self._much + (0 if has_phrase or len(held - self._everyday) > 1 else _ONE_TOPIC)
+        return self._names_a_topic(held) and self._sum(held) >= much * sum(self._weights.values())
 
     def names_what_is_ruled_out(self, reading: Reading) -> bool:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""
