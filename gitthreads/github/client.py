@@ -67,16 +67,23 @@ class GitHub:
         """Asked of gh once, since `gh api` alone would not follow a remote to its host."""
         if self._project is None:
             named = environment.GH_REPO.read()  # `gh repo view` ignores it
-            arguments = ["repo", "view", "--json", "url", *(["--", named] if named else [])]
-            self._project = ask_gh(
-                self._folder,
-                arguments,
-                self._seconds_left(),
-                lambda it: Project.from_url(it["url"]),
-            )
-            if self._project is None:
-                raise malformed()
+            arguments = ["repo", "view", "--json=url", "--jq=.url", *(["--", named] * bool(named))]
+            self._project = self._project_in(arguments)
         return self._project
+
+    def find_project_by_remote(self) -> None:
+        """With no GraphQL, and so by the name that the remote has, which may be an old one."""
+        self._project = self._project_in(["browse", "--no-browser"])
+
+    def _project_in(self, arguments: list[str]) -> Project:
+        project = Project.from_url(ask_gh(self._folder, arguments, self._seconds_left()))
+        if project is None:
+            raise malformed()
+        return project
+
+    def get(self, path: str) -> Any:
+        """A REST read under this repository, such as `pulls/7`."""
+        return self._call(f"repos/{self.project}/{path}")[0]
 
     def query(self, query: str, path: str, **variables: object) -> dict[str, Any]:
         """The object at a dotted `path` of the answer, such as `repository.pullRequest`.
@@ -126,14 +133,20 @@ class GitHub:
                 return found
         raise IncompleteRead(what, "their number kept changing")
 
-    def items(self, what: str, path: str, **parameters: str) -> Iterator[dict[str, Any]]:
-        """The items of a REST list, such as `repos/o/r/activity`, fetched as they are needed."""
+    def items(
+        self, what: str, path: str, key: str = "", **parameters: str
+    ) -> Iterator[dict[str, Any]]:
+        """The items of a REST list, such as `repos/o/r/activity`, fetched as they are needed.
+
+        `key` names the list, where an object holds it.
+        """
         page = urlencode({**parameters, "per_page": 100})
         pages: set[str] = set()
         seen: set[object] = set()
         while True:
             pages.add(page)
             body, headers = self._call(f"{path}?{page}")
+            body = body.get(key) if key and isinstance(body, dict) else body
             if not isinstance(body, list):
                 raise malformed()
             yield from _checked_items(what, body, seen)

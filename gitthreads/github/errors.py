@@ -29,6 +29,17 @@ class GhUnusable(GitHubError):
     """gh is missing or logged out, or knows of no GitHub repository here."""
 
 
+class GraphQLRefused(GitHubError):
+    """Something on the way to GitHub lets only REST through, whatever the login."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"this network refuses GitHub's GraphQL API, whatever the token: {reason}",
+            hint="review threads can be read and resolved only through GraphQL, so run this "
+            "where it is allowed, such as on your own machine",
+        )
+
+
 class NotFound(GitHubError):
     """The object does not exist, or this login may not see it."""
 

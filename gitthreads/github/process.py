@@ -5,16 +5,15 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from subprocess import CompletedProcess
-from typing import Any, TypeVar
+from typing import Any
 
-from gitthreads.github.errors import GhUnusable, GitHubError, NotFound
+from gitthreads.github.errors import GhUnusable, GitHubError, GraphQLRefused, NotFound
 from gitthreads.text import one_line
 from gitthreads.times import format_span
 
-_Answer = TypeVar("_Answer")
 _PLAIN_OUTPUT = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 # Each of these puts colour, a pager or a trace into what is parsed.
 _UNSET_VARIABLES = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
@@ -49,17 +48,12 @@ def run_gh(
     return done
 
 
-def ask_gh(
-    folder: str, arguments: list[str], seconds: float, read: Callable[[Any], _Answer]
-) -> _Answer:
-    """What `read` makes of the JSON that a command such as `gh pr view --json` prints."""
+def ask_gh(folder: str, arguments: list[str], seconds: float) -> str:
+    """What a command such as `gh repo view` prints."""
     done = run_gh(folder, arguments, b"", seconds)
     if done.returncode != 0:
         raise command_failure(done)
-    try:
-        return read(json.loads(done.stdout))
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise malformed() from None
+    return done.stdout.decode("utf-8", "replace").strip()
 
 
 def read_response(done: CompletedProcess[bytes]) -> tuple[Any, dict[str, str]]:
@@ -97,6 +91,8 @@ def command_failure(done: CompletedProcess[bytes]) -> GitHubError:
         return _not_found(reason)
     if "rate limit" in reason.lower() or "HTTP 429" in reason:
         return _rate_limit({})
+    if "HTTP 403" in reason and _refuses_graphql(reason):
+        return GraphQLRefused(reason)
     return GitHubError(
         f"gh failed: {reason}", hint="check the network and `gh auth status`", transient=True
     )
@@ -137,6 +133,8 @@ def _response_error(status: int, headers: dict[str, str], body: dict[str, Any]) 
         return _logged_out("GitHub rejected gh's login")
     if status == 404 or "NOT_FOUND" in kinds:
         return _not_found(reason)
+    if status == 403 and _refuses_graphql(reason):
+        return GraphQLRefused(reason)
     if status == 403 or kinds & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
         return GitHubError(f"GitHub refused: {reason}", hint="check the rights in `gh auth status`")
     return GitHubError(
@@ -144,6 +142,11 @@ def _response_error(status: int, headers: dict[str, str], body: dict[str, Any]) 
         hint="try again",
         transient=not 400 <= status < 500,
     )
+
+
+def _refuses_graphql(reason: str) -> bool:
+    """A proxy names what it refuses. GitHub's own refusals do not, though gh adds the URL."""
+    return "GraphQL" in reason
 
 
 def _rate_limit(headers: dict[str, str]) -> GitHubError:

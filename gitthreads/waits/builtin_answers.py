@@ -2,12 +2,13 @@
 
 import os
 import time
-from typing import Any
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.repository import Repository, in_work_tree
 from gitthreads.github.client import GitHub
-from gitthreads.github.process import ask_gh
+from gitthreads.github.errors import GraphQLRefused
+from gitthreads.github.process import parsing_response
+from gitthreads.github.rest import pull_with_reviews, state_of
 from gitthreads.store import paths
 from gitthreads.system.files import as_file_error
 from gitthreads.text import SHARED, one_line
@@ -16,6 +17,9 @@ from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.checks_pass import checks_pass
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_REVIEWS = """query Approval($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewDecision latestReviews(first: 100) { nodes { state authorAssociation } } } } }"""
 
 
 def answer(builtin: Builtin, repository: Repository, seconds: float) -> tuple[bool, str]:
@@ -49,48 +53,50 @@ def _thread_resolved(repository: Repository, thread_id: str) -> tuple[bool, str]
 
 
 def _ask_github(folder: str, kind: str, number: str, seconds: float) -> tuple[bool, str]:
-    if kind == "checks-pass":
-        github = GitHub(folder, timeout=seconds, deadline=time.monotonic() + seconds)
-        is_met, detail = checks_pass(github, int(number))
-    else:
-        is_met, detail = _view(folder, kind, number, seconds)
+    github = GitHub(folder, timeout=seconds, deadline=time.monotonic() + seconds)
+    github.find_project_by_remote()
+    ask = {
+        "checks-pass": checks_pass,
+        "pr-approved": _approved,
+        "pr-merged": _merged,
+        "issue-closed": _closed,
+    }[kind]
+    with parsing_response():
+        is_met, detail = ask(github, int(number))
     return is_met, one_line(f"#{number}: {detail}", 200)
 
 
-def _view(folder: str, kind: str, number: str, seconds: float) -> tuple[bool, str]:
-    """It parses gh's JSON, since gh's exit code is not the answer."""
-    noun, fields, interpret = {
-        "pr-approved": ("pr", "reviewDecision,latestReviews", _approved),
-        "pr-merged": ("pr", "state", _merged),
-        "issue-closed": ("issue", "state", _closed),
-    }[kind]
-    return ask_gh(folder, [noun, "view", number, "--json", fields], seconds, interpret)
-
-
-def _approved(pull: dict[str, Any]) -> tuple[bool, str]:
+def _approved(github: GitHub, number: int) -> tuple[bool, str]:
+    try:
+        pull = github.query(_REVIEWS, "repository.pullRequest", number=number)
+        reviews = (pull["latestReviews"] or {}).get("nodes") or []
+    except GraphQLRefused:
+        pull = pull_with_reviews(github, number)
+        reviews = pull["latestReviews"]
     if decision := pull["reviewDecision"]:
         return decision == "APPROVED", _readable(decision)
     # Without required reviews there is no decision. Anyone can approve, so count maintainers only.
-    reviews = pull["latestReviews"] or []
     states = {review["state"] for review in reviews if review["authorAssociation"] in _MAINTAINERS}
     if "CHANGES_REQUESTED" in states:
         return False, "changes requested"
-    return (True, "approved") if "APPROVED" in states else (False, "no approval yet")
+    if "APPROVED" not in states:
+        return False, "no approval yet"
+    if pull.get("isBlocked"):
+        return (
+            False,
+            "has an approval, but cannot be merged yet; REST does not say if it needs more",
+        )
+    return True, "approved"
 
 
-def _merged(pull: dict[str, Any]) -> tuple[bool, str]:
-    state = _state(pull)
+def _merged(github: GitHub, number: int) -> tuple[bool, str]:
+    state = state_of(github.get(f"pulls/{number}"))
     return state == "MERGED", "closed without merging" if state == "CLOSED" else _readable(state)
 
 
-def _closed(issue: dict[str, Any]) -> tuple[bool, str]:
-    return _state(issue) != "OPEN", _readable(_state(issue))
-
-
-def _state(item: dict[str, Any]) -> str:
-    if item["state"] not in ("OPEN", "CLOSED", "MERGED"):
-        raise ValueError(item["state"])
-    return str(item["state"])
+def _closed(github: GitHub, number: int) -> tuple[bool, str]:
+    state = state_of(github.get(f"issues/{number}"))
+    return state != "OPEN", _readable(state)
 
 
 def _readable(constant: str) -> str:

@@ -4,7 +4,9 @@ from typing import Any
 
 from gitthreads.github.checks import PASSING, ROLLUP, CommitCheck, latest_runs, read_checks
 from gitthreads.github.client import GitHub
+from gitthreads.github.errors import GraphQLRefused
 from gitthreads.github.process import parsing_response
+from gitthreads.github.rest import pull_with_checks
 from gitthreads.text import plural
 
 # `refUpdateRule` is the part of a branch's protection that needs no admin rights to read.
@@ -23,7 +25,10 @@ _EXPECTED = _EXPECTED.replace("ROLLUP", ROLLUP)
 
 def checks_pass(github: GitHub, number: int) -> tuple[bool, str]:
     def read_pull() -> dict[str, Any]:
-        return github.query(_EXPECTED, "repository.pullRequest", number=number)
+        try:
+            return github.query(_EXPECTED, "repository.pullRequest", number=number)
+        except GraphQLRefused:
+            return pull_with_checks(github, number)
 
     with parsing_response():
         pull = read_pull()

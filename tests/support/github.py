@@ -22,6 +22,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from tests.support import github_rest as rest
 from tests.support.github_server import BadQuery, Missing, Response, Server, execute, schema
 
 NO_COMMIT = "0" * 40
@@ -217,6 +218,11 @@ class MockGitHub:
     def fail(self, name, response, **when):
         self.intercept(name, lambda request, answer: response, **when)
 
+    def refuse_graphql(self):
+        """As the proxy of Claude Code on the web does."""
+        refusal = Response({"message": "This GraphQL query is not enabled for this session"}, 403)
+        self.intercept(None, lambda request, answer: refusal if request.query else answer())
+
     def intercepts(self, name):
         return any(wanted in (None, name) for wanted, *_ in self._interceptors)
 
@@ -274,8 +280,29 @@ class MockGitHub:
             return execute(request, self.root) if request.query else self._rest(request)
 
     def _rest(self, request):
-        asked = request.variables
+        asked, key = request.variables, None
         match request.path.removeprefix("/api/v3").split("/")[1:]:
+            case ["repos", "o", "r", "pulls" | "issues" as kind, number]:
+                item = (self.pulls if kind == "pulls" else self.pulls | self.issues).get(
+                    int(number)
+                )
+                if item is None:
+                    return Response({"message": "Not Found"}, 404)
+                return Response(
+                    rest.pull(item, self._head(item)) if kind == "pulls" else rest.issue(item)
+                )
+            case ["repos", "o", "r", "branches", _]:
+                return Response(rest.branch(*self.pulls.values()))
+            case ["repos", "o", "r", "rules", "branches", _]:
+                return Response(rest.rules(*self.pulls.values()))
+            case ["repos", "o", "r", "pulls", number, "reviews"]:
+                items, cursor = rest.reviews(self.pulls[int(number)]), "page"
+            case ["repos", "o", "r", "commits", commit, "check-runs" | "status" as kind]:
+                key, cursor = "statuses" if kind == "status" else "check_runs", "page"
+                items = getattr(rest, key)(self.checks.get(commit, []))
+            case ["repos", "o", "r", "actions", "runs"]:
+                key, cursor = "workflow_runs", "page"
+                items = rest.workflow_runs(self.checks.get(asked["head_sha"], []), self.suites)
             case ["repos", "o", "r", "issues", number, "reactions"]:
                 items, cursor = self.pulls[int(number)]["reactions"], "page"
                 items = [one for one in items if asked.get("content") in (None, one["content"])]
@@ -289,6 +316,8 @@ class MockGitHub:
                 raise BadQuery(f"no such route: {request.path}")
         size, page = min(100, int(asked.get("per_page", 30))), int(asked.get(cursor, 1))
         response = Response(items[(page - 1) * size : page * size])
+        if key:
+            response.body = {"total_count": len(items), key: response.body}
         if page * size < len(items):
             following = urlencode(asked | {cursor: page + 1})
             url = f"https://{request.host}{request.path}?{following}"

@@ -69,6 +69,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._send(read_request(self.headers["Host"], self.path))
 
+    def do_HEAD(self):  # a newer `gh browse` asks whether the repository exists
+        self.send_response(200)
+        self.end_headers()
+
     def do_POST(self):
         self._send(read_request(self.headers["Host"], self.path, self._body()))
 

@@ -22,10 +22,10 @@ def quick_gh(github, monkeypatch):
         match command:
             case ["gh", "api", "--include", "--hostname", host, endpoint, *_]:
                 status, output = _api(github, host, endpoint, input)
-            case ["gh", "repo", "view", "--json", "url"] if _is_plain_clone(github, cwd):
+            case ["gh", "repo", "view", "--json=url", "--jq=.url"] if _is_plain_clone(github, cwd):
                 request = read_request("api.github.com", "/graphql", json.dumps({"query": _URL}))
                 found = github.answer(request).body["data"]["repository"]
-                status, output = 0, json.dumps(found).encode() + b"\n"
+                status, output = 0, found["url"].encode() + b"\n"
             case _:
                 return subprocess.run(command, cwd=cwd, input=input, **options)
         return subprocess.CompletedProcess(command, status, output, b"")

@@ -4,9 +4,12 @@ from gitthreads.waits import Waits
 from tests.support.github import github  # noqa: F401
 
 
-@pytest.fixture
+@pytest.fixture(params=["GraphQL", "REST"])
 def mock(request):
-    return request.getfixturevalue("github")
+    mock = request.getfixturevalue("github")
+    if request.param == "REST":
+        mock.refuse_graphql()
+    return mock
 
 
 @pytest.fixture
@@ -63,9 +66,10 @@ def test_a_failure_on_the_second_page(mock, pull, passes):
     assert not passes()
 
 
-def test_it_takes_one_call_after_finding_the_repository(mock, pull, passes):
+@pytest.mark.parametrize("mock", ["GraphQL"], indirect=True)
+def test_it_takes_one_call(mock, pull, passes):
     assert passes()
-    assert [request.name for request in mock.requests][1:] == ["ExpectedChecks"]
+    assert [request.name for request in mock.requests] == ["ExpectedChecks"]
 
 
 def test_conflicts(mock, pull, passes):

@@ -3,7 +3,6 @@ import pytest
 from gitthreads import FileError
 from gitthreads.waits import Waits
 from tests.support.github import bad_gateway, github, person, rate_limit  # noqa: F401
-from tests.support.github_server import Response
 
 pytestmark = pytest.mark.usefixtures("github")
 
@@ -13,9 +12,9 @@ def mock(request):
     return request.getfixturevalue("github")
 
 
-def review(state, association):
+def review(state, association, login="reviewer"):
     return {
-        "author": person("reviewer"),
+        "author": person(login),
         "authorAssociation": association,
         "state": state,
         "body": "",
@@ -39,18 +38,55 @@ def test_pr_approved(store, mock, decision, reviews, approved):
     assert Waits(store).answer("pr-approved:7") is approved
 
 
+YES, NO = review("APPROVED", "MEMBER"), review("CHANGES_REQUESTED", "MEMBER")
+PROTECTED = {"baseRef": {"refUpdateRule": {}}}
+
+
+@pytest.mark.parametrize(
+    ("reviews", "fields", "approved"),
+    [
+        ([NO, YES, review("COMMENTED", "MEMBER")], {}, True),
+        ([YES, review("CHANGES_REQUESTED", "OWNER", "other")], {}, False),
+        ([review("DISMISSED", "MEMBER"), review("APPROVED", "NONE", "other")], {}, False),
+        ([YES], {"mergeStateStatus": "DIRTY"}, True),
+        ([YES], {**PROTECTED, "mergeStateStatus": "BLOCKED"}, False),
+        ([YES], {**PROTECTED, "mergeStateStatus": "CLEAN"}, True),
+    ],
+)
+def test_pr_approved_where_graphql_is_refused(store, mock, reviews, fields, approved):
+    mock.add_pull(7, reviews=reviews, **fields)
+    mock.refuse_graphql()
+    assert Waits(store).answer("pr-approved:7") is approved
+
+
+def test_a_wait_finds_its_repository_by_the_remote(repo, store, mock, monkeypatch):
+    monkeypatch.delenv("GH_REPO")
+    mock.host_repository(repo)
+    mock.add_pull(7, state="MERGED")
+    mock.refuse_graphql()
+    assert Waits(store).answer("pr-merged:7")
+
+
+@pytest.mark.parametrize("skip", [0, 1], ids=["at once", "once it has found the repository"])
+def test_the_review_loop_does_not_blame_the_token(repo, mock, skip):
+    mock.add_pull(7)
+    mock.intercept(None, lambda request, answer: answer(), times=skip)
+    mock.refuse_graphql()
+    said = repo.run("pr", "threads", "--pr=7", status=20).stderr
+    assert "refuses GitHub's GraphQL" in said and "own machine" in said and "gh auth" not in said
+
+
 @pytest.mark.parametrize(("state", "status"), [("OPEN", 1), ("CLOSED", 1), ("MERGED", 0)])
 def test_pr_merged(repo, mock, state, status):
     mock.add_pull(7, state=state)
+    mock.refuse_graphql()
     repo.run("is", "pr-merged:7", status=status)
 
 
 @pytest.mark.parametrize("state", ["OPEN", "CLOSED"])
 def test_issue_closed(store, mock, state):
-    # gh's own query merges two `state` enums, which GitHub accepts and graphql-core does not.
-    issue = {"__typename": "Issue", "id": "I_8", "number": 8, "state": state}
-    answer = {"data": {"repository": {"hasIssuesEnabled": True, "issue": issue}}}
-    mock.fail("IssueByNumber", Response(answer))
+    mock.add_issue(8, state=state)
+    mock.refuse_graphql()
     assert Waits(store).answer("issue-closed:8") is (state == "CLOSED")
 
 
