@@ -12,6 +12,7 @@ from gitthreads.agents.install.plan import InstallResult
 from gitthreads.agents.install.scope import Scope
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
+from gitthreads.index.time_limit import Progress
 from gitthreads.setup.init import InitResult, initialise
 
 
@@ -23,6 +24,7 @@ def set_up(
     cloud: bool = False,
     features: Collection[str] = (),
     dry_run: bool = False,
+    progress: Progress | None = None,
 ) -> tuple[dict[str, InstallResult], InitResult | None]:
     """What was done for each agent, and what `init` did, unless `user` or `dry_run` is set."""
     repository = None if user else Repository.discover(path)
@@ -35,7 +37,7 @@ def set_up(
     if dry_run:
         return planned, None
     done = {name: each(name) for name in names}
-    return done, initialise(repository) if repository else None
+    return done, initialise(repository, progress=progress) if repository else None
 
 
 def _is_used(agent: Adapter, repository: Repository | None) -> bool:

@@ -13,6 +13,7 @@ from gitthreads.index.time_limit import Progress
 from gitthreads.model import Problem
 from gitthreads.sources import threads
 from gitthreads.sources.others import linked, worktrees
+from gitthreads.store.project import find_project
 from gitthreads.store.sparse import hidden_notice
 
 _GUESSES_NAMED = 3
@@ -34,7 +35,7 @@ class ThreadStore:
         notify: Callable[[str], None] | None = None,
     ) -> Self:
         """The store of the worktree that holds `path`. Notices go to `notify`, else `warnings`."""
-        return cls(Repository.discover(path), notify)
+        return cls(find_project(path), notify)
 
     @classmethod
     def personal(cls, *, notify: Callable[[str], None] | None = None) -> Self:

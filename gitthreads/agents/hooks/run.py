@@ -9,7 +9,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from gitthreads.agents.adapters import sender_of
@@ -23,7 +22,8 @@ from gitthreads.agents.hooks.turn_files import START, TurnFiles
 from gitthreads.config import environment
 from gitthreads.errors import GitthreadsError, UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.store.paths import CLAIMS_FOLDER, FOLDERS
+from gitthreads.store.paths import CLAIMS_FOLDER
+from gitthreads.store.project import find_project
 from gitthreads.text import one_line
 
 HOOKS = ("session-start", "subagent", "compress", "prompt", "before-tool", "file", "stop")
@@ -60,7 +60,7 @@ def answer(name: str, sent: object) -> Json | None:
         return None
     event = agent.parse(hook, fields)
     try:
-        repository = _project_of(Repository.discover(event.folder or None))
+        repository = find_project(event.folder or None)
     except UsageError:
         return None
     if name == "compress":
@@ -133,19 +133,6 @@ def _failing_open(
             return check(repository, agent, event)
     except Exception as error:
         return _unchecked(repository, agent, event, str(error))
-
-
-def _project_of(repository: Repository) -> Repository:
-    """An agent that has moved into a submodule with no threads is still at work on its holder."""
-    if "/modules/" not in repository.git_dir or any(
-        os.path.isdir(repository.path(folder)) for folder in FOLDERS
-    ):
-        return repository
-    with suppress(UsageError):
-        holder = Repository.discover(os.path.dirname(repository.root))
-        if repository.git_dir.startswith(f"{holder.git_dir}/modules/"):
-            return _project_of(holder)
-    return repository
 
 
 def _unchecked(repository: Repository, agent: Adapter, event: Event, cause: str) -> Json | None:

@@ -4,10 +4,29 @@ from typing import Annotated
 
 from pydantic import Field
 
+from gitthreads.agents.adapters import WITH_HOOKS
+from gitthreads.agents.install.features import features_of
+from gitthreads.agents.install.plan import InstallPlan
+from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.mcp.call import Call, Reply
+from gitthreads.errors import GitthreadsError
 from gitthreads.ledger import Ledger
 from gitthreads.ledger.prompt import for_prompt
+from gitthreads.store.ledger_location import has_ledger, ledger_path
+from gitthreads.store.project import find_project
 from gitthreads.text import shell_word
+
+
+def is_in_use() -> bool:
+    """Whether the project has a ledger, or an agent has the review loop's skill."""
+    try:
+        repository = find_project()
+        scopes = (Scope(agent, place) for agent in WITH_HOOKS for place in (repository, None))
+        return has_ledger(repository, ledger_path(repository)) or any(
+            "review" in features_of(InstallPlan(scope), scope) for scope in scopes
+        )
+    except GitthreadsError:  # a call will say what is wrong
+        return True
 
 
 def read_ledger(call: Call) -> Reply:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from gitthreads import __version__
@@ -71,8 +71,31 @@ def _unwrapped(text: str) -> str:
     return " ".join(text.split())
 
 
+def _slim(schema: dict[str, Any]) -> dict[str, Any]:
+    """Without what tells a model nothing: titles that repeat a name, and empty defaults."""
+    properties = {
+        name: {
+            key: value
+            for key, value in fields.items()
+            if key != "title" and (key != "default" or value)
+        }
+        for name, fields in schema["properties"].items()
+    }
+    return {key: value for key, value in schema.items() if key != "title"} | {
+        "properties": properties
+    }
+
+
 class LenientServer(MCPServer):
     """Takes null for no value, one value for a list and "x,y" for tags, and refuses plainly."""
+
+    async def list_tools(self) -> list[Tool]:
+        """Each costs room in every conversation. One that is left out can still be called."""
+        left_out = () if ledger.is_in_use() else ("read_ledger", "record_finding")
+        tools = [tool for tool in await super().list_tools() if tool.name not in left_out]
+        return [
+            tool.model_copy(update={"input_schema": _slim(tool.input_schema)}) for tool in tools
+        ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         given = {key: value for key, value in arguments.items() if value is not None}
@@ -80,7 +103,8 @@ class LenientServer(MCPServer):
             tags = given.get(key)
             if isinstance(tags, str) and not tags.lstrip().startswith("["):  # the SDK reads JSON
                 given[key] = [tag.strip() for tag in tags.split(",") if tag.strip()]
-        schemas = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+        every = await super().list_tools()
+        schemas = {tool.name: tool.input_schema["properties"] for tool in every}
         known = schemas.get(name, {})
         for key, value in given.items():
             # Some clients add keys of their own, so only what looks like a typing slip is refused.

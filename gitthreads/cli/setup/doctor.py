@@ -2,8 +2,8 @@
 
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, say, say_json
-from gitthreads.git.repository import Repository
 from gitthreads.setup.doctor import DoctorReport, examine
+from gitthreads.store.project import find_project
 from gitthreads.text import one_line, plural
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "fixed": "bold green", "": "cyan"}
@@ -15,7 +15,7 @@ def declare(parser: Parser) -> None:
 
 
 def _doctor(arguments: Arguments) -> int:
-    report = examine(Repository.discover(), fix=arguments.fix)
+    report = examine(find_project(), fix=arguments.fix)
     if arguments.json:
         say_json(report.to_json())
         return report.exit_code

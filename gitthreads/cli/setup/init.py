@@ -7,7 +7,7 @@ from gitthreads.cli.common import progress_bar, scan_progress
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json, warn
 from gitthreads.git.repository import Repository
-from gitthreads.setup.init import initialise
+from gitthreads.setup.init import InitResult, initialise
 
 
 def declare(parser: Parser) -> None:
@@ -44,14 +44,19 @@ def _init(arguments: Arguments) -> int:
     )
     if arguments.json:
         say_json(result.to_json())
-    elif result.changes:
-        say("\n".join(result.changes))
-    else:
+        return 0
+    if not result.changes:
         remark("nothing to undo" if arguments.undo else "already set up")
-    if result.found and not arguments.json:
+    report_init(result)
+    return 0
+
+
+def report_init(result: InitResult) -> None:
+    for change in result.changes:
+        say(change)
+    if result.found:
         say(f"Found {', '.join(map(str, result.found))}.")
         if result.question:
             say(f'Try: gitthreads recall "{result.question}"')
-    for advice in () if arguments.json else result.advice:
+    for advice in result.advice:
         warn(advice)
-    return 0

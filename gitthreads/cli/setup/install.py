@@ -6,8 +6,10 @@ from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.install.features import FEATURES
 from gitthreads.agents.install.installer import install, uninstall
 from gitthreads.agents.install.plan import InstallResult
+from gitthreads.cli.common import scan_progress
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
+from gitthreads.cli.setup.init import report_init
 from gitthreads.setup.agents import set_up
 
 _DONE = {"create": "created", "update": "updated", "remove": "removed"}
@@ -46,7 +48,7 @@ def _install(arguments: Arguments) -> int:
     options["features"] = ",".join(arguments.features or ()).replace(",", " ").split()
     if arguments.agent:
         return _report(arguments, install(arguments.agent, **options), "already installed")
-    results, started = set_up(**options)
+    results, started = set_up(**options, progress=scan_progress)
     parts = zip(*results.values(), strict=True)
     whole = InstallResult(*(list(dict.fromkeys(chain(*part))) for part in parts))
     if arguments.json:
@@ -54,13 +56,9 @@ def _install(arguments: Arguments) -> int:
         say_json({**_as_json(arguments, whole), **extra})
         return 0
     say(f"Setting up {', '.join(ADAPTERS[name].title for name in results)}.")
-    _report(arguments, whole, "already installed")
     if started:
-        for line in started.changes:
-            say(line)
-        for advice in started.advice:
-            warn(advice)
-    return 0
+        report_init(started)
+    return _report(arguments, whole, "already installed")
 
 
 def _uninstall(arguments: Arguments) -> int:

@@ -13,9 +13,9 @@ from gitthreads.cli.common import (
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say, say_json
-from gitthreads.git.repository import Repository
 from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.model import Thread
+from gitthreads.store.project import find_project
 from gitthreads.text import plural
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.builtin_answers import answer
@@ -93,7 +93,7 @@ def _add(arguments: Arguments) -> int:
 
 
 def _is(arguments: Arguments) -> int:
-    is_true, detail = answer(Builtin.parse(arguments.question), Repository.discover(), TIMEOUT)
+    is_true, detail = answer(Builtin.parse(arguments.question), find_project(), TIMEOUT)
     if arguments.json:
         say_json({"answer": is_true, "detail": detail})
     elif on_terminal():

@@ -35,6 +35,20 @@ def test_other_packages_are_named(repo, call):
         assert "svc/a (slow)" in call(tool)["remarks"][0]
 
 
+@pytest.mark.parametrize("sign", ["ledger", "skill"])
+def test_the_ledgers_tools_are_listed_only_where_reviews_are_in_use(repo, call, sign):
+    def listed():
+        return {tool.name for tool in asyncio.run(build_server().list_tools())}
+
+    repo.run("install", "claude")
+    before = listed()
+    if sign == "ledger":
+        assert call("record_finding", class_name="leak", site="README.md", pr=1)["hits"] == 1
+    else:
+        repo.run("install", "cursor", "--with=review")
+    assert listed() - before == {"read_ledger", "record_finding"}
+
+
 def test_the_sdks_client_works_a_thread_over_stdio(repo):
     server = StdioServerParameters(
         command=GITTHREADS, args=["mcp"], cwd=str(repo.path), env=dict(os.environ)
@@ -49,7 +63,7 @@ def test_the_sdks_client_works_a_thread_over_stdio(repo):
                 return result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 19 and all(tool.description for tool in tools)
+            assert len(tools) == 17 and all(tool.description for tool in tools)
             manual = (PROJECT / "docs/mcp.md").read_text()
             assert all(f"| `{tool.name}` |" in manual for tool in tools)
             assert "trust" not in json.dumps([[tool.name, tool.input_schema] for tool in tools])
