@@ -1,7 +1,7 @@
 """Time the hooks in a clone with eight other worktrees and two links, beside one with none."""
 
 import data
-from measure import GITTHREADS, Checkout, Timing, settle, take_turns
+from measure import GITTHREADS, RUNS, Checkout, Timing, settle, take_turns
 from report import Report
 from samples import Samples, fill_caches
 
@@ -54,6 +54,16 @@ def measure(samples: Samples, report: Report) -> None:
         if hook == "prompt":
             what = f"{name}, with {WORKTREES} worktrees and {LINKS} links"
             report.target(what, timing.multiple / usual.multiple, 1.5, "times")
+    # Both have something new to read: the one its own thread, and the other a worktree's.
+    usual, timing = (Timing(one, ("hook", "prompt"), "shims") for one in (alone, crowded))
+    alone.call(GITTHREADS, "open", "Launcher 7")
+    for run in range(RUNS):
+        for writer, each in ((alone, usual), (worktree, timing)):
+            writer.call(GITTHREADS, "append", "launcher-7", _FINDING.format(run))
+            each.event = {"prompt": _FINDING.format(7)}
+            each.run()
+    ratio = f"{timing.multiple / usual.multiple:.2f}"
+    rows.append(["`hook prompt`, straight after an `append`", usual, timing, ratio])
     Timing(crowded, ("hook", "prompt"), "unmerged, on", {"prompt": _FINDING.format(3)}).run()
     heading = f"With {WORKTREES} worktrees and {LINKS} links"
     report.table("stores", [f"{THREADS:,} threads, ms (P)", "Alone", heading, "Times"], rows)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 
 from gitthreads.errors import UsageError
 from gitthreads.git.default_branch import UNKNOWN, how_to_tell, landed_ref
@@ -57,6 +58,8 @@ def unlink(store: ThreadStore, name: Path) -> Link:
     with file_errors("remove"):
         os.unlink(f"{links_folder(store.repository)}/{found[0].name}")
     store.index(threads, linked)  # its text leaves the index
+    with suppress(OSError):  # with the last link gone, hooks look no further
+        os.rmdir(links_folder(store.repository))
     return found[0]
 
 

@@ -10,6 +10,7 @@ from gitthreads.formats.edit import Edit
 from gitthreads.formats.links import anchors_for
 from gitthreads.index.index import Index
 from gitthreads.index.summaries import summaries
+from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.model import Status, Thread
 from gitthreads.sources import threads
 from gitthreads.store.reading import load
@@ -30,6 +31,9 @@ def write_card(
 
     def plan(document: Document) -> Edit:
         thread = document.thread
+        if not may_be_shared(thread):
+            cause = f"{thread.id} is {thread.store}, so no seat would get the card"
+            raise ThreadError(cause, hint="name a thread of this repository")
         # A card is known by its id alone, so no card of another thread may share it.
         while (entry := writer.entry(thread, type, content, **attributes)).id in mail.sources:
             time.sleep(0.1)  # the id changes with the second

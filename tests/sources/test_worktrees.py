@@ -1,10 +1,13 @@
 """What this clone's other worktrees say, as seen from here."""
 
+import json
 import shutil
+import sys
 
 import pytest
 
 from gitthreads import Store
+from tests.cli.test_start_up import SCRIPT
 from tests.support.repo import Repo
 from tests.support.rules import Session
 
@@ -49,6 +52,41 @@ def test_an_edit_in_place_is_seen_at_once(repo, store, other, settle):
     path = ".planning/threads/launcher.md"
     other.write(path, other.read(path).replace("aardvark", "antelope"))
     assert (len(store.recall("aardvark")), len(store.recall("antelope"))) == (0, 1)
+
+
+def test_a_new_folder_or_fragment_there_is_seen_at_once(repo, store, other, settle):
+    def found(word):
+        hits = [len(store.recall(word))]
+        for _ in range(2):  # until all is remembered
+            settle()
+            hits.append(len(store.recall(word)))
+        return hits
+
+    assert found("aardvark") == [0, 0, 0]
+    other.write(".planning/threads/old/zoo.md", "# Thread: Aardvark\n")
+    assert found("aardvark") == [1, 1, 1]
+    other.write(".planning/threads/old/zoo.md", "# Thread: Antelope\n")
+    assert found("antelope") == [1, 1, 1]
+    other.run("init", "--fragments")
+    assert found("zebra") == [0, 0, 0]
+    other.run("append", "launcher", "Zebra")
+    assert found("zebra") == [1, 1, 1]
+
+
+def test_a_hook_with_nothing_new_starts_no_git_and_loads_no_parser(repo, store, other, tmp_path):
+    def imported(where):
+        event = json.dumps({"cwd": str(where.path), "prompt": "Thanks"})
+        where.run("hook", "prompt", stdin=event)
+        return set(
+            where.call(sys.executable, "-c", SCRIPT, "hook", "prompt", stdin=event).stderr.split()
+        )
+
+    alone = repo.clone(tmp_path / "alone")
+    assert not [name for name in imported(alone) if ".stores" in name or "yours" in name]
+    other.run("append", "launcher", SHIMS)
+    store.link(alone.path)
+    store.open("Mine", private=True)
+    assert not imported(repo) & {"subprocess", "gitthreads.formats.parse"}
 
 
 def test_an_entry_comes_once_and_goes_with_its_worktree(repo, store, other, tmp_path):
@@ -116,6 +154,10 @@ def test_open_and_append_remark_on_what_it_has(repo, other):
 
 def test_a_thread_with_only_a_title_counts(repo, other):
     other.run("open", "Retry the uploads")
+    assert (
+        "show @fix/shims:retry-the-uploads"
+        in repo.run("show", "retry-the-uploads", status=3).stderr
+    )
     assert "unmerged, on fix/shims" in repo.run("open", "Retry the uploads").stderr
 
 

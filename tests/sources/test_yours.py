@@ -1,5 +1,6 @@
 """Private and personal threads."""
 
+import asyncio
 import errno
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from gitthreads import Store
+from gitthreads.agents.mcp.server import build_server
 from tests.support.repo import Repo
 from tests.support.rules import Session
 
@@ -79,6 +81,20 @@ def test_a_ref_that_two_stores_match_writes_to_neither(repo, store):
     assert store.append("private:my-gateway", "Mine").store == "private"
     assert store.append("shared:my-gateway", "Ours").title == "Pulled"
     assert store.append("gateway-timeouts", "Ours").store == ""
+
+
+def test_mcp_opens_and_finds_it(repo, monkeypatch):
+    monkeypatch.chdir(repo.path)
+    server = build_server()
+    for tool, arguments in (
+        ("open_thread", {"title": "Staging box", "private": True}),
+        ("append_entry", {"ref": "staging", "text": REBOOTS}),
+        ("list_threads", {}),
+        ("recall", {"text": "nightly"}),
+        ("read_thread", {"ref": "staging"}),
+    ):
+        assert "private:staging-box" in str(asyncio.run(server.call_tool(tool, arguments)))
+    assert "staging" not in str(asyncio.run(server.call_tool("get_handoff", {})))
 
 
 def test_an_id_is_not_given_twice(repo):

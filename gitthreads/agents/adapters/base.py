@@ -22,7 +22,7 @@ ALLOWED_COMMANDS = (
 )
 WATCH_COMMANDS = ("inbox", "ack", "roster")
 # These ask all the same, in an agent that has rules for it.
-ASKING_FLAGS = ("--commit", "--allow-secret")
+ASKING_FLAGS = ("--commit", "--allow-secret", "--personal")
 ALLOWED_TOOLS = (
     *("list_threads", "read_thread", "search_threads", "recall", "why", "read_log"),
     "get_handoff",

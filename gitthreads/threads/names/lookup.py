@@ -1,16 +1,17 @@
 """Finding the thread that a name means."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from gitthreads.errors import FileError, Note, ThreadError
+from gitthreads.errors import FileError, GitthreadsError, Note, ThreadError
 from gitthreads.formats.document import Document
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.model import Summary, Thread
 from gitthreads.sources import threads
-from gitthreads.sources.others import YOURS, linked, worktrees
+from gitthreads.sources.others import YOURS, OtherStores, linked, worktrees
 from gitthreads.store import paths
 from gitthreads.store.fragments.folder import is_fragment_path
 from gitthreads.store.fragments.orphans import with_orphans
@@ -114,11 +115,15 @@ def _qualified(ref: str) -> tuple[str, str]:
 def _read_only_store(repository: Repository, ref: str) -> "OtherStore | None":
     name = _qualified(ref)[0]
     source = worktrees if name.startswith(UNMERGED) else linked
-    if not name or not source.may_exist(repository):
-        return None
-    from gitthreads.sources.stores.kinds import stores_of
+    stores = _read_only_stores(repository, source) if name else ()
+    return next((one for one in stores if one.name == name), None)
 
-    return next((one for one in stores_of(repository, source.NAME) if one.name == name), None)
+
+def _read_only_stores(repository: Repository, *sources: OtherStores) -> "Iterator[OtherStore]":
+    for source in (one for one in sources if one.may_exist(repository)):
+        from gitthreads.sources.stores.kinds import stores_of  # few REFs need it
+
+        yield from stores_of(repository, source.NAME)
 
 
 def _name_of(path: str) -> str:
@@ -192,6 +197,13 @@ def _no_such_thread(repository: Repository, ref: str, titles: Mapping[str, str])
         if any(paths.folded(paths.id_of(path)) == paths.folded(ref) for path in files):
             hint = f"start the command with `{command_in(repository, package)}`"
             return ThreadError(f"{one_line(ref)} is a thread of {one_line(package)}", hint=hint)
+    for other in _read_only_stores(repository, worktrees, linked):
+        with suppress(GitthreadsError):
+            if ref in map(paths.id_of, filter(paths.is_thread_path, other.versions())):
+                hint = (
+                    f"read it with `gitthreads show {one_line(shell_word(f'{other.name}:{ref}'))}`"
+                )
+                return ThreadError(f"no thread matches {ref!r} in this checkout", hint=hint)
     hint = "run `gitthreads list --all`; `--everywhere` adds other worktrees and branches"
     if near := nearest(ref, titles):
         title = f' It is "{one_line(titles[near], 60)}"' if titles[near] else ""

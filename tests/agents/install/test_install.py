@@ -189,7 +189,7 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert (
         install("claude", repo.path).changes[0].detail
-        == "add 6 hooks; renew 1 hook; add 20 permissions; add 2 confirmations"
+        == "add 6 hooks; renew 1 hook; add 20 permissions; add 3 confirmations"
     )
     assert handlers(settings)["UserPromptSubmit"]["command"].endswith("; exit 0")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]

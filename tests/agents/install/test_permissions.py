@@ -43,7 +43,7 @@ HARMLESS_FLAGS = """
     --format --type --done --corrects --confirms --file --answers --all --open --active --resolved
     --status --ref --owner --stale --everywhere --at --last --note --limit --since --title
     --resolution --reason --learn --duplicate-of --phase --as --applies-to --forbid
-    --forbid-command --no-edit --requires --base --staged --history
+    --forbid-command --no-edit --requires --base --staged --history --rules --private --personal
 """
 
 
@@ -137,4 +137,6 @@ def test_gemini_gets_a_policy_in_the_home_and_no_redirection(home):
 def test_claude_asks_before_a_commit_or_a_secret(repo):
     install("claude", repo.path)
     asking = json.loads(repo.read(".claude/settings.json"))["permissions"]["ask"]
-    assert asking == ["Bash(gitthreads *--commit*)", "Bash(gitthreads *--allow-secret*)"]
+    assert asking == [
+        f"Bash(gitthreads *--{flag}*)" for flag in ("commit", "allow-secret", "personal")
+    ]
