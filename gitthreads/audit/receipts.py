@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gitthreads.git.repository import Repository
 from gitthreads.knowledge.statement import Statement
-from gitthreads.system.files import make_folder, open_without_blocking
+from gitthreads.system.files import make_folder, open_for_user_only, open_without_blocking
 
 DELIVERIES = ("session", "prompt", "file")
 STOPS = ("edit", "command", "turn")
@@ -39,7 +39,7 @@ def write_receipt(
     older, newer = _files(repository)
     with suppress(OSError):
         make_folder(repository.shared_state_dir)
-        with open(newer, "ab", buffering=0, opener=open_without_blocking) as file:
+        with open(newer, "ab", buffering=0, opener=open_for_user_only) as file:
             file.write(line.encode())
             if file.tell() > _FILE_BYTES:
                 os.replace(newer, older)

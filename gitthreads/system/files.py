@@ -24,6 +24,11 @@ def open_without_blocking(location: str, flags: int) -> int:
     return os.open(location, flags | os.O_NONBLOCK, 0o666)
 
 
+def open_for_user_only(location: str, flags: int) -> int:
+    """The same, for a file that may name a private thread."""
+    return os.open(location, flags | os.O_NONBLOCK, 0o600)
+
+
 def open_folder(location: str) -> int:
     return os.open(location, os.O_RDONLY | os.O_DIRECTORY)
 

@@ -58,6 +58,19 @@ def test_only_what_has_landed_is_read(repo, team):
     repo.run("recall", "aardvarks")
 
 
+def test_a_partial_clone_is_never_made_to_fetch(repo, team, tmp_path):
+    team.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "--quiet", "--filter=blob:none", f"file://{team.path}", tmp_path / "partial")
+    partial = Repo(tmp_path / "partial")
+    team.run("open", "Aardvarks", "--commit")
+    partial.git("fetch", "--quiet")
+    assert "run `git pull` there" in repo.run("link", partial.path).stderr
+    repo.run("recall", "structlog")
+    repo.run("recall", "aardvarks", status=1)
+    partial.git("merge", "--quiet")
+    repo.run("recall", "aardvarks")
+
+
 def test_its_scoped_rules_bind_and_its_citations_are_its_own(repo, team):
     repo.run("link", team.path)
     assert [one["text"] for one in repo.json("rules")["rules"]] == [LOGGING]

@@ -109,9 +109,14 @@ def test_an_id_is_not_given_twice(repo):
 def test_only_its_user_can_read_anything_that_holds_it(repo, home):
     note(repo)
     repo.run("open", "Mine", "--personal")
-    repo.run("recall", "nightly")
+    assert REBOOTS in Session(repo).told(
+        "prompt", prompt="Why does the staging box reboot nightly?"
+    )
+    files = (one for one in repo.path.rglob("*") if one.is_file())
+    naming = [one for one in files if b"staging-box" in one.read_bytes()]
+    assert len(naming) == 3  # the index, the conversation and the receipts
     data = home / ".local/share/gitthreads"
-    for path in (data, *data.rglob("*"), repo.path / ".git/gitthreads/cache/index.sqlite"):
+    for path in (data, *data.rglob("*"), *naming):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 

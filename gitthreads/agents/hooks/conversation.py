@@ -8,7 +8,7 @@ from gitthreads.agents.event import Event
 from gitthreads.config.folders import state_folder
 from gitthreads.git.repository import Repository
 from gitthreads.knowledge.statement import Statement
-from gitthreads.system.files import discard, make_folder, open_without_blocking
+from gitthreads.system.files import discard, make_folder, open_for_user_only, open_without_blocking
 
 _FILES_KEPT = 600
 
@@ -58,7 +58,7 @@ class Conversation:
         try:
             make_folder(self._folder)
             # One append, so that hooks running side by side lose nothing.
-            with open(self.location, "ab", buffering=0, opener=open_without_blocking) as file:
+            with open(self.location, "ab", buffering=0, opener=open_for_user_only) as file:
                 file.write(b"".join(subject + b"\n" for subject in new))
             if is_first:
                 self._drop_oldest()

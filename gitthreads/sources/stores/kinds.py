@@ -3,6 +3,7 @@
 import marshal
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Protocol, cast
@@ -183,7 +184,10 @@ class LinkedClone:
     def files(self, path: str) -> Files:
         blobs, held = self._blobs.get(path, {}), self._contents
         if not held.keys() >= set(blobs.values()):
-            raise FileError("that clone does not have its content", hint="run `git fetch` there")
+            held = self._read(blobs.values())
+        if not held.keys() >= set(blobs.values()):
+            error = FileError("that clone does not have its content", hint="run `git pull` there")
+            raise error from FileNotFoundError()  # so that the index tries again
         return {name: held[blob] for name, blob in blobs.items()}
 
     @cached_property
@@ -221,4 +225,9 @@ class LinkedClone:
     @cached_property
     def _contents(self) -> dict[str, bytes]:
         """All at once, which costs less than a process for each of a few."""
-        return self._git.read_blobs([b for own in self._blobs.values() for b in own.values()])
+        return self._read(blob for own in self._blobs.values() for blob in own.values())
+
+    def _read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        with suppress(GitError):  # a partial clone gives none if it lacks one
+            return self._git.read_blobs([*blobs])
+        return {}

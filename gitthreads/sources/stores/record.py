@@ -83,7 +83,8 @@ def load_from(reader: Repository, store: OtherStore, path: str) -> tuple[Documen
         is_yours = isinstance(store, Folder)
         document = load(reader, location) if is_yours else _parsed(path, store.files(path))
     except FileError as error:
-        raise FileError(error.message, path=location, line=error.line, hint=error.hint) from None
+        error.path = location
+        raise
     if document is None:
         return None
     name = document.thread.id if is_yours else f"{store.name}:{document.thread.id}"
@@ -101,12 +102,13 @@ def statements_from(reader: Repository, store: OtherStore, path: str) -> list[St
     if path != paths.LEDGER:
         found = load_from(reader, store, path)
         return statements_in(reader, found[1], LINKS) if found else []
-    files, location = store.files(path), f"{store.root}/{path}"
-    data = files.pop(path, None)
+    location = f"{store.root}/{path}"
     try:
+        data = (files := store.files(path)).pop(path, None)
         ledger = grammar.parse(with_fragments(data, {**files}, path) if files else data, path)
     except GitthreadsError as error:
-        raise FileError(error.message, path=location, line=error.line, hint=error.hint) from None
+        named = FileError(error.message, path=location, line=error.line, hint=error.hint)
+        raise named from error.__cause__
     name = f"{store.name}:{LEDGER}"
     rules = (one for one in rules_in(ledger, location) if one.stands)
     return [one._replace(source=LINKS, thread=name, citations=()) for one in rules]
