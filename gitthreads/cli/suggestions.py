@@ -18,7 +18,7 @@ _OTHER_WORDS = {
     "append --answers": "answer reply",
     "append --corrects": "correct amend undo",
     "append --confirms": "confirm",
-    "append --file": "cite link",
+    "append --file": "cite",
     "list": "ls threads active",
     "list --stale": "stale",
     "show": "cat view read get print info inspect",
