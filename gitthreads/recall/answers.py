@@ -154,7 +154,9 @@ def recall(
         nonlocal near
         ranking, near = Ranking(full_text, question), nearness()
         matches = ranking.best_for_a_question()
-        matches = with_citing_lifted(index, near.fused(matches) if near else matches, citing)
+        matches = with_citing_lifted(
+            index, near.fused(matches, ranking) if near else matches, citing
+        )
         files = passing(index, matches, wanted)
         read = [Reading(ranking, file, _THREAD_CHARACTERS) for file in files[: limit or None]]
         read = list(map(near.point_out, read)) if near else read

@@ -138,7 +138,7 @@ def _plainly_about(
         return []
     best = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
     count, best = len(best) + _NAMED, list(dict.fromkeys(best))
-    best = with_citing_lifted(index, near.fused(best) if near else best, citing)[:count]
+    best = with_citing_lifted(index, near.fused(best, ranking) if near else best, citing)[:count]
     citing_files = index.files(citing)
 
     def is_strong(reading: Reading) -> bool:

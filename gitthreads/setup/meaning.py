@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from hashlib import file_digest
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from gitthreads.config.folders import cache_folder, meaning_file, uses_meaning
 from gitthreads.errors import UsageError
@@ -24,6 +26,9 @@ from gitthreads.system.files import discard, file_errors, make_folder, replace_f
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
+
+if TYPE_CHECKING:
+    from gitthreads.recall.meaning.model import Model
 
 DEFAULT = Installed(
     "Xenova/all-MiniLM-L6-v2",
@@ -70,7 +75,7 @@ def turn_on(folder: str | None) -> list[str]:
                 source = _found(folder, places) if folder else _downloaded(places[0], scratch)
                 with file_errors("copy", source):
                     shutil.copyfile(source, os.path.join(new, name))
-            installed = _checked(new, Installed(origin, _hashes(new)), is_downloaded=not folder)
+            installed = _prepared(new, origin)
             discard(model_folder())
             os.rename(new, model_folder())
             with file_errors("write", meaning_file()):
@@ -104,10 +109,12 @@ def check_files() -> None:
     folder = f" {shell_word(installed.origin)}" * (installed.origin != DEFAULT.origin)
     hint = SET_UP.removesuffix("`") + folder + "`"
     try:
-        if _hashes(model_folder()) != installed.hashes:
-            raise ModelError(
-                "the model has changed since it was set up", path=model_folder(), hint=hint
-            )
+        if _hashes(model_folder(), installed.hashes) != installed.hashes:
+            raise ModelError("the model has changed since it was set up", path=model_folder())
+        load_model(model_folder(), installed)  # another onnxruntime may not read it
+    except ModelError as error:
+        error.hint = error.hint if error.hint not in (None, SET_UP) else hint
+        raise
     except OSError as error:
         cause = f"the model cannot be read: {error.strerror}"
         raise ModelError(cause, path=error.filename, hint=hint) from error
@@ -149,32 +156,34 @@ def _downloaded(place: str, scratch: str) -> str:
         ) from error
 
 
-def _hashes(folder: str) -> dict[str, str]:
+def _hashes(folder: str, names: Iterable[str]) -> dict[str, str]:
     hashes = {}
-    for name in _PLACES:
+    for name in names:
         with open(os.path.join(folder, name), "rb") as file:
             hashes[name] = file_digest(file, "sha256").hexdigest()
     return hashes
 
 
-def _checked(folder: str, installed: Installed, *, is_downloaded: bool) -> Installed:
-    if installed.hashes == DEFAULT.hashes:
-        return installed
-    if is_downloaded:
+def _prepared(folder: str, origin: str) -> Installed:
+    """Check the model, and leave it in the form that loads soonest."""
+    is_default = _hashes(folder, _PLACES) == DEFAULT.hashes
+    if origin == DEFAULT.origin and not is_default:
         raise ModelError(
-            f"the download of {DEFAULT.origin} has the wrong SHA-256, and was deleted",
+            f"the download of {origin} has the wrong SHA-256, and was deleted",
             hint="try again, and check any proxy or mirror (`HF_ENDPOINT`)",
         )
     try:
-        return _measured(folder, installed)
+        model = load_model(folder, Installed(origin, {}))
+        installed = model.installed if is_default else measured(model)
     except ModelError as error:
-        cause = error.message.replace(folder, installed.origin)
-        raise ModelError(cause, path=installed.origin, hint="give a sentence model") from error
+        hint = "give a sentence model in ONNX form, with its tokenizer"
+        raise ModelError(error.message.replace(folder, origin), path=origin, hint=hint) from error
+    discard(os.path.join(folder, "model.onnx"))
+    return installed._replace(hashes=_hashes(folder, ["model.ort", "tokenizer.json"]))
 
 
-def _measured(folder: str, installed: Installed) -> Installed:
+def measured(model: "Model") -> Installed:
     """Models differ in what cosine they give to texts that are alike, and to those that are not."""
-    model = load_model(folder, installed)
     first, second, russian = ([*map(model.embed, texts)] for texts in zip(*_PROBES, strict=True))
     unrelated = fmean(a @ b for i, a in enumerate(first) for j, b in enumerate(second) if i != j)
     paraphrased, translated = (
@@ -183,7 +192,7 @@ def _measured(folder: str, installed: Installed) -> Installed:
     if not paraphrased - unrelated > 0.03:
         raise ModelError("the model does not tell a paraphrase from another sentence")
     scale = (_PARAPHRASED - _UNRELATED) / (paraphrased - unrelated)
-    return installed._replace(
+    return model.installed._replace(
         scale=scale,
         offset=_UNRELATED - unrelated * scale,
         is_multilingual=translated > (unrelated + paraphrased) / 2,

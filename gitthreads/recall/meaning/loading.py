@@ -17,6 +17,7 @@ from gitthreads.recall.meaning.installed import (
     require_extra,
 )
 from gitthreads.recall.ranking.question import QuestionTerms
+from gitthreads.text import one_line
 
 if TYPE_CHECKING:
     from gitthreads.recall.meaning.model import Model
@@ -43,11 +44,16 @@ def load_model(folder: str, installed: Installed) -> "Model":
     # Or onnxruntime reports its use to its maker over the network. It is read at the import.
     os.environ.update(ORT_DISABLE_TELEMETRY="1")
     try:
-        from gitthreads.recall.meaning.model import Model  # 0.15 s
+        from gitthreads.recall.meaning.tokens import Tokens
 
-        return Model(folder, installed)
+        tokens = Tokens(os.path.join(folder, "tokenizer.json"))
+        from gitthreads.recall.meaning.model import Model  # 0.1 s
+
+        return Model(folder, installed, tokens)
     except Exception as error:  # the libraries' errors have no other base
-        raise ModelError(f"the model cannot be loaded: {error}", hint=SET_UP) from error
+        raise ModelError(
+            f"the model cannot be loaded: {one_line(str(error), 300)}", hint=SET_UP
+        ) from error
 
 
 def open_vectors(index: Index) -> "Vectors":

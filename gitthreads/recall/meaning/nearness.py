@@ -10,6 +10,7 @@ from gitthreads.recall.meaning.installed import COMMAND_SECONDS
 from gitthreads.recall.meaning.model import Floats, unit
 from gitthreads.recall.meaning.vectors import Vectors, digest_of_text, passages_of
 from gitthreads.recall.ranking.question import QuestionTerms
+from gitthreads.recall.ranking.rank import Ranking
 from gitthreads.recall.ranking.reading import Reading
 
 # What chance seldom reaches among so many passages, and how that rises with their logarithm.
@@ -24,7 +25,7 @@ _SEVERAL_WORDS = 0.03
 # A document, a long prompt and one sentence of many give chance more tries, and must be nearer.
 _LONG = 0.05
 _ONE_SENTENCE = 0.08
-_SENTENCES_AT_AN_END = 3
+_SENTENCES_AT_AN_END = 2
 # A thread this far behind the nearest is not named for its meaning.
 _BEHIND = 0.1
 # Under this, shared words are a coincidence.
@@ -49,7 +50,11 @@ class Nearness:
         files, self._digests, self._vectors = vectors.of_threads()
         sentences = [one for one in re.split(r"(?<=[.?!])\s+|\n", text.strip()) if one]
         ends = dict.fromkeys(sentences[:_SENTENCES_AT_AN_END] + sentences[-_SENTENCES_AT_AN_END:])
-        topical = [one for one in ends if len(self._topics(one)) > 1] if sentences[1:] else []
+        topical = (
+            [one for one in ends if len(one) <= _SHORT and len(self._topics(one)) > 1]
+            if sentences[1:]
+            else []
+        )
         self._parts = [text, *topical]
         self._asked = np.array([self._model.embed(part) for part in self._parts])
         self._handicaps = np.array(
@@ -74,7 +79,7 @@ class Nearness:
         self._strong += _GROWTH * log(max(passages / _FEW_PASSAGES, 1))
         self._nearest = max(self._scores.values())
 
-    def fused(self, matches: list[Match]) -> list[Match]:
+    def fused(self, matches: list[Match], ranking: Ranking) -> list[Match]:
         """`matches` by words and the threads that are near, by similarity and rank together.
 
         Two ranks would not do: among few threads, any that shares a word would beat the nearest.
@@ -84,10 +89,12 @@ class Nearness:
         }
         ordered = sorted(self._scores.values(), reverse=True) or [0]
         merits = {(file, self._statuses[file]): score for file, score in near.items()}
+        on_topic = ranking.on_topic({file for file, _ in matches})
         for at, match in enumerate(matches):
             # A thread without vectors is taken to have the same rank in both.
             score = self._scores.get(match[0], ordered[min(at, len(ordered) - 1)])
-            merits[match] = score + self._strong * _FIRST_BY_WORDS / (1 + at / _HALVED_AT)
+            added = self._strong * _FIRST_BY_WORDS / (1 + at / _HALVED_AT)
+            merits[match] = score + added * (match[0] in on_topic)
         return sorted(merits, key=merits.__getitem__, reverse=True)
 
     def is_strong(self, reading: Reading) -> bool:

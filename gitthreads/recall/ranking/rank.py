@@ -5,7 +5,6 @@ from math import log
 
 from gitthreads.index.full_text import FullText, Match
 from gitthreads.recall.ranking.question import QuestionTerms
-from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 
 _NOT_THREADS = "SELECT file FROM threads WHERE weight < 1"
 _MOST_TERMS = 256
@@ -39,12 +38,15 @@ class Ranking:
     def best_for_a_question(self) -> list[Match]:
         """Documents and reverts are many, so one needs more than an everyday word."""
         weak = {file for (file,) in self.text.index.rows(_NOT_THREADS)}
-        topical = self.question.terms.keys() - self.question.among(EVERYDAY_WORDS) if weak else ()
-        if not topical:
-            return self.best()
-        expression = " OR ".join(self.question.expression(t) for t in self._chosen if t in topical)
-        weak -= {file for file, _ in self.text.ranked(expression)} if expression else set()
+        weak = weak and weak - self.on_topic(weak)
         return [match for match in self.best() if match[0] not in weak]
+
+    def on_topic(self, files: set[int]) -> set[int]:
+        """Those with more than an everyday word of the question. All, if it has no other."""
+        if not (topics := self.question.topics):
+            return files
+        expression = " OR ".join(self.question.expression(t) for t in self._chosen if t in topics)
+        return files & {file for file, _ in self.text.ranked(expression)} if expression else set()
 
     def best_by_phrase(self, pairs: Iterable[tuple[str, str]], limit: int) -> list[Match]:
         """The same for pairs of terms side by side, which may be rare where neither term is."""
