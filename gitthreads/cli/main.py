@@ -58,6 +58,10 @@ def _dispatch(words: list[str]) -> int:
         from gitthreads.agents.hooks.run import run_hook
 
         return run_hook(words[1:])
+    if not words:
+        from gitthreads.cli.setup.first_screen import show_first_screen
+
+        return show_first_screen()
     from gitthreads.cli.parser import run_command
 
     return run_command(words)

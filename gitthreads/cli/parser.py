@@ -102,10 +102,6 @@ def build_parser(name: str) -> Parser:
 
 
 def run_command(words: list[str]) -> int:
-    if not words:
-        from gitthreads.cli.setup.first_screen import show_first_screen
-
-        return show_first_screen()
     if words[0] == "help":
         words = ["--help", *words[1:]] if words[1:2] == ["--all"] else [*words[1:], "--help"]
     if words[0] in ("-h", "--help"):

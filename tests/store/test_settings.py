@@ -23,7 +23,7 @@ def test_it_cannot_loosen_a_guard(repo, store):
 @pytest.mark.parametrize(
     ("text", "said", "status"),
     [
-        ('# format = "x"\nformat = "yaml"\n', ":2: format must be silver or kt", 2),
+        ('# format = "x"\nformat = "yaml"\n', ":2: format must be markdown or json", 2),
         ("\n[format]\n", ":2: format must be", 2),
         ("\n\nformat = kt\n", ":3: not valid TOML", 2),
         ('format = "kt"\n[new]\nformat = 1\n', ":3: new.format is not a setting", 0),

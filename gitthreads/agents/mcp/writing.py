@@ -23,15 +23,10 @@ def open_thread(
     context: Annotated[str, Field(description="Why it exists, for a reader new to it")] = "",
     tags: tuple[str, ...] = (),
     private: Annotated[bool, Field(description="Only for this user; never committed")] = False,
-    personal: Annotated[bool, Field(description="The same, in all their repositories")] = False,
 ) -> Reply:
     """Start a thread for a question that will outlast this session. A thread is not a task."""
     call.remarks += same_topic(call.store.repository, title)
-    return call.write(
-        lambda: call.store.open(
-            title, context=context, tags=tags, private=private, personal=personal
-        )
-    )
+    return call.write(lambda: call.store.open(title, context=context, tags=tags, private=private))
 
 
 def append_entry(

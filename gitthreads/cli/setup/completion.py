@@ -10,8 +10,9 @@ from argcomplete.lexers import split_line
 from argcomplete.shell_integration import shellcode
 
 from gitthreads.cli.parser import Arguments, Parser, build_parser
-from gitthreads.cli.registry import ALIASES, COMMANDS
+from gitthreads.cli.registry import ALIASES, COMMANDS, PLUMBING, SECTIONS
 from gitthreads.cli.render.output import say
+from gitthreads.config.keys import IS_JSON
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.objects import tips
 from gitthreads.git.repository import Repository
@@ -54,6 +55,8 @@ def complete() -> int:
     _add_completers(top, "")
     for name in (*COMMANDS, *ALIASES):
         command = ALIASES.get(name, name)
+        if command in SECTIONS[PLUMBING] and words[:1] != [name]:
+            continue
         parser = top.subcommand(name, COMMANDS[command][1])
         if words[:1] == [name]:
             vars(parser).update(vars(build_parser(command)))
@@ -83,6 +86,8 @@ def _add_completers(parser: Parser, command: str) -> None:
     for action in parser._actions:
         if action.nargs == argparse.REMAINDER and command == "route":
             action.nargs = "*"  # otherwise the first word of a remainder is never completed
+        if action.choices is IS_JSON:
+            action.choices = ("markdown", "json")
         if action.choices is None and action.metavar not in ("FILE", "PATH"):
             vars(action)["completer"] = _completer(_source(action, command))
 

@@ -110,7 +110,7 @@ def test_each_place_offers_what_fits_there(project):
         "gitthreads handoff --output READ": {"README.md"},
         "gitthreads open ": set(),
         "gitthreads ledger re": {"record", "retire", "report", "reclaim"},
-        "gitthreads install c": {"claude", "codex"},
+        "gitthreads install c": {"claude", "codex", "copilot", "cursor"},
         "git threads resume e": {"export"},
         "gitthreads -C .. resume ": set(),
         "gitthreads -C .. -C repo resume e": {"export"},
