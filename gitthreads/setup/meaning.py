@@ -22,6 +22,7 @@ from gitthreads.recall.meaning.installed import (
 )
 from gitthreads.recall.meaning.loading import load_model, open_vectors
 from gitthreads.sources import registry
+from gitthreads.sources.others import OTHERS
 from gitthreads.system.files import discard, file_errors, make_folder, replace_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import one_line, plural, shell_word
@@ -96,7 +97,7 @@ def turn_off() -> list[str]:
 def embed_all(store: ThreadStore, progress: Progress | None) -> list[str]:
     if not uses_meaning():
         return []
-    vectors = open_vectors(store.index(*registry.ALL))
+    vectors = open_vectors(store.index(*registry.ALL, *OTHERS))
     count = len(vectors.index.query(lambda _: vectors.waiting()))
     vectors.fill(progress=progress)
     return [f"index: embedded {plural(count, 'thread or record', 'threads and records')}"] * (

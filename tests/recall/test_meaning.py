@@ -230,6 +230,13 @@ def test_a_landed_rule_and_a_decision_record_are_found(repo, store, model):
     assert "0001-use-postgresql" in store.recall("which SQL database?")[0].origin
 
 
+def test_another_worktrees_thread_is_found(repo, model, tmp_path):
+    stories.tell(Store.discover(repo.worktree(tmp_path / "task", "task").path))
+    assert "embedded 5 threads" in repo.run("init").stdout
+    [name] = named(hook(repo, PARAPHRASE))
+    assert name.endswith("logged-out")
+
+
 def test_an_english_model_leaves_other_languages_to_words(repo, store, model):
     for text in (
         "Wir dürfen die Verbindung nicht schließen",

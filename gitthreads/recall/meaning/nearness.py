@@ -62,7 +62,6 @@ class Nearness:
         )
         self._rows: dict[int, slice] = {}
         self._scores: dict[int, float] = {}
-        self._statuses: dict[int, str] = {}
         self._strong = self._nearest = _STRONG
         if not files:
             return
@@ -71,10 +70,6 @@ class Nearness:
         best = np.maximum.reduceat(self._similar.max(axis=1), starts)
         self._scores = dict(zip(embedded.tolist(), best.tolist(), strict=True))
         self._rows = dict(zip(self._scores, map(slice, starts, starts + counts), strict=True))
-        for file, status, weight in vectors.index.rows("SELECT file, status, weight FROM threads"):
-            if file in self._scores:
-                self._statuses[file] = status
-                self._scores[file] -= _LONG * (weight < 1)
         passages = len(files) * (1 + len(self.waiting) / len(embedded))
         self._strong += _GROWTH * log(max(passages / _FEW_PASSAGES, 1))
         self._nearest = max(self._scores.values())
@@ -84,15 +79,19 @@ class Nearness:
 
         Two ranks would not do: among few threads, any that shares a word would beat the nearest.
         """
-        near = {
-            file: score for file, score in self._scores.items() if score >= self._strong - _ASKED
+        rows = self._all.index.rows("SELECT file, status, weight FROM threads")
+        # Where they are as near, this checkout's threads come before documents and other stores.
+        scores = {
+            (file, status): self._scores[file] - _LONG * (weight < 1)
+            for file, status, weight in rows
+            if file in self._scores
         }
-        ordered = sorted(self._scores.values(), reverse=True) or [0]
-        merits = {(file, self._statuses[file]): score for file, score in near.items()}
+        ordered = sorted(scores.values(), reverse=True) or [0]
+        merits = {one: score for one, score in scores.items() if score >= self._strong - _ASKED}
         on_topic = ranking.on_topic({file for file, _ in matches})
         for at, match in enumerate(matches):
             # A thread without vectors is taken to have the same rank in both.
-            score = self._scores.get(match[0], ordered[min(at, len(ordered) - 1)])
+            score = scores.get(match, ordered[min(at, len(ordered) - 1)])
             added = self._strong * _FIRST_BY_WORDS / (1 + at / _HALVED_AT)
             merits[match] = score + added * (match[0] in on_topic)
         return sorted(merits, key=merits.__getitem__, reverse=True)

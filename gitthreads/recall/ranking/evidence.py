@@ -38,9 +38,9 @@ _MANY_THREADS = 200
 _BRIEF_THREAD_CHARACTERS = 3000
 # A prompt with this share of a constraint's words is about it, however everyday they are.
 _MOST_OF_A_CONSTRAINT = 0.6
-# Among few threads, this share of a short prompt's weight is enough. Among many, all is needed.
+# Among few threads, these shares of a short prompt's weight are enough. Among many, all is needed.
+_SOME_OF_A_PROMPT = 0.35
 _MUCH_OF_A_PROMPT = 0.45
-_ONE_TOPIC = 0.1
 # An acronym, or a capital inside a sentence. A long prompt, such as a log, has these by chance.
 _NAME = r"\b[A-Z]{3,}\b|(?<![.:;!?] )(?<=[ /(])[A-Z]\w{2,}"
 _SHORT_PROMPT_CHARACTERS = 200
@@ -56,6 +56,9 @@ class Evidence:
         self._is_small_store = many < 1
         # How much of the usual evidence a thread needs. Documents are long, and need it all.
         self._thread_share = 1 - (1 - _STRONG_AMONG_FEW / _STRONG) * max(1 - many, 0)
+        # A request opens with a verb, such as "store" or "swap", which threads have by chance.
+        self._verb = set(question.read(text.split(maxsplit=1)[:1] or [""])[0])
+        self._some = _SOME_OF_A_PROMPT + (1 - _SOME_OF_A_PROMPT) * many
         self._much = _MUCH_OF_A_PROMPT + (1 - _MUCH_OF_A_PROMPT) * many
         self._everyday = question.terms.keys() - question.topics
         self.topical_pairs = [pair for pair in self._pairs if self._everyday.isdisjoint(pair)]
@@ -131,13 +134,13 @@ class Evidence:
         return any(all(name not in text for text in others) for name in names)
 
     def _has_much_of_the_prompt(self, reading: Reading, pieces: list[Piece]) -> bool:
-        """A prompt may take one word from a decision and another from a dead end."""
-        held = frozenset(reading.name_terms.union(*(piece.terms for piece in pieces)))
-        # Everyday words come by chance, unless one stands beside the topic in both.
-        runs = [reading.title_words, *(piece.words for piece in pieces)]
-        has_phrase = any(self._pairs.intersection(pairwise(words)) for words in runs)
-        much = self._much + (0 if has_phrase or len(held - self._everyday) > 1 else _ONE_TOPIC)
-        return self._names_a_topic(held) and self._sum(held) >= much * sum(self._weights.values())
+        """With the title, one piece has some of its weight, or two have much between them."""
+        whole = sum(self._weights.values())
+        for count, much in enumerate((self._some, self._much), 1):
+            held = frozenset(reading.name_terms.union(*(piece.terms for piece in pieces[:count])))
+            if self._names_a_topic(held - self._verb) and self._sum(held) >= much * whole:
+                return True
+        return False
 
     def names_what_is_ruled_out(self, reading: Reading) -> bool:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""

@@ -9,6 +9,7 @@ from gitthreads.setup.checks.finding import Finding
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.meaning import check_files
 from gitthreads.sources import registry
+from gitthreads.sources.others import OTHERS
 
 # The next prompt embeds about so many.
 _FEW_THREADS = 5
@@ -19,7 +20,7 @@ def model(snapshot: Snapshot) -> Iterator[Finding]:
         return
     try:
         check_files()
-        vectors = open_vectors(snapshot.store.index(*registry.ALL))
+        vectors = open_vectors(snapshot.store.index(*registry.ALL, *OTHERS))
     except ModelError as error:
         cause = f"recall cannot use meaning: {error.message}"
         yield Finding("meaning", "warning", cause, error.hint or SET_UP, error.path)

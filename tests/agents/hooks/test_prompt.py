@@ -139,7 +139,12 @@ def test_a_small_store_needs_less_and_the_answer_is_quoted(store, said):
     assert "private sentinel" in first_two and "None as the marker" in first_two
     for prompt in ("add rich as a dependency", "move the catalogue to Elasticsearch"):
         assert named(said(prompt)) == ["small"]
-    for prompt in ("add a marker to the map", "what is the runtime of the suite?"):
+    assert named(said("should the config use lower keys everywhere?")) == ["absent"]
+    for prompt in (
+        "Use a spinner as the marker for the map",
+        "add a marker to the map",
+        "what is the runtime of the suite?",
+    ):
         assert said(prompt) == ""
 
 
