@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.real_agents.model import Call
 
 _CPU = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine())
@@ -20,6 +22,7 @@ class Agent:
     first_question, first_answer, ready = "", (), ""
     editing_options = unasking_options = ()
     installed_as = ""
+    can_be_sent_back = True
 
     def __init__(self, repo, model, unpacked):
         """`unpacked` is a folder for the program's own files, which all tests share."""
@@ -29,6 +32,9 @@ class Agent:
 
     def install(self, *options):
         self.repo.run("install", self.installed_as or self.name, *options)
+
+    def use_options(self, *options):
+        self._options = options
 
     def allow_edits(self):
         self._options = self.editing_options
@@ -231,6 +237,7 @@ class OpenCode(Agent):
     name = "opencode"
     program = f"opencode-linux-{_CPU}/bin/opencode"
     ready = "Ask anything"
+    can_be_sent_back = False
 
     def set_up(self):
         provider = {
@@ -265,9 +272,13 @@ class OpenCode(Agent):
     def mcp(self, tool, **arguments):
         return Call(f"gitthreads_{tool}", arguments)
 
+    def delegate(self, task):
+        return Call("task", {"subagent_type": "general", "description": "Look", "prompt": task})
+
 
 class OpenCode2(OpenCode):
     program = f"@opencode/cli-linux-{_CPU}/bin/opencode"
+    can_be_sent_back = True
 
     def shell(self, command):
         return Call("shell", {"command": command})
@@ -308,8 +319,8 @@ class Copilot(Agent):
         }
 
     def headless(self, again):
-        allowed = ["--allow-tool=shell(gitthreads append:*)"]  # as `install` says to do
-        return [*allowed, "--allow-tool=gitthreads(append_entry)"] + ["--continue"] * again + ["-p"]
+        allowed = ["--allow-tool=shell(gitthreads:*)", "--allow-tool=gitthreads(append_entry)"]
+        return allowed + ["--continue"] * again + ["-p"]
 
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run"})
@@ -338,5 +349,10 @@ class CopilotWithClaudesFiles(Copilot):
     installed_as = "claude"
 
 
+def each(*names):
+    return pytest.mark.parametrize("agent", names, indirect=True)
+
+
+COPILOTS = ("copilot", "copilot-as-claude")
 AGENTS = {agent.name: agent for agent in (Claude, Codex, Copilot, Gemini, OpenCode)}
 AGENTS |= {"opencode2": OpenCode2, "copilot-as-claude": CopilotWithClaudesFiles}

@@ -6,8 +6,10 @@ import shutil
 import socket
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.real_agents.agents import AGENTS
@@ -29,8 +31,9 @@ def agent(request, repo, model, tmp_path, monkeypatch):
     if "AGENTS" not in os.environ or [name for _, name in socket.if_nameindex()] != ["lo"]:
         pytest.fail("run these tests by scripts/test-agents", pytrace=False)
     kind, programs = AGENTS[request.param], tmp_path / "bin"
+    installed = Path(os.environ["AGENTS"])
     programs.mkdir()
-    (programs / kind.name).symlink_to(Path(os.environ["AGENTS"], "node_modules", kind.program))
+    (programs / kind.name).symlink_to(installed / "node_modules" / kind.program)
     for name in ("node", "git", "tmux"):
         (programs / name).symlink_to(shutil.which(name))
     with tempfile.TemporaryDirectory(prefix="gt", ignore_cleanup_errors=True) as short:
@@ -50,10 +53,19 @@ def agent(request, repo, model, tmp_path, monkeypatch):
             "DO_NOT_TRACK": 1,
         }.items():
             monkeypatch.setenv(name, str(value))
-        agent = kind(repo, model, tmp_path.parent / "unpacked")
+        agent = kind(repo, model, installed / "unpacked")
         for name, value in agent.set_up().items():
             monkeypatch.setenv(name, value)
         yield agent
+        _end_processes_of(home)
+
+
+def _end_processes_of(home):
+    """The daemons that this test's agent left, which would slow every later test."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.pid != os.getpid() and process.environ().get("HOME") == str(home):
+                process.kill()
 
 
 @pytest.fixture

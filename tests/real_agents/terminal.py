@@ -42,12 +42,19 @@ class Tmux:
         return self("capture-pane", "-p", "-t", f"={seat}:")
 
     def wait_for(self, seat, text):
-        eventually(lambda: text in self.screen(seat) or time.sleep(0.3), 180)
+        eventually(lambda: text in self.screen(seat) or time.sleep(0.3), 45)
 
     def press(self, seat, *keys):
         for key in keys:
             time.sleep(0.7)  # keys that come faster are taken for a paste
             self("send-keys", "-t", f"={seat}:", key)
+
+    def ask(self, seat, prompt):
+        """One turn. Returns its request."""
+        self._agent.model.script(prompt, f"Answered {prompt}")
+        self.press(seat, prompt, "Enter")
+        self.wait_for(seat, f"Answered {prompt}")
+        return self._agent.model.received(prompt)[-1]
 
     def close(self):
         for seat in self("list-sessions", "-F", "#{session_name}").split():

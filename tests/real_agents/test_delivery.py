@@ -4,8 +4,9 @@ import time
 
 import pytest
 
-from tests.real_agents.agents import AGENTS
+from tests.real_agents.agents import AGENTS, COPILOTS, each
 from tests.support.processes import eventually
+from tests.support.repo import PROJECT
 
 each_agent = pytest.mark.parametrize("agent", AGENTS, indirect=True)
 SESSION_TEXT = "Active threads: gateway"
@@ -50,6 +51,19 @@ def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, mod
     assert REMINDER not in last
 
 
+@each("claude", "codex", "copilot", "gemini", "opencode2")
+def test_an_event_is_answered_once_whichever_files_wire_it(agent, repo, model):
+    agent.install("--user")
+    if agent.name == "claude":
+        agent.use_options("--plugin-dir", PROJECT, *agent.editing_options)
+    else:
+        agent.allow_edits()
+        repo.run("install", "claude")
+    last = agent.ask("Make the files", *(agent.create(f"{name}.txt") for name in "abc"))
+    assert last.count(SESSION_TEXT) == 1
+    assert [REMINDER in each for each in model.requests] == [False] * 3 + [True]  # three edits
+
+
 @each_agent
 def test_the_reminder_comes_once(agent, repo, model):
     agent.allow_edits()
@@ -61,7 +75,7 @@ def test_the_reminder_comes_once(agent, repo, model):
     assert last.count(REMINDER) == 1
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"], indirect=True)
+@each("claude", "codex", "gemini", "opencode2", *COPILOTS)
 def test_the_reminder_can_come_at_the_end_of_the_turn(agent, repo, model):
     repo.git("config", "gitthreads.reminder", "stop")
     agent.allow_edits()
@@ -78,7 +92,23 @@ def test_a_compaction_brings_the_session_text_and_the_reminder(agent):
     assert SESSION_TEXT in after.splitlines()[2]  # continuing adds another, further on
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+@each("opencode2", *COPILOTS)
+def test_the_session_text_comes_again_after_a_compaction_in_the_terminal(agent, model, tmux):
+    tmux.start("one")
+    tmux.get_ready("one", asks=False)
+    model.summary = "## Objective\n- So far"
+    tmux.ask("one", "Begin the work")
+    before = len(model.bodies)
+    model.script("Begin the work", model.summary)
+    tmux.press("one", "/compact", "Enter")
+    eventually(lambda: len(model.bodies) > before)
+    tmux.wait_for("one", "Compaction")
+    last = tmux.ask("one", "Carry on")
+    assert "So far" in last
+    assert (last.count(SESSION_TEXT), last.count(REMINDER)) == (1, 1)
+
+
+@each("claude", "codex", "opencode", "opencode2", *COPILOTS)
 def test_a_subagent_is_briefed(agent, model):
     def subagents():
         return [each for each in model.received("Count the files") if "Delegate this" not in each]
@@ -88,7 +118,7 @@ def test_a_subagent_is_briefed(agent, model):
         agent.delegate("Count the files"),
         lambda: eventually(subagents) and "Done.",
     )
-    assert SESSION_TEXT in subagents()[0]
+    assert subagents()[0].count(SESSION_TEXT) == 1
 
 
 @pytest.mark.parametrize("agent", ["gemini"], indirect=True)
@@ -99,9 +129,9 @@ def test_gemini_still_runs_a_slash_command(agent, repo, model):
     assert SESSION_TEXT in model.requests[0]
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"], indirect=True)
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "copilot"], indirect=True)
 def test_a_session_in_a_subfolder_is_briefed_once_installed_for_the_user(agent, repo):
-    if agent.name != "codex":
+    if agent.name in ("claude", "gemini"):
         assert "--user" in repo.run("-C", "src", "doctor", status=None).stdout
         agent.install("--user")
     assert SESSION_TEXT in agent.ask("Hello", folder="src")

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from gitthreads.watch import Watch
+from tests.real_agents.agents import AGENTS, COPILOTS, each
 from tests.support.processes import eventually
 from tests.support.repo import PROJECT
 
@@ -53,7 +54,25 @@ def test_a_ring_starts_a_turn_and_answers_no_question(agent, repo, model, watch,
     assert (repo.path / "README.md").exists()
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode"], indirect=True)
+@each(*COPILOTS)
+def test_a_ring_leaves_copilots_question_unanswered(agent, repo, model, watch, tmux):
+    watch.register("worker", tmux="worker", tmux_socket=tmux.socket)
+    tmux.start("worker")
+    tmux.get_ready("worker")
+    model.script(RING, agent.shell("rm README.md"))
+    watch.ring("worker")
+    tmux.wait_for("worker", "1. Yes")
+    assert watch.ring("worker", "Second ring") == "it is in a turn"
+    [turn] = repo.path.glob(".git/gitthreads/seats/*.turn")
+    turn.unlink()
+    assert "pane" in watch.ring("worker", "Second ring")
+    assert "1. Yes" in tmux.screen("worker") and not model.received("Second ring")
+    tmux.press("worker", "Escape")
+    eventually(lambda: model.received("Second ring"))
+    assert (repo.path / "README.md").exists()
+
+
+@each(*AGENTS)
 def test_a_card_sent_in_a_turn_rings_after_it(agent, repo, model, watch, tmux):
     watch.register("worker", tmux="worker", tmux_socket=tmux.socket)
     tmux.start("worker")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.real_agents.agents import AGENTS
+from tests.real_agents.agents import AGENTS, each
+from tests.real_agents.model import Call
 from tests.support.rules import add_rule
 
 each_agent = pytest.mark.parametrize("agent", AGENTS, indirect=True)
@@ -37,7 +38,17 @@ def test_a_forbidden_edit_and_command_are_stopped(agent, repo, model):
     assert not (repo.path / "marker").exists()
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini"], indirect=True)  # the others must read first
+@each("copilot-as-claude")
+def test_a_patch_that_comes_as_bare_text_is_stopped(agent, repo, monkeypatch):
+    monkeypatch.setenv("COPILOT_MODEL", "gpt-5.4")
+    monkeypatch.setenv("COPILOT_PROVIDER_TYPE", "openai")
+    monkeypatch.setenv("COPILOT_PROVIDER_WIRE_API", "responses")
+    patch = "*** Begin Patch\n*** Add File: src/new.py\n+print(1)\n*** End Patch"
+    assert "Stdout is the protocol" in agent.ask("Add it", Call("apply_patch", patch))
+    assert not (repo.path / "src/new.py").exists()
+
+
+@each("codex", "gemini", "copilot")  # the others must read first
 def test_an_edit_to_cited_lines_is_held_once(agent, repo):
     edit = agent.replace("src/pool.py", "SIZE = 12", "SIZE = 11")
     last = agent.ask("Shrink it", edit, edit)
@@ -49,7 +60,7 @@ def test_an_edit_to_cited_lines_is_held_once(agent, repo):
 @each_agent
 def test_a_violation_by_script_is_caught_once(agent, repo, model):
     agent.ask("Generate it", agent.shell("sh generate.sh"))
-    if agent.name == "opencode":  # which cannot be sent back
+    if not agent.can_be_sent_back:
         agent.ask("Carry on", again=True)
     assert "print(SIZE)" in repo.read("src/pool.py")
     told = ["src/pool.py:2: adds `print(SIZE)`" in each for each in model.requests]

@@ -1,12 +1,13 @@
 """A seat's name through MCP and Codex's daemon, and life in Codex's sandbox."""
 
 import time
+from functools import partial
 
 import pytest
 
 from gitthreads import Store
 from gitthreads.watch import Watch
-from tests.real_agents.agents import AGENTS
+from tests.real_agents.agents import AGENTS, each
 from tests.support.processes import eventually
 
 codex = pytest.mark.parametrize("agent", ["codex"], indirect=True)
@@ -29,19 +30,25 @@ def authors(repo):
     return {entry.content: entry.author for entry in entries}
 
 
+def until_written(agent, repo, text):
+    """Replies that append through MCP. No agent waits for the server before its first request."""
+
+    def append(pause):
+        if text in authors(repo):
+            return "Done."
+        time.sleep(pause)
+        return agent.mcp("append_entry", ref="gateway", text=text)
+
+    return [partial(append, pause) for pause in (0, 0.5, 1, 1, 2, 2, 4, 4, 8, 8)]
+
+
 @pytest.mark.parametrize("agent", AGENTS, indirect=True)
 @pytest.mark.parametrize("seat", ["worker", None])
 def test_the_author_through_mcp(agent, repo, store, monkeypatch, seat):
     if seat:
         monkeypatch.setenv("GITTHREADS_AUTHOR", seat)
 
-    def append():
-        if not authors(repo):  # no agent waits for the server before its first request
-            time.sleep(2)
-            return agent.mcp("append_entry", ref="gateway", text="By MCP")
-        return "Done."
-
-    agent.ask("Write it down", *[append] * 10)
+    agent.ask("Write it down", *until_written(agent, repo, "By MCP"))
     assert authors(repo)["By MCP"] == (seat or "tester")
     assert store.get("gateway").entries[-1].attributes["agent"].startswith(agent.name)
 
@@ -75,6 +82,15 @@ def test_seats_that_share_the_daemon_keep_their_names(agent, repo, model, store,
     tmux.press("third", "Write, third", "Enter")
     assert eventually(lambda: authors(repo).get("By a third"), 180) == "tester"
     assert "codex --no-daemon" in model.received("Write, third")[0]
+
+
+@each("opencode2")
+def test_seats_that_share_opencodes_service_keep_their_names(agent, repo, monkeypatch):
+    for seat in ("first", "second"):
+        monkeypatch.setenv("GITTHREADS_AUTHOR", seat)
+        by_shell = agent.shell(f"gitthreads append gateway 'Shell {seat}'")
+        agent.ask("Write", by_shell, *until_written(agent, repo, f"MCP {seat}"))
+        assert [authors(repo)[f"{way} {seat}"] for way in ("Shell", "MCP")] == [seat, seat]
 
 
 @codex

@@ -93,7 +93,11 @@ class Copilot(Adapter):
     after_install = "start a new session; Copilot runs hooks only in a folder you trust"
     finds_root_from_subfolder = True
     groups_hooks = False
-    allow_option = "to allow one, start it with `--allow-tool='shell(gitthreads append:*)'`"
+    # A hook could say yes for it, but would override the user's own --deny-tool.
+    allow_option = (
+        "it can allow only all of `gitthreads`, whose `add` and `check` run commands. "
+        "With --mcp you can allow one tool: `--allow-tool='gitthreads(append_entry)'`"
+    )
     cloud_file = ".github/workflows/copilot-setup-steps.yml"
 
     def project_paths(self) -> Paths:
