@@ -86,7 +86,7 @@ def test_a_teammate_without_gitthreads_is_not_hindered(agent, repo, no_gitthread
     agent.allow_everything()
     agent.ask("Go", agent.create("new.txt"), agent.shell("touch marker"))
     assert (repo.path / "new.txt").exists() and (repo.path / "marker").exists()
-    assert "told" not in repo.read(".git/config")
+    assert "advice" not in repo.read(".git/config")
 
 
 @each("claude")

@@ -11,7 +11,7 @@ from gitthreads.agents.adapters.base import Adapter
 from gitthreads.agents.install.origin import shareable_url
 
 _START = "set ErrorActionPreference SilentlyContinue; eval 'exec 2>/dev/null"
-_TOLD = "git config gitthreads.told"
+_TOLD = "git config advice.gitthreads"
 
 
 def hook_command(hook: str, if_missing: str = "") -> str:
@@ -43,7 +43,7 @@ def where_missing(agent: Adapter, cloud_command: str) -> str:
         how = f"To join in: pipx install {url}" if url else "Ask a teammate where to get it."
         notice = _message(f"This project keeps its memory with gitthreads, which you lack. {how}")
         is_news = f"{agent.shows_message} && ! {_TOLD} >/dev/null"
-        branches.append(f"{is_news.removeprefix('true && ')}; then {_TOLD} true && {notice}")
+        branches.append(f"{is_news.removeprefix('true && ')}; then {_TOLD} false && {notice}")
     return f"if {'; elif '.join(branches)}; fi" if branches else ""
 
 
