@@ -64,7 +64,9 @@ def test_features_come_on_request_and_stay(repo):
     assert "use watch or review" in repo.run("install", "claude", "--with=wach", status=2).stderr
     repo.run("install", "claude", "--with", "watch,review")
     assert len(skills(folder)) == 4
-    assert {"inbox", "mcp__gitthreads__read_ledger"} < set(re.findall(r"\w+", repo.read(".claude/settings.json")))
+    assert {"inbox", "mcp__gitthreads__read_ledger"} < set(
+        re.findall(r"\w+", repo.read(".claude/settings.json"))
+    )
     # As an earlier release left it, with the skills and no note of the features.
     manifest = json.loads(repo.read(".claude/gitthreads-files.json"))
     del manifest["with"]
