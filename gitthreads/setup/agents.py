@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Collection
-from functools import partial
 
 from gitthreads.agents.adapters import ADAPTERS, WITH_HOOKS
 from gitthreads.agents.adapters.base import Adapter
@@ -32,7 +31,13 @@ def set_up(
     if not names and (user or mcp or cloud):
         raise UsageError("found no agent", hint=f"name one of {', '.join(ADAPTERS)}")
     names = names or [agent.name for agent in ADAPTERS.values() if not agent.has_hooks]
-    each = partial(install, path=path, user=user, mcp=mcp, cloud=cloud, features=features)
+
+    def each(name: str, *, dry_run: bool = False) -> InstallResult:
+        in_cloud = cloud and ADAPTERS[name].has_cloud
+        return install(
+            name, path, user=user, mcp=mcp, cloud=in_cloud, features=features, dry_run=dry_run
+        )
+
     planned = {name: each(name, dry_run=True) for name in names}  # so a refusal changes nothing
     if dry_run:
         return planned, None

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
@@ -279,6 +280,12 @@ class OpenCode(Agent):
 class OpenCode2(OpenCode):
     program = f"@opencode/cli-linux-{_CPU}/bin/opencode"
     can_be_sent_back = True
+    ready = "Build · mock"  # until it has its model, it drops Enter
+
+    def set_up(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:  # or all tests would share one port
+            self.configure(".config/opencode/service.json", {"port": free.getsockname()[1]})
+        return super().set_up()
 
     def shell(self, command):
         return Call("shell", {"command": command})

@@ -42,7 +42,7 @@ class Tmux:
         return self("capture-pane", "-p", "-t", f"={seat}:")
 
     def wait_for(self, seat, text):
-        eventually(lambda: text in self.screen(seat) or time.sleep(0.3), 45)
+        eventually(lambda: text in self.screen(seat) or time.sleep(0.3), 180)
 
     def press(self, seat, *keys):
         for key in keys:

@@ -51,7 +51,7 @@ def test_the_session_text_a_recalled_thread_a_file_note_and_an_append(agent, mod
     assert REMINDER not in last
 
 
-@each("claude", "codex", "copilot", "gemini", "opencode2")
+@each("claude", "codex", "copilot", "gemini", "opencode", "opencode2")
 def test_an_event_is_answered_once_whichever_files_wire_it(agent, repo, model):
     agent.install("--user")
     if agent.name == "claude":

@@ -54,19 +54,21 @@ def test_a_ring_starts_a_turn_and_answers_no_question(agent, repo, model, watch,
     assert (repo.path / "README.md").exists()
 
 
-@each(*COPILOTS)
-def test_a_ring_leaves_copilots_question_unanswered(agent, repo, model, watch, tmux):
+@each("opencode2", *COPILOTS)
+def test_a_ring_leaves_a_question_unanswered(agent, repo, model, watch, tmux):
+    question = "Allow once" if agent.name == "opencode" else "1. Yes"
+    repo.write("opencode.json", '{"permission": {"bash": "ask"}}')
     watch.register("worker", tmux="worker", tmux_socket=tmux.socket)
     tmux.start("worker")
     tmux.get_ready("worker")
     model.script(RING, agent.shell("rm README.md"))
     watch.ring("worker")
-    tmux.wait_for("worker", "1. Yes")
+    tmux.wait_for("worker", question)
     assert watch.ring("worker", "Second ring") == "it is in a turn"
     [turn] = repo.path.glob(".git/gitthreads/seats/*.turn")
     turn.unlink()
     assert "pane" in watch.ring("worker", "Second ring")
-    assert "1. Yes" in tmux.screen("worker") and not model.received("Second ring")
+    assert question in tmux.screen("worker") and not model.received("Second ring")
     tmux.press("worker", "Escape")
     eventually(lambda: model.received("Second ring"))
     assert (repo.path / "README.md").exists()

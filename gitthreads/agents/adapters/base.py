@@ -251,6 +251,7 @@ class Adapter:
     asks_to_trust_server = True
     # What installs a requirement in its cloud. That goes in `cloud_file`, or in the hook of a
     # session's start behind the shell test `in_cloud`, or else the user puts it in a setup script.
+    has_cloud = True
     cloud_command = "pipx install {}"
     cloud_file = ""
     in_cloud = ""

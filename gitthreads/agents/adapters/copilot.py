@@ -41,6 +41,7 @@ class Copilot(Adapter):
         Wiring("compress", "PreCompact"),
     )
     may_miss_briefing = True
+    deaf_hooks = ("stop",)  # it shows no `systemMessage`
 
     def is_ignored(self, hook: str, sent: Fields) -> bool:
         """A subagent's task comes as a prompt, and its end as the end of a turn."""

@@ -78,7 +78,7 @@ class Cursor(Adapter):
     reads_skills_of = ("claude", "codex")
     allow_option = "to allow one, add `gitthreads append` to its command allowlist"
     cloud_file = ".cursor/environment.json"
-    cloud_command = "sudo python3 -m pip install --break-system-packages {}"
+    cloud_command = "sudo python3 -m pip install --break-system-packages --ignore-installed {}"
     after_cloud = "Cursor prefers .cursor/environment.json to an environment saved in its dashboard"
 
     def project_paths(self) -> Paths:

@@ -85,6 +85,7 @@ class Gemini(Adapter):
     after_install = "start a new session; Gemini CLI warns of a project's new hooks"
     project_signs = (".gemini", "GEMINI.md")
     shows_message = "true"
+    has_cloud = False
     allows_comments = True
     timeout_units_per_second = 1000
     start_matcher_is_pattern = False

@@ -65,6 +65,7 @@ class OpenCode(Adapter):
     home_variable = "XDG_CONFIG_HOME"
     after_install = "start OpenCode again, which loads the plugin"
     project_signs = (".opencode", "opencode.json", "opencode.jsonc")
+    has_cloud = False
     allows_comments = True
     finds_root_from_subfolder = True
     hooks_script = "plugins/gitthreads.js"

@@ -40,6 +40,11 @@ def test_it_finds_the_agents_of_the_repository_and_the_user(repo, home, programs
     assert repo.json("install", "--user")["agents"] == ["codex", "cursor"]
 
 
+def test_only_an_agent_with_a_cloud_is_prepared_for_one(repo, programs):
+    repo.write("GEMINI.md", "")
+    assert "cloud" not in repo.run("install", "--cloud").stderr
+
+
 def test_with_no_agent_it_writes_the_block(repo, programs):
     assert "found no agent" in repo.run("install", "--user", status=2).stderr
     assert repo.json("install")["agents"] == ["agents-md"]
