@@ -70,8 +70,11 @@ def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -
         threads = {hit.thread for hit in by_class[rule.class_name]}
         if retired:
             threads &= set(retired.threads)
-        before = len(threads & start.threads)
-        later = pull_requests(end) - pull_requests(start)
+        earlier = pull_requests(start)
+        # Code that was in review before the rule came says nothing about whether it works.
+        old = {hit.thread for hit in by_class[rule.class_name] if hit.pr in earlier}
+        before = len(threads & old)
+        later = pull_requests(end) - earlier
         after = len(threads) - before
         return RuleOutcome(rule, start.commit, start.date, before, after, len(later), retired)
 

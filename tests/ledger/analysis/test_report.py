@@ -25,8 +25,8 @@ def test_a_rule_is_judged_by_the_hits_in_later_commits(repo, ledger, find):
     repo.write(PATH, repo.read(PATH).replace("Lock it.", "Lock it first."))
     repo.commit_all()
     find("race", pr=3)
-    find("other", pr=1)  # not a later pull request
-    assert outcomes(ledger) == [("race", 2, 2, "recurring"), ("leak", 2, 0, "holding")]
+    find("other", "leak", pr=1)  # not a later pull request
+    assert outcomes(ledger) == [("race", 2, 2, "recurring"), ("leak", 3, 0, "holding")]
     assert {(row.commit, row.later_prs) for row in ledger.report().rules} == {(commit, 2)}
 
 
