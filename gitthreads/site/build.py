@@ -4,24 +4,26 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
 
 from gitthreads.audit.queue import find_items
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.states import citations_of
 from gitthreads.errors import FileError, UsageError
+from gitthreads.formats.remainder import Remainder, remainder_of
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.knowledge.statement import BINDING_KINDS, Statement
 from gitthreads.ledger.operations import Ledger
 from gitthreads.model import Problem, Thread, problem_of
+from gitthreads.site.folders import Folders
 from gitthreads.site.ledger_page import LedgerPage
 from gitthreads.site.links import FOLDER, SiteLinks
 from gitthreads.site.lists import SearchableList
+from gitthreads.site.markdown import Markdown
 from gitthreads.site.output import Output
 from gitthreads.site.overview import FirstPage
 from gitthreads.site.result import Progress, Site
-from gitthreads.site.templating import environment
+from gitthreads.site.templating import environment, versioned
 from gitthreads.site.thread_page import StandingDecision, ThreadPage
 from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.page_folders import remember_page_folder
@@ -34,6 +36,7 @@ from gitthreads.times import instant
 
 _PAGES = ("threads.html", "decisions.html", "ledger.html", "index.html")
 _ASSETS = ("assets/site.css", "assets/site.js", "assets/list.js")
+_LISTS = ("assets/threads.js", "assets/decisions.js")
 
 
 def build_site(
@@ -46,16 +49,16 @@ def build_site(
     progress = progress or (lambda _, paths: paths)
     problems: list[Problem] = []
     read = list(_read_threads(store, problems, progress))
-    statements = {thread.path: own for thread, own in read}
-    threads = with_dates(store.repository, [thread for thread, _ in read])
+    said = {thread.path: (own, rest) for thread, own, rest in read}
+    threads = with_dates(store.repository, [thread for thread, *_ in read])
     threads.sort(key=lambda thread: -instant(thread.last_activity))
     links = SiteLinks(threads)
     ledger = LedgerPage(Ledger(store.repository))
     problems += filter(None, [ledger.problem])
-    names = [*_PAGES, *_ASSETS, "assets/threads.js", "assets/decisions.js"]
+    names = [*_PAGES, *_ASSETS, *_LISTS]
     try:
         pages = Output(folder, [*names, *map(links.page, threads)])
-        for name, text in _render(store, threads, statements, links, ledger, problems, progress):
+        for name, text in _render(store, threads, said, links, ledger, problems, progress):
             pages.write(name, text)
         pages.remove_outdated(FOLDER)
     except OSError as error:
@@ -69,7 +72,7 @@ def build_site(
 
 def _read_threads(
     store: ThreadStore, problems: list[Problem], progress: Progress
-) -> Iterator[tuple[Thread, list[Statement]]]:
+) -> Iterator[tuple[Thread, list[Statement], Remainder]]:
     listing = list_threads(store, "all")
     successors, dates = store.index().successors, Dates(store.repository)
     problems += listing.problems
@@ -77,7 +80,7 @@ def _read_threads(
         try:
             if document := load(store.repository, path):
                 statements = statements_for(store, document.thread, successors, dates)
-                yield as_it_stands(document.thread, statements), statements
+                yield as_it_stands(document.thread, statements), statements, remainder_of(document)
         except FileError as error:
             problems.append(problem_of(error, path))
 
@@ -98,7 +101,7 @@ def _found_decisions(store: ThreadStore) -> list[StandingDecision]:
 def _render(
     store: ThreadStore,
     threads: list[Thread],
-    statements: dict[str, list[Statement]],
+    said: dict[str, tuple[list[Statement], Remainder]],
     links: SiteLinks,
     ledger: LedgerPage,
     problems: list[Problem],
@@ -106,31 +109,39 @@ def _render(
 ) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
     cited: dict[str, list[Citation]] = defaultdict(list)
-    for citation in citations_of(store.repository, chain(*statements.values())):
+    for citation in citations_of(
+        store.repository, (one for own, _ in said.values() for one in own)
+    ):
         cited[citation.thread_path].append(citation)
-    templates = environment(Path(store.root).name, links)
+    markdown = Markdown(links)
+    templates = environment(Path(store.root).name, links, markdown)
+    assets = {name: files("gitthreads.site").joinpath(name).read_text("utf-8") for name in _ASSETS}
+    addresses = {name: versioned(name, text) for name, text in assets.items()}
+    templates.globals["assets"] = addresses
+    yield from assets.items()
     thread_page, thread_row, decision_row = map(
         templates.get_template, ("thread.html", "thread_row.html", "decision_row.html")
     )
     by_path = {thread.path: thread for thread in threads}
-    pages, thread_list, decision_list = [], SearchableList(), SearchableList()
+    pages, thread_list, decision_list = [], SearchableList(markdown), SearchableList(markdown)
     for path in progress("Writing pages", list(by_path)):
-        page = ThreadPage(by_path[path], statements[path], links.page(by_path[path]), cited[path])
+        page = ThreadPage(by_path[path], *said[path], links.page(by_path[path]), cited[path])
         pages.append(page)
         thread_list.add_thread(page, thread_row.render(page=page))
         yield page.address, thread_page.render(page=page, root="../")
     decisions = [*(one for page in pages for one in page.decisions), *_found_decisions(store)]
-    decisions.sort(key=lambda decision: -decision.instant)
+    decisions.sort(key=lambda decision: -instant(decision.written))
+    folders = Folders(store.repository, decisions)
     for decision in decisions:
-        decision_list.add_decision(decision, decision_row.render(decision=decision))
-    yield "assets/threads.js", thread_list.script()
-    yield "assets/decisions.js", decision_list.script()
-    for name in _ASSETS:
-        yield name, files("gitthreads.site").joinpath(name).read_text("utf-8")
+        row = decision_row.render(decision=decision)
+        decision_list.add_decision(decision, row, folders.of(decision))
+    for name, rows in zip(_LISTS, (thread_list, decision_list), strict=True):
+        yield name, (script := rows.script())
+        addresses[name] = versioned(name, script)
     facts = {
         "overview": FirstPage(pages, decisions),
         "queue": find_items(store.index()).items,
-        "addresses": {page.thread.path: page.address for page in pages},
+        "pages": {page.thread.path: page for page in pages},
         "threads": thread_list,
         "decisions": decision_list,
         "ledger": ledger,

@@ -3,9 +3,11 @@
 from collections import defaultdict
 
 from gitthreads.errors import GitthreadsError
+from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.analysis.report import Report
-from gitthreads.ledger.file.entries import LedgerHit
+from gitthreads.ledger.file.entries import LedgerHit, Rule
 from gitthreads.ledger.operations import Ledger
+from gitthreads.ledger.statements import statement_of
 from gitthreads.model import Problem, problem_of
 from gitthreads.site.charts import findings_chart
 
@@ -31,3 +33,8 @@ class LedgerPage:
         listed |= {row.class_name for row in report.due}
         others = self.hits.keys() - listed
         self.other_classes = sorted(others, key=lambda name: (-len(self.hits[name]), name))
+
+    @staticmethod
+    def stated(rule: Rule) -> Statement:
+        """With its scope and checks apart from its text."""
+        return statement_of(rule, "", [])

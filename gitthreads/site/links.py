@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from gitthreads.formats.references import reference_key
-from gitthreads.model import Thread, short_hash
+from gitthreads.model import Summary, Thread, short_hash
 from gitthreads.secrets import mask
 
 FOLDER = "threads"
@@ -38,7 +38,7 @@ class SiteLinks:
         """Counted from the top of the site."""
         return self._pages[thread.path]
 
-    def find(self, name: str, source: Thread) -> Thread | None:
+    def find(self, name: str, source: Summary) -> Thread | None:
         """The other thread that `[[id]]`, `KT-7` or a file's path means in `source`."""
         if name.startswith("[[") or re.fullmatch("KT-[0-9]+", name):
             found = self._by_id.get(reference_key(name))
@@ -49,7 +49,7 @@ class SiteLinks:
         return None if found is source else found
 
     def _mentioned_in(self, thread: Thread) -> set[str]:
-        text = "\n".join(text for _, text in texts_of(thread))
+        text = "\n".join(filter(None, _texts_of(thread)))
         names = {*mentions(text), *thread.references}
         return {found.path for name in names if (found := self.find(name, thread))}
 
@@ -68,22 +68,12 @@ def entry_anchors(thread: Thread) -> dict[int, str]:
     return anchors
 
 
-def texts_of(thread: Thread) -> list[tuple[str, str]]:
-    """All that the thread says, each part with its anchor."""
-    anchors, wait = entry_anchors(thread), thread.wait
-    parts = [
-        *((anchors[entry.number], entry.content) for entry in thread.entries),
-        ("", thread.context),
-        *((f"section-{at}", f"{name}\n{text}") for at, (name, text) in enumerate(thread.sections)),
-        ("next-steps", thread.next_steps),
-        *((question.id, question.text) for question in thread.questions),
-        ("resolution", thread.resolution),
-        *((("wait", wait.what), ("wait", wait.why), ("wait", wait.owner)) if wait else ()),
-    ]
-    first: dict[str, str] = {}
-    for anchor, text in parts:
-        first.setdefault(text or "", anchor)
-    return [(anchor, text) for text, anchor in first.items() if text]
+def _texts_of(thread: Thread) -> Iterator[str | None]:
+    yield from (thread.context, thread.next_steps, thread.resolution)
+    yield from (entry.content for entry in thread.entries)
+    yield from (text for section in thread.sections for text in section)
+    yield from (question.text for question in thread.questions)
+    yield from (thread.wait.what, thread.wait.why) if thread.wait else ()
 
 
 def _slug(name: str) -> str:

@@ -3,13 +3,14 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from datetime import timedelta
 
 from gitthreads import times
-from gitthreads.site.links import texts_of
-from gitthreads.site.markdown import searchable
-from gitthreads.site.thread_page import StandingDecision, ThreadPage
+from gitthreads.knowledge.rule_terms import RuleTerms
+from gitthreads.site.markdown import Markdown, searchable
+from gitthreads.site.thread_page import StandingDecision, ThreadPage, known
 from gitthreads.text import printable
+from gitthreads.threads.log import is_since
 
 Facets = dict[str, Iterable[str | None]]
 _ROWS_IN_PAGE = 40
@@ -18,7 +19,8 @@ _ROWS_IN_PAGE = 40
 class SearchableList:
     """The page holds the first rows, and a script all of them: `file://` forbids fetching JSON."""
 
-    def __init__(self) -> None:
+    def __init__(self, markdown: Markdown) -> None:
+        self._markdown = markdown
         self.first_rows: list[str] = []
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._rows: list[str] = []
@@ -36,37 +38,46 @@ class SearchableList:
                 "overdue" if wait and (wait.overdue or wait.problem) else None,
                 "quiet" if page.is_quiet else None,
                 "disputed" if page.brief.disagreements else None,
+                "asking" if page.asks else None,
             ],
-            "tag": thread.tags,
+            "tag": map(tag_key, thread.tags),
             "type": [one.statement.kind for one in page.timeline]
             + [one.statement.kind for one in page.decisions],
-            "author": [entry.author for entry in thread.entries],
+            "author": [known(entry.author) for entry in thread.entries],
         }
-        self._add(html, " ".join((thread.title, thread.id, *thread.tags)), texts_of(thread), facets)
+        parts: dict[str, str] = {}
+        for anchor, text, literal in page.texts():
+            if text:
+                parts.setdefault(self._markdown.words(text, thread, literal=literal), anchor)
+        self._add(html, " ".join((thread.title, thread.id, *thread.tags)), parts, facets)
 
-    def add_decision(self, decision: StandingDecision, html: str) -> None:
-        said = decision.statement
-        age = times.days_since(said.date) if said.date else None
+    def add_decision(self, decision: StandingDecision, html: str, folders: set[str]) -> None:
+        said, thread = decision.statement, decision.thread
         facets: Facets = {
-            "type": [said.kind],
+            "type": [
+                said.kind,
+                "decided" if decision.is_decided else None,
+                "checked" if said.checks else None,
+            ],
             "code": [
                 "outdated" if decision.outdated else None,
                 *(citation.state for citation in decision.citations),
             ],
-            "since": [f"{days}d" for days in (7, 30) if age is not None and age < days],
-            "tag": decision.thread.tags,
-            "author": [said.author],
-            "folder": [name for one in decision.citations for name in _folders(one.path)],
+            "since": [f"{days}d" for days in (7, 30) if is_within(decision, days)],
+            "tag": map(tag_key, thread.tags),
+            "author": [known(said.author)],
+            "folder": folders,
         }
+        words = self._markdown.words(said.text, thread, literal=bool(said.entry))
         places = (citation.place for citation in decision.citations)
-        self._add(
-            html, " ".join((said.text, decision.thread.title, said.origin, *places)), [], facets
-        )
+        terms = str(RuleTerms(said.scope, said.checks))
+        self._add(html, " ".join((words, thread.title, said.origin, terms, *places)), {}, facets)
 
     def script(self) -> str:
         return "showRows([\n" + ",\n".join(self._rows) + "\n]);"
 
-    def _add(self, html: str, name: str, texts: list[tuple[str, str]], facets: Facets) -> None:
+    def _add(self, html: str, name: str, parts: dict[str, str], facets: Facets) -> None:
+        """`parts` has the anchor of each text that is searched after the name."""
         values = {
             facet: sorted({printable(value) for value in given if value})
             for facet, given in facets.items()
@@ -75,12 +86,14 @@ class SearchableList:
             self.counts[facet].update(chosen)
         if len(self.first_rows) < _ROWS_IN_PAGE:
             self.first_rows.append(html)
-        parts = [(anchor, searchable(text)) for anchor, text in texts]
-        row = {"html": html, "name": searchable(name), "parts": parts, **values}
+        row = {"html": html, "name": searchable(name), "parts": list(parts.items()), **values}
         self._rows.append(json.dumps(row, separators=(",", ":")))
 
 
-def _folders(path: str) -> list[str]:
-    """Those above a file, or a folder and those above it. A file at the top is in `./`."""
-    inside = PurePosixPath(path + "x" if path.endswith("/") else path)
-    return [f"{folder}/" for folder in inside.parents[:-1]] or ["./"]
+def tag_key(tag: str) -> str:
+    """Letter case does not count, as in `list --tag`."""
+    return printable(tag).casefold()
+
+
+def is_within(decision: StandingDecision, days: int) -> bool:
+    return is_since(decision.written, times.now() - timedelta(days=days))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gitthreads import times
 from gitthreads.site.charts import activity_chart
+from gitthreads.site.lists import is_within
 from gitthreads.site.thread_page import StandingDecision, ThreadPage
 
 
@@ -20,9 +21,9 @@ class FirstPage:
         self.overdue = [page for page, wait in waits if wait.overdue or wait.problem]
         self.waiting = [page for page, wait in waits if not (wait.overdue or wait.problem)]
         self.disagreements = [(page, one) for page in pages for one in page.brief.disagreements]
-        current = [one for one in decisions if not one.statement.superseded_by]
-        self.decided = [one for one in current if one.statement.kind != "dead-end"]
-        self.decided_this_week = sum(
-            times.days_since(one.statement.date) < 7 for one in self.decided if one.statement.date
-        )
+        self.asking = [page for page in pages if page.asks]
+        self.questions = sum(len(page.asks) for page in self.asking)
+        decided = [one for one in decisions if one.is_decided]
+        self.decided = [one for one in decided if not one.statement.superseded_by]
+        self.decided_this_week = sum(is_within(one, 7) for one in decided)
         self.activity = activity_chart(pages, times.now().date())

@@ -1,15 +1,19 @@
 """Jinja, set up so that every value in a template is masked and escaped."""
 
 from datetime import date
+from zlib import crc32
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gitthreads import times
 from gitthreads.briefing.digest import size_of
+from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Wait
 from gitthreads.site.links import SiteLinks
-from gitthreads.site.markdown import Markdown
+from gitthreads.site.lists import tag_key
+from gitthreads.site.markdown import Markdown, line
+from gitthreads.site.thread_page import known
 from gitthreads.text import plural, printable, shell_word
 
 _LABELS = {
@@ -17,12 +21,19 @@ _LABELS = {
     "dead-end": "Dead end",
     "next": "Next step",
     "outdated": "Changed or gone",
+    "asking": "With open questions",
+    "decided": "Decision or constraint",
+    "checked": "With a check",
+    "forbid": "Forbids",
+    "forbid-command": "Forbids running",
+    "no-edit": "No edits by hand",
+    "requires": "Requires a change in",
     "7d": "The last 7 days",
     "30d": "The last 30 days",
 }
 
 
-def environment(project: str, links: SiteLinks) -> Environment:
+def environment(project: str, links: SiteLinks, markdown: Markdown) -> Environment:
     templates = Environment(
         loader=PackageLoader("gitthreads.site"),
         autoescape=True,
@@ -32,14 +43,16 @@ def environment(project: str, links: SiteLinks) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    markdown = Markdown(links)
     built = times.now()
     templates.globals |= {"project": project, "links": links, "root": ""}
     templates.globals["built"] = f"{_day(built.date().isoformat())}, {built:%H:%M %Z}"
     templates.filters |= {
         "markdown": markdown.block,
-        "line": markdown.line,
-        "shown": printable,
+        "linked": markdown.linked,
+        "line": line,
+        "said": _said,
+        "known": known,
+        "tag_key": tag_key,
         "day": _day,
         "label": lambda name: _LABELS.get(name, name.capitalize()),
         "plural": plural,
@@ -48,6 +61,15 @@ def environment(project: str, links: SiteLinks) -> Environment:
         "shell_word": shell_word,
     }
     return templates
+
+
+def versioned(name: str, text: str) -> str:
+    """An address that changes with the file, so that no cache gives an old one to a new page."""
+    return f"{name}?v={crc32(text.encode()):08x}"
+
+
+def _said(statement: Statement, limit: int = 240) -> Markup:
+    return line(statement.text, limit, literal=bool(statement.entry))
 
 
 def _finalize(value: object) -> object:

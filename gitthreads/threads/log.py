@@ -132,7 +132,7 @@ def read_log(
             row
             for row in select_entries(as_it_stands(thread, statements), statements, kinds)
             if (not author or by_author.search(row.entry.author))
-            and (not start or _is_since(row.entry, start))
+            and (not start or is_since(row.entry.timestamp, start))
         ]
     if ref is None and not author:
         recorded = (
@@ -140,7 +140,7 @@ def read_log(
             for record, one in recorded_elsewhere(store, kinds - {"note"})
             if wanted.matches(record)
         )
-        found += [row for row in recorded if not start or _is_since(row.entry, start)]
+        found += [row for row in recorded if not start or is_since(row.entry.timestamp, start)]
     return Results(_newest_first(found)[: limit or None], summaries.problems)
 
 
@@ -206,7 +206,8 @@ def _moment(since: str) -> datetime:
     )
 
 
-def _is_since(entry: Entry, start: datetime) -> bool:
-    if ":" not in (entry.timestamp or ""):
-        return (entry.date or "") >= start.date().isoformat()
-    return times.instant(entry.timestamp) >= start.timestamp()
+def is_since(written: str | None, start: datetime) -> bool:
+    """A date with no time counts if any of that day does."""
+    if ":" not in (written or ""):
+        return (times.find_date(written) or "") >= start.date().isoformat()
+    return times.instant(written) >= start.timestamp()

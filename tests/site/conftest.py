@@ -5,8 +5,13 @@ from gitthreads.waits import Waits
 
 
 @pytest.fixture
-def project(repo, store):
+def project(repo, store, built_once):
     """Something for every part of every page."""
+    built_once("site", lambda: fill(repo, store), repo.path)
+    return store
+
+
+def fill(repo, store):
     repo.write("infra/lb.tf", "idle_timeout = 30\n")
     repo.write("src/api/limits.py", "BURST = 10\n")
     repo.commit_all()
@@ -33,4 +38,3 @@ def project(repo, store):
         ledger.record("open-file", "infra/lb.tf", pr, thread=f"B{pr}")
     ledger.promote("no-timeout", "Give every call a timeout.")
     repo.write("infra/lb.tf", "idle_timeout = 120\n")
-    return store

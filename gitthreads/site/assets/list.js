@@ -9,18 +9,34 @@ let rows = null;
 let found = [];
 let words = [];
 
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+// Without accents, letter case, curly quotes or the marks around code.
+const folded = (text) => text.normalize("NFD").toLowerCase().replace(/[\u0300-\u036f`]/g, "")
+  .replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"').replace(/ς/g, "σ");
+
+// For each place in the folded text, the place in the text. A Korean letter folds to two or three.
+function places(text) {
+  const found = [];
+  let at = 0;
+  for (const letter of text) {
+    for (let count = folded(letter).length; count; count--) found.push(at);
+    at += letter.length;
+  }
+  return [...found, at];
+}
 
 function showRows(all) {
   rows = all;
-  update();
+  update(history.state?.shown); // as many as there were before Back or a reload
 }
 
 function readAddress() {
   const asked = new URLSearchParams(location.search);
   form.elements.q.value = asked.get("q") ?? "";
   for (const select of form.querySelectorAll("select")) {
-    const value = asked.get(select.name) ?? "";
+    let value = asked.get(select.name) ?? "";
+    if (select.name === "tag" && ![...select.options].some((option) => option.value === value)) {
+      value = value.toUpperCase().toLowerCase(); // as the tags are, with ss for ß
+    }
     select.value = value;
     // A value that no row has must find nothing, not everything.
     if (select.value !== value) select.add(new Option(`${value} (0)`, value, false, true));
@@ -32,10 +48,10 @@ function chosen() {
   return [...new FormData(form)].filter(([, value]) => value);
 }
 
-function update() {
+function update(shown) {
   if (!rows) return;
   const filters = chosen().filter(([name]) => name !== "q");
-  const query = folded(form.elements.q.value).replace(/[\\`]/g, ""); // as in the rows
+  const query = folded(form.elements.q.value).replace(/\s+/g, " ");
   words = [...query.matchAll(/"([^"]+)"|[^\s"]+/g)].map((match) => match[1] ?? match[0]);
   found = rows.filter((row) => filters.every(([name, value]) => row[name].includes(value)));
   if (words.length) found = search(found);
@@ -47,7 +63,7 @@ function update() {
   list.hidden = !found.length;
   none.hidden = !list.hidden;
   list.replaceChildren();
-  showMore();
+  showUpTo(shown ?? ROWS_AT_A_TIME);
 }
 
 // The rows that hold every word; first those that hold them in their name.
@@ -56,7 +72,7 @@ function search(candidates) {
   const others = [];
   for (const row of candidates) {
     row.foldedName ??= folded(row.name);
-    row.foldedText ??= folded(row.parts.map(([, text]) => text).join("\n"));
+    row.foldedText ??= folded(row.parts.map(([text]) => text).join("\n"));
     const missing = words.filter((word) => !row.foldedName.includes(word));
     if (!missing.length) named.push(row);
     else if (missing.every((word) => row.foldedText.includes(word))) others.push(row);
@@ -64,9 +80,8 @@ function search(candidates) {
   return named.concat(others);
 }
 
-function showMore() {
-  const start = list.children.length;
-  for (const row of found.slice(start, start + ROWS_AT_A_TIME)) {
+function showUpTo(shown) {
+  for (const row of found.slice(list.children.length, shown)) {
     list.insertAdjacentHTML("beforeend", row.html); // escaped when the site was built
     if (words.length) showMatch(list.lastElementChild, row);
   }
@@ -77,14 +92,14 @@ function showMore() {
 // Put the passage that holds most of the words in place of the row's summary, linked to its entry.
 function showMatch(item, row) {
   let best = { hits: [] };
-  for (const [anchor, text] of row.parts) {
+  for (const [text, anchor] of row.parts) {
     const plain = folded(text);
     const hits = words.map((word) => plain.indexOf(word)).filter((at) => at >= 0);
     if (hits.length > best.hits.length) best = { anchor, text, hits };
   }
   if (!best.text) return;
-  const first = Math.min(...best.hits);
-  const start = first < 70 ? 0 : best.text.lastIndexOf(" ", first - 50) + 1;
+  const first = places(best.text)[Math.min(...best.hits)];
+  const start = first < 70 ? 0 : Math.max(first - 70, best.text.lastIndexOf(" ", first - 50) + 1);
   const end = Math.max(first + 130, `${best.text} `.lastIndexOf(" ", first + 170));
   const link = document.createElement("a");
   link.href = `${item.querySelector("a.title").getAttribute("href")}#${best.anchor}`;
@@ -99,9 +114,11 @@ function highlight() {
   while (words.length && walker.nextNode()) {
     const node = walker.currentNode;
     const text = folded(node.data);
-    for (const word of text.length === node.length ? words : []) {
+    const held = words.filter((word) => text.includes(word));
+    const place = held.length && places(node.data);
+    for (const word of held) {
       for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + word.length)) {
-        const range = { startOffset: at, endOffset: at + word.length };
+        const range = { startOffset: place[at], endOffset: place[at + word.length] };
         marks.add(new StaticRange({ startContainer: node, endContainer: node, ...range }));
       }
     }
@@ -130,7 +147,8 @@ clear.addEventListener("click", () => {
 });
 more.addEventListener("click", () => {
   const first = list.children.length;
-  showMore();
-  list.children[first].querySelector("a").focus();
+  showUpTo(first + ROWS_AT_A_TIME);
+  history.replaceState({ shown: list.children.length }, "");
+  list.children[first].querySelector(".title, .source").focus();
 });
 readAddress();

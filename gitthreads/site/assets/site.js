@@ -31,8 +31,24 @@ addEventListener("keydown", (event) => {
     search.select();
   } else if (step) {
     event.preventDefault();
-    const stops = [...document.querySelectorAll("main :is(a.title, a.source, a.permalink)")];
-    const next = stops.indexOf(focused) + step;
-    (next < 0 ? search : stops[next])?.focus();
+    move(step, search);
   }
 });
+
+// To the next row or the one before, counted from the focus, a link's target or the window's top.
+function move(step, search) {
+  const stops = [...document.querySelectorAll("main :is(a.title, .source, a.permalink)")]
+    .filter((stop) => stop.checkVisibility());
+  const focused = document.activeElement;
+  const here = focused === document.body ? document.querySelector(":target") : focused;
+  const row = here?.closest(":is(.rows, .timeline, .said) > li");
+  let at = stops.findIndex((stop) => row?.contains(stop));
+  if (at < 0) {
+    const isAhead = (stop) => here
+      ? here.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING
+      : stop.getBoundingClientRect().top >= 0;
+    at = stops.filter((stop) => !isAhead(stop)).length - (step > 0 ? 1 : 0);
+  }
+  if (at + step === stops.length) document.querySelector("#more:not([hidden])")?.click();
+  else (at + step < 0 ? search : stops[at + step])?.focus();
+}
