@@ -25,7 +25,6 @@ _SEVERAL_WORDS = 0.03
 # A document, a long prompt and one sentence of many give chance more tries, and must be nearer.
 _LONG = 0.05
 _ONE_SENTENCE = 0.08
-_SENTENCES_AT_AN_END = 2
 # A thread this far behind the nearest is not named for its meaning.
 _BEHIND = 0.1
 # Under this, shared words are a coincidence.
@@ -33,6 +32,7 @@ _COINCIDENCE = 0.32
 # In characters. The model reads only the start of a longer text.
 _READ_WHOLE = 400
 _SHORT = 200
+_PASTE = 2000
 # A passage further than this is not worth quoting.
 _QUOTED = 0.25
 # What the first place by words adds, as a share of what is strong, and the place that adds half.
@@ -49,7 +49,8 @@ class Nearness:
         self.waiting = set(vectors.waiting())
         files, self._digests, self._vectors = vectors.of_threads()
         sentences = [one for one in re.split(r"(?<=[.?!])\s+|\n", text.strip()) if one]
-        ends = dict.fromkeys(sentences[:_SENTENCES_AT_AN_END] + sentences[-_SENTENCES_AT_AN_END:])
+        count = 1 if len(text) > _PASTE else 2  # people ask before or after what they paste
+        ends = dict.fromkeys(sentences[:count] + sentences[-count:])
         topical = (
             [one for one in ends if len(one) <= _SHORT and len(self._topics(one)) > 1]
             if sentences[1:]
