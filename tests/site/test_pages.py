@@ -107,7 +107,7 @@ def test_the_summary_comes_first_and_folds_no_rule_or_changed_code(project):
         "3 more Choice 2."
     )
     assert r"Stream it. Applies to src/ Forbids \.read\(" in words(site, "decisions.html")
-    assert "1 question How old? In Uploads time out" in words(site, "index.html")
+    assert "1 question How old? Unanswered · Uploads time out" in words(site, "index.html")
 
 
 def test_the_weeks_count_is_that_of_its_list_and_of_log(store):

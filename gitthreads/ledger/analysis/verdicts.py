@@ -63,6 +63,13 @@ def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -
     def pull_requests(version: LedgerVersion) -> set[int]:
         return {hit.pr for hit in document.hits if hit.thread in version.threads}
 
+    @cache
+    def earlier_than(version: LedgerVersion) -> set[int]:
+        """The pull requests that it has, and older ones whose hits were recorded late."""
+        known = pull_requests(version)
+        newest, day = max(known, default=0), version.date or ""
+        return known | {hit.pr for hit in document.hits if hit.pr < newest and hit.date <= day}
+
     def outcome(rule: Rule, span: Span, retired: Retired | None = None) -> RuleOutcome:
         start, end = span
         if start.commit in shallow or os.path.isabs(path):
@@ -70,7 +77,7 @@ def rule_outcomes(repository: Repository, path: str, document: LedgerDocument) -
         threads = {hit.thread for hit in by_class[rule.class_name]}
         if retired:
             threads &= set(retired.threads)
-        earlier = pull_requests(start)
+        earlier = earlier_than(start)
         # Code that was in review before the rule came says nothing about whether it works.
         old = {hit.thread for hit in by_class[rule.class_name] if hit.pr in earlier}
         before = len(threads & old)

@@ -30,6 +30,15 @@ def test_a_rule_is_judged_by_the_hits_in_later_commits(repo, ledger, find):
     assert {(row.commit, row.later_prs) for row in ledger.report().rules} == {(commit, 2)}
 
 
+def test_an_old_pull_request_that_is_recorded_late_is_before_the_rule(ledger, find):
+    find("leak", "leak", pr=10)
+    ledger.promote("leak", "Close it.")
+    find("leak", pr=3, date="2020-01-01")
+    assert outcomes(ledger) == [("leak", 3, 0, "untested")]
+    find("leak", pr=4, date="2999-01-01")  # as when a project moves, and its numbers start again
+    assert outcomes(ledger) == [("leak", 3, 1, "recurring")]
+
+
 @pytest.mark.parametrize("way", ["--squash", "--no-ff"])
 def test_a_pull_request_is_one_step_however_it_is_merged(repo, ledger, find, way):
     repo.git("switch", "-c", "topic")
