@@ -10,7 +10,6 @@ from tests.support.commands import arguments_of, parsers
 from tests.support.repo import PROJECT
 
 PACKAGES = ("", ".waits", ".ledger", ".review", ".watch")
-PAGES = ("python", "search", "formats", "ledger", "review-loop", "watch")
 
 
 def command_facts():
@@ -31,7 +30,7 @@ def command_facts():
 
 def python_facts():
     """The exported names, and those of their members that the manual names in code."""
-    manual = "".join((PROJECT / f"docs/{page}.md").read_text("utf-8") for page in PAGES)
+    manual = (PROJECT / "docs/python.md").read_text("utf-8")
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`+", manual))))
     for package in PACKAGES:
         module = importlib.import_module(f"gitthreads{package}")

@@ -1,5 +1,6 @@
 """The manual is complete, and its examples do what it shows."""
 
+import json
 import os
 import re
 import shlex
@@ -17,7 +18,6 @@ PAGES = {
     for pattern in ("*.md", "docs/*.md", "benchmarks/*.md")
     for path in sorted(PROJECT.glob(pattern))
 }
-MANUAL = "".join(text for name, text in PAGES.items() if name.startswith("docs/"))
 
 
 def blocks(page, language):
@@ -31,7 +31,7 @@ def steady(text):
 
 
 def follow(repo, page):
-    """Type the page's commands into one shell, and compare. `…` stands for any lines."""
+    """Type the page's commands into one shell, and compare. `…` stands for any text."""
     steps = [
         re.fullmatch(r"(?s)((?:[^\n]*\\\n)*[^\n]*)\n(.*)", step).groups()
         for step in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]
@@ -41,18 +41,26 @@ def follow(repo, page):
     results = re.findall(r"([^\0]*)\0(\d+)\0", said)
     assert len(steps) >= 5
     for (command, shown), (printed, status) in zip(steps, results, strict=True):
-        pattern = re.escape(steady(shown)).replace(re.escape("…\n"), ".*")
+        pattern = re.escape(steady(shown)).replace("…\\\n", "…").replace("…", ".*")
         assert status == "0" and re.fullmatch(pattern, steady(printed), re.S), (command, printed)
 
 
-def test_the_readmes_session_prints_what_it_shows(repo):
-    repo.write("config.py", "PORT = 8080\nIDLE_TIMEOUT = 120\n")
-    repo.commit_all()
-    follow(repo, "README.md")
+def test_the_readmes_commands_give_an_answer_and_then_a_rule_that_stops_an_edit(repo, home):
+    (home / ".claude").mkdir()
+    repo.write("src/cache.py", "CACHE = {}\n")
+    repo.commit_all("Add a cache")
+    repo.git("revert", "--no-commit", "HEAD")
+    repo.git("commit", "--message", 'Revert "Add a cache"', "--message", "It served stale prices.")
+    (commands,) = blocks("README.md", "sh")
+    assert "It served stale prices." in repo.call("bash", "-ec", commands).stdout
+    assert "gitthreads hook before-tool" in (repo.path / ".claude/settings.json").read_text()
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "src/a.py", "content": "print(1)"}}
+    assert '"deny"' in repo.run("hook", "before-tool", stdin=json.dumps(edit)).stdout
 
 
-def test_the_tutorial_works_as_typed_with_no_git_settings(home, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+def test_the_tutorial_works_as_typed_with_no_git_settings(home, monkeypatch, shared):
+    clone = f'[url "{shared}/history/click.bundle"]\ninsteadOf = https://github.com/pallets/click\n'
+    (home / ".gitconfig").write_text(clone)
     for name in [name for name in os.environ if re.match(r"GIT\w*_(AUTHOR|COMMITTER)", name)]:
         monkeypatch.delenv(name)
     follow(Repo(home), "docs/tutorial.md")
@@ -67,28 +75,20 @@ def test_the_demo_shows_the_decision_at_a_prompt_a_file_and_a_pull_request(repo)
     assert not repo.git("status", "--porcelain")
 
 
-@pytest.mark.parametrize(
-    ("page", "printed"),
-    [
-        ("python", "Load test"),
-        ("search", "gateway Gateway"),
-        ("ledger", "unclosed-file"),
-        ("watch", "stored, not rung"),
-    ],
-)
-def test_python_examples_run(repo, store, page, printed):
-    store.open("Gateway", context="The idle timeout is too short")
-    (example,) = blocks(f"docs/{page}.md", "python")
-    assert printed in repo.call(sys.executable, "-c", example).stdout
+def test_the_python_example_runs(repo):
+    (example,) = blocks("docs/python.md", "python")
+    printed = repo.call(sys.executable, "-c", example).stdout
+    assert "stored, not rung" in printed and "Load test" in printed
+
+
+def test_the_reference_is_current(repo):
+    assert repo.call(sys.executable, PROJECT / "scripts/reference", "--check").stderr == ""
 
 
 @pytest.mark.parametrize("name", parsers())
-def test_a_command_has_an_example_and_is_documented_with_its_flags(name):
+def test_a_command_explains_its_arguments_and_has_an_example(name):
     parser = parsers()[name]
-    assert f"gitthreads {name}" in MANUAL
-    pages = "".join(text for text in PAGES.values() if f"gitthreads {name}" in text)
-    flags = {flag for action in arguments_of(parser) for flag in action.option_strings}
-    assert flags - set(re.findall(r"--?[a-z][a-z-]*", pages)) == set()
+    assert all(action.help for action in arguments_of(parser))
     examples = re.findall(r"(?m)^  gitthreads (.*)", parser.epilog.replace("\\\n", ""))
     assert examples
     for example in examples:
@@ -99,7 +99,7 @@ def test_a_command_has_an_example_and_is_documented_with_its_flags(name):
 @pytest.mark.parametrize("page", PAGES)
 def test_commands_in_the_manual_exist(page):
     named = re.findall(r"(?m)(?:`|^\$ |^)gitthreads ([a-z][a-z-]*)(?:[ `]|$)", _code_in(page))
-    assert set(named) <= {*COMMANDS, *ALIASES}
+    assert set(named) <= {*COMMANDS, *ALIASES, "help"}
 
 
 def _code_in(page):

@@ -83,7 +83,7 @@ def test_from_findings_to_a_clean_pass(review, request):
 def test_the_skill_and_the_manual_match_the_commands():
     commands = build_parser("pr").subcommands
     skill = (files("gitthreads") / "agents/skills/resolve-pr-threads/SKILL.md").read_text("utf-8")
-    manual = (PROJECT / "docs/review-loop.md").read_text("utf-8")
+    manual = (PROJECT / "docs/commands.md").read_text("utf-8")
     used = re.findall(r"`gitthreads pr ([a-z-]+)([^`]*)`", skill)
     assert {name for name, _ in used} >= {"wait", "begin", "settle", "request-review", "end"}
     for name, rest in used:

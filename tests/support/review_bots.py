@@ -1,7 +1,7 @@
 """The known bots, acted out on the mock.
 
 Each method is a generator that pauses between two posts, so a test can push in the middle. Only
-the markers and key phrases are the bots' own; docs/review-loop.md says where they come from.
+the markers and key phrases are the bots' own; docs/reviews.md says where they come from.
 """
 
 from tests.support.github import bot

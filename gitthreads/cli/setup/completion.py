@@ -33,7 +33,7 @@ _ON_WAITS = ("check", "snooze", "trust", "wait")
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="your shell")
     parser.runs(
         _print_script,
         "completion bash > ~/.local/share/bash-completion/completions/gitthreads",

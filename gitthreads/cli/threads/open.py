@@ -18,7 +18,7 @@ from gitthreads.threads.write.opening import open_thread
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("title", metavar="TITLE")
+    parser.add_argument("title", metavar="TITLE", help="the topic, in a few words")
     parser.add_argument("--context", metavar="TEXT", help="why the thread exists; - reads stdin")
     add_tag_flag(parser)
     parser.add_argument("--id", help="default: the title in kebab case, or for JSON a number")

@@ -62,7 +62,7 @@ def declare_snooze(parser: Parser) -> None:
 
 
 def declare_import(parser: Parser) -> None:
-    parser.add_argument("source", choices=("cogos",))
+    parser.add_argument("source", choices=("cogos",), help="the tool")
     parser.add_argument("file", nargs="?", metavar="FILE", help="default: that tool's own")
     add_writer_flags(parser)
     parser.runs(_import, "import cogos")

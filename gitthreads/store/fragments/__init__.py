@@ -1,1 +1,1 @@
-"""Fragments on disk and in commits. docs/fragments.md says what they are for."""
+"""Fragments on disk and in commits. docs/teams.md says what they are for."""

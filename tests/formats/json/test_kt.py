@@ -62,7 +62,7 @@ def test_missing_keys_are_added(repo, store, text):
     [
         ('{\n"title": "x",\n}', (2, 3), "not valid JSON"),
         ("", (1,), "empty"),
-        ("[]", (1,), "must be a JSON object"),
+        ("[]", (1,), "must be one object"),
         ('{\n"entries": 3}', (2,), "must be a list"),
         ('{"entries": [\n{"content": "a"},\n{"content": 1}]}', (3,), "entry 2"),
         ('{"entries": [],\n"entries": []}', (2,), "twice"),
