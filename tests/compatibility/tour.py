@@ -109,6 +109,17 @@ RULES = """
 1 audit
 0 audit --usage
 """
+# They are kept outside the repository, and so are in no release's stored files.
+OTHER_STORES = """
+0 open 'My staging box' --private
+0 open 'Commit style' --personal
+0 append staging 'It reboots nightly' --type finding
+0 recall 'staging reboots'
+0 handoff --private
+0 link ../team
+0 link
+0 link --remove team
+"""
 BRANCHES = """
 0 verify
 0 diff
@@ -144,6 +155,7 @@ SET_UP = """
 0 uninstall codex
 0 install claude --mcp
 0 install agents-md
+0 install --dry-run
 0 init --undo
 1 doctor
 0 doctor --fix
@@ -204,6 +216,9 @@ class Tour:
         self.repo.commit_all()
 
     def damage_repository(self):
+        """What follows `fill_repository`, and is not stored."""
+        self.repo.git("clone", "--quiet", ".", "../team")
+        self._visit(OTHER_STORES)
         self.repo.write(".aether/data/threads/KT-099.json", "{")
         ledger = ".ai-dev-baseline/patterns.md"
         self.repo.write(ledger, self.repo.read(ledger).replace("PR #1 ", "PR #x "))
