@@ -23,7 +23,7 @@ _OURS = re.compile(
     "|escaped|file|forbid|forbid-command|former_title|kept|kind|nesting|no-edit|reopens|requires"
     "|retires|settles|to|uid|was)[0-9]*"
 )
-_LABEL = re.compile(rf"(?i)^\W*(?:{'|'.join(_LABELS)})\b")
+_LABEL = re.compile(rf"(?i)^\W*(?:{'|'.join(_LABELS)})\b(?:\W+\d{{4}}-\d\d-\d\d$)?")
 # A time of day, a ticked box, and the comments that hold ids.
 _NOT_WORDS = r"T?\d\d:\d\d[\d:.+Z-]*|\[[xX]\]|(?:uid|thread) [0-9a-f]{7,}\b"
 
@@ -61,8 +61,8 @@ def remainder_of(document: Document) -> Remainder:
     lines = [
         line.lstrip("# ")
         for line in written.split("\n")
-        if line not in whole_lines and ("<!--" in line or not is_placeholder(line))
-        if not _is_in(_LABEL.sub("", line), held)
+        if line and line not in whole_lines and not _is_in(_LABEL.sub("", line), held)
+        if "<!--" in line or not is_placeholder(line)
     ]
     return Remainder(fields, lines)
 

@@ -23,20 +23,23 @@ _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
 def searchable(text: str) -> str:
-    return printable(normalize("NFC", " ".join(mask(text).split())))
+    """On one line. It is masked before and after, since a secret may or may not span lines."""
+    joined = normalize("NFC", " ".join((shown := printable(text)).split()))
+    return shown if joined == shown else mask(joined)
 
 
+@lru_cache(256)
 def line(text: str, limit: int = 240, *, literal: bool = True) -> Markup:
     """The start of the text on one line, with only its code marked, for use inside a link."""
     text = " ".join(mask(text).split())
     if re.search(r"[`*_\[\\&]", text):
         parsed = parser_for(literal).parseInline(text[: limit * 4 + 1])[0].children or []
-    else:
-        parsed = [Token("text", "", 0, content=text)]
-    # Masked again, since markup can hide a secret.
-    text = printable("".join(f"`{t.content}`" if t.tag == "code" else t.content for t in parsed))
+        text = "".join(f"`{one.content}`" if one.tag == "code" else one.content for one in parsed)
+    text = printable(text)  # again, since markup can hide a secret
     if len(text) > limit:
         text = text[:limit].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
+    if "`" not in text:
+        return escape(text)
     parts = enumerate(re.split("`+([^`]+)(?:`+|(?<=…)$)", text))
     return Markup().join(Markup("<code>%s</code>") % p if at % 2 else p for at, p in parts)
 
@@ -49,14 +52,13 @@ class Markdown:
 
     def block(self, text: str, thread: Summary, root: str = "", *, literal: bool = False) -> Markup:
         """`root` leads from the page to the top of the site. For `literal`, see `parser_for`."""
-        text = printable(text)
         if _PLAIN.fullmatch(text):
-            return Markup("<p>%s</p>") % self.linked(text, thread, root)
+            return Markup(f"<p>{self.linked(text, thread, root)}</p>")
         tokens = [
             token.copy(children=self._safe(token.children, thread, root))
             if token.children
             else token
-            for token in self._tokens(text, literal)
+            for token in self._tokens(printable(text), literal)
         ]
         parser = parser_for(literal)
         return Markup(parser.renderer.render(tokens, parser.options, {}))

@@ -1,10 +1,11 @@
 """Jinja, set up so that every value in a template is masked and escaped."""
 
 from datetime import date
+from functools import lru_cache
 from zlib import crc32
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from gitthreads import times
 from gitthreads.briefing.digest import size_of
@@ -16,6 +17,7 @@ from gitthreads.site.markdown import Markdown, line
 from gitthreads.site.thread_page import known
 from gitthreads.text import plural, printable, shell_word
 
+_REMEMBERED = 4096  # most values, such as authors and days, come again and again
 _LABELS = {
     "in_progress": "In progress",
     "dead-end": "Dead end",
@@ -73,7 +75,12 @@ def _said(statement: Statement, limit: int = 240) -> Markup:
 
 
 def _finalize(value: object) -> object:
-    return value if isinstance(value, Markup) else printable("" if value is None else str(value))
+    return value if isinstance(value, Markup) else _shown("" if value is None else str(value))
+
+
+@lru_cache(_REMEMBERED)
+def _shown(text: str) -> Markup:
+    return escape(printable(text))
 
 
 def _deadline(wait: Wait) -> str:
@@ -81,6 +88,7 @@ def _deadline(wait: Wait) -> str:
     return f"{due.day} {due:%b %Y, %H:%M}" if due else "at a time that cannot be read"
 
 
+@lru_cache(_REMEMBERED)
 def _day(written: str | None) -> str:
     if not (found := times.find_date(written)):
         return "undated"

@@ -167,7 +167,9 @@ class ThreadPage:
     def summary(self) -> list[Group]:
         """What stands, the newest entries first. No rule or mark of changed code is folded away."""
         changed = {name for name, own in self._cited.items() if any(one.outdated for one in own)}
-        found = {kind: standing(self.statements, kind, newest_first=True) for kind in _GROUPS}
+        present = {one.kind for one in self.statements}
+        kinds = [kind for kind in _GROUPS if kind in present]
+        found = {kind: standing(self.statements, kind, newest_first=True) for kind in kinds}
         found["changed"] = [
             one
             for one in reversed(self.statements)
@@ -219,7 +221,8 @@ class ThreadPage:
         for event in self.timeline:
             said = event.statement
             yield event.anchor, event.entry.content, not event.entry.prose
-            yield event.anchor, str(RuleTerms(said.scope, said.checks)), True
+            if terms := RuleTerms(said.scope, said.checks):
+                yield event.anchor, str(terms), True
             yield from ((event.anchor, place, True) for place in event.places)
         for anchor, name, text in self.sections:
             yield from ((anchor, text, False), (anchor, name, False))
