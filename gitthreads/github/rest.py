@@ -76,16 +76,16 @@ def _required(github: GitHub, pull: Node) -> list[str]:
 
 
 def _outcome(item: Node) -> Node:
-    return {"status": item["status"].upper(), "conclusion": (item["conclusion"] or "").upper()}
+    return {key: (item[key] or "").upper() for key in ("status", "conclusion")}
 
 
 def _suite(run: Node) -> Node:
-    workflow = {"event": run["event"], "workflow": {"name": run["name"]}}
+    workflow = {"event": run["event"], "workflow": {"name": run.get("name") or "a workflow"}}
     return {**_outcome(run), "workflowRun": workflow}
 
 
 def _check(check: Node, suites: dict[int, Node]) -> Node:
-    run = suites.get(check["check_suite"]["id"], {}).get("workflowRun")
+    run = suites.get((check["check_suite"] or {}).get("id", 0), {}).get("workflowRun")
     return {
         **_outcome(check),
         "name": check["name"],

@@ -1,4 +1,7 @@
-"""The mock's GraphQL objects as GitHub's REST API gives them, with the fields that we read."""
+"""The mock's GraphQL objects as GitHub's REST API gives them, with the fields that we read.
+
+Their names and types are those of GitHub's OpenAPI description (@octokit/openapi 24.0.0).
+"""
 
 from zlib import crc32
 
