@@ -273,3 +273,9 @@ def test_the_index_and_the_thread_agree_after_any_edits(thread, seed):
         if one.state == "corrected":
             assert all(number > one.entry for number in one.settled_by)
             assert all(statements[n - 1].state != "corrected" for n in one.settled_by)
+
+
+def test_typed_text_loses_its_bold_and_keeps_its_other_stars(repo, store):
+    said = "keep src/**/*.py, **/*.md, `f(**rest)` and 2**8"
+    repo.write(".planning/threads/a.md", f"# A\n\n## Constraints\n\n- **Always** {said}\n")
+    assert [one.text for one in store.statements(kind="constraint")] == [f"Always {said}"]

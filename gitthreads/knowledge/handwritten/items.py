@@ -65,7 +65,7 @@ def read_items(sections: Iterable[tuple[str, str]]) -> list[Item]:
     for section, (name, text) in enumerate(sections):
         reader.read(section, name, text)
     for item in reader.items:
-        item.text = " ".join(item.text.replace("**", "").split())
+        item.text = " ".join(_without_bold(item.text).split())
         item.first_words = item.own_text or item.text
         if _is_field(item.text):  # YAML's marks for a value on several lines
             item.text = re.sub(r"^(\w+:) [|>]-?;? ", r"\1 ", item.text)
@@ -166,7 +166,7 @@ class _Reader:
             and kind_of_section(_label(text)) not in _URGENT
             and not _leads_in(parent)
         ):
-            parent.own_text = parent.own_text or parent.text.replace("**", "")
+            parent.own_text = parent.own_text or _without_bold(parent.text)
             parent.text += (" " if parent.text.rstrip("*").endswith((":", ".")) else "; ") + text
             self._claim(parent)
         else:
@@ -254,6 +254,13 @@ def _is_under(item: Item, lead: Item, *, first: bool) -> bool:
     if lead.listed:
         return item.indent > lead.indent
     return item.listed or (first and not _is_field(item.text))
+
+
+def _without_bold(text: str) -> str:
+    """The same two stars in code, a glob or a power are text."""
+    if "**" not in text:
+        return text
+    return re.sub(r"(`[^`]*`|/\*\*/|\*\*/\*|[0-9]\*\*[0-9])|\*\*", r"\1", text)
 
 
 def _leads_in(item: Item) -> bool:
