@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gitthreads.system.shell_words import Command, Quoted, commands_run
+from gitthreads.system.shell_words import Command, commands_run
 
 _READERS = ("cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "grep", "rg")
 _MOST_FILES = 30
@@ -41,18 +41,6 @@ class Shell(NamedTuple):
                 for word in (*command.arguments, *command.inputs, *command.outputs):
                     if os.path.isfile(path := os.path.join(folder, word)):
                         yield _read_by(command, path)
-
-    def written(self) -> Iterator[str]:
-        """The files that it writes by redirection, with `tee`, or in place with `sed` or `perl`."""
-        for command, folder in commands_run(self.command, self.folder):
-            names, words = list(command.outputs), command.arguments
-            if command.program == "tee":
-                names += (word for word in words if not word.startswith("-"))
-            elif command.program in ("sed", "perl") and any(map(_is_in_place, words)):
-                names += (file for word in words for file in _files_named(word, folder))
-            # A variable or a substitution may lead anywhere.
-            paths = (os.path.join(folder, os.path.expanduser(name)) for name in names)
-            yield from (p for p in paths if not re.search(r"[$\0]", p.removeprefix(self.folder)))
 
 
 Action = Read | Edit | Shell
@@ -90,19 +78,6 @@ class Event(NamedTuple):
         ]
         paths = list(dict.fromkeys(each.path for each in touched))[:_MOST_FILES]
         return [os.path.realpath(path) for path in paths if not os.path.isdir(path)]
-
-
-def _files_named(word: str, folder: str) -> list[str]:
-    names = [word]
-    if "*" in word and "\0" not in folder + word and not isinstance(word, Quoted):
-        from glob import glob  # few commands need it
-
-        names = glob(word, root_dir=folder or None)
-    return [name for name in names if os.path.isfile(os.path.join(folder, name))]
-
-
-def _is_in_place(flag: str) -> bool:
-    return bool(re.match(r"-[nprsE0-9]*i|--in-place", flag))
 
 
 def _read_by(command: Command, path: str) -> Read:

@@ -16,8 +16,8 @@ CHECKED_KINDS = ("constraint", "dead-end")
 # One glob or pattern, or several.
 Texts = str | Iterable[str]
 
-_NAMES = (APPLIES_TO, FORBID_COMMAND, FORBID, NO_EDIT, REQUIRES)
-_TERM = rf"({'|'.join(_NAMES)})(?: `([^`]+)`)?"
+TERM_NAMES = (APPLIES_TO, FORBID_COMMAND, FORBID, NO_EDIT, REQUIRES)
+_TERM = rf"({'|'.join(TERM_NAMES)})(?: `([^`]+)`)?"
 # What a code span in a ledger cannot hold, or a formatter would change.
 _UNSAFE = r"[%`]|<(?=!--)|(?<=--)>|^ | $| (?= )"
 
@@ -94,7 +94,7 @@ def terms_in_attributes(attributes: Mapping[str, object]) -> RuleTerms:
     return _from_pairs(
         (name, "" if name == NO_EDIT else re.sub(r"^`(.+)`$", r"\1", value))
         for name, value in named
-        if name in _NAMES
+        if name in TERM_NAMES
     )
 
 

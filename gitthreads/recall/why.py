@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -11,6 +12,7 @@ from gitthreads.citations.lookup import CitedNames
 from gitthreads.citations.reference import ROOT, covers, from_argument, is_folder, on_disk
 from gitthreads.citations.scoped import scoped
 from gitthreads.citations.states import by_importance, citations_of, located, with_states
+from gitthreads.errors import FileError, Note
 from gitthreads.git.messages import Commit
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.summaries import problems
@@ -22,6 +24,7 @@ from gitthreads.sources import landed_rules, registry
 from gitthreads.sources.others import OTHERS, YOURS
 from gitthreads.store.dates import Dates
 from gitthreads.store.ledger_location import ledger_path, versioned
+from gitthreads.text import one_line, plural
 from gitthreads.threads.reading import statements_for
 from gitthreads.threads.store import ThreadStore, warn_of_other_stores
 
@@ -75,6 +78,10 @@ def why(store: ThreadStore, *paths: Path | Iterable[Path]) -> Why:
     cited = CitedNames(index)
     cited.refresh(locator.find, everything=True)
     missing = [one.name for one in asked if not on_disk(repository, one.name)]
+    for one in asked:
+        with suppress(FileError):
+            if one.lines and one.lines[0] > (count := locator.work_tree.code(one.name).line_count):
+                store.notify(Note(f"{one_line(one.name)} has only {plural(count, 'line')}"))
     # An old name, or a bare one, means the file that has it now.
     asked += [one._replace(name=locator.find(one.name) or one.name) for one in asked]
     names = [one.name for one in asked]

@@ -1,13 +1,15 @@
 """Which rules bind: those on the default branch, and those written in this clone."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
 
 from gitthreads.errors import FileError, GitthreadsError, UsageError
 from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.refs import resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
+from gitthreads.knowledge.rule_terms import TERM_NAMES
 from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.file.grammar import parse
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
@@ -19,6 +21,7 @@ from gitthreads.store.fragments import folder as fragments
 from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.own_rules import mark_of, note_as_own, own_marks
 from gitthreads.store.packages import every_folder
+from gitthreads.text import one_line
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
 
 NOT_CHECKED = "is not checked"
@@ -153,6 +156,7 @@ def usable(statements: list[Statement], known: Iterable[Trouble] = ()) -> Rulebo
     rules, troubles = [], [*known]
     same = {(mark_of(s), s.id if s.kind == "rule" else s.citations): s for s in statements}
     for one in same.values():
+        troubles += _misspelt(one)
         try:
             rules.append(Rule.of(one))
         except UsageError as error:
@@ -160,6 +164,14 @@ def usable(statements: list[Statement], known: Iterable[Trouble] = ()) -> Rulebo
             troubles.append((one.path, None, cause, f"correct or retire it; {error.hint}"))
             rules.append(Rule(one._replace(scope=(), checks=()), []))
     return Rulebook(rules, 0, troubles)
+
+
+def _misspelt(rule: Statement) -> Iterator[Trouble]:
+    for key in sorted(rule.attributes.keys() - {"retires"}):
+        name = key.rstrip("0123456789")
+        if (meant := get_close_matches(name.lower(), TERM_NAMES, 1, 0.8)) and meant != [name]:
+            cause = f"`{one_line(key)}` in {origin_of(rule)} {NOT_CHECKED}: no such attribute"
+            yield rule.path, None, cause, f"write `{meant[0]}`"
 
 
 def _trouble(path: str, error: GitthreadsError) -> Trouble:

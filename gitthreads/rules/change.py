@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from gitthreads.system.files import read_file
 
 _LARGEST_FILE = 8 << 20
 _COMMENT = r"""(#|//|/\*|\(\*|--|[;%!]|\.\. |^\s*(\*|(?i:rem )))[^"'`]*$"""
+# In Shift-JIS and its like, a character's second byte may be one of `@` to `~`.
+_BEYOND_ASCII = r"[^\0-\x7f](.*[^\0-\x7f])?[@-~]*"
 # The reason must have a word, and not only the end of the comment.
 _EXCEPTION = r"gitthreads:allow[ \t:]+(\W*\w.*?)\s*(?:\*/\}?|-->|[#%]\}|%>)?\s*$"
 
@@ -24,11 +26,15 @@ class Line(NamedTuple):
 
 
 class FileChange(NamedTuple):
-    """`added` is numbered as the file is after the change, and `removed` as it was before."""
+    """`added` is numbered as the file is after the change, and `removed` as it was before.
+
+    `only_new` puts in `moved` each line that came from elsewhere, with the files that lost it.
+    """
 
     path: str
     added: list[Line]
     removed: list[Line]
+    moved: Mapping[Line, set[str]] = {}
 
 
 def text_of(location: str) -> str:
@@ -41,11 +47,9 @@ def text_of(location: str) -> str:
 
 
 def lines_of(text: str, first: int = 1) -> list[Line]:
-    texts = (
-        text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
-        if text
-        else []
-    )
+    texts = re.split(r"\r?\n" if "\n" in text else "\r", text.removeprefix("\ufeff"))
+    if not texts[-1]:
+        texts.pop()
     return [Line(first and first + at, line) for at, line in enumerate(texts)]
 
 
@@ -59,17 +63,38 @@ def between(path: str, old: str, new: str, *, numbered: bool = True) -> FileChan
     return FileChange(path, added, removed)
 
 
-def only_new(changes: list[FileChange], old: Iterable[str] = ()) -> list[FileChange]:
-    """Without lines that were moved or indented, in a file or between files, or are in `old`."""
+def only_new(changes: list[FileChange], earlier: Sequence[FileChange] = ()) -> list[FileChange]:
+    """Without lines that were indented, converted or moved, or that `earlier` changes took out."""
+    changes = list(map(_without_converted, changes))
     spare = [Counter(texts_of(change.removed)) for change in changes]
     within = [_besides(change.added, own) for change, own in zip(changes, spare, strict=True)]
-    anywhere = Counter(old)
+    anywhere = Counter(text for one in earlier for text in texts_of(one.removed))
+    anywhere -= Counter(text for one in earlier for text in texts_of(one.added))
     for own in spare:
         anywhere.update(own)
-    return [
-        change._replace(added=_besides(added, anywhere))
-        for change, added in zip(changes, within, strict=True)
-    ]
+    sources: dict[str, set[str]] = {}
+    for change in (*changes, *earlier):
+        for text in texts_of(change.removed):
+            sources.setdefault(text, set()).add(change.path)
+    found = []
+    for change, added in zip(changes, within, strict=True):
+        new = _besides(added, anywhere)
+        moved = {line: sources[line.text.strip()] for line in sorted({*added} - {*new})}
+        found.append(change._replace(added=new, moved={**change.moved, **moved}))
+    return found
+
+
+def _without_converted(change: FileChange) -> FileChange:
+    """Where only one side is UTF-8, lines are compared by their ASCII."""
+    was, now = ("\ufffd" in "".join(texts_of(side)) for side in (change.removed, change.added))
+    if was == now:
+        return change
+
+    def ascii_of(text: str) -> str:
+        return re.sub(_BEYOND_ASCII, "\ufffd", text.strip())
+
+    old = Counter(ascii_of(line.text) for line in change.removed if not line.text.isascii())
+    return change._replace(added=_besides(change.added, old, ascii_of))
 
 
 def exception_in(line: str) -> str | None:
@@ -84,11 +109,13 @@ def texts_of(lines: Iterable[Line]) -> Iterator[str]:
     return (line.text.strip() for line in lines)
 
 
-def _besides(lines: list[Line], spare: Counter[str]) -> list[Line]:
+def _besides(
+    lines: list[Line], spare: Counter[str], key: Callable[[str], str] = str.strip
+) -> list[Line]:
     """Each line that is left out uses up one of `spare`."""
     kept = []
     for line in lines:
-        if spare[text := line.text.strip()] > 0:
+        if spare[text := key(line.text)] > 0:
             spare[text] -= 1
         else:
             kept.append(line)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitthreads.git.clone import shallow_commits
@@ -13,7 +13,7 @@ from gitthreads.store import paths
 # Whatever the user's settings, no program of theirs runs and the text has one form.
 _PATCH = (
     *("--patch", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff"),
-    *("--no-textconv", "--no-relative", "--find-renames", "--submodule=short"),
+    *("--no-textconv", "--no-relative", "--no-renames", "--submodule=short"),
     *("--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers"),
 )
 _HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
@@ -65,34 +65,24 @@ def _new_files(git: TimedGit) -> Iterator[FileChange]:
 
 def _changes_in(patch: bytes) -> list[FileChange]:
     files = (part.split(b"\n") for part in (b"\n" + patch).split(b"\ndiff --git ")[1:])
-    return [one for lines in files for one in _of_file(lines) if not paths.is_ours(one.path)]
+    return [one for one in map(_of_file, files) if not paths.is_ours(one.path)]
 
 
-def _of_file(lines: list[bytes]) -> Iterable[FileChange]:
-    # Unless it was renamed, its first line has the one name twice.
-    names = [_unquoted(lines[0][len(lines[0]) // 2 + 1 :]).removeprefix("b/")]
-    added: list[Line] = []
-    removed: list[Line] = []
-    old = new = -1
+def _of_file(lines: list[bytes]) -> FileChange:
+    # Its first line has the one name twice.
+    change = FileChange(_unquoted(lines[0][len(lines[0]) // 2 + 1 :]).removeprefix("b/"), [], [])
+    numbers: dict[bytes, int] = {}
     for line in lines[1:]:
         sign = line[:1]
         if sign == b"@" and (hunk := _HUNK.match(line)):
-            old, new = int(hunk[1]), int(hunk[2])
-        elif old < 0:
-            if line.startswith((b"rename from ", b"rename to ")):
-                name = _unquoted(line.split(b" ", 2)[2])
-                names = [name] if line.startswith(b"rename from ") else [name, *names]
-        elif sign == b"+":
-            added.append(Line(new, _decoded(line)))
-            new += 1
-        elif sign == b"-":
-            removed.append(Line(old, _decoded(line)))
-            old += 1
-    return [FileChange(names[0], added, removed), *(FileChange(was, [], []) for was in names[1:])]
-
-
-def _decoded(line: bytes) -> str:
-    return line[1:].removesuffix(b"\r").decode("utf-8", "replace").removeprefix("\ufeff")
+            numbers = {b"-": int(hunk[1]), b"+": int(hunk[2])}
+        elif sign in numbers:
+            text = line[1:].removesuffix(b"\r").decode("utf-8", "replace").removeprefix("\ufeff")
+            side = change.added if sign == b"+" else change.removed
+            # To git, a file whose lines end in CR alone is one line.
+            side += [Line(numbers[sign], part) for part in text.split("\r")]
+            numbers[sign] += 1
+    return change
 
 
 def _unquoted(name: bytes) -> str:

@@ -16,7 +16,7 @@ from gitthreads.knowledge.statement import LINKS, Statement
 from gitthreads.model import Problem, Results
 from gitthreads.rules import diffs
 from gitthreads.rules.binding import find_binding, usable
-from gitthreads.rules.change import only_new, texts_of
+from gitthreads.rules.change import FileChange, only_new, texts_of
 from gitthreads.rules.rule import Rulebook, Trouble, Violation, violations
 from gitthreads.rules.rulebook import read_rulebook, with_more
 from gitthreads.rules.work import Work
@@ -143,10 +143,11 @@ def _staged(git: TimedGit) -> Work:
     repository = git.repository
     changes = diffs.since(git, resolve_commit(repository, "HEAD"), staged=True)
     fresh = only_new(changes)
-    for parent in merging_heads(repository):
-        added = {c.path: set(texts_of(c.added)) for c in diffs.since(git, parent, staged=True)}
+    for parent in merging_heads(repository)[1:]:
+        own = only_new(diffs.since(git, parent, staged=True))
+        added = {one.path: set(texts_of(one.added)) for one in own}
         fresh = [
-            one._replace(added=[line for line in one.added if line.text.strip() in added[one.path]])
+            FileChange(one.path, [n for n in one.added if n.text.strip() in added[one.path]], [])
             for one in fresh
             if one.path in added
         ]

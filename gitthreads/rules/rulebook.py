@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from gitthreads.git.refs_stamp import refs_stamp
+from gitthreads.git.history_key import refs_stamp
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.memos import read_memo, write_memo

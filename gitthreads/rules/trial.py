@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from gitthreads.citations.work_tree import WorkTree
 from gitthreads.errors import GitError, UsageError
 from gitthreads.git.refs import resolve_commit
 from gitthreads.git.timed import TimedGit
@@ -122,7 +123,7 @@ def _trials(git: TimedGit, rules: Sequence[Rule], count: int) -> list[Trial]:
     if tried and resolve_commit(git.repository, "HEAD"):
         history = diffs.commits(git, "--first-parent", f"--max-count={count}", "HEAD")
     works = [Work(only_new(one.changes), branch=diffs.paths_in(one.changes)) for one in history]
-    files = git.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard").fields
+    files = WorkTree(git).files
     trials = []
     for rule in rules:
         first = (next(violations([rule], work), None) for work in works)
@@ -138,7 +139,7 @@ def _trials(git: TimedGit, rules: Sequence[Rule], count: int) -> list[Trial]:
     return trials
 
 
-def _unmatched(rule: Statement, files: list[str]) -> list[str]:
+def _unmatched(rule: Statement, files: set[str]) -> list[str]:
     def matches_none(*globs: str) -> bool:
         scope = scope_of(globs)
         return not any(in_scope(scope, path) for path in files)

@@ -63,7 +63,7 @@ def changes_since(git: TimedGit, start: Moment) -> tuple[Moment, list[FileChange
     }
     changed = {one.path for one in changes if _checksums(one) != start.files.get(one.path)}
     every = [one._replace(removed=one.removed + old.pop(one.path, [])) for one in changes]
-    fresh = only_new(every, (line.text for lines in old.values() for line in lines))
+    fresh = only_new(every, [FileChange(path, [], lines) for path, lines in old.items()])
     return now, [*(one for one in fresh if one.path in changed), *only_new(elsewhere)]
 
 

@@ -8,16 +8,15 @@ from gitthreads.index.index import Index
 from gitthreads.index.messages import Messages
 from gitthreads.index.summaries import summary_of
 from gitthreads.recall.commits import history_gap
-from gitthreads.secrets import mask
 from gitthreads.sources import registry
 from gitthreads.sources.documents import forget_places
 from gitthreads.sources.found import Found, found_in
 from gitthreads.store.settings import Settings
+from gitthreads.text import one_line
 from gitthreads.threads.store import ThreadStore
 
 _CANDIDATES = 50
-_TOPIC_WORDS = 8
-_QUESTIONS = {"decision": "why {}?", "dead-end": "why not {}?"}
+_LONGEST_TITLE = 72
 
 
 @dataclass(frozen=True)
@@ -47,15 +46,15 @@ def first_look(store: ThreadStore) -> FirstLook:
 
 
 def _question(index: Index) -> str | None:
-    """On the newest record that stands, or else the newest revert that gives a reason."""
+    """The title of the newest record that stands, or else of a revert that gives a reason."""
+    titles = []
     for source in (registry.documents, registry.history):
         newest = "SELECT file FROM threads WHERE source = ? ORDER BY age LIMIT ?"
         for (file,) in index.rows(newest, source.NAME, _CANDIDATES):
-            first, title = index.content(file).statements[0], mask(summary_of(index, file).title)
-            topic = re.sub(r"(?i)^\W*(?:revert\w*|(?:adr|[a-z])?\W?[0-9]+\b)", "", title)
+            title = one_line(summary_of(index, file).title)
+            title = re.sub(r"(?i)^\W*(?:revert\w*|(?:adr|[a-z])?\W?[0-9]+\b)\W*", "", title)
             # No character that a shell would read inside double quotes.
-            words = re.findall(r"\w(?:[\w./+-]*\w)?", topic)[:_TOPIC_WORDS]
-            if first.is_volunteered and words:
-                about = " ".join([words[0].lower() if words[0].istitle() else words[0], *words[1:]])
-                return _QUESTIONS.get(first.kind, "what do we know about {}?").format(about)
-    return None
+            title = re.sub(r'["`$\\!]', "", title).lstrip("- ")
+            titles += [title] if title and index.content(file).statements[0].is_volunteered else []
+    # The first that is short enough, or else the shortest.
+    return min(titles, key=lambda title: max(len(title), _LONGEST_TITLE), default=None)

@@ -2,7 +2,7 @@
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.default_branch import landed_ref
-from gitthreads.git.refs_stamp import refs_stamp
+from gitthreads.git.history_key import refs_stamp
 from gitthreads.git.repository import Repository
 from gitthreads.index.database import exists
 from gitthreads.index.memos import read_memo, write_memo

@@ -32,7 +32,7 @@ class Command:
     """`captured` means inside `$(...)`; `ending` is the operator that follows, if any.
 
     `subshell` has the start of each `(` around it. `words` is the whole command.
-    `inputs` and `outputs` are the files after `<` and `>`.
+    `inputs` and `outputs` are the files after `<` and `>`, and `fed` is the text after `<<`.
     """
 
     def __init__(
@@ -41,6 +41,7 @@ class Command:
         self.words = words
         self.inputs = [file for sign, file in redirections if sign in ("<", "0<")]
         self.outputs = [file for sign, file in redirections if sign.endswith((">", ">|"))]
+        self.fed = "".join(text for sign, text in redirections if sign == "<<<")
         start = 0
         while start < len(words) and (
             words[start] in COMMAND_PREFIXES or re.match(r"[A-Za-z_]\w*=", words[start])
@@ -62,7 +63,7 @@ def simple_commands(script: str) -> list[Command]:
 
 
 def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tuple[Command, str]]:
-    """Each command and the folder that it runs in, following `cd` and looking inside `sh -c`.
+    """Each command and the folder that it runs in, following `cd` and what a shell is given.
 
     A folder that only the shell could work out has a `$` in it.
     A script that cannot be split, or is too long for a hook to split, gives none.
@@ -74,6 +75,7 @@ def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tupl
     except ShellSyntaxError:
         return
     visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # in each subshell
+    piped = ""
     for command in commands:
         around = (command.subshell[:end] for end in range(len(command.subshell), -1, -1))
         trail = next(visited[each] for each in around if each in visited)
@@ -90,6 +92,9 @@ def commands_run(script: str, folder: str = "", depth: int = 0) -> Iterator[tupl
             for flag, inner in pairwise(words):
                 if re.fullmatch("-[a-z]*c", flag):
                     yield from commands_run(inner, folder, depth + 1)
+            if "-s" in words or all(re.fullmatch("-[eluvxo]*|pipefail", word) for word in words):
+                yield from commands_run(command.fed or piped, folder, depth + 1)
+        piped = command.fed if (command.program, command.ending) == ("cat", "|") else ""
 
 
 class _Splitter:
@@ -97,7 +102,7 @@ class _Splitter:
         self.commands: list[Command] = []
         self._script = script
         self._position = 0
-        self._here_documents: list[str] = []
+        self._here_documents: list[tuple[Command, str]] = []
         self._subshell: tuple[int, ...] = ()
 
     def read_commands(self, closer: str | None, depth: int) -> None:
@@ -116,11 +121,7 @@ class _Splitter:
                 self._position = self._end_of_line()
             elif redirection := _REDIRECTION.match(script, self._position):
                 self._position = redirection.end()
-                target = self._read_word(closer, depth)
-                if "<<" in redirection[0] and "<<<" not in redirection[0]:
-                    self._here_documents.append(target)
-                else:
-                    redirections.append((redirection[0].strip(), target))
+                redirections.append((redirection[0].strip(), self._read_word(closer, depth)))
             elif operator := _OPERATOR.match(script, self._position):
                 parentheses += {"(": 1, ")": -1}.get(char, 0)
                 self._position = operator.end()
@@ -130,7 +131,7 @@ class _Splitter:
                 elif char == ")":
                     self._subshell = self._subshell[:-1]
                 if char == "\n":
-                    self._skip_here_documents()
+                    self._read_here_documents()
             else:
                 word = self._read_word(closer, depth)
                 words.append(Quoted(word) if char in "'\"" else word)
@@ -146,6 +147,8 @@ class _Splitter:
         command.subshell = self._subshell
         if words or command.inputs or command.outputs:
             self.commands.append(command)
+        ends = (word for sign, word in redirections if re.fullmatch("[0-9]*<<-?", sign))
+        self._here_documents += ((command, delimiter) for delimiter in ends)
         redirections.clear()
         words.clear()
 
@@ -178,12 +181,14 @@ class _Splitter:
             raise ShellSyntaxError
         return "".join(parts)
 
-    def _skip_here_documents(self) -> None:
-        for delimiter in self._here_documents:
-            while self._position < len(self._script):
-                start, self._position = self._position, self._end_of_line() + 1
+    def _read_here_documents(self) -> None:
+        for command, delimiter in self._here_documents:
+            first = self._position
+            while (start := self._position) < len(self._script):
+                self._position = self._end_of_line() + 1
                 if self._script[start : self._position].strip() == delimiter:
                     break
+            command.fed = self._script[first:start]
         self._here_documents.clear()
 
     def _end_of_line(self) -> int:

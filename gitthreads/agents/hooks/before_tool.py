@@ -1,6 +1,5 @@
 """Before an edit or a shell command: deny what breaks a rule, and hold what a rule is about."""
 
-from collections import Counter
 from collections.abc import Callable
 
 from gitthreads.agents.event import Event
@@ -12,7 +11,7 @@ from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.patterns import in_scope
 from gitthreads.knowledge.rule_terms import FORBID, FORBID_COMMAND
-from gitthreads.rules.change import only_new, texts_of
+from gitthreads.rules.change import only_new
 from gitthreads.rules.rule import Rule, Violation, described, violations
 from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
 from gitthreads.rules.work import Work
@@ -22,6 +21,7 @@ from gitthreads.sources.history.lines import removed_from
 from gitthreads.sources.others import WITH_RULES
 from gitthreads.store import paths
 from gitthreads.system.shell_words import commands_run
+from gitthreads.system.shell_writes import files_written
 
 _HISTORY = History(in_hook=True)
 _READING_SECONDS = 3
@@ -33,7 +33,8 @@ _ASK = "Keep the rule. If it should not hold here, ask the user; do not work aro
 def refusal(repository: Repository, event: Event, notify: Callable[[str], None]) -> str:
     """Why the tool must not run, or nothing. `notify` is told what could not be checked."""
     shell = event.shell
-    locations = [*(edit.path for edit in event.edits), *(shell.written() if shell else ())]
+    run = list(commands_run(shell.command, shell.folder)) if shell else []
+    locations = [*(edit.path for edit in event.edits), *files_written(run, event.folder)]
     repository = worktree_of(repository, locations)
     if not (locations or shell) or not is_in_use(repository):
         return ""
@@ -42,16 +43,17 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
     book = read_rulebook(index)
     if index.unread:
         notify(f"{len(index.unread):,} threads are not read yet")
-    if not book.rules:
-        return _redoing(index, event)
-    commands = [command for command, _ in commands_run(shell.command)] if shell else []
+    has_revert = any(index.facts(removed_from(edit.path)) for edit in event.edits)
+    if not (book.rules or has_revert):
+        return ""
+    commands = [command for command, _ in run]
     if shell and not commands and any(FORBID_COMMAND in dict(s.checks) for s, _ in book.checked):
         notify("the command could not be split into simple commands")
     written = [path for path in paths_in(repository, locations) if not paths.is_ours(path)]
     conversation = Conversation(repository, event)
     untold = _untold(conversation, book.rules) if written else []
     checked = [r for r in book.checked if commands or any(in_scope(r.scope, p) for p in written)]
-    edits = event.edits if checked or untold else ()
+    edits = event.edits if checked or untold or has_revert else ()
     changes = [one for one in planned_changes(repository, edits) if one.path in written]
     work = Work(only_new(changes), commands, written)
     if broken := list(violations(checked, work)):
@@ -62,20 +64,16 @@ def refusal(repository: Repository, event: Event, notify: Callable[[str], None])
             conversation.receipt(what, (one.rule for one in broken))
             text = _DENIED.format(what, described(broken))
             return framed("", rules=text, advice=_ASK)
-    held = ""
+    held = []
     if untold:
         from gitthreads.agents.hooks.hold import hold  # citations are a fifth of the hook's time
 
-        held = hold(index, conversation, untold, written, changes)
-    return "\n".join(filter(None, [held, _redoing(index, event)]))
+        held.append(hold(index, conversation, untold, written, changes))
+    if has_revert:
+        from gitthreads.agents.hooks.hold_redoing import hold_redoing  # few files have one
 
-
-def _redoing(index: Index, event: Event) -> str:
-    if not any(index.facts(removed_from(edit.path)) for edit in event.edits):
-        return ""
-    from gitthreads.agents.hooks.hold_redoing import hold_redoing  # few files have a revert
-
-    return hold_redoing(index, event)
+        held.append(hold_redoing(index, conversation, changes))
+    return "\n".join(filter(None, held))
 
 
 def _confirmed(
@@ -90,14 +88,11 @@ def _confirmed(
     from gitthreads.git.work_tree.status import is_ignored
     from gitthreads.rules.diffs import of_tracked
 
-    taken_out: Counter[str] = Counter()
-    if head := resolve_commit(repository, "HEAD"):
-        for change in of_tracked(TimedGit(repository, _GIT_SECONDS), head):
-            taken_out.update(texts_of(change.removed))
-            taken_out.subtract(texts_of(change.added))
+    head = resolve_commit(repository, "HEAD")
+    earlier = of_tracked(TimedGit(repository, _GIT_SECONDS), head) if head else []
     suspects = {one.path for one in broken}
     shared = [c for c in work.changes if c.path in suspects and not is_ignored(repository, c.path)]
-    changes = only_new([one._replace(removed=[]) for one in shared], taken_out.elements())
+    changes = only_new([one._replace(removed=[]) for one in shared], earlier)
     return list(violations(rules, work._replace(changes=changes)))
 
 

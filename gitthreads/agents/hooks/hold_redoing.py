@@ -1,10 +1,9 @@
 """Holding an edit once when it puts back what a revert took out. The retry passes."""
 
-from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.agents.hooks.framing import framed
-from gitthreads.agents.hooks.touched import planned_changes
 from gitthreads.index.index import Index
+from gitthreads.rules.change import FileChange
 from gitthreads.rules.redoing import redone
 from gitthreads.rules.rulebook import is_enforced
 from gitthreads.text import one_line
@@ -16,14 +15,11 @@ _HELD = (
 )
 
 
-def hold_redoing(index: Index, event: Event) -> str:
-    repository = index.repository
-    conversation = Conversation(repository, event)
-    found = redone(index, planned_changes(repository, event.edits))
-    untold = {subject_of(one.revert, "redone"): one for one in found}
+def hold_redoing(index: Index, conversation: Conversation, changes: list[FileChange]) -> str:
+    untold = {subject_of(one.revert, "redone"): one for one in redone(index, changes)}
     untold = {subject: one for subject, one in untold.items() if subject not in conversation}
     # What cannot be remembered would hold the retry too.
-    if not (untold and is_enforced(repository) and conversation.remember(*untold)):
+    if not (untold and is_enforced(index.repository) and conversation.remember(*untold)):
         return ""
     conversation.receipt("held", (one.revert for one in untold.values()))
     lines = [

@@ -40,6 +40,9 @@ def planned_changes(repository: Repository, edits: Iterable[Edit]) -> Iterator[F
             by_file.setdefault(path, []).append(edit)
     for path, own in by_file.items():
         before = after = _text(repository, path)
+        location = repository.path(path)
+        # As in git's diff, a file that was binary gains no lines. UTF-16 is such a one.
+        is_binary = not before and os.path.isfile(location) and os.path.getsize(location) > 3
         for _, old, new, everywhere in own:
             old = old and old.replace("\r\n", "\n")
             if old is None or not (old or after):
@@ -48,7 +51,7 @@ def planned_changes(repository: Repository, edits: Iterable[Edit]) -> Iterator[F
                 after = after.replace(old, new, -1 if everywhere else 1)
             else:
                 yield between(path, old, new, numbered=False)
-        yield between(path, before, after)
+        yield between(path, before, "" if is_binary else after)
 
 
 def lines_seen(repository: Repository, event: Event) -> dict[str, list[Span]]:

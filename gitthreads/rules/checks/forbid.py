@@ -1,4 +1,4 @@
-"""`--forbid PATTERN`: an added line in scope matches."""
+"""`--forbid PATTERN`: a line that is new to the scope matches."""
 
 from collections.abc import Iterator
 
@@ -10,13 +10,16 @@ from gitthreads.rules.work import Breach, Work
 def breaches(pattern: str, scope: Scope, work: Work) -> Iterator[Breach]:
     # One search of all the lines saves one for each, unless it means something else there.
     means_the_same = not any(anchor in pattern for anchor in (r"\A", r"\z", "-m"))
-    for path, added, _ in work.changes:
-        if not added or not in_scope(scope, path):
+    for path, new, _, moved in work.changes:
+        if not (new or moved) or not in_scope(scope, path):
             continue
+        added = [*new, *moved]
         if added[1:] and means_the_same:
             together = utf8("\n".join([line.text for line in added]))
             if not regex(f"(?m){pattern}").search(together):
                 continue
-        for number, text in added:
-            if regex(pattern).search(utf8(text)) and not exception_in(text):
-                yield Breach(path, number, text)
+        for line in added:
+            if not regex(pattern).search(utf8(line.text)) or exception_in(line.text):
+                continue
+            if not any(in_scope(scope, source) for source in moved.get(line, ())):
+                yield Breach(path, *line)

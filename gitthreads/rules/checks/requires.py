@@ -11,7 +11,7 @@ def breaches(glob: str, scope: Scope, work: Work) -> Iterator[Breach]:
     """Only the first file is named. One that gains an exception does not count."""
     if work.branch is None:
         return
-    for path, added, _ in work.changes:
+    for path, added, *_ in work.changes:
         if in_scope(scope, path) and not any(exception_in(line.text) for line in added):
             wanted = scope_of([glob])
             if not any(in_scope(wanted, changed) for changed in work.branch):

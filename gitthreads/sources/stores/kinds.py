@@ -11,8 +11,8 @@ from typing import Protocol, cast
 from gitthreads.errors import FileError, GitError
 from gitthreads.formats import limits
 from gitthreads.git.default_branch import UNKNOWN, landed_ref
+from gitthreads.git.history_key import refs_stamp
 from gitthreads.git.refs import other_worktrees
-from gitthreads.git.refs_stamp import refs_stamp
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.memos import read_memo, write_memo
