@@ -1,6 +1,6 @@
 """Shortening a thread's text without losing a warning or showing a secret."""
 
-from gitthreads.formats.sentences import is_warning, sentences
+from gitthreads.formats.sentences import is_warning, sentences, without_bold
 from gitthreads.text import one_line
 
 _STILL_TO_DO = ("REMAINING", "TODO", "NEXT")
@@ -31,5 +31,5 @@ def excerpt(text: str, limit: int) -> str:
 
 def gist(markdown: str, limit: int) -> str:
     """Markdown as one line, without heading, quote, bold or table-rule marks."""
-    lines = (line.strip().lstrip("#> ").replace("**", "") for line in markdown.split("\n"))
+    lines = (without_bold(line.strip().lstrip("#> ")) for line in markdown.split("\n"))
     return excerpt(" ".join(line for line in lines if line.strip("|-: `~")), limit)

@@ -17,3 +17,10 @@ def sentences(line: str) -> list[str]:
 def is_warning(text: str) -> bool:
     lower = text.lower()
     return any(word in lower for word in _WARNINGS)
+
+
+def without_bold(text: str) -> str:
+    """The same two stars in code, a glob or a power are text."""
+    if "**" not in text:
+        return text
+    return re.sub(r"(`[^`]*`|/\*\*/|\*\*/\*|[0-9]\*\*[0-9])|\*\*", r"\1", text)

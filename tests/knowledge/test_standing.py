@@ -278,4 +278,6 @@ def test_the_index_and_the_thread_agree_after_any_edits(thread, seed):
 def test_typed_text_loses_its_bold_and_keeps_its_other_stars(repo, store):
     said = "keep src/**/*.py, **/*.md, `f(**rest)` and 2**8"
     repo.write(".planning/threads/a.md", f"# A\n\n## Constraints\n\n- **Always** {said}\n")
-    assert [one.text for one in store.statements(kind="constraint")] == [f"Always {said}"]
+    assert [one.text for one in store.statements(kind="constraint")] == [
+        f"Constraints: Always {said}"
+    ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.formats.markdown.prose import is_placeholder
+from gitthreads.formats.sentences import without_bold
 from gitthreads.knowledge.handwritten.section_kinds import kind_of_section
 
 _BULLET = r"(?:[-*+]|\d{1,3}[.)])\s+(?:\[(.)\]\s+)?"
@@ -65,7 +66,7 @@ def read_items(sections: Iterable[tuple[str, str]]) -> list[Item]:
     for section, (name, text) in enumerate(sections):
         reader.read(section, name, text)
     for item in reader.items:
-        item.text = " ".join(_without_bold(item.text).split())
+        item.text = " ".join(without_bold(item.text).split())
         item.first_words = item.own_text or item.text
         if _is_field(item.text):  # YAML's marks for a value on several lines
             item.text = re.sub(r"^(\w+:) [|>]-?;? ", r"\1 ", item.text)
@@ -166,7 +167,7 @@ class _Reader:
             and kind_of_section(_label(text)) not in _URGENT
             and not _leads_in(parent)
         ):
-            parent.own_text = parent.own_text or _without_bold(parent.text)
+            parent.own_text = parent.own_text or without_bold(parent.text)
             parent.text += (" " if parent.text.rstrip("*").endswith((":", ".")) else "; ") + text
             self._claim(parent)
         else:
@@ -254,13 +255,6 @@ def _is_under(item: Item, lead: Item, *, first: bool) -> bool:
     if lead.listed:
         return item.indent > lead.indent
     return item.listed or (first and not _is_field(item.text))
-
-
-def _without_bold(text: str) -> str:
-    """The same two stars in code, a glob or a power are text."""
-    if "**" not in text:
-        return text
-    return re.sub(r"(`[^`]*`|/\*\*/|\*\*/\*|[0-9]\*\*[0-9])|\*\*", r"\1", text)
 
 
 def _leads_in(item: Item) -> bool:

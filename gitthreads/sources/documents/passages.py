@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from gitthreads.formats.markdown.outline import Heading, Outline
+from gitthreads.formats.sentences import without_bold
 from gitthreads.formats.yaml_block import read_yaml
 
 _FRONT_MATTER = r"(?s)---[ \t]*\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)"
@@ -122,4 +123,4 @@ def _with_columns(passages: list[Passage]) -> Iterator[Passage]:
 
 def plain(markdown: str) -> str:
     """On one line, without emphasis or the addresses of links."""
-    return " ".join(re.sub(_LINK, r"\1", markdown).replace("**", "").split())
+    return " ".join(without_bold(re.sub(_LINK, r"\1", markdown)).split())
