@@ -13,7 +13,7 @@ from gitthreads.system.files import make_folder, open_for_user_only, open_withou
 
 DELIVERIES = ("session", "prompt", "file")
 STOPS = ("edit", "command", "turn")
-HELD, CHARACTERS = "held", "characters"
+HELD = "held"
 
 _FILE_BYTES = 512 << 10
 

@@ -14,6 +14,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.knowledge.selecting import under_one_heading
 from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.model import Problem
+from gitthreads.rules.rule import Rulebook
 from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.sources import threads
 from gitthreads.store import paths
@@ -60,24 +61,6 @@ class RuleList:
             lines.append(f"{count} did not fit: `gitthreads rules`.")
         return "\n".join(lines)
 
-    def notes(self) -> list[str]:
-        """On the rules that do not bind, or cannot be read or checked."""
-        overview, book = self._overview, self.book
-        notes = []
-        if book.unlanded and not default_refs(overview.repository):
-            fix = f"To fix, {how_to_tell(overview.repository)}."
-            notes.append(f"{plural(book.unlanded, 'rule')} not binding: {UNKNOWN}. {fix}")
-        elif book.unlanded:
-            notes.append(f"{plural(book.unlanded, 'rule')} on this branch, not landed yet.")
-        named = {(one.path, one.cause) for one in overview.problems}
-        said_already = ledger_path(overview.repository)  # with the classes that are due
-        troubles = [
-            Problem(path, line, cause, hint)
-            for path, line, cause, hint in book.troubles
-            if (path, cause) not in named and not (line and path == said_already)
-        ]
-        return notes + [f"Rules not read: {one_line(str(one), 200)}" for one in troubles[:2]]
-
     def _is_listed(self, rule: Statement) -> bool:
         """Another package's rules wait for its files."""
         overview = self._overview
@@ -100,6 +83,24 @@ class RuleList:
             rule.in_closed_thread,
             *self._overview.constraint_order(rule.path),
         )
+
+
+def notes_on_rules(overview: Overview, book: Rulebook) -> list[str]:
+    """On the rules that do not bind, or cannot be read or checked."""
+    notes = []
+    if book.unlanded and not default_refs(overview.repository):
+        fix = f"To fix, {how_to_tell(overview.repository)}."
+        notes.append(f"{plural(book.unlanded, 'rule')} not binding: {UNKNOWN}. {fix}")
+    elif book.unlanded:
+        notes.append(f"{plural(book.unlanded, 'rule')} on this branch, not landed yet.")
+    named = {(one.path, one.cause) for one in overview.problems}
+    said_already = ledger_path(overview.repository)  # with the classes that are due
+    troubles = [
+        Problem(path, line, cause, hint)
+        for path, line, cause, hint in book.troubles
+        if (path, cause) not in named and not (line and path == said_already)
+    ]
+    return notes + [f"Rules not read: {one_line(str(one), 200)}" for one in troubles[:2]]
 
 
 def _budget(repository: Repository) -> int:

@@ -10,7 +10,7 @@ from gitthreads.briefing.budget import Line, lines_of, most_that_fit, once_each
 from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
 from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
-from gitthreads.briefing.rule_list import RuleList
+from gitthreads.briefing.rule_list import RuleList, notes_on_rules
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.process import Process
@@ -64,7 +64,8 @@ class Surface:
         self.threads = self._overview.threads
         self.problems = self._overview.problems
         self.rules = RuleList(self._overview)
-        self._notes = [*_notes(self._overview, search), *self.rules.notes()]
+        self._notes = _notes(self._overview, search)
+        self._notes += notes_on_rules(self._overview, self.rules.book)
         self._details = _Details(self._overview, self.rules.rules)
 
     def __bool__(self) -> bool:

@@ -42,6 +42,13 @@ class Rulebook(NamedTuple):
         return {(rule.path, rule.id) for rule, _ in self.rules}
 
     @property
+    def promoted(self) -> list[tuple[str, str]]:
+        """The class and text of each rule of this repository's ledger, the most hit first."""
+        own = (rule for rule, _ in self.rules if rule.kind == "rule" and not rule.store)
+        ranked = sorted(own, key=lambda rule: -len(rule.citations))
+        return [(rule.id, RuleTerms(rule.scope, rule.checks).after(rule.text)) for rule in ranked]
+
+    @property
     def checked(self) -> list[Rule]:
         return [rule for rule in self.rules if rule.statement.checks]
 

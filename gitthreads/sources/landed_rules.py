@@ -39,7 +39,7 @@ def read(repository: Repository, path: str) -> Record | None:
     from gitthreads.ledger.prompt import landed_ledger
     from gitthreads.ledger.statements import rules_in
 
-    _, document = landed_ledger(repository)
+    document = landed_ledger(repository)
     if document is None:
         return None
     return Record(Content([rule for rule in rules_in(document, path) if rule.stands]))

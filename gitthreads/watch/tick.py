@@ -10,7 +10,9 @@ from gitthreads.errors import FileError
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.prompt import for_prompt
+from gitthreads.model import Problem
+from gitthreads.rules.rulebook import read_rulebook
+from gitthreads.store.ledger_location import ledger_path
 from gitthreads.system.files import file_errors, read_file
 from gitthreads.system.identity import is_alive
 from gitthreads.text import one_line, plural, shell_word
@@ -75,7 +77,7 @@ def run_tick(store: ThreadStore, name: str, max_turn: float) -> Tick:
         word = shell_word(name)
         arm = f"gitthreads heartbeat --as {word} --interval 10m --label {word} -- CMD"
         triggers.append(Trigger("no_heartbeat", name, f"{name} has no heartbeat armed", arm))
-    index, unreadable = _learning_index(store.repository)
+    index, unreadable = _learning_index(store)
     triggers += _orphaned_waits(store, state)
     for problem in (*map(str, roster.problems), *unreadable):
         triggers.append(Trigger("problem", "", one_line(problem)))
@@ -220,11 +222,12 @@ class WatchLog:
         return data.decode("utf-8", "replace").splitlines()
 
 
-def _learning_index(repository: Repository) -> tuple[list[str], list[str]]:
-    """The default branch's rules and the newest LEARNINGS.md headings, and any read errors."""
-    ledger = for_prompt(repository)
-    problems = [ledger.problem] if ledger.problem else []
-    lines = [f"rule {name}: {one_line(rule)}" for name, rule in ledger.landed]
+def _learning_index(store: ThreadStore) -> tuple[list[str], list[str]]:
+    """The review rules that bind and the newest LEARNINGS.md headings, and any read errors."""
+    repository, book = store.repository, read_rulebook(store.index())
+    ledger = ledger_path(repository)
+    problems = [str(Problem(*one)) for one in book.troubles if one[0].endswith(ledger)]
+    lines = [f"rule {name}: {one_line(rule)}" for name, rule in book.promoted]
     path = learnings_path(repository)
     try:
         headings = Outline(Lines(read_learnings(repository)).lines, range(0), path).headings

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 
@@ -109,6 +110,8 @@ def test_handoff(repo, store, story):
     repo.git("tag", "v1")
     repo.git("switch", "-c", "side")
     promote(repo, "unlanded", "Obey the branch.")
+    assert "Obey the branch." in str(store.handoff())
+    shutil.rmtree(repo.path / ".git/gitthreads")  # now it is someone else's
     text = str(store.handoff())
     assert re.findall(r"(?m)^## (.*)", text) == SECTIONS
     for part in ("A sample project.", "Faster reports", "Use pooling", "Shard by tenant?", "v1"):

@@ -11,7 +11,9 @@ from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.mcp.call import Call, Reply
 from gitthreads.errors import GitthreadsError
 from gitthreads.ledger import Ledger
-from gitthreads.ledger.prompt import for_prompt
+from gitthreads.ledger.prompt import count_unlanded, due_classes
+from gitthreads.model import Problem
+from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.store.ledger_location import has_ledger, ledger_path
 from gitthreads.store.project import find_project
 from gitthreads.text import shell_word
@@ -33,14 +35,15 @@ def read_ledger(call: Call) -> Reply:
     """Get this project's review rules, to check a change against, with the classes of defect that
     reviews have found and those that are due a rule."""
     repository = call.store.repository
-    classes, rules = Ledger(repository).classes(), for_prompt(repository)
-    call.remarks += [rules.problem] if rules.problem else []
+    classes, book = Ledger(repository).classes(), read_rulebook(call.store.index())
+    due, problem = due_classes(repository)
+    call.remarks += filter(None, [problem, *(str(Problem(*one)) for one in book.troubles[:2])])
     return call.reply(
         {
-            "rules": [{"class": name, "text": text} for name, text in rules.landed],
-            "rules_not_landed": rules.unlanded,
+            "rules": [{"class": name, "text": text} for name, text in book.promoted],
+            "rules_not_landed": count_unlanded(repository),
             "classes": {row.class_name: row.hits for row in classes},
-            "due": [name for name, _ in rules.due],
+            "due": [name for name, _ in due],
         }
     )
 

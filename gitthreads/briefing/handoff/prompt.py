@@ -11,10 +11,12 @@ from gitthreads.briefing.handoff.git_state import git_state
 from gitthreads.briefing.handoff.project import ProjectFacts
 from gitthreads.briefing.handoff.threads import ACTIONS, CLOSED, CONSTRAINTS, NAMED, ThreadLines
 from gitthreads.briefing.overview import Overview
+from gitthreads.briefing.rule_list import notes_on_rules
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.ledger.prompt import for_prompt
+from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Problem, Summary
+from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.sources.others import YOURS
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_file
@@ -119,7 +121,8 @@ class _HandoffBuilder:
         )
         self._by_path = {thread.path: thread for thread in self._threads.order}
         self._rank = {path: rank for rank, path in enumerate(self._by_path)}
-        self._rules = for_prompt(store.repository)
+        book = read_rulebook(overview.index)
+        self._rules, self._rule_notes = book.promoted, notes_on_rules(overview, book)
         project = ProjectFacts(store.repository)
         current = [path for path in self._by_path if path not in self._overview.superseded_by]
         self._reading = reading = [group for group in (project.guides(), current[:3]) if group]
@@ -155,9 +158,7 @@ class _HandoffBuilder:
 
     def _candidates(self) -> list[Line]:
         """The most-hit rules have a third of the budget, and whatever the threads leave."""
-        rules = [
-            Line(_RULES, "", one_line(f"- `{name}`: {text}")) for name, text in self._rules.landed
-        ]
+        rules = [Line(_RULES, "", one_line(f"- `{name}`: {text}")) for name, text in self._rules]
         sizes = accumulate(len(rule.text) + 1 for rule in rules)
         first = sum(size <= self._budget // 3 for size in sizes)
         threads = self._threads
@@ -206,12 +207,12 @@ class _HandoffBuilder:
         lines = [text for source, texts in by_thread.items() for text in (source, *texts)]
         if (left := self._threads.constraints - len(places[CONSTRAINTS])) > 0:
             lines.append(f"{plural(left, 'more constraint')}: `gitthreads resume <name>`.")
-        rules, shown = self._rules, [line.text for line in places[_RULES]]
+        shown = [line.text for line in places[_RULES]]
         lines += ["Review rules, the most hit first:", *shown] if shown else []
-        lines += filter(None, [rules.not_shown(len(shown)), rules.withheld * bool(rules.unlanded)])
-        if rules.problem:
-            lines.append(f"unknown: {one_line(rules.problem, 160)}")
-        return lines
+        if left := len(self._rules) - len(shown):
+            count = plural(left, "more review rule" if shown else "review rule")
+            lines.append(f"{count} did not fit: `gitthreads rules`.")
+        return lines + self._rule_notes
 
     def _follow_ups(self, backlogs: list[str]) -> list[str]:
         problems = [*self._problems, *self._overview.unreadable_paused]
@@ -220,7 +221,9 @@ class _HandoffBuilder:
             lines.append(f"- {plural(len(problems) - 3, 'more unreadable file')}")
         hidden = (hidden_notice(self._repository), packages_notice(self._repository))
         lines += [f"- Not shown: {notice}" for notice in hidden if notice]
-        if due := self._rules.due:
+        due, problem = due_classes(self._repository)
+        lines += [f"- Unreadable: {one_line(problem, 160)}"] if problem else []
+        if due:
             lines.append(f"- Due a rule: {one_line(', '.join(name for name, _ in due), 160)}")
         lines += [f"- See {path}" for path in backlogs]
         for brief in self._threads.briefs[:5]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from gitthreads.config.agents_toml import FILE_NAME, SettingsFile, read_threshold, settings_files
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.default_branch import UNKNOWN, how_to_tell, landed_ref
-from gitthreads.git.refs import read_at, short_ref
+from gitthreads.git.refs import read_at, resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.ledger import Ledger
-from gitthreads.ledger.prompt import for_prompt
+from gitthreads.ledger.prompt import count_unlanded
 from gitthreads.review.reviewers import declared_in
 from gitthreads.rules.binding import NOT_CHECKED
 from gitthreads.rules.rulebook import read_rulebook
@@ -39,11 +39,11 @@ def ledger_file(snapshot: Snapshot) -> Iterator[Finding]:
         return
     if branch := landed_ref(repository):
         ledger.checklist(base=short_ref(branch))  # prompts get their rules from there
-    rules = for_prompt(repository)
-    if rules.base_is_unknown:
-        cause = f"other clones lack {plural(rules.unlanded, 'rule')}: {UNKNOWN}"
+    count = count_unlanded(repository)
+    if count and not branch and resolve_commit(repository, "HEAD"):
+        cause = f"other clones lack {plural(count, 'rule')}: {UNKNOWN}"
         yield Finding("ledger", "warning", cause, how_to_tell(repository), path)
-    elif count := rules.unlanded:
+    elif count:
         cause = f"other clones lack {plural(count, 'rule')} not yet on the default branch"
         yield Finding("ledger", "warning", cause, "commit the ledger, and merge it there", path)
 

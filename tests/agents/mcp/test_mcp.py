@@ -165,17 +165,18 @@ def test_it_commits_only_when_the_setting_says_and_a_failed_commit_is_no_error(c
     assert "runs no git hooks" in call("append_entry", ref="one", text="More")["remarks"][0]
 
 
-def test_the_ledger_gives_landed_rules_only_and_never_a_summary(call, repo):
+def test_the_ledger_gives_the_rules_that_bind_and_never_a_summary(call, repo):
     repo.git("switch", "--quiet", "--create", "work")
     call("record_finding", class_name="file-leak", site="a.py:1", pr=1, summary="untrusted words")
     assert call("record_finding", class_name="file-leak", site="b.py", pr=2)["due"] is True
     assert "already recorded" in call("record_finding", class_name="file-leak", site="b.py", pr=2)
     assert call("read_ledger")["due"] == ["file-leak"]
     Ledger.discover(repo.path).promote("file-leak", "Use a with block.")
-    expected = {"rules": [], "rules_not_landed": 1, "classes": {"file-leak": 2}, "due": []}
+    rules = [{"class": "file-leak", "text": "Use a with block."}]
+    expected = {"rules": rules, "rules_not_landed": 1, "classes": {"file-leak": 2}, "due": []}
     assert call("read_ledger") == expected
     repo.git("branch", "--force", "main")
-    assert call("read_ledger")["rules"] == [{"class": "file-leak", "text": "Use a with block."}]
+    assert call("read_ledger") == expected | {"rules_not_landed": 0}
 
 
 def test_it_follows_the_agent_into_a_worktree_but_not_another_repository(call, repo, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from gitthreads import Store, times
 from gitthreads.branches import fold
 from gitthreads.ledger.errors import MalformedLedgerError
-from gitthreads.ledger.prompt import for_prompt
+from gitthreads.ledger.prompt import landed_ledger
 from gitthreads.waits import Waits
 from tests.branches.fragments.writes import FOLDER, fragments_in
 
@@ -47,7 +47,7 @@ def test_writes_only_add_files_and_the_fold_writes_what_waited(on, store, ledger
     changes = on.git("diff", "--name-status", "HEAD~4").splitlines()
     assert changes == [f"A\t{path}" for path in fragments_in(on)] and len(changes) == 5
     assert "+  - `leak` — Close it." in on.git("show")
-    assert for_prompt(store.repository).landed == [("leak", "Close it.")]
+    assert landed_ledger(store.repository).rules == [("leak", "Close it.")]
 
     assert len(on.json("fold", "--commit")["fragments"]) == 5
     assert not on.git("status", "--porcelain")

@@ -13,7 +13,8 @@ from gitthreads import Store, times
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.warn import warn_context
 from gitthreads.ledger import Ledger
-from gitthreads.ledger.prompt import for_prompt
+from gitthreads.ledger.prompt import due_classes
+from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.waits import Waits
 from gitthreads.watch import Watch
 from tests.branches.fragments.writes import Writes, fragments_in, start
@@ -36,7 +37,7 @@ def answers(repo):
     store = Store.discover(repo.path, notify=lambda _: None)
     ledger = Ledger(store.repository)
     listing = store.list("all")
-    rules = for_prompt(store.repository)
+    book, due = read_rulebook(store.index()), due_classes(store.repository)
     Watch(store).register("worker")
     found = {
         "list": ([one.to_json() for one in listing], listing.problems),
@@ -53,7 +54,7 @@ def answers(repo):
         "waits": [check.to_json() for check in Waits(store).check()],
         "inbox": [(card.id, card.thread) for card in Watch(store).inbox("worker")],
         "ledger": (ledger.hits(), ledger.checklist(), ledger.retired(), ledger.classes()),
-        "landed": (rules.landed, rules.due, rules.problem, ledger.checklist(base="main")),
+        "landed": (book.promoted, due, book.troubles, ledger.checklist(base="main")),
         "report": ledger.report().text(),
     }
     return {name: re.sub(r"\b[0-9a-f]{40}\b", "COMMIT", repr(one)) for name, one in found.items()}
