@@ -56,7 +56,8 @@ def find(memory: Memory) -> Iterator[Item]:
 
 def _on_one_subject(memory: Memory, said: list[Statement]) -> dict[tuple[int, int], str]:
     """The subject of each pair, by their places in the list."""
-    words = [set(re.findall(r"[^\W\d_]{3,}", one.words)) - _PLAIN for one in said]
+    every = [set(re.findall(r"[^\W\d_]{3,}", one.words)) - STOP_WORDS for one in said]
+    words = [each - _PLAIN for each in every]
     places = {(one.path, one.id): at for at, one in enumerate(said)}
     files: dict[str, list[tuple[Span, int]]] = {}
     having: dict[str, list[int]] = {}
@@ -70,11 +71,11 @@ def _on_one_subject(memory: Memory, said: list[Statement]) -> dict[tuple[int, in
     found = {}
     for term, own in having.items():
         for one, other in combinations(own, 2) if len(own) <= _COMMON else ():
-            shared = words[one] & words[other]
             if not term.isalpha():
                 found[one, other] = term
-            elif len(shared) >= max(2, len(words[one] | words[other]) / 2):
-                found.setdefault((one, other), " ".join(sorted(shared)))
+            # Everyday words can tip it, as in "Use Redis for the job queue" and "Use Postgres…".
+            elif any(_is_half_shared(each[one], each[other]) for each in (words, every)):
+                found.setdefault((one, other), " ".join(sorted(words[one] & words[other])))
     for path, spans in files.items():
         spans.sort()
         for start, ((_, last), one) in enumerate(spans, 1):
@@ -85,6 +86,10 @@ def _on_one_subject(memory: Memory, said: list[Statement]) -> dict[tuple[int, in
     for pair in alike(memory, said, _COMMON):
         found.setdefault(pair, "what reads like one subject")
     return {(a, b): subject for (a, b), subject in found.items() if said[a].words != said[b].words}
+
+
+def _is_half_shared(these: set[str], those: set[str]) -> bool:
+    return len(these & those) >= max(2, len(these | those) / 2)
 
 
 def _timestamps(memory: Memory, path: str) -> dict[int | None, str]:

@@ -48,6 +48,8 @@ class Item:
                 found[action] = "retire " + " ".join(_address(one))
         elif self.is_in_a_thread:
             found[REWORD] = f"append {thread} TEXT --corrects {name}"
+            if self.kind == "rule":
+                found[REWORD] += " --applies-to GLOB"
             if last.kind != "resolution":
                 found[RETIRE] = f"retire {thread} {name}"
             if last.kind == "next":

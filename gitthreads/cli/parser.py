@@ -88,6 +88,8 @@ class Parser(argparse.ArgumentParser):
         hint = f"see `{self.prog} --help`"
         if message.endswith((": TEXT", ": TITLE", ": WORDS")):
             hint += "; text that starts with a dash needs `--` before it"
+        elif self.prog.endswith(" add") and "--what, --why" in message:
+            hint += "; to add to a thread, run `gitthreads append REF TEXT`"
         raise UsageError(message, hint=hint)
 
 

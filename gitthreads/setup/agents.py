@@ -41,8 +41,8 @@ def set_up(
     planned = {name: each(name, dry_run=True) for name in names}  # so a refusal changes nothing
     if dry_run:
         return planned, None
-    done = {name: each(name) for name in names}
-    return done, initialise(repository, progress=progress) if repository else None
+    started = initialise(repository, progress=progress) if repository else None
+    return {name: each(name) for name in names}, started
 
 
 def _is_used(agent: Adapter, repository: Repository | None) -> bool:

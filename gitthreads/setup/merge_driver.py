@@ -50,7 +50,7 @@ def install_driver(repository: Repository) -> list[str]:
     unset_config(repository, _SWITCH)
     if missing := missing_attributes(repository):
         append_lines(confined(repository, ATTRIBUTES), missing)
-        changes.append(f"{ATTRIBUTES}: threads and the ledger merge with gitthreads (commit this)")
+        changes.append(f"{ATTRIBUTES}: has git merge threads with gitthreads (commit it with git)")
     if get_config(repository, DRIVER_KEY) is None:
         set_config(repository, DRIVER_KEY, DRIVER_COMMAND)
         changes.append("git config: set the merge driver for this clone")

@@ -13,6 +13,7 @@ from gitthreads.model import Summary
 from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.sources import threads
 from gitthreads.sources.found import found_in
+from gitthreads.sources.others import WITH_RULES, YOURS
 from gitthreads.sources.work_tree import FOUND_IN_HOOK
 from gitthreads.store import paths
 from gitthreads.text import one_line, plural, shell_word
@@ -23,13 +24,14 @@ _WIDTH = 79
 
 
 def situation(store: ThreadStore) -> str:
-    overview = Overview(store)
+    overview = Overview(store, *WITH_RULES)
     steps = (f"  `gitthreads {command}` {reason}" for command, reason in _next_steps(overview))
     return "\n".join([*_standing(overview), "", "What next:", *steps])
 
 
 def _standing(overview: Overview) -> Iterator[str]:
-    active, total = overview.ranked, len(overview.index.paths(threads)) - len(overview.problems)
+    files = sum(len(overview.index.paths(source)) for source in (threads, *YOURS))
+    active, total = overview.ranked, files - len(overview.problems)
     if active:
         others = f", and {total - len(active)} resolved" * (total > len(active))
         yield f"{plural(len(active), 'active thread')}{others}:"

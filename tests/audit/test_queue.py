@@ -112,6 +112,26 @@ def test_decisions_of_branches_that_did_not_see_each_other(code, store, way):
     keep_by_command(code, store)
 
 
+def test_everyday_words_count_towards_one_subject(code, store):
+    for name in ("Postgres", "Redis"):
+        code.git("switch", "-c", name, "main")
+        store.append(store.open(name).id, f"Use {name} for the job queue", type="decision")
+        code.commit_all()
+    code.git("merge", "--no-edit", "Postgres")
+    assert kinds(store) == ["conflict"]
+
+
+def test_a_scope_that_matches_nothing_is_mended_without_retyping_the_rule(code, store):
+    store.open("Style")
+    add_rule(store, "No tabs", applies_to=["lib/"], forbid=[r"\t"])
+    assert "--applies-to" in store.audit().items[0].commands["reword"]
+    code.run("append", "style", "--corrects", "1", status=2)
+    code.run("append", "style", "--corrects", "1", "--applies-to", "*.py")
+    (rule,) = store.rules()
+    assert (rule.text, rule.scope, len(rule.checks)) == ("No tabs", ("*.py",), 1)
+    assert kinds(store) == []
+
+
 def test_a_rule_with_no_file_or_mostly_exceptions(code, store):
     store.open("Style")
     add_rule(store, "No tabs", applies_to=["lib/"])

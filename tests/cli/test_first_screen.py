@@ -132,3 +132,15 @@ def test_wrapping_keeps_commands_paths_and_lists_whole():
     wrapped = wrap_remark(f"first run {command}, then read {path}\n  one\n  two", 30, 2)
     assert wrapped.split("\n  ") == ["first run", f"{command},", "then read", path, "one", "two"]
     assert max(map(cell_len, wrap_remark("连接池 " * 20, 30, 0).splitlines())) == 27
+
+
+def test_a_newcomers_slips_name_the_command_that_was_meant(repo):
+    assert "`gitthreads append " in repo.run("add", "gateway", "hello", status=2).stderr
+    assert "`gitthreads recall " in repo.run("why", "was it removed?", status=1).stderr
+
+
+def test_uninstall_with_no_name_takes_out_every_agent(repo):
+    for agent in ("claude", "codex"):
+        repo.run("install", agent)
+    assert "init --undo" in repo.run("uninstall").stderr
+    assert not repo.git("status", "--porcelain")

@@ -54,7 +54,7 @@ def test_the_readmes_commands_give_an_answer_and_then_a_rule_that_stops_an_edit(
     (commands,) = blocks("README.md", "sh")
     assert "It served stale prices." in repo.call("bash", "-ec", commands).stdout
     assert "gitthreads hook before-tool" in (repo.path / ".claude/settings.json").read_text()
-    edit = {"tool_name": "Write", "tool_input": {"file_path": "src/a.py", "content": "print(1)"}}
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "src/a.py", "content": "# FIXME"}}
     assert '"deny"' in repo.run("hook", "before-tool", stdin=json.dumps(edit)).stdout
 
 

@@ -229,3 +229,11 @@ def test_on_a_terminal(repo):
     os.close(ours)
     os.close(theirs)
     assert "\x1b[1;31mneedles\x1b[0m" in output and "[bold]" in output and "\x07" not in output
+
+
+def test_one_everyday_word_is_no_hit_for_a_question_with_a_topic(store):
+    store.open("Gateway", context="Keep the idle timeout")
+    store.open("Builds", context="The build is slow")
+    assert store.recall("logins keep expiring") == []
+    assert [hit.id for hit in store.recall("why is the build slow on Solaris?")] == ["builds"]
+    assert [hit.id for hit in store.recall("keep")] == ["gateway"]

@@ -262,3 +262,13 @@ def test_the_folder_can_be_under_git(repo, home):
     data.commit_all()
     repo.run("append", "staging", "More")
     assert data.git("status", "--short").endswith("/staging-box.md")
+
+
+def test_a_teammates_thread_does_not_take_a_note_that_was_for_yours(repo, store):
+    store.open("My staging box", private=True)
+    store.open("Staging")
+    said = repo.run("append", "staging", "It reboots nightly", status=3).stderr
+    assert "private:my-staging-box" in said and "shared:" in said
+    assert store.get("staging").entries == ()
+    assert store.append("shared:staging", "It is up").id == "staging"
+    assert "private:my-staging-box" in repo.run().stdout

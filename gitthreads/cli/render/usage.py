@@ -15,7 +15,7 @@ def usage_text(usage: Usage) -> str:
     lines = [
         f"Since {usage.since}, hooks spoke in {plural(usage.conversations, 'conversation')}, "
         f"and added {average}."
-    ]
+    ] * bool(usage.conversations)
     groups = {
         "Stopped or held something": [_used(u) for u in usage.used if u.stopped or u.held],
         "Delivered": [_used(u) for u in usage.used if not (u.stopped or u.held)],

@@ -54,9 +54,9 @@ def _init(arguments: Arguments) -> int:
 def report_init(result: InitResult) -> None:
     for change in result.changes:
         say(change)
+    for advice in result.advice:
+        warn(advice)
     if result.found:
         say(f"Found {', '.join(map(str, result.found))}.")
         if result.question:
             say(f'Try: gitthreads recall "{result.question}"')
-    for advice in result.advice:
-        warn(advice)

@@ -1,5 +1,6 @@
 """The `install` and `uninstall` commands."""
 
+from collections.abc import Iterable
 from itertools import chain
 
 from gitthreads.agents.adapters import ADAPTERS
@@ -31,8 +32,8 @@ def declare_install(parser: Parser) -> None:
 
 
 def declare_uninstall(parser: Parser) -> None:
-    about = "agents-md is a block in AGENTS.md, for any other agent"
-    parser.add_argument("agent", choices=list(ADAPTERS), help=about)
+    about = "by default all; agents-md is a block in AGENTS.md"
+    parser.add_argument("agent", nargs="?", choices=list(ADAPTERS), help=about)
     _add_arguments(parser, "accepted; the MCP server goes either way")
     parser.runs(_uninstall, "uninstall claude", "uninstall gemini --user")
 
@@ -49,22 +50,34 @@ def _install(arguments: Arguments) -> int:
     if arguments.agent:
         return _report(arguments, install(arguments.agent, **options), "already installed")
     results, started = set_up(**options, progress=scan_progress)
-    parts = zip(*results.values(), strict=True)
-    whole = InstallResult(*(list(dict.fromkeys(chain(*part))) for part in parts))
+    whole = _joined(results.values())
     if arguments.json:
         extra = {"agents": list(results), "init": started and started.to_json()}
         say_json({**_as_json(arguments, whole), **extra})
         return 0
     say(f"Setting up {', '.join(ADAPTERS[name].title for name in results)}.")
-    if started:
+    _report(arguments, whole, "already installed")
+    if started:  # last, since it ends with the question to try
         report_init(started)
-    return _report(arguments, whole, "already installed")
+    elif not arguments.user:
+        say("would run `gitthreads init`")
+    return 0
 
 
 def _uninstall(arguments: Arguments) -> int:
-    result = uninstall(arguments.agent, user=arguments.user, dry_run=arguments.dry_run)
-    where = "for this user" if arguments.user else "in this repository"
+    user = arguments.user
+    every = [name for name, agent in ADAPTERS.items() if agent.has_hooks or not user]
+    names = [arguments.agent] if arguments.agent else every
+    result = _joined(uninstall(name, user=user, dry_run=arguments.dry_run) for name in names)
+    if not (arguments.agent or user):
+        result.next_steps.append("threads stay; `gitthreads init --undo` removes the merge driver")
+    where = "for this user" if user else "in this repository"
     return _report(arguments, result, f"nothing to remove {where}")
+
+
+def _joined(results: Iterable[InstallResult]) -> InstallResult:
+    parts = zip(*results, strict=True)
+    return InstallResult(*(list(dict.fromkeys(chain(*part))) for part in parts))
 
 
 def _as_json(arguments: Arguments, result: InstallResult) -> dict[str, object]:

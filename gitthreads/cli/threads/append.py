@@ -33,7 +33,7 @@ def declare_append(parser: Parser) -> None:
         "text",
         metavar="TEXT",
         nargs="?",
-        help="- reads standard input; optional with --done or --confirms",
+        help="- reads standard input; optional with --done, --confirms or a new scope",
     )
     parser.add_argument(
         "--type",
@@ -79,7 +79,7 @@ def declare_retire(parser: Parser) -> None:
 
 
 def _append(arguments: Arguments) -> int:
-    if (arguments.text, arguments.done, arguments.confirms) == (None, None, None):
+    if arguments.text is None and not (arguments.done or arguments.confirms or arguments.corrects):
         raise UsageError("the following arguments are required: TEXT", hint=_NO_TEXT)
     store, text = open_any_store(), read_text(arguments.text or "")
     answered = None

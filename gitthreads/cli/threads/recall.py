@@ -54,7 +54,7 @@ def _nothing_found(text: str, found: Answers) -> str:
         return f"No hit for '{shown}' passes the filters, which hid {found.hidden}."
     if not QuestionTerms(text):
         return f"No hit: '{shown}' has no word that names a topic."
-    return f"No {'readable ' if found.problems else ''}thread has a word of '{shown}'."
+    return f"No {'readable ' if found.problems else ''}thread, record or commit is about '{shown}'."
 
 
 def _rows(found: Answers) -> Iterator[Row]:

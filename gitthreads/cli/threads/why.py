@@ -26,6 +26,8 @@ def _why(arguments: Arguments) -> int:
     elif not known:
         absent = f" There is no {', '.join(known.missing)} here." if known.missing else ""
         remark(one_line(f"Nothing is recorded about {', '.join(arguments.paths)}.{absent}"))
+        if any(" " in path for path in known.missing):
+            remark("`why` takes a file; to ask a question, run `gitthreads recall TEXT`", "hint")
     else:
         _print(_items(known))
         if outdated := next((n for n in known.notes if n.outdated and not n.uncommitted), None):

@@ -1,6 +1,7 @@
 """Ranking threads by any term of a question: BM25, in which the title counts most."""
 
 from collections.abc import Iterable
+from itertools import combinations
 from math import log
 
 from gitthreads.index.full_text import FullText, Match
@@ -8,6 +9,7 @@ from gitthreads.recall.ranking.question import QuestionTerms
 
 _NOT_THREADS = "SELECT file FROM threads WHERE weight < 1"
 _MOST_TERMS = 256
+_MOST_EVERYDAY = 6
 _EFFORT = 3000
 _EFFORT_FOR_A_TERM = 200
 # Rarity is judged as if this many other threads existed, or in a store of three nothing is rare.
@@ -36,10 +38,17 @@ class Ranking:
         return self.text.ranked(expression, limit) if expression else []
 
     def best_for_a_question(self) -> list[Match]:
-        """Documents and reverts are many, so one needs more than an everyday word."""
-        weak = {file for (file,) in self.text.index.rows(_NOT_THREADS)}
-        weak = weak and weak - self.on_topic(weak)
-        return [match for match in self.best() if match[0] not in weak]
+        """With no word of the topic, a thread needs two others. Documents and reverts are many,
+        and need that word."""
+        best, topics = self.best(), self.question.topics
+        everyday = [self.question.expression(t) for t in self._chosen if t not in topics]
+        if not (topics and everyday):
+            return best
+        kept = self.on_topic({file for file, _ in best})
+        if pairs := " OR ".join(map(" AND ".join, combinations(everyday[:_MOST_EVERYDAY], 2))):
+            records = {file for (file,) in self.text.index.rows(_NOT_THREADS)}
+            kept |= {file for file, _ in self.text.ranked(pairs)} - records
+        return [match for match in best if match[0] in kept]
 
     def on_topic(self, files: set[int]) -> set[int]:
         """Those with more than an everyday word of the question. All, if it has no other."""

@@ -50,7 +50,8 @@ def name_choice(ref: str, found: Summary, notify: Callable[[str], None]) -> None
 def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
     """The path of the one thread that REF means. `strict` is for writers: see `matches`.
 
-    Only a whole id decides between stores, so that nothing private is shared by a near miss.
+    A write never goes to a shared thread while REF could mean one of yours, since that would
+    publish it. So a teammate's new `staging` does not take what was for `private:my-staging-box`.
     """
     if _read_only_store(repository, ref):
         hint = "write to it there, or open a thread here"
@@ -64,20 +65,27 @@ def resolve(repository: Repository, ref: str, *, strict: bool = False) -> str:
     same = [path for path in yours if paths.folded(_name_of(path)) == paths.folded(rest)]
     spellings = _spellings(repository, rest) if name in ("", SHARED) else []
     found = same + [path for path in spellings if _exists_as_spelled(repository, path)]
-    if len(found) == 1:
+    alike = [] if same else _matches_among(yours, rest, strict)
+    if len(found) == 1 and not (strict and alike):
         return found[0]
     titles, unreadable = _titles(repository) if name in ("", SHARED) else ({}, None)
     if not same:
-        found = matches(rest, titles, strict=strict)
-        for folder in sorted(set(map(os.path.dirname, yours))):
-            own = {_as_if_here(path): path for path in yours if os.path.dirname(path) == folder}
-            alike = matches(rest, {one: yours[path] for one, path in own.items()}, strict=strict)
-            found += map(own.__getitem__, alike)
+        found = matches(rest, titles, strict=strict) + alike
     if len(found) > 1:
         raise _ambiguous(rest, found, titles | yours)
     if found:
         return found[0]
     raise unreadable or _no_such_thread(repository, ref if yours else rest, titles | yours)
+
+
+def _matches_among(yours: dict[str, str], ref: str, strict: bool) -> list[str]:
+    """The best in each of your stores."""
+    found: list[str] = []
+    for folder in sorted(set(map(os.path.dirname, yours))):
+        own = {_as_if_here(path): path for path in yours if os.path.dirname(path) == folder}
+        titles = {one: yours[path] for one, path in own.items()}
+        found += (own[one] for one in matches(ref, titles, strict=strict))
+    return found
 
 
 def read_only_thread(repository: Repository, ref: str) -> Thread | None:

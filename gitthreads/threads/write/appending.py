@@ -59,7 +59,8 @@ def append_entry(
     """Add an entry. `corrects`, `answers`, `done` and `confirms` take an entry's number or id.
 
     All but `answers` take several. Each confirmation is an entry, since it holds its target's code.
-    Without `type`, a correction keeps the kind of what it corrects. `files` are the code that the
+    Without `type`, a correction keeps the kind of what it corrects, and one that only gives a new
+    scope or check needs no text. `files` are the code that the
     entry cites, each `PATH[:LINE[-LINE]]` from the current folder. `applies_to` are the globs of
     the files for which it holds. The other four are the checks of a constraint or dead end.
     """
@@ -72,8 +73,9 @@ def append_entry(
     if len(to_confirm) > 1 and (files or to_finish or answers is not None):
         cause = "--file, --done and --answers cannot go with more than one --confirms"
         raise UsageError(cause, hint="confirm them one at a time")
-    content = clean_text(text, "the entry", required=not (to_finish or to_confirm))
     terms = given_terms(applies_to, forbid, forbid_command, no_edit, requires)
+    keeps_wording = terms and len(to_correct) == 1
+    content = clean_text(text, "the entry", required=not (to_finish or to_confirm or keeps_wording))
     if terms and to_confirm:
         hint = "use --corrects to give an entry a new scope or check"
         raise UsageError("a confirmation has no scope or check of its own", hint=hint)
@@ -91,6 +93,7 @@ def append_entry(
             raise UsageError("a personal thread cites no one repository's files", hint=hint)
         if corrected := [targets.find(name) for name in to_correct]:
             links |= targets.correction_links(corrected)
+            said = said or corrected[0].text
             if type is DEFAULT_TYPE:
                 kind = targets.type_to_keep(corrected)
             elif type == "note":  # a plain note would take the kind of what it corrects

@@ -197,7 +197,9 @@ def _learn(writer: Writer, threads: list[Thread]) -> list[str]:
         raise
     if not count:
         writer.notify(f"no decision, finding or seed is new to {path}")
-    elif writer.commits:
+    elif not writer.commits:
+        writer.notify(Note(f"added its lessons to {path}"))
+    else:
         if has_only_generated_changes(repository):
             return [path]
         writer.notify(f"{path} has other uncommitted edits, so it is left out of the commit")
