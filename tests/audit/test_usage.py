@@ -46,7 +46,7 @@ def test_a_prompt_counts_what_it_quoted(repo, store):
 def test_the_files_stay_bounded_and_a_torn_line_is_skipped(repo, store, monkeypatch):
     monkeypatch.setattr(receipts, "_FILE_BYTES", 500)
     for number in range(100):
-        receipts.write_receipt(store.repository, str(number), receipts.CHARACTERS, (), 10)
+        receipts.write_receipt(store.repository, str(number), "characters", (), 10)
     with open(repo.path / ".git/gitthreads/receipts", "a") as file:
         file.write('["20')
     assert 10 < store.usage().conversations < 30 and store.usage().characters == 10
