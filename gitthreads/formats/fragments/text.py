@@ -8,7 +8,7 @@ from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
 
 _LAST_LINE = r"id: ([0-9]{8}-[0-9]{6}-[0-9]{6}-[0-9a-f]{12})(?: [0-9a-f]*)?\s*"
-_LONGEST_PADDING = 1024
+_LONGEST_PADDING = 2048
 
 
 class Fragment(NamedTuple):
