@@ -56,7 +56,9 @@ def is_hidden(identity: str, sandboxes: tuple[str, ...]) -> bool:
     """
     ticks, _, boot = identity.partition(" ")[2].partition("@")
     first = proc.stat(1)
-    if not (first and ticks.isdecimal() and boot == _boot() and int(ticks) < int(first[19])):
+    if not (first and ticks.isdecimal() and boot == _boot() and int(ticks) <= int(first[19])):
+        return False
+    if is_alive(identity):  # it began inside, in the same hundredth of a second
         return False
     # A restarted container looks the same, but there the older processes really are gone.
     return os.getsid(0) == 0 or proc.read("1/comm").startswith(sandboxes)
