@@ -53,3 +53,8 @@ def wait_facts(wait: Wait, *, beside: str = "") -> str:
     age = f"{times.format_span(seconds)} old" if times.find_date(wait.opened_at) else "age unknown"
     owner = f"owner {one_line(wait.owner or 'unknown', 60)}"
     return ", ".join(filter(None, [what, owner, age]))
+
+
+def age_of(thread: Summary) -> str:
+    day = thread.last_active_on
+    return f"{times.days_since(day)}d" if day else "undated"

@@ -4,10 +4,9 @@ from collections import Counter
 from functools import cached_property
 from itertools import islice
 
-from gitthreads import times
 from gitthreads.briefing.brief import Brief
 from gitthreads.briefing.budget import Line, lines_of, most_that_fit, once_each
-from gitthreads.briefing.digest import overdue_first, title_adds_to_id, wait_state
+from gitthreads.briefing.digest import age_of, overdue_first, title_adds_to_id, wait_state
 from gitthreads.briefing.excerpts import excerpt
 from gitthreads.briefing.overview import Overview
 from gitthreads.briefing.rule_list import RuleList, notes_on_rules
@@ -214,7 +213,7 @@ def _flat(groups: list[list[Line]]) -> list[Line]:
 def _title(brief: Brief) -> str:
     thread = brief.thread
     if thread.label:
-        state = f"{thread.label}, {_age(thread)}"
+        state = f"{thread.label}, {age_of(thread)}"
         return f'{one_line(thread.path)} "{one_line(thread.title, 80)}" ({state}):'
     title = f' "{one_line(thread.title, 80)}"' if title_adds_to_id(thread) else ""
     return f"{one_line(thread.id, 80)}{title}{'' if thread.active else ' (closed)'}:"
@@ -224,7 +223,7 @@ def _active_line(overview: Overview, count: int) -> list[str]:
     if not overview.ranked:
         return []
     names = [
-        f"{one_line(thread.id, 80)} ({thread.status}, {_age(thread)}{overview.caveat(thread)})"
+        f"{one_line(thread.id, 80)} ({thread.status}, {age_of(thread)}{overview.caveat(thread)})"
         for thread in overview.ranked[:count]
     ]
     listed = _and_the_rest(names, len(overview.ranked))
@@ -290,8 +289,3 @@ def _wait_lines(waits: list[Summary], count: int, why_length: int) -> list[str]:
 
 def _and_the_rest(names: list[str], total: int) -> str:
     return ", ".join(names) + (f", and {total - len(names)} more" if total > len(names) else "")
-
-
-def _age(thread: Summary) -> str:
-    day = thread.last_active_on
-    return f"{times.days_since(day)}d" if day else "undated"

@@ -58,6 +58,7 @@ class Parser(argparse.ArgumentParser):
         for name, action in _ONE_VALUE.items():
             self.register("action", name, action)
         self.subcommands: dict[str, Parser] = {}
+        self.hints: dict[str, str] = {}  # what to add to an error that has these words
         self._group: argparse._SubParsersAction[Parser] | None = None
 
     def runs(self, run: Callable[[Arguments], int], *examples: str, json: bool = True) -> None:
@@ -88,8 +89,7 @@ class Parser(argparse.ArgumentParser):
         hint = f"see `{self.prog} --help`"
         if message.endswith((": TEXT", ": TITLE", ": WORDS")):
             hint += "; text that starts with a dash needs `--` before it"
-        elif self.prog.endswith(" add") and "--what, --why" in message:
-            hint += "; to add to a thread, run `gitthreads append REF TEXT`"
+        hint += "".join(f"; {more}" for sign, more in self.hints.items() if sign in message)
         raise UsageError(message, hint=hint)
 
 

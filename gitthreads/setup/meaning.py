@@ -30,6 +30,7 @@ from gitthreads.threads.store import ThreadStore
 
 if TYPE_CHECKING:
     from gitthreads.recall.meaning.model import Model
+    from gitthreads.recall.meaning.vectors import Vectors
 
 DEFAULT = Installed(
     "Xenova/all-MiniLM-L6-v2",
@@ -94,11 +95,16 @@ def turn_off() -> list[str]:
     return [f"{model_folder()}: removed, so all your repositories recall by words"]
 
 
+def all_vectors(store: ThreadStore) -> "tuple[Vectors, int]":
+    """Those of every source, and how many threads and records lack theirs."""
+    vectors = open_vectors(store.index(*registry.ALL, *OTHERS))
+    return vectors, len(vectors.index.query(lambda _: vectors.waiting()))
+
+
 def embed_all(store: ThreadStore, progress: Progress | None) -> list[str]:
     if not uses_meaning():
         return []
-    vectors = open_vectors(store.index(*registry.ALL, *OTHERS))
-    count = len(vectors.index.query(lambda _: vectors.waiting()))
+    vectors, count = all_vectors(store)
     vectors.fill(progress=progress)
     return [f"index: embedded {plural(count, 'thread or record', 'threads and records')}"] * (
         count > 0

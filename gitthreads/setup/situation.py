@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from gitthreads import times
 from gitthreads.agents.adapters import WITH_HOOKS
 from gitthreads.agents.install.survey import Survey
 from gitthreads.audit.queue_line import queue_line
+from gitthreads.briefing.digest import age_of
 from gitthreads.briefing.overview import Overview
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
@@ -49,9 +49,8 @@ def _standing(overview: Overview) -> Iterator[str]:
 
 
 def _about(thread: Summary, overview: Overview) -> Iterator[str]:
-    day, brief = thread.last_active_on, overview.brief(thread)
-    age = f"{times.days_since(day)}d" if day else "undated"
-    yield f"  {one_line(thread.id)} ({age}{overview.caveat(thread)})"
+    brief = overview.brief(thread)
+    yield f"  {one_line(thread.id)} ({age_of(thread)}{overview.caveat(thread)})"
     for step in brief.steps[:1]:
         yield f"    {one_line(f'Next: {brief.say(step, _WIDTH)}', _WIDTH - 4)}"
 

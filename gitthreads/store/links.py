@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
-from gitthreads.system.files import read_plain_file
+from gitthreads.system.files import names_in, read_plain_file
 
 
 class Link(NamedTuple):
@@ -38,9 +38,5 @@ def links_folder(repository: Repository) -> str:
 
 def read_links(repository: Repository) -> list[Link]:
     folder = links_folder(repository)
-    try:
-        names = sorted(name for name in os.listdir(folder) if name[0] != ".")
-    except OSError:
-        return []
-    held = ((name, read_plain_file(f"{folder}/{name}", 1 << 16)) for name in names)
+    held = ((name, read_plain_file(f"{folder}/{name}", 1 << 16)) for name in names_in(folder))
     return [Link(name, os.fsdecode(path)) for name, path in held if path]

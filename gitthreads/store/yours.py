@@ -17,7 +17,7 @@ from gitthreads.git.process import Process
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.source import digest_of
-from gitthreads.system.files import read_plain_file, replace_file
+from gitthreads.system.files import names_in, read_plain_file, replace_file
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import PERSONAL, PRIVATE
 
@@ -79,7 +79,7 @@ def note_reader(repository: Repository) -> None:
 def readers() -> list[str]:
     """The cache folder of each worktree, in any repository, that has read your threads."""
     folder = f"{state_folder()}/readers"
-    named = (_read(f"{folder}/{name}") for name in _names_in(folder))
+    named = (_read(f"{folder}/{name}") for name in names_in(folder))
     return [one for one in named if one.endswith("/gitthreads/cache")]
 
 
@@ -96,7 +96,7 @@ def _private_name(repository: Repository) -> str | None:
         found = (
             (name, _read(f"{_records(place)}/{name}"))
             for place in filter(None, places)
-            for name in _names_in(_records(place))
+            for name in names_in(_records(place))
         )
         name, first = next((one for one in found if _has(repository, one[1])), ("", ""))
         known = [first, "", "", ""]
@@ -179,14 +179,8 @@ def _stand_in() -> str:
     return os.path.realpath(f"{state_folder()}/{PERSONAL}")
 
 
-def _names_in(folder: str) -> list[str]:
-    with suppress(OSError):
-        return sorted(name for name in os.listdir(folder) if name[0] != ".")
-    return []
-
-
 def _files_in(folder: str) -> list[str]:
-    return [f"{folder}/{name}" for name in _names_in(folder)]
+    return [f"{folder}/{name}" for name in names_in(folder)]
 
 
 def _read(location: str) -> str:

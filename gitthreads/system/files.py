@@ -220,3 +220,11 @@ def make_folder(folder: str) -> None:
     except FileExistsError:
         os.unlink(folder)
         os.mkdir(folder)
+
+
+def names_in(folder: str) -> list[str]:
+    """Sorted, and without hidden ones. Empty if the folder cannot be read."""
+    try:
+        return sorted(name for name in os.listdir(folder) if name[0] != ".")
+    except OSError:
+        return []

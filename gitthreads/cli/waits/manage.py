@@ -31,6 +31,7 @@ _BUILTINS_HELP = (
 def declare_add(parser: Parser) -> None:
     parser.add_argument("--what", required=True, metavar="W", help="what is waited for")
     parser.add_argument("--why", required=True, metavar="Y", help="what depends on it")
+    parser.hints["--what, --why"] = "to add to a thread, run `gitthreads append REF TEXT`"
     question = parser.add_mutually_exclusive_group(required=True)
     question.add_argument("--predicate", metavar="CMD", help="exits 0 once it is true")
     question.add_argument("--until", metavar="KIND:ARG", help=_BUILTINS_HELP)

@@ -214,9 +214,10 @@ class LinkedClone:
             names = [*waiting.get(fragments.key_of(path, ledger=path == paths.LEDGER), ()), path]
             files[path] = {name: blobs[name] for name in names if name in blobs}
         digests = {path: digest_of(ascii(own).encode()) for path, own in files.items() if own}
+        listing = digests, packed(files)
         if not self._otherwise:
-            write_memo(self.reader, memo, key, (digests, packed(files)))
-        return digests, packed(files)
+            write_memo(self.reader, memo, key, listing)
+        return listing
 
     @cached_property
     def _blobs(self) -> dict[str, dict[str, str]]:

@@ -60,9 +60,9 @@ def append_entry(
 
     All but `answers` take several. Each confirmation is an entry, since it holds its target's code.
     Without `type`, a correction keeps the kind of what it corrects, and one that only gives a new
-    scope or check needs no text. `files` are the code that the
-    entry cites, each `PATH[:LINE[-LINE]]` from the current folder. `applies_to` are the globs of
-    the files for which it holds. The other four are the checks of a constraint or dead end.
+    scope or check needs no text. `files` are the code that the entry cites, each
+    `PATH[:LINE[-LINE]]` from the current folder. `applies_to` are the globs of the files for which
+    it holds. The other four are the checks of a constraint or dead end.
     """
     check_entry_type(type)
     _check_attributes(attributes or {})

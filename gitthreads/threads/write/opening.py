@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gitthreads import times
+from gitthreads.config.keys import IS_JSON
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Draft
 from gitthreads.model import Thread
@@ -47,7 +48,8 @@ def open_thread(
     )
     name = new_id.slug_of(draft.title) if id is None else id
     if private or personal:
-        if format not in (None, "markdown", "silver") or new_id.looks_like_kt(name) or "/" in name:
+        is_markdown = format is None or IS_JSON.get(format) is False
+        if not is_markdown or new_id.looks_like_kt(name) or "/" in name:
             hint = "leave out --format, and give an --id that has no slash and is not KT-N"
             raise UsageError("a private or personal thread is one markdown file", hint=hint)
         new_id.refuse_if_taken(store.repository, name := new_id.checked_id(name, kt=False))

@@ -113,8 +113,7 @@ class Writer:
 
     def create(self, draft: Draft, *, kt: bool, thread_id: str | None = None) -> Thread:
         """Write a new thread. It is not committed until `finish`."""
-        draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
-        secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
+        secret = self._prepare(draft, thread_id)
         with WriteLock(self.repository.root):
             # If git brings a thread of this name, the next try takes another number or refuses.
             tries = (self._try_to_create(draft, kt, thread_id) for _ in range(5))
@@ -139,8 +138,7 @@ class Writer:
 
     def create_yours(self, draft: Draft, store: str, thread_id: str) -> Thread:
         """Write a new private or personal thread."""
-        draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
-        secret = screen(self.repository, {**texts_of(draft), "the id": thread_id})
+        secret = self._prepare(draft, thread_id)
         path = f"{yours.writable_folder(self.repository, store)}/{thread_id}.md"
         data = render_new(draft, path, thread_id)
         thread = reread(self.repository, path, data).thread
@@ -228,6 +226,11 @@ class Writer:
         except CommitError as error:
             error.threads = tuple(threads)
             raise
+
+    def _prepare(self, draft: Draft, thread_id: str | None) -> str | None:
+        """Name the agent on a new thread, and give what to say of any secret that it may keep."""
+        draft.attributes = {ATTRIBUTE: self.agent} if self.agent else {}
+        return screen(self.repository, {**texts_of(draft), "the id": thread_id})
 
     def _planned(self, document: Document, plan: EditPlanner) -> ThreadChange | FragmentChange:
         path = document.summary.path
