@@ -37,6 +37,7 @@ _SCHEMA = """
         UNIQUE (path, source)
     );
     CREATE INDEX files_by_whole ON files (whole) WHERE whole;
+    CREATE INDEX unsettled_files ON files (source) WHERE stamp = 0;
     CREATE TABLE threads (file INTEGER PRIMARY KEY, source, path, status, age, weight);
     CREATE TABLE summaries (file INTEGER PRIMARY KEY, summary);
     CREATE TABLE statements (file INTEGER PRIMARY KEY, data);
@@ -45,6 +46,8 @@ _SCHEMA = """
     CREATE TABLE citations (file, name, rank, fingerprint);
     CREATE INDEX citations_by_file ON citations (file);
     CREATE INDEX citations_by_name ON citations (name);
+    CREATE TABLE index_rows (place, file, text, PRIMARY KEY (place, file)) WITHOUT ROWID;
+    CREATE INDEX index_rows_by_file ON index_rows (file);
     CREATE TABLE text_to_add (kind, file, PRIMARY KEY (kind, file)) WITHOUT ROWID;
     CREATE TABLE text_to_remove (file INTEGER PRIMARY KEY);
     CREATE TABLE memos (name PRIMARY KEY, data);

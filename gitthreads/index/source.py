@@ -68,6 +68,7 @@ class Record(NamedTuple):
     expires: str | None = None  # a day on which the same bytes will read differently
     parts: Sequence["Record"] = ()  # each is ranked by itself, under the path `PATH#NUMBER`
     weight: float = 1  # what its score counts for in a ranking
+    index_row: tuple[bytes, bytes] | None = None  # a key to sort by, and its text in index.json
 
 
 class Source(Protocol):

@@ -72,11 +72,38 @@ class Update:
         self._restamped: list[tuple[int, int]] = []
         self._gone: list[str] = []
         expired = self._expired()
-        is_same = database.get_state(name) == _checksum(files) and UNSETTLED not in files.values()
-        if is_same and not expired:
+        checksum = database.get_state(name)
+        if not expired and UNSETTLED not in files.values() and checksum == _checksum(files):
             return
+        self._is_first = False
+        differing = checksum and not expired and self._just_written(checksum)
+        if not differing:
+            differing = self._differing(expired)
+        for path in differing:
+            old = self._known.get(path)
+            if not (old and old.digest) or path in expired or old.digest != self._digest(path):
+                self._stale.append(path)
+            elif files[path] != old.stamp and old.digest > 0:
+                self._restamped.append((files[path], old.id))
+
+    def _just_written(self, checksum: int) -> list[str]:
+        """The files that are or were unsettled, if the checksum shows that no other differs."""
+        query = f"SELECT path FROM files WHERE source = ? AND stamp = {UNSETTLED}"
+        files = dict(self.stamps.files)
+        were = {os.fsdecode(path) for (path,) in self._database.read(query, self._source.NAME)}
+        recent = [path for path, stamp in files.items() if stamp == UNSETTLED or path in were]
+        self._look_up(recent)
+        for path in recent:
+            if known := self._known.get(path):
+                files[path] = known.stamp
+            else:
+                del files[path]
+        return recent if _checksum(files) == checksum else []
+
+    def _differing(self, expired: set[str]) -> list[str]:
+        files = self.stamps.files
         query = "SELECT path, stamp FROM files WHERE source = ? AND whole IS NULL"
-        saved = dict(database.read(query, name))
+        saved = dict(self._database.read(query, self._source.NAME))
         # One call decodes them all, and an edit leaves few that need a closer look.
         saved = dict(zip(os.fsdecode(b"\0".join(saved)).split("\0"), saved.values(), strict=False))
         self._is_first = not saved
@@ -86,16 +113,14 @@ class Update:
             for path, stamp in files.items()
             if stamp != saved.get(path) or stamp == UNSETTLED or path in expired
         ]
+        self._look_up(saved.keys() & {*differing, *self._gone} - self._known.keys())
+        return differing
+
+    def _look_up(self, paths: Iterable[str]) -> None:
         query = "SELECT id, stamp, digest FROM files WHERE source = ? AND path = ?"
-        for path in saved.keys() & {*differing, *self._gone}:
-            for row in database.read(query, name, os.fsencode(path)):
+        for path in paths:
+            for row in self._database.read(query, self._source.NAME, os.fsencode(path)):
                 self._known[path] = Known(*row)
-        for path in differing:
-            old = self._known.get(path)
-            if not (old and old.digest) or path in expired or old.digest != self._digest(path):
-                self._stale.append(path)
-            elif files[path] != old.stamp and old.digest > 0:
-                self._restamped.append((files[path], old.id))
 
     def _expired(self) -> set[str]:
         rows = self._database.read(
@@ -179,6 +204,9 @@ class Update:
             database.write("INSERT INTO summaries VALUES (?, ?)", file, packed(summary))
             waiting = [(kind, file) for kind in TEXT_KINDS]
             database.write_many("INSERT INTO text_to_add VALUES (?, ?)", waiting)
+        if record.index_row:
+            place, text = record.index_row
+            database.write("INSERT INTO index_rows VALUES (?, ?, ?)", place, file, text)
         problems = {e.path or path: (e.line, e.message, e.hint) for e in record.errors}
         facts = {**record.facts, "problems": problems, "expires": record.expires}
         facts["scopes"] = scopes_of(record.content.statements)
@@ -218,7 +246,7 @@ class Update:
         else:
             forget_text(database, file)
         database.write("DELETE FROM files WHERE id = ?", file)
-        for table in ("threads", "summaries", "facts", "citations"):
+        for table in ("threads", "summaries", "facts", "citations", "index_rows"):
             database.write(f"DELETE FROM {table} WHERE file = ?", file)
 
 

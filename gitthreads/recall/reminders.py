@@ -23,7 +23,8 @@ from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.snippet import excerpt
 from gitthreads.sources.others import OTHERS
 from gitthreads.sources.work_tree import IN_WORK_TREE
-from gitthreads.store.scan import thread_paths
+from gitthreads.store.packages import visible_folders
+from gitthreads.store.scan import has_threads
 from gitthreads.text import one_line
 
 if TYPE_CHECKING:
@@ -80,7 +81,9 @@ def same_topic(repository: Repository, title: str) -> list[str]:
     """A remark for each thread that is on the topic of one about to be opened."""
     limit = TimeLimit(_OPEN_SECONDS)
     try:
-        if len(thread_paths(repository)) <= _SMALL_STORE_THREADS:
+        if not has_threads(
+            repository, *visible_folders(repository), more_than=_SMALL_STORE_THREADS
+        ):
             found, _ = reminders(
                 Index(repository, *IN_WORK_TREE, *OTHERS, limit=limit), title, limit, title
             )

@@ -50,7 +50,6 @@ def read_thread(repository: Repository, path: str) -> Record | None:
     supersedes = superseded_names(document, statements)
     facts = {
         "waits": wait and (_fixed_deadline(wait), vars(wait)),
-        "index_row": (*paths.id_order(thread.id), index_row(thread)),
         "authors": {entry.author: entry.timestamp for entry in entries if not entry.prose},
         "cards": any("to" in entry.attributes or "acks" in entry.attributes for entry in entries),
         "constraints": constraints and (record.age, constraints, thread.id, thread.created),
@@ -58,7 +57,10 @@ def read_thread(repository: Repository, path: str) -> Record | None:
         "guessed": (doubt := document.source.doubt) and f"{doubt}; {doubt.hint}",
         "supersedes": supersedes and (thread.id, supersedes),
     }
-    return record._replace(facts=facts, errors=document.skipped)
+    number, name = paths.id_order(thread.id)
+    place = f"{paths.folder_of(path)}/{number:018}{name}\0{path}".encode("utf-8", "surrogatepass")
+    row = (place, index_row(thread))
+    return record._replace(facts=facts, errors=document.skipped, index_row=row)
 
 
 def record_of(

@@ -3,7 +3,6 @@
 Its facts, for each thread that has one:
 
 waits        (the deadline in seconds if no time zone can move it, the wait's fields), if active
-index_row    (number, id, text): its row of index.json, and its place there
 authors      each author's last timestamp
 cards        True when an entry is addressed to a seat or acknowledges a card
 constraints  (its age, how many stand, its id, its first day)

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from stat import S_ISLNK
 
 from gitthreads.errors import FileError
@@ -108,13 +109,15 @@ def thread_paths(repository: Repository, *folders: str) -> list[str]:
     return [prefix + name for prefix, _, names in walk for name in names]
 
 
-def has_threads(repository: Repository, folder: str) -> bool:
-    """The first few names nearly always tell, however many there are."""
-    kt = paths.is_kt(folder + "/")
-    with suppress(OSError, FileError), os.scandir(confined(repository, folder)) as listing:
-        if any(paths.is_thread_name(entry.name, kt) and entry.is_file() for entry in listing):
-            return True
-    return bool(thread_paths(repository, folder))
+def has_threads(repository: Repository, *folders: str, more_than: int = 0) -> bool:
+    """The first names nearly always tell, however many there are."""
+    for folder in folders:
+        kt = paths.is_kt(folder + "/")
+        with suppress(OSError, FileError), os.scandir(confined(repository, folder)) as listing:
+            found = (one for one in listing if paths.is_thread_name(one.name, kt) and one.is_file())
+            if next(islice(found, more_than, None), None):
+                return True
+    return len(thread_paths(repository, *folders)) > more_than
 
 
 def _walk(

@@ -82,9 +82,10 @@ class Caches:
 
 def answers(store):
     index = store.index()
-    facts = ("waits", "index_row", "authors", "cards", "constraints", "supersedes", "problems")
+    facts = ("waits", "authors", "cards", "constraints", "supersedes", "problems")
     views = [store.list("all").to_json(), index.statements(sorted(index.paths(threads)))]
     views += map(index.facts, facts)
+    views += index.rows("SELECT place, text FROM index_rows")
     views += [hit.to_json() for hit in store.recall("sample melon", limit=0)]
     searches = [store.search(word, limit=0).to_json() for word in ("sample", "apple", "melon")]
     return views, searches
@@ -599,3 +600,15 @@ def test_random_changes_agree_with_an_uncached_read(caches, seed):
         unreadable = sorted(path for path in model if model[path] is None)
         assert [problem.path for problem in caches.store.search("x").problems] == unreadable
     assert served_from_cache > 100
+
+
+@pytest.mark.parametrize("change", ["edit", "add", "remove", "rename"])
+def test_an_older_change_is_seen_beside_a_file_that_was_just_written(caches, change):
+    path = caches.repo.path / BETA
+    if change in ("edit", "add"):
+        caches.write(BETA if change == "edit" else f"{MARKDOWN}/gamma.md", "melon")
+    else:
+        path.rename(path.with_name("delta.md" if change == "rename" else "beta.txt"))
+    time.sleep(SHORT_SETTLE_SECONDS * 1.5)
+    caches.write(ALPHA, "apricot")
+    assert ALPHA in caches.check()

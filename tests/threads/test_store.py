@@ -236,3 +236,17 @@ def test_16_processes_opening_kt_threads_get_16_ids(repo):
     openers = [repo.start("open", "t", "--format", "kt") for _ in range(16)]
     ids = sorted(opener.communicate()[0].strip() for opener in openers)
     assert ids == [f"KT-{number:03}" for number in range(1, 17)]
+
+
+def test_a_write_lists_what_others_changed_by_hand_in_the_index(repo, store):
+    for number in (1000, 999, 5):
+        store.open(f"Thread {number}", id=f"KT-{number}")
+    edited = repo.path / ".aether/data/threads/KT-999.json"
+    edited.write_text(edited.read_text().replace("Thread 999", "Ändern"), "utf-8")
+    edited.with_name("KT-005.json").rename(edited.with_name("KT-007.json"))
+    assert store.open("Next", format="json").id == "KT-1001"
+    rows = [(row["id"], row["title"]) for row in json.loads(repo.read(INDEX))["threads"]]
+    assert rows == [
+        *(("KT-007", "Thread 5"), ("KT-999", "Ändern")),
+        *(("KT-1000", "Thread 1000"), ("KT-1001", "Next")),
+    ]

@@ -6,7 +6,7 @@ from gitthreads import times
 from gitthreads.branches.merge.three_way import changed, disagree, merge_order, survivors
 from gitthreads.errors import FileError
 from gitthreads.formats.encoding import decode
-from gitthreads.formats.json.index_json import render_index, render_row
+from gitthreads.formats.json.index_json import BETWEEN_ROWS, render_index, render_row
 from gitthreads.formats.json.text import load_json
 from gitthreads.store import paths
 
@@ -31,7 +31,7 @@ def merge_index(base: bytes, ours: bytes, theirs: bytes, path: str) -> bytes:
         twin = only_ours.get(_title_and_opened(row)) if name not in left else None
         if twin in rows and ":" in str(row.get("opened")):
             raise FileError(f"{twin} and {name} may be one thread", path=path)
-    merged = render_index([render_row(row) for row in rows.values()])
+    merged = render_index(BETWEEN_ROWS.join(map(render_row, rows.values())))
     return merged.replace(b"\n", b"\r\n") if b"\r\n" in ours[:8] else merged
 
 

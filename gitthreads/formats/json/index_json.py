@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Sequence
 
 from gitthreads.formats.limits import LINE_WIDTH
 from gitthreads.model import Summary
 
+BETWEEN_ROWS = b",\n"
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _KEYS = {
     *("version", "threads", "id", "title", "status", "tags"),
@@ -36,7 +36,7 @@ def foreign_keys(data: bytes) -> dict[str, object]:
     return found
 
 
-def index_row(thread: Summary) -> str:
+def index_row(thread: Summary) -> bytes:
     closed = thread.format == "kt" and not thread.active
     # The first and last fields never change, so git merges edits to neighbouring rows.
     return render_row(
@@ -53,9 +53,9 @@ def index_row(thread: Summary) -> str:
     )
 
 
-def render_row(fields: dict[str, object]) -> str:
+def render_row(fields: dict[str, object]) -> bytes:
     members = ",\n".join([f'      "{key}": {_as_json(value)}' for key, value in fields.items()])
-    return f"    {{\n{members}\n    }}"
+    return f"    {{\n{members}\n    }}".encode("utf-8", "backslashreplace")  # JSON's own escape
 
 
 def _as_json(value: object) -> str:
@@ -68,7 +68,7 @@ def _as_json(value: object) -> str:
     return "null" if value is None else str(value) if type(value) is int else _encode(value)
 
 
-def render_index(rows: Sequence[str]) -> bytes:
-    threads = "[\n" + ",\n".join(rows) + "\n  ]" if rows else "[]"
-    text = f'{{\n  "version": 1,\n  "threads": {threads}\n}}\n'
-    return text.encode("utf-8", "backslashreplace")  # which is JSON's own escape
+def render_index(rows: bytes) -> bytes:
+    """`rows` are joined by `BETWEEN_ROWS`."""
+    threads = (b"[\n", rows, b"\n  ]") if rows else (b"[]",)
+    return b"".join([b'{\n  "version": 1,\n  "threads": ', *threads, b"\n}\n"])

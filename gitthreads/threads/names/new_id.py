@@ -61,9 +61,9 @@ def checked_id(thread_id: str, kt: bool) -> str:
     return thread_id
 
 
-def refuse_if_taken(repository: Repository, thread_id: str) -> None:
+def refuse_if_taken(repository: Repository, thread_id: str, *, is_new_number: bool = False) -> None:
     """Letter case is ignored, since it is on the usual macOS and Windows file systems."""
-    for kt in (False, True) if looks_like_kt(thread_id) else (False,):
+    for kt in (False, True) if looks_like_kt(thread_id) and not is_new_number else (False,):
         path = paths.path_of(thread_id, kt)
         hidden = sparse_paths(repository, paths.folder_of(path))
         taken = _existing_variant(repository, path) or _first_variant(path, hidden)

@@ -1,5 +1,6 @@
 """The number of the next KT thread: past those in every worktree and at the tip of every ref."""
 
+import os
 import re
 
 from gitthreads.git.objects import folder_trees, raw_trees, tips
@@ -10,8 +11,8 @@ from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.store import paths
 from gitthreads.store.scan import thread_paths
 
-# In a tree object a name lies between its mode and a NUL.
-_NUMBER = re.compile(rb" [Kk][Tt]-([0-9]{1,18})\.(?i:json)\0")
+# A name follows its folder, or in a tree object its mode, and ends with a NUL.
+_NUMBER = re.compile(rb"[ /][Kk][Tt]-([0-9]{1,18})\.(?i:json)\0")
 _SUBFOLDER = rb"(?s)40000 [^\0]+\0(.{%d})"
 
 
@@ -22,7 +23,9 @@ def next_kt_number(repository: Repository) -> int:
         known += filter(paths.is_kt, thread_paths(repository))
     for worktree in (repository, *other_worktrees(repository)):
         known += thread_paths(worktree, paths.KT_FOLDER)
-    return max([_highest_on_refs(repository), *(paths.kt_number(path) or 0 for path in known)]) + 1
+    # One search, since there may be ten thousand of them.
+    numbers = _NUMBER.findall(os.fsencode("\0".join([*known, ""])))
+    return max([_highest_on_refs(repository), *map(int, numbers)]) + 1
 
 
 def _highest_on_refs(repository: Repository) -> int:

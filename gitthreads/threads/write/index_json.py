@@ -4,7 +4,7 @@ import json
 import os
 
 from gitthreads.errors import FileError
-from gitthreads.formats.json.index_json import foreign_keys, render_index
+from gitthreads.formats.json.index_json import BETWEEN_ROWS, foreign_keys, render_index
 from gitthreads.git.clone import worktree_state_dir
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import is_ignored, start_listing_ignored
@@ -38,29 +38,47 @@ def is_wanted(repository: Repository, folder: str) -> bool:
 def stale_indexes(repository: Repository, *folders: str) -> dict[str, bytes]:
     """What each of these folders' indexes should hold, for those that hold something else."""
     stale = {}
-    for folder in folders:
-        path = paths.index_path(folder)
-        package = paths.package_of(path)  # its threads are seen only from inside it
-        inside = Repository.discover(repository.path(package)) if package else repository
-        ignoring = start_listing_ignored(repository, folder)
-        # An empty KT folder must not make a store of markdown threads be indexed.
-        rows = Index(inside, threads).facts("index_row") if has_threads(inside, folder) else {}
-        if (ignored := set(ignoring.wait().fields)) and not is_ignored(repository, path):
-            rows = {thread: row for thread, row in rows.items() if thread not in ignored}
-        hidden = hidden_threads(inside)
-        if any(paths.folder_of(thread) == folder for thread in hidden):
-            cause = "cannot be rebuilt while the sparse checkout leaves threads out"
-            raise FileError(cause, path=path, hint=checkout_hint(hidden))
-        listed = sorted([row for thread, row in rows.items() if thread.startswith(folder)])
+    for path in map(paths.index_path, folders):
         current = read_file(confined(repository, path), _INDEX_BYTES, path)
-        if current is None and not listed:
-            continue
-        wanted = render_index([text for _, _, text in listed])
-        if current and b"\r\n" in current[:8]:  # as git checks it out with core.autocrlf
-            wanted = wanted.replace(b"\n", b"\r\n")
-        if current != wanted:
+        if (wanted := _wanted(repository, path, current)) and wanted != current:
             stale[path] = wanted
     return stale
+
+
+def _wanted(repository: Repository, path: str, current: bytes | None) -> bytes | None:
+    """None where there is no index, and no thread to list in one."""
+    folder, package = paths.folder_of(path), paths.package_of(path)
+    # A package's threads are seen only from inside it.
+    inside = Repository.discover(repository.path(package)) if package else repository
+    hidden = hidden_threads(inside)
+    if any(paths.folder_of(thread) == folder for thread in hidden):
+        cause = "cannot be rebuilt while the sparse checkout leaves threads out"
+        raise FileError(cause, path=path, hint=checkout_hint(hidden))
+    rows = b""
+    # An empty KT folder must not make a store of markdown threads be indexed.
+    if has_threads(inside, folder):
+        ignoring = start_listing_ignored(repository, folder)
+        index = Index(inside, threads)
+        if (ignored := ignoring.wait().fields) and is_ignored(repository, path):
+            ignored = []
+        rows = index.query(lambda _: _rows(index, folder, index.files(ignored)))
+    if current is None and not rows:
+        return None
+    wanted = render_index(rows)
+    # As git checks it out with core.autocrlf.
+    return wanted.replace(b"\n", b"\r\n") if current and b"\r\n" in current[:8] else wanted
+
+
+def _rows(index: Index, folder: str, left_out: list[int]) -> bytes:
+    """SQLite keeps them in order, and joins them in a quarter of the time that Python takes."""
+    start = folder.encode("utf-8", "surrogatepass")
+    [(rows,)] = index.rows(
+        "SELECT CAST(group_concat(text, ?) AS BLOB) FROM (SELECT text FROM index_rows "
+        f"WHERE place BETWEEN ? AND ? AND file NOT IN ({','.join(map(str, left_out))}) "
+        "ORDER BY place)",
+        *(BETWEEN_ROWS, start + b"/0", start + b"/:"),  # a number follows the folder
+    )
+    return rows or b""
 
 
 def write_indexes(repository: Repository, *folders: str) -> list[str]:
@@ -73,8 +91,8 @@ def _write_index(repository: Repository, folder: str) -> bool:
     location = confined(repository, path)
 
     def rebuilt(current: bytes | None) -> bytes | None:
-        wanted = stale_indexes(repository, folder).get(path)
-        if wanted and current and (foreign := foreign_keys(current)):
+        wanted = _wanted(repository, path, current)
+        if current and current != wanted and (foreign := foreign_keys(current)):
             # Aether's index is not in git, so nothing else would have them.
             text, state = json.dumps(foreign, indent=2), worktree_state_dir(repository)
             make_folder(state)

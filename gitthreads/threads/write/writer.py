@@ -256,13 +256,14 @@ class Writer:
         self.notify(f"{secret}, and is stored; if it is real, revoke it and run `{command}`")
 
     def _try_to_create(self, draft: Draft, kt: bool, thread_id: str | None) -> Thread | None:
+        is_numbered = kt and thread_id is None
         if thread_id is not None:
             thread_id = new_id.checked_id(thread_id, kt)
         elif kt:
             thread_id = paths.kt_id(next_kt_number(self.repository))
         else:
             thread_id = new_id.slug_of(draft.title)
-        new_id.refuse_if_taken(self.repository, thread_id)
+        new_id.refuse_if_taken(self.repository, thread_id, is_new_number=is_numbered)
         path = paths.path_of(thread_id, kt)
         data = render_new(draft, path, thread_id)
         thread = reread(self.repository, path, data).thread
