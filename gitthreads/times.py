@@ -49,7 +49,8 @@ def update_day(heading: str) -> str | None:
 
 def coming_update_day(heading: str) -> str | None:
     """The day from which `update_day` will take this heading for an update."""
-    return None if update_day(heading) else _heading_day(heading)
+    day = _heading_day(heading)
+    return day if day and not update_day(heading) else None
 
 
 def _heading_day(heading: str) -> str | None:

@@ -8,7 +8,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.knowledge.statement import Reference
 from gitthreads.store import paths
 
-_PATH_CLUES = ("/", "file", "LICENSE", "CODEOWNERS")
+_DOT_IN_WORD = re.compile(r"\.\w")
 _PLACE = r"([^:#?]+)(?:(?::L?|#L)([0-9]{1,9})(?:[-–]L?([0-9]{1,9}))?)?"
 _LETTER = r"[^\s`\"'<>|,;=*!{}()\[\]—“”‘’«»…，。、；：（）「」]+"
 # Web frameworks name files `[slug]`, `[[...all]]` and `(group)`.
@@ -34,7 +34,8 @@ _LONGEST = 300
 
 def may_hold_a_path(text: str) -> bool:
     # One pattern for all of these is much slower, and every thread is asked.
-    return any(clue in text for clue in _PATH_CLUES) or re.search(r"\.\w", text) is not None
+    has_clue = "/" in text or "file" in text or "LICENSE" in text or "CODEOWNERS" in text
+    return has_clue or _DOT_IN_WORD.search(text) is not None
 
 
 def find_mentions(repository: Repository, text: str, folder: str = "") -> list[Reference]:

@@ -58,6 +58,11 @@ class Document:
         return self._build_thread()
 
     @property
+    def uids(self) -> tuple[str, ...]:
+        """`Thread.uids`, without building the thread."""
+        raise NotImplementedError
+
+    @property
     def remarks(self) -> list[str]:
         """What its reader must know: a guessed encoding, and fragments that were left out."""
         return [f"{one}; {one.hint}" for one in (self.source.doubt, *self.skipped) if one]

@@ -4,7 +4,7 @@ import re
 
 # Each begins with a literal, which lets the regex engine skip through text many times faster.
 _PATTERNS = (
-    ("-", r"-(?:(?<=\bTD-)|(?<=\bKT-)|(?<=\bSEED-))[0-9]+\b"),
+    ("-", r"-(?<=[DT]-)(?:(?<=\bTD-)|(?<=\bKT-)|(?<=\bSEED-))[0-9]+\b"),
     ("#", r"#(?<![\w&/#]#)[1-9][0-9]{0,8}\b"),
     ("[[", r"\[\[(?![\s\[:])[^\[\]\n]{1,200}(?<!\s)\]\]"),
     (":", r"(?i):(?<=\bphase:) ?[0-9]+(?:\.[0-9]+)*\b"),

@@ -15,8 +15,7 @@ def sentences(line: str) -> list[str]:
 
 
 def is_warning(text: str) -> bool:
-    lower = text.lower()
-    return any(word in lower for word in _WARNINGS)
+    return any(map(text.lower().__contains__, _WARNINGS))
 
 
 def without_bold(text: str) -> str:

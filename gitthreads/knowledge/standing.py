@@ -90,10 +90,8 @@ class _Standing:
             self._withdraw()
             self._add_terms()
         self._end_with_thread(thread)
-        self.statements = [
-            one._replace(**self._changes[at]) if at in self._changes else one
-            for at, one in enumerate(stated)
-        ]
+        for at, fields in self._changes.items():
+            stated[at] = stated[at]._replace(**fields)
 
     def _retirements(self) -> dict[int, int]:
         """Newest first, since a retirement that was itself retired does not count."""
@@ -178,9 +176,12 @@ class _Standing:
         reopened = [one for at in self._linking for one in self._targets(at, "reopens")]
         taken_back = set(self._latest(reopened))
         for at, statement in enumerate(self.statements):
-            if self._now(at, "state") != "standing":
+            kind = self._now(at, "kind") if at in self._changes else statement.kind
+            if (
+                kind not in ("resolution", *_END_WITH_THREAD)
+                or self._now(at, "state") != "standing"
+            ):
                 continue
-            kind = self._now(at, "kind")
             if kind == "resolution" and (thread.active or at in taken_back):
                 self._set(at, state="lapsed")
             elif kind in _END_WITH_THREAD and not thread.active:

@@ -8,6 +8,8 @@ import fcntl
 import os
 import signal
 import time
+from functools import cache
+from typing import Any
 
 from gitthreads.system.files import FileChangedError
 
@@ -56,12 +58,17 @@ def _swap_back(temporary: str, location: str, data: bytes) -> None:
 
 
 def _swap(one: str, other: str) -> bool:
-    import ctypes  # heavy, and readers load this module too
-
-    libc, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
+    libc, first, second = _libc(), os.fsencode(one), os.fsencode(other)
     if hasattr(libc, "renameat2"):
         return not libc.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _SWAP)
     return hasattr(libc, "renamex_np") and not libc.renamex_np(first, second, _SWAP)
+
+
+@cache
+def _libc() -> Any:
+    import ctypes  # heavy, and readers load this module too
+
+    return ctypes.CDLL(None)
 
 
 def _content(location: str, *, when_closed: bool = False) -> bytes | None:

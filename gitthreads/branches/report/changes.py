@@ -141,9 +141,10 @@ class Changes:
         repository = self._repository
         if blob == IN_WORK_TREE:
             fragments = folder.read_files(repository, folder.fragment_paths(repository, path))
-            if (data := read_thread_file(repository, path)) is None:
+            data = read_thread_file(repository, path)
+            self._in_work_tree[path] = data or b""
+            if data is None:
                 return None
-            self._in_work_tree[path] = data
         else:
             fragments, data = self.fragments.of(side, path), self._contents.get(blob)
         if fragments or not data:

@@ -282,10 +282,11 @@ def _stale_indexes(repository: Repository) -> list[VerifyFinding]:
 
 def _new_secrets(changes: Changes) -> Iterator[VerifyFinding]:
     old = set(changes.texts(0).values())
-    new = {path: text for path, text in changes.texts(1).items() if text not in old}
-    seen = {secret for text in (old if new else ()) for _, secret, _ in secrets_in_file(text)}
-    for path, text in new.items():
-        found = {secret: (line, shape) for line, secret, shape in reversed(secrets_in_file(text))}
+    new = {p: secrets_in_file(text) for p, text in changes.texts(1).items() if text not in old}
+    earlier = old if any(new.values()) else ()
+    seen = {secret for text in earlier for _, secret, _ in secrets_in_file(text)}
+    for path, secrets in new.items():
+        found = {secret: (line, shape) for line, secret, shape in reversed(secrets)}
         for line, shape in sorted({found[secret] for secret in found.keys() - seen}):
             step = "take it out"
             if paths.is_thread_path(thread := changes.fragments.targets.get(path, path)):

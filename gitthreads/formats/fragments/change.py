@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gitthreads import times
+from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.formats.fragments.text import Fragment
 from gitthreads.formats.links import take_anchors
@@ -38,11 +39,11 @@ class Change:
             learn="learn" in fragment.values,
         )
 
-    def is_for(self, thread: Thread) -> bool:
+    def is_for(self, document: Document) -> bool:
         """False if another thread has taken the name since."""
         if self.uid.isalnum():
-            return not thread.uids or any(uid.startswith(self.uid) for uid in thread.uids)
-        return self.uid in ("", thread.opened) or not thread.opened
+            return not (uids := document.uids) or any(uid.startswith(self.uid) for uid in uids)
+        return self.uid in ("", document.summary.opened) or not document.summary.opened
 
     def _entry(self) -> Entry | None:
         if "type" not in self.fragment.values:

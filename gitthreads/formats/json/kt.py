@@ -125,8 +125,12 @@ class KtDocument(Document):
             open_questions=tuple(first_line(entry.content) for entry in self._open_questions()),
             questions=with_ids((first_line(e.content), e.number in unanswered) for e in asked),
             status_as_written=self._text("status"),
-            uids=tuple(str(e.attributes["uid"]) for e in self.entries[:1] if "uid" in e.attributes),
+            uids=self.uids,
         )
+
+    @property
+    def uids(self) -> tuple[str, ...]:
+        return tuple(str(e.attributes["uid"]) for e in self.entries[:1] if "uid" in e.attributes)
 
     def _summarise(self, path: str, thread_id: str) -> Summary:
         entries = self.entries

@@ -39,6 +39,10 @@ class MarkdownDocument(Layout, Document):
         self.values = self.front.values if self.front else {}
         self.summary = self._summarise(path, thread_id)
 
+    @property
+    def uids(self) -> tuple[str, ...]:
+        return read_uids(self)
+
     def question_id(self, number: int) -> str:
         return self.open_questions[number - 1].id
 
@@ -87,7 +91,7 @@ class MarkdownDocument(Layout, Document):
         return lines.encode()
 
     def with_fingerprint(self, fingerprint: str) -> bytes:
-        return self.source.data if self.thread.uids else add_comment(self, fingerprint)
+        return self.source.data if self.uids else add_comment(self, fingerprint)
 
     def heading_texts(self) -> list[str]:
         return [
@@ -126,7 +130,7 @@ class MarkdownDocument(Layout, Document):
             sections=typed.others,
             context_heading=typed.context_heading,
             next_steps_heading=typed.next_steps_heading,
-            uids=read_uids(self),
+            uids=self.uids,
         )
 
     def _summarise(self, path: str, thread_id: str) -> Summary:

@@ -25,7 +25,8 @@ def uid_comment(uid: str) -> str:
 
 def read_uids(layout: Layout) -> tuple[str, ...]:
     """From anywhere in the header, since a formatter may wrap the line."""
-    return tuple(uid for at in _header(layout) for uid in _UID.findall(layout.lines[at]))
+    rows = _header(layout)
+    return tuple(_UID.findall("\n".join(layout.lines[rows.start : rows.stop])))
 
 
 def with_uids(layout: Layout, lines: list[str], uids: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from gitthreads.formats.markdown.outline import Outline
 from gitthreads.formats.markdown.prose import is_placeholder
@@ -275,6 +276,7 @@ def _own_kind(item: Item) -> str:
     return kind if words <= limit and kind not in ("past", "finished") else ""
 
 
+@lru_cache(maxsize=1024)  # it is asked for every item under the heading
 def _is_past(heading: str) -> bool:
     """As in "Archive", or "Milestone 3 (shipped 2026-05-27)"."""
     marked_done = _says_done(f"x {heading}") or any(tick in heading[3:] for tick in _TICKS)
@@ -290,8 +292,7 @@ def _label(text: str) -> str:
 
 def _says_done(text: str) -> bool:
     """The pattern is slow to compile, and most session starts can do without it."""
-    lower = text.lower()
-    return any(word in lower for word in _DONE_WORDS) and re.search(_IS_DONE, text) is not None
+    return any(map(text.lower().__contains__, _DONE_WORDS)) and bool(re.search(_IS_DONE, text))
 
 
 def _is_field(text: str) -> bool:

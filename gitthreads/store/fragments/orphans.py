@@ -86,7 +86,7 @@ def _without_thread(repository: Repository, fragments: list[Fragment]) -> list[C
         return []
     document = load(repository, fragments[0].target)
     changes = map(Change, fragments)
-    return [change for change in changes if not (document and change.is_for(document.thread))]
+    return [change for change in changes if not (document and change.is_for(document))]
 
 
 def _is_of(change: Change, thread: Thread) -> bool:
