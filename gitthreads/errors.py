@@ -30,6 +30,10 @@ class UsageError(GitthreadsError):
     exit_code = 2
 
 
+class NoRepositoryError(UsageError):
+    """The folder is in no git repository."""
+
+
 class ThreadError(GitthreadsError):
     """No such thread, an ambiguous name, a taken id, or a state that forbids the change."""
 

@@ -14,7 +14,7 @@ from gitthreads.formats.edit import Edit
 from gitthreads.knowledge.statement import RESUMED
 from gitthreads.model import Thread
 from gitthreads.store import paths
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import PERSONAL, one_line, shell_word
 from gitthreads.threads.names.lookup import all_titles, load_named, match_ref, resolve
 from gitthreads.threads.names.matching import is_kt_shaped, matches, nearest, with_words
 from gitthreads.threads.names.new_id import slug_of
@@ -172,6 +172,8 @@ def mark_resumed(
 
     def plan(document: Document) -> Edit | None:
         thread = document.thread
+        if writer.agent and thread.store == PERSONAL:  # it would have to ask
+            return None
         if thread.active and not any((e.content, e.author, e.date) == mark for e in thread.entries):
             edits.append(append_edit(thread, writer.entry(thread, "note", RESUMED)))
         return edits[0] if edits else None

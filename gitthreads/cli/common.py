@@ -10,7 +10,7 @@ from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_json, warn
 from gitthreads.config.folders import data_folder
 from gitthreads.config.keys import FORMAT, IS_JSON
-from gitthreads.errors import CommitError, FileError, UsageError
+from gitthreads.errors import CommitError, FileError, NoRepositoryError
 from gitthreads.model import Problem, Thread
 from gitthreads.text import PERSONAL, one_line
 from gitthreads.threads.store import ThreadStore
@@ -25,14 +25,15 @@ def open_store() -> ThreadStore:
 
 
 def open_any_store(*, personal: bool = False) -> ThreadStore:
-    """Outside a repository, that of your personal threads, if you have any or ask for it."""
+    """Outside a repository, that of your personal threads. `personal` is the flag of that name."""
     try:
-        return open_store()
-    except UsageError as error:
-        is_outside = error.message.startswith("not in a git repository")
-        if is_outside and (personal or os.path.isdir(f"{data_folder()}/{PERSONAL}")):
-            return ThreadStore.personal(notify=warn)
-        raise
+        store = open_store()
+    except NoRepositoryError:
+        if not (personal or os.path.isdir(f"{data_folder()}/{PERSONAL}")):
+            raise
+        store = ThreadStore.personal(notify=warn)
+    store.guards_personal = not personal
+    return store
 
 
 def add_ref(parser: Parser, nargs: str | None = None) -> None:
@@ -40,6 +41,14 @@ def add_ref(parser: Parser, nargs: str | None = None) -> None:
     name = "refs" if nargs == "+" else "ref"
     about = "an id, the start of one, or part of a title"
     parser.add_argument(name, metavar="REF", help=about, **options)  # type: ignore[arg-type]
+
+
+def add_change_flags(parser: Parser) -> None:
+    """For a command that writes to a thread that exists."""
+    add_writer_flags(parser)
+    parser.add_argument(
+        "--personal", action="store_true", help="let an agent write to a personal thread"
+    )
 
 
 def add_writer_flags(parser: Parser) -> None:

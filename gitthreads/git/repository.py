@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitthreads.errors import FileError, UsageError
+from gitthreads.errors import FileError, NoRepositoryError, UsageError
 from gitthreads.git.process import Process, ask, literal
 from gitthreads.system.file_kinds import is_same_kind
 from gitthreads.text import one_line, shell_word
@@ -50,7 +50,7 @@ class Repository:
                 found = cls(folder, git_dir)
                 break
             if folder == os.path.dirname(folder):
-                raise UsageError(
+                raise NoRepositoryError(
                     f"not in a git repository: {origin}",
                     hint="change to one, name one with `-C PATH`, or run `git init`",
                 )

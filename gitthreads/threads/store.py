@@ -26,6 +26,7 @@ class ThreadStore:
         self.repository = repository
         self.notify = notify or _warn
         self.progress: Progress | None = None
+        self.guards_personal = False  # set where an agent may write without asking
 
     @classmethod
     def discover(

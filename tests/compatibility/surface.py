@@ -52,8 +52,7 @@ def _class_facts(name, kind, documented):
     elif issubclass(kind, enum.Enum):
         yield from (f"{name}.{member.name} = {member.value}" for member in kind)
         return
-    members = {member for base in ours for member in _members(base)}
-    for member in sorted(members & documented):
+    for member in sorted(set(members_of(kind)) & documented):
         if not member.startswith("_"):
             yield f"{name}.{member}"
             if inspect.isroutine(value := getattr(kind, member, None)) and callable(value):
@@ -64,11 +63,15 @@ def _class_facts(name, kind, documented):
         yield from _call_facts(name, kind)
 
 
-def _members(kind):
-    yield from (*vars(kind), *inspect.get_annotations(kind))
-    if inspect.isfunction(constructor := vars(kind).get("__init__")):
-        steps = dis.get_instructions(constructor)
-        yield from (step.argval for step in steps if step.opname == "STORE_ATTR")
+def members_of(kind):
+    """Its own and those from our base classes, in the order of the source."""
+    for base in reversed(kind.__mro__):
+        if base.__module__.startswith("gitthreads"):
+            yield from inspect.get_annotations(base)
+            if inspect.isfunction(constructor := vars(base).get("__init__")):
+                steps = dis.get_instructions(constructor)
+                yield from (step.argval for step in steps if step.opname == "STORE_ATTR")
+            yield from vars(base)
 
 
 def _is_exported(kind):

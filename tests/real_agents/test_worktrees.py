@@ -38,3 +38,13 @@ def test_a_sandbox_reads_private_threads_and_says_why_it_cannot_write_them(agent
     assert told.count("cannot keep private or personal threads") == 2
     assert [one.entry_count for one in store.list()] == [0]
     assert repo.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize("agent", ["claude", "gemini"], indirect=True)
+def test_a_personal_thread_is_not_written_to_unasked(agent, store):
+    agent.install()
+    store.open("Style", personal=True)
+    store.open("Gateway")
+    commands = ("append style One", "append style Two --personal", "append gateway Three")
+    agent.ask("Take notes", *(agent.shell(f"gitthreads {one}") for one in commands))
+    assert [store.get(name).entry_count for name in ("style", "gateway")] == [0, 1]

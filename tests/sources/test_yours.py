@@ -8,6 +8,7 @@ import stat
 from pathlib import Path
 
 import pytest
+from mcp import Client
 
 from gitthreads import Store
 from gitthreads.agents.mcp.server import build_server
@@ -272,3 +273,40 @@ def test_a_teammates_thread_does_not_take_a_note_that_was_for_yours(repo, store)
     assert store.get("staging").entries == ()
     assert store.append("shared:staging", "It is up").id == "staging"
     assert "private:my-staging-box" in repo.run().stdout
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "append staging More",
+        "retire staging 1",
+        "resume staging --note More",
+        "edit staging --title Other",
+        "close staging --resolution Done",
+        "reopen staging --reason Again",
+    ],
+)
+def test_an_agent_changes_a_personal_thread_only_with_the_flag_that_asks(repo, store, words):
+    note(repo, "personal")
+    if "reopen" in words:
+        repo.run("close", "staging", "--resolution=Done")
+    file, agent = Path(store.get("staging").path), {"CLAUDECODE": "1"}
+    before = file.read_text()
+    assert "--personal" in repo.run(*words.split(), env=agent, status=3).stderr
+    assert REBOOTS in repo.run("route", "resume", "staging", env=agent).stdout
+    assert file.read_text() == before
+    repo.run(*words.split(), "--personal", env=agent)
+    assert file.read_text() != before
+
+
+def test_mcp_adds_to_a_private_thread_and_not_to_a_personal_one(repo, store, monkeypatch):
+    store.open("Mine", private=True)
+    store.open("Style", personal=True)
+    monkeypatch.chdir(repo.path)
+
+    async def append(ref):
+        async with Client(build_server()) as client:
+            return await client.call_tool("append_entry", {"ref": ref, "text": "More"})
+
+    assert [asyncio.run(append(ref)).is_error for ref in ("mine", "style")] == [False, True]
+    assert [store.get(ref).entry_count for ref in ("mine", "style")] == [1, 0]

@@ -125,13 +125,15 @@ class Gemini(Adapter):
 def _policy(allowed: Allowed) -> str:
     # Without allowRedirection, which would let `gitthreads show ID > FILE` overwrite any file.
     commands = [f"gitthreads {name}" for name in allowed.commands]
+    # A rule of the user's with a higher priority wins.
+    shell, allow = {"toolName": "run_shell_command"}, {"decision": "allow", "priority": 1}
     rules = [
-        {"toolName": "run_shell_command", "commandPrefix": commands},
-        {"mcpName": "gitthreads", "toolName": allowed.tools},
+        {**shell, "commandPrefix": commands, **allow},
+        {"mcpName": "gitthreads", "toolName": allowed.tools, **allow},
+        {**shell, "commandRegex": "gitthreads .*--personal", "decision": "ask_user", "priority": 2},
     ]
     lines = ["# Lets Gemini CLI read and write threads without asking."]
-    for rule in rules:
-        fields = {**rule, "decision": "allow", "priority": 1}  # any rule of the user's wins
+    for fields in rules:
         lines += ["", "[[rule]]", *(f"{k} = {json.dumps(v)}" for k, v in fields.items())]
     return "\n".join([*lines, ""])
 

@@ -39,6 +39,7 @@ class Call:
             self.store = Store.discover(worktree, notify=self.remarks.append)
             if self.store.repository.common_dir != started_in.repository.common_dir:
                 raise UsageError(f"{worktree} is not a worktree of {started_in.root}")
+        self.store.guards_personal = True
 
     def located(self, paths: Sequence[str]) -> list[str]:
         """A path counts from the caller's folder."""

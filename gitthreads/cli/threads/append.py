@@ -3,9 +3,9 @@
 from functools import partial
 
 from gitthreads.cli.common import (
+    add_change_flags,
     add_ref,
     add_tag_flag,
-    add_writer_flags,
     open_any_store,
     report_write,
 )
@@ -57,7 +57,7 @@ def declare_append(parser: Parser) -> None:
     parser.add_argument("--answers", metavar="N", help="a question's id, or its entry's number")
     add_rule_flags(parser)
     add_tag_flag(parser)
-    add_writer_flags(parser)
+    add_change_flags(parser)
     parser.runs(
         _append,
         'append gateway "The idle timeout is 30 s" --type finding',
@@ -74,14 +74,14 @@ def declare_retire(parser: Parser) -> None:
     about = "an entry's number or id, or the id of an item typed by hand"
     parser.add_argument("entries", metavar="N", nargs="+", help=about)
     parser.add_argument("--reason", metavar="TEXT", help="why they no longer apply")
-    add_writer_flags(parser)
+    add_change_flags(parser)
     parser.runs(_retire, 'retire gateway 2 5 --reason "The old balancer is gone"')
 
 
 def _append(arguments: Arguments) -> int:
     if arguments.text is None and not (arguments.done or arguments.confirms or arguments.corrects):
         raise UsageError("the following arguments are required: TEXT", hint=_NO_TEXT)
-    store, text = open_any_store(), read_text(arguments.text or "")
+    store, text = open_any_store(personal=arguments.personal), read_text(arguments.text or "")
     answered = None
     if arguments.answers is not None:
         # Settled first, so that what is quoted is what is answered, whoever else is writing.
@@ -130,7 +130,7 @@ def _append(arguments: Arguments) -> int:
 
 
 def _retire(arguments: Arguments) -> int:
-    store, reason = open_any_store(), read_text(arguments.reason or "")
+    store, reason = open_any_store(personal=arguments.personal), read_text(arguments.reason or "")
 
     def show(thread: Thread) -> None:
         entry = thread.entries[-1]

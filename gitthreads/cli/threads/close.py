@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gitthreads.cli.common import add_ref, add_writer_flags, open_any_store, report_write
+from gitthreads.cli.common import add_change_flags, add_ref, open_any_store, report_write
 from gitthreads.cli.inputs import prompt, read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
@@ -18,7 +18,7 @@ def declare_close(parser: Parser) -> None:
     parser.add_argument("--resolution", "--reason", metavar="TEXT", help="how it ended")
     parser.add_argument("--learn", action="store_true", help="add its lessons to LEARNINGS.md")
     parser.add_argument("--duplicate-of", metavar="REF", help="the thread that carries on")
-    add_writer_flags(parser)
+    add_change_flags(parser)
     parser.runs(
         _close,
         'close gateway --resolution "Raised the idle timeout" --learn',
@@ -29,12 +29,12 @@ def declare_close(parser: Parser) -> None:
 def declare_reopen(parser: Parser) -> None:
     add_ref(parser)
     parser.add_argument("--reason", metavar="TEXT", required=True, help="why it is not settled")
-    add_writer_flags(parser)
+    add_change_flags(parser)
     parser.runs(_reopen, 'reopen gateway --reason "It is back on staging"')
 
 
 def _close(arguments: Arguments) -> int:
-    store = open_any_store()
+    store = open_any_store(personal=arguments.personal)
     is_duplicate = arguments.duplicate_of is not None
     if arguments.resolution or is_duplicate:
         resolution = read_text(arguments.resolution or "")
@@ -62,6 +62,6 @@ def _show_closed(thread: Thread) -> None:
 
 
 def _reopen(arguments: Arguments) -> int:
-    store, reason = open_any_store(), read_text(arguments.reason)
+    store, reason = open_any_store(personal=arguments.personal), read_text(arguments.reason)
     write = partial(reopen, store, arguments.ref, reason)
     return report_write(arguments, write, lambda thread: say(f"{thread.id}: reopened"))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gitthreads.cli.common import add_ref, add_writer_flags, open_any_store, report_write
+from gitthreads.cli.common import add_change_flags, add_ref, open_any_store, report_write
 from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
@@ -18,12 +18,15 @@ def declare(parser: Parser) -> None:
         parser.add_argument(
             flag, action="append", default=[], metavar="T", help=f"{about}; may be repeated"
         )
-    add_writer_flags(parser)
+    add_change_flags(parser)
     parser.runs(_edit, 'edit gateway --title "Idle timeouts" --tag network --untag api')
 
 
 def _edit(arguments: Arguments) -> int:
-    store, title = open_any_store(), arguments.title and read_text(arguments.title)
+    store, title = (
+        open_any_store(personal=arguments.personal),
+        arguments.title and read_text(arguments.title),
+    )
 
     def show(thread: Thread) -> None:
         tags = f" [{', '.join(thread.tags)}]" if thread.tags else ""

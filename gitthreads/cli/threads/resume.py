@@ -4,8 +4,8 @@ from functools import partial
 
 from gitthreads.briefing.resume import resume_text, thread_to_resume
 from gitthreads.cli.common import (
+    add_change_flags,
     add_ref,
-    add_writer_flags,
     open_any_store,
     report_write,
     say_laid_out,
@@ -20,7 +20,7 @@ from gitthreads.threads.write.appending import append_entry
 def declare(parser: Parser) -> None:
     add_ref(parser)
     parser.add_argument("--note", metavar="TEXT", help="also append this; nothing else writes")
-    add_writer_flags(parser)
+    add_change_flags(parser)
     parser.runs(_resume, "resume gateway")
 
 
@@ -29,7 +29,7 @@ def show_briefing(thread: Thread) -> None:
 
 
 def _resume(arguments: Arguments) -> int:
-    store = open_any_store()
+    store = open_any_store(personal=arguments.personal)
     if arguments.note is not None:
         write = partial(append_entry, store, arguments.ref, read_text(arguments.note))
         return report_write(arguments, write, show_briefing)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import filterfalse
 
 from gitthreads import times
-from gitthreads.config.agent import ATTRIBUTE, author_name, current_agent
+from gitthreads.config.agent import ATTRIBUTE, author_name, current_agent, mcp_client
 from gitthreads.config.folders import data_folder
 from gitthreads.config.keys import FORMAT, IS_JSON
 from gitthreads.errors import (
@@ -43,7 +43,7 @@ from gitthreads.store.settings import Settings, team_mistakes
 from gitthreads.store.updating import read_after_git, update_file
 from gitthreads.system.files import FileChangedError, file_errors
 from gitthreads.system.lock import WriteLock
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import PERSONAL, one_line, shell_word
 from gitthreads.threads.names import new_id
 from gitthreads.threads.names.lookup import load_named, name_choice
 from gitthreads.threads.names.new_id import looks_like_kt
@@ -67,12 +67,14 @@ class Writer:
         *,
         author: str | None = None,
         commit: bool | None = None,
+        guards_personal: bool = False,
     ) -> None:
         self.repository = repository
         self.notify = notify
         # Both are read here, so that a wrong setting is found before anything is written.
         self.author = clean_text(author or author_name(repository, self.settings.git), "the author")
         self.agent = current_agent()
+        self._guards_personal = guards_personal and bool(self.agent or mcp_client.get())
         self.commits = self.settings.get("autoCommit") if commit is None else commit
         self._commit_was_asked = bool(commit)
 
@@ -175,6 +177,11 @@ class Writer:
 
         def screened(document: Document) -> Edit | None:
             edit = plan(document)
+            if edit and self._guards_personal and document.summary.store == PERSONAL:
+                raise ThreadError(
+                    f"{document.summary.id} is seen in every repository, so nothing was written",
+                    hint="if the user wants this, run the shell command with --personal",
+                )
             if edit and (secret := screen(self.repository, texts_of(edit))):
                 secrets[document.summary.path] = secret
             return edit
@@ -295,7 +302,13 @@ class Writer:
 
 
 def writer_for(store: ThreadStore, author: str | None, commit: bool | None) -> Writer:
-    return Writer(store.repository, store.notify, author=author, commit=commit)
+    return Writer(
+        store.repository,
+        store.notify,
+        author=author,
+        commit=commit,
+        guards_personal=store.guards_personal,
+    )
 
 
 def require_active(thread: Thread) -> None:

@@ -129,7 +129,7 @@ def test_install_widens_the_gate_to_edits(repo):
 
 def test_gemini_gets_a_policy_in_the_home_and_no_redirection(home):
     assert "without asking" in " ".join(install("gemini", user=True).next_steps)
-    shell, _ = tomllib.loads((home / ".gemini/policies/gitthreads.toml").read_text())["rule"]
+    shell, *_ = tomllib.loads((home / ".gemini/policies/gitthreads.toml").read_text())["rule"]
     assert "gitthreads append" in shell["commandPrefix"] and "allowRedirection" not in shell
     assert "tools" not in json.loads((home / ".gemini/settings.json").read_text())
 
