@@ -8,6 +8,7 @@ from zlib import crc32
 from gitthreads import __version__
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_HASH_CHARACTERS = 43
 _FILLING = ("citations", "config", "formats", "index", "knowledge", "ledger", "sources", "store")
 
 
@@ -21,10 +22,10 @@ def _installed_code() -> int | None:
     """From the installer's list of hashes, so that two installations of one wheel agree."""
     try:
         with open(f"{_PACKAGE}-{__version__}.dist-info/RECORD", "rb") as file:
-            rows = file.read().splitlines()
+            after_names = file.read().split(b".py,sha256=")[1:]
     except OSError:
         return None
-    return sum(crc32(row) for row in rows if row.startswith(b"gitthreads/") and b".py," in row)
+    return sum([crc32(text[:_HASH_CHARACTERS]) for text in after_names])
 
 
 def _checked_out_code() -> int:

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-_OPERATOR = re.compile(r"&&|\|\||\|&|[;&|\n()]")
-_REDIRECTION = re.compile(r"[0-9]*(?:<<<|<<-?|>>|&>>?|[<>]&|>\||[<>])[ \t]*")
+_OPERATOR = r"&&|\|\||\|&|[;&|\n()]"
+_REDIRECTION = r"[0-9]*(?:<<<|<<-?|>>|&>>?|[<>]&|>\||[<>])[ \t]*"
 COMMAND_PREFIXES = {
     *("!", "{", "if", "then", "elif", "else", "while", "until", "do"),
     *("env", "command", "exec", "time", "nohup", "sudo"),
@@ -109,6 +109,7 @@ class _Splitter:
         if depth > _MAX_DEPTH:
             raise ShellSyntaxError
         script, parentheses = self._script, 0
+        redirection_at, operator_at = re.compile(_REDIRECTION).match, re.compile(_OPERATOR).match
         words: list[str] = []
         redirections: list[tuple[str, str]] = []
         while self._position < len(script):
@@ -119,10 +120,10 @@ class _Splitter:
                 self._position += 2 if char == "\\" else 1
             elif char == "#":
                 self._position = self._end_of_line()
-            elif redirection := _REDIRECTION.match(script, self._position):
+            elif redirection := redirection_at(script, self._position):
                 self._position = redirection.end()
                 redirections.append((redirection[0].strip(), self._read_word(closer, depth)))
-            elif operator := _OPERATOR.match(script, self._position):
+            elif operator := operator_at(script, self._position):
                 parentheses += {"(": 1, ")": -1}.get(char, 0)
                 self._position = operator.end()
                 self._end_command(words, redirections, operator[0], depth)

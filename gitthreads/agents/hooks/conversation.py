@@ -10,7 +10,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.knowledge.statement import Statement
 from gitthreads.system.files import discard, make_folder, open_for_user_only, open_without_blocking
 
-_FILES_KEPT = 600
+_FILES_KEPT, _MOST_FILES = 600, 700
 
 
 class Conversation:
@@ -92,9 +92,10 @@ class Conversation:
         return self._told
 
     def _drop_oldest(self) -> None:
-        records = sorted(os.scandir(self._folder), key=lambda record: record.stat().st_mtime_ns)
-        for record in records[:-_FILES_KEPT]:
-            discard(record.path)
+        if len(os.listdir(self._folder)) > _MOST_FILES:
+            records = sorted(os.scandir(self._folder), key=lambda one: one.stat().st_mtime_ns)
+            for record in records[:-_FILES_KEPT]:
+                discard(record.path)
 
 
 def subject_of(statement: Statement, how: str = "note") -> str:

@@ -27,7 +27,7 @@ def test_a_compaction_empties_the_record_and_a_resume_does_not(repo, store):
 
 
 def test_only_recent_conversations_are_kept(store):
-    for number in range(605):
+    for number in range(701):
         Conversation(store.repository, Event(session=f"s{number}")).remember("x")
     folder = f"{store.repository.shared_state_dir}/conversations"
     assert len(os.listdir(folder)) == 600
