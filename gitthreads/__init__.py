@@ -59,8 +59,8 @@ if TYPE_CHECKING:
     from gitthreads.recall.why import EarnedRule as EarnedRule, Why as Why
     from gitthreads.rules.lint import Lint as Lint
     from gitthreads.rules.redoing import Redone as Redone
-    from gitthreads.rules.rule import Violation as Violation
     from gitthreads.rules.trial import StoppedCommit as StoppedCommit, Trial as Trial
+    from gitthreads.rules.violations import Violation as Violation
     from gitthreads.secrets import allow_secrets as allow_secrets
     from gitthreads.setup.checks.finding import Finding as Finding
     from gitthreads.setup.doctor import DoctorReport as DoctorReport
@@ -99,7 +99,7 @@ else:
             "recall.search": "Hit Hits",
             "recall.why": "EarnedRule Why",
             "rules.lint": "Lint",
-            "rules.rule": "Violation",
+            "rules.violations": "Violation",
             "rules.trial": "StoppedCommit Trial",
             "rules.redoing": "Redone",
             "setup.checks.finding": "Finding",

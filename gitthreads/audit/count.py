@@ -16,7 +16,7 @@ _MEMO, _LAST = "audit count", "last whole audit count"
 
 def recalled_count(index: Index) -> tuple[int, bool] | None:
     """The count and whether it is complete, unless something has changed since."""
-    saved: tuple[int, bool] | None = read_memo(index.repository, _MEMO, _key(index))
+    saved: tuple[int, bool] | None = index.memo(_MEMO, _key(index))
     return saved
 
 

@@ -16,7 +16,7 @@ from gitthreads.errors import FileError
 from gitthreads.git.history_key import history_key
 from gitthreads.git.repository import in_work_tree
 from gitthreads.index.index import Index
-from gitthreads.index.memos import read_memo, write_memo
+from gitthreads.index.memos import write_memo
 from gitthreads.system.files import read_file
 
 _CLOCK_TICK_NANOSECONDS = 2_100_000_000
@@ -32,10 +32,10 @@ class CitedNames:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self.repository = repository = index.repository
+        self.repository = index.repository
         # A file that is read again gets a higher id, so any new name changes this.
         [(self._newest,)] = index.rows("SELECT max(file) FROM citations")
-        saved = read_memo(repository, _MEMO, self._key) if self else None
+        saved = index.memo(_MEMO, self._key) if self else None
         newest, checked, elsewhere = saved or (None, 0, {})
         self._checked: int = checked
         self._is_complete = newest == self._newest

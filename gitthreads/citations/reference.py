@@ -1,6 +1,7 @@
 """Places in the code, as they are typed. A folder's path ends in `/`."""
 
 import os
+from collections.abc import Iterable
 
 from gitthreads.errors import UsageError
 from gitthreads.git.repository import Repository
@@ -51,3 +52,8 @@ def inside(repository: Repository, location: str) -> str | None:
         return ROOT
     path = location.removeprefix(os.path.join(repository.root, ""))
     return None if path == location or ".git" in path.split("/") else path
+
+
+def paths_in(repository: Repository, locations: Iterable[str]) -> list[str]:
+    paths = (inside(repository, os.path.realpath(location)) for location in locations)
+    return list(dict.fromkeys(filter(None, paths)))

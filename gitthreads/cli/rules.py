@@ -14,8 +14,9 @@ from gitthreads.errors import UsageError
 from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.statement import Statement
 from gitthreads.rules.lint import Lint, lint, list_rules
-from gitthreads.rules.rule import Violation, origin_of
+from gitthreads.rules.rule import origin_of
 from gitthreads.rules.trial import Trial, try_rules
+from gitthreads.rules.violations import Violation
 from gitthreads.text import one_line, plural
 
 _NO_CHECKS = "No rule that binds here has a check."

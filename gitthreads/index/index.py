@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from gitthreads.git.repository import Repository
 from gitthreads.index.database import FAILURES, Database, exists
+from gitthreads.index.memos import memos_in, read_memo
 from gitthreads.index.source import Content, Source, Stamps
 from gitthreads.index.time_limit import Progress, TimeLimit
 from gitthreads.index.updating import GENERATION, Update
@@ -84,6 +85,11 @@ class Index:
 
     def rows(self, statement: str, *values: object) -> list[Any]:
         return self.query(lambda database: database.read(statement, *values))
+
+    def memo(self, name: str, key: object) -> Any:
+        """As `read_memo`, with no second connection."""
+        with memos_in(self.database, only_to_read=True):
+            return read_memo(self.repository, name, key)
 
     def facts(self, name: str, source: Source | None = None) -> dict[str, Any]:
         """By path, for each file that has the fact. Each source says which it keeps."""

@@ -7,7 +7,7 @@ from typing import Any
 from gitthreads.git.history_key import refs_stamp
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
-from gitthreads.index.memos import read_memo, write_memo
+from gitthreads.index.memos import write_memo
 from gitthreads.index.source import Content
 from gitthreads.knowledge.statement import LINKS
 from gitthreads.rules.rule import Rule, Rulebook
@@ -29,7 +29,7 @@ def read_rulebook(index: Index, own: Rulebook | None = None) -> Rulebook:
     book, packed = own or _own_rulebook(index), sorted(index.facts("binding").items())
     if not packed:
         return book
-    if saved := read_memo(index.repository, _OTHERS_MEMO, packed):
+    if saved := index.memo(_OTHERS_MEMO, packed):
         return with_more(book, _unpacked(saved))
     from gitthreads.rules.binding import usable
 
@@ -49,7 +49,7 @@ def _own_rulebook(index: Index) -> Rulebook:
     repository = index.repository
     key = (index.generation, refs_stamp(repository), _ledger_stamp(repository))
     is_lasting = index.database.is_saved and not index.unread
-    if saved := is_lasting and read_memo(repository, _MEMO, key):
+    if saved := is_lasting and index.memo(_MEMO, key):
         return _unpacked(saved)
     # git and the parsers would double a hook's time.
     from gitthreads.git.default_branch import landed_ref

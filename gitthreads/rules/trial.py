@@ -14,8 +14,9 @@ from gitthreads.knowledge.statement import Statement
 from gitthreads.rules import diffs
 from gitthreads.rules.change import FileChange, only_new
 from gitthreads.rules.diffs import Commit
-from gitthreads.rules.rule import Rule, Violation, violations
+from gitthreads.rules.rule import Rule
 from gitthreads.rules.rulebook import read_rulebook
+from gitthreads.rules.violations import Violation, violations
 from gitthreads.rules.work import Work
 from gitthreads.sources import threads
 from gitthreads.sources.others import WITH_RULES

@@ -11,7 +11,7 @@ from gitthreads.knowledge.patterns import utf8
 from gitthreads.rules import diffs
 from gitthreads.rules.change import FileChange, Line, lines_of, only_new, text_of, texts_of
 from gitthreads.rules.diffs import Commit
-from gitthreads.rules.rule import Violation
+from gitthreads.rules.violations import Violation
 
 _OWN_COMMIT = r"(?m)^(\w+) HEAD@\{(\d+)\} commit(?: \((?:amend|initial)\))?:"
 _MOST_COMMITS = _MOST_TIPS = 200

@@ -1,6 +1,7 @@
 """The repository whose memory holds in a folder."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
 from gitthreads.errors import UsageError
@@ -20,3 +21,16 @@ def find_project(path: str | os.PathLike[str] | None = None) -> Repository:
             project.start = os.path.relpath(found.path(found.start), project.root)
             return project
     return found
+
+
+def worktree_of(repository: Repository, locations: Sequence[str]) -> Repository:
+    """That of the first file in this clone, which need not be the one that the agent started in."""
+    for location in locations[:3]:
+        folder = os.path.dirname(os.path.realpath(location))
+        while not os.path.isdir(folder):
+            folder = os.path.dirname(folder)
+        with suppress(UsageError):
+            own = Repository.discover(folder)
+            if own.common_dir == repository.common_dir:
+                return own
+    return repository

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
-from gitthreads.agents.hooks.touched import lines_seen, paths_in, worktree_of
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.lookup import CitedNames, folders_above
+from gitthreads.citations.reference import paths_in
 from gitthreads.citations.scoped import among, scoped
 from gitthreads.errors import GitError
 from gitthreads.git.process import time_limit
@@ -18,6 +18,7 @@ from gitthreads.index.index import Index
 from gitthreads.knowledge.statement import BINDING, Statement
 from gitthreads.sources.work_tree import AT_A_TOOL
 from gitthreads.store.ledger_location import has_ledger, ledger_path
+from gitthreads.store.project import worktree_of
 
 if TYPE_CHECKING:
     from gitthreads.citations.locator import Locator
@@ -47,7 +48,7 @@ def file_context(repository: Repository, event: Event) -> tuple[str, str]:
         return "", ""
     from gitthreads.agents.hooks.file_notes import tell  # a sixth of the hook's time
 
-    return tell(conversation, notes, files, lines_seen(repository, event), rules, bool(event.edits))
+    return tell(repository, event, conversation, notes, files, rules)
 
 
 def notes_about(

@@ -1,11 +1,14 @@
 """Choosing and wording the notes that the file hook gives."""
 
+from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
+from gitthreads.agents.hooks.touched import lines_seen
 from gitthreads.citations.citation import CHANGING, Citation
 from gitthreads.citations.locator import Locator
 from gitthreads.citations.reference import covers, is_folder
 from gitthreads.citations.states import by_importance, located, with_states
-from gitthreads.knowledge.statement import BINDING, Span, Statement
+from gitthreads.git.repository import Repository
+from gitthreads.knowledge.statement import BINDING, Statement
 from gitthreads.rules.rule import Rule
 from gitthreads.store.dates import Dates
 from gitthreads.text import DATA_LABEL, one_line, shell_word
@@ -33,21 +36,22 @@ def cited_in(
 
 
 def tell(
+    repository: Repository,
+    event: Event,
     conversation: Conversation,
     notes: list[Citation],
     files: list[str],
-    seen: dict[str, list[Span]],
     rules: list[Rule],
-    is_edit: bool,
 ) -> tuple[str, str]:
     """The rules that bind, and the other notes. One that did not fit waits for its own lines."""
+    seen = lines_seen(repository, event)
 
     def is_at_hand(note: Citation) -> bool:
         if not note.reference.lines or note.path not in seen:
             return False
         first, last = note.lines or (0, 0)
         overlaps = any(first <= end and start <= last for start, end in seen[note.path])
-        return overlaps or (is_edit and note.outdated)
+        return overlaps or (bool(event.edits) and note.outdated)
 
     def nearness(note: Citation) -> int:
         # A check speaks for itself when it is broken.

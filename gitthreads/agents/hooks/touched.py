@@ -1,35 +1,15 @@
-"""The worktree, the files and the lines that a tool call touches."""
+"""The lines that a tool call touches."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 
 from gitthreads.agents.event import Edit, Event
-from gitthreads.citations.reference import inside
-from gitthreads.errors import UsageError
+from gitthreads.citations.reference import paths_in
 from gitthreads.git.repository import Repository
 from gitthreads.knowledge.statement import Span
 from gitthreads.rules.change import FileChange, between, text_of
 
 _PAST_ANY_END = 1 << 40
-
-
-def worktree_of(repository: Repository, locations: Sequence[str]) -> Repository:
-    """That of the first file in this clone, which need not be the one that the agent started in."""
-    for location in locations[:3]:
-        folder = os.path.dirname(os.path.realpath(location))
-        while not os.path.isdir(folder):
-            folder = os.path.dirname(folder)
-        with suppress(UsageError):
-            own = Repository.discover(folder)
-            if own.common_dir == repository.common_dir:
-                return own
-    return repository
-
-
-def paths_in(repository: Repository, locations: Iterable[str]) -> list[str]:
-    paths = (inside(repository, os.path.realpath(location)) for location in locations)
-    return list(dict.fromkeys(filter(None, paths)))
 
 
 def planned_changes(repository: Repository, edits: Iterable[Edit]) -> Iterator[FileChange]:
