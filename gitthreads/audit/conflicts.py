@@ -24,7 +24,7 @@ _CODE = r"(?<![\w./-])(?:--\w[\w-]+|[\w.]+=\w+|[\w.]+\(\)|[a-zA-Z]\w*_\w+(?![\w/
 
 
 def find(memory: Memory) -> Iterator[Item]:
-    said = [one for one in memory.live if one.kind in ("decision", "constraint")]
+    said = [one for one in memory.live if one.kind in ("decision", "constraint") and not one.store]
     if not (pairs := _on_one_subject(memory, said)):
         return
     places = sorted({at for pair in pairs for at in pair})

@@ -29,7 +29,8 @@ def find(memory: Memory) -> Iterator[Item]:
 
 def idle_threads(memory: Memory) -> Iterator[tuple[Summary, str]]:
     """Each with its last day."""
-    for thread in summaries(memory.index, threads, Filter("active").statuses):
+    active = Filter("active").statuses
+    for thread in (one for each in memory.sources for one in summaries(memory.index, each, active)):
         day = thread.last_active_on or memory.dates.of(thread.path)[1]
         if day and not thread.wait and days_since(day) >= _IDLE_DAYS:
             yield thread, day

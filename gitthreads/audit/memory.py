@@ -10,9 +10,11 @@ from gitthreads.citations.states import located, with_states
 from gitthreads.errors import GitError
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
+from gitthreads.index.source import Source
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.statement import BINDING, Statement
 from gitthreads.sources import threads
+from gitthreads.sources.others import private
 from gitthreads.store.dates import Dates
 
 _AT_ONCE = 200
@@ -24,6 +26,8 @@ class Memory:
     def __init__(self, index: Index, seconds: float | None) -> None:
         self.index = index
         self.repository = index.repository
+        # A personal thread is about no one repository, so only its damage is looked for.
+        self.sources: list[Source] = [threads, *[private] * (private.NAME in index.stamps)]
         self.git = TimedGit(self.repository, seconds)
         self.limit = None if seconds is None else TimeLimit(seconds)
         self.notices: list[str] = []
@@ -73,7 +77,7 @@ class Memory:
         }
 
     def _read(self) -> Iterator[Statement]:
-        paths = sorted(self.index.paths(threads))
+        paths = [path for source in self.sources for path in sorted(self.index.paths(source))]
         for start in range(0, len(paths), _AT_ONCE):
             self.git.check_time()
             yield from self.index.statements(paths[start : start + _AT_ONCE])

@@ -18,8 +18,11 @@ from gitthreads.index.index import Index
 from gitthreads.index.summaries import problems
 from gitthreads.model import Problem
 from gitthreads.rules.change import text_of
+from gitthreads.sources import threads
+from gitthreads.sources.others import YOURS, private
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 
+AUDITED = (threads, *YOURS)
 # The most urgent first.
 _KINDS = {
     "conflict": conflicts.find,
@@ -50,7 +53,7 @@ class Audit:
 
 def audit(store: ThreadStore) -> Audit:
     """What may no longer be true, the most urgent first. It changes nothing."""
-    index = store.index()
+    index = store.index(*AUDITED)
     queue = find_items(index)
     warn_if_incomplete(store, index, queue.problems)
     for kind, cause in queue.unchecked.items():
@@ -72,5 +75,6 @@ def find_items(index: Index, seconds: float | None = None) -> Audit:
             items += (item for item in find(memory) if item.id not in kept)
         except (GitError, FileError) as error:
             unchecked[kind] = error.message
-    remember_count(index.repository, len(items), not unchecked)
+    if private.NAME in index.stamps:  # the pages have a queue of their own
+        remember_count(index.repository, len(items), not unchecked)
     return Audit(items, unchecked, unreadable, memory.notices)

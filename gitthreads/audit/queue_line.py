@@ -16,9 +16,9 @@ def queue_line(repository: Repository) -> str:
     if not index.database.is_saved:
         return ""
     if (saved := recalled_count(index)) is None:
-        from gitthreads.audit.queue import find_items  # as slow as the rest of the hook
+        from gitthreads.audit.queue import AUDITED, find_items  # as slow as the rest of the hook
 
-        index = Index(repository, threads)
+        index = Index(repository, *AUDITED)
         with time_limit(_SECONDS):
             queue = find_items(index, _SECONDS)
         saved = len(queue.items), not queue.unchecked

@@ -4,7 +4,7 @@ import os
 
 from gitthreads.audit.count import kept_file
 from gitthreads.audit.item import CONFIRMED, DONE, KEEP, RETIRE_FIRST, REWORD, Item
-from gitthreads.audit.queue import find_items
+from gitthreads.audit.queue import AUDITED, find_items
 from gitthreads.errors import UsageError
 from gitthreads.system.files import file_errors, make_folder
 from gitthreads.text import one_line
@@ -42,7 +42,7 @@ def settle(store: ThreadStore, item: Item, action: str, text: str = "") -> None:
 
 def keep(store: ThreadStore, *ids: str) -> None:
     """Keep the items that have these ids, or none if one is unknown."""
-    items = {item.id: item for item in find_items(store.index()).items}
+    items = {item.id: item for item in find_items(store.index(*AUDITED)).items}
     if unknown := [one_line(name, 40) for name in ids if name not in items]:
         raise UsageError(
             f"no such item: {', '.join(unknown)}", hint="run `gitthreads audit --json`"

@@ -10,13 +10,13 @@ from gitthreads.rules.change import exception_in, lines_of, text_of
 from gitthreads.rules.rule import Rule
 from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.store.paths import is_ours
-from gitthreads.text import one_line
+from gitthreads.text import PERSONAL, one_line
 
 _FEWEST_EXCEPTIONS = 3
 
 
 def find(memory: Memory) -> Iterator[Item]:
-    rules = read_rulebook(memory.index).rules
+    rules = [one for one in read_rulebook(memory.index).rules if one.statement.store != PERSONAL]
     if not (rules := [one for one in rules if one.statement.scope or one.statement.checks]):
         return
     files = sorted(path for path in memory.locator.work_tree.files if not is_ours(path))

@@ -26,6 +26,10 @@ _IN_UNSPACED_TEXT = (
 )
 # Spaces can be part of a path only where something marks its ends.
 _DELIMITED = r"`([^`\n]{1,300})`|\]\(<([^<>\n]{1,300})>\)"
+# `src/**/*.py`, `src/{a,b}.py` and `src/<name>.py` cite nothing, and nor do their pieces.
+_RUN = r"(?a)(?:[\w./*?-]|\\[*_]|\{[^\s{}]*\}|<[\w-]+>)+"
+_WILDCARD = r"/\\?[*{<]|\*/|[*?}>]\.[a-z]|\w\*\w"
+_EMPHASIZED = r"(\*+)\w[^*]*\1\.?"
 _FILE_NAME = r".*\.[A-Za-z]\w{0,15}|[A-Z]\w+file|LICENSE|CODEOWNERS"
 _GITHUB_FILE = r"https://github\.com/([^/]+/[^/]+)/(?:blob|tree)/[^/]+/(.+)"
 _NOT_FILES = ("e.g", "i.e", "a.m", "p.m", "vs", "and/or", "n/a", "w/", "w/o", "i/o")
@@ -47,6 +51,8 @@ def find_mentions(repository: Repository, text: str, folder: str = "") -> list[R
 
 
 def _candidates(text: str) -> Iterator[str]:
+    if any(sign in text for sign in "*?{<"):
+        text = re.sub(_RUN, _unless_a_pattern, text)
     for quoted, linked in re.findall(_DELIMITED, text):
         yield quoted or linked
     for word in re.findall(_WORD, re.sub(r"\\([_\[\]()])", r"\1", text)):
@@ -58,6 +64,10 @@ def _candidates(text: str) -> Iterator[str]:
                 yield from _in_unspaced_text(word)
             elif word[0] == "_" == word.rstrip(".:")[-1]:  # emphasis
                 yield word.rstrip(".:").strip("_")
+
+
+def _unless_a_pattern(run: re.Match[str]) -> str:
+    return " " if re.search(_WILDCARD, run[0]) and not re.fullmatch(_EMPHASIZED, run[0]) else run[0]
 
 
 def _in_unspaced_text(word: str) -> Iterator[str]:

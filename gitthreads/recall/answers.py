@@ -14,10 +14,10 @@ from gitthreads.git.timed import TimedGit
 from gitthreads.index.full_text import FullText, with_full_text
 from gitthreads.index.index import Index
 from gitthreads.index.summaries import problems
-from gitthreads.knowledge.statement import Statement
+from gitthreads.knowledge.statement import HISTORY, Statement
 from gitthreads.model import Problem
 from gitthreads.recall.commits import commits_about, warn_of_gaps
-from gitthreads.recall.quotable import label_of, mark_of
+from gitthreads.recall.quotable import Quotable, label_of, mark_of
 from gitthreads.recall.ranking.cited import threads_citing_files_in, with_citing_lifted
 from gitthreads.recall.ranking.question import QuestionTerms
 from gitthreads.recall.ranking.rank import Ranking
@@ -37,6 +37,10 @@ from gitthreads.threads.store import ThreadStore, warn_if_incomplete, warn_of_ot
 if TYPE_CHECKING:
     from gitthreads.recall.meaning.nearness import Nearness
 
+_USUAL_LIMIT = 5
+# A document or commit needs this share of the best hit's coverage, and a commit this much anyway.
+_NEAR_THE_BEST = 0.7
+_ENOUGH_FOR_A_COMMIT = 0.45
 _MATCHES = 2
 _STANDING = 4
 _RULES = 3
@@ -159,6 +163,8 @@ def recall(
         )
         files = passing(index, matches, wanted)
         read = [Reading(ranking, file, _THREAD_CHARACTERS) for file in files[: limit or None]]
+        if limit and limit <= _USUAL_LIMIT:
+            read = _without_padding(read, near)
         read = list(map(near.point_out, read)) if near else read
         return read, len(files) - len(read), len(matches) - len(files)
 
@@ -178,7 +184,7 @@ def recall(
     readings, omitted, hidden = by_meaning or with_full_text(index, "terms", find)
     marks, dates = Marks(repository), Dates(repository)
     shown = [Answer(reading, marks, dates) for reading in readings]
-    places = {name: at for at, hit in enumerate(shown) for name in _names_of(hit)}
+    places = {name: at for at, one in enumerate(readings) for name in _names_of(one.thread)}
     # A hit follows the one that supersedes it.
     shown.sort(key=lambda hit: max(places[hit.id], places.get(hit.superseded_by or "", -1) + 0.5))
     unreadable = [one for source in (*IN_WORK_TREE, *YOURS) for one in problems(index, source)]
@@ -199,10 +205,29 @@ def recall(
     return found
 
 
-def _names_of(hit: Answer) -> list[str]:
+def _without_padding(read: list[Reading], near: "Nearness | None") -> list[Reading]:
+    """Documents and history are large, so some part of them has a word of any question."""
+    if not any(one.thread.origin for one in read):
+        return read
+    coverage = {one: one.coverage() for one in read}
+    needed = min(max(coverage.values()) * _NEAR_THE_BEST, 0.99)  # all of it is always enough
+
+    def is_enough(one: Reading) -> bool:
+        if not (first := one.thread.first) or (near and near.is_strong(one)):
+            return True
+        if first.source == HISTORY:
+            return coverage[one] >= max(needed, _ENOUGH_FOR_A_COMMIT)
+        return one is read[0] or coverage[one] >= needed
+
+    kept = list(filter(is_enough, read))
+    successors = {one.thread.superseded_by for one in kept}
+    return [one for one in read if one in kept or successors.intersection(_names_of(one.thread))]
+
+
+def _names_of(hit: Quotable) -> list[str]:
     """A record's successor is named by its file, or by the number in its title."""
-    number = hit.thread.title.partition(" ")[0].rstrip(":.")
-    return [hit.id, hit.thread.path, number] if hit.origin else [hit.id]
+    number = hit.title.partition(" ")[0].rstrip(":.")
+    return [hit.id, hit.path, number] if hit.origin else [hit.id]
 
 
 def _matching_rules(

@@ -27,6 +27,11 @@ from gitthreads.knowledge.statement import Reference
         ("under `src/hooks/`", "src/hooks/"),
         ("超时在src/a.py:3里", "src/a.py:3"),
         ("https://github.com/us/app/blob/main/src/a.py#L3", "src/a.py:3"),
+        ("**src/a.py** and src/*.js", "src/a.py"),
+        ("**src/hooks/**", "src/hooks/"),
+        ("**Look at src/a.py**.", "src/a.py"),
+        ("Is it *src/a.py*? Or src/b.py?", "src/b.py"),
+        ("${HOME}/src/a.py", "src/a.py"),
         ("ROOT/src/a.py", "src/a.py"),
     ],
 )
@@ -46,6 +51,9 @@ def test_a_path_is_found(tmp_path, text, expected):
         "https://github.com/them/app/blob/main/src/a.py https://example.com/a.py",
         "../../../outside.py ~/.ssh/config .git/config",
         ".planning/threads/other.md",
+        "In src/**/*.py, `src/**` or src/*/models.py.",
+        "tests/test_*.py *.lock **/setup.py src/\\*.py src/v?.py",
+        "src/{a,b}.py src/{a,b}/c.py src/<name>.py src/<name>/c.py",
     ],
 )
 def test_other_text_is_not(tmp_path, text):

@@ -406,3 +406,18 @@ def test_real_records_have_their_title_status_and_successor(repo, store, shared,
             if any(n.startswith(start) for n in names)
         )
         assert firsts[record.id].status == next(own, usual), record.id
+
+
+def test_a_weak_record_or_revert_does_not_pad_a_good_answer(repo, store):
+    said = {"Redis cluster": "Run one Redis cluster.", "Backups": "Copy each cluster nightly."}
+    for number, (title, decision) in enumerate(said.items(), 1):
+        text = NYGARD.format(number=number, title=title, status="Accepted", decision=decision)
+        repo.write(f"docs/adr/000{number}-record.md", text)
+    repo.commit_all()
+    repo.write("a.py", "SIZE = 1\n")
+    repo.commit_all("Rename the cluster")
+    repo.git("revert", "--no-edit", "HEAD")
+    found = store.recall("may I add a redis cluster?")
+    assert (["Redis" in hit.thread.title for hit in found], found.omitted) == ([True], 2)
+    assert len(store.recall("may I add a redis cluster?", limit=10)) == 3
+    assert len(store.recall("cluster")) == 3

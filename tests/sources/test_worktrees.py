@@ -1,6 +1,7 @@
 """What this clone's other worktrees say, as seen from here."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -185,3 +186,26 @@ def test_another_repository_in_its_place_is_not_read(store, other):
     shutil.rmtree(other.path)
     Repo.create(other.path).run("open", "Aardvark")
     assert not store.recall("aardvark")
+
+
+@pytest.mark.parametrize("where", ["here", "there"])
+@pytest.mark.parametrize("has_uid", [True, False])
+def test_a_renamed_thread_is_given_once(repo, store, other, where, has_uid):
+    old, new = ".planning/threads/launcher.md", ".planning/threads/starter.md"
+    for each in () if has_uid else (repo, other):
+        each.write(old, re.sub(" <!-- uid .*", "", each.read(old)))
+    (repo if where == "here" else other).git("mv", old, new)
+    ours, theirs = ("starter", "launcher") if where == "here" else ("launcher", "starter")
+    assert [hit.id for hit in store.recall("launcher timeout")] == [ours]
+    assert "worktree" not in repo.run("surface").stdout
+    other.run("append", theirs, "The timeout is a minute", "--corrects=1")
+    assert "corrected in @fix/shims" in repo.run("recall", "thirty").stdout
+    assert repo.run("why", "src/run.py").stdout.count("thirty seconds") == 1
+
+
+def test_a_renumbered_thread_is_given_once(repo, store, other):
+    other.run("open", "Proxy aardvark", "--id=KT-001")
+    path = ".aether/data/threads/KT-00{}.json".format
+    repo.write(path(2), other.read(path(1)).replace("KT-001", "KT-002"))
+    store.open("Another", id="KT-001")
+    assert [hit.id for hit in store.recall("aardvark")] == ["KT-002"]

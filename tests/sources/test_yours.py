@@ -310,3 +310,30 @@ def test_mcp_adds_to_a_private_thread_and_not_to_a_personal_one(repo, store, mon
 
     assert [asyncio.run(append(ref)).is_error for ref in ("mine", "style")] == [False, True]
     assert [store.get(ref).entry_count for ref in ("mine", "style")] == [1, 0]
+
+
+@each_store
+def test_audit_and_doctor_name_a_damaged_one(repo, store, kind):
+    note(repo, kind)
+    Path(path := store.get("staging").path).write_text("<<<<<<< ours\nA\n=======\nB\n>>>>>>> b\n")
+    assert path in repo.run("audit", status=4).stderr
+    assert path in repo.run("doctor", status=4).stdout
+
+
+def test_audit_checks_what_a_private_thread_cites_and_no_page_says_so(repo, store, tmp_path):
+    repo.write("box.py", "HOUR = 2\n")
+    repo.commit_all()
+    store.open("Staging box", private=True)
+    repo.run("append", "staging", REBOOTS, "--type=finding", "--file=box.py:1")
+    store.open("Style", personal=True)
+    store.append("style", "No panics", type="constraint", applies_to="*.go")
+    repo.write("box.py", "HOUR = 3\n")
+    repo.commit_all()
+    [item] = repo.json("audit", status=1)["items"]
+    assert (item["kind"], item["statements"][0]["text"]) == ("code", REBOOTS)
+    repo.run("browse", "--output", str(tmp_path / "pages"))
+    assert not any("reboots" in one.read_text() for one in tmp_path.glob("pages/**/*.html"))
+    assert "1 recorded item" in Session(repo).start()
+    assert "1 recorded item" in repo.run("doctor", status=None).stdout
+    repo.run("audit", "--keep", item["id"])
+    repo.run("audit")

@@ -64,7 +64,7 @@ class Model:
         text = composed(text[:_CHARACTERS].encode(errors="replace").decode())
         if self.installed.is_multilingual:
             return True
-        if without_grammar(text) != text:
+        if without_grammar(text)[0] != text:
             return False
         if text.isascii() and not _ENGLISH.isdisjoint(text.lower().split()):
             return True

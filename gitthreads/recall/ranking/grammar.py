@@ -29,26 +29,24 @@ _CHINESE_MODALS = "要能会會应應該须須需必没沒什為"
 _GAP = " , "
 
 
-def without_grammar(text: str) -> str:
-    """A text that is nothing but grammar is kept, since the lists have some nouns too."""
+def without_grammar(text: str) -> tuple[str, str | None]:
+    """The rest of the text, and its language if that has the Latin alphabet and is not English.
+
+    A text that is nothing but grammar is kept, since the lists have some nouns too.
+    """
     if _is_plainly_english(text):
-        return text
+        return text, None
     text = composed(text)
-    grammar = _grammar_among(set(re.findall(_WORD, text.lower())))
+    words = set(re.findall(_WORD, text.lower()))
+    language = _latin_language(words)
+    grammar = _grammar_among(words, language)
     rest = text
     if grammar:
         rest = re.sub(_WORD, lambda word: " the " if word[0].lower() in grammar else word[0], text)
     if max(text, default="") >= "ぁ":
         rest = _without_unspaced_grammar(rest)
     has_topic = any(word not in STOP_WORDS for word in re.findall(r"\w+", rest))
-    return rest if has_topic else text
-
-
-def language_of(text: str) -> str | None:
-    """The one in the Latin alphabet whose grammar the text has, unless that is English."""
-    if _is_plainly_english(text):
-        return None
-    return _latin_language(set(re.findall(_WORD, composed(text).lower())))
+    return rest if has_topic else text, language
 
 
 def _is_plainly_english(text: str) -> bool:
@@ -68,8 +66,7 @@ def _latin_language(words: set[str]) -> str | None:
     return language if is_clear else None
 
 
-def _grammar_among(words: set[str]) -> set[str]:
-    language = _latin_language(words)
+def _grammar_among(words: set[str], language: str | None) -> set[str]:
     grammar = words.intersection(_listed(language)) if language else set()
     if others := {word for word in words if word[0] >= "Ͱ"}:
         for name in _OTHER_ALPHABETS.split():

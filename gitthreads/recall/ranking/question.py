@@ -7,7 +7,7 @@ from re import Pattern
 
 from gitthreads.index.terms import DOT, Stemmer, snowball, split_text
 from gitthreads.index.words import BARRIER, is_unspaced, word_pattern
-from gitthreads.recall.ranking.grammar import language_of, without_grammar
+from gitthreads.recall.ranking.grammar import without_grammar
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS, STOP_CHARACTERS, STOP_WORDS
 
 _LONGEST_WORD = 80
@@ -23,7 +23,8 @@ class QuestionTerms:
     """
 
     def __init__(self, text: str, limit: int = 3000) -> None:
-        units = _units(split_text(without_grammar(text)))
+        text, self._language = without_grammar(text)
+        units = _units(split_text(text))
         words = [word for word in dict.fromkeys(units) if _is_topical(word)]
         if len(words) > limit:
             words = [word for word in words if word.replace(" ", "").isalpha()] or words
@@ -35,7 +36,6 @@ class QuestionTerms:
         stems = self._stemmer.stems
         self.terms = {stems[word]: word for word in words}
         # The index has English stems. In another language a term is also found by its own root.
-        self._language = language_of(text)
         self._roots = dict(zip(self.terms, self._roots_of([*self.terms.values()]), strict=False))
         self._starts = {stem[:2] for stem in self.terms}
         self._has_lone_character = any(map(is_unspaced, self.terms))

@@ -1,6 +1,7 @@
 """Reading one thread for a question: the pieces that match, and what to say in their place."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
 
@@ -15,6 +16,10 @@ _WHOLE_CHARACTERS = 400
 _PIECE_BREAK = r"(?<![:\n])(?:\n\s*\n|\n(?= ?(?:[-*+|]|\d+\.) ))"
 _SENTENCES = r"(?s).{150,600}?(?:[.;]\s|。)|.{1,600}(?:\s|$)|.{1,600}"
 _MARKED_TERMS = 8
+_EVERYDAY = 0.4
+_IN_TITLE = 1.5
+# A long question needs no more weight than this.
+_PLENTY = 4.0
 # Of an entry, or in the name of a section typed by hand.
 _WEIGHTY_KINDS = ("constraint", "decision", "resolution", "dead-end", "non-goal", "verdict")
 
@@ -102,6 +107,17 @@ class Reading:
         return [
             line for _, run in runs for line in sorted(run, key=lambda one: -scores.get(one.id, 0))
         ]
+
+    def coverage(self) -> float:
+        """The share of the question's weight that the title and one piece have. It may pass 1."""
+        ranking, named = self._ranking, self.name_terms
+
+        def weight(terms: Iterable[str]) -> float:
+            topics = ranking.question.topics
+            return sum(ranking.rarity(t) * (1 if t in topics else _EVERYDAY) for t in terms)
+
+        most = max((weight(piece.terms - named) for piece in self.pieces), default=0)
+        return (weight(named) * _IN_TITLE + most) / min(weight(ranking.question.terms), _PLENTY)
 
     def patterns(self) -> list[re.Pattern[str]]:
         """For the rarest terms that the thread has, what finds them in folded text."""

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from gitthreads.audit.count import counted
-from gitthreads.audit.queue import find_items
+from gitthreads.audit.queue import AUDITED, find_items
+from gitthreads.errors import FileError
 from gitthreads.formats.references import reference_key
 from gitthreads.git.repository import Repository, confined
 from gitthreads.knowledge.standing import statements_of
@@ -14,6 +15,7 @@ from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.setup.config_lines import append_lines
 from gitthreads.setup.formatters import PRETTIER_IGNORE, unchecked_formatters
+from gitthreads.sources.others import YOURS
 from gitthreads.store import paths
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.packages import command_in, other_packages
@@ -25,6 +27,8 @@ from gitthreads.threads.write.index_json import regenerate_index, write_indexes
 
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:
     yield from (from_error("unreadable", error) for error in snapshot.errors)
+    for path, (line, cause, hint) in snapshot.store.index(*YOURS).failures().items():
+        yield from_error("unreadable", FileError(cause, path=path, line=line, hint=hint))
     for one in snapshot.doubts:
         yield Finding("encoding", "warning", one.message, one.hint or "", one.path, one.line)
 
@@ -141,7 +145,7 @@ def _restore(repository: Repository, path: str) -> None:
 
 
 def citations(snapshot: Snapshot) -> Iterator[Finding]:
-    if items := find_items(snapshot.store.index()).items:
+    if items := find_items(snapshot.store.index(*AUDITED)).items:
         kinds = ", ".join(f"{kind}: {n}" for kind, n in Counter(one.kind for one in items).items())
         cause = f"{counted(len(items))} ({kinds})"
         yield Finding("citations", "warning", cause, "run `gitthreads audit`")

@@ -46,12 +46,14 @@ def read_record(version: Version, source: str) -> Record | None:
     document, thread = found
     statements = statements_in(reader, thread, source)
     thread = as_it_stands(thread, statements)
-    earlier = [one for other in version.earlier for one in _readable(path, other.files)]
+    earlier = [one for other, name in version.earlier for one in _readable(name, other.files)]
+    all_paths = {path, *(name for _, name in version.earlier)}
     known = [one for each in earlier for one in statements_of(each)]
     new = _besides(statements, known)
     if isinstance(store, Worktree) and (new or thread.title not in _titles(earlier)):
         # It may only be behind, and still have what was removed here.
-        earlier += (in_common := _readable(path, store.files_in_common))
+        in_common = [one for name in all_paths for one in _readable(name, store.files_in_common)]
+        earlier += in_common
         new = _besides(new, [one for each in in_common for one in statements_of(each)])
     facts = {"binding": _packed(binding(statements, source))}
     if not new and thread.title in _titles(earlier):
@@ -64,7 +66,9 @@ def read_record(version: Version, source: str) -> Record | None:
         if one.is_withdrawn and one.id in standing and numbers & set(one.settled_by)
     ]
     if source == WORKTREES:
-        facts["withdraws"] = {(path, one.id): _verdict(one) for one in withdrawn}
+        facts["withdraws"] = {
+            (name, one.id): _verdict(one) for one in withdrawn for name in all_paths
+        }
     kept = {one.id for one in (*new, *withdrawn)} if earlier else {one.id for one in statements}
     names = f"{thread.title}\n{thread.id.partition(':')[2]}"
     record = record_of(thread, [one for one in statements if one.id in kept], names, document)

@@ -8,6 +8,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.summaries import summaries_at
 from gitthreads.sources import threads
+from gitthreads.sources.stores.renames import marks_of
 from gitthreads.store import paths
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.sparse import hidden_threads
@@ -24,7 +25,9 @@ def only_in_other_worktrees(repository: Repository) -> list[tuple[str, str]]:
     here = {*thread_paths(repository), *hidden_threads(repository)}
     found: dict[str, str] = {}
     for other in others:
-        if missing := set(thread_paths(other)) - here - found.keys():
+        if missing := (there := set(thread_paths(other))) - here - found.keys():
+            ours = {mark for path in here - there for mark in marks_of(repository, path)}
+            missing -= {path for path in missing if ours and ours & marks_of(other, path)}
             found |= dict.fromkeys(_active_among(other, missing), other.root)
     return [(paths.id_of(path), root) for path, root in sorted(found.items())]
 
@@ -37,9 +40,6 @@ def _active_among(worktree: Repository, candidates: set[str]) -> list[str]:
     for path in candidates:
         with suppress(FileError):
             record = threads.read(worktree, path)
-            active += (
-                [path]
-                if record and record.summary and record.summary["status"] != "resolved"
-                else []
-            )
+            if record and record.summary and record.summary["status"] != "resolved":
+                active.append(path)
     return active
