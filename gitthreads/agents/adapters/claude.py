@@ -46,7 +46,7 @@ class Claude(Adapter):
     program_pattern = r"claude|[\d.]+"  # it may be named by its version
 
     home_variable = "CLAUDE_CONFIG_DIR"
-    after_install = "start a new session; Claude Code runs hooks only in a folder you trust"
+    after_install = "restart Claude Code, and say yes if it asks whether you trust this folder"
     local_settings = (".claude/settings.local.json",)
     off_switch = ("disableAllHooks", True)
     permissions_key = "permissions.allow"

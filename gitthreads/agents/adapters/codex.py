@@ -67,8 +67,10 @@ class Codex(Adapter):
         return session[13:15] == "-7"  # UUID 7
 
     home_variable = "CODEX_HOME"
-    after_install = 'start `codex` and approve "Hooks need review"; until then it skips them'
-    after_hooks_move = "start `codex` and approve your own hooks again: they have moved"
+    after_install = 'start `codex` and approve at "Hooks need review", or it cannot call gitthreads'
+    after_hooks_move = (
+        "your other hooks have moved in the file, so `codex` will ask you to approve them again"
+    )
     finds_root_from_subfolder = True
     project_signs = (".codex",)
     shows_message = "true"

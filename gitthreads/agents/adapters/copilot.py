@@ -91,13 +91,13 @@ class Copilot(Adapter):
 
     home_variable = "COPILOT_HOME"
     project_signs = (".github/copilot-instructions.md", ".github/copilot", ".github/instructions")
-    after_install = "start a new session; Copilot runs hooks only in a folder you trust"
+    after_install = "restart Copilot, and say yes if it asks whether you trust this folder"
     finds_root_from_subfolder = True
     groups_hooks = False
     # A hook could say yes for it, but would override the user's own --deny-tool.
     allow_option = (
-        "it can allow only all of `gitthreads`, whose `add` and `check` run commands. "
-        "With --mcp you can allow one tool: `--allow-tool='gitthreads(append_entry)'`"
+        "to stop that for new entries, install with --mcp and start it with "
+        "`--allow-tool='gitthreads(append_entry)'`"
     )
     cloud_file = ".github/workflows/copilot-setup-steps.yml"
 

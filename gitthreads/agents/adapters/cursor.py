@@ -72,14 +72,16 @@ class Cursor(Adapter):
     program_pattern = "cursor-agent"
 
     project_signs = (".cursor", ".cursorrules")
-    after_install = "start a new chat; Cursor runs hooks only in a workspace you trust"
+    after_install = (
+        "start a new chat in Cursor, and say yes if it asks whether you trust this folder"
+    )
     finds_root_from_subfolder = True
     groups_hooks = False
     reads_skills_of = ("claude", "codex")
-    allow_option = "to allow one, add `gitthreads append` to its command allowlist"
+    allow_option = "to stop that for new entries, add `gitthreads append` to its Command Allowlist"
     cloud_file = ".cursor/environment.json"
     cloud_command = "sudo python3 -m pip install --break-system-packages --ignore-installed {}"
-    after_cloud = "Cursor prefers .cursor/environment.json to an environment saved in its dashboard"
+    after_cloud = "Cursor will use .cursor/environment.json, and not any set-up in its dashboard"
 
     def project_paths(self) -> Paths:
         return Paths(".cursor/hooks.json", ".cursor", ".cursor/mcp.json")

@@ -82,7 +82,9 @@ class Gemini(Adapter):
     has_unattended_terminal = True
 
     home_variable = "GEMINI_CLI_HOME"
-    after_install = "start a new session; Gemini CLI warns of a project's new hooks"
+    after_install = (
+        "restart Gemini CLI; if it warns of new hooks, those are its calls to gitthreads"
+    )
     project_signs = (".gemini", "GEMINI.md")
     shows_message = "true"
     has_cloud = False

@@ -63,7 +63,7 @@ class OpenCode(Adapter):
         return session.startswith("ses_")
 
     home_variable = "XDG_CONFIG_HOME"
-    after_install = "start OpenCode again, which loads the plugin"
+    after_install = "restart OpenCode, so that it starts to use gitthreads"
     project_signs = (".opencode", "opencode.json", "opencode.jsonc")
     has_cloud = False
     allows_comments = True

@@ -12,7 +12,7 @@ from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
 from gitthreads.agents.install.instructions import add_instructions, remove_instructions
 from gitthreads.agents.install.origin import pinned_requirement
 from gitthreads.agents.install.permissions import add_permissions, remove_permissions
-from gitthreads.agents.install.plan import InstallPlan, InstallResult
+from gitthreads.agents.install.plan import InstallPlan, InstallResult, joined
 from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.install.server_entry import add_server, find_server, remove_server
 from gitthreads.agents.install.skill_files import (
@@ -69,9 +69,12 @@ def install(
 
 
 def uninstall(
-    agent: str, path: Folder = None, *, user: bool = False, dry_run: bool = False
+    agent: str | None = None, path: Folder = None, *, user: bool = False, dry_run: bool = False
 ) -> InstallResult:
-    """Take out all that `install` added. What the user has changed since stays, with a warning."""
+    """Take out what `install` added for one agent or all. Edited files stay, with a warning."""
+    if agent is None:
+        names = (name for name, each in ADAPTERS.items() if each.has_hooks or not user)
+        return joined(uninstall(name, path, user=user, dry_run=dry_run) for name in names)
     scope = _scope(agent, path, user)
     steps: list[Step] = [remove_instructions]
     if scope.agent.has_hooks:
@@ -83,6 +86,7 @@ def uninstall(
             remove_instructions,
             remove_server,
             remove_cloud,
+            InstallPlan.forget_folders,
         ]
     return run_steps(scope, steps, dry_run=dry_run)
 
@@ -116,12 +120,12 @@ def _keep_one_copy(plan: InstallPlan, path: Folder) -> None:
 
 def _warn_if_hooks_cannot_work(plan: InstallPlan) -> None:
     if shutil.which("gitthreads") is None:
-        plan.warnings.append("gitthreads is not on the PATH, so the hooks will do nothing")
+        plan.warnings.append("gitthreads is not on the PATH, so the agent cannot run it")
     survey = Survey(plan.scope.agent, plan.scope.repository)
     if plan.result().changes and survey.needs_the_root:
         plan.next_steps.append(
-            f"{survey.agent.title} runs these hooks only when started at the repository's root; "
-            f"for subfolders, run `{survey.scopes[0].command('install')}` as well"
+            f"{survey.agent.title} uses gitthreads only when started in the top folder of this "
+            f"repository; to start it anywhere, also run `{survey.scopes[0].command('install')}`"
         )
     if switch := survey.switched_off:
-        plan.warnings.append(f"{switch[0]}: no hook runs while {switch[1]}")
+        plan.warnings.append(f"{switch[0]}: the agent never calls gitthreads while {switch[1]}")

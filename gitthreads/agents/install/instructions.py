@@ -59,7 +59,9 @@ def remove_instructions(plan: InstallPlan) -> None:
             continue
         if heir := _another_reader(plan, name):
             _write_block(plan, name, heir)
-            plan.warnings.append(f"{name}: kept the block until `uninstall {heir}`")
+            plan.warnings.append(
+                f"{name}: kept the gitthreads block, which {ADAPTERS[heir].title} reads too"
+            )
         else:
             _remove_block(plan, name)
 

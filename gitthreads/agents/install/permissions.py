@@ -10,8 +10,8 @@ from gitthreads.agents.install.scope import Scope
 from gitthreads.text import shell_word
 
 _NOTE = (
-    "{} now runs these without asking: gitthreads {}. "
-    "What runs or approves a command, such as add, check, commit and trust, still asks"
+    "{} may now read and write threads without asking. "
+    "It still asks before any gitthreads command that can run a program"
 )
 
 
@@ -19,7 +19,9 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
     scope, agent = plan.scope, plan.scope.agent
     allowed = allowed_with(features_of(plan, scope))
     if agent.allow_option and plan.result().changes:
-        plan.next_steps.append(f"{agent.title} asks before each write; {agent.allow_option}")
+        plan.next_steps.append(
+            f"{agent.title} asks before it writes to a thread; {agent.allow_option}"
+        )
     if not agent.permissions_key:
         return
     if agent.user_policy and scope.repository:
@@ -32,7 +34,7 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
             )
             command = f"mkdir -p {folder} && cp {policy} {folder}"
             plan.next_steps.append(
-                f"{agent.title} asks before each write, unless you run `{command}`"
+                f"{agent.title} asks before it writes to a thread; to stop that, run `{command}`"
             )
     elif agent.user_policy:  # copied in with the skills
         is_new = any(change.path.endswith(agent.user_policy) for change in plan.result().changes)
@@ -43,9 +45,9 @@ def add_permissions(plan: InstallPlan, *, tools: bool) -> None:
         is_new = keep_in_list(plan, scope, agent.permissions_key, rules, "permission")
     if agent.asking_key:
         asking = list(map(agent.flag_rule.format, ASKING_FLAGS))
-        keep_in_list(plan, scope, agent.asking_key, asking, "confirmation")
+        keep_in_list(plan, scope, agent.asking_key, asking, "permission prompt")
     if is_new:
-        plan.next_steps.append(_NOTE.format(agent.title, ", ".join(allowed.commands)))
+        plan.next_steps.append(_NOTE.format(agent.title))
 
 
 def remove_permissions(plan: InstallPlan) -> None:

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import NamedTuple
 
 from gitthreads.agents.install.scope import Scope
@@ -15,6 +16,7 @@ from gitthreads.store.atomic_write import write_file, write_if_unchanged
 from gitthreads.system.files import FileChangedError, file_errors, read_file
 
 _LIMIT = 64 << 20  # an agent's own settings may grow with use
+_FOLDERS = "empty folders"
 
 
 class FileChange(NamedTuple):
@@ -33,6 +35,11 @@ class InstallResult(NamedTuple):
     next_steps: list[str]
 
 
+def joined(results: Iterable[InstallResult]) -> InstallResult:
+    parts = zip(*results, strict=True)
+    return InstallResult(*(list(dict.fromkeys(chain(*part))) for part in parts))
+
+
 class InstallPlan:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -41,9 +48,10 @@ class InstallPlan:
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self._details: dict[str, list[str]] = {}
-        # The objects and lists that were empty before `install`, for `uninstall` to restore.
+        # The objects, lists and folders that were empty before `install`, which `uninstall` keeps.
         self._empties_file = os.path.join(scope.state_dir, f"install-{scope.agent.name}.json")
         self._empties = _read_empties(self._empties_file)
+        self._kept_folders = set(self._empties.get(_FOLDERS, ()))
 
     def read(self, name: str) -> bytes | None:
         """The file's content, with the changes planned so far."""
@@ -74,6 +82,10 @@ class InstallPlan:
         yield settings
         if settings.details:
             self.write(name, settings.encode(), "; ".join(settings.details))
+
+    def forget_folders(self) -> None:
+        """The last step of `uninstall`. They are still kept."""
+        self._empties.pop(_FOLDERS, None)
 
     def result(self) -> InstallResult:
         changes = [
@@ -114,18 +126,27 @@ class InstallPlan:
                 self._remove_empty_folders(os.path.join(self.scope.root, name))
                 return
             is_new = not os.path.exists(location)
+            self._note_empty_folder(os.path.join(self.scope.root, name))
             write_if_unchanged(location, data, expected, shown)
             if is_new and not self.scope.repository:  # the agent may keep secrets there later
                 os.chmod(location, 0o600)
 
+    def _note_empty_folder(self, file: str) -> None:
+        while not os.path.lexists(file := os.path.dirname(file)):
+            pass
+        if file != self.scope.root and not os.listdir(file):
+            self._empties.setdefault(_FOLDERS, {})[file] = ""
+
     def _remove_empty_folders(self, file: str) -> None:
         kept = (self.scope.root, self.scope.custom_home, environment.XDG_STATE_HOME.read())
         with suppress(OSError):
-            while (file := os.path.dirname(file)) not in kept:
+            while (file := os.path.dirname(file)) not in (*kept, *self._kept_folders):
                 os.rmdir(file)
 
     def _save_empties(self) -> None:
-        if saved := {name: empties for name, empties in self._empties.items() if empties}:
+        if any(self._empties.values()):
+            self._note_empty_folder(self._empties_file)
+            saved = {name: empties for name, empties in self._empties.items() if empties}
             write_file(self._empties_file, json.dumps(saved).encode())
         else:
             os.unlink(self._empties_file)

@@ -62,7 +62,7 @@ def add_server(plan: InstallPlan) -> None:
             settings.set(agent.server_keys, agent.server_entry())
             settings.details.append("add the MCP server")
     if plan.scope.repository and agent.asks_to_trust_server:
-        plan.next_steps.append(f"trust the project's MCP server when {agent.title} asks")
+        plan.next_steps.append(f"say yes when {agent.title} asks about the gitthreads MCP server")
 
 
 def remove_server(plan: InstallPlan) -> None:
@@ -71,7 +71,7 @@ def remove_server(plan: InstallPlan) -> None:
     is_ours = present == agent.server_entry()
     for other in (Scope(each, plan.scope.repository) for each in WITH_HOOKS if each is not agent):
         if present and other.paths.server == name and has_hook_entries(plan, other):
-            plan.warnings.append(f"{name}: kept the server until `uninstall {other.agent.name}`")
+            plan.warnings.append(f"{name}: kept the MCP server, which {other.agent.title} uses too")
             return
     if is_ours and not name.endswith(".toml"):
         with plan.editing(name) as settings:

@@ -58,14 +58,14 @@ def keep_one_copy(plan: InstallPlan, project: Scope) -> None:
         return
     if plan.scope.repository:
         plan.warnings.append(
-            f"{agent.title} has /thread in your home too, and will rename both; "
+            f"{agent.title} also has /thread in your home folder, and will rename both copies; "
             f"run `{home.command('install')}` here to remove that copy"
         )
         return
     shipped = shipped_files(home, features_of(plan, home))
     _sync_skills(plan, home, {path: data for path, data in shipped.items() if not _is_skill(path)})
     plan.next_steps.append(
-        f"your home has no skills and no /thread for {agent.title}, which objects to two copies; "
+        f"{agent.title} complains of two copies, so your home folder has no skills or /thread; "
         f"run `{project.command('install')}` in each repository that should have them"
     )
 

@@ -1,12 +1,9 @@
 """The `install` and `uninstall` commands."""
 
-from collections.abc import Iterable
-from itertools import chain
-
 from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.install.features import FEATURES
 from gitthreads.agents.install.installer import install, uninstall
-from gitthreads.agents.install.plan import InstallResult
+from gitthreads.agents.install.plan import InstallResult, joined
 from gitthreads.cli.common import scan_progress
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, warn
@@ -50,7 +47,7 @@ def _install(arguments: Arguments) -> int:
     if arguments.agent:
         return _report(arguments, install(arguments.agent, **options), "already installed")
     results, started = set_up(**options, progress=scan_progress)
-    whole = _joined(results.values())
+    whole = joined(results.values())
     if arguments.json:
         extra = {"agents": list(results), "init": started and started.to_json()}
         say_json({**_as_json(arguments, whole), **extra})
@@ -66,18 +63,13 @@ def _install(arguments: Arguments) -> int:
 
 def _uninstall(arguments: Arguments) -> int:
     user = arguments.user
-    every = [name for name, agent in ADAPTERS.items() if agent.has_hooks or not user]
-    names = [arguments.agent] if arguments.agent else every
-    result = _joined(uninstall(name, user=user, dry_run=arguments.dry_run) for name in names)
+    result = uninstall(arguments.agent, user=user, dry_run=arguments.dry_run)
     if not (arguments.agent or user):
-        result.next_steps.append("threads stay; `gitthreads init --undo` removes the merge driver")
+        result.next_steps.append(
+            "your threads stay; to undo `init` as well, run `gitthreads init --undo`"
+        )
     where = "for this user" if user else "in this repository"
     return _report(arguments, result, f"nothing to remove {where}")
-
-
-def _joined(results: Iterable[InstallResult]) -> InstallResult:
-    parts = zip(*results, strict=True)
-    return InstallResult(*(list(dict.fromkeys(chain(*part))) for part in parts))
 
 
 def _as_json(arguments: Arguments, result: InstallResult) -> dict[str, object]:

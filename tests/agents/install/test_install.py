@@ -118,7 +118,7 @@ def test_what_the_user_added_meanwhile_survives(repo):
     outcome = uninstall("codex", repo.path)
     expected = {"PreToolUse": [{"matcher": "Bash|apply_patch", **THEIRS}], "Stop": [THEIRS]}
     assert json.loads(settings.read_text()) == {"hooks": expected}
-    assert "approve your own hooks again" in outcome.next_steps[0]
+    assert "approve them again" in outcome.next_steps[0]
 
 
 def test_gemini_keeps_its_comments_beside_their_lines(repo):
@@ -189,7 +189,7 @@ def test_hand_written_calls_are_guarded_or_left_but_never_doubled(repo):
     settings = repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert (
         install("claude", repo.path).changes[0].detail
-        == "add 6 hooks; renew 1 hook; add 20 permissions; add 3 confirmations"
+        == "add 6 hooks; renew 1 hook; add 20 permissions; add 3 permission prompts"
     )
     assert handlers(settings)["UserPromptSubmit"]["command"].endswith("; exit 0")
     assert "kept your own Stop command" in uninstall("claude", repo.path).warnings[0]
@@ -404,3 +404,17 @@ def test_outside_a_repository_it_points_to_user():
     with pytest.raises(UsageError) as refusal:
         install("claude")
     assert "--user" in refusal.value.hint
+
+
+@pytest.mark.parametrize(
+    ("agent", "folder"),
+    [("claude", ".claude"), ("claude", ".claude/skills"), ("opencode", ".config")],
+)
+def test_an_empty_folder_that_was_there_stays(home, agent, folder):
+    for name in (folder, ".local/state"):
+        (home / name).mkdir(parents=True, exist_ok=True)
+    before = sorted(home.rglob("*"))
+    install(agent, user=True)
+    install(agent, user=True, mcp=True)
+    uninstall(user=True)
+    assert sorted(home.rglob("*")) == before

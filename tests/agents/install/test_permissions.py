@@ -95,7 +95,7 @@ def test_no_allowed_tool_reaches_outside_the_threads():
 def test_any_clone_takes_back_only_ours(repo, tmp_path, agent, section, key, append, tool):
     name, before = f".{agent}/settings.json", {section: {key: ["theirs", append]}}
     repo.write(name, json.dumps(before))
-    assert "without asking: gitthreads list" in " ".join(install(agent, repo.path).next_steps)
+    assert "without asking" in " ".join(install(agent, repo.path).next_steps)
     assert tool not in repo.read(name)
     install(agent, repo.path, mcp=True)
     install(agent, repo.path)

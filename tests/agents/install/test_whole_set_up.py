@@ -92,7 +92,7 @@ def test_cursor_has_its_own_skills_only_while_it_can_read_no_others(repo):
 def test_the_server_stays_while_claude_or_copilot_reads_its_file(repo):
     for agent in ("claude", "copilot"):
         install(agent, repo.path, mcp=True)
-    assert "until `uninstall claude`" in uninstall("copilot", repo.path).warnings[0]
+    assert "Claude Code uses too" in uninstall("copilot", repo.path).warnings[0]
     assert "gitthreads" in repo.read(".mcp.json")
     uninstall("claude", repo.path)
     assert not (repo.path / ".mcp.json").exists()
