@@ -32,10 +32,10 @@ def whole_thread(
     )
     parts = [
         ("Wait", _wait(thread)),
+        ("Written below, and no longer standing", "\n".join(map(_settled, settled))),
         ("Context", "" if traits_of(thread).context_is_first_entry else thread.context),
         *((one_line(name) or "Introduction", text) for name, text in thread.sections),
         ("Next steps", thread.next_steps),
-        ("Typed above, and no longer standing", "\n".join(map(_settled, settled))),
         ("Entries", entries),
         ("Disagreements", "\n".join(map(_disagreement, disagreements(statements)))),
         ("Open questions", "\n".join(questions)),

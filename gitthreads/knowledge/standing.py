@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from gitthreads.knowledge.citing import FindMentions, with_citations
+from gitthreads.knowledge.citing import FindMentions, from_attributes, with_citations
 from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, terms_in_attributes
 from gitthreads.knowledge.selecting import resolution_of
 from gitthreads.knowledge.stated import Stated
@@ -18,7 +18,9 @@ THREADS = "threads"
 # A note that corrects takes the kind of its target. Up to 0.2.1 a note was also how a constraint
 # or dead end was lifted, so a correction that keeps one of those kinds stores it.
 _WHEN_CORRECTED = {"constraint": "decision", "dead-end": "finding"}
+_SUBJECT_LINKS = ("answers", "done", "confirms", "reopens", "retires", "acks", "to")
 _END_WITH_THREAD = ("next", "question", "blocker")
+_ENDED_BY_STATUS = ("resolution", *_END_WITH_THREAD)
 
 
 def statements_of(
@@ -70,6 +72,17 @@ def is_unanswered(question: Statement) -> bool:
     return question.stands or (question.state == "lapsed" and "left_open" in question.attributes)
 
 
+def is_copy(one: Statement, other: Statement) -> bool:
+    """The same words may be said of other code, or of another entry, as "Yes" is."""
+
+    def subject(statement: Statement) -> object:
+        places = set(map(str, from_attributes(statement.attributes)))
+        links = [statement.attributes.get(name) for name in _SUBJECT_LINKS]
+        return places, links, set(statement.scope), set(statement.checks)
+
+    return (one.kind, one.words) == (other.kind, other.words) and subject(one) == subject(other)
+
+
 class _Standing:
     """Follows the links between statements, which are known here by their place in the list."""
 
@@ -81,6 +94,7 @@ class _Standing:
         for question in thread.questions:  # an answer names a typed question by a hash of its text
             if question.id in self._places:
                 self._places.setdefault(short_hash(question.text), self._places[question.id])
+        self._inherit()
         self._retired_by = self._retirements()
         self._replaced_by: dict[int, list[int]] = {}
         if self._linking:
@@ -88,10 +102,24 @@ class _Standing:
             self._finish_steps()
             self._answer_questions()
             self._withdraw()
-            self._add_terms()
         self._end_with_thread(thread)
         for at, fields in self._changes.items():
             stated[at] = stated[at]._replace(**fields)
+
+    def _inherit(self) -> None:
+        """A correction has the kind, scope and checks of its target, unless it gives its own."""
+        for at in self._linking:
+            one = self.statements[at]
+            kind, terms = one.kind, terms_in_attributes(one.attributes)
+            if corrected := [self.statements[place] for place in self._targets(at, "corrects")]:
+                if kind == "note" and "kind" not in one.attributes:
+                    kind = _WHEN_CORRECTED.get(corrected[-1].kind, corrected[-1].kind)
+                scope = tuple(glob for each in corrected for glob in each.scope)
+                checks = tuple(check for each in corrected for check in each.checks)
+                terms = terms.over(RuleTerms(scope, checks))
+            if terms or corrected:
+                checks = terms.checks if kind in CHECKED_KINDS else ()
+                self.statements[at] = one._replace(kind=kind, scope=terms.scope, checks=checks)
 
     def _retirements(self) -> dict[int, int]:
         """Newest first, since a retirement that was itself retired does not count."""
@@ -104,15 +132,11 @@ class _Standing:
 
     def _follow_corrections(self) -> None:
         for at in self._linking:
-            corrected, statement = self._targets(at, "corrects"), self.statements[at]
-            for target in (*corrected, *self._targets(at, "settles")):
+            for target in (*self._targets(at, "corrects"), *self._targets(at, "settles")):
                 for place in self._with_twins(target, at):
                     twin = self.statements[place]
                     if not twin.entry or twin.id == self.statements[target].id:
                         self._replaced_by.setdefault(place, []).append(at)
-            if corrected and statement.kind == "note" and "kind" not in statement.attributes:
-                kind = self._now(corrected[-1], "kind")
-                self._set(at, kind=_WHEN_CORRECTED.get(kind, kind))
         named = {
             self.statements[one].id for at in self._linking for one in self._targets(at, "corrects")
         }
@@ -146,7 +170,7 @@ class _Standing:
         for target, corrections in sorted(self._replaced_by.items()):
             if self._now(target, "state") == "answered":
                 for at in corrections:
-                    if self.statements[at].kind == "note" and self._now(at, "kind") == "question":
+                    if (self.statements[at].type, self.statements[at].kind) == ("note", "question"):
                         self._set(at, state="answered", settled_by=self._now(target, "settled_by"))
 
     def _withdraw(self) -> None:
@@ -160,27 +184,12 @@ class _Standing:
                 if whole in self._replaced_by or whole in self._retired_by:
                     self._set(at, **{k: self._now(whole, k) for k in ("state", "settled_by")})
 
-    def _add_terms(self) -> None:
-        for at in self._linking:
-            terms = terms_in_attributes(self.statements[at].attributes)
-            corrected = self._targets(at, "corrects")
-            if corrected:
-                scope = tuple(glob for one in corrected for glob in self._now(one, "scope"))
-                checks = tuple(check for one in corrected for check in self._now(one, "checks"))
-                terms = terms.over(RuleTerms(scope, checks))
-            if terms:
-                is_checked = self._now(at, "kind") in CHECKED_KINDS
-                self._set(at, scope=terms.scope, checks=terms.checks if is_checked else ())
-
     def _end_with_thread(self, thread: Thread) -> None:
         reopened = [one for at in self._linking for one in self._targets(at, "reopens")]
         taken_back = set(self._latest(reopened))
         for at, statement in enumerate(self.statements):
-            kind = self._now(at, "kind") if at in self._changes else statement.kind
-            if (
-                kind not in ("resolution", *_END_WITH_THREAD)
-                or self._now(at, "state") != "standing"
-            ):
+            kind = statement.kind
+            if kind not in _ENDED_BY_STATUS or self._now(at, "state") != "standing":
                 continue
             if kind == "resolution" and (thread.active or at in taken_back):
                 self._set(at, state="lapsed")
@@ -207,18 +216,17 @@ class _Standing:
 
     def _with_twins(self, place: int, before: int) -> list[int]:
         """It, and the statements before a place that say the same, as two branches often do."""
-        same = self._by_words[self._sense(place)]
-        return [at for at in same if at == place or at < before]
+        one = self.statements[place]
+        earlier = (at for at in self._by_words[one.kind, one.words] if at == place or at < before)
+        said = ((at, self.statements[at]) for at in earlier)
+        return [at for at, other in said if not other.entry or is_copy(one, other)]
 
     @cached_property
     def _by_words(self) -> dict[tuple[str, str], list[int]]:
         found: dict[tuple[str, str], list[int]] = {}
-        for at in range(len(self.statements)):
-            found.setdefault(self._sense(at), []).append(at)
+        for at, one in enumerate(self.statements):
+            found.setdefault((one.kind, one.words), []).append(at)
         return found
-
-    def _sense(self, place: int) -> tuple[str, str]:
-        return self.statements[place].kind, self.statements[place].words
 
     def _targets(self, place: int, link: str) -> list[int]:
         names = self.statements[place].attributes.get(link, "").split()

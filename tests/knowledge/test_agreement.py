@@ -1,5 +1,6 @@
 """Every reader says the same about what stands."""
 
+import random
 import re
 from dataclasses import dataclass, field
 
@@ -262,3 +263,102 @@ def test_lessons_are_what_stands(repo, store):
         repo.run(*command)
     lessons = re.findall(r"(?m)^- .*", repo.read("LEARNINGS.md"))
     assert lessons[1:] == ["- **Constraint (superseded by successor):** Avoid every proxy"]
+
+
+KINDS = ("note", "decision", "finding", "question", "next", "dead-end", "constraint")
+TYPED = {"Constraints": "constraint", "Decisions": "decision", "Next steps": "next"}
+MUST_GIVE = {
+    "constraint": ("resume", "log", "thread page", *BRIEFINGS),
+    "decision": ("resume", "log", "thread page", "decisions page"),
+    "resolution": ("resume", "show", "list", "handoff"),
+    "next": ("resume", "show"),
+    "question": ("resume", "show"),
+}
+
+
+class RandomEdits:
+    """Edits one thread, and keeps its own plain record of what should stand."""
+
+    def __init__(self, repo, store, seed):
+        self.repo, self.store, self.choose = repo, store, random.Random(seed).choice
+        self.kinds, self.ids, self.retirements = {}, {}, {}
+        self.withdrawn, self.settled = set(), set()
+
+    def standing(self, *kinds):
+        ended = self.withdrawn | self.settled
+        return [text for text, kind in self.kinds.items() if kind in kinds and text not in ended]
+
+    def run(self, *command):
+        self.repo.run(*command)
+        return self.store.get("pool").entries[-1].id
+
+    def say(self, kind, *flags):
+        text = f"socket w{len(self.kinds):02}x"
+        self.kinds[text] = kind
+        self.ids[text] = self.run(*(add(text, *flags) if flags else close(text)))
+
+    def edit(self):
+        action = self.choose(["add", "correct", "retire"] * 3 + ["undo", "settle", "keep", "close"])
+        is_active, known = self.store.get("pool").active, self.standing(*KINDS)
+        if action == "add" and is_active:
+            about = self.choose([(), (f"--file={CODE}:1",), ("--applies-to=src/",)])
+            self.say(kind := self.choose(KINDS), f"--type={kind}", *about)
+        elif action == "correct" and (texts := self.standing(*KINDS, "resolution")):
+            self.withdrawn.add(text := self.choose(texts))
+            self.say(self.kinds[text], f"--corrects={self.ids[text]}")
+        elif action == "retire" and known:
+            self.withdrawn.add(text := self.choose(known))
+            self.retirements[text] = self.run("retire", "pool", self.ids[text])
+        elif action == "undo" and self.retirements:
+            self.withdrawn.remove(text := self.choose(list(self.retirements)))
+            self.run("retire", "pool", self.retirements.pop(text))
+        elif action == "settle" and is_active and (texts := self.standing("next", "question")):
+            self.settled.add(text := self.choose(texts))
+            flag = "done" if self.kinds[text] == "next" else "answers"
+            self.say("settling", f"--{flag}={self.ids[text]}")
+        elif action == "keep" and known:
+            self.run("append", "pool", f"--confirms={self.ids[self.choose(known)]}")
+        elif action == "close" and is_active:
+            self.say("resolution")
+        elif action == "close":
+            self.settled.update(self.standing("resolution"))
+            self.run("reopen", "pool", "--reason=Again")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_reader_agrees_after_random_edits(repo, store, seed):
+    repo.write(CODE, "size = 1\nlimit = 2\n")
+    repo.git("tag", "start", repo.commit_all())
+    edits = RandomEdits(repo, store, seed)
+    if seed % 3:
+        typed = "".join(f"## {name}\n\n- socket {kind}x\n\n" for name, kind in TYPED.items())
+        repo.write(".planning/threads/pool.md", HEAD.format("open") + typed)
+        for one in store.statements("pool", kind=TYPED.values()):
+            edits.kinds[text := f"socket {one.kind}x"], edits.ids[text] = one.kind, one.id
+    else:
+        store.open("Connection pool", format="kt")
+    if seed % 3 == 2:
+        repo.run("init", "--fragments")
+        repo.commit_all()
+    for _ in range(20):
+        edits.edit()
+    repo.commit_all()
+    repo.write(CODE, "size = 3\nlimit = 2\n")
+    repo.commit_all()
+    ended = () if store.get("pool").active else ("next", "question")
+    given = {
+        text: MUST_GIVE[edits.kinds[text]] for text in edits.standing(*MUST_GIVE.keys() - ended)
+    }
+    never = dict.fromkeys(edits.settled, (*BRIEFINGS, "resume", "list"))
+    readers = read_everything(repo, store, "pool", "socket", CODE)
+    # These give the author's own text as it was typed, below a list of what no longer stands.
+    for name in ("show", "thread page"):
+        listed = " ".join(
+            piece for piece in readers[name] if "Written below" in piece or "struck" in piece
+        )
+        typed = [text for text in edits.withdrawn if edits.ids[text][0] == "t" and text in listed]
+        readers[name] = [
+            piece for piece in readers[name] if not any(text in piece for text in typed)
+        ]
+    case = Case(None, [], "socket", given, withdrawn=tuple(edits.withdrawn), never=never)
+    assert list(faults(case, readers)) == []

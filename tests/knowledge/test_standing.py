@@ -142,6 +142,41 @@ def test_retiring_takes_several_works_when_closed_and_can_be_undone(thread):
     assert len(thread.standing("constraint")) == 3
 
 
+def test_undoing_one_retirement_leaves_the_others(thread):
+    rules = [thread.add(text, "constraint") for text in ("No Redis", "No Kafka")]
+    _, second = map(thread.retire, rules)
+    thread.retire(second)
+    assert thread.standing("constraint") == ["No Kafka"]
+
+
+def test_the_same_words_about_something_else_are_left_standing(repo, thread):
+    for name in ("a.py", "b.py"):
+        repo.write(name, "size = 1\n")
+        rule = thread.add("Generated", "constraint", applies_to=name, no_edit=True)
+        step = thread.add("Add types", "next", files=repo.path / name)
+        answer = thread.add("Yes", answers=thread.add(f"Is {name} used?", "question"))
+    thread.retire(rule, answer)
+    thread.add("", done=step)
+    left = thread.store.statements(thread.id, kind=["constraint", "next"], state="standing")
+    assert [(one.scope, [each.name for each in one.citations]) for one in left] == [
+        (("a.py",), []),
+        ((), ["a.py"]),
+    ]
+    assert thread.now.open_questions == ("Is b.py used?",)
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_correction_replaces_every_copy(thread, notices, which):
+    copies = [thread.add("Ten sockets", "decision") for _ in range(2)]
+    thread.add("Ten sockets", "decision", applies_to="tools/")
+    thread.add("Two sockets", corrects=copies[which])
+    assert (thread.standing("decision"), thread.disagreements) == (
+        ["Ten sockets", "Two sockets"],
+        [],
+    )
+    assert notices[-1].startswith("this was said twice, so it also replaces entry")
+
+
 def test_what_cannot_be_retired_is_refused_with_the_next_step(thread):
     first = thread.add("30 s", "decision")
     thread.add("35 s", corrects=first)

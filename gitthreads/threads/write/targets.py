@@ -6,7 +6,7 @@ from functools import cached_property
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import Links
-from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.standing import as_it_stands, is_copy
 from gitthreads.knowledge.statement import Statement, disagreements, replacements
 from gitthreads.model import KIND_TYPES, Entry, Thread, short_hash
 from gitthreads.sources.thread_record import statements_in
@@ -36,19 +36,25 @@ class Targets:
         return self._statements[find_entry(self._thread, name).number - 1]
 
     def correction_links(self, targets: list[Statement]) -> dict[str, str]:
-        """Correcting one side of a disagreement replaces the other sides too."""
-        others = {
-            side.id: side.entry
+        """Correcting one side of a disagreement, or one copy, replaces the others too."""
+        sides = [
+            side
             for disagreement in disagreements(self._statements)
             if any(target in disagreement.sides for target in targets)
             for side in disagreement.sides
             if side not in targets
-        }
-        if not others:
-            return {"corrects": ids_of(targets)}
-        numbers = " and ".join(map(str, others.values()))
-        self._store.notify(f"this settles a disagreement, so it also replaces entry {numbers}")
-        return {"corrects": ids_of(targets), "settles": " ".join(others)}
+        ]
+        copies = [
+            one
+            for one in self._statements
+            if one.entry and one.stands and one not in (*targets, *sides)
+            if any(is_copy(one, target) for target in targets)
+        ]
+        for others, cause in ((sides, "settles a disagreement"), (copies, "was said twice")):
+            if numbers := " and ".join(dict.fromkeys(str(one.entry) for one in others)):
+                self._store.notify(f"this {cause}, so it also replaces entry {numbers}")
+        settled = ids_of([*sides, *copies])
+        return {"corrects": ids_of(targets)} | ({"settles": settled} if settled else {})
 
     def type_to_keep(self, targets: list[Statement]) -> str:
         """For any other kind the correction is stored as a note, which takes that kind on."""
