@@ -81,6 +81,11 @@ def plural(count: int, noun: str, nouns: str | None = None) -> str:
     return f"{count} {noun if count == 1 else nouns or noun + 's'}"
 
 
+def first_few(names: list[str] | tuple[str, ...], count: int) -> str:
+    """As in `a, b and 3 more`."""
+    return ", ".join(names[:count]) + f" and {len(names) - count} more" * (len(names) > count)
+
+
 def shell_word(word: str) -> str:
     """The word as it must be typed in a suggested command."""
     # shlex quotes every letter outside ASCII, which no shell needs.

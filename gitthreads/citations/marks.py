@@ -9,7 +9,7 @@ from gitthreads.citations.states import located, with_states
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.knowledge.statement import Statement, joined
-from gitthreads.text import one_line
+from gitthreads.text import first_few, one_line
 
 _PLACES_NAMED = 2
 
@@ -47,9 +47,8 @@ def code_mark(statement: Statement, outdated: Iterable[Citation]) -> str:
         alike = [one for one in own if _label(one) == label]
         places = list(dict.fromkeys(one.described for one in alike))
         latest = max(alike, key=lambda one: one.changed_at or 0)
-        named = ", ".join(one_line(place, 100) for place in places[:_PLACES_NAMED])
-        more = f" and {len(places) - _PLACES_NAMED} more" if places[_PLACES_NAMED:] else ""
-        parts.append(joined(f"{label}: {named}{more}", latest.cause))
+        named = first_few([one_line(place, 100) for place in places], _PLACES_NAMED)
+        parts.append(joined(f"{label}: {named}", latest.cause))
     return f" [{'; '.join(parts)}]" if parts else ""
 
 

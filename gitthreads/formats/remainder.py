@@ -20,8 +20,8 @@ _KEYS = {*front_keys(_LABELS), *WAIT_FIELDS, *CLOSING_FIELDS}
 # The attributes that gitthreads writes on an entry.
 _OURS = re.compile(
     "(acks|agent|answers|applies-to|buffered|confirms|corrects|done|duplicate|duplicate_of|edited"
-    "|escaped|file|forbid|forbid-command|former_title|kept|kind|nesting|no-edit|reopens|requires"
-    "|retires|settles|to|uid|was)[0-9]*"
+    "|escaped|file|forbid|forbid-command|former_title|kept|kind|nesting|no-edit|renamed_from"
+    "|reopens|requires|retires|settles|to|uid|was)[0-9]*"
 )
 _LABEL = re.compile(rf"(?i)^\W*(?:{'|'.join(_LABELS)})\b(?:\W+\d{{4}}-\d\d-\d\d$)?")
 # A time of day, a ticked box, and the comments that hold ids.
@@ -37,7 +37,7 @@ class Remainder(NamedTuple):
 
 def remainder_of(document: Document) -> Remainder:
     """It is masked here, since a secret is known by the key or the lines around it."""
-    text = mask("\n".join(_texts(document.thread)))
+    text = mask("\n".join(texts_of(document.thread)))
     held = bare_words(text)
     values = {key: value for key, value in document.values.items() if key != "entries"}
     if isinstance(document, MarkdownDocument) and (front := document.front):
@@ -67,7 +67,8 @@ def remainder_of(document: Document) -> Remainder:
     return Remainder(fields, lines)
 
 
-def _texts(thread: Thread) -> list[str]:
+def texts_of(thread: Thread) -> list[str]:
+    """All but the entries that gitthreads wrote."""
     texts = (
         *(thread.id, thread.title, thread.status_as_written, *thread.tags, thread.resolution),
         *(thread.context_heading, thread.context, thread.next_steps_heading, thread.next_steps),

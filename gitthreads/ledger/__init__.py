@@ -12,7 +12,7 @@ if TYPE_CHECKING:
         Stats as Stats,
     )
     from gitthreads.ledger.analysis.report import Report as Report
-    from gitthreads.ledger.analysis.verdicts import RuleOutcome as RuleOutcome
+    from gitthreads.ledger.analysis.rule_history import RuleOutcome as RuleOutcome
     from gitthreads.ledger.errors import (
         AlreadyPromotedError as AlreadyPromotedError,
         AlreadyRecordedError as AlreadyRecordedError,
@@ -44,7 +44,7 @@ else:
         {
             "analysis.counting": "ClassCount PullRequestStats Stats Threshold",
             "analysis.report": "Report",
-            "analysis.verdicts": "RuleOutcome",
+            "analysis.rule_history": "RuleOutcome",
             "errors": "AlreadyPromotedError AlreadyRecordedError BelowThresholdError "
             "LedgerFileError LockHeldError MalformedLedgerError OverBudgetError RefusedValueError",
             "file.entries": "Hit LedgerHit Retired Rule",

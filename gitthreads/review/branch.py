@@ -19,7 +19,7 @@ from gitthreads.review.errors import CheckoutError, PushError
 from gitthreads.review.pulls import PullRequest
 from gitthreads.store.fragments.folder import is_thread_fragment
 from gitthreads.store.paths import folder_of
-from gitthreads.text import one_line, shell_word
+from gitthreads.text import first_few, one_line, shell_word
 
 _CAREFULLY = ("--quiet", "--no-overwrite-ignore")
 
@@ -158,9 +158,8 @@ def require_clean(repository: Repository) -> None:
         if not path.startswith(f"{folder_of(path)}/") and not is_thread_fragment(path)
     ]
     if dirty:
-        more = f" and {len(dirty) - 1} more" if len(dirty) > 1 else ""
         raise CheckoutError(
-            f"the work tree has uncommitted changes: {one_line(dirty[0], 80)}{more}",
+            f"the work tree has uncommitted changes: {one_line(first_few(dirty, 1), 100)}",
             hint="commit them, or run `git stash --include-untracked`",
         )
 

@@ -14,7 +14,7 @@ from gitthreads.ledger.errors import LockHeldError
 from gitthreads.ledger.operations import Ledger
 from gitthreads.review import errors, pulls, request, verdict
 from gitthreads.review.branch import HeadBranch, require_clean
-from gitthreads.review.infer import infer_pull
+from gitthreads.review.pulls import infer_pull
 from gitthreads.review.request import Request
 from gitthreads.review.reviewers import Reviewers, as_review_settings, read_reviewers
 from gitthreads.review.round.plan import Plan, raise_faults, skeleton

@@ -191,11 +191,11 @@ def _triggers(file: SettingsFile) -> dict[str, str]:
 
 
 def _described_bots(file: SettingsFile) -> dict[str, Bot]:
-    tables = file.value("reviewers", "signals")
+    tables = file.value(_TABLE, "signals")
     if tables is None:
         return {}
     if not isinstance(tables, dict) or not all(isinstance(one, dict) for one in tables.values()):
-        raise file.malformed("reviewers", "signals", "tables such as [reviewers.signals.LOGIN]")
+        raise file.malformed(_TABLE, "signals", "tables such as [reviewers.signals.LOGIN]")
     bots = [_described(file, login, fields) for login, fields in tables.items()]
     return {bot.logins[0]: bot for bot in bots}
 
@@ -203,7 +203,7 @@ def _described_bots(file: SettingsFile) -> dict[str, Bot]:
 def _described(file: SettingsFile, login: str, fields: dict[str, Any]) -> Bot:
     for key, value in fields.items():
         if expected := _unmet_expectation(key, value):
-            raise file.malformed("reviewers", key, expected, within=f"signals.{login}")
+            raise file.malformed(_TABLE, key, expected, within=f"signals.{login}")
     bot = known_bot(login) or Bot((plain_login(login),), plus_one="clean" not in fields)
     logins = (*bot.logins, *map(plain_login, fields.get("logins", ())))
     changes: dict[str, Any] = {**fields, "logins": logins}

@@ -103,13 +103,6 @@ class Summary(NamedTuple):
         return [("pull request", ours), ("ledger", whole)]
 
 
-def _round_rows(rounds: list[Round]) -> list[RoundRow]:
-    return [
-        RoundRow(number, len(one.hits), one.recurring, one.new, len(one.rules), one.finished)
-        for number, one in enumerate(rounds, 1)
-    ]
-
-
 def _last_dispositions(rounds: list[Round]) -> tuple[dict[str, int], list[str]]:
     """The totals, and the skipped threads' reasons. Only a thread's last disposition counts."""
     last = {thread: one for one in rounds for thread in one.dispositions}
@@ -158,7 +151,10 @@ def end_run(
     rounds = run.rounds if run else []
     return Summary(
         number,
-        _round_rows(rounds),
+        [
+            RoundRow(at, len(one.hits), one.recurring, one.new, len(one.rules), one.finished)
+            for at, one in enumerate(rounds, 1)
+        ],
         *_last_dispositions(rounds),
         remaining,
         stats,

@@ -12,16 +12,14 @@ from gitthreads.setup.checks import (
     hooks,
     installed,
     ledger,
-    meaning,
-    seats,
-    sources,
+    recall,
     threads,
     waits,
 )
 from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.sources.found import Found, found_in
-from gitthreads.system.files import as_file_error
+from gitthreads.system.files import file_errors
 
 CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "unreadable": threads.unreadable,
@@ -32,9 +30,9 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "ids": threads.ids,
     "references": threads.references,
     "citations": threads.citations,
-    "sources": sources.unreadable,
+    "sources": recall.unreadable,
     "index": threads.index,
-    "meaning": meaning.model,
+    "meaning": recall.model,
     "fragments": fragments.fragments,
     "ignored": clone.ignored,
     "sparse": clone.sparse,
@@ -49,7 +47,7 @@ CHECKS: dict[str, Callable[[Snapshot], Iterable[Finding]]] = {
     "hooks": hooks.hooks,
     "skills": installed.skills,
     "mcp": installed.server,
-    "seats": seats.raw_keys,
+    "seats": waits.raw_keys,
 }
 
 
@@ -106,11 +104,10 @@ def _run_checks(repository: Repository) -> DoctorReport:
     findings: list[Finding] = []
     for name, check in CHECKS.items():
         try:
-            findings.extend(check(snapshot))
+            with file_errors("read"):
+                findings.extend(check(snapshot))
         except GitthreadsError as error:  # one check that cannot finish must not hide the others
             findings.append(from_error(name, error))
-        except OSError as error:
-            findings.append(from_error(name, as_file_error("read", error.filename or ".", error)))
     by_message: dict[str, Finding] = {}
     for finding in findings:  # several checks may report the same unreadable file
         by_message.setdefault(str(finding), finding)

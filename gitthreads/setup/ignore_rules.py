@@ -19,7 +19,7 @@ def ignored_by(repository: Repository, folder: str) -> tuple[str, int, str] | No
 def unignore(repository: Repository, folder: str) -> list[str]:
     """Stop git ignoring the folder's threads, and return what changed. The folder must exist."""
     names = ["KT-*.json"] if folder == paths.KT_FOLDER else ["**/", "**/*.md"]
-    return _add_exceptions(
+    return add_exceptions(
         repository, _sample_thread_path(folder), folder, [*names, paths.INDEX_NAME]
     )
 
@@ -27,18 +27,12 @@ def unignore(repository: Repository, folder: str) -> list[str]:
 def unignore_folder(repository: Repository, folder: str, names: list[str]) -> list[str]:
     """The same for any folder that exists, and its files that match these patterns."""
     samples = {name: f"{folder}/{name.replace('*', 'a')}" for name in names}
-    added = (_add_exceptions(repository, samples[name], folder, [name]) for name in names)
+    added = (add_exceptions(repository, samples[name], folder, [name]) for name in names)
     return [change for changes in added for change in changes]
 
 
-def unignore_file(repository: Repository, path: str) -> list[str]:
-    """The same for one file that exists, such as the ledger."""
-    return _add_exceptions(repository, path, path, [])
-
-
-def _add_exceptions(
-    repository: Repository, sample: str, target: str, names: list[str]
-) -> list[str]:
+def add_exceptions(repository: Repository, sample: str, target: str, names: list[str]) -> list[str]:
+    """Let git see the file `sample`: by `target`, or if that is a folder by these `names` in it."""
     changes: list[str] = []
     # One rule can hide another, so ask git again after each.
     for _ in range(_MAX_RULES):

@@ -11,7 +11,7 @@ from gitthreads.index.time_limit import Progress
 from gitthreads.recall.meaning.installed import ModelError
 from gitthreads.setup.first_look import first_look
 from gitthreads.setup.formatters import unchecked_formatters
-from gitthreads.setup.ignore_rules import unignore, unignore_file, unignore_folder
+from gitthreads.setup.ignore_rules import add_exceptions, unignore, unignore_folder
 from gitthreads.setup.meaning import embed_all, turn_off, turn_on
 from gitthreads.setup.merge_driver import install_driver, remove_driver
 from gitthreads.sources.found import Found
@@ -21,7 +21,7 @@ from gitthreads.store.fragments.folder import FOLDER, SWITCH, is_on, listing
 from gitthreads.store.fragments.storage import remove_fragment
 from gitthreads.store.ledger_location import ledger_path
 from gitthreads.store.settings import Settings
-from gitthreads.system.files import as_file_error
+from gitthreads.system.files import file_errors
 from gitthreads.system.lock import WriteLock
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.writer import folder_in_use
@@ -101,15 +101,13 @@ def _set_up(repository: Repository, auto_commit: bool, fragments: bool) -> list[
             if not os.path.isdir(location := confined(repository, folder)):
                 if folder != in_use:
                     continue
-                try:
+                with file_errors("create", folder):
                     os.makedirs(location)
-                except OSError as error:
-                    raise as_file_error("create", folder, error) from error
                 changes.append(f"{folder}/: created")
             changes += unignore(repository, folder)
         ledger = ledger_path(repository)
         if not os.path.isabs(ledger) and os.path.isfile(repository.path(ledger)):
-            changes += unignore_file(repository, ledger)
+            changes += add_exceptions(repository, ledger, ledger, [])
         if fragments or is_on(repository):
             changes += _turn_fragments_on(repository)
         changes += install_driver(repository)

@@ -15,13 +15,11 @@ from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.knowledge.statement import BINDING_KINDS, Statement
 from gitthreads.ledger.operations import Ledger
 from gitthreads.model import Problem, Thread, problem_of
-from gitthreads.site.folders import Folders
-from gitthreads.site.ledger_page import LedgerPage
 from gitthreads.site.links import FOLDER, SiteLinks
-from gitthreads.site.lists import SearchableList
+from gitthreads.site.lists import Folders, SearchableList
 from gitthreads.site.markdown import Markdown
 from gitthreads.site.output import Output
-from gitthreads.site.overview import FirstPage
+from gitthreads.site.overview import FirstPage, LedgerPage
 from gitthreads.site.result import Progress, Site
 from gitthreads.site.templating import environment, versioned
 from gitthreads.site.thread_page import StandingDecision, ThreadPage

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from gitthreads.formats.references import reference_key
+from gitthreads.formats.remainder import texts_of
 from gitthreads.model import Summary, Thread, short_hash
 from gitthreads.secrets import mask
 
@@ -49,7 +50,7 @@ class SiteLinks:
         return None if found is source else found
 
     def _mentioned_in(self, thread: Thread) -> set[str]:
-        text = "\n".join(filter(None, _texts_of(thread)))
+        text = "\n".join([*texts_of(thread), *(entry.content for entry in thread.entries)])
         names = {*mentions(text), *thread.references}
         return {found.path for name in names if (found := self.find(name, thread))}
 
@@ -66,14 +67,6 @@ def entry_anchors(thread: Thread) -> dict[int, str]:
         seen[entry.id] += 1
         anchors[entry.number] = entry.id + (f"-{seen[entry.id]}" if seen[entry.id] > 1 else "")
     return anchors
-
-
-def _texts_of(thread: Thread) -> Iterator[str | None]:
-    yield from (thread.context, thread.next_steps, thread.resolution)
-    yield from (entry.content for entry in thread.entries)
-    yield from (text for section in thread.sections for text in section)
-    yield from (question.text for question in thread.questions)
-    yield from (thread.wait.what, thread.wait.why) if thread.wait else ()
 
 
 def _slug(name: str) -> str:

@@ -191,7 +191,7 @@ class ThreadPage:
 
     @property
     def is_quiet(self) -> bool:
-        """A thread that waits is meant to be."""
+        """Whether it has been idle for long. A thread that waits never counts."""
         return self.thread.active and not self.thread.wait and self.quiet_days >= _QUIET_DAYS
 
     def cited_by(self, statement: Statement) -> list[Citation]:

@@ -40,7 +40,7 @@ class Checkout:
         return merge == merge_now and head in self._own_history and not self._has_staged_files
 
     def _last_merge(self) -> str:
-        """A squash leaves no other trace, once it is committed."""
+        """The time of ORIG_HEAD, which is the only sign of a squash merge once it is committed."""
         with suppress(OSError):
             return str(os.stat(os.path.join(self._repository.git_dir, "ORIG_HEAD")).st_mtime_ns)
         return ""

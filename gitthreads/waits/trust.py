@@ -64,7 +64,7 @@ class Approvals:
         return False
 
     def note_check(self, predicate: str, checkout: Checkout) -> None:
-        """Someone has had it run on these files, so a hook may run it on them too."""
+        """Record that a person ran it on these files, so that a hook may run it on them too."""
 
         def marked(grant: Grant) -> Grant:
             older = [mark for mark in grant.marks if mark != checkout.mark]
@@ -105,7 +105,6 @@ class Approvals:
                     claims.discard(self._repository, path, wait)
 
     def waits_with(self, predicate: str) -> list[Placed]:
-
         waits = Index(self._repository, threads).facts("waits")
         return [(path, wait) for path, (_, wait) in waits.items() if wait["predicate"] == predicate]
 
@@ -157,7 +156,6 @@ class Approvals:
             return []
 
     def _update(self, predicate: str, change: Callable[[list[Grant]], list[Grant]]) -> list[Grant]:
-
         with file_errors("record the approval", self._folder):
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             with WriteLock(self._folder):

@@ -24,7 +24,7 @@ from gitthreads.threads.names.new_id import slug_of
 from gitthreads.threads.reading import get_thread
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.validation import clean_tags, clean_text
-from gitthreads.threads.write.writer import Writer, append_edit
+from gitthreads.threads.write.writer import Writer, append_edit, writer_for
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.builtin_answers import answer
@@ -68,7 +68,7 @@ class Waits:
         """
         command = self._checked_predicate(predicate, until, force)
         opened = times.now()
-        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        writer = writer_for(self._store, author, commit)
         owner = owner or environment.SESSION_ID.read().strip() or author
         owner = owner or seat_name(self._store.repository)
         wait = Wait(
@@ -163,7 +163,7 @@ class Waits:
     ) -> Thread:
         """Move the deadline, with an entry that says so. A duration counts from now."""
         deadline = self._deadline(when, times.now())
-        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        writer = writer_for(self._store, author, commit)
 
         def plan(document: Document) -> Edit:
             thread = document.thread
@@ -208,7 +208,7 @@ class Waits:
         commit: bool | None = None,
     ) -> Imported:
         """Import a CogOS registry. It is safe to repeat, and approves nothing."""
-        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        writer = writer_for(self._store, author, commit)
         return import_registry(writer, file)
 
     def _placed(self, ref: str, predicate: str) -> tuple[str, Mapping[str, object]]:

@@ -10,13 +10,12 @@ from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.model import Results, problem_of
 from gitthreads.system.identity import is_alive
-from gitthreads.watch.cards import Mail
+from gitthreads.watch.cards import Mail, Worktrees
 from gitthreads.watch.heartbeats import Heartbeat, Heartbeats
 from gitthreads.watch.records import is_hidden
 from gitthreads.watch.seats.registry import GoneError, Seats, pane_of
 from gitthreads.watch.seats.tmux import TmuxError
 from gitthreads.watch.seats.turns import known_agent, turn_records
-from gitthreads.watch.worktrees import Worktrees
 
 _HIDDEN = "cannot see its process from this sandbox"
 

@@ -15,7 +15,7 @@ from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.store.ledger_location import ledger_path
 from gitthreads.system.files import file_errors, read_file
 from gitthreads.system.identity import is_alive
-from gitthreads.text import one_line, plural, shell_word
+from gitthreads.text import first_few, one_line, plural, shell_word
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.learnings import learnings_path, read_learnings
 from gitthreads.times import format_span
@@ -108,7 +108,7 @@ def _unread(card: Card) -> Trigger:
 def _seat_triggers(seat: SeatState, supervisor: str, max_turn: float) -> Iterator[Trigger]:
     name, word = seat.name, shell_word(seat.name)
     at_cap = seat.reopens >= REOPEN_CAP
-    stakes = [f"owns {_first_few(seat.threads)}"] if seat.threads else []
+    stakes = [f"owns {one_line(first_few(seat.threads, _MOST_NAMES))}"] if seat.threads else []
     stakes += [f"has {plural(seat.unread, 'unread card')}"] if seat.unread else []
     # The supervisor is running this tick, and its missing heartbeat has a trigger of its own.
     if seat.liveness == Liveness.UNREACHABLE and stakes and name != supervisor:
@@ -183,7 +183,7 @@ def _release_and_log(
         parts = (
             f"{utc_time(time.time())} {name}",
             " ".join(f"{seat.name}={seat.liveness}" for seat in roster) or "no seats",
-            f"moved: {_first_few(moved) or 'nothing'}",
+            f"moved: {first_few(moved, _MOST_NAMES) or 'nothing'}",
             f"buffered: {len(state.mail.held())}",
             " ".join(dict.fromkeys(trigger.kind for trigger in triggers)) or "quiet",
         )
@@ -195,11 +195,6 @@ def _release_and_log(
 def _changes(before: dict[str, str], after: dict[str, str]) -> list[str]:
     changed = [f"{key} now {value}" for key, value in after.items() if before.get(key) != value]
     return changed + [f"{key} ended" for key in before if key not in after]
-
-
-def _first_few(names: list[str] | tuple[str, ...]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return one_line(", ".join(names[:_MOST_NAMES])) + more
 
 
 class WatchLog:

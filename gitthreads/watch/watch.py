@@ -10,10 +10,10 @@ from gitthreads.model import problem_of
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.appending import check_entry_type
 from gitthreads.threads.write.validation import clean_text
-from gitthreads.threads.write.writer import Writer
+from gitthreads.threads.write.writer import writer_for
 from gitthreads.times import parse_seconds
 from gitthreads.watch.card_writing import write_acks, write_card
-from gitthreads.watch.cards import Card, Inbox, Mail
+from gitthreads.watch.cards import Card, Inbox, Mail, Worktrees
 from gitthreads.watch.errors import (
     NoSeatError,
     NotRungError,
@@ -26,7 +26,6 @@ from gitthreads.watch.roster import Liveness, Roster, WatchState
 from gitthreads.watch.seats.registry import Seat, Seats, checked_name
 from gitthreads.watch.seats.rings import RING_TEXT, ring
 from gitthreads.watch.tick import Tick, WatchLog, run_tick
-from gitthreads.watch.worktrees import Worktrees
 
 
 class Watch:
@@ -104,7 +103,7 @@ class Watch:
         """Store a card, then ring. After NoSeatError, RingError or CommitError it is stored."""
         check_entry_type(type)
         to, content = checked_name(to), clean_text(text, "the card")
-        writer = Writer(self._repository, self._store.notify, author=author, commit=commit)
+        writer = writer_for(self._store, author, commit)
         mail = Mail(Worktrees(self._repository))
         card, written = write_card(
             writer, mail, thread, to=to, type=type, content=content, buffer=buffer
@@ -132,7 +131,7 @@ class Watch:
     ) -> list[Card]:
         """Acknowledge cards by id, all or none. Returns those not acknowledged before."""
         name = self._name(name)
-        writer = Writer(self._repository, self._store.notify, author=name, commit=commit)
+        writer = writer_for(self._store, name, commit)
         worktrees = Worktrees(self._repository)
         mail = Mail(worktrees)
         try:

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from gitthreads import __version__
+from gitthreads.formats.parse import parse
+from gitthreads.formats.remainder import remainder_of
 from gitthreads.review import Plan
 from tests.compatibility.stored import RELEASES, unpack
 from tests.compatibility.tour import Tour
@@ -81,6 +83,9 @@ def test_what_it_stored_reads_as_it_did(release, tmp_path, home):
         assert with_the_keys_of(then, repo.json(*command.split(), status=None)) == then, command
     verdicts = {check["id"]: check["verdict"] for check in readings["check"]["checks"]}
     assert (verdicts["load"], verdicts["nightly"]) == ("waiting", "untrusted")
+    for file in repo.path.glob(".planning/threads/*.md"):  # a new attribute needs listing as ours
+        fields = remainder_of(parse(file.read_bytes(), file.name, file.stem)).fields
+        assert [key for key, _ in fields if key.startswith("entry ")] == []
     assert Plan.read(tmp_path / "plan.json").threads
     repo.run("index", "--check")
     assert not repo.git("status", "--porcelain")

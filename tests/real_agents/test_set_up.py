@@ -94,7 +94,7 @@ def test_claudes_cloud_installs_and_briefs_at_once(
     agent, repo, store, tmp_path, monkeypatch, no_gitthreads
 ):
     record = {"url": "https://example.invalid/gitthreads", "vcs_info": {"commit_id": "abc"}}
-    monkeypatch.setattr("gitthreads.agents.install.origin._record", lambda: record)
+    monkeypatch.setattr("gitthreads.agents.install.cloud._record", lambda: record)
     agent.install("--cloud")
     store.open("Gateway")
     uv = tmp_path / "bin/uv"  # there is no network to install from

@@ -8,7 +8,7 @@ import json
 import re
 
 from gitthreads.agents.adapters.base import Adapter
-from gitthreads.agents.install.origin import shareable_url
+from gitthreads.agents.install.cloud import shareable_url
 
 _START = "set ErrorActionPreference SilentlyContinue; eval 'exec 2>/dev/null"
 _TOLD = "git config advice.gitthreads"

@@ -40,7 +40,7 @@ class HookEntry(NamedTuple):
 
     @property
     def role(self) -> str:
-        """The hook whose place it fills."""
+        """The hook that it counts as: `warn` counts as `prompt`."""
         return OTHER_HOOK_NAMES.get(self.hook, self.hook)
 
     @property

@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 
 from gitthreads.agents.adapters import ADAPTERS
-from gitthreads.agents.install.cloud import add_cloud, remove_cloud
-from gitthreads.agents.install.features import FEATURES
+from gitthreads.agents.install.cloud import add_cloud, pinned_requirement, remove_cloud
 from gitthreads.agents.install.hook_entries import add_hooks, remove_hooks
 from gitthreads.agents.install.instructions import add_instructions, remove_instructions
-from gitthreads.agents.install.origin import pinned_requirement
+from gitthreads.agents.install.manifest import FEATURES
 from gitthreads.agents.install.permissions import add_permissions, remove_permissions
 from gitthreads.agents.install.plan import InstallPlan, InstallResult, joined
 from gitthreads.agents.install.scope import Scope

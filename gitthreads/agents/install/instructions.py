@@ -44,7 +44,7 @@ def has_instructions(plan: InstallPlan) -> bool:
 
 
 def add_instructions(plan: InstallPlan) -> None:
-    """An agent that has nothing but the block becomes its owner. Any other leaves the owner."""
+    """The block names the agent that put it there. An agent with no hooks takes it over."""
     agent = plan.scope.agent
     for at, name in enumerate(plan.scope.paths.instructions):
         if at == 0 or plan.read(name):

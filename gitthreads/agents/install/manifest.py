@@ -1,13 +1,27 @@
-"""The committed record of what `install` added, by which any clone can take back only that."""
+"""The committed record of what `install` added, by which any clone can take back only that.
+
+It also has the features: the parts that few projects need, which are installed only on request.
+"""
 
 import json
 import os
 from typing import Any
 
+from gitthreads.agents.adapters import ADAPTERS
+from gitthreads.agents.adapters.base import (
+    ALLOWED_COMMANDS,
+    ALLOWED_TOOLS,
+    REVIEW_TOOLS,
+    WATCH_COMMANDS,
+    Allowed,
+)
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
 from gitthreads.errors import FileError
 from gitthreads.formats.json.text import load_json
+
+# Each feature, and its skill.
+FEATURES = {"watch": "skills/watch", "review": "skills/resolve-pr-threads"}
 
 
 def recorded(plan: InstallPlan, scope: Scope, section: str) -> dict[str, Any]:
@@ -53,3 +67,24 @@ def _is_skill_path(path: str) -> bool:
     top, *rest = path.split("/")
     plain = path.isprintable() and not {"", ".", ".."} & set(rest)
     return top in ("skills", "commands", "plugins", "policies") and bool(rest) and plain
+
+
+def features_of(plan: InstallPlan, scope: Scope) -> set[str]:
+    """Those that were asked for, and those whose skill the agent already has."""
+    files = {*recorded(plan, scope, "files"), *borrowed_files(plan, scope)}
+    present = {name for name, skill in FEATURES.items() if f"{skill}/SKILL.md" in files}
+    return present | (FEATURES.keys() & recorded(plan, scope, "with"))
+
+
+def borrowed_files(plan: InstallPlan, scope: Scope) -> set[str]:
+    """The skills that it reads in other agents' folders, unless it has a home of its own."""
+    names = () if scope.custom_home else scope.agent.reads_skills_of
+    others = (Scope(ADAPTERS[name], scope.repository) for name in names)
+    return {path for other in others for path in recorded(plan, other, "files")}
+
+
+def allowed_with(features: set[str]) -> Allowed:
+    return Allowed(
+        ALLOWED_COMMANDS + WATCH_COMMANDS * ("watch" in features),
+        ALLOWED_TOOLS + REVIEW_TOOLS * ("review" in features),
+    )

@@ -3,8 +3,7 @@
 import os
 
 from gitthreads.agents.adapters.base import ASKING_FLAGS
-from gitthreads.agents.install.features import allowed_with, features_of
-from gitthreads.agents.install.manifest import record, recorded
+from gitthreads.agents.install.manifest import allowed_with, features_of, record, recorded
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
 from gitthreads.text import shell_word

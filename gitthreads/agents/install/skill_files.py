@@ -7,9 +7,15 @@ from pathlib import Path
 
 from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.adapters.base import ROUTER_SKILL
-from gitthreads.agents.install.features import FEATURES, allowed_with, borrowed_files, features_of
 from gitthreads.agents.install.hook_entries import has_hook_entries
-from gitthreads.agents.install.manifest import record, recorded
+from gitthreads.agents.install.manifest import (
+    FEATURES,
+    allowed_with,
+    borrowed_files,
+    features_of,
+    record,
+    recorded,
+)
 from gitthreads.agents.install.permissions import keep_in_list
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
@@ -79,7 +85,7 @@ def _is_skill(path: str) -> bool:
 
 
 def update_sharers(plan: InstallPlan) -> None:
-    """This agent's skills have come or gone, so another that reads them needs fewer or more."""
+    """Add or remove the copies of each agent that also reads this agent's skills."""
     for agent in ADAPTERS.values():
         if plan.scope.agent.name in agent.reads_skills_of:
             scope = Scope(agent, plan.scope.repository)
@@ -88,7 +94,7 @@ def update_sharers(plan: InstallPlan) -> None:
 
 
 def _add_unshared(plan: InstallPlan, scope: Scope) -> None:
-    """An agent that reads another's skills too would find each twice."""
+    """Copy in the skills that the agent does not already read in another agent's folder."""
     shared, shipped = borrowed_files(plan, scope), shipped_files(scope, features_of(plan, scope))
     wanted = {path: data for path, data in shipped.items() if path not in shared}
     is_bare = installed_files(plan, scope) and not _has_skills(plan, scope)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from gitthreads.agents.adapters import WITH_HOOKS
-from gitthreads.agents.install.features import features_of
+from gitthreads.agents.install.manifest import features_of
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.mcp.call import Call, Reply

@@ -1,8 +1,8 @@
 """The `install` and `uninstall` commands."""
 
 from gitthreads.agents.adapters import ADAPTERS
-from gitthreads.agents.install.features import FEATURES
 from gitthreads.agents.install.installer import install, uninstall
+from gitthreads.agents.install.manifest import FEATURES
 from gitthreads.agents.install.plan import InstallResult, joined
 from gitthreads.cli.common import scan_progress
 from gitthreads.cli.parser import Arguments, Parser

@@ -9,7 +9,7 @@ from gitthreads.formats.markdown.escape import escape_markdown
 from gitthreads.git.repository import Repository
 from gitthreads.ledger.analysis import counting
 from gitthreads.ledger.analysis.counting import ClassCount, PullRequestStats, Stats
-from gitthreads.ledger.analysis.verdicts import RuleOutcome, rule_outcomes
+from gitthreads.ledger.analysis.rule_history import RuleOutcome, rule_outcomes
 from gitthreads.ledger.file.entries import as_json
 from gitthreads.ledger.file.grammar import LedgerDocument
 from gitthreads.ledger.file.storage import as_ledger_error

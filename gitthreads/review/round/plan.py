@@ -13,7 +13,6 @@ from gitthreads.review.threads import ReviewThread
 from gitthreads.system.files import read_file
 from gitthreads.text import one_line
 
-DISPOSITIONS = ("fixed", "addressed", "declined", "unclear", "skip")
 _FIX_KEYS = ("commit", "class", "site", "summary")
 _REQUIRED_KEYS = {
     "fixed": _FIX_KEYS,
@@ -22,6 +21,7 @@ _REQUIRED_KEYS = {
     "unclear": ("reason",),
     "skip": (),
 }
+DISPOSITIONS = tuple(_REQUIRED_KEYS)
 _DETAILS = (*_FIX_KEYS, "reason")
 _THREAD_KEYS = ("id", "about", "disposition", *_DETAILS)
 _REASON_LIMIT = 4000

@@ -75,7 +75,7 @@ def carry_out(github: GitHub, step: ThreadResult) -> ThreadResult:
 
 
 def _unanswered(step: ThreadResult, failure: str) -> ThreadResult:
-    """A fix speaks for itself, but a declined thread is never closed without its reason."""
+    """Without its reply, a fixed thread is still resolved, and a declined one is left open."""
     if step.resolved and step.disposition == "declined":
         step = step._replace(resolved=False, left_open=True)
     return step._replace(replied=False, failure=failure)

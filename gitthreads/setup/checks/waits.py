@@ -1,17 +1,23 @@
-"""Checks on the waits. No predicate is run, and GitHub is not asked."""
+"""Checks on the waits and seats. No predicate is run, and GitHub is not asked."""
 
+import re
 import shutil
 from collections.abc import Iterator
 
 from gitthreads.errors import FileError, UsageError
 from gitthreads.model import Thread, Wait
-from gitthreads.setup.checks.finding import Finding
+from gitthreads.setup.checks.finding import Finding, from_error
 from gitthreads.setup.checks.snapshot import Snapshot
 from gitthreads.text import shell_word
 from gitthreads.waits import lint
 from gitthreads.waits.builtin import Builtin
 from gitthreads.waits.builtin_answers import answer
 from gitthreads.waits.trust import NOT_APPROVED, Approvals
+from gitthreads.watch.heartbeats import Heartbeats
+from gitthreads.watch.seats.registry import Seats
+
+_SENDS_KEYS = re.compile(r"\bsend-keys\b|\btmux\b.*\ssend(-k\w*)?\s", re.DOTALL)
+_DANGER = "uses tmux send-keys, whose Enter would approve a permission prompt"
 
 
 def active_waits(snapshot: Snapshot) -> Iterator[Finding]:
@@ -54,3 +60,18 @@ def _faults(snapshot: Snapshot, thread: Thread, wait: Wait) -> Iterator[tuple[st
         lint.refuse_always_true(predicate)
     except UsageError as error:
         yield "warning", error.message, "make the predicate exit 1 when the answer is no"
+
+
+def raw_keys(snapshot: Snapshot) -> Iterator[Finding]:
+    errors: list[FileError] = []
+    for seat in Seats(snapshot.repository).all(errors).values():
+        if _SENDS_KEYS.search(seat.ring):
+            hint = f"run `gitthreads seat register {shell_word(seat.name)} --tmux TARGET`"
+            yield Finding("seats", "warning", f"the ring of {seat.name} {_DANGER}", hint)
+    for beat in Heartbeats(snapshot.repository).all(errors):
+        if beat.armed and _SENDS_KEYS.search(" ".join(beat.command)):
+            seat_word, label = shell_word(beat.seat), shell_word(beat.label)
+            arm = f"gitthreads heartbeat --as {seat_word} --label {label}"
+            hint = f"run `{arm} -- gitthreads seat ring {seat_word}`"
+            yield Finding("seats", "warning", f"the heartbeat {beat.label} {_DANGER}", hint)
+    yield from (from_error("seats", error) for error in errors)

@@ -17,7 +17,7 @@ from gitthreads.store.reading import load
 from gitthreads.store.scan import thread_paths
 from gitthreads.store.secret_guard import screen
 from gitthreads.system.files import read_file
-from gitthreads.text import one_line, plural
+from gitthreads.text import first_few, one_line, plural
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.learnings import has_only_generated_changes, learnings_path
 
@@ -72,7 +72,7 @@ def commit_changes(store: ThreadStore, message: str | None = None) -> str | None
 
 def _name_ignored(store: ThreadStore, ignored: list[str]) -> None:
     if ignored:
-        names = one_line(ignored[0]) + f" and {len(ignored) - 1} more" * bool(ignored[1:])
+        names = one_line(first_few(ignored, 1))
         store.notify(
             f"left out what git ignores: {names}; {how_to_share(store.repository, ignored[0])}"
         )

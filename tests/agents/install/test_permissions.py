@@ -6,10 +6,9 @@ import pytest
 
 from gitthreads.agents.adapters import ADAPTERS
 from gitthreads.agents.adapters.base import ALLOWED_COMMANDS, ALLOWED_TOOLS
-from gitthreads.agents.install.features import FEATURES, allowed_with
 from gitthreads.agents.install.hook_command import hook_command
 from gitthreads.agents.install.installer import install, uninstall
-from gitthreads.agents.install.manifest import record
+from gitthreads.agents.install.manifest import FEATURES, allowed_with, record
 from gitthreads.agents.install.plan import InstallPlan
 from gitthreads.agents.install.scope import Scope
 from gitthreads.agents.mcp.server import build_server
