@@ -98,7 +98,7 @@ def _lost_change(
     held: Mapping[str, Held],
 ) -> list[object]:
     target = change.fragment.target
-    is_in_place = target in after and change.is_for(after[target])
+    is_in_place = target in after and change.is_for(after[target].summary, after[target].uids)
     if new is None and any(change in held[path] for path in ([target] if is_in_place else held)):
         return []
     # The key of the entry's own finding, so that one loss is reported once.

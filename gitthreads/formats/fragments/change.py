@@ -4,12 +4,11 @@ import re
 from typing import Any
 
 from gitthreads import times
-from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.formats.fragments.text import Fragment
 from gitthreads.formats.links import take_anchors
 from gitthreads.formats.traits import traits_of
-from gitthreads.model import CLOSING_FIELDS, ENTRY_TYPES, Entry, Status, Thread
+from gitthreads.model import CLOSING_FIELDS, ENTRY_TYPES, Entry, Status, Summary, Thread
 
 # Never the predicate: a reviewer looks for that in the thread's own file.
 _FIELDS = ("expected_by", *CLOSING_FIELDS)
@@ -39,11 +38,11 @@ class Change:
             learn="learn" in fragment.values,
         )
 
-    def is_for(self, document: Document) -> bool:
+    def is_for(self, thread: Summary, uids: tuple[str, ...]) -> bool:
         """False if another thread has taken the name since."""
         if self.uid.isalnum():
-            return not (uids := document.uids) or any(uid.startswith(self.uid) for uid in uids)
-        return self.uid in ("", document.summary.opened) or not document.summary.opened
+            return not uids or any(uid.startswith(self.uid) for uid in uids)
+        return self.uid in ("", thread.opened) or not thread.opened
 
     def _entry(self) -> Entry | None:
         if "type" not in self.fragment.values:

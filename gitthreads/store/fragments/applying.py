@@ -30,7 +30,7 @@ def with_fragments(stored: Document, files: Files, parse: Parse) -> Document:
     for fragment in fragments:
         try:
             change = Change(fragment)
-            if not change.is_for(stored):
+            if not change.is_for(stored.summary, stored.uids):
                 raise folder.no_thread(fragment.path)
             changes.append(change)
         except FileError as error:

@@ -86,7 +86,9 @@ def _without_thread(repository: Repository, fragments: list[Fragment]) -> list[C
         return []
     document = load(repository, fragments[0].target)
     changes = map(Change, fragments)
-    return [change for change in changes if not (document and change.is_for(document))]
+    return [
+        one for one in changes if not (document and one.is_for(document.summary, document.uids))
+    ]
 
 
 def _is_of(change: Change, thread: Thread) -> bool:
