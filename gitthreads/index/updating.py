@@ -3,8 +3,9 @@
 import marshal
 import os
 import time
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from gitthreads.errors import FileError
@@ -13,6 +14,7 @@ from gitthreads.index.database import Database
 from gitthreads.index.memos import memos_in
 from gitthreads.index.source import UNSETTLED, Content, Record, Source, Stamps, digest_of, packed
 from gitthreads.index.time_limit import Progress, TimeLimit
+from gitthreads.index.version import code_version
 from gitthreads.knowledge.patterns import scopes_of
 from gitthreads.secrets import REDACTED
 
@@ -22,7 +24,24 @@ TEXT_KINDS = ("words", "terms")
 GENERATION = "generation"
 HAS_TRACES = "has traces"
 
+# Each row is a table's name, and the values that follow the file's id in `_INSERTS`.
+Rows = list[tuple[Any, ...]]
+# A file's digest and rows, and the memos that reading it made.
+Prepared = tuple[int | None, Rows, list[tuple[str, bytes]]]
+
+_INSERTS = {
+    "statements": "INSERT INTO statements VALUES (?, ?)",
+    "threads": "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?)",
+    "summaries": "INSERT INTO summaries VALUES (?, ?)",
+    "citations": "INSERT INTO citations VALUES (?, ?, ?, ?)",
+    "text_to_add": "INSERT INTO text_to_add (file, kind) VALUES (?, ?)",
+    "index_rows": "INSERT INTO index_rows (file, place, text) VALUES (?, ?, ?)",
+    "facts": "INSERT INTO facts (file, name, value) VALUES (?, ?, ?)",
+}
 _FILES_PER_COMMIT = 500
+# A worker takes as long to start as to read 200 threads, and one writer keeps up with four.
+_FILES_PER_WORKER = 500
+_MOST_WORKERS = 4
 
 
 class StaleSecretError(ValueError):
@@ -81,7 +100,11 @@ class Update:
             differing = self._differing(expired)
         for path in differing:
             old = self._known.get(path)
-            if not (old and old.digest) or path in expired or old.digest != self._digest(path):
+            if (
+                not (old and old.digest)
+                or path in expired
+                or old.digest != _digest(self._repository, self._source, path)
+            ):
                 self._stale.append(path)
             elif files[path] != old.stamp and old.digest > 0:
                 self._restamped.append((files[path], old.id))
@@ -139,12 +162,14 @@ class Update:
             self._remove(self._known[path].id, None)
         self.unread = set(self._stale)
         self._is_settled = True
-        for count, path in enumerate(self._in_order(progress, limit), 1):
-            self._replace(path)
-            self.unread.remove(path)
-            if count % _FILES_PER_COMMIT == 0:
-                self._next_generation()
-                database.save_progress()
+        # Only a command gives `progress`. A hook or a host program gets no extra processes.
+        with closing(self._read_ahead(bool(progress and not limit))) as ahead:
+            for count, path in enumerate(self._in_order(progress, limit), 1):
+                self._replace(path, None if path in self._known else next(ahead, None))
+                self.unread.remove(path)
+                if count % _FILES_PER_COMMIT == 0:
+                    self._next_generation()
+                    database.save_progress()
         for path in self.unread & self._known.keys():  # what is out of date must not be given
             self._remove(self._known[path].id, None)
         if self._is_settled and not self.unread:
@@ -165,62 +190,43 @@ class Update:
         self.generation = (self.generation or 0) + 1
         self._database.set_state(GENERATION, self.generation)
 
-    def _digest(self, path: str) -> int:
-        """For a file that cannot be read, minus that of the cause."""
-        try:
-            return digest_of(self._source.read_bytes(self._repository, path))
-        except FileError as error:
-            return -digest_of(ascii(str(error)).encode())
+    def _read_ahead(self, may_wait: bool) -> Generator[Prepared | None, None, None]:
+        """For each new file in turn, if there are enough of them to share among the cores."""
+        new = [path for path in self._stale if path not in self._known]
+        count = min(len(new) // _FILES_PER_WORKER, os.cpu_count() or 1, _MOST_WORKERS)
+        # Another process can find a source only if it is a module.
+        if may_wait and count > 1 and (module := getattr(self._source, "__name__", None)):
+            from gitthreads.system.workers import results_of  # `subprocess` would slow each hook
 
-    def _replace(self, path: str) -> None:
-        digest: int | None = self._digest(path)
-        try:
-            record = self._source.read(self._repository, path) or Record(Content([]))
-        except FileError as error:
-            record = Record(Content([]), errors=[error])
+            job = (self._repository, module, code_version())
+            yield from results_of("gitthreads.index.worker", count, new, *job)
+
+    def _replace(self, path: str, prepared: Prepared | None) -> None:
         stamp = self.stamps.files[path]
+        if prepared:
+            digest, rows, memos = prepared
+            self._database.write_many("INSERT OR REPLACE INTO memos VALUES (?, ?)", memos)
+            self._add(path, stamp, digest, rows)
+            return
+        digest, record = read_record(self._repository, self._source, path)
         if any(isinstance(error.__cause__, OSError) for error in record.errors):
             stamp, self._is_settled = UNSETTLED, False  # it may be readable next time
             digest = digest if digest and digest < 0 else None
-        if digest != self._digest(path):
-            digest = None  # it changed while it was read
         if old := self._known.get(path):
             self._remove(old.id, record)
-        self._add(path, stamp, digest, record)
+        whole = self._add(path, stamp, digest, rows_of(self._source, path, record))
+        for number, part in enumerate(record.parts, 1):
+            name = f"{path}#{number}"
+            self._add(name, stamp, digest, rows_of(self._source, name, part), whole)
 
     def _add(
-        self, path: str, stamp: int, digest: int | None, record: Record, whole: int | None = None
-    ) -> None:
-        database, source, name = self._database, self._source.NAME, os.fsencode(path)
-        file = database.write(
-            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", source, name, stamp, digest, whole
-        )
-        for number, part in enumerate(record.parts, 1):
-            self._add(f"{path}#{number}", stamp, digest, part, file)
-        database.write("INSERT INTO statements VALUES (?, ?)", file, record.content.pack())
-        if summary := record.summary:
-            row = (file, source, name, summary["status"], record.age, record.weight)
-            database.write("INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?)", *row)
-            database.write("INSERT INTO summaries VALUES (?, ?)", file, packed(summary))
-            waiting = [(kind, file) for kind in TEXT_KINDS]
-            database.write_many("INSERT INTO text_to_add VALUES (?, ?)", waiting)
-        if record.index_row:
-            place, text = record.index_row
-            database.write("INSERT INTO index_rows VALUES (?, ?, ?)", place, file, text)
-        problems = {e.path or path: (e.line, e.message, e.hint) for e in record.errors}
-        facts = {**record.facts, "problems": problems, "expires": record.expires}
-        facts["scopes"] = scopes_of(record.content.statements)
-        database.write_many(
-            "INSERT INTO facts VALUES (?, ?, ?)",
-            [(name, file, packed(value)) for name, value in facts.items() if value],
-        )
-        cited = {
-            (file, reference.name, statement.rank, reference.fingerprint)
-            for statement in record.content.statements
-            if statement.stands and summary
-            for reference in statement.citations
-        }
-        database.write_many("INSERT INTO citations VALUES (?, ?, ?, ?)", cited)
+        self, path: str, stamp: int, digest: int | None, rows: Rows, whole: int | None = None
+    ) -> int:
+        values = (self._source.NAME, os.fsencode(path), stamp, digest, whole)
+        file = self._database.write("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+        for table, *row in rows:
+            self._database.write(_INSERTS[table], file, *row)
+        return file
 
     def _remove(self, file: int, successor: Record | None) -> None:
         records = [successor, *successor.parts] if successor else []
@@ -248,6 +254,45 @@ class Update:
         database.write("DELETE FROM files WHERE id = ?", file)
         for table in ("threads", "summaries", "facts", "citations", "index_rows"):
             database.write(f"DELETE FROM {table} WHERE file = ?", file)
+
+
+def read_record(repository: Repository, source: Source, path: str) -> tuple[int | None, Record]:
+    """With the file's digest, or None if it changed while it was read."""
+    digest = _digest(repository, source, path)
+    try:
+        record = source.read(repository, path) or Record(Content([]))
+    except FileError as error:
+        record = Record(Content([]), errors=[error])
+    return digest if digest == _digest(repository, source, path) else None, record
+
+
+def _digest(repository: Repository, source: Source, path: str) -> int:
+    """For a file that cannot be read, minus that of the cause."""
+    try:
+        return digest_of(source.read_bytes(repository, path))
+    except FileError as error:
+        return -digest_of(ascii(str(error)).encode())
+
+
+def rows_of(source: Source, path: str, record: Record) -> Rows:
+    rows: Rows = [("statements", record.content.pack())]
+    if summary := record.summary:
+        name, status = os.fsencode(path), summary["status"]
+        rows.append(("threads", source.NAME, name, status, record.age, record.weight))
+        rows.append(("summaries", packed(summary)))
+        rows += [("text_to_add", kind) for kind in TEXT_KINDS]
+        rows += {
+            ("citations", reference.name, statement.rank, reference.fingerprint)
+            for statement in record.content.statements
+            for reference in statement.citations
+            if statement.stands
+        }
+    if record.index_row:
+        rows.append(("index_rows", *record.index_row))
+    problems = {e.path or path: (e.line, e.message, e.hint) for e in record.errors}
+    facts = {**record.facts, "problems": problems, "expires": record.expires}
+    facts["scopes"] = scopes_of(record.content.statements)
+    return rows + [("facts", name, packed(value)) for name, value in facts.items() if value]
 
 
 def unfilled_kinds(database: Database, file: int) -> list[str]:

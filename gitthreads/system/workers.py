@@ -1,0 +1,42 @@
+"""Sharing work among new processes of this Python.
+
+`multiprocessing` would run the caller's `__main__` again or fork its locks, and its workers outlive
+a parent that is killed. These end when their pipe closes.
+"""
+
+import pickle
+import sys
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from itertools import cycle, islice
+from subprocess import DEVNULL, PIPE, Popen
+from typing import Any
+
+_PIPE_BYTES = 1 << 20  # so that a worker goes on while its parent syncs a file
+
+
+def results_of(
+    module: str, count: int, items: Sequence[object], *arguments: object
+) -> Generator[Any, None, None]:
+    """One for each item in turn, from a module that calls `serve`. A failure ends them early."""
+    # -P keeps the repository's own files off the import path.
+    command = [sys.executable, "-P", "-m", module]
+    with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as running:
+        workers: list[Any] = []
+        for _ in range(count):
+            worker: Any = Popen(
+                command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE_BYTES
+            )
+            workers.append(running.enter_context(worker))
+            running.callback(worker.kill)
+        for at, worker in enumerate(workers):
+            with worker.stdin as pipe:
+                pickle.dump((items[at::count], *arguments), pipe)
+        for worker in islice(cycle(workers), len(items)):
+            yield pickle.load(worker.stdout)
+
+
+def serve(work: Callable[..., Iterable[object]]) -> None:
+    """In a worker. `work` is given its share of the items, and then the arguments."""
+    for result in work(*pickle.load(sys.stdin.buffer)):
+        pickle.dump(result, sys.stdout.buffer)

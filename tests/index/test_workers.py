@@ -1,0 +1,83 @@
+"""A large backlog is shared among processes, and the index comes out the same."""
+
+import json
+import marshal
+import os
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+
+from gitthreads import Store
+from gitthreads.errors import FileError
+from gitthreads.index import updating
+from gitthreads.store import reading, scan
+
+FOLDER = ".planning/threads"
+BROKEN = f"{FOLDER}/broken.md"
+TABLES = ("files", "threads", "summaries", "statements", "facts", "citations", "memos")
+
+
+@pytest.fixture
+def parsed_here(repo, monkeypatch):
+    """The paths that this process parses, in a store that is large enough for two workers."""
+    for number in range(7):
+        text = f"---\ntags: [t{number}]\n---\n# Pool {number}\n\nNever edit `src/a{number}.py`.\n"
+        repo.write(f"{FOLDER}/pool-{number}.md", text)
+    repo.write(BROKEN, "# Broken\n\n<<<<<<< ours\n")
+    paths, load = [], reading.load
+    monkeypatch.setattr(reading, "load", lambda r, path: paths.append(path) or load(r, path))
+    monkeypatch.setattr(updating, "_FILES_PER_WORKER", 4)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(scan, "SETTLE_NANOSECONDS", -(10**9))
+    return paths
+
+
+def cold_index(repo, progress):
+    """Every row, after a listing with the cache empty."""
+    store = Store.discover(repo.path, notify=lambda _: None)
+    shutil.rmtree(store.repository.cache_dir, ignore_errors=True)
+    store.progress = progress
+    assert [problem.path for problem in store.list().problems] == [BROKEN]
+    with closing(sqlite3.connect(f"{store.repository.cache_dir}/index.sqlite")) as database:
+        tables = {name: database.execute(f"SELECT * FROM {name}").fetchall() for name in TABLES}
+    assert all(tables.values())
+    return {
+        name: [(*key, marshal.loads(end) if type(end) is bytes else end) for *key, end in rows]
+        for name, rows in tables.items()
+    }
+
+
+def test_workers_leave_only_errors_to_the_command(repo, parsed_here):
+    alone = cold_index(repo, None)
+    assert len(parsed_here) == 8
+    assert cold_index(repo, iter) == alone
+    assert parsed_here[8:] == [BROKEN]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (sys, "executable", "/no/such/python"),
+        (sys, "executable", shutil.which("false")),
+        (updating, "code_version", lambda: 0),
+    ],
+    ids=["cannot start", "ends at once", "has other code"],
+)
+def test_the_command_reads_what_a_worker_does_not(repo, parsed_here, monkeypatch, fault):
+    alone = cold_index(repo, None)
+    monkeypatch.setattr(*fault)
+    assert cold_index(repo, iter) == alone
+    assert len(parsed_here) == 16
+
+
+def test_a_changed_file_keeps_its_place_among_new_ones(repo, parsed_here):
+    repo.run("list", status=FileError.exit_code)
+    for name in ("pool-3", *(f"new-{number}" for number in range(8))):
+        repo.write(f"{FOLDER}/{name}.md", f"# Title of {name}\n")
+    parsed_here.clear()
+    listed = json.loads(repo.run("list", "--json", status=FileError.exit_code).stdout)["threads"]
+    assert sum(one["title"] == f"Title of {one['id']}" for one in listed) == 9
+    assert parsed_here == [f"{FOLDER}/pool-3.md"]
