@@ -170,11 +170,12 @@ def _location_overrides(repository: Worktree) -> dict[str, str]:
         "GIT_COMMON_DIR": repository.common_dir,
         "GIT_INDEX_FILE": os.path.join(repository.git_dir, "index"),
     }
+    if not (inherited := {name for name in own if name in os.environ}):
+        return {}
     # A pre-commit hook's temporary index is what "staged" means there, so it is kept.
     index = os.path.realpath(repository.path(os.environ.get("GIT_INDEX_FILE", "")))
     if os.path.dirname(index) == repository.git_dir:
         own["GIT_INDEX_FILE"] = index
-    inherited = {name for name in own if name in os.environ}
     if inherited & {"GIT_DIR", "GIT_WORK_TREE"}:  # either alone may leave git to guess the other
         inherited |= {"GIT_DIR", "GIT_WORK_TREE"}
     return {name: own[name] for name in inherited}

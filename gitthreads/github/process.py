@@ -15,6 +15,8 @@ from gitthreads.text import one_line
 from gitthreads.times import format_span
 
 _PLAIN_OUTPUT = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
+# gh's terminal library would build a table of character widths, which doubles its start-up time.
+_QUICK_START = {"TCELL_MINIMIZE": "1"}
 # Each of these puts colour, a pager or a trace into what is parsed.
 _UNSET_VARIABLES = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
 _EXIT_NOT_LOGGED_IN = 4
@@ -29,7 +31,7 @@ def run_gh(
         done = subprocess.run(
             ["gh", *arguments],
             cwd=folder,
-            env={**inherited, **_PLAIN_OUTPUT},
+            env={**inherited, **_PLAIN_OUTPUT, **_QUICK_START},
             input=stdin,
             capture_output=True,
             timeout=seconds,
