@@ -5,11 +5,14 @@ import signal
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import jinja2
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import fork_server
 from tests.support.repo import SHARED, Repo
 
 settings.register_profile(
@@ -25,8 +28,10 @@ settings.register_profile(
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
-_FOREIGN_PREFIXES = ("GIT", "GH_", "COGOS_", "ADB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "TMUX")
-_FOREIGN_PREFIXES += ("OPENCODE", "COPILOT", "CURSOR")
+# Any other variable might be a setting, and each one slows the start of every process.
+_KEPT = ("AGENTS", "DYLD_", "LANG", "LC_", "LD_", "PATH", "PYTEST_", "PYTHON", "TERM", "TMPDIR")
+_PATH = list(filter(os.path.isdir, os.get_exec_path()))
+_MEMORY = "/dev/shm"
 
 
 def pytest_configure():
@@ -35,6 +40,16 @@ def pytest_configure():
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+    if "TMPDIR" not in os.environ and _can_hold_repositories(_MEMORY):
+        os.environ["TMPDIR"] = tempfile.tempdir = _MEMORY
+
+
+def _can_hold_repositories(folder):
+    """In a container it is often small, and may not run programs."""
+    if not os.access(folder, os.W_OK):
+        return False
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize > 2 << 30 and not disk.f_flag & os.ST_NOEXEC
 
 
 @pytest.hookimpl(wrapper=True)
@@ -49,17 +64,42 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once(tmp_path_factory):
+    """Compiling them is most of the time that a small site takes."""
+    compiled = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    with pytest.MonkeyPatch.context() as patch:
+        caching = partial(jinja2.Environment, bytecode_cache=compiled)
+        patch.setattr("gitthreads.site.templating.Environment", caching)
+        yield
+
+
 @pytest.fixture(scope="session")
 def homes(tmp_path_factory):
     return tmp_path_factory.mktemp("homes")
 
 
+@pytest.fixture(scope="session")
+def forking_programs():
+    with fork_server.serving() as folder:
+        yield folder
+
+
+@pytest.fixture
+def first_on_path(request, forking_programs):
+    """The folders that go first on the PATH. `gitthreads` is a fork, unless the test says not."""
+    installed = str(Path(sys.executable).parent)
+    if request.node.get_closest_marker("installed"):
+        return [installed]
+    return [forking_programs, installed]
+
+
 @pytest.fixture(autouse=True)
-def home(homes, monkeypatch):
+def home(homes, first_on_path, monkeypatch):
     """Every test, and every process it starts, gets an empty home and no outside settings."""
     folder = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
-        if name.startswith(_FOREIGN_PREFIXES) or name in ("NO_COLOR", "FORCE_COLOR", "EMAIL"):
+        if not name.startswith(_KEPT):
             monkeypatch.delenv(name)
     (folder / ".gitconfig").write_text(
         "[user]\nname = tester\nemail = tester@example.invalid\n"
@@ -69,7 +109,7 @@ def home(homes, monkeypatch):
     )
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", os.pathsep.join(dict.fromkeys([*first_on_path, *_PATH])))
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.chdir(folder)
     time.tzset()
@@ -80,11 +120,13 @@ def home(homes, monkeypatch):
 def built_once(tmp_path_factory):
     """`built_once(name, build, *folders)` calls `build` to fill the folders, the first time.
 
-    Later tests get a copy in place of their folders, so nothing in them may hold its own path.
+    Later tests whose folders begin alike get a copy in place of them, so nothing in them may hold
+    its own path.
     """
     copies = tmp_path_factory.mktemp("built")
 
     def fill(name, build, *folders):
+        name = f"{name} {hash(tuple(map(_contents, folders)))}"
         is_built = (copies / name).exists()
         if not is_built:
             build()
@@ -97,6 +139,11 @@ def built_once(tmp_path_factory):
                 shutil.copytree(folder, copy, symlinks=True, copy_function=shutil.copy)
 
     return fill
+
+
+def _contents(folder):
+    files = (os.path.join(above, name) for above, _, names in os.walk(folder) for name in names)
+    return frozenset((file.removeprefix(str(folder)), Path(file).read_bytes()) for file in files)
 
 
 @pytest.fixture

@@ -129,13 +129,13 @@ def test_only_the_adapters_know_an_agent():
     # Also one of our hooks, a word of terminals and databases, and a folder of documents to read.
     private -= {"stop", "cursor", ".cursor"}
     in_a_name = re.compile("|".join(private & set(ADAPTERS)), re.IGNORECASE)
-    found = []
+    naming, found = {"id", "attr", "name", "module"}, []
     for path in (PROJECT / "gitthreads").rglob("*.py"):
         if {"adapters", "review"} & set(path.relative_to(PROJECT).parts):  # review bots share names
             continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             words = re.split("[|/]", str(node.value)) if isinstance(node, ast.Constant) else []
-            names = [str(getattr(node, field, "")) for field in ("id", "attr", "name", "module")]
+            names = [str(vars(node)[key]) for key in vars(node).keys() & naming]
             if private.intersection(words) or any(map(in_a_name.search, names)):
                 found.append(f"{path}:{node.lineno}")
     assert found == []

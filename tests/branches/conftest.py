@@ -16,11 +16,15 @@ def ledger(store):
 
 
 @pytest.fixture(params=["driver", "no driver"])
-def driver(request, repo, store):
+def driver(request, repo, store, built_once):
     """Whether this clone has the driver. The attributes are committed either way."""
-    initialise(store.repository)
-    repo.commit_all()
-    repo.git("config", "core.editor", "true")
-    if request.param == "no driver":
-        repo.git("config", "--remove-section", "merge.gitthreads")
+
+    def build():
+        initialise(store.repository)
+        repo.commit_all()
+        repo.git("config", "core.editor", "true")
+        if request.param == "no driver":
+            repo.git("config", "--remove-section", "merge.gitthreads")
+
+    built_once(request.param, build, repo.path)
     return request.param == "driver"

@@ -8,9 +8,12 @@ ID = "investigate-tcp-timeout-in-the-api-gateway"
 
 
 @pytest.fixture(autouse=True)
-def threads(store):
-    store.open("Investigate TCP timeout in the API gateway", commit=True)
-    store.open("Phase 1 billing export", format="kt", commit=True)
+def threads(store, built_once):
+    def build():
+        store.open("Investigate TCP timeout in the API gateway", commit=True)
+        store.open("Phase 1 billing export", format="kt", commit=True)
+
+    built_once("router threads", build, store.root)
 
 
 @pytest.mark.parametrize(

@@ -37,11 +37,14 @@ def shallow(repo, path):
 
 
 @pytest.fixture
-def code(repo, store):
-    repo.write("src/a.py", source("a"))
-    repo.write("src/b.py", source("b"))
-    store.open("Topic")
-    repo.commit_all()
+def code(repo, store, built_once):
+    def build():
+        repo.write("src/a.py", source("a"))
+        repo.write("src/b.py", source("b"))
+        store.open("Topic")
+        repo.commit_all()
+
+    built_once("states code", build, repo.path)
     return repo
 
 

@@ -34,6 +34,7 @@ def needs_less(old, new):
     return int(now[2] or 0) <= int(before[2] or 0) and {*now[3].split()} <= {*before[3].split()}
 
 
+@pytest.mark.installed
 def test_the_surface_only_grows_and_is_all_recorded(review, quick_gh):
     tour = Tour(review)
     tour.fill_repository()

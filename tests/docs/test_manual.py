@@ -45,6 +45,7 @@ def follow(repo, page):
         assert status == "0" and re.fullmatch(pattern, steady(printed), re.S), (command, printed)
 
 
+@pytest.mark.installed
 def test_the_readmes_commands_give_an_answer_and_then_a_rule_that_stops_an_edit(repo, home):
     (home / ".claude").mkdir()
     repo.write("src/cache.py", "CACHE = {}\n")
@@ -58,6 +59,7 @@ def test_the_readmes_commands_give_an_answer_and_then_a_rule_that_stops_an_edit(
     assert '"deny"' in repo.run("hook", "before-tool", stdin=json.dumps(edit)).stdout
 
 
+@pytest.mark.installed
 def test_the_tutorial_works_as_typed_with_no_git_settings(home, monkeypatch, shared):
     clone = f'[url "{shared}/history/click.bundle"]\ninsteadOf = https://github.com/pallets/click\n'
     (home / ".gitconfig").write_text(clone)

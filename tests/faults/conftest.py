@@ -2,11 +2,16 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def threads(repo, store):
+def threads(repo, store, built_once):
     """A committed thread in each format."""
-    store.open("alpha", format="silver")
-    store.open("beta", format="kt")
-    repo.commit_all("Add threads")
+
+    def build():
+        store.open("alpha", format="silver")
+        store.open("beta", format="kt")
+        repo.commit_all("Add threads")
+
+    built_once("both formats", build, repo.path)
+    repo.git("update-index", "--refresh")  # or a later git would write the index
 
 
 @pytest.fixture(params=["silver", "kt"])

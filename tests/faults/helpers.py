@@ -3,8 +3,6 @@
 import os
 import sys
 
-from tests.support.repo import GITTHREADS
-
 FILES = {"silver": ".planning/threads/alpha.md", "kt": ".aether/data/threads/KT-001.json"}
 IDS = {"silver": "alpha", "kt": "KT-001"}
 INDEX = ".aether/data/threads/index.json"
@@ -17,7 +15,7 @@ import os, resource, sys
 for setting in sys.argv[1].split():
     name, value = setting.split("=")
     resource.setrlimit(getattr(resource, f"RLIMIT_{name.upper()}"), (int(value), int(value)))
-os.execv(sys.argv[2], sys.argv[2:])
+os.execvp(sys.argv[2], sys.argv[2:])
 """
 
 
@@ -25,8 +23,7 @@ def run_limited(repo, limits, *arguments, **options):
     """Run gitthreads under resource limits, such as `{"fsize": 0}`."""
     settings = " ".join(f"{name}={value}" for name, value in {"core": 0, **limits}.items())
     launcher = [sys.executable, "-S", "-c", _SET_LIMITS, settings]
-    env = {"PYTHONDONTWRITEBYTECODE": "1"}
-    return repo.call(*launcher, GITTHREADS, *arguments, env=env, **options)
+    return repo.call(*launcher, "gitthreads", *arguments, **options)
 
 
 def as_plain_user():

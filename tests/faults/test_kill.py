@@ -6,7 +6,6 @@ import os
 import random
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
@@ -54,7 +53,7 @@ def test_random_kills_lose_no_reported_write(repo, store, format):
     rng = random.Random(f"{SEED} {format}")
     for round in range(KILLS):
         before = contents(store, format)
-        command = [sys.executable, "-c", BUSY_WRITER, IDS[format], str(round), PADDING]
+        command = ["forked-python", BUSY_WRITER, IDS[format], str(round), PADDING]
         with subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE, text=True) as writer:
             first = writer.stdout.readline()
             time.sleep(rng.uniform(0, 0.03))
@@ -73,7 +72,7 @@ def test_random_kills_lose_no_reported_write(repo, store, format):
 def test_random_kills_of_commands_spare_a_rival(repo, store, format):
     rng = random.Random(f"{SEED} {format}")
     started = time.monotonic()
-    repo.run("append", IDS[format], "first", process=True)
+    repo.call("gitthreads", "append", IDS[format], "first")
     lifetime = time.monotonic() - started
     reported = {"first"}
     for round in range(KILLS):
@@ -95,7 +94,7 @@ def kills_at_each_step(repo, arguments):
     for step in itertools.count(1):
         repo.git("reset", "--hard", "--quiet")
         repo.git("clean", "--force", "-d", "--quiet")
-        result = repo.call(sys.executable, "-c", DOOMED_COMMAND, step, *arguments, status=None)
+        result = repo.call("forked-python", DOOMED_COMMAND, step, *arguments, status=None)
         if result.returncode != -signal.SIGKILL:
             assert result.returncode == 0, result.stderr
             assert step > 1

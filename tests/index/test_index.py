@@ -61,18 +61,23 @@ class Caches:
     def warm(self):
         """Fill the caches, and prove that the next answers come from them alone."""
         time.sleep(SHORT_SETTLE_SECONDS * 1.5)
-        self.check()
-        assert self.check() == []
+        expected = self.uncached_answers()
+        assert answers(self.store) == expected
+        self.parsed.clear()
+        assert (answers(self.store), self.parsed) == (expected, [])
 
     def check(self):
         """Compare every answer with an uncached one, and give the files that had to be parsed."""
         self.parsed.clear()
         cached = answers(self.store)
         parsed = sorted(set(self.parsed))
+        assert cached == self.uncached_answers()
+        return parsed
+
+    def uncached_answers(self):
         empty = self.repo.path.parent / "empty-git-dir"
         shutil.rmtree(empty, ignore_errors=True)
-        assert cached == answers(Store(Repository(self.store.root, str(empty)), lambda _: None))
-        return parsed
+        return answers(Store(Repository(self.store.root, str(empty)), lambda _: None))
 
     def titles(self):
         listed = sorted(thread.title for thread in self.store.list("all"))
@@ -98,7 +103,9 @@ def caches(repo, monkeypatch):
     caches.write(BETA, "berry", "resolved")
     caches.write(FIRST_KT, "cocoa")
     repo.commit_all()
-    caches.warm()
+    time.sleep(SHORT_SETTLE_SECONDS * 1.5)
+    answers(caches.store)
+    caches.parsed.clear()
     return caches
 
 
@@ -127,6 +134,10 @@ def cli_titles(repo, *prefix, env=None):
 def versions(folder):
     files = (file for file in folder.rglob("*") if file.is_file())
     return {file: (file.stat().st_ino, file.stat().st_ctime_ns) for file in files}
+
+
+def test_the_other_tests_start_from_a_full_index(caches):
+    assert caches.check() == []
 
 
 @pytest.mark.parametrize("settled", [False, True])
@@ -402,7 +413,7 @@ def test_a_search_killed_in_mid_write(caches):
         "def dying(paths):\n    yield from paths\n    os._exit(9)\n"
         "store = gitthreads.Store.discover(); store.progress = dying; store.search('sample')"
     )
-    caches.repo.call(sys.executable, "-c", code, status=9)
+    caches.repo.call("forked-python", code, status=9)
     assert caches.titles() == ["cocoa", "lemon", "melon"]
     caches.warm()
 
@@ -438,7 +449,7 @@ def test_a_killed_reader_keeps_what_it_had_read(caches):
         "def dying(paths):\n    yield from paths[:550]\n    os._exit(9)\n"
         "store = gitthreads.Store.discover(); store.progress = dying; store.list()"
     )
-    caches.repo.call(sys.executable, "-c", code, status=9)
+    caches.repo.call("forked-python", code, status=9)
     caches.parsed.clear()
     assert (len(caches.store.list("all")), len(caches.parsed)) == (603, 100)
 
@@ -513,7 +524,7 @@ def test_searches_racing_with_appends_see_every_finished_one(caches):
         "    assert counts[thread.id] == thread.entry_count"
     )
     racers = [
-        subprocess.Popen([sys.executable, "-c", code, *words], cwd=caches.repo.path)
+        subprocess.Popen(["forked-python", code, *words], cwd=caches.repo.path)
         for words in (("alpha", "left"), ("KT-001", "right"))
     ]
     assert [racer.wait() for racer in racers] == [0, 0]

@@ -34,9 +34,9 @@ class Scribe:
 
 
 @pytest.fixture(params=["silver", "kt", "fragments"])
-def thread(request, store):
+def thread(request, store, built_once):
     if request.param == "fragments":
-        store.init(fragments=True)
+        built_once("fragments", lambda: store.init(fragments=True), store.root)
     return Scribe(store, request.param.replace("fragments", "silver"))
 
 

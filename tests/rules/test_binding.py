@@ -16,11 +16,14 @@ def binding(repo):
 
 
 @pytest.fixture(params=["files", "fragments"])
-def landed(request, repo, store):
-    if request.param == "fragments":
-        repo.run("init", "--fragments")
-    add_rule(store, "Landed", forbid="aaa")
-    repo.commit_all()
+def landed(request, repo, store, built_once):
+    def build():
+        if request.param == "fragments":
+            repo.run("init", "--fragments")
+        add_rule(store, "Landed", forbid="aaa")
+        repo.commit_all()
+
+    built_once(f"rule in {request.param}", build, repo.path)
     return repo
 
 

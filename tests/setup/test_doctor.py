@@ -15,16 +15,21 @@ LEDGER = ".ai-dev-baseline/patterns.md"
 
 
 @pytest.fixture
-def healthy(repo, monkeypatch):
+def healthy(repo, monkeypatch, built_once):
     """A repository in which nothing is wrong."""
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     store = Store.discover(repo.path)
-    store.init()
-    install("claude", repo.path, mcp=True)
-    store.open("Gateway", context="See KT-1, [[Gateway]], TD-042 and #7")
-    store.open("Queries", format="kt")
+
+    def build():
+        store.init()
+        install("claude", repo.path, mcp=True)
+        store.open("Gateway", context="See KT-1, [[Gateway]], TD-042 and #7")
+        store.open("Queries", format="kt")
+        Ledger.discover(repo.path).record("file-leak", "a.py", 1)
+
+    built_once("healthy", build, repo.path)
+    # Its approval holds for one path only.
     Waits(store).add("Export", "needed", expected_by="1d", predicate="false", id="export")
-    Ledger.discover(repo.path).record("file-leak", "a.py", 1)
     repo.commit_all()
     return repo
 

@@ -1,9 +1,12 @@
 """The command line, as its parsers declare it."""
 
+from functools import cache
+
 from gitthreads.cli.parser import build_parser
 from gitthreads.cli.registry import ALIASES, COMMANDS
 
 
+@cache
 def parsers():
     """Each command that can be run, such as `ledger record`, with its parser."""
     found = {}

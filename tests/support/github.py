@@ -244,6 +244,7 @@ class MockGitHub:
             "GH_NO_EXTENSION_UPDATE_NOTIFIER": "1",
             "GH_TELEMETRY": "0",
             "DO_NOT_TRACK": "1",
+            "GOGC": "off",  # collecting garbage is a quarter of gh's start-up
             "GIT_ALLOW_PROTOCOL": "file:ssh",
             "GIT_SSH_COMMAND": f"sh '{self.folder}/ssh'",
             "GIT_SSH_VARIANT": "simple",

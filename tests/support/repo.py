@@ -73,9 +73,9 @@ class Repo:
         return result
 
     def start(self, *arguments, env=None):
-        """Start gitthreads without waiting for it."""
+        """Start the gitthreads on the PATH, without waiting for it."""
         return subprocess.Popen(
-            [GITTHREADS, *map(str, arguments)],
+            ["gitthreads", *map(str, arguments)],
             cwd=self.path,
             env={**os.environ, **(env or {})},
             stdin=subprocess.DEVNULL,

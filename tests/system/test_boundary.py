@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -38,11 +39,16 @@ def uses(source):
                 yield "command git"
 
 
+@cache
+def uses_in(path):
+    return set(uses(path.read_bytes()))
+
+
 def modules_matching(pattern):
     return {
         path.relative_to(PACKAGE).as_posix()
         for path in PACKAGE.rglob("*.py")
-        if any(map(pattern.fullmatch, uses(path.read_bytes())))
+        if any(map(pattern.fullmatch, uses_in(path)))
     }
 
 

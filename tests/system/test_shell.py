@@ -44,6 +44,7 @@ def test_a_command_that_cannot_be_passed_on_is_broken(tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.installed
 def test_a_predicate_dies_with_gitthreads(repo, store, how):
     Waits(store).add("w", "y", predicate=f"{CHILD}; wait", expected_by="1d", probe=False)
     check = repo.start("check", "--timeout", 600)

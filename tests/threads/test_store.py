@@ -1,6 +1,5 @@
 import json
 import os
-import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
@@ -224,7 +223,7 @@ def test_16_processes_appending_at_once_lose_nothing(repo, store, format):
         "import sys; from gitthreads.cli.main import main\n"
         "sys.exit(max(main(['append', sys.argv[1], f'{sys.argv[2]}.{n}']) for n in range(5)))"
     )
-    command = [sys.executable, "-c", append_five, thread.id]
+    command = ["forked-python", append_five, thread.id]
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(lambda worker: repo.call(*command, worker), range(16)))
     added = [entry.content for entry in store.get(thread.id).entries[thread.entry_count :]]

@@ -1,6 +1,8 @@
+import os
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 
 import pytest
@@ -9,6 +11,12 @@ from gitthreads import Store
 from gitthreads.watch import Watch
 from tests.support.processes import eventually
 from tests.watch.helpers import AGENT, processes_naming
+
+
+@pytest.fixture
+def first_on_path():
+    """No forks: these tests are about parents, sessions and signals."""
+    return [os.path.dirname(sys.executable)]
 
 
 @pytest.fixture

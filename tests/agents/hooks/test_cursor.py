@@ -10,18 +10,24 @@ from tests.support.rules import add_rule
 
 
 @pytest.fixture(params=["cursor", "claude"])
-def send(request, repo, store, home):
+def send(request, repo, store, home, built_once):
     """Run the installed command for one of Cursor's events, from where it runs a user's hooks."""
-    repo.write("src/pool.py", "SIZE = 12\n")
-    repo.run("install", request.param)
-    store.open("Gateway timeouts", id="gateway")
-    store.open("Invoice rounding drifts by a cent", id="rounding")
-    store.append("rounding", "Twelve is the licence limit", type="finding", files=["src/pool.py"])
-    store.close("rounding", "Round invoice totals once, with banker's rounding")
-    store.open("Style")
-    add_rule(store, "Stdout is the protocol", applies_to="src/", forbid=r"print\(")
-    add_rule(store, "It is generated", applies_to="src/made.py", no_edit=True)
-    repo.commit_all()
+
+    def build():
+        repo.write("src/pool.py", "SIZE = 12\n")
+        repo.run("install", request.param)
+        store.open("Gateway timeouts", id="gateway")
+        store.open("Invoice rounding drifts by a cent", id="rounding")
+        store.append(
+            "rounding", "Twelve is the licence limit", type="finding", files=["src/pool.py"]
+        )
+        store.close("rounding", "Round invoice totals once, with banker's rounding")
+        store.open("Style")
+        add_rule(store, "Stdout is the protocol", applies_to="src/", forbid=r"print\(")
+        add_rule(store, "It is generated", applies_to="src/made.py", no_edit=True)
+        repo.commit_all()
+
+    built_once(f"hooks of {request.param}", build, repo.path)
     name = "cursor/hooks" if request.param == "cursor" else "claude/settings"
     installed, numbers = json.loads(repo.read(f".{name}.json"))["hooks"], count()
 

@@ -12,12 +12,15 @@ SOURCE = "".join(f"limit_{number} = compute({number})\n" for number in range(1, 
 
 
 @pytest.fixture
-def cited(repo, store):
-    repo.write("src/a.py", SOURCE)
-    repo.write("src/b.py", "unrelated = True\n")
-    store.open("Limits")
-    store.append("limits", "Keep the limits", type="decision", files=["src/a.py:3-5"])
-    repo.commit_all()
+def cited(repo, store, built_once):
+    def build():
+        repo.write("src/a.py", SOURCE)
+        repo.write("src/b.py", "unrelated = True\n")
+        store.open("Limits")
+        store.append("limits", "Keep the limits", type="decision", files=["src/a.py:3-5"])
+        repo.commit_all()
+
+    built_once("file cited", build, repo.path)
     return repo
 
 

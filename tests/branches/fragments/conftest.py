@@ -17,10 +17,14 @@ def ledger(store, notices):
 
 
 @pytest.fixture
-def on(repo, store):
+def on(repo, store, built_once):
     """A repository with fragments on, and with a thread of each format, all committed."""
-    store.init(fragments=True)
-    store.open("One", context="The first")
-    store.open("Two", format="kt")
-    repo.commit_all()
+
+    def build():
+        store.init(fragments=True)
+        store.open("One", context="The first")
+        store.open("Two", format="kt")
+        repo.commit_all()
+
+    built_once("fragments on", build, repo.path)
     return repo

@@ -1,8 +1,5 @@
 """The Action's step that folds, run against a bare remote and the mock of GitHub."""
 
-import os
-import sys
-
 import pytest
 from ruamel.yaml import YAML
 
@@ -37,10 +34,10 @@ def pulls(github):  # noqa: F811
 
 
 @pytest.fixture
-def fold(remote, pulls, tmp_path):
+def fold(remote, pulls, first_on_path, tmp_path):
     checkout = remote.clone(tmp_path / "checkout")
     (tmp_path / "gitthreads").mkdir()
-    (tmp_path / "gitthreads/bin").symlink_to(os.path.dirname(sys.executable))
+    (tmp_path / "gitthreads/bin").symlink_to(first_on_path[0])
     script = YAML().load(PROJECT / "action.yml")["runs"]["steps"][-1]["run"]
 
     def run(how, ref="refs/heads/main"):

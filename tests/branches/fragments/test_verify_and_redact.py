@@ -13,13 +13,17 @@ WRITES = {
 
 
 @pytest.fixture(params=WRITES)
-def landed(request, on, store, ledger):
+def landed(request, on, store, ledger, built_once):
     """The path of a fragment on main, seen from a branch."""
-    ledger.record("race", "app.py", 1)
-    store.fold()
-    WRITES[request.param](store, ledger)
-    on.commit_all()
-    on.git("switch", "-qc", "topic")
+
+    def build():
+        ledger.record("race", "app.py", 1)
+        store.fold()
+        WRITES[request.param](store, ledger)
+        on.commit_all()
+        on.git("switch", "-qc", "topic")
+
+    built_once(f"landed {request.param}", build, on.path)
     return fragments_in(on)[0]
 
 

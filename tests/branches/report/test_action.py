@@ -1,8 +1,6 @@
 """action.yml's own scripts, run in a shallow checkout with the values that a runner would give."""
 
-import os
 import re
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -17,18 +15,21 @@ PULL_REQUEST = {"name": "pull_request", "base_ref": "main"}
 
 
 @pytest.fixture
-def branch(repo, store, ledger):
-    store.append(store.open("One").id, "The key is hunter2")
-    for thread in ("T1", "T2"):
-        ledger.record("leak", "app.py", 1, thread=thread)
-    ledger.promote("leak", "Close it.", commit=False)
-    repo.commit_all()
-    repo.git("switch", "-qc", "topic")
+def branch(repo, store, ledger, built_once):
+    def build():
+        store.append(store.open("One").id, "The key is hunter2")
+        for thread in ("T1", "T2"):
+            ledger.record("leak", "app.py", 1, thread=thread)
+        ledger.promote("leak", "Close it.", commit=False)
+        repo.commit_all()
+        repo.git("switch", "-qc", "topic")
+
+    built_once("action branch", build, repo.path)
     return repo
 
 
 @pytest.fixture
-def action(branch, tmp_path):
+def action(branch, first_on_path, tmp_path):
     def run(event=(), *, name, base_ref="", sparse=()):
         branch.git("config", "uploadpack.allowFilter", "true")
         options = ["--depth=1", *(["--filter=blob:none", "--sparse"] if sparse else [])]
@@ -37,7 +38,7 @@ def action(branch, tmp_path):
         if sparse:
             checkout.git("sparse-checkout", "set", *sparse)
         (tmp_path / "gitthreads").mkdir()
-        (tmp_path / "gitthreads/bin").symlink_to(os.path.dirname(sys.executable))
+        (tmp_path / "gitthreads/bin").symlink_to(first_on_path[0])
         output, summary = tmp_path / "output", tmp_path / "summary"
         summary.touch()
         runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_BASE_REF": base_ref}
@@ -80,6 +81,7 @@ def test_a_pull_request(branch, store, action, damaged):
     assert "no hits earned" in done.summary and "**closed** `one`" in done.summary
 
 
+@pytest.mark.installed
 def test_a_merge_queue_compares_with_the_entry_ahead(branch, store, action):
     store.append("one", "Ahead in the queue")
     ahead = branch.commit_all()

@@ -14,16 +14,20 @@ TYPED = "### Session 2026-01-01\n\nTyped by hand.\n\n"
 
 
 @pytest.fixture
-def branch(repo, store, ledger):
+def branch(repo, store, ledger, built_once):
     """On `topic`, just off a `main` with two threads, two hits and a rule."""
-    for form in ("silver", "kt"):
-        store.append(store.open("One", format=form, context="Why").id, "The key is hunter2")
-    edit(repo, MD, "## Sessions\n\n", "## Sessions\n\n" + TYPED)
-    for thread in ("T1", "T2"):
-        ledger.record("leak", "app.py", 1, thread=thread)
-    ledger.promote("leak", "Close it.", commit=False)
-    repo.commit_all()
-    repo.git("switch", "-qc", "topic")
+
+    def build():
+        for form in ("silver", "kt"):
+            store.append(store.open("One", format=form, context="Why").id, "The key is hunter2")
+        edit(repo, MD, "## Sessions\n\n", "## Sessions\n\n" + TYPED)
+        for thread in ("T1", "T2"):
+            ledger.record("leak", "app.py", 1, thread=thread)
+        ledger.promote("leak", "Close it.", commit=False)
+        repo.commit_all()
+        repo.git("switch", "-qc", "topic")
+
+    built_once("verify_and_diff branch", build, repo.path)
     return repo
 
 

@@ -28,7 +28,7 @@ def offered(repo, line):
     request = {"_ARGCOMPLETE": "1", "_ARGCOMPLETE_IFS": "\n", "_ARGCOMPLETE_SUPPRESS_SPACE": "1"}
     request |= {"COMP_LINE": line, "COMP_POINT": str(len(line))}
     # argcomplete ends the process that it answers in.
-    said = repo.run(process=True, env={**request, "_ARGCOMPLETE_STDOUT_FILENAME": str(answer)})
+    said = repo.call("gitthreads", env={**request, "_ARGCOMPLETE_STDOUT_FILENAME": str(answer)})
     assert said.stdout == said.stderr == ""
     return set(answer.read_text().splitlines())
 
@@ -73,6 +73,7 @@ ZSH = (
 
 
 @pytest.mark.parametrize("shell", [BASH, ZSH], ids=["bash", "zsh"])
+@pytest.mark.installed  # argcomplete answers on descriptor 8
 def test_tab_in_a_real_shell(project, shell):
     odd = "odd $(touch ran) name"
     project.write(f".planning/threads/{odd}.md", "# Odd\n")
@@ -86,6 +87,7 @@ def test_tab_in_a_real_shell(project, shell):
     assert not (project.path / "ran").exists()
 
 
+@pytest.mark.installed  # argcomplete answers on descriptor 8
 def test_fish_offers_ids_with_their_titles(project):
     script = "gitthreads completion fish | source; complete -C 'gitthreads resume ga'"
     said = project.call("fish", "--no-config", "-c", script).stdout

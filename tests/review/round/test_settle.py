@@ -98,6 +98,7 @@ KILLS = [
 
 
 @pytest.mark.parametrize(("step", "call"), KILLS)
+@pytest.mark.installed  # it must die at once, and a fork dies a moment after its caller
 def test_killed_and_run_again(review, tmp_path, step, call):
     repo, github = review.repo, review.github
     threads = first, second, unclear = [review.finding() for _ in range(3)]
