@@ -17,6 +17,8 @@ from gitthreads.system.files import (
 )
 from gitthreads.system.swap import swap_in
 
+_WRITES_AT_ONCE = 4
+
 
 def write_file(location: str, data: bytes, shown_as: str | None = None) -> None:
     """Replace a file atomically. The caller holds the lock, and has resolved symbolic links."""
@@ -46,12 +48,22 @@ def write_unchanged_files(
 
     Returns those that were written. To learn why another was not, write it alone.
     """
+    from concurrent.futures import ThreadPoolExecutor  # heavy, and only a fold needs it
+
     written = set()
-    for location, (data, expected) in files.items():
+
+    def write(temporary: str, location: str) -> None:
+        data, expected = files[location]
         move = partial(swap_in, data=data, expected=expected)
         with suppress(FileChangedError, OSError):
-            replace_file(location, data, _name_in(repository.git_dir, location), move, sync=False)
+            replace_file(location, data, temporary, move, sync=False, or_beside=False)
             written.add(location)
+
+    # The time goes in waiting for the disk. No two writes may share a temporary name, as they
+    # would beside the files.
+    by_name = {_name_in(repository.git_dir, location): location for location in files}
+    with ThreadPoolExecutor(_WRITES_AT_ONCE) as pool:
+        list(pool.map(write, by_name, by_name.values()))
     for folder in set(map(os.path.dirname, written)):
         sync_folder(folder)
     return written

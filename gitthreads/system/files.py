@@ -81,11 +81,13 @@ def replace_file(
     move: Move | None = None,
     *,
     sync: bool = True,
+    or_beside: bool = True,
 ) -> None:
     """Replace a file atomically and durably, keeping its permissions.
 
-    It is written as `temporary` first, or beside `location` if that name cannot be used. `move`
-    then puts it in place, by default with a rename. Without `sync`, the caller calls `sync_folder`.
+    It is written as `temporary` first; if that name cannot be used and `or_beside` allows, beside
+    `location`. `move` then puts it in place, by default with a rename. Without `sync`, the caller
+    calls `sync_folder`.
     """
     folder = os.path.dirname(location) or "."
     mode = _mode_to_keep(location)
@@ -93,7 +95,7 @@ def replace_file(
     try:
         _replace_through(temporary or beside, location, data, mode, move or os.replace)
     except OSError:  # read-only, or on another disk
-        if not temporary:
+        if not (temporary and or_beside):
             raise
         _replace_through(beside, location, data, mode, move or os.replace)
     if sync:

@@ -11,6 +11,7 @@ from gitthreads import Store, times
 from gitthreads.branches import fold
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.prompt import landed_ledger
+from gitthreads.store import atomic_write
 from gitthreads.waits import Waits
 from tests.branches.fragments.writes import FOLDER, fragments_in
 
@@ -207,6 +208,17 @@ def test_a_save_that_crosses_a_fold_loses_neither(on, store, monkeypatch, moment
     assert store.fold().files.count(ONE) == 1
     assert "Saved by an editor" in file.read_text() and "From a fragment" in file.read_text()
     assert not fragments_in(on)
+
+
+@pytest.mark.parametrize("name", ["no/such/folder", "one name for all"])
+def test_files_that_are_written_at_once_share_no_temporary_name(on, store, monkeypatch, name):
+    paths = [f".planning/threads/t{number}.md" for number in range(12)]
+    for path in paths:
+        on.write(path, f"# {path}\n")
+        store.append(path, f"About {path}")
+    monkeypatch.setattr(atomic_write, "_name_in", lambda git_dir, _: f"{git_dir}/{name}")
+    assert set(paths) <= set(store.fold().files)
+    assert [(on.path / path).read_text().count(path) for path in paths] == [2] * len(paths)
 
 
 @pytest.mark.parametrize("length", [1, 30, 200])
