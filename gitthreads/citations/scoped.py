@@ -12,7 +12,7 @@ Files = Mapping[str, list[str]]
 
 
 def scoped(index: Index, files: Files) -> Iterator[Citation]:
-    for source, scopes in index.facts("scopes").items():
+    for source, scopes in sorted(index.facts("scopes").items()):
         asked = {name: _holding(scope, files) for name, scope in scopes.items()}
         for statement in index.statements([source] if any(asked.values()) else []):
             if statement.stands:  # another record may have superseded it
