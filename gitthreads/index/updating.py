@@ -92,6 +92,8 @@ class Update:
         self._gone: list[str] = []
         expired = self._expired()
         checksum = database.get_state(name)
+        if checksum is None and not files:  # it has never had a file
+            return
         if not expired and UNSETTLED not in files.values() and checksum == _checksum(files):
             return
         self._is_first = False
@@ -156,7 +158,7 @@ class Update:
 
     def _write(self, progress: Progress | None, limit: TimeLimit | None) -> None:
         database, name = self._database, self._source.NAME
-        database.set_state(name, None)
+        database.set_state(name, 0)
         database.write_many("UPDATE files SET stamp = ? WHERE id = ?", self._restamped)
         for path in self._known.keys() & self._gone:
             self._remove(self._known[path].id, None)

@@ -139,6 +139,8 @@ def _plainly_about(
     index, evidence = ranking.text.index, Evidence(ranking, text)
     if not evidence and not title:
         return []
+    if ranking.has_only_a_common_term and not near:  # no evidence, and the slowest to rank
+        return []
     best = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
     count, best = len(best) + _NAMED, list(dict.fromkeys(best))
     best = with_citing_lifted(index, near.fused(best, ranking) if near else best, citing)[:count]

@@ -25,6 +25,8 @@ class Ranking:
         self.text = text
         self.question = question
         self._counts = {t: text.count(question.expression(t), effort) for t in question.terms}
+        found = [count for count in self._counts.values() if count]
+        self.has_only_a_common_term = found == [effort] and len(self._counts) > 1
         self._chosen: list[str] = []
         for term in sorted(filter(self._counts.get, self._counts), key=self._counts.__getitem__):
             effort -= self._counts[term]
