@@ -1,6 +1,7 @@
 """Writing fragments, combining those of two branches, and folding them."""
 
 import shutil
+import time
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import count
@@ -12,6 +13,7 @@ from gitthreads.branches import fold
 from gitthreads.ledger.errors import MalformedLedgerError
 from gitthreads.ledger.prompt import landed_ledger
 from gitthreads.store import atomic_write
+from gitthreads.system import files
 from gitthreads.waits import Waits
 from tests.branches.fragments.writes import FOLDER, fragments_in
 
@@ -216,6 +218,18 @@ def test_files_that_are_written_at_once_share_no_temporary_name(on, store, monke
     for path in paths:
         on.write(path, f"# {path}\n")
         store.append(path, f"About {path}")
+    replace, in_use = files._replace_through, set()
+
+    def slowly(temporary, *others):
+        assert temporary not in in_use
+        in_use.add(temporary)
+        try:
+            time.sleep(0.005)
+            replace(temporary, *others)
+        finally:
+            in_use.remove(temporary)
+
+    monkeypatch.setattr(files, "_replace_through", slowly)
     monkeypatch.setattr(atomic_write, "_name_in", lambda git_dir, _: f"{git_dir}/{name}")
     assert set(paths) <= set(store.fold().files)
     assert [(on.path / path).read_text().count(path) for path in paths] == [2] * len(paths)
