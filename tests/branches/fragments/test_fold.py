@@ -212,7 +212,7 @@ def test_a_save_that_crosses_a_fold_loses_neither(on, store, monkeypatch, moment
     assert not fragments_in(on)
 
 
-@pytest.mark.parametrize("name", ["no/such/folder", "one name for all"])
+@pytest.mark.parametrize("name", ["no/such/folder{}", "one name for all"])
 def test_files_that_are_written_at_once_share_no_temporary_name(on, store, monkeypatch, name):
     paths = [f".planning/threads/t{number}.md" for number in range(12)]
     for path in paths:
@@ -230,7 +230,7 @@ def test_files_that_are_written_at_once_share_no_temporary_name(on, store, monke
             in_use.remove(temporary)
 
     monkeypatch.setattr(files, "_replace_through", slowly)
-    monkeypatch.setattr(atomic_write, "_name_in", lambda git_dir, _: f"{git_dir}/{name}")
+    monkeypatch.setattr(atomic_write, "_name_in", lambda git, file: f"{git}/{name.format(file)}")
     assert set(paths) <= set(store.fold().files)
     assert [(on.path / path).read_text().count(path) for path in paths] == [2] * len(paths)
 
