@@ -68,7 +68,7 @@ if TYPE_CHECKING:
     from gitthreads.site.result import Site as Site
     from gitthreads.sources.found import Found as Found
     from gitthreads.store.links import Link as Link
-    from gitthreads.threads.filters import Listing as Listing
+    from gitthreads.threads.listing import Listing as Listing
     from gitthreads.threads.log import LogEntry as LogEntry
 else:
     # Resolved on first use: every command imports this package, and needs few of them.
@@ -109,7 +109,7 @@ else:
             "secrets": "allow_secrets",
             "sources.found": "Found",
             "store.links": "Link",
-            "threads.filters": "Listing",
+            "threads.listing": "Listing",
             "threads.log": "LogEntry",
         },
     )

@@ -9,7 +9,7 @@ from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Summary
 from gitthreads.sources import threads
 from gitthreads.text import one_line
-from gitthreads.threads.filters import Filter
+from gitthreads.threads.listing import Filter
 from gitthreads.times import days_since
 
 _IDLE_DAYS = 60

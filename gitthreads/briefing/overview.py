@@ -20,8 +20,7 @@ from gitthreads.store import paths
 from gitthreads.store.dates import with_dates
 from gitthreads.store.fragments.folder import FOLDER, by_thread, threads_of
 from gitthreads.store.packages import visible_folders
-from gitthreads.threads.filters import Filter
-from gitthreads.threads.listing import listing_of
+from gitthreads.threads.listing import Filter, listing_of
 from gitthreads.threads.store import ThreadStore
 
 _DORMANT_DAYS = 90

@@ -5,8 +5,7 @@ import re
 from gitthreads.errors import Note, UsageError
 from gitthreads.model import Summary
 from gitthreads.text import one_line
-from gitthreads.threads.filters import Listing
-from gitthreads.threads.listing import list_threads
+from gitthreads.threads.listing import Listing, list_threads
 from gitthreads.threads.reading import get_thread
 from gitthreads.threads.store import ThreadStore
 from gitthreads.waits import Waits

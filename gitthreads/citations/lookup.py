@@ -1,4 +1,4 @@
-"""Which threads cite a path.
+"""Which threads cite a path, or have it in their scope.
 
 The index has each cited name. Those that are not a path in the work tree, such as a bare file name
 or a file since renamed, are looked up with git once, and the answers are kept.
@@ -6,10 +6,11 @@ or a file since renamed, are looked up with git once, and the answers are kept.
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
+from gitthreads.citations.citation import Citation
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.reference import ROOT, covers, on_disk
 from gitthreads.errors import FileError
@@ -17,6 +18,8 @@ from gitthreads.git.history_key import history_key
 from gitthreads.git.repository import in_work_tree
 from gitthreads.index.index import Index
 from gitthreads.index.memos import write_memo
+from gitthreads.knowledge.patterns import Scope, in_scope
+from gitthreads.knowledge.statement import Statement
 from gitthreads.system.files import read_file
 
 _CLOCK_TICK_NANOSECONDS = 2_100_000_000
@@ -25,6 +28,9 @@ _MEMO = "text:cited names"
 
 # `Locator.find`
 Find = Callable[[str, list[str]], str | None]
+
+# The files of each path that is asked about: itself, or all in a folder.
+Files = Mapping[str, list[str]]
 
 
 class CitedNames:
@@ -165,3 +171,24 @@ class CitedNames:
 
 def folders_above(path: str) -> list[str]:
     return [ROOT, *(path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/")]
+
+
+def scoped(index: Index, files: Files) -> Iterator[Citation]:
+    for source, scopes in sorted(index.facts("scopes").items()):
+        asked = {name: _holding(scope, files) for name, scope in scopes.items()}
+        for statement in index.statements([source] if any(asked.values()) else []):
+            if statement.stands:  # another record may have superseded it
+                yield from (
+                    Citation.of_scope(statement, path) for path in asked.get(statement.id, ())
+                )
+
+
+def among(scopes: Iterable[tuple[Statement, Scope]], files: Files) -> Iterator[Citation]:
+    """The same, for statements that are at hand."""
+    for statement, scope in scopes:
+        if scope:
+            yield from (Citation.of_scope(statement, path) for path in _holding(scope, files))
+
+
+def _holding(scope: Scope, files: Files) -> list[str]:
+    return [path for path, own in files.items() if any(in_scope(scope, file) for file in own)]

@@ -1,8 +1,8 @@
-"""How this clone is set up: its tracked files, attributes and local state."""
+"""How this clone is set up: its config, tracked files, attributes and local state."""
 
 import os
 
-from gitthreads.git.process import ask, literal
+from gitthreads.git.process import ask, literal, run
 from gitthreads.git.repository import Repository
 
 
@@ -42,3 +42,18 @@ def came_by_git(repository: Repository, location: str) -> bool:
             ):
                 return True
     return False
+
+
+def get_config(repository: Repository, key: str) -> str | None:
+    result = ask(repository, "config", "--get", key)
+    return result.text if result.ok else None
+
+
+def set_config(repository: Repository, key: str, value: str) -> None:
+    """Set a key for this clone and all its worktrees."""
+    run(repository, "config", "--local", "--replace-all", key, value).checked()
+
+
+def unset_config(repository: Repository, key: str) -> bool:
+    """Remove this clone's value of a key, and say whether it had one."""
+    return run(repository, "config", "--local", "--unset-all", key).ok

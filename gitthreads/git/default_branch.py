@@ -1,6 +1,6 @@
 """The one way to find the default branch. It asks no remote."""
 
-from gitthreads.git.config import get_config
+from gitthreads.git.clone import get_config
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
 

@@ -18,9 +18,8 @@ from gitthreads.knowledge.statement import HISTORY, Statement
 from gitthreads.model import Problem
 from gitthreads.recall.commits import commits_about, warn_of_gaps
 from gitthreads.recall.quotable import Quotable, label_of, mark_of
-from gitthreads.recall.ranking.cited import threads_citing_files_in, with_citing_lifted
 from gitthreads.recall.ranking.question import QuestionTerms
-from gitthreads.recall.ranking.rank import Ranking
+from gitthreads.recall.ranking.rank import Ranking, threads_citing_files_in, with_citing_lifted
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.ranking.vocabulary import EVERYDAY_WORDS
 from gitthreads.recall.search import Hit, Hits, add_dates, check_limit, passing
@@ -31,7 +30,7 @@ from gitthreads.sources.work_tree import IN_WORK_TREE
 from gitthreads.store.dates import Dates
 from gitthreads.store.settings import Settings
 from gitthreads.text import plural, printable
-from gitthreads.threads.filters import Filter
+from gitthreads.threads.listing import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete, warn_of_other_stores
 
 if TYPE_CHECKING:

@@ -15,10 +15,9 @@ from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.index.words import fold
 from gitthreads.knowledge.statement import Statement, joined
-from gitthreads.recall.ranking.cited import with_citing_lifted
 from gitthreads.recall.ranking.evidence import Evidence
 from gitthreads.recall.ranking.question import QuestionTerms
-from gitthreads.recall.ranking.rank import Ranking
+from gitthreads.recall.ranking.rank import Ranking, with_citing_lifted
 from gitthreads.recall.ranking.reading import Reading
 from gitthreads.recall.snippet import excerpt
 from gitthreads.sources.others import OTHERS

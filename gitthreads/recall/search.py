@@ -15,7 +15,7 @@ from gitthreads.recall.snippet import best_snippet, matched_spans
 from gitthreads.sources import threads as source
 from gitthreads.sources.others import OTHERS, YOURS
 from gitthreads.store.dates import Dates
-from gitthreads.threads.filters import Filter
+from gitthreads.threads.listing import Filter
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete, warn_of_other_stores
 
 

@@ -8,9 +8,8 @@ from itertools import chain
 
 from gitthreads.citations.citation import Citation
 from gitthreads.citations.locator import Locator
-from gitthreads.citations.lookup import CitedNames
+from gitthreads.citations.lookup import CitedNames, scoped
 from gitthreads.citations.reference import ROOT, covers, from_argument, is_folder, on_disk
-from gitthreads.citations.scoped import scoped
 from gitthreads.citations.states import by_importance, citations_of, located, with_states
 from gitthreads.errors import FileError, Note
 from gitthreads.git.messages import Commit

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from gitthreads.git import remotes
-from gitthreads.git.config import get_config, set_config
+from gitthreads.git.clone import get_config, set_config
 from gitthreads.git.process import Result, run
 from gitthreads.git.refs import (
     current_branch,

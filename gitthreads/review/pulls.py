@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gitthreads.errors import UsageError
 from gitthreads.git import remotes
-from gitthreads.git.config import get_config
+from gitthreads.git.clone import get_config
 from gitthreads.git.refs import current_branch
 from gitthreads.git.repository import Repository
 from gitthreads.github.client import GitHub, Project

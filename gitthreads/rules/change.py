@@ -1,14 +1,15 @@
-"""`FileChange`: the lines that an edit, a branch or a commit adds to one file, and removes."""
+"""What checks look at: the lines that an edit, a branch or a commit adds, and what is run."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from gitthreads.errors import FileError
 from gitthreads.system.files import read_file
+from gitthreads.system.shell_words import Command
 
 _LARGEST_FILE = 8 << 20
 _COMMENT = r"""(#|//|/\*|\(\*|--|[;%!]|\.\. |^\s*(\*|(?i:rem )))[^"'`]*$"""
@@ -120,3 +121,23 @@ def _besides(
         else:
             kept.append(line)
     return kept
+
+
+class Work(NamedTuple):
+    """Each check ignores the parts that are not its business."""
+
+    # After `only_new`.
+    changes: Sequence[FileChange] = ()
+    # What an agent is about to run, and the files that it is about to write by hand.
+    commands: Sequence[Command] = ()
+    written: Sequence[str] = ()
+    # Every path that the branch changes, if a whole branch is judged.
+    branch: Collection[str] | None = None
+
+
+class Breach(NamedTuple):
+    """`text` is the line or the command. A command has no `path`."""
+
+    path: str = ""
+    line: int = 0
+    text: str = ""

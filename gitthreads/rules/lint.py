@@ -16,11 +16,10 @@ from gitthreads.knowledge.statement import LINKS, Statement
 from gitthreads.model import Problem, Results
 from gitthreads.rules import diffs
 from gitthreads.rules.binding import find_binding, usable
-from gitthreads.rules.change import FileChange, only_new, texts_of
+from gitthreads.rules.change import FileChange, Work, only_new, texts_of
 from gitthreads.rules.rule import Rulebook, Trouble
 from gitthreads.rules.rulebook import read_rulebook, with_more
 from gitthreads.rules.violations import Violation, violations
-from gitthreads.rules.work import Work
 from gitthreads.sources import threads
 from gitthreads.sources.others import WITH_RULES
 from gitthreads.sources.stores.kinds import LinkedClone

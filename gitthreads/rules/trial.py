@@ -12,12 +12,11 @@ from gitthreads.knowledge.patterns import in_scope, scope_of
 from gitthreads.knowledge.rule_terms import FORBID, FORBID_COMMAND, NO_EDIT, REQUIRES
 from gitthreads.knowledge.statement import Statement
 from gitthreads.rules import diffs
-from gitthreads.rules.change import FileChange, only_new
+from gitthreads.rules.change import FileChange, Work, only_new
 from gitthreads.rules.diffs import Commit
 from gitthreads.rules.rule import Rule
 from gitthreads.rules.rulebook import read_rulebook
 from gitthreads.rules.violations import Violation, violations
-from gitthreads.rules.work import Work
 from gitthreads.sources import threads
 from gitthreads.sources.others import WITH_RULES
 from gitthreads.text import one_line, plural

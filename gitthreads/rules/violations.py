@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from gitthreads.knowledge.rule_terms import FORBID_COMMAND, REQUIRES
 from gitthreads.knowledge.statement import Check, Statement
+from gitthreads.rules.change import Breach, Work
 from gitthreads.rules.checks import BREACHES
 from gitthreads.rules.rule import Rule, origin_of
-from gitthreads.rules.work import Breach, Work
 from gitthreads.text import one_line
 
 _SHOWN = 5

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from gitthreads.errors import UsageError
-from gitthreads.git.config import get_config, set_config, unset_config
+from gitthreads.git.clone import get_config, set_config, unset_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.index.database import forget
 from gitthreads.index.time_limit import Progress

@@ -3,7 +3,7 @@
 import os
 
 from gitthreads.config.git_config import GitConfig
-from gitthreads.git.config import get_config, set_config, unset_config
+from gitthreads.git.clone import get_config, set_config, unset_config
 from gitthreads.git.process import ask, run
 from gitthreads.git.repository import Repository, confined
 from gitthreads.setup.config_lines import append_lines, read_lines, remove_lines

@@ -14,8 +14,7 @@ from gitthreads.sources import threads
 from gitthreads.sources.others import YOURS
 from gitthreads.store.dates import Dates, with_dates
 from gitthreads.store.reading import load
-from gitthreads.threads.filters import Filter
-from gitthreads.threads.listing import listing_of
+from gitthreads.threads.listing import Filter, listing_of
 from gitthreads.threads.reading import get_thread, recorded_elsewhere, statements_for
 from gitthreads.threads.store import ThreadStore, warn_if_incomplete
 

@@ -18,7 +18,7 @@ from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.model import Summary, Thread, Wait
 from gitthreads.text import shell_word
 from gitthreads.threads.elsewhere.everywhere import list_anywhere
-from gitthreads.threads.filters import Listing
+from gitthreads.threads.listing import Listing
 from gitthreads.threads.names.lookup import load_to_write, match_ref
 from gitthreads.threads.names.new_id import slug_of
 from gitthreads.threads.reading import get_thread

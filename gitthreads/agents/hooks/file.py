@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.citations.citation import Citation
-from gitthreads.citations.lookup import CitedNames, folders_above
+from gitthreads.citations.lookup import CitedNames, among, folders_above, scoped
 from gitthreads.citations.reference import paths_in
-from gitthreads.citations.scoped import among, scoped
 from gitthreads.errors import GitError
 from gitthreads.git.process import time_limit
 from gitthreads.git.repository import Repository

@@ -4,7 +4,7 @@ from gitthreads.agents.hooks.conversation import Conversation, subject_of
 from gitthreads.agents.hooks.file import notes_about
 from gitthreads.agents.hooks.framing import framed
 from gitthreads.citations.citation import Citation
-from gitthreads.citations.scoped import among
+from gitthreads.citations.lookup import among
 from gitthreads.index.index import Index
 from gitthreads.rules.change import FileChange
 from gitthreads.rules.rule import Rule

@@ -7,12 +7,11 @@ from gitthreads.agents.hooks.touched import planned_changes
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.knowledge.rule_terms import FORBID
-from gitthreads.rules.change import FileChange, only_new
+from gitthreads.rules.change import FileChange, Work, only_new
 from gitthreads.rules.redoing import redone
 from gitthreads.rules.rule import Rule
 from gitthreads.rules.rulebook import is_enforced
 from gitthreads.rules.violations import Violation, described, violations
-from gitthreads.rules.work import Work
 from gitthreads.system.shell_words import Command
 from gitthreads.text import one_line
 

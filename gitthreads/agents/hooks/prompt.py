@@ -12,7 +12,7 @@ from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.recall.quotable import label_of, mark_of
-from gitthreads.recall.ranking.cited import threads_citing_files_in
+from gitthreads.recall.ranking.rank import threads_citing_files_in
 from gitthreads.recall.reminders import Reminder, reminders
 from gitthreads.sources import threads
 from gitthreads.sources.work_tree import AT_A_PROMPT

@@ -1,6 +1,7 @@
 """Asking a conversation that has done real work, and written nothing, to write."""
 
 import time
+from zlib import crc32
 
 from gitthreads.agents.event import Event
 from gitthreads.agents.hooks.conversation import Conversation
@@ -17,6 +18,8 @@ REQUEST = (
 _WEIGHTS = {"prompt": 1, "edit": 3, "compaction": 8}
 _REAL_WORK = 8
 _SETTLED, _AT_STOP = "reminder settled", "reminder at stop"
+
+_SUMMARY_EXPECTED = "summary expected"
 
 
 class WritingReminder:
@@ -90,3 +93,19 @@ class WritingReminder:
 
         start = min(float(moment) for *_, moment in self._work())
         return has_written_since(self._repository, start, self._event.session)
+
+
+def notice_compaction(repository: Repository, event: Event) -> None:
+    """For an agent with no new session start after one. It is announced, shows as a new
+    summary, or both."""
+    if event.restart:
+        WritingReminder(repository, event).start_again(compacted=True)
+        Conversation(repository, event).remember(_SUMMARY_EXPECTED)
+    elif event.summary:
+        conversation = Conversation(repository, event)
+        subject = f"summary:{crc32(event.summary.encode())}"
+        if subject in conversation:
+            return
+        if _SUMMARY_EXPECTED not in conversation or conversation.starting_with("summary:"):
+            WritingReminder(repository, event).start_again(compacted=True)
+        Conversation(repository, event).remember(subject)

@@ -54,7 +54,7 @@ def answer(name: str, sent: object) -> Json | None:
     except UsageError:
         return None
     if name == "compress":
-        from gitthreads.agents.hooks.compress import notice_compaction
+        from gitthreads.agents.hooks.reminder import notice_compaction
 
         notice_compaction(repository, event)
         return None

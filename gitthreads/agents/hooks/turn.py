@@ -14,11 +14,10 @@ from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
 from gitthreads.knowledge.rule_terms import REQUIRES
 from gitthreads.rules import diffs
-from gitthreads.rules.change import FileChange
+from gitthreads.rules.change import FileChange, Work
 from gitthreads.rules.rulebook import is_enforced, is_in_use, read_rulebook
 from gitthreads.rules.turn import Moment, changes_since, look, not_from_git
 from gitthreads.rules.violations import Violation, described, violations
-from gitthreads.rules.work import Work
 from gitthreads.sources import threads
 from gitthreads.sources.others import WITH_RULES
 

@@ -11,7 +11,7 @@ from gitthreads.model import Thread
 from gitthreads.recall.reminders import same_topic
 from gitthreads.threads.names.lookup import load_named
 from gitthreads.threads.write.appending import DEFAULT_TYPE
-from gitthreads.threads.write.questions import find_question
+from gitthreads.threads.write.targets import find_question
 
 EntryType = Literal["note", "decision", "finding", "question", "next", "dead-end", "constraint"]
 Names = int | str | tuple[int | str, ...] | None

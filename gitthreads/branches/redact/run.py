@@ -40,9 +40,9 @@ from gitthreads.threads.elsewhere.committed import read_versions, thread_version
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write import learnings
 from gitthreads.threads.write.editing import title_note
-from gitthreads.threads.write.fragment_change import FragmentChange
 from gitthreads.threads.write.index_json import write_indexes
 from gitthreads.threads.write.targets import find_entry
+from gitthreads.threads.write.thread_change import FragmentChange
 from gitthreads.threads.write.writer import Writer, writer_for
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from gitthreads.citations.citation import CHANGED, CURRENT, GONE, Citation
 from gitthreads.citations.fingerprint import Code
 from gitthreads.citations.locator import Locator
-from gitthreads.citations.lookup import CitedNames
+from gitthreads.citations.lookup import CitedNames, scoped
 from gitthreads.citations.reference import ROOT, is_folder
-from gitthreads.citations.scoped import scoped
 from gitthreads.citations.states import (
     by_importance,
     code_at,

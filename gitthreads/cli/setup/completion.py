@@ -19,8 +19,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.ledger import Ledger
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES
 from gitthreads.text import one_line, plural
-from gitthreads.threads.filters import Listing
-from gitthreads.threads.listing import list_threads
+from gitthreads.threads.listing import Listing, list_threads
 from gitthreads.threads.store import ThreadStore
 
 # Each candidate with its description, given the arguments typed so far.

@@ -22,7 +22,7 @@ from gitthreads.text import one_line
 from gitthreads.threads.names.lookup import load_named
 from gitthreads.threads.store import ThreadStore
 from gitthreads.threads.write.appending import DEFAULT_TYPE, append_entry, retire
-from gitthreads.threads.write.questions import find_question, question_of, quoted
+from gitthreads.threads.write.targets import find_question, question_of, quoted
 
 _NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `--` before it"
 

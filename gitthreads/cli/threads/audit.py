@@ -7,20 +7,23 @@ from gitthreads.audit.count import counted
 from gitthreads.audit.item import DONE, KEEP, RETIRE, RETIRE_FIRST, RETIRE_SECOND, REWORD, Item
 from gitthreads.audit.queue import audit
 from gitthreads.audit.settling import keep, settle
-from gitthreads.audit.usage import usage
+from gitthreads.audit.usage import Usage, Use, usage
 from gitthreads.cli.common import open_store, report_problems
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import console, on_terminal, print_error, say, say_result
-from gitthreads.cli.render.usage import usage_text
 from gitthreads.errors import CommitError, GitthreadsError
+from gitthreads.knowledge.statement import Statement, joined
 from gitthreads.system.keys import single_keys
-from gitthreads.text import plural, printable
+from gitthreads.text import one_line, plural, printable
 from gitthreads.threads.store import ThreadStore
 
 _KEYS = {KEEP: "k", REWORD: "w", RETIRE: "r", RETIRE_FIRST: "1", RETIRE_SECOND: "2", DONE: "d"}
 _SKIP, _QUIT = "skip", "quit"
 _DIFF_STYLES = {"+": "green", "-": "red"}
 _NOTHING = "Nothing looks out of date."
+
+_SHOWN = 15
+_HOOKS = {"session": "at session start", "prompt": "at a prompt", "file": "at a file"}
 
 
 def declare(parser: Parser) -> None:
@@ -127,3 +130,41 @@ def _read_key(menu: str, keys: list[str]) -> str:
             if key in keys:
                 return key
         return "q"
+
+
+def usage_text(usage: Usage) -> str:
+    if not usage.since:
+        return "No hook has said anything in this clone yet."
+    average = f"{usage.characters:,} characters on average"
+    lines = [
+        f"Since {usage.since}, hooks spoke in {plural(usage.conversations, 'conversation')}, "
+        f"and added {average}."
+    ] * bool(usage.conversations)
+    groups = {
+        "Stopped or held something": [_used(u) for u in usage.used if u.stopped or u.held],
+        "Delivered": [_used(u) for u in usage.used if not (u.stopped or u.held)],
+        "Not delivered by a hook in that time": list(map(_named, usage.unused)),
+    }
+    for title, rows in groups.items():
+        lines += ["", f"{title} ({len(rows)}):", *rows[:_SHOWN]] if rows else []
+        lines += [f"  and {len(rows) - _SHOWN} more; see --json"] if rows[_SHOWN:] else []
+    return "\n".join(lines)
+
+
+def _named(one: Statement) -> str:
+    where = joined(one.origin or f"{one.thread} {one.name}", *one.caveats)
+    return f"  {one_line(one.text, 80)} ({one_line(where)})"
+
+
+def _used(use: Use) -> str:
+    stopped = ", ".join(plural(count, what) for what, count in use.stopped.items())
+    given = ", ".join(f"{count} {_HOOKS[hook]}" for hook, count in use.delivered.items())
+    again = f"not broken again in {use.not_again} of {plural(use.stopped_in, 'conversation')}"
+    facts = [
+        stopped and f"stopped {stopped}",
+        again * bool(use.stopped_in),
+        f"held {plural(use.held, 'edit')}" * bool(use.held),
+        given and f"given {given}",
+    ]
+    name = _named(use.statement) if use.statement else f"  {one_line(f'{use.thread} {use.id}')}"
+    return f"{name}\n    {'; '.join(filter(None, facts))}"

@@ -9,8 +9,7 @@ from gitthreads.model import Status, Summary
 from gitthreads.store.dates import with_dates
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.text import one_line, plural
-from gitthreads.threads.filters import Listing
-from gitthreads.threads.listing import list_threads
+from gitthreads.threads.listing import Listing, list_threads
 
 
 def declare(parser: Parser) -> None:

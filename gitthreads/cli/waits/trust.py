@@ -12,8 +12,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.model import Summary
 from gitthreads.secrets import find_secrets, mask
 from gitthreads.text import one_line, plural, visible
-from gitthreads.threads.filters import Listing
-from gitthreads.threads.listing import list_threads
+from gitthreads.threads.listing import Listing, list_threads
 from gitthreads.threads.reading import get_thread
 from gitthreads.waits.grants import hash_programs
 from gitthreads.waits.waits import Waits

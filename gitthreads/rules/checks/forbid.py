@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from gitthreads.knowledge.patterns import Scope, in_scope, regex, utf8
-from gitthreads.rules.change import exception_in
-from gitthreads.rules.work import Breach, Work
+from gitthreads.rules.change import Breach, Work, exception_in
 
 
 def breaches(pattern: str, scope: Scope, work: Work) -> Iterator[Breach]:

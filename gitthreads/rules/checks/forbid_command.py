@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise
 
 from gitthreads.knowledge.patterns import Scope, regex, utf8
-from gitthreads.rules.work import Breach, Work
+from gitthreads.rules.change import Breach, Work
 from gitthreads.system.shell_words import Command, Quoted
 
 # Their arguments are only text or files, so a match must start at the program.

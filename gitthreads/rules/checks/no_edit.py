@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gitthreads.knowledge.patterns import Scope, in_scope
-from gitthreads.rules.work import Breach, Work
+from gitthreads.rules.change import Breach, Work
 
 
 def breaches(_value: str, scope: Scope, work: Work) -> Iterator[Breach]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from gitthreads.knowledge.patterns import Scope, in_scope, scope_of
-from gitthreads.rules.change import exception_in
-from gitthreads.rules.work import Breach, Work
+from gitthreads.rules.change import Breach, Work, exception_in
 
 
 def breaches(glob: str, scope: Scope, work: Work) -> Iterator[Breach]:

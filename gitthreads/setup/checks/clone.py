@@ -7,8 +7,7 @@ from gitthreads.config.agent import author_name
 from gitthreads.config.git_config import GitConfig
 from gitthreads.config.keys import PERSONAL_KEYS, TEAM_KEYS
 from gitthreads.errors import UsageError
-from gitthreads.git.clone import attribute_of
-from gitthreads.git.config import get_config
+from gitthreads.git.clone import attribute_of, get_config
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import changed_paths, ignoring_rule
 from gitthreads.setup.checks.finding import Finding, from_error

@@ -17,8 +17,7 @@ from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.model import Problem, Summary, problem_of
 from gitthreads.sources import threads as source
 from gitthreads.threads.elsewhere.committed import read_versions, thread_versions
-from gitthreads.threads.filters import Filter, Listing, thread_key
-from gitthreads.threads.listing import list_threads
+from gitthreads.threads.listing import Filter, Listing, list_threads, thread_key
 from gitthreads.threads.store import ThreadStore
 from gitthreads.times import instant
 

@@ -49,9 +49,8 @@ from gitthreads.threads.names.lookup import load_named, name_choice
 from gitthreads.threads.names.new_id import looks_like_kt
 from gitthreads.threads.names.numbering import next_kt_number
 from gitthreads.threads.store import ThreadStore
-from gitthreads.threads.write.fragment_change import FragmentChange
 from gitthreads.threads.write.index_json import write_indexes
-from gitthreads.threads.write.thread_change import ThreadChange, reread
+from gitthreads.threads.write.thread_change import FragmentChange, ThreadChange, reread
 from gitthreads.threads.write.validation import clean_text
 
 EditPlanner = Callable[[Document], Edit | None]
