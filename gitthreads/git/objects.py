@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from gitthreads.git.process import ask
 from gitthreads.git.repository import Repository
@@ -39,14 +40,18 @@ def split_batch(output: bytes, wanted: list[str]) -> dict[str, bytes]:
     return contents
 
 
-def folder_trees(repository: Repository, commits: Iterable[str], folder: str) -> dict[str, str]:
-    """The folder's tree in each of these commits that has one."""
-    wanted = list(dict.fromkeys(commits))
-    output = _batch(repository, "--batch-check", [f"{commit}:{folder}" for commit in wanted])
-    rows = (line.split(" ") for line in os.fsdecode(output).split("\n"))
-    return {
-        commit: row[0] for commit, row in zip(wanted, rows, strict=False) if row[1:2] == ["tree"]
-    }
+def folder_trees(
+    repository: Repository, commits: Iterable[str], *folders: str
+) -> dict[str, dict[str, str]]:
+    """For each folder, its tree in each of these commits that has one."""
+    trees: dict[str, dict[str, str]] = {folder: {} for folder in folders}
+    wanted = list(product(trees, dict.fromkeys(commits)))
+    names = [f"{commit}:{folder}" for folder, commit in wanted]
+    lines = os.fsdecode(_batch(repository, "--batch-check", names)).split("\n")
+    for (folder, commit), row in zip(wanted, (line.split(" ") for line in lines), strict=False):
+        if row[1:2] == ["tree"]:
+            trees[folder][commit] = row[0]
+    return trees
 
 
 def raw_trees(repository: Repository, trees: Iterable[str]) -> Iterator[tuple[str, bytes]]:

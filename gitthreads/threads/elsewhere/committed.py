@@ -48,37 +48,44 @@ def thread_files(
     repository: Repository, commits: Iterable[str], *folders: str
 ) -> dict[File, list[str]]:
     """Each version of each thread file in these commits, with the commits that hold it."""
-    wanted = list(commits)
-    holders: dict[File, list[str]] = {}
-    for folder in folders or visible_folders(repository):
-        trees = folder_trees(repository, wanted, folder)
-        files = tree_files(repository, trees.values())
-        inside: dict[File, list[str]] = {}
-        for commit, tree in trees.items():
-            for file in files.get(tree, {}).items():
-                inside.setdefault(file, []).append(commit)
-        for (name, blob), found in inside.items():
-            if paths.is_thread_path(path := f"{folder}/{name}"):
-                holders[path, blob] = found
-    return holders
+    held = _files_under(repository, commits, folders or visible_folders(repository))
+    return {file: inside for file, inside in held.items() if paths.is_thread_path(file[0])}
 
 
 def thread_versions(
     repository: Repository, commits: list[str], *folders: str
 ) -> dict[Version, list[str]]:
     """Like `thread_files`, with each thread's fragments."""
-    trees = folder_trees(repository, commits, fragments.FOLDER)
+    under = (*(folders or visible_folders(repository)), fragments.FOLDER)
+    held = _files_under(repository, commits, under)
     waiting: dict[tuple[str, str | None], list[File]] = {}
-    for tree, blobs in tree_files(repository, trees.values()).items():
-        for name, blob in blobs.items():
-            if fragments.is_fragment_path(path := f"{fragments.FOLDER}/{name}"):
-                waiting.setdefault((tree, fragments.key_in(name)), []).append((path, blob))
+    for file, inside in held.items():
+        if fragments.is_fragment_path(file[0]):
+            key = fragments.key_in(file[0])
+            for commit in inside:
+                waiting.setdefault((commit, key), []).append(file)
     holders: dict[Version, list[str]] = {}
-    for file, inside in thread_files(repository, commits, *folders).items():
-        key = fragments.key_of(file[0])
-        for commit in inside:
-            version = (file, *waiting.get((trees.get(commit, ""), key), ()))
-            holders.setdefault(version, []).append(commit)
+    for file, inside in held.items():
+        if paths.is_thread_path(file[0]) and not file[0].startswith(f"{fragments.FOLDER}/"):
+            key = fragments.key_of(file[0])
+            for commit in inside:
+                version = (file, *sorted(waiting.get((commit, key), ())))
+                holders.setdefault(version, []).append(commit)
+    return holders
+
+
+def _files_under(
+    repository: Repository, commits: Iterable[str], folders: Iterable[str]
+) -> dict[File, list[str]]:
+    trees = folder_trees(repository, commits, *folders)
+    files = tree_files(repository, (tree for each in trees.values() for tree in each.values()))
+    holders: dict[File, list[str]] = {}
+    for folder, by_commit in trees.items():
+        inside: dict[File, list[str]] = {}
+        for commit, tree in by_commit.items():
+            for file in files.get(tree, {}).items():
+                inside.setdefault(file, []).append(commit)
+        holders |= {(f"{folder}/{name}", blob): found for (name, blob), found in inside.items()}
     return holders
 
 

@@ -34,7 +34,7 @@ def _highest_on_refs(repository: Repository) -> int:
     current = set(tips(repository).values())
     highest = {tip: remembered.get(tip, 0) for tip in current}
     if unread := current - remembered.keys():
-        trees = folder_trees(repository, unread, paths.KT_FOLDER)
+        trees = folder_trees(repository, unread, paths.KT_FOLDER)[paths.KT_FOLDER]
         in_tree = _highest_in(repository, set(trees.values()))
         highest |= {tip: in_tree.get(tree, 0) for tip, tree in trees.items()}
         write_memo(repository, "kt-numbers", None, highest)
