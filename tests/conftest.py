@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -12,7 +11,7 @@ import jinja2
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import fork_server
+from tests.support import fork_server, snapshot
 from tests.support.repo import SHARED, Repo
 
 settings.register_profile(
@@ -117,33 +116,24 @@ def home(homes, first_on_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def built_once(tmp_path_factory):
+def built_once():
     """`built_once(name, build, *folders)` calls `build` to fill the folders, the first time.
 
-    Later tests whose folders begin alike get a copy in place of them, so nothing in them may hold
-    its own path.
+    Later tests whose folders begin alike get a copy, so nothing in them may hold its own path.
     """
-    copies = tmp_path_factory.mktemp("built")
+    built = {}
 
     def fill(name, build, *folders):
-        name = f"{name} {hash(tuple(map(_contents, folders)))}"
-        is_built = (copies / name).exists()
-        if not is_built:
+        before = [snapshot.take(folder) for folder in folders]
+        key = name, *(frozenset(each.items()) for each in before)
+        if key in built:
+            for folder, now, wanted in zip(folders, before, built[key], strict=True):
+                snapshot.restore(folder, now, wanted)
+        else:
             build()
-        for number, folder in enumerate(folders):
-            copy = copies / name / str(number)
-            if is_built:
-                shutil.rmtree(folder, ignore_errors=True)
-                shutil.copytree(copy, folder, symlinks=True, copy_function=shutil.copy)
-            else:
-                shutil.copytree(folder, copy, symlinks=True, copy_function=shutil.copy)
+            built[key] = [snapshot.take(folder) for folder in folders]
 
     return fill
-
-
-def _contents(folder):
-    files = (os.path.join(above, name) for above, _, names in os.walk(folder) for name in names)
-    return frozenset((file.removeprefix(str(folder)), Path(file).read_bytes()) for file in files)
 
 
 @pytest.fixture

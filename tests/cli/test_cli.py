@@ -8,8 +8,6 @@ import termios
 import pytest
 from rich.cells import cell_len
 
-from tests.support.repo import GITTHREADS
-
 SUMMARY = {"id", "title", "format", "status", "tags", "created", "updated", "entry_count", "path"}
 
 
@@ -18,7 +16,7 @@ def on_a_terminal(repo, *arguments, typed="", env=None):
     termios.tcsetwinsize(theirs, (40, 80))
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "80", **(env or {})}
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    with subprocess.Popen([GITTHREADS, *arguments], cwd=repo.path, env=environment, **streams):
+    with subprocess.Popen(["gitthreads", *arguments], cwd=repo.path, env=environment, **streams):
         os.close(theirs)
         os.write(ours, typed.encode())
         shown = b""

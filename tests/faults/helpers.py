@@ -1,7 +1,12 @@
 """What the fault tests share: two threads to harm, and ways to confine a process."""
 
+import atexit
 import os
 import sys
+from contextlib import ExitStack
+from functools import cache
+
+from tests.support import fork_server
 
 FILES = {"silver": ".planning/threads/alpha.md", "kt": ".aether/data/threads/KT-001.json"}
 IDS = {"silver": "alpha", "kt": "KT-001"}
@@ -31,6 +36,14 @@ def as_plain_user():
     dropped = "-dac_override,-dac_read_search"
     prefix = ["setpriv", f"--bounding-set={dropped}", f"--inh-caps={dropped}"]
     return prefix if os.geteuid() == 0 else []
+
+
+@cache
+def plain_users_gitthreads():
+    """A program that obeys permissions, whoever calls it."""
+    server = ExitStack()
+    atexit.register(server.close)
+    return f"{server.enter_context(fork_server.serving(*as_plain_user()))}/gitthreads"
 
 
 def record(name):

@@ -2,9 +2,19 @@
 
 import json
 from contextlib import contextmanager
+from functools import partial
 
-from tests.faults.helpers import FILES, IDS, INDEX, LEDGER, as_plain_user, contents, dirty, record
-from tests.support.repo import GITTHREADS
+from tests.faults.helpers import (
+    FILES,
+    IDS,
+    INDEX,
+    LEDGER,
+    as_plain_user,
+    contents,
+    dirty,
+    plain_users_gitthreads,
+    record,
+)
 
 WAIT = ["add", "--id=build", "--what=the build", "--why=it blocks us", "--expected-by=2020-01-01"]
 
@@ -17,7 +27,7 @@ def read_only(repo, *folders):
     try:
         for folder in folders:
             repo.call(*prefix, "touch", f"{folder}/probe", status=1)
-        yield lambda *arguments, **options: repo.call(*prefix, GITTHREADS, *arguments, **options)
+        yield partial(repo.call, plain_users_gitthreads())
     finally:
         repo.call("chmod", "-R", "u+w", *folders)
 

@@ -22,6 +22,7 @@ from gitthreads.index import database
 from gitthreads.sources import threads
 from gitthreads.store import reading, scan
 from gitthreads.system.lock import WriteLock
+from tests.faults.helpers import as_plain_user, plain_users_gitthreads
 from tests.support.repo import GITTHREADS, PROJECT
 
 MARKDOWN, KT = ".planning/threads", ".aether/data/threads"
@@ -120,9 +121,9 @@ def edit_in_place(file, old, new):
         assert getattr(file.stat(), name) == getattr(before, name)
 
 
-def cli_titles(repo, *prefix, env=None):
+def cli_titles(repo, *program, env=None):
     def titles(key, *words):
-        result = repo.call(*prefix, GITTHREADS, *words, "--json", env=env)
+        result = repo.call(*program, *words, "--json", env=env)
         assert result.stderr == ""
         return sorted(row["title"] for row in json.loads(result.stdout)[key])
 
@@ -163,7 +164,7 @@ def test_edits_within_one_tick_of_a_coarse_clock(caches, monkeypatch):
 def test_real_processes_and_the_real_settling_time(repo):
     file = repo.write(ALPHA, thread_text(ALPHA, "apple"))
     time.sleep(SETTLE_SECONDS + 0.05)
-    assert cli_titles(repo) == ["apple"]
+    assert cli_titles(repo, GITTHREADS) == ["apple"]
     before = versions(repo.path / ".git/gitthreads")
     for words in (["list"], ["search", "apple"]):
         imports = repo.run(*words, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
@@ -179,7 +180,7 @@ def test_real_processes_and_the_real_settling_time(repo):
     assert versions(repo.path / ".git/gitthreads") == before
     for old, new in (("apple", "melon"), ("melon", "lemon")):
         edit_in_place(file, old, new)
-        assert cli_titles(repo) == [new]
+        assert cli_titles(repo, GITTHREADS) == [new]
 
 
 def test_edit_between_the_scan_and_the_read(caches, monkeypatch):
@@ -274,7 +275,7 @@ def test_a_link_follows_its_target(caches):
 def test_each_worktree_has_its_own(caches, tmp_path):
     other = caches.repo.worktree(tmp_path / "other", "other")
     other.write(ALPHA, thread_text(ALPHA, "melon"))
-    assert cli_titles(other) == ["berry", "cocoa", "melon"]
+    assert cli_titles(other, "gitthreads") == ["berry", "cocoa", "melon"]
     caches.repo.git("worktree", "remove", "--force", other.path)
     assert caches.check() == []
 
@@ -549,17 +550,15 @@ def test_read_only_git_dir(caches, state):
             DAMAGE["noise"](file)
     if state != "current":
         caches.write(ALPHA, "melon")
-    # Root obeys permissions only without this capability.
-    plain_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-    prefix = plain_user if os.geteuid() == 0 else []
+    program = plain_users_gitthreads()
     repo.call("chmod", "-R", "a-w", ".git")
     try:
-        repo.call(*prefix, "touch", ".git/probe", status=1)
+        repo.call(*as_plain_user(), "touch", ".git/probe", status=1)
         before = versions(repo.path / ".git")
         word = "apple" if state == "current" else "melon"
-        assert cli_titles(repo, *prefix) == sorted([word, "berry", "cocoa"])
-        repo.call(*prefix, GITTHREADS, "append", "alpha", "written anyway")
-        assert "written anyway" in repo.call(*prefix, GITTHREADS, "search", "anyway").stdout
+        assert cli_titles(repo, program) == sorted([word, "berry", "cocoa"])
+        repo.call(program, "append", "alpha", "written anyway")
+        assert "written anyway" in repo.call(program, "search", "anyway").stdout
         assert versions(repo.path / ".git") == before
     finally:
         repo.call("chmod", "-R", "u+w", ".git")
@@ -569,7 +568,7 @@ def test_read_only_git_dir(caches, state):
 def test_no_room_for_the_cache(caches):
     shutil.rmtree(caches.folder)
     no_room = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh"]
-    titles = cli_titles(caches.repo, *no_room, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    titles = cli_titles(caches.repo, *no_room, GITTHREADS, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert titles == ["apple", "berry", "cocoa"]
     caches.warm()
 

@@ -9,7 +9,6 @@ from hypothesis import given
 from gitthreads import Answer, Answers, UsageError
 from tests.recall import stories
 from tests.recall.test_search import SCRIPTS, TEXT, ids, write
-from tests.support.repo import GITTHREADS
 
 SECRET = "ghp_" + "Zq7" * 12
 
@@ -223,7 +222,7 @@ def test_on_a_terminal(repo):
     write(repo, "one", f"[bold]{'word ' * 20}needles \x1b]0;x\x07 {'word ' * 30}")
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "80"}
-    command = [GITTHREADS, "recall", "needle"]
+    command = ["gitthreads", "recall", "needle"]
     subprocess.run(command, cwd=repo.path, stdout=theirs, env=environment, check=True)
     output = os.read(ours, 65536).decode()
     os.close(ours)

@@ -10,7 +10,6 @@ from hypothesis import given, strategies as st
 
 from gitthreads import Hit, Hits, Store, UsageError
 from gitthreads.index.words import Query
-from tests.support.repo import GITTHREADS
 
 MARKDOWN, KT = ".planning/threads", ".aether/data/threads"
 
@@ -209,7 +208,11 @@ def test_on_a_terminal(repo):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "80"}
     subprocess.run(
-        [GITTHREADS, "search", "needle"], cwd=repo.path, stdout=theirs, env=environment, check=True
+        ["gitthreads", "search", "needle"],
+        cwd=repo.path,
+        stdout=theirs,
+        env=environment,
+        check=True,
     )
     output = os.read(ours, 65536).decode()
     os.close(ours)

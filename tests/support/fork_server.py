@@ -46,8 +46,11 @@ posix._exit(status)
 
 
 @contextmanager
-def serving():
-    """Gives a folder with two programs: `gitthreads`, and `forked-python CODE ARGUMENT...`."""
+def serving(*prefix):
+    """Gives a folder with two programs: `gitthreads`, and `forked-python CODE ARGUMENT...`.
+
+    `prefix` is a command to start the server with.
+    """
     with tempfile.TemporaryDirectory(prefix="gt") as folder:  # a socket's path must be short
         address, python = f"{folder}/socket", os.path.realpath(sys.executable)
         commands = {"gitthreads": f"{_PROGRAM!r}, sys.argv"}
@@ -58,7 +61,7 @@ def serving():
             program.chmod(0o755)
         with socket.create_server(address, family=socket.AF_UNIX) as listener:
             server = subprocess.Popen(
-                [sys.executable, "-P", __file__, str(listener.fileno())],
+                [*prefix, sys.executable, "-P", __file__, str(listener.fileno())],
                 stdin=subprocess.PIPE,  # it ends when this closes
                 pass_fds=[listener.fileno()],
                 env={"PATH": os.environ["PATH"], "HOME": folder, "LC_ALL": "C.UTF-8"},

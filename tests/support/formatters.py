@@ -4,7 +4,8 @@ import sys
 
 from tests.support.repo import PROJECT
 
-PRETTIER = ("node", PROJECT / ".tools" / "prettier" / "bin" / "prettier.cjs")
+# Optimising its code takes node longer than it saves.
+PRETTIER = ("node", "--no-opt", PROJECT / ".tools" / "prettier" / "bin" / "prettier.cjs")
 _MDFORMAT = (sys.executable, "-m", "mdformat", "--no-extensions")
 _TRIM = ("sh", "-c", 'for f; do sed "s/[ \t]*$//" "$f" >.trimmed && mv .trimmed "$f"; done', "-")
 FORMATTERS = {

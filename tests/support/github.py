@@ -197,6 +197,8 @@ class MockGitHub:
     def tip(self, branch, name="o/r"):
         if not self.bare(name).is_dir():
             return "a" * 40
+        with contextlib.suppress(OSError):
+            return (self.bare(name) / "refs/heads" / branch).read_text().strip()
         command = ["git", "-C", self.bare(name), "rev-parse", "--verify", "--quiet", branch]
         return subprocess.run(command, capture_output=True, text=True).stdout.strip() or NO_COMMIT
 

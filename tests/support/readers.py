@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from contextlib import chdir
+from functools import cache
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from gitthreads.agents.mcp.server import build_server
 from gitthreads.text import one_line
 
 BRIEFINGS = ("surface", "handoff", "session start", "subagent", "mcp handoff")
+_server = cache(build_server)
 
 
 def read_everything(repo, store, ref, words, path):
@@ -26,10 +28,9 @@ def read_everything(repo, store, ref, words, path):
 
     def tool(name, key, **arguments):
         with chdir(repo.path):
-            reply = asyncio.run(server.call_tool(name, arguments)).structured_content[key]
+            reply = asyncio.run(_server().call_tool(name, arguments)).structured_content[key]
         return reply if isinstance(reply, str) else [json.dumps(row) for row in reply]
 
-    server = build_server()
     kinds = [f"--type={kind}" for kind in ("decision", "finding", "question", "resolution", "note")]
     site = Path(store.browse().folder)
     texts = {

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from tests.support.in_process import run_main
@@ -90,6 +91,8 @@ class Repo:
     def commit_all(self, message="Change"):
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        with suppress(OSError):  # on a branch, git has just written the answer to a file
+            return self.read(f".git/{self.read('.git/HEAD').split()[-1]}").strip()
         return self.git("rev-parse", "HEAD")
 
     def committed_files(self, revision="HEAD"):
