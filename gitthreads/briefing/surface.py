@@ -1,6 +1,7 @@
 """What a session should know as it starts. No predicate is run."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
@@ -13,15 +14,16 @@ from gitthreads.briefing.rule_list import RuleList, notes_on_rules
 from gitthreads.errors import GitthreadsError
 from gitthreads.formats.traits import traits_of
 from gitthreads.git.process import Process
+from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.index.time_limit import TimeLimit
 from gitthreads.knowledge.statement import Statement
-from gitthreads.ledger.prompt import due_classes
 from gitthreads.model import Summary
 from gitthreads.sources.found import found_in
 from gitthreads.sources.others import WITH_RULES, linked
 from gitthreads.sources.work_tree import FOUND_IN_HOOK
 from gitthreads.store import paths
+from gitthreads.store.ledger_location import has_ledger, ledger_path
 from gitthreads.store.links import read_links
 from gitthreads.store.packages import packages_notice, search_early
 from gitthreads.store.sparse import hidden_notice
@@ -255,6 +257,16 @@ def _notes(overview: Overview, search: Process | None) -> list[str]:
             notes.append(f"Only in other worktrees: {names}. See `gitthreads list --everywhere`.")
     except GitthreadsError as error:
         notes.append(f"Could not ask git: {one_line(str(error), 120)}")
+    return notes + _on_the_ledger(repository)
+
+
+def _on_the_ledger(repository: Repository) -> list[str]:
+    with suppress(GitthreadsError):  # which is said below
+        if not has_ledger(repository, ledger_path(repository)):
+            return []
+    from gitthreads.ledger.prompt import due_classes  # 4 ms of each session's start
+
+    notes = []
     due, problem = due_classes(repository)
     if due:
         classes = _and_the_rest([f"{name} ({hits} hits)" for name, hits in due[:3]], len(due))

@@ -1,8 +1,7 @@
-"""Text that comes from an argument, from standard input, or from a person at a terminal."""
+"""Text that comes from an argument or from standard input."""
 
 import sys
 
-from gitthreads.config.agent import is_terminal_unattended
 from gitthreads.errors import UsageError
 from gitthreads.system.files import too_large
 
@@ -31,17 +30,3 @@ def read_text(argument: str) -> str:
 def _not_utf_8(cause: str) -> UsageError:
     hint = "pipe it through `iconv -f ENCODING -t UTF-8`"
     return UsageError(f"standard input is not UTF-8: {cause}", hint=hint)
-
-
-def can_prompt() -> bool:
-    if is_terminal_unattended():
-        return False
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
-
-
-def prompt(question: str) -> str:
-    """Ask a person for one line. Anywhere but on a terminal the answer is empty."""
-    if not can_prompt():
-        return ""
-    print(question, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()

@@ -12,9 +12,7 @@ _JSON_CHARACTERS = 1000
 LOG = ("log", "--no-show-signature", "--no-notes", "--no-color", "--no-decorate")
 FORMAT = "--format=%x00%m%H %as %P%n%an%n%B"
 # Lines that say who and where, and never why.
-_CREDITS = re.compile(
-    r"(?im)^(?:[a-z-]+-(?:by|to|id|session)|cc|link):.*\n?|^\(cherry picked from .*\n?"
-)
+_CREDITS = r"(?im)^(?:[a-z-]+-(?:by|to|id|session)|cc|link):.*\n?|^\(cherry picked from .*\n?"
 
 
 class Commit(NamedTuple):
@@ -28,7 +26,7 @@ class Commit(NamedTuple):
     @property
     def explanation(self) -> str:
         """The body without sign-offs and the like."""
-        return _CREDITS.sub("", self.body).strip()
+        return re.sub(_CREDITS, "", self.body).strip()
 
     def to_json(self) -> dict[str, object]:
         names = ("id", "date", "author", "subject")

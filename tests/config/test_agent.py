@@ -7,7 +7,7 @@ from mcp import Client
 from mcp.types import Implementation
 
 from gitthreads.agents.mcp.server import build_server
-from gitthreads.cli.inputs import can_prompt
+from gitthreads.cli.asking import can_prompt
 from gitthreads.config.agent import current_agent
 
 CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "1a2b3c4d-0000-4000-8000-000000000000"}

@@ -1,7 +1,7 @@
 """The `mcp` command."""
 
 from gitthreads.agents.install.server_entry import install_mcp_command
-from gitthreads.cli.inputs import can_prompt
+from gitthreads.cli.asking import can_prompt
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark
 from gitthreads.errors import UsageError

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from gitthreads.cli.asking import prompt
 from gitthreads.cli.common import add_change_flags, add_ref, open_any_store, report_write
-from gitthreads.cli.inputs import prompt, read_text
+from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import say
 from gitthreads.errors import UsageError

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from gitthreads.cli.asking import prompt
 from gitthreads.cli.common import (
     add_format_flag,
     add_tag_flag,
@@ -9,7 +10,7 @@ from gitthreads.cli.common import (
     open_any_store,
     report_write,
 )
-from gitthreads.cli.inputs import prompt, read_text
+from gitthreads.cli.inputs import read_text
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import on_terminal, remark, say
 from gitthreads.model import Thread

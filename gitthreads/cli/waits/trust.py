@@ -3,8 +3,8 @@
 import re
 import sys
 
+from gitthreads.cli.asking import can_prompt, prompt
 from gitthreads.cli.common import add_ref, open_store, report_problems
-from gitthreads.cli.inputs import can_prompt, prompt
 from gitthreads.cli.parser import Arguments, Parser
 from gitthreads.cli.render.output import remark, say, say_json, say_result, say_unmasked
 from gitthreads.errors import ThreadError, UsageError
