@@ -123,6 +123,8 @@ class FullText:
                 self._database.write(
                     f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5({columns})"
                 )
+        # A large fill ends by merging all segments. Hooks ask `terms`, which must always have few.
+        self._database.write("INSERT INTO words (words, rank) VALUES ('automerge', 16)")
 
     def _remove_old_text(self) -> None:
         for (file,) in self._database.read("SELECT file FROM text_to_remove"):

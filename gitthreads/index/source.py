@@ -1,7 +1,7 @@
 """What the index asks of a source, and what it keeps of each of that source's files."""
 
 import marshal
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 from zlib import adler32, crc32
 
@@ -38,22 +38,19 @@ class Content(NamedTuple):
 
     def pack(self) -> bytes:
         """marshal takes no named tuple."""
-        rows = [
-            (*one[:_CITED], [tuple(each) for each in one.citations], *one[_CITED + 1 :])
-            for one in self.statements
-        ]
+        rows = [tuple(_with_citations_as(tuple, one)) for one in self.statements]
         return packed((rows, *self[1:]))
 
     @classmethod
     def unpack(cls, data: bytes) -> "Content":
         rows, *others = marshal.loads(data)
-        statements = [
-            Statement._make(
-                (*row[:_CITED], tuple(map(Reference._make, row[_CITED])), *row[_CITED + 1 :])
-            )
-            for row in rows
-        ]
+        statements = [Statement._make(_with_citations_as(Reference._make, row)) for row in rows]
         return cls(statements, *others)
+
+
+def _with_citations_as(kind: Callable[[Any], object], row: tuple[Any, ...]) -> tuple[Any, ...]:
+    cited = row[_CITED]
+    return (*row[:_CITED], tuple(map(kind, cited)), *row[_CITED + 1 :]) if cited else row
 
 
 class Record(NamedTuple):

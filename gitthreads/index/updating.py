@@ -26,8 +26,7 @@ HAS_TRACES = "has traces"
 
 # Each row is a table's name, and the values that follow the file's id in `_INSERTS`.
 Rows = list[tuple[Any, ...]]
-# A file's digest and rows, and the memos that reading it made.
-Prepared = tuple[int | None, Rows, list[tuple[str, bytes]]]
+Prepared = tuple[int | None, Rows]  # with the file's digest
 
 _INSERTS = {
     "statements": "INSERT INTO statements VALUES (?, ?)",
@@ -42,6 +41,7 @@ _FILES_PER_COMMIT = 500
 # A worker takes as long to start as to read 200 threads, and one writer keeps up with four.
 _FILES_PER_WORKER = 500
 _MOST_WORKERS = 4
+_BATCH = 50
 
 
 class StaleSecretError(ValueError):
@@ -200,15 +200,16 @@ class Update:
         if may_wait and count > 1 and (module := getattr(self._source, "__name__", None)):
             from gitthreads.system.workers import results_of  # `subprocess` would slow each hook
 
-            job = (self._repository, module, code_version())
-            yield from results_of("gitthreads.index.worker", count, new, *job)
+            batches = [new[at : at + _BATCH] for at in range(0, len(new), _BATCH)]
+            job = (batches, self._repository, module, code_version())
+            for prepared, memos in results_of("gitthreads.index.worker", count, *job):
+                self._database.write_many("INSERT OR REPLACE INTO memos VALUES (?, ?)", memos)
+                yield from prepared
 
     def _replace(self, path: str, prepared: Prepared | None) -> None:
         stamp = self.stamps.files[path]
         if prepared:
-            digest, rows, memos = prepared
-            self._database.write_many("INSERT OR REPLACE INTO memos VALUES (?, ?)", memos)
-            self._add(path, stamp, digest, rows)
+            self._add(path, stamp, *prepared)
             return
         digest, record = read_record(self._repository, self._source, path)
         if any(isinstance(error.__cause__, OSError) for error in record.errors):

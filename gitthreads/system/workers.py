@@ -40,3 +40,4 @@ def serve(work: Callable[..., Iterable[object]]) -> None:
     """In a worker. `work` is given its share of the items, and then the arguments."""
     for result in work(*pickle.load(sys.stdin.buffer)):
         pickle.dump(result, sys.stdout.buffer)
+        sys.stdout.flush()

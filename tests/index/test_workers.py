@@ -30,6 +30,7 @@ def parsed_here(repo, monkeypatch):
     paths, load = [], reading.load
     monkeypatch.setattr(reading, "load", lambda r, path: paths.append(path) or load(r, path))
     monkeypatch.setattr(updating, "_FILES_PER_WORKER", 4)
+    monkeypatch.setattr(updating, "_BATCH", 3)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     monkeypatch.setattr(scan, "SETTLE_NANOSECONDS", -(10**9))
     return paths
