@@ -69,7 +69,10 @@ class Record(NamedTuple):
 
 
 class Source(Protocol):
-    """A place to read from. Each module in `sources/` has these names."""
+    """A place to read from. Each module in `sources/` has these names.
+
+    It may also have `WORKER`, the name of a module that reads a share of a large backlog.
+    """
 
     NAME: str
 

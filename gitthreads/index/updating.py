@@ -26,7 +26,7 @@ HAS_TRACES = "has traces"
 
 # Each row is a table's name, and the values that follow the file's id in `_INSERTS`.
 Rows = list[tuple[Any, ...]]
-Prepared = tuple[int | None, Rows]  # with the file's digest
+Prepared = tuple[int, Rows]  # with the file's digest
 
 _INSERTS = {
     "statements": "INSERT INTO statements VALUES (?, ?)",
@@ -105,7 +105,7 @@ class Update:
             if (
                 not (old and old.digest)
                 or path in expired
-                or old.digest != _digest(self._repository, self._source, path)
+                or old.digest != file_digest(self._repository, self._source, path)
             ):
                 self._stale.append(path)
             elif files[path] != old.stamp and old.digest > 0:
@@ -196,13 +196,12 @@ class Update:
         """For each new file in turn, if there are enough of them to share among the cores."""
         new = [path for path in self._stale if path not in self._known]
         count = min(len(new) // _FILES_PER_WORKER, os.cpu_count() or 1, _MOST_WORKERS)
-        # Another process can find a source only if it is a module.
-        if may_wait and count > 1 and (module := getattr(self._source, "__name__", None)):
+        if may_wait and count > 1 and (module := getattr(self._source, "WORKER", None)):
             from gitthreads.system.workers import results_of  # `subprocess` would slow each hook
 
             batches = [new[at : at + _BATCH] for at in range(0, len(new), _BATCH)]
-            job = (batches, self._repository, module, code_version())
-            for prepared, memos in results_of("gitthreads.index.worker", count, *job):
+            job = (batches, self._repository, code_version())
+            for prepared, memos in results_of(module, count, *job):
                 self._database.write_many("INSERT OR REPLACE INTO memos VALUES (?, ?)", memos)
                 yield from prepared
 
@@ -211,10 +210,16 @@ class Update:
         if prepared:
             self._add(path, stamp, *prepared)
             return
-        digest, record = read_record(self._repository, self._source, path)
+        digest: int | None = file_digest(self._repository, self._source, path)
+        try:
+            record = self._source.read(self._repository, path) or Record(Content([]))
+        except FileError as error:
+            record = Record(Content([]), errors=[error])
         if any(isinstance(error.__cause__, OSError) for error in record.errors):
             stamp, self._is_settled = UNSETTLED, False  # it may be readable next time
             digest = digest if digest and digest < 0 else None
+        if digest != file_digest(self._repository, self._source, path):
+            digest = None  # it changed while it was read
         if old := self._known.get(path):
             self._remove(old.id, record)
         whole = self._add(path, stamp, digest, rows_of(self._source, path, record))
@@ -259,17 +264,7 @@ class Update:
             database.write(f"DELETE FROM {table} WHERE file = ?", file)
 
 
-def read_record(repository: Repository, source: Source, path: str) -> tuple[int | None, Record]:
-    """With the file's digest, or None if it changed while it was read."""
-    digest = _digest(repository, source, path)
-    try:
-        record = source.read(repository, path) or Record(Content([]))
-    except FileError as error:
-        record = Record(Content([]), errors=[error])
-    return digest if digest == _digest(repository, source, path) else None, record
-
-
-def _digest(repository: Repository, source: Source, path: str) -> int:
+def file_digest(repository: Repository, source: Source, path: str) -> int:
     """For a file that cannot be read, minus that of the cause."""
     try:
         return digest_of(source.read_bytes(repository, path))

@@ -42,8 +42,11 @@ def statements_in(repository: Repository, thread: Thread, source: str = THREADS)
 def read_thread(repository: Repository, path: str) -> Record | None:
     if (document := reading.load(repository, path)) is None:
         return None
-    statements = statements_in(repository, document.thread)
-    thread = as_it_stands(document.thread, statements)
+    return thread_record(document, statements_in(repository, document.thread))
+
+
+def thread_record(document: Document, statements: list[Statement]) -> Record:
+    thread, path = as_it_stands(document.thread, statements), document.summary.path
     record = record_of(thread, statements, f"{thread.title}\n{thread.id}", document)
     entries, wait = thread.entries, thread.active and thread.wait
     constraints = sum(one.kind == "constraint" and one.stands for one in statements)

@@ -23,6 +23,7 @@ from gitthreads.store.scan import Scan
 from gitthreads.system.files import read_file, read_plain_file
 
 NAME = "threads"
+WORKER = "gitthreads.sources.thread_worker"
 
 
 def stamps(repository: Repository) -> Stamps:
