@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -57,10 +58,15 @@ def pytest_xdist_auto_num_workers():
     return (yield) + 1
 
 
+def pytest_collection():
+    gc.disable()  # little of it is garbage
+
+
 def pytest_collection_finish():
     # Or the garbage collector would walk every imported module and collected test, again and again.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -112,7 +118,8 @@ def home(homes, first_on_path, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.chdir(folder)
     time.tzset()
-    return folder
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)  # it may hold a model, and be in memory
 
 
 @pytest.fixture(scope="session")
@@ -125,7 +132,7 @@ def built_once():
 
     def fill(name, build, *folders):
         before = [snapshot.take(folder) for folder in folders]
-        key = name, *(frozenset(each.items()) for each in before)
+        key = name, *(frozenset((path, *one[path][:2]) for path in one) for one in before)
         if key in built:
             for folder, now, wanted in zip(folders, before, built[key], strict=True):
                 snapshot.restore(folder, now, wanted)

@@ -59,7 +59,6 @@ def test_the_readmes_commands_give_an_answer_and_then_a_rule_that_stops_an_edit(
     assert '"deny"' in repo.run("hook", "before-tool", stdin=json.dumps(edit)).stdout
 
 
-@pytest.mark.installed
 def test_the_tutorial_works_as_typed_with_no_git_settings(home, monkeypatch, shared):
     clone = f'[url "{shared}/history/click.bundle"]\ninsteadOf = https://github.com/pallets/click\n'
     (home / ".gitconfig").write_text(clone)

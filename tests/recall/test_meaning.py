@@ -61,9 +61,8 @@ def model(download, home, built_once):
 
 
 @pytest.fixture
-def told(store, model):
-    stories.tell(store)
-    store.init()
+def told(store, model, built_once):
+    built_once("told", lambda: (stories.tell(store), store.init()), store.root)
     return store
 
 

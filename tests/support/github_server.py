@@ -104,7 +104,8 @@ class _Handler(BaseHTTPRequestHandler):
 @functools.cache
 def schema():
     assert SCHEMA.is_file(), "GitHub's schema is missing: run scripts/install-tools"
-    return graphql.build_schema(SCHEMA.read_text("utf-8"), assume_valid=True, no_location=True)
+    without_descriptions = "".join(SCHEMA.read_text("utf-8").split('"""')[::2])
+    return graphql.build_schema(without_descriptions, assume_valid=True, no_location=True)
 
 
 @functools.cache

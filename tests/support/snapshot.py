@@ -5,18 +5,18 @@ import stat
 
 
 def take(folder, name=""):
-    """The mode and content of everything in it by name, each folder before what it holds."""
+    """The mode, content and time of everything in it by name, each folder before what it holds."""
     path = f"{folder}{name}"
     try:
-        mode = os.lstat(path).st_mode
+        info = os.lstat(path)
     except FileNotFoundError:
         return {}
-    if stat.S_ISLNK(mode):
-        return {name: (mode, os.readlink(path))}
+    if stat.S_ISLNK(mode := info.st_mode):
+        return {name: (mode, os.readlink(path), None)}
     if stat.S_ISREG(mode):
         with open(path, "rb", 0) as file:
-            return {name: (mode, file.read())}
-    found = {name: (mode, None)}
+            return {name: (mode, file.read(), info.st_mtime_ns)}
+    found = {name: (mode, None, None)}
     for inner in os.listdir(path):
         found |= take(folder, f"{name}/{inner}")
     return found
@@ -27,9 +27,9 @@ def restore(folder, now, wanted):
     for name in reversed(now):
         if now[name] != wanted.get(name):
             (os.rmdir if now[name][1] is None else os.unlink)(f"{folder}{name}")
-    for name, (mode, content) in wanted.items():
+    for name, (mode, content, time) in wanted.items():
         path = f"{folder}{name}"
-        if now.get(name) == (mode, content):
+        if now.get(name) == wanted[name]:
             continue
         if stat.S_ISDIR(mode):
             os.makedirs(path, stat.S_IMODE(mode))
@@ -38,3 +38,4 @@ def restore(folder, now, wanted):
         else:
             with open(os.open(path, os.O_WRONLY | os.O_CREAT, stat.S_IMODE(mode)), "wb") as file:
                 file.write(content)
+            os.utime(path, ns=(time, time))  # the index's seal is its time

@@ -9,7 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from gitthreads.agents.adapters import WITH_HOOKS
-from gitthreads.agents.install import origin
+from gitthreads.agents.install import cloud
 from gitthreads.agents.install.hook_command import hook_command
 from gitthreads.agents.install.installer import install, uninstall
 from tests.agents.install.test_install import HOOK_FILES, handlers, snapshot
@@ -26,7 +26,7 @@ each_shell = pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "pwsh"])
 def record(monkeypatch):
     """What pip writes for `pip install git+URL`."""
     record = {"url": URL, "vcs_info": {"vcs": "git", "commit_id": COMMIT}}
-    monkeypatch.setattr(origin, "_record", lambda: record)
+    monkeypatch.setattr(cloud, "_record", lambda: record)
     return record
 
 
@@ -157,7 +157,7 @@ def test_codex_is_given_the_line_for_its_setup_script(repo):
 )
 def test_only_a_plain_url_with_no_password_is_passed_on(record, url, shared):
     record["url"] = url
-    assert origin.shareable_url() == shared
+    assert cloud.shareable_url() == shared
 
 
 def test_a_copy_from_a_clone_names_its_remote_but_no_commit(repo, record):

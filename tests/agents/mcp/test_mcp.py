@@ -15,11 +15,15 @@ from tests.support.repo import GITTHREADS, PROJECT, Repo
 from tests.support.secrets import github_token
 
 
+@pytest.fixture(scope="module")
+def server():
+    return build_server()
+
+
 @pytest.fixture
-def call(repo, monkeypatch):
+def call(repo, server, monkeypatch):
     """Call a tool in-process. An error comes back as its text."""
     monkeypatch.chdir(repo.path)
-    server = build_server()
 
     async def ask(name, arguments):
         async with Client(server) as client:

@@ -81,7 +81,9 @@ def test_clean_is_only_ever_said_of_a_head_that_passed(scene, kind, events):
             getattr(now, event)()
         elif isinstance(event, str):
             reviews.append(reviewing(now.heads[-1], event))
-        elif reviews and next(review := reviews[event % len(reviews)], "done") == "done":
+        elif not reviews:
+            continue  # nothing has changed since the last verdict
+        elif next(review := reviews[event % len(reviews)], "done") == "done":
             reviews.remove(review)
         if now.heads[-1] not in passed:
             assert now.verdict().state != "clean"
