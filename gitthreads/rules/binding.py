@@ -10,6 +10,7 @@ from gitthreads.git.refs import resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.knowledge.rule_terms import TERM_NAMES
+from gitthreads.knowledge.standing import times_restored
 from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.file.grammar import parse
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
@@ -42,11 +43,12 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
     committed = _rules_at(repository, head, folders, same, [])
     here += _ledger_rules(repository, None, troubles)
 
-    known = set(map(_key, landed))
-    new = [one for one in here if one.stands and _key(one) not in known]
+    known = {_key(one): one for one in landed}
+    new = [one for one in here if one.stands and _is_new(one, known.get(_key(one)))]
     own = _own(repository, head, new, committed, folders)
     unlanded = [one for one in new if one not in own]
     withdrawn = {_key(one) for one in committed if not one.stands}
+    withdrawn -= {_key(one) for one in here if one.stands}
     # Someone else's rewording does not bind, so the check stays with the words that do.
     reworded = {(one.scope, one.checks) for one in unlanded if one.checks}
     kept = [
@@ -65,6 +67,13 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
 
 def _key(rule: Statement) -> tuple[str, str]:
     return rule.id, mark_of(rule)
+
+
+def _is_new(rule: Statement, landed: Statement | None) -> bool:
+    """So is one that was brought back since its retirement landed."""
+    if landed is None:
+        return True
+    return landed.retired and times_restored(rule.attributes) > times_restored(landed.attributes)
 
 
 def _changed_threads(
@@ -134,7 +143,7 @@ def _own(
 ) -> list[Statement]:
     """What git has neither committed nor staged was written here, by hand or in a sandbox."""
     marks = own_marks(repository) if new else set()
-    in_git = marks | set(map(mark_of, committed))
+    in_git = marks | {mark_of(one) for one in committed if one.stands}
     if fresh := [one for one in new if mark_of(one) not in in_git]:
         ledger = ledger_path(repository)
         under = [*folders, *[ledger] * (not os.path.isabs(ledger))]

@@ -76,6 +76,24 @@ def test_a_landed_rule_binds_until_its_retirement_is_committed(landed, store, se
     assert binding(landed) == []
 
 
+@pytest.mark.parametrize("retired_on", ["main", "topic"])
+def test_a_rule_that_is_brought_back_binds_at_once_for_who_did_that(landed, tmp_path, retired_on):
+    landed.git("switch", "-C", retired_on)
+    landed.run("retire", "style", 1, "--commit")
+    landed.git("switch", "main")
+    mine, theirs = (landed.clone(tmp_path / name) for name in ("mine", "theirs"))
+    mine.git("switch", "-c", "again", f"origin/{retired_on}")
+    assert binding(mine) == []
+    mine.run("retire", "style", 2, *["--commit"] * (retired_on == "main"))
+    assert Session(mine).write("a", "aaa")
+    mine.commit_all()
+    theirs.git("fetch", str(mine.path), "again:again")
+    theirs.git("switch", "again")
+    assert binding(theirs) == ["Landed"] * (retired_on == "topic")
+    mine.run("retire", "style", 1, "--commit")
+    assert binding(mine) == []
+
+
 @pytest.mark.parametrize("damage", ["delete", "conflict", "older branch"])
 def test_nothing_else_lifts_it(landed, damage):
     landed.git("switch", "-c", "topic", "HEAD~" if damage == "older branch" else "HEAD")

@@ -8,7 +8,7 @@ from gitthreads.errors import UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.edit import Edit
 from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, Texts, given_terms
-from gitthreads.knowledge.standing import last_statement
+from gitthreads.knowledge.standing import last_statement, statements_of
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Thread
 from gitthreads.secrets import mask
@@ -148,8 +148,17 @@ def retire(
         return append_edit(thread, entry) if thread.active else Edit(entry)
 
     threads = writer.change([ref], plan)
+    if not threads[0].store:
+        note_as_own(store.repository, _rules_brought_back(threads[0]))
     writer.finish("retire entries of", threads)
     return threads[0]
+
+
+def _rules_brought_back(thread: Thread) -> list[Statement]:
+    """By its last entry, if that retires their retirement."""
+    undone = thread.entries[-1].targets("retires")
+    ids = {name for one in thread.entries if one.id in undone for name in one.targets("retires")}
+    return [one for one in statements_of(thread) if one.id in ids and one.is_rule] if ids else []
 
 
 def check_entry_type(type: str) -> None:
