@@ -204,11 +204,8 @@ class _Standing:
             if kind == "resolution" and (thread.active or at in taken_back):
                 self._set(at, state="lapsed")
             elif kind in _END_WITH_THREAD and not thread.active:
-                self._set(
-                    at,
-                    state="lapsed",
-                    attributes={**self._now(at, "attributes"), "left_open": True},
-                )
+                attributes = {**self._now(at, "attributes"), "left_open": True}
+                self._set(at, state="lapsed", attributes=attributes)
 
     def _dispute(self, kind: str, subject: str, given: list[int]) -> None:
         sides = [at for at in self._latest(given) if at not in self._retired_by]

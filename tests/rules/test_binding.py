@@ -1,5 +1,6 @@
 """Which rules bind."""
 
+import random
 import shutil
 
 import pytest
@@ -84,7 +85,8 @@ def test_a_rule_that_is_brought_back_binds_at_once_for_who_did_that(landed, tmp_
     mine, theirs = (landed.clone(tmp_path / name) for name in ("mine", "theirs"))
     mine.git("switch", "-c", "again", f"origin/{retired_on}")
     assert binding(mine) == []
-    mine.run("retire", "style", 2, *["--commit"] * (retired_on == "main"))
+    said = mine.run("retire", "style", 2, *["--commit"] * (retired_on == "main")).stdout
+    assert 'stands again: "Landed"' in said
     assert Session(mine).write("a", "aaa")
     mine.commit_all()
     theirs.git("fetch", str(mine.path), "again:again")
@@ -122,6 +124,32 @@ def test_someone_elses_rewording_leaves_the_check_with_the_landed_words(landed, 
     other.git("fetch")
     other.git("switch", "topic")
     assert binding(other) == ["Landed"]
+
+
+@pytest.mark.parametrize("seed", [4, 7])
+def test_after_any_edits_of_ones_own_every_standing_rule_binds(landed, tmp_path, seed):
+    choose, mine = random.Random(seed).choice, landed.clone(tmp_path / "mine")
+    store, retirements = Store.discover(mine.path, notify=lambda _: None), []
+    mine.git("switch", "-c", "topic")
+    for step in range(12):
+        rules = store.statements("style", kind="constraint", state="standing")
+        action = choose(["add", "retire", "retire", "undo", "undo", "reword", "commit", "land"])
+        if action == "add":
+            add_rule(store, f"Rule {step}", forbid=f"word{step}")
+        elif action == "retire" and rules:
+            retirements.append(store.retire("style", choose(rules).id).entries[-1].id)
+        elif action == "undo" and retirements:
+            store.retire("style", retirements.pop(0))
+        elif action == "reword" and rules:
+            store.append("style", f"Rule {step}", corrects=choose(rules).id)
+        elif action in ("commit", "land"):
+            head = mine.commit_all()
+            mine.git(
+                "update-ref", f"refs/remotes/origin/{'main' if action == 'land' else 'x'}", head
+            )
+        standing = {one.text for one in store.statements("style", kind="constraint") if one.stands}
+        extra = set(binding(mine)) - standing
+        assert standing <= set(binding(mine)) and not (extra and action in ("commit", "land"))
 
 
 def test_a_sentence_that_only_reads_like_a_constraint_is_data(repo):

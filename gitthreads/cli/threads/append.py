@@ -21,7 +21,7 @@ from gitthreads.model import Thread
 from gitthreads.text import one_line
 from gitthreads.threads.names.lookup import load_named
 from gitthreads.threads.store import ThreadStore
-from gitthreads.threads.write.appending import DEFAULT_TYPE, append_entry, retire
+from gitthreads.threads.write.appending import DEFAULT_TYPE, append_entry, brought_back, retire
 from gitthreads.threads.write.targets import find_question, question_of, quoted
 
 _NO_TEXT = "see `gitthreads append --help`; text that starts with a dash needs `--` before it"
@@ -136,6 +136,7 @@ def _retire(arguments: Arguments) -> int:
         entry = thread.entries[-1]
         say(f"{thread.id}: added entry {entry.number}")
         _name_targets("retired", statements := statements_of(thread), entry.targets("retires"))
+        _name_targets("stands again", statements, [one.id for one in brought_back(thread)])
         _note_if_binding(store, statements, entry.targets("retires"))
 
     write = partial(retire, store, arguments.ref, arguments.entries, reason=reason)

@@ -149,16 +149,16 @@ def retire(
 
     threads = writer.change([ref], plan)
     if not threads[0].store:
-        note_as_own(store.repository, _rules_brought_back(threads[0]))
+        note_as_own(store.repository, [one for one in brought_back(threads[0]) if one.is_rule])
     writer.finish("retire entries of", threads)
     return threads[0]
 
 
-def _rules_brought_back(thread: Thread) -> list[Statement]:
-    """By its last entry, if that retires their retirement."""
+def brought_back(thread: Thread) -> list[Statement]:
+    """What stands again because the last entry retires its retirement."""
     undone = thread.entries[-1].targets("retires")
     ids = {name for one in thread.entries if one.id in undone for name in one.targets("retires")}
-    return [one for one in statements_of(thread) if one.id in ids and one.is_rule] if ids else []
+    return [one for one in statements_of(thread) if one.id in ids and one.stands] if ids else []
 
 
 def check_entry_type(type: str) -> None:
