@@ -2,7 +2,8 @@
 
 from gitthreads.index.source import Source
 from gitthreads.sources import landed_rules
-from gitthreads.sources.documents import INSTRUCTIONS, Documents
+from gitthreads.sources.documents import Documents
+from gitthreads.sources.documents.places import INSTRUCTIONS
 from gitthreads.sources.history import History
 from gitthreads.sources.work_tree import IN_WORK_TREE
 

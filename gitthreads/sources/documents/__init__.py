@@ -14,6 +14,7 @@ from gitthreads.git.repository import Repository, confined
 from gitthreads.index.database import exists
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import UNSETTLED, Record, Stamps
+from gitthreads.sources.documents.places import INSTRUCTIONS, MARKDOWN, MULCH, NOTES, USUAL, Places
 from gitthreads.store.paths import TEAM_FILE
 from gitthreads.store.scan import SETTLE_NANOSECONDS, settings_key
 from gitthreads.system.files import as_file_error, read_file
@@ -23,21 +24,6 @@ _GIT_SECONDS = 0.3
 _DEEPEST = 3
 _OUTLINE_DEPTH, _OUTLINE_FOLDERS = 2, 200
 _NOT_WALKED = (".git", "node_modules", ".planning", ".aether", ".gitthreads")
-
-DECISIONS, LOG, MULCH, NOTES, INSTRUCTIONS = "decisions", "log", "mulch", "notes", "instructions"
-# What each folder or file holds, by its path. A folder's path ends in `/`.
-Places = dict[str, str]
-
-# These count at the root and in any package.
-USUAL: Places = {
-    **dict.fromkeys(("adr/", "adrs/", "doc/adr/", "docs/adr/", "docs/adrs/"), DECISIONS),
-    **dict.fromkeys(("docs/decisions/", "docs/architecture/decisions/"), DECISIONS),
-    **dict.fromkeys(("DECISIONS.md", "docs/DECISIONS.md", "docs/decisions.md"), LOG),
-    **dict.fromkeys((".serena/memories/", "memory-bank/", "docs/solutions/"), NOTES),
-    ".mulch/expertise/": MULCH,
-    **dict.fromkeys(("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursor/rules/"), INSTRUCTIONS),
-}
-MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 
 
 class Documents:

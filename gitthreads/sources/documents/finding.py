@@ -7,7 +7,7 @@ from contextlib import suppress
 from gitthreads.errors import GitthreadsError
 from gitthreads.git.repository import Repository, in_work_tree
 from gitthreads.git.timed import TimedGit
-from gitthreads.sources.documents import (
+from gitthreads.sources.documents.places import (
     DECISIONS,
     INSTRUCTIONS,
     LOG,

@@ -16,9 +16,9 @@ from gitthreads.git.repository import Repository
 from gitthreads.index.source import Content, Record
 from gitthreads.knowledge.statement import Reference, Statement
 from gitthreads.knowledge.successors import PARTLY_SUPERSEDED, SUPERSEDED, with_status
-from gitthreads.sources.documents import DECISIONS, INSTRUCTIONS, LOG, MULCH, USUAL
 from gitthreads.sources.documents.options import turned_down
 from gitthreads.sources.documents.passages import Page, Passage, plain
+from gitthreads.sources.documents.places import DECISIONS, INSTRUCTIONS, LOG, MULCH, USUAL
 from gitthreads.sources.documents.status import (
     ACCEPTED,
     STATUS,
