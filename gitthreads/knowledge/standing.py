@@ -1,6 +1,6 @@
 """The one place that decides what stands in a thread."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,6 @@ from gitthreads.model import Question, Thread, short_hash
 from gitthreads.text import first_line
 
 THREADS = "threads"
-RESTORED = "times_restored"
 
 # A note that corrects takes the kind of its target. Up to 0.2.1 a note was also how a constraint
 # or dead end was lifted, so a correction that keeps one of those kinds stores it.
@@ -71,12 +70,6 @@ def as_it_stands(thread: Thread, statements: list[Statement] | None = None) -> T
 def is_unanswered(question: Statement) -> bool:
     """Open, or left open when its thread was closed."""
     return question.stands or (question.state == "lapsed" and "left_open" in question.attributes)
-
-
-def times_restored(attributes: Mapping[str, Any]) -> int:
-    """How many of a statement's retirements have been undone."""
-    count = attributes.get(RESTORED)
-    return count if isinstance(count, int) else 0
 
 
 def is_copy(one: Statement, other: Statement) -> bool:
@@ -184,8 +177,7 @@ class _Standing:
         for target, at in self._retired_by.items():
             self._set(target, state="lapsed", settled_by=self._numbers([at]))
             for restored in self._targets(target, "retires"):
-                known = self._now(restored, "attributes")
-                self._set(restored, attributes={**known, RESTORED: times_restored(known) + 1})
+                self._set(restored, times_restored=self._now(restored, "times_restored") + 1)
         for target in self._replaced_by:
             self._set(target, state="corrected", settled_by=self._numbers(self._latest([target])))
         for at, statement in enumerate(self.statements):  # what a session's note says goes with it
@@ -204,7 +196,7 @@ class _Standing:
             if kind == "resolution" and (thread.active or at in taken_back):
                 self._set(at, state="lapsed")
             elif kind in _END_WITH_THREAD and not thread.active:
-                attributes = {**self._now(at, "attributes"), "left_open": True}
+                attributes = {**statement.attributes, "left_open": True}
                 self._set(at, state="lapsed", attributes=attributes)
 
     def _dispute(self, kind: str, subject: str, given: list[int]) -> None:

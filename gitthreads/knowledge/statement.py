@@ -77,6 +77,7 @@ class Statement(NamedTuple):
     line: int | None = None  # in a document
     status: str = ""  # of a record that is no thread, such as `accepted` or `superseded by PATH`
     elsewhere: str = ""  # what another worktree has made of it, which changes nothing here
+    times_restored: int = 0  # how many of its retirements have been undone
 
     @property
     def origin(self) -> str:

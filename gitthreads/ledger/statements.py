@@ -1,6 +1,7 @@
 """A ledger's rules as statements. Each cites the sites of its hits."""
 
 import re
+from collections import Counter
 
 from gitthreads.knowledge.rule_terms import split_terms
 from gitthreads.knowledge.statement import LEDGER, Reference, Statement, split_place
@@ -13,10 +14,12 @@ def rules_in(document: LedgerDocument, path: str) -> list[Statement]:
     sites: dict[str, list[str]] = {}
     for hit in document.hits:
         sites.setdefault(hit.class_name, []).append(hit.site)
-    retired = {Rule(one.class_name, one.text) for one in document.retired} - set(document.rules)
+    retirements = Counter(Rule(one.class_name, one.text) for one in document.retired)
+    retired = retirements.keys() - set(document.rules)
     rules = [
         statement_of(rule, path, sites.get(rule.class_name, []))._replace(
-            state="lapsed" if rule in retired else "standing"
+            state="lapsed" if rule in retired else "standing",
+            times_restored=retirements[rule] - (rule in retired),
         )
         for rule in (*document.rules, *sorted(retired))
     ]

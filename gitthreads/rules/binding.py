@@ -10,7 +10,6 @@ from gitthreads.git.refs import resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
 from gitthreads.knowledge.rule_terms import TERM_NAMES
-from gitthreads.knowledge.standing import times_restored
 from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.file.grammar import parse
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
@@ -73,7 +72,7 @@ def _is_new(rule: Statement, landed: Statement | None) -> bool:
     """So is one that was brought back since its retirement landed."""
     if landed is None:
         return True
-    return landed.retired and times_restored(rule.attributes) > times_restored(landed.attributes)
+    return landed.state == "lapsed" and rule.times_restored > landed.times_restored
 
 
 def _changed_threads(

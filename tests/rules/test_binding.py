@@ -96,6 +96,23 @@ def test_a_rule_that_is_brought_back_binds_at_once_for_who_did_that(landed, tmp_
     assert binding(mine) == []
 
 
+def test_a_review_rule_that_is_promoted_again_binds_at_once(repo):
+    def promote(*numbers):
+        for number in numbers:
+            hit = ("--site=a.py:1", f"--pr={number}", f"--thread=t{number}", "--fix=abc1234")
+            repo.run("ledger", "record", "--class=leak", *hit)
+        repo.run("ledger", "promote", "--class=leak", "--rule=Close it")
+
+    promote(1, 2)
+    repo.git("branch", "behind")
+    repo.run("ledger", "retire", "--class=leak", "--reason=Mended")
+    repo.git("switch", "-c", "topic")
+    promote(3, 4)
+    assert binding(repo) == ["Close it"]
+    repo.git("switch", "behind")
+    assert binding(repo) == []
+
+
 @pytest.mark.parametrize("damage", ["delete", "conflict", "older branch"])
 def test_nothing_else_lifts_it(landed, damage):
     landed.git("switch", "-c", "topic", "HEAD~" if damage == "older branch" else "HEAD")
