@@ -31,5 +31,12 @@ def note_as_own(repository: Repository, rules: Iterable[Statement]) -> None:
                 file.write(marks.encode())
 
 
+def keep_as_own(repository: Repository, old: list[Statement], new: list[Statement]) -> None:
+    """For a thread's statements before and after a redaction, which changes their words."""
+    marks = own_marks(repository)
+    pairs = zip(*([one for one in each if one.is_rule] for each in (old, new)), strict=False)
+    note_as_own(repository, [now for was, now in pairs if mark_of(was) in marks])
+
+
 def _location(repository: Repository) -> str:
     return os.path.join(repository.shared_state_dir, "own-rules")

@@ -113,6 +113,18 @@ def test_a_review_rule_that_is_promoted_again_binds_at_once(repo):
     assert binding(repo) == []
 
 
+def test_a_redacted_rule_binds_those_whom_it_bound(landed, store, tmp_path):
+    landed.git("switch", "-c", "topic")
+    add_rule(store, "Never call hostname", forbid="bbb")
+    landed.commit_all()
+    landed.git("switch", "main")
+    other = landed.clone(tmp_path / "other")
+    for clone, own in ((other, []), (landed, ["Never call REDACTED"])):
+        clone.git("switch", "topic")
+        clone.run("redact", "style", "--text=hostname")
+        assert binding(clone) == ["Landed", *own]
+
+
 @pytest.mark.parametrize("damage", ["delete", "conflict", "older branch"])
 def test_nothing_else_lifts_it(landed, damage):
     landed.git("switch", "-c", "topic", "HEAD~" if damage == "older branch" else "HEAD")

@@ -24,7 +24,7 @@ from gitthreads.git.refs import other_worktrees, read_at, resolve_commit
 from gitthreads.git.repository import Repository, confined
 from gitthreads.git.work_tree.status import changed_paths
 from gitthreads.knowledge.sharing import may_be_shared
-from gitthreads.knowledge.standing import as_it_stands
+from gitthreads.knowledge.standing import as_it_stands, statements_of
 from gitthreads.model import Entry, Thread
 from gitthreads.secrets import REDACTED, find_secrets
 from gitthreads.store import paths
@@ -32,6 +32,7 @@ from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments.applying import parse_file
 from gitthreads.store.fragments.folder import is_on
 from gitthreads.store.fragments.storage import remove_fragment
+from gitthreads.store.own_rules import keep_as_own
 from gitthreads.store.reading import load, location_of
 from gitthreads.store.yours import readers
 from gitthreads.system.files import read_file
@@ -110,6 +111,7 @@ def redact(
             )
             change.write()
             after, written = change.result, [*written, *change.files]
+        keep_as_own(repository, statements_of(before), statements_of(after.thread))
         writer.after_writing([before.path])
         _clean_waiting_index(repository, paths.folder_of(before.path), erase)
     written += clean_ledger(repository, erase)
