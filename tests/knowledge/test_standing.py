@@ -142,11 +142,12 @@ def test_retiring_takes_several_works_when_closed_and_can_be_undone(thread):
     assert len(thread.standing("constraint")) == 3
 
 
-def test_undoing_one_retirement_leaves_the_others(thread):
+def test_undoing_one_retirement_leaves_the_others(repo, thread):
     rules = [thread.add(text, "constraint") for text in ("No Redis", "No Kafka")]
     _, second = map(thread.retire, rules)
     thread.retire(second)
     assert thread.standing("constraint") == ["No Kafka"]
+    assert f", retires {second})\n    Undone." in repo.run("log").stdout
 
 
 def test_the_same_words_about_something_else_are_left_standing(repo, thread):

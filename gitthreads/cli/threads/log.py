@@ -50,12 +50,15 @@ def _log(arguments: Arguments) -> int:
 
 
 def _text(row: LogEntry) -> str:
-    facts = [row.statement.id, *fate(row.statement)]
+    # Such an entry's own words seldom say what it is about.
+    links = (name for name in ("retires", "confirms") if name in row.entry.attributes)
+    about = (f"{name} {row.statement.attributes[name]}" for name in links)
+    facts = [row.statement.id, *about, *fate(row.statement)]
     place = f"typed by hand [{row.kind}] ({', '.join(facts)})"
     if row.entry.number:
         place = f"entry {row.entry.number} [{row.kind}] ({', '.join([row.entry.author, *facts])})"
     head = one_line(f"{row.thread.id}, {place}")
     if origin := row.statement.origin:
-        about = f" ({row.statement.status})" * bool(row.statement.status)
-        head = one_line(f"{origin} [{row.kind}]{about}: {row.thread.title}")
+        status = f" ({row.statement.status})" * bool(row.statement.status)
+        head = one_line(f"{origin} [{row.kind}]{status}: {row.thread.title}")
     return f"  {head}\n{indented(row.entry.content, 4)}"

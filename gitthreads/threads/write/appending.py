@@ -143,8 +143,10 @@ def retire(
 
     def plan(document: Document) -> Edit:
         thread, targets = document.thread, Targets(store, document)
-        ids = ids_of(map(targets.to_retire, names))
-        entry = writer.entry(thread, "note", why or "No longer applies.", retires=ids)
+        retired = list(map(targets.to_retire, names))
+        is_undoing = all("retires" in one.attributes for one in retired)
+        said = why or ("Undone." if is_undoing else "No longer applies.")
+        entry = writer.entry(thread, "note", said, retires=ids_of(retired))
         return append_edit(thread, entry) if thread.active else Edit(entry)
 
     threads = writer.change([ref], plan)
