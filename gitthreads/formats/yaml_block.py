@@ -7,6 +7,7 @@ import io
 import re
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from gitthreads.errors import FileError
@@ -30,6 +31,7 @@ class _UnknownAlias(FileError):
     """It may be markdown's emphasis, as in `summary: *very* slow`."""
 
 
+@lru_cache(maxsize=1024)  # many threads have the same tags, and a write reads its file twice
 def read_yaml(delimited: str) -> Block | None:
     """The members of a block given with both `---` lines; None if it is prose between two rules.
 

@@ -48,7 +48,8 @@ class FragmentChanges:
         self.targets = {one.path: one.target for one in (*self._before, *self.after)}
 
     def of(self, side: int, target: str, *, ledger: bool = False) -> dict[str, bytes | FileError]:
-        return self._files(side, self._by_key.get(folder.key_of(target, ledger=ledger), ()))
+        names = self._by_key and self._by_key.get(folder.key_of(target, ledger=ledger))
+        return self._files(side, names) if names else {}
 
     def holding(self, line: Rule | Retired) -> str | None:
         """The new fragment that has this line of the ledger."""

@@ -281,7 +281,7 @@ def _stale_indexes(repository: Repository) -> list[VerifyFinding]:
 
 
 def _new_secrets(changes: Changes) -> Iterator[VerifyFinding]:
-    old = set(changes.texts(0).values())
+    old = {"", *changes.texts(0).values()}
     new = {p: secrets_in_file(text) for p, text in changes.texts(1).items() if text not in old}
     earlier = old if any(new.values()) else ()
     seen = {secret for text in earlier for _, secret, _ in secrets_in_file(text)}
