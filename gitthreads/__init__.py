@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from gitthreads.exports import lazy_exports as _lazy_exports
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 if TYPE_CHECKING:
     from gitthreads.api import Store as Store

@@ -27,9 +27,9 @@ _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).enco
 
 
 def short_hash(text: str) -> str:
-    import hashlib  # it loads OpenSSL, which no reader of the index needs
+    from hashlib import sha256  # it loads OpenSSL, which no reader of the index needs
 
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
+    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:7]
 
 
 class Status(StrEnum):
@@ -169,10 +169,10 @@ class Entry:
     def id(self) -> str:
         """A hash of the entry. Links use it, since the number changes when branches merge."""
         content = self.content.replace("\r\n", "\n")
-        stored = self.stored_attributes
-        # A JSON list, joined here since only text takes the encoder's fast path.
-        texts = ",".join(map(_compact_json, (self.timestamp, self.author, self.type, content)))
-        return short_hash(f"[{texts},{_compact_json(sorted(stored.items())) if stored else []}]")
+        attributes = sorted(self.stored_attributes.items())
+        return short_hash(
+            _compact_json([self.timestamp, self.author, self.type, content, attributes])
+        )
 
     @property
     def stored_attributes(self) -> dict[str, object]:
