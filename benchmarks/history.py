@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from data import PROMPT, sentence
+from data import sentence
 from measure import Checkout, Timing, settle, take_turns
 from report import EVERYDAY, PROMPT_HOOK, SILENT_HOOK, Report
 from samples import Samples
@@ -13,6 +13,7 @@ from samples import Samples
 COMMITS, FILES, RECORDS, REVERT_EVERY = 20_000, 2_000, 50, 200
 _COLD_RUNS = 3
 _TRIED = "Pool the throttling sockets"
+_QUESTION = "Should we pool sockets to stop the throttling?"
 
 
 def commits() -> Iterator[str]:
@@ -68,13 +69,13 @@ def measure(samples: Samples, report: Report) -> None:
             PROMPT_HOOK,
         ),
         "`hook file`, silent": (Timing(checkout, file, None, untouched), SILENT_HOOK),
-        "`recall`": (Timing(checkout, ("recall", PROMPT), _TRIED), EVERYDAY),
+        "`recall`": (Timing(checkout, ("recall", _QUESTION), _TRIED), EVERYDAY),
         "`why PATH:LINE`": (Timing(checkout, ("why", "src/p1/f1.py:2"), "commit"), None),
     }
     take_turns(*(timing for timing, _ in warm.values()))
     later = {
         "`hook prompt`": Timing(checkout, prompt, None, silent),
-        "`recall`": Timing(checkout, ("recall", PROMPT), _TRIED),
+        "`recall`": Timing(checkout, ("recall", _QUESTION), _TRIED),
     }
     for timing in [*later.values()] * _COLD_RUNS:
         checkout.commit()
