@@ -44,8 +44,8 @@ class Moves:
         """The files of its type that were added or edited since, the nearest first."""
         if commit not in self._changed:
             options = ("--name-only", "-z", "-M", "--diff-filter=AM", "--no-relative")
-            edited = self._locator.git.ask("diff", *options, commit, "--").fields
-            self._changed[commit] = sorted({*edited, *self._locator.work_tree.untracked})
+            edited = self._locator.git.ask("diff", "--cached", *options, commit, "--").fields
+            self._changed[commit] = sorted({*edited, *self._locator.work_tree.unstaged})
         extension = os.path.splitext(path)[1]
         alike = [
             other

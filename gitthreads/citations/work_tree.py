@@ -43,8 +43,9 @@ class WorkTree:
         return [path for path, status in self._status.items() if status == "??" or "A" in status]
 
     @cached_property
-    def untracked(self) -> list[str]:
-        return [path for path, status in self._status.items() if status == "??"]
+    def unstaged(self) -> list[str]:
+        """The files that are new or edited."""
+        return [path for path, status in self._status.items() if status[1] in "?AM"]
 
     @cached_property
     def deleted(self) -> set[str]:

@@ -12,7 +12,8 @@ from gitthreads.git.work_tree.status import sparse_paths
 
 # Stands for a blob id where the content is in the work tree.
 IN_WORK_TREE = "work tree"
-_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", "--ignore-submodules")
+_PLAIN = ("-z", "--no-renames", "--no-abbrev", "--no-relative", "--ignore-submodules")
+_DIFF = ("--raw", *_PLAIN)
 _BATCH_BYTES = 64 << 20  # roughly how much content is held in memory at once
 
 
@@ -33,8 +34,11 @@ def changed_blobs(
     fields = ask(repository, "diff", *_DIFF, *states, *pathspecs).checked().fields
     changes: dict[str, tuple[str | None, str | None]] = {}
     unseen = set(sparse_paths(repository, *under)) if fields and new == IN_WORK_TREE else ()
+    edited = _edited(repository, before, *pathspecs) if fields and states == [before] else None
     for metadata, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old_blob, new_blob, _ = metadata[1:].split()
+        old_mode, new_mode, old_blob, new_blob, change = metadata[1:].split()
+        if change == "M" and edited is not None and path not in edited:
+            continue
         after = new_blob if new_mode.startswith("100") else None
         changes[path] = (
             old_blob if old_mode.startswith("100") else None,
@@ -44,6 +48,12 @@ def changed_blobs(
         untracked = ask(repository, "ls-files", "-z", "--others", "--exclude-standard", *pathspecs)
         changes = dict.fromkeys(untracked.checked().fields, (None, IN_WORK_TREE)) | changes
     return changes
+
+
+def _edited(repository: Repository, *compared: str) -> set[str]:
+    """The files of the work tree whose content differs, and not only their time."""
+    counts = ask(repository, "diff", "--numstat", "--diff-filter=M", *_PLAIN, *compared)
+    return {record.split("\t", 2)[2] for record in counts.checked().fields}
 
 
 def commits_with_trailer(

@@ -153,6 +153,8 @@ def _settings_for(arguments: Sequence[str]) -> list[str]:
         "i18n.logOutputEncoding=UTF-8",
         f"diff.orderFile={os.devnull}",
         "diff.renameLimit=0",
+        # Or `diff` takes index.lock. The price: `--raw` lists files that were only touched.
+        "diff.autoRefreshIndex=false",
     )
     return [word for setting in settings for word in ("-c", setting)]
 

@@ -11,7 +11,6 @@ def threads(repo, store, built_once):
         repo.commit_all("Add threads")
 
     built_once("both formats", build, repo.path)
-    repo.git("update-index", "--refresh")  # or a later git would write the index
 
 
 @pytest.fixture(params=["silver", "kt"])

@@ -47,3 +47,19 @@ def test_a_lock_that_stays_is_named_and_left_alone(repo, store, lock):
     repo.run("commit")
     assert {FILES["kt"], store.get("gamma").path} <= set(repo.committed_files())
     assert dirty(repo) == set()
+
+
+def test_no_reader_writes_gits_index(repo, store):
+    """To do so it would take the lock, and the user's own `git add` could fail."""
+    repo.write("a.py", "def first():\n    return 'a distinctive line'\n")
+    store.append("alpha", "Keep it", type="constraint", files=["a.py:1-2"], forbid="print")
+    repo.commit_all()
+    repo.write("a.py", "other = 1\n")
+    repo.write("b.py", "def first():\n    return 'a distinctive line'\n")
+    for name in FILES.values():
+        os.utime(repo.path / name, (1, 1))
+    index = (repo.path / ".git/index").read_bytes()
+    for command in ("surface", "handoff", "lint", "diff", "verify", "audit", "why b.py", "doctor"):
+        repo.run(*command.split(), status=None)
+        assert (repo.path / ".git/index").read_bytes() == index, command
+    assert "0 files changed" in repo.run("verify").stdout
