@@ -9,12 +9,14 @@ from gitthreads.git.changes import IN_WORK_TREE, changed_blobs
 from gitthreads.git.refs import resolve_commit, short_ref
 from gitthreads.git.repository import Repository
 from gitthreads.index.index import Index
+from gitthreads.knowledge.redaction import redacted_rules
 from gitthreads.knowledge.rule_terms import TERM_NAMES
 from gitthreads.knowledge.statement import Statement
 from gitthreads.ledger.file.grammar import parse
 from gitthreads.ledger.file.storage import read_ledger, read_ledger_at
 from gitthreads.ledger.statements import rules_in
 from gitthreads.rules.rule import Rule, Rulebook, Trouble, origin_of
+from gitthreads.secrets import REDACTED
 from gitthreads.sources import threads
 from gitthreads.sources.thread_record import statements_in
 from gitthreads.store.fragments import folder as fragments
@@ -28,7 +30,7 @@ NOT_CHECKED = "is not checked"
 
 
 def find_binding(index: Index, ref: str | None) -> Rulebook:
-    """A rule that is on `ref` binds until a commit of this branch retires or corrects it."""
+    """A rule that is on `ref` binds until a commit of this branch withdraws or redacts it."""
     repository, troubles = index.repository, list[Trouble]()
     head = resolve_commit(repository, "HEAD")
     folders = every_folder(repository)
@@ -46,12 +48,13 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
     new = [one for one in here if one.stands and _is_new(one, known.get(_key(one)))]
     own = _own(repository, head, new, committed, folders)
     unlanded = [one for one in new if one not in own]
-    withdrawn = {_key(one) for one in committed if not one.stands}
+    redacted = {_key(was) for was, _ in redacted_rules(landed, committed)}
+    withdrawn = redacted | {_key(one) for one in committed if not one.stands}
     withdrawn -= {_key(one) for one in here if one.stands}
     # Someone else's rewording does not bind, so the check stays with the words that do.
     reworded = {(one.scope, one.checks) for one in unlanded if one.checks}
     kept = [
-        one
+        one._replace(text=REDACTED, markdown="") if _key(one) in redacted else one
         for one in landed
         if one.stands and (_key(one) not in withdrawn or (one.scope, one.checks) in reworded)
     ]

@@ -20,6 +20,7 @@ from gitthreads.git.merge_base import MergeBase, find_base
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
+from gitthreads.knowledge.redaction import is_redaction
 from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.standing import as_it_stands
 from gitthreads.knowledge.statement import joined
@@ -196,7 +197,7 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
             hits=hits,
             line=line_of(rule),
             fragment=changes.fragments.holding(rule),
-            was=was.text if was else None,
+            was=_unless_redacted(was.text, rule.text) if was else None,
             warning=_unearned(repository, len(hits), " since it was retired" if spent else ""),
         )
     for rule in (rule for rule in new.second_wordings() if rule not in old.second_wordings()):
@@ -215,6 +216,11 @@ def _rules(repository: Repository, changes: Changes) -> Iterator[RuleChange]:
         yield RuleChange(
             change="removed", class_name=name, text=rule.text, hits=hits_of(name), warning=warning
         )
+
+
+def _unless_redacted(old: str | None, new: str | None) -> str | None:
+    """The report becomes a comment, which outlives a rewritten history."""
+    return None if old and new and is_redaction(old, new) else old
 
 
 def _unearned(repository: Repository, hits: int, since: str) -> str | None:
@@ -237,7 +243,7 @@ def _predicates(changes: Changes) -> Iterator[PredicateChange]:
                 path=new.path,
                 line=changes.documents[new.path].predicate_line(),
                 predicate=after.predicate if after else None,
-                was=before.predicate if before else None,
+                was=_unless_redacted(was and was[0], now and now[0]),
                 why=after.why if after else None,
                 problem=after.problem if after else None,
             )

@@ -7,6 +7,7 @@ from functools import cache
 from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.index import Index
+from gitthreads.knowledge.redaction import redacted_rules
 from gitthreads.knowledge.standing import statements_of
 from gitthreads.knowledge.statement import Statement, replacements
 from gitthreads.model import Thread
@@ -48,6 +49,11 @@ def constraint_changes(
             continue
         now = statements_of(new) if new else []
         before = _rules(statements_of(old) if old else [])
+        for was, rule in redacted_rules(before.values(), now):
+            del before[was.id]
+            before[rule.id] = rule
+            if rule.stands:
+                yield ConstraintChange("changed", rule, reason="redacted")
         added, latest = _rules(now), {one.id: one for one in now}
         added = {name: rule for name, rule in added.items() if name not in before}
         for name, was in before.items():

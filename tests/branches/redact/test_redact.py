@@ -178,3 +178,34 @@ def test_a_redacted_opening_merges_with_an_append(repo, store, format):
     repo.git("merge", "--no-edit", "main")
     assert {"REDACTED", "Later"} <= {entry.content for entry in store.get(ref).entries}
     assert files_with(repo, TOKEN[4:]) == []
+
+
+@pytest.mark.parametrize("whose", ["own", "a teammate's"])
+def test_no_reader_quotes_the_text_from_the_default_branch(repo, store, tmp_path, whose):
+    repo.write(".planning/threads/typed.md", "# T\n\n## Constraints\n\n- Never ping zorblax\n")
+    add(store, "typed", "Never call zorblax", type="constraint", forbid="bbb")
+    add(store, "typed", "No such host", type="constraint", forbid="zorblax")
+    later = add(store, "typed", "Avoid zorblax", type="constraint")
+    Waits(store).add("Deploy", "It blocks us", predicate="test -e zorblax", expected_by="1h")
+    for number in (1, 2):
+        hit = ("--site=a.py:1", f"--pr={number}", f"--thread=t{number}", "--fix=abc1234")
+        repo.run("ledger", "record", "--class=leak", *hit)
+    repo.run("ledger", "promote", "--class=leak", "--rule=Close zorblax")
+    repo.commit_all()
+    clone = repo if whose == "own" else repo.clone(tmp_path / "other")
+    clone.git("switch", "-c", "topic")
+    for thread in ("typed", "deploy"):
+        clone.run("redact", thread, "--text=zorblax")
+    clone.run("retire", "typed", later.number, "--commit")
+    clone.write("a.py", "bbb\n")
+    for command in ("rules", "lint", "surface", "handoff", "diff", "diff --json", "verify"):
+        assert "zorblax" not in clone.run(*command.split(), status=None).stdout, command
+    assert files_with(clone, "zorblax") == []
+    assert clone.run("lint", status=None).stdout.count("a.py:1") == 1
+    changes = [(one["change"], one["text"]) for one in clone.json("diff")["constraints"]]
+    assert sorted(changes) == [
+        ("changed", "Never call REDACTED"),
+        ("changed", "Never ping REDACTED"),
+        ("changed", "No such host"),
+        ("retired", "Avoid REDACTED"),
+    ]
