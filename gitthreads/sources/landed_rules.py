@@ -1,4 +1,6 @@
-"""The ledger's rules that have landed on the default branch."""
+"""The ledger's rules on the default branch, less what this branch has retired or redacted."""
+
+from contextlib import suppress
 
 from gitthreads.errors import FileError, GitthreadsError
 from gitthreads.git.default_branch import landed_ref
@@ -7,7 +9,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.index.database import exists
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.index.source import Content, Record, Stamps, digest_of
-from gitthreads.knowledge.statement import LEDGER
+from gitthreads.knowledge.statement import LEDGER, Statement
 from gitthreads.store.ledger_location import ledger_path
 
 NAME = LEDGER
@@ -32,14 +34,27 @@ def read_bytes(repository: Repository, path: str) -> bytes:
     from gitthreads.ledger.file.storage import read_ledger_at
 
     ref = landed_ref(repository)
-    return (read_ledger_at(repository, ref, path) if ref else None) or b""
+    if not ref or not (landed := read_ledger_at(repository, ref, path)):
+        return b""
+    with suppress(GitthreadsError):
+        return landed + (read_ledger_at(repository, "HEAD", path) or b"")
+    return landed
 
 
 def read(repository: Repository, path: str) -> Record | None:
+    from gitthreads.knowledge.redaction import redacted_rules
+    from gitthreads.ledger.file.grammar import parse
+    from gitthreads.ledger.file.storage import read_ledger_at
     from gitthreads.ledger.prompt import landed_ledger
     from gitthreads.ledger.statements import rules_in
 
     document = landed_ledger(repository)
     if document is None:
         return None
-    return Record(Content([rule for rule in rules_in(document, path) if rule.stands]))
+    landed, committed = rules_in(document, path), list[Statement]()
+    with suppress(GitthreadsError):  # a damaged ledger on this branch lifts no rule
+        committed = rules_in(parse(read_ledger_at(repository, "HEAD", path) or b"", path), path)
+    redacted = {(was.id, was.text): now for was, now in redacted_rules(landed, committed)}
+    retired = {(one.id, one.text) for one in committed if not one.stands}
+    rules = (redacted.get((one.id, one.text), one) for one in landed if one.stands)
+    return Record(Content([one for one in rules if (one.id, one.text) not in retired]))

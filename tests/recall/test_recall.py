@@ -179,6 +179,11 @@ def test_only_landed_rules_are_found(repo):
     said = repo.run("recall", "is this file left unclosed?").stdout
     assert said == "Landed rule unclosed-file: Open every file in a with block\n"
     assert repo.json("recall", "timestamp zone", status=1)["rules"] == []
+    repo.run("ledger", "retire", "--class=unclosed-file", "--reason=The linter finds it")
+    assert repo.json("recall", "is this file left unclosed?", status=1)["rules"] == []
+    assert repo.json("why", "a", status=None)["rules"] == []
+    repo.git("switch", "--quiet", "main")
+    assert repo.run("recall", "is this file left unclosed?").stdout == said
 
 
 def test_paused_work_is_recalled_and_not_searched(repo, store):

@@ -198,9 +198,11 @@ def test_no_reader_quotes_the_text_from_the_default_branch(repo, store, tmp_path
         clone.run("redact", thread, "--text=zorblax")
     clone.run("retire", "typed", later.number, "--commit")
     clone.write("a.py", "bbb\n")
-    for command in ("rules", "lint", "surface", "handoff", "diff", "diff --json", "verify"):
+    readers = ("rules", "lint", "surface", "handoff", "diff", "diff --json", "verify")
+    for command in (*readers, "why a.py", "recall leak"):
         assert "zorblax" not in clone.run(*command.split(), status=None).stdout, command
     assert files_with(clone, "zorblax") == []
+    assert "Close REDACTED" in clone.run("recall", "leak").stdout
     assert clone.run("lint", status=None).stdout.count("a.py:1") == 1
     changes = [(one["change"], one["text"]) for one in clone.json("diff")["constraints"]]
     assert sorted(changes) == [
