@@ -27,6 +27,7 @@ HAS_TRACES = "has traces"
 # Each row is a table's name, and the values that follow the file's id in `_INSERTS`.
 Rows = list[tuple[Any, ...]]
 Prepared = tuple[int, Rows]  # with the file's digest
+Batch = dict[str, Prepared | None]  # by path
 
 _INSERTS = {
     "statements": "INSERT INTO statements VALUES (?, ?)",
@@ -164,10 +165,13 @@ class Update:
             self._remove(self._known[path].id, None)
         self.unread = set(self._stale)
         self._is_settled = True
-        # Only a command gives `progress`. A hook or a host program gets no extra processes.
+        ready: Batch = {}
+        # A command gives `progress`. A hook gets no extra processes, nor by default does a host.
         with closing(self._read_ahead(bool(progress and not limit))) as ahead:
             for count, path in enumerate(self._in_order(progress, limit), 1):
-                self._replace(path, None if path in self._known else next(ahead, None))
+                while not (path in self._known or path in ready) and (batch := next(ahead, None)):
+                    ready |= batch
+                self._replace(path, ready.pop(path, None))
                 self.unread.remove(path)
                 if count % _FILES_PER_COMMIT == 0:
                     self._next_generation()
@@ -192,8 +196,8 @@ class Update:
         self.generation = (self.generation or 0) + 1
         self._database.set_state(GENERATION, self.generation)
 
-    def _read_ahead(self, may_wait: bool) -> Generator[Prepared | None, None, None]:
-        """For each new file in turn, if there are enough of them to share among the cores."""
+    def _read_ahead(self, may_wait: bool) -> Generator[Batch, None, None]:
+        """The new files, if there are enough of them to share among the cores."""
         new = [path for path in self._stale if path not in self._known]
         count = min(len(new) // _FILES_PER_WORKER, os.cpu_count() or 1, _MOST_WORKERS)
         if may_wait and count > 1 and (module := getattr(self._source, "WORKER", None)):
@@ -203,7 +207,7 @@ class Update:
             job = (batches, self._repository, code_version())
             for prepared, memos in results_of(module, count, *job):
                 self._database.write_many("INSERT OR REPLACE INTO memos VALUES (?, ?)", memos)
-                yield from prepared
+                yield prepared
 
     def _replace(self, path: str, prepared: Prepared | None) -> None:
         stamp = self.stamps.files[path]

@@ -9,7 +9,7 @@ from gitthreads.errors import FileError
 from gitthreads.git.repository import Repository
 from gitthreads.index.database import Database
 from gitthreads.index.memos import memos_in
-from gitthreads.index.updating import Prepared, file_digest, rows_of
+from gitthreads.index.updating import Batch, file_digest, rows_of
 from gitthreads.index.version import code_version
 from gitthreads.sources import threads
 from gitthreads.sources.thread_record import statements_in, thread_record
@@ -26,7 +26,7 @@ def work(batches: list[list[str]], repository: Repository, version: int) -> Iter
             memos.write("DELETE FROM memos")
 
 
-def _prepared(repository: Repository, paths: list[str]) -> list[Prepared | None]:
+def _prepared(repository: Repository, paths: list[str]) -> Batch:
     """None leaves a file to the parent: one that has an error, or changed while it was read."""
     documents, digests = {}, {}
     for path in paths:
@@ -43,7 +43,8 @@ def _prepared(repository: Repository, paths: list[str]) -> list[Prepared | None]
     built = [document.thread for document in documents.values()]
     statements = [statements_in(repository, thread) for thread in built]
     records = dict(zip(documents, map(thread_record, documents.values(), statements), strict=True))
-    return [(digests[p], rows_of(threads, p, records[p])) if p in records else None for p in paths]
+    rows = {path: (digests[path], rows_of(threads, path, one)) for path, one in records.items()}
+    return {path: rows.get(path) for path in paths}
 
 
 if __name__ == "__main__":

@@ -82,3 +82,11 @@ def test_a_changed_file_keeps_its_place_among_new_ones(repo, parsed_here):
     listed = json.loads(repo.run("list", "--json", status=FileError.exit_code).stdout)["threads"]
     assert sum(one["title"] == f"Title of {one['id']}" for one in listed) == 9
     assert parsed_here == [f"{FOLDER}/pool-3.md"]
+
+
+def test_rows_go_to_their_own_file_in_whatever_order_progress_gives(repo, parsed_here):
+    assert cold_index(repo, reversed)
+    assert parsed_here == [BROKEN]
+    with closing(sqlite3.connect(repo.path / ".git/gitthreads/cache/index.sqlite")) as database:
+        query = "SELECT files.path = threads.path FROM files JOIN threads ON id = file"
+        assert database.execute(query).fetchall() == [(True,)] * 7
