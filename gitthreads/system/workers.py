@@ -13,6 +13,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 _PIPE_BYTES = 1 << 20  # so that a worker goes on while its parent syncs a file
+_START = b"results follow\n"  # a `sitecustomize` or a `.pth` file may have printed before this
 
 
 def results_of(
@@ -32,12 +33,18 @@ def results_of(
         for at, worker in enumerate(workers):
             with worker.stdin as pipe:
                 pickle.dump((items[at::count], *arguments), pipe)
+        if not all(_START in worker.stdout for worker in workers):
+            return
         for worker in islice(cycle(workers), len(items)):
             yield pickle.load(worker.stdout)
 
 
 def serve(work: Callable[..., Iterable[object]]) -> None:
     """In a worker. `work` is given its share of the items, and then the arguments."""
+    sys.stdout.flush()
+    pipe, sys.stdout = sys.stdout.buffer, sys.stderr
+    pipe.write(b"\n" + _START)
+    pipe.flush()
     for result in work(*pickle.load(sys.stdin.buffer)):
-        pickle.dump(result, sys.stdout.buffer)
-        sys.stdout.flush()
+        pickle.dump(result, pipe)
+        pipe.flush()

@@ -90,3 +90,13 @@ def test_rows_go_to_their_own_file_in_whatever_order_progress_gives(repo, parsed
     with closing(sqlite3.connect(repo.path / ".git/gitthreads/cache/index.sqlite")) as database:
         query = "SELECT files.path = threads.path FROM files JOIN threads ON id = file"
         assert database.execute(query).fetchall() == [(True,)] * 7
+
+
+@pytest.mark.parametrize("said", ["Loading settings\n", "Using a proxy"])
+def test_what_python_prints_as_it_starts_is_no_result(
+    repo, parsed_here, monkeypatch, tmp_path, said
+):
+    (tmp_path / "sitecustomize.py").write_text(f"print({said!r}, end='')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert cold_index(repo, iter)
+    assert parsed_here == [BROKEN]
