@@ -53,11 +53,18 @@ def end_group(identity: str) -> None:
                 time.sleep(0.01)
 
 
+def module_command(module: str) -> list[str]:
+    """Run it in `/`, so that a relative PYTHONPATH names none of a repository's files either."""
+    flags = sys.flags
+    inherited = {"-E": flags.ignore_environment, "-s": flags.no_user_site}
+    # -P keeps the current folder off the import path.
+    return [sys.executable, "-P", *filter(inherited.get, inherited), "-m", module]
+
+
 def start_detached(module: str, *arguments: str) -> str:
     """Run a module of ours that calls `detach`, and return its identity."""
     started = subprocess.run(
-        # -P keeps the repository's own files off the import path.
-        [sys.executable, "-P", "-m", module, *arguments],
+        [*module_command(module), *arguments],
         cwd="/",
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -12,6 +12,8 @@ from itertools import cycle, islice
 from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
+from gitthreads.system.processes import module_command
+
 _PIPE_BYTES = 1 << 20  # so that a worker goes on while its parent syncs a file
 _START = b"results follow\n"  # a `sitecustomize` or a `.pth` file may have printed before this
 
@@ -20,13 +22,14 @@ def results_of(
     module: str, count: int, items: Sequence[object], *arguments: object
 ) -> Generator[Any, None, None]:
     """One for each item in turn, from a module that calls `serve`. A failure ends them early."""
-    # -P keeps the repository's own files off the import path.
-    command = [sys.executable, "-P", "-m", module]
+    if not sys.executable or getattr(sys, "frozen", False):  # there is no Python to start
+        return
+    command = module_command(module)
     with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as running:
         workers: list[Any] = []
         for _ in range(count):
             worker: Any = Popen(
-                command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE_BYTES
+                command, cwd="/", stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE_BYTES
             )
             workers.append(running.enter_context(worker))
             running.callback(worker.kill)

@@ -64,12 +64,14 @@ def test_workers_leave_only_errors_to_the_command(repo, parsed_here):
         (sys, "executable", "/no/such/python"),
         (sys, "executable", shutil.which("false")),
         (updating, "code_version", lambda: 0),
+        (sys, "executable", None),
+        (sys, "frozen", True),
     ],
-    ids=["cannot start", "ends at once", "has other code"],
+    ids=["cannot start", "ends at once", "has other code", "embedded", "is the host program"],
 )
 def test_the_command_reads_what_a_worker_does_not(repo, parsed_here, monkeypatch, fault):
     alone = cold_index(repo, None)
-    monkeypatch.setattr(*fault)
+    monkeypatch.setattr(*fault, raising=fault[1] != "frozen")
     assert cold_index(repo, iter) == alone
     assert len(parsed_here) == 16
 
@@ -100,3 +102,27 @@ def test_what_python_prints_as_it_starts_is_no_result(
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert cold_index(repo, iter)
     assert parsed_here == [BROKEN]
+
+
+PLANTED = "open(__file__ + '.ran', 'w')"
+
+
+def test_a_worker_imports_nothing_from_the_folder_changed_to(repo, parsed_here, monkeypatch):
+    repo.write("pickle.py", PLANTED)
+    monkeypatch.setenv("PYTHONPATH", ".")
+    monkeypatch.chdir(repo.path)
+    assert cold_index(repo, iter)
+    assert not (repo.path / "pickle.py.ran").exists()
+    assert parsed_here == [BROKEN]
+
+
+@pytest.mark.parametrize("option", ["-I", "-E"])
+def test_a_worker_ignores_the_environment_that_its_parent_does(repo, parsed_here, option):
+    repo.write("planted/pickle.py", PLANTED)
+    script = (
+        "import os, gitthreads.cli.main as cli, gitthreads.index.updating as updating;"
+        "updating._FILES_PER_WORKER, os.cpu_count = 4, lambda: 2; cli.main(['list'])"
+    )
+    env = {"PYTHONPATH": str(repo.path / "planted")}
+    assert "Pool 6" in repo.call(sys.executable, option, "-c", script, env=env).stdout
+    assert not (repo.path / "planted/pickle.py.ran").exists()
