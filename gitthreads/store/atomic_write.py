@@ -48,8 +48,6 @@ def write_unchanged_files(
 
     Returns those that were written. To learn why another was not, write it alone.
     """
-    from concurrent.futures import ThreadPoolExecutor  # heavy, and only a fold needs it
-
     written = set()
 
     def write(temporary: str, location: str) -> None:
@@ -62,8 +60,11 @@ def write_unchanged_files(
     # The time goes in waiting for the disk. No two writes may share a temporary name, as they
     # would beside the files.
     by_name = {_name_in(repository.git_dir, location): location for location in files}
-    with ThreadPoolExecutor(_WRITES_AT_ONCE) as pool:
-        list(pool.map(write, by_name, by_name.values()))
+    with suppress(RuntimeError):  # there is no pool once the main thread ends, or past `ulimit -u`
+        from concurrent.futures import ThreadPoolExecutor  # heavy, and only a fold needs it
+
+        with ThreadPoolExecutor(_WRITES_AT_ONCE) as pool:
+            list(pool.map(write, by_name, by_name.values()))
     for folder in set(map(os.path.dirname, written)):
         sync_folder(folder)
     return written

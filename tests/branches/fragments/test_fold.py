@@ -1,6 +1,7 @@
 """Writing fragments, combining those of two branches, and folding them."""
 
 import shutil
+import sys
 import time
 from contextlib import contextmanager
 from datetime import timedelta
@@ -233,6 +234,21 @@ def test_files_that_are_written_at_once_share_no_temporary_name(on, store, monke
     monkeypatch.setattr(atomic_write, "_name_in", lambda git, file: f"{git}/{name.format(file)}")
     assert set(paths) <= set(store.fold().files)
     assert [(on.path / path).read_text().count(path) for path in paths] == [2] * len(paths)
+
+
+@pytest.mark.parametrize(
+    "late",
+    [
+        "atexit.register(store.fold)",
+        "threading.Thread(target=lambda: threading.main_thread().join() or store.fold()).start()",
+    ],
+)
+def test_a_script_can_fold_after_its_main_thread_has_ended(on, store, late):
+    store.append("one", "A late note")
+    script = f"import atexit, threading, gitthreads; store = gitthreads.Store.discover(); {late}"
+    assert on.call(sys.executable, "-c", script).stderr == ""
+    assert "A late note" in (on.path / ONE).read_text()
+    assert not fragments_in(on)
 
 
 @pytest.mark.parametrize("length", [1, 30, 200])
