@@ -138,7 +138,8 @@ def _plainly_about(
     index, evidence = ranking.text.index, Evidence(ranking, text)
     if not evidence and not title:
         return []
-    if ranking.has_only_a_common_term and not near:  # no evidence, and the slowest to rank
+    # One common word is the slowest to rank, and is no evidence unless it is a name.
+    if ranking.has_only_a_common_term and not (near or evidence.names):
         return []
     best = ranking.best(_CANDIDATES) + ranking.best_by_phrase(evidence.topical_pairs, _BY_PHRASE)
     count, best = len(best) + _NAMED, list(dict.fromkeys(best))

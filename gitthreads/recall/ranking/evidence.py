@@ -5,6 +5,7 @@ its entries share with the prompt against all of the prompt's, so those it lacks
 """
 
 import re
+from functools import cached_property
 from itertools import pairwise
 from math import log, sqrt
 
@@ -84,6 +85,10 @@ class Evidence:
         """False for a prompt such as "run the tests", which no thread can be plainly about."""
         return bool(self._needed)
 
+    @cached_property
+    def names(self) -> list[str]:
+        return re.findall(_NAME, self._short_prompt)
+
     def is_strong(self, reading: Reading, share: float = 1) -> bool:
         """`share` is how much of the usual evidence is enough."""
         is_one_of_few = self._is_small_store and not reading.thread.origin
@@ -128,9 +133,7 @@ class Evidence:
         if piece.line.kind != "dead-end" or not piece.terms - self._everyday:
             return False
         others = [reading.title, *(one.line.text for one in reading.pieces if one is not piece)]
-        names = set(re.findall(_NAME, self._short_prompt)) & set(
-            re.findall(r"\w+", piece.line.text)
-        )
+        names = set(self.names) & set(re.findall(r"\w+", piece.line.text))
         return any(all(name not in text for text in others) for name in names)
 
     def _has_much_of_the_prompt(self, reading: Reading, pieces: list[Piece]) -> bool:
@@ -146,7 +149,7 @@ class Evidence:
         """One word is enough if it is a name, such as SAML, that only the constraints mention."""
         lines = [piece.line for piece in reading.pieces if piece.terms - self._everyday]
         constraints = [line for line in lines if line.kind == "constraint"]
-        for name in re.findall(_NAME, self._short_prompt) if constraints else ():
+        for name in self.names if constraints else ():
             ruling = [line for line in constraints if name in re.findall(_NAME, line.text)]
             others = (line for line in lines if name in line.text and line not in ruling)
             is_topic = name in reading.title or any(

@@ -11,6 +11,7 @@ from gitthreads.agents.event import Event
 from gitthreads.agents.hooks import prompt as prompt_hook
 from gitthreads.agents.hooks.framing import framed
 from gitthreads.index import time_limit
+from gitthreads.recall import reminders
 from gitthreads.store import scan
 from gitthreads.system.lock import WriteLock
 from gitthreads.text import DATA_LABEL
@@ -66,6 +67,15 @@ def test_speech_and_silence_in_a_store_of_any_size(repo, store, said, size):
     for thread_id, prompts in stories.ABOUT.items():
         assert {p: named(said(p)) for p in prompts} == {p: [thread_id] for p in prompts}
     assert [prompt for prompt in (*stories.CHATTER, *stories.UNRELATED) if said(prompt)] == []
+
+
+def test_a_name_that_a_constraint_rules_out_counts_however_common(repo, store, said, monkeypatch):
+    monkeypatch.setattr(reminders, "_EFFORT", 10)
+    for number in range(12):
+        write(repo, f"other-{number}", "The SAML flow, and " + "much else " * 20, title="Other")
+    store.open("Login")
+    store.append("login", "Never use SAML", type="constraint")
+    assert named(said("Please wire SAML into kubernetes")) == ["login"]
 
 
 def test_a_long_thread_is_found_by_its_title(repo, store, said):
