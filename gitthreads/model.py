@@ -19,6 +19,8 @@ ENTRY_TYPES = ("note", "decision", "finding", "question", "resolution")
 KIND_TYPES = {"next": "note", "dead-end": "finding", "constraint": "decision"}
 # On the note that records a new title: a hash of the old one.
 FORMER_TITLE = "former_title"
+# On the first entry of a thread typed by hand: the day of its last update, which that replaces.
+FORMER_UPDATE = "former_update"
 WAIT_FIELDS = ("id", "what", "why", "predicate", "opened_at", "expected_by", "owner")
 CLOSING_FIELDS = ("closed_at", "closed_reason")
 
@@ -242,6 +244,12 @@ class Thread(Summary):
             "next_steps": self.next_steps,
             "sections": [{"name": name, "text": text} for name, text in self.sections],
         }
+
+
+def typed_by(thread: Thread) -> str | None:
+    """The day by which its text was typed, if an entry has recorded that."""
+    days = (str(entry.attributes.get(FORMER_UPDATE, "")) for entry in thread.entries)
+    return min(filter(None, map(times.find_date, filter(None, days))), default=None)
 
 
 def standing_resolutions(entries: tuple[Entry, ...] | list[Entry]) -> list[Entry]:

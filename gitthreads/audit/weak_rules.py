@@ -24,7 +24,10 @@ def find(memory: Memory) -> Iterator[Item]:
     for rule in rules:
         memory.git.check_time()
         statement, own = rule.statement, (path for path in files if in_scope(rule.scope, path))
-        if statement.scope and not any(own):
+        if statement.superseded_by and statement.checks:
+            summary = "its thread is superseded, but it is still checked"
+            yield Item("rule", [statement], summary, [], statement.superseded_by)
+        elif statement.scope and not any(own):
             globs = " ".join(statement.scope)
             yield Item("rule", [statement], "its scope matches no file", [one_line(globs)], globs)
         elif FORBID in dict(statement.checks):

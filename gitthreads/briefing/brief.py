@@ -21,7 +21,7 @@ from gitthreads.times import update_day
 
 _OPENINGS = ("context", "why", "purpose", "problem", "question", "what", "background", "summary")
 # A dispute over these is marked where they are given. Others are given only as a disagreement.
-_GIVEN_WHEN_DISPUTED = ("constraint", "next")
+_GIVEN_WHEN_DISPUTED = ("constraint", "next", "resolution")
 
 
 class Brief:
@@ -80,12 +80,12 @@ class Brief:
         return text + code_mark(statement, self._outdated) + " [disputed]" * is_disputed
 
     def disagreement(self, one: Disagreement, limit: int) -> str:
-        about = f' "{excerpt(one.subject.text, 100)}"' if one.subject else " one question"
+        about = one.subject and f'"{excerpt(one.subject.text, 100)}"'
         sides = " / ".join(
             f"{self.say(side, limit)} ({side.name}, {one_line(side.author or '', 40)})"
             for side in one.sides
         )
-        return f"different {one.kind} {'to' if one.kind == 'answers' else 'of'}{about}: {sides}"
+        return f"{one.described(about)}: {sides}"
 
     @cached_property
     def entries(self) -> list[Statement]:

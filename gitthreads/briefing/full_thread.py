@@ -4,6 +4,7 @@ from gitthreads.briefing.digest import wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.citing import from_attributes
 from gitthreads.knowledge.duplicates import duplicates_of
+from gitthreads.knowledge.stated import LINKS
 from gitthreads.knowledge.statement import (
     Disagreement,
     Statement,
@@ -11,12 +12,12 @@ from gitthreads.knowledge.statement import (
     joined,
     supersession,
 )
-from gitthreads.model import FORMER_TITLE, Thread
+from gitthreads.model import FORMER_TITLE, FORMER_UPDATE, Thread
 from gitthreads.text import one_line, printable
 from gitthreads.threads.log import LogEntry, select_entries
 
 _LINKS = ("corrects", "reopens", "answers", "acks", "done", "settles", "retires")
-_BOOKKEEPING = ("kind", "was", "edited", FORMER_TITLE, "uid")
+_BOOKKEEPING = ("kind", "was", "edited", FORMER_TITLE, FORMER_UPDATE, "uid")
 
 
 def whole_thread(
@@ -63,9 +64,8 @@ def _settled(typed: Statement) -> str:
 
 def _disagreement(found: Disagreement) -> str:
     sides = " and ".join(str(side.entry) for side in found.sides)
-    subject = found.subject.name if found.subject else "one question"
-    relation = "answers to" if found.kind == "answers" else "corrections of"
-    return f"Entries {sides} are different {relation} {subject}. Correct either to settle it."
+    described = found.described(found.subject and found.subject.name)
+    return f"Entries {sides} are {described}. Correct either to settle it."
 
 
 def _heading(thread: Thread, statements: list[Statement]) -> str:
@@ -114,6 +114,9 @@ def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
             facts.append(f"cites {cited[0]}")  # its fingerprint tells a reader nothing
             continue
         targets = entry.targets(name) if name in _LINKS else []
+        if targets and name in LINKS:  # an item typed by hand may have another id by now
+            targets = row.statement.attributes[name].split()
+            value = " ".join(targets) or "an item that is gone"
         number = " and ".join(str(numbers[one]) for one in targets if one in numbers)
         others = (one for one in targets if one not in numbers)
         facts.append(

@@ -66,6 +66,8 @@ class RuleList:
         overview = self._overview
         if rule.kind == "rule":
             return True
+        if rule.superseded_by:  # only its check is left, which speaks for itself
+            return False
         is_packaged = not rule.store and paths.package_of(rule.path)
         if is_packaged and rule.path not in overview.index.paths(threads):
             return False

@@ -27,11 +27,19 @@ class Citing:
         arguments = [files] if isinstance(files, str | os.PathLike) else files
         self._given = [self._checked(argument) for argument in arguments]
 
-    def attributes(self, corrects: list[Statement], confirms: Statement | None) -> dict[str, str]:
+    def attributes(
+        self, text: str, corrects: list[Statement], confirms: Statement | None
+    ) -> dict[str, str]:
         """A confirmation cites its target's code as it is now. So does a correction, by default."""
         if confirms:
             return to_attributes(self._renewed(confirms))
-        citing = [one for one in corrects if "file" in one.attributes]
+        inherited = (one if "file" in one.attributes else _not_in(text, one) for one in corrects)
+        # A whole file that was only mentioned is inherited as the thread is read.
+        citing = [
+            one
+            for one in inherited
+            if "file" in one.attributes or any(place.lines for place in one.citations)
+        ]
         return to_attributes(self._given or [each for one in citing for each in self._renewed(one)])
 
     def _renewed(self, statement: Statement) -> list[Reference]:
@@ -91,3 +99,9 @@ class Citing:
         if alike:
             return f"did you mean {os.path.relpath(self._repository.path(alike[0]))}?"
         return "give PATH, PATH:LINE or PATH:LINE-LINE, counting from the current folder"
+
+
+def _not_in(text: str, statement: Statement) -> Statement:
+    """With only the citations of files that the text does not name itself."""
+    others = (one for one in statement.citations if os.path.basename(one.name) not in text)
+    return statement._replace(citations=tuple(others))

@@ -20,8 +20,8 @@ _KEYS = {*front_keys(_LABELS), *WAIT_FIELDS, *CLOSING_FIELDS}
 # The attributes that gitthreads writes on an entry.
 _OURS = re.compile(
     "(acks|agent|answers|applies-to|buffered|confirms|corrects|done|duplicate|duplicate_of|edited"
-    "|escaped|file|forbid|forbid-command|former_title|kept|kind|nesting|no-edit|renamed_from"
-    "|reopens|requires|retires|settles|to|uid|was)[0-9]*"
+    "|escaped|file|forbid|forbid-command|former_title|former_update|kept|kind|nesting|no-edit"
+    "|renamed_from|reopens|requires|retires|settles|to|uid|was)[0-9]*"
 )
 _LABEL = re.compile(rf"(?i)^\W*(?:{'|'.join(_LABELS)})\b(?:\W+\d{{4}}-\d\d-\d\d$)?")
 # A time of day, a ticked box, and the comments that hold ids.

@@ -1,5 +1,6 @@
 """The one place that decides what stands in a thread."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from gitthreads.knowledge.selecting import resolution_of
 from gitthreads.knowledge.stated import Stated
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Question, Thread, short_hash
+from gitthreads.secrets import mask
 from gitthreads.text import first_line
 
 THREADS = "threads"
@@ -35,7 +37,13 @@ def statements_of(
     standing = _Standing(thread, [*stated.typed, *stated.entries])
     settled = with_citations(standing.statements, thread, find_mentions)
     count = len(stated.typed)
-    return [*settled[count:], *filter(_is_worth_keeping, settled[:count])]
+    typed, entries = settled[:count], settled[count:]
+    for at, part in enumerate(typed):
+        number = part.is_withdrawn and part.attributes.get("in_entry")
+        if number and (whole := entries[number - 1]).stands:
+            entries[number - 1] = whole._replace(text=_without(part, whole.text))
+            typed[at] = part._replace(attributes={**part.attributes, "cut_from_entry": True})
+    return [*entries, *filter(_is_worth_keeping, typed)]
 
 
 def last_statement(thread: Thread) -> Statement:
@@ -198,6 +206,9 @@ class _Standing:
             elif kind in _END_WITH_THREAD and not thread.active:
                 attributes = {**statement.attributes, "left_open": True}
                 self._set(at, state="lapsed", attributes=attributes)
+        closes = [at for at, one in enumerate(self.statements) if one.type == "resolution"]
+        if not thread.active and len(closes := [at for at in closes if at not in reopened]) > 1:
+            self._dispute("resolutions", "", closes)
 
     def _dispute(self, kind: str, subject: str, given: list[int]) -> None:
         sides = [at for at in self._latest(given) if at not in self._retired_by]
@@ -243,10 +254,17 @@ class _Standing:
         self._changes.setdefault(place, {}).update(fields)
 
 
+def _without(part: Statement, note: str) -> str:
+    """A session's note, with the fate of a withdrawn part in place of its words."""
+    words = r"[\W_]+".join(re.findall(r"[^\W_]+", part.markdown or part.text))
+    found = rf"(?<![^\W_]){words}(?![^\W_])\S*"
+    return re.sub(found, f"[{part.fate}]", mask(note), count=1) if words else note
+
+
 def _is_worth_keeping(typed: Statement) -> bool:
     """A title, or a plain part of a session's note, adds nothing but the code that it cites."""
     is_repeat = typed.kind == "title" or (typed.kind == "note" and "in_entry" in typed.attributes)
-    return bool(typed.citations) or not is_repeat
+    return bool(typed.citations) or not is_repeat or "cut_from_entry" in typed.attributes
 
 
 def _questions(thread: Thread, statements: list[Statement]) -> tuple[Question, ...]:

@@ -1,16 +1,16 @@
 """What a thread says, before any entry's effect on another is followed."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from gitthreads.formats.fields import question_words
 from gitthreads.formats.traits import traits_of
+from gitthreads.knowledge.handwritten.ids import TypedIds
 from gitthreads.knowledge.handwritten.items import FILLER
 from gitthreads.knowledge.handwritten.sorting import Handwritten, Point, date_of
 from gitthreads.knowledge.statement import Statement
-from gitthreads.model import Entry, Question, Thread, short_hash
+from gitthreads.model import Entry, Question, Thread, typed_by
 from gitthreads.secrets import mask
 from gitthreads.text import bare_words, first_line
 
@@ -28,22 +28,24 @@ class Stated:
         self._new = partial(
             Statement, source, thread.id, thread.path, in_closed_thread=not thread.active
         )
-        self._seen: Counter[str] = Counter()
+        self.ids = TypedIds()
+        self._typed_by = typed_by(thread)
         handwritten = Handwritten(thread)
         asking = entries_asking(thread)
         listed = {entry.number: question for question, entry in asking.items()}
-        self.entries = [self._of_entry(one, listed.get(one.number)) for one in thread.entries]
         self.typed = [
             *(self._of_question(q, handwritten) for q in thread.questions if q not in asking),
             *(self._of_point(point, handwritten) for point in handwritten.points if point.text),
             *self._of_header(),
         ]
+        self.entries = [self._of_entry(one, listed.get(one.number)) for one in thread.entries]
 
     def _of_entry(self, entry: Entry, question: Question | None) -> Statement:
         attributes = dict(entry.attributes)
         for name in LINKS if attributes else ():
             if name in attributes:
-                attributes[name] = " ".join(entry.targets(name))
+                targets = (self.ids.current(one, entry.anchors) for one in entry.targets(name))
+                attributes[name] = " ".join(filter(None, targets))
         if entry.number == 1 and traits_of(self._thread).context_is_first_entry:
             attributes["context"] = True
         if question:
@@ -90,11 +92,12 @@ class Stated:
                 attributes["context"] = True
         day = date_of(item) and min(date_of(item), thread.last_active_on or "9")
         markdown = "\n".join(item.lines).strip() if point.is_whole else ""
+        heading = item.source if item.kind in _HEADED and not item.label else headings[-1]
         return self._new(
-            self._typed_id(item.first_words if point.is_whole else point.text),
+            self.ids.add(item.first_words if point.is_whole else point.text, heading),
             "note" if point.kind == FILLER else point.kind,
             point.text,
-            heading=item.source if item.kind in _HEADED and not item.label else headings[-1],
+            heading=heading,
             date=self._dated(day or self._closed_on(point.kind), attributes),
             state=point.state,
             attributes=attributes,
@@ -117,7 +120,7 @@ class Stated:
                 attributes: dict[str, Any] = {}
                 date = self._dated(self._closed_on(kind), attributes)
                 yield self._new(
-                    self._typed_id(text),
+                    self.ids.add(text, kind),
                     kind,
                     mask(text),
                     heading=kind.capitalize(),
@@ -127,21 +130,25 @@ class Stated:
 
     def _closed_on(self, kind: str) -> str | None:
         """An entry moves the thread's last activity, and must not move a typed date with it."""
-        return self._thread.updated if kind == "resolution" and not self._thread.entries else None
+        if kind != "resolution":
+            return None
+        return self._typed_by if self._thread.entries else self._thread.updated
 
     def _dated(self, day: str | None, attributes: dict[str, Any]) -> str | None:
         """Its own day, else the thread's first. Where only git knows that, note the last."""
         day = day or self._thread.created
-        if not day and self._thread.updated:
-            attributes["not_after"] = self._thread.updated
+        if not day and (last := self._typed_by or self._thread.updated):
+            attributes["not_after"] = last
         return day
 
-    def _typed_id(self, text: str) -> str:
-        """A hash of the words alone, which lasts through reformatting, moving and ticking."""
-        words = bare_words(text)
-        self._seen[words] += 1
-        count = self._seen[words]
-        return "t" + short_hash(words if count == 1 else f"{words} {count}")[:6]
+
+def typed_anchors(thread: Thread, attributes: Mapping[str, object]) -> list[str]:
+    """For a new entry: one for each item typed by hand that its links name."""
+    names = [name for link in LINKS for name in str(attributes.get(link, "")).split()]
+    if not any(name.startswith("t") for name in names):
+        return []
+    ids = Stated(thread.as_written or thread, "").ids
+    return list(filter(None, map(ids.anchor, dict.fromkeys(names))))
 
 
 def entries_asking(thread: Thread) -> dict[Question, Entry]:

@@ -61,7 +61,7 @@ class Statement(NamedTuple):
     state: State = "standing"
     # The numbers of the entries that correct, finish, answer or retire it.
     settled_by: tuple[int, ...] = ()
-    # Each disagreement that it is a side of: `answers` or `corrections`, and their subject's id.
+    # Each disagreement that it is a side of: its kind, and its subject's id.
     disputes: tuple[tuple[str, str], ...] = ()
     superseded_by: str | None = None
     citations: tuple[Reference, ...] = ()
@@ -121,7 +121,8 @@ class Statement(NamedTuple):
     @property
     def is_repeat(self) -> bool:
         """Whether its text is also the thread's title or status, or part of an entry."""
-        return self.kind in ("title", "status") or "in_entry" in self.attributes
+        is_part = "in_entry" in self.attributes and "cut_from_entry" not in self.attributes
+        return self.kind in ("title", "status") or is_part
 
     @property
     def is_rule(self) -> bool:
@@ -184,11 +185,18 @@ class Statement(NamedTuple):
 
 
 class Disagreement(NamedTuple):
-    """Different `answers` to one question, or `corrections` of one statement, that all stand."""
+    """`answers` to one question, `corrections` of one statement or `resolutions` that differ."""
 
     kind: str
     subject: Statement | None
     sides: list[Statement]
+
+    def described(self, subject: str | None) -> str:
+        """Such as `different answers to entry 3`."""
+        if self.kind == "resolutions":
+            return "different resolutions"
+        relation = "to" if self.kind == "answers" else "of"
+        return f"different {self.kind} {relation} {subject or 'one question'}"
 
 
 def disagreements(statements: Iterable[Statement]) -> list[Disagreement]:

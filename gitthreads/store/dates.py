@@ -16,7 +16,7 @@ from gitthreads.git.repository import Repository
 from gitthreads.git.timed import TimedGit
 from gitthreads.index.memos import read_memo, write_memo
 from gitthreads.knowledge.statement import Statement
-from gitthreads.model import Summary
+from gitthreads.model import Summary, Thread, typed_by
 from gitthreads.store import paths
 
 _Thread = TypeVar("_Thread", bound=Summary)
@@ -69,12 +69,13 @@ def with_dates(repository: Repository, threads: Sequence[_Thread]) -> list[_Thre
     return dated
 
 
-def with_opening_date(repository: Repository, thread: _Thread) -> _Thread:
+def with_opening_date(repository: Repository, thread: Thread) -> Thread:
     """Also for a thread that only says when it was updated."""
     if thread.created or not thread.updated:
         return with_dates(repository, [thread])[0]
     found = with_dates(repository, [replace(thread, updated=None)])[0].created
-    return replace(thread, created=min(found, thread.updated) if found else None)
+    last = typed_by(thread) or thread.updated
+    return replace(thread, created=min(found, last) if found else None)
 
 
 def _commit_dates(

@@ -209,3 +209,13 @@ def test_append_names_what_already_says_the_same(code, store):
     assert "limits entry 1 already says this" in remark("other", "keep the limit < 5 always.")
     store.retire("other", 1)
     assert remark("limits", "Keep the limit > 5, always") == ""
+
+
+def test_a_check_in_a_superseded_thread_is_queued_and_not_briefed(code, store):
+    store.append("limits", "No print", type="constraint", forbid="print")
+    store.open("New limits", context="Supersedes: limits")
+    code.commit_all()
+    assert "No print" not in Session(code).start() + str(store.handoff())
+    assert "superseded by new-limits" in Session(code).write("b.py", "print(1)")
+    assert kinds(store) == ["rule"]
+    keep_by_command(code, store)

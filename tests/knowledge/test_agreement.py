@@ -135,6 +135,14 @@ CASES = {
             )
         },
     ),
+    "a decision that is retired from a session's note": Case(
+        HEAD.format("open")
+        + "## Session 2026-05-04\n\n- The pool is slow.\n- Decided to keep\n  **ten** sockets.\n",
+        [("retire", "pool", "t468c64")],
+        "sockets",
+        given={"sockets": ("search", "recall")},
+        never={r"^(?!.*retired).*sockets": ("search", "recall", "prompt", "resume", *BRIEFINGS)},
+    ),
     "prose has one kind": Case(
         HEAD.format("open")
         + f"## Notes\n\nNever retry in `{CODE}`.\n\n"
@@ -263,6 +271,23 @@ def test_lessons_are_what_stands(repo, store):
         repo.run(*command)
     lessons = re.findall(r"(?m)^- .*", repo.read("LEARNINGS.md"))
     assert lessons[1:] == ["- **Constraint (superseded by successor):** Avoid every proxy"]
+
+
+def test_a_second_close_says_which_lessons_no_longer_stand(repo, store):
+    store.open("Connection pool", id="pool")
+    again = [("reopen", "pool", "--reason=Wrong"), (*close("Size 50"), "--learn")]
+    for command in (
+        add("Ten sockets", "--type=decision"),
+        (*close("Size 500"), "--learn"),
+        ("retire", "pool", "1"),
+        *again * 2,
+    ):
+        repo.run(*command)
+    assert re.findall(r"(?m)^- .*", repo.read("LEARNINGS.md"))[2:] == [
+        "- **Resolution:** Size 50",
+        "- **No longer stands:** Ten sockets",
+        "- **No longer stands:** Size 500",
+    ]
 
 
 KINDS = ("note", "decision", "finding", "question", "next", "dead-end", "constraint")

@@ -1,12 +1,14 @@
 import json
 import random
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
 from gitthreads import ThreadError, UsageError
 from gitthreads.knowledge.statement import disagreements
 from gitthreads.ledger import Ledger
+from tests.branches.helpers import diverge
 
 
 class Scribe:
@@ -317,3 +319,40 @@ def test_typed_text_loses_its_bold_and_keeps_its_other_stars(repo, store):
     assert [one.text for one in store.statements(kind="constraint")] == [
         f"Constraints: Always {said}"
     ]
+
+
+def test_a_rule_that_two_branches_retired_comes_back_with_one_command(repo, store):
+    store.open("Gateway")
+    for text in ("No retries", "No pools"):
+        store.append("gateway", text, type="constraint")
+    store.init()
+    diverge(repo, *(partial(store.retire, "gateway", 1, reason=why) for why in ("One", "Two")))
+    repo.git("merge", "main")
+    result = repo.run("retire", "gateway", 3)
+    assert 'stands again: "No retries"' in result.stdout and "undone too" in result.stderr
+    assert len(store.statements("gateway", kind="constraint", state="standing")) == 2
+
+
+@pytest.mark.parametrize("format", ["silver", "kt"])
+def test_two_branches_that_close_differently_disagree(repo, store, format):
+    name = store.open("Pool", format=format).id
+    store.init()
+    diverge(repo, *(partial(store.close, name, f"Size {size}") for size in (10, 20)))
+    repo.git("merge", "main")
+    [found] = disagreements(store.statements(name))
+    assert sorted(side.text for side in found.sides) == ["Size 10", "Size 20"]
+    assert "different resolutions: Size" in store.resume(name)
+    assert "are different resolutions" in repo.run("show", name).stdout
+    store.append(name, "Size 15", corrects=found.sides[0].id)
+    assert [one.text for one in store.statements(name, kind="resolution", state="standing")] == [
+        "Size 15"
+    ]
+
+
+def test_a_thread_that_was_reopened_by_hand_has_one_resolution(repo, store):
+    path = store.open("Pool").path
+    store.close("pool", "Size 10")
+    repo.write(path, repo.read(path).replace("resolved", "open"))
+    store.close("pool", "Size 20")
+    [ending] = store.statements("pool", kind="resolution", state="standing")
+    assert (ending.text, ending.disputed) == ("Size 20", False)

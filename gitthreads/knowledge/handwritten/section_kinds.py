@@ -65,6 +65,11 @@ def is_closeout(name: str) -> bool:
     return any(word in name.casefold() for word in _CLOSEOUT_WORDS)
 
 
+def is_neutral(name: str) -> bool:
+    """Whether a heading of constraints only says what they are, and adds nothing to their sense."""
+    return name.casefold().rstrip("s").endswith(("constraint", "rule", "invariant", "guardrail"))
+
+
 @lru_cache(maxsize=1)
 def _patterns() -> list[tuple[str, list[str]]]:
     def pattern(phrase: str) -> str:

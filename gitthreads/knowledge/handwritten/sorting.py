@@ -116,7 +116,7 @@ class Handwritten:
             self._skip(item)
             return
         text = item.text
-        if not (item.label or _is_order(text) or text.startswith("No ")):
+        if not (item.label or speaks_for_itself(text)):
             text = f"{item.source}: {_under_subheading(item)}"
         # What was out of scope for a thread ends with it.
         ended = not self._thread.active and item.kind == "non-goal" and not is_warning(text)
@@ -243,6 +243,11 @@ def _prohibition(text: str) -> re.Match[str] | None:
 def _is_order(text: str) -> bool:
     found = _prohibition(text)
     return found is not None and found.start() == 0
+
+
+def speaks_for_itself(constraint: str) -> bool:
+    """Whether it has its sense without a heading."""
+    return _is_order(constraint) or constraint.startswith("No ")
 
 
 def _told_in_prose(item: Item) -> str:

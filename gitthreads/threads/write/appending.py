@@ -96,6 +96,7 @@ def append_entry(
             said = said or corrected[0].text
             if type is DEFAULT_TYPE:
                 kind = targets.type_to_keep(corrected)
+                said = targets.with_heading(said, corrected[0])
             elif type == "note":  # a plain note would take the kind of what it corrects
                 links["kind"] = "note"
         if answers is not None:
@@ -109,7 +110,8 @@ def append_entry(
         if terms:
             _check_terms(terms, kind, corrected)
             links |= terms.to_attributes()
-        entry = writer.entry(thread, kind, said, **links | citing.attributes(corrected, confirmed))
+        links |= citing.attributes(said, corrected, confirmed)
+        entry = writer.entry(thread, kind, said, **links)
         kinds.append(kind)
         # What a closed thread says is still shown, so it must be possible to put it right.
         if not thread.active and (to_correct or to_finish or to_confirm):
@@ -143,7 +145,7 @@ def retire(
 
     def plan(document: Document) -> Edit:
         thread, targets = document.thread, Targets(store, document)
-        retired = list(map(targets.to_retire, names))
+        retired = targets.with_same_retirements(list(map(targets.to_retire, names)))
         is_undoing = all("retires" in one.attributes for one in retired)
         said = why or ("Undone." if is_undoing else "No longer applies.")
         entry = writer.entry(thread, "note", said, retires=ids_of(retired))
@@ -158,9 +160,10 @@ def retire(
 
 def brought_back(thread: Thread) -> list[Statement]:
     """What stands again because the last entry retires its retirement."""
-    undone = thread.entries[-1].targets("retires")
-    ids = {name for one in thread.entries if one.id in undone for name in one.targets("retires")}
-    return [one for one in statements_of(thread) if one.id in ids and one.stands] if ids else []
+    statements, undone = statements_of(thread), thread.entries[-1].targets("retires")
+    links = (one.attributes.get("retires", "") for one in statements if one.id in undone)
+    ids = " ".join(links).split()
+    return [one for one in statements if one.id in ids and one.stands]
 
 
 def check_entry_type(type: str) -> None:

@@ -83,7 +83,10 @@ def close_threads(
             raise ThreadError(f"{thread.id} is already resolved", hint=hint)
         if survivor:
             duplicates.check_survivor(survivor, thread)
-        entry = writer.entry(thread, "resolution", content, **link)
+        # A thread that was reopened by hand still has them.
+        earlier = " ".join(entry.id for entry in standing_resolutions(thread.entries))
+        links = link | ({"settles": earlier} if earlier else {})
+        entry = writer.entry(thread, "resolution", content, **links)
         closing = {"closed_at": entry.timestamp, "closed_reason": content[:_REASON_CHARACTERS]}
         fields = closing if thread.wait else {}
         return Edit(entry, status=Status.RESOLVED, fields={**fields}, learn=learn)

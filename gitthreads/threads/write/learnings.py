@@ -54,10 +54,10 @@ def record_learnings(repository: Repository, threads: list[Thread]) -> int:
         nonlocal count
         lines = Lines(decode(current or b"", path))
         recorded = {key for line in lines.lines if line.startswith(BEGIN) for key in line.split()}
-        new = [
-            {key: text for key, text in _lessons(thread, successors).items() if key not in recorded}
-            for thread in threads
-        ]
+        every = (
+            _lessons(one, successors) | _withdrawals(one, lines.lines, recorded) for one in threads
+        )
+        new = [{key: text for key, text in each.items() if key not in recorded} for each in every]
         if not any(new):
             return None
         count = sum(map(len, new))
@@ -95,6 +95,25 @@ def _lessons(thread: Thread, successors: Successors) -> dict[str, str]:
         lessons[lesson.id if lesson.entry else lesson.text] = f"**{label}:** {lesson.text}"
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
     return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
+
+
+def _withdrawals(thread: Thread, lines: list[str], recorded: set[str]) -> dict[str, str]:
+    """What the file has from an earlier close, and that no longer stands."""
+    has_block = any(line.startswith("## ") and f" ({thread.id}, " in line for line in lines)
+    found = {}
+    for one in statements_of(thread) if has_block else ():
+        if one.kind == "resolution":
+            was_told = one.text != thread.resolution and _resolution_line(one.text) in lines
+        else:
+            was_told = short_hash(f"{thread.id} {one.id if one.entry else one.text}") in recorded
+        if was_told and not one.stands:
+            key = short_hash(f"{thread.id} {one.id} withdrawn")
+            found[key] = f"**No longer stands:** {one.text}"
+    return found
+
+
+def _resolution_line(text: str) -> str:
+    return "- **Resolution:** " + mask(text).partition("\n")[0]
 
 
 def _lesson_order(lesson: Statement) -> tuple[bool, int]:

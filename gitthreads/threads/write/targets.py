@@ -6,6 +6,8 @@ from functools import cached_property
 from gitthreads.errors import ThreadError, UsageError
 from gitthreads.formats.document import Document
 from gitthreads.formats.links import Links
+from gitthreads.knowledge.handwritten.section_kinds import is_neutral
+from gitthreads.knowledge.handwritten.sorting import speaks_for_itself
 from gitthreads.knowledge.standing import as_it_stands, is_copy
 from gitthreads.knowledge.stated import entries_asking
 from gitthreads.knowledge.statement import Statement, disagreements, replacements
@@ -68,6 +70,16 @@ class Targets:
             return "question" if target.stands else "note"
         return target.kind if target.kind in ("decision", "finding", *KIND_TYPES) else "note"
 
+    def with_heading(self, text: str, target: Statement) -> str:
+        """An item under "Non-goals" means the opposite without that, and so would its rewording."""
+        first, by_id = target, {one.id: one for one in reversed(self._statements)}
+        while earlier := by_id.pop(first.attributes.get("corrects", "").partition(" ")[0], None):
+            first = earlier
+        start = f"{first.heading}: "
+        is_headed = target.kind == "constraint" and target.text.startswith(start)
+        is_clear = is_neutral(first.heading) or text.startswith(start) or speaks_for_itself(text)
+        return start + text if is_headed and not is_clear else text
+
     def answer_link(self, name: int | str) -> str:
         """What an answer's `answers` attribute must hold."""
         thread = self._thread
@@ -111,6 +123,19 @@ class Targets:
                 hint=f"run `gitthreads append {self._name} TEXT --corrects {name}`, or `reopen` it",
             )
         return target
+
+    def with_same_retirements(self, targets: list[Statement]) -> list[Statement]:
+        """Two branches may each have retired an entry. It comes back only if both are undone."""
+        undone = {name for one in targets for name in one.attributes.get("retires", "").split()}
+        same = []
+        for one in self._statements:
+            names = set(one.attributes.get("retires", "").split())
+            if one.stands and one not in targets and names & undone:
+                if names <= undone:
+                    same.append(one)
+                how = "so it is undone too" if names <= undone else "with more, and still does"
+                self._store.notify(f"entry {one.entry} also retired that, {how}")
+        return [*targets, *same]
 
     def _refuse_withdrawn(self, target: Statement, verb: str) -> None:
         subject = f"{target.name} of {self._thread.id}"

@@ -30,7 +30,8 @@ from gitthreads.git.work_tree.activity import unexplained_lock
 from gitthreads.git.work_tree.status import how_to_share, ignoring_rule, is_ignored
 from gitthreads.knowledge.sharing import may_be_shared
 from gitthreads.knowledge.standing import as_it_stands
-from gitthreads.model import KIND_TYPES, Entry, Status, Thread
+from gitthreads.knowledge.stated import typed_anchors
+from gitthreads.model import FORMER_UPDATE, KIND_TYPES, Entry, Status, Thread
 from gitthreads.store import paths, yours
 from gitthreads.store.atomic_write import write_if_unchanged
 from gitthreads.store.fragments import folder as fragments
@@ -87,6 +88,10 @@ class Writer:
             type, attributes = KIND_TYPES[type], {"kind": type, **attributes}
         if self.agent:
             attributes.setdefault(ATTRIBUTE, self.agent)
+        is_first = all(entry.prose for entry in thread.entries)
+        if is_first and thread.updated and not (thread.created and thread.active):
+            attributes[FORMER_UPDATE] = thread.updated
+        anchors = [anchors_for(attributes, thread.entries), *typed_anchors(thread, attributes)]
         taken = {entry.id for entry in thread.entries}
         moment = times.now()
         while True:
@@ -96,7 +101,7 @@ class Writer:
                 type=type,
                 content=content,
                 attributes=attributes,
-                anchors=anchors_for(attributes, thread.entries),
+                anchors=" ".join(filter(None, anchors)),
             )
             if entry.id not in taken:
                 return entry
