@@ -4,7 +4,7 @@ from gitthreads.briefing.digest import wait_state
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.citing import from_attributes
 from gitthreads.knowledge.duplicates import duplicates_of
-from gitthreads.knowledge.stated import LINKS
+from gitthreads.knowledge.stated import targets_of
 from gitthreads.knowledge.statement import (
     Disagreement,
     Statement,
@@ -113,9 +113,8 @@ def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
         if cited := from_attributes({name: value}):
             facts.append(f"cites {cited[0]}")  # its fingerprint tells a reader nothing
             continue
-        targets = entry.targets(name) if name in _LINKS else []
-        if targets and name in LINKS:  # an item typed by hand may have another id by now
-            targets = row.statement.attributes[name].split()
+        targets = targets_of(entry, row.statement, name) if name in _LINKS else []
+        if name in _LINKS:
             value = " ".join(targets) or "an item that is gone"
         number = " and ".join(str(numbers[one]) for one in targets if one in numbers)
         others = (one for one in targets if one not in numbers)

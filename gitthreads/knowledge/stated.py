@@ -142,6 +142,11 @@ class Stated:
         return day
 
 
+def targets_of(entry: Entry, statement: Statement, link: str) -> list[str]:
+    """As `Entry.targets`, which cannot follow a link to an item typed by hand."""
+    return statement.attributes[link].split() if link in LINKS else entry.targets(link)
+
+
 def typed_anchors(thread: Thread, attributes: Mapping[str, object]) -> list[str]:
     """For a new entry: one for each item typed by hand that its links name."""
     names = [name for link in LINKS for name in str(attributes.get(link, "")).split()]

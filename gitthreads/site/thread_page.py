@@ -12,6 +12,7 @@ from gitthreads.formats.remainder import Remainder
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.rule_terms import RuleTerms
 from gitthreads.knowledge.selecting import once_each, standing
+from gitthreads.knowledge.stated import targets_of
 from gitthreads.knowledge.statement import BINDING_KINDS, Statement, replacements, supersession
 from gitthreads.model import Entry, Question, Summary, Thread, short_hash
 from gitthreads.site.links import entry_anchors
@@ -258,7 +259,7 @@ class ThreadPage:
         for event in self.timeline:
             for attribute in (name for name in _RELATIONS if name in event.entry.attributes):
                 does, undergoes = _RELATIONS[attribute]
-                for name in event.entry.targets(attribute):
+                for name in targets_of(event.entry, event.statement, attribute):
                     target = by_id.get(name)
                     event.relations.append(
                         self._to(target, does) if target else Relation(does, "", name)

@@ -104,3 +104,15 @@ def test_an_entry_does_not_move_the_date_of_text_that_was_committed_later(repo, 
         assert [one.date for one in store.statements("plan", kind="decision")] == ["2020-05-28"]
         assert "Opened: 2020-05-28" in store.resume("plan")
         store.append("plan", "A plain note")
+
+
+def test_show_doctor_and_the_page_follow_the_link_too(repo, store):
+    type_in(repo, [("## Decisions", [LONG])])
+    store.append("plan", "Close them", corrects=named(store, "Keep"))
+    type_in(repo, [("## Decisions", [f"{LONG}, and more"])])
+    name = named(store, "Keep")
+    assert f"corrects {name}" in repo.run("show", "plan").stdout
+    assert [one for one in store.doctor().findings if one.check == "references"] == []
+    store.browse(repo.path.parent / "pages")
+    page = (repo.path.parent / "pages/threads/plan.html").read_text()
+    assert store.get("plan").entries[0].attributes["corrects"] not in page

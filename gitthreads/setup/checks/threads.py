@@ -98,11 +98,11 @@ def references(snapshot: Snapshot) -> Iterator[Finding]:
             cause = f"no thread here matches {one_line(', '.join(missing), 200)}"
             hint = "look on other branches with `gitthreads list --all --everywhere`"
             yield Finding("references", "warning", cause, hint, thread.path)
-        corrected = thread.linked_by("corrects")
-        present = {one.id for one in statements_of(thread)} if corrected else set()
-        for target, entry in corrected.items():
-            if target not in present:
-                cause = f"entry {entry.number} corrects an entry that was edited or removed"
+        statements = statements_of(thread) if thread.linked_by("corrects") else []
+        present = {one.id for one in statements}
+        for one in (one for one in statements if "corrects" in one.attributes):
+            if not present.issuperset(one.attributes["corrects"].split(" ")):
+                cause = f"entry {one.entry} corrects an entry that was edited or removed"
                 hint = f"see what happened with `git log -p -- {shell_word(thread.path)}`"
                 yield Finding("references", "warning", cause, hint, thread.path)
 
