@@ -92,6 +92,7 @@ class Summary:
     references: tuple[str, ...]
     typed_lines: int = 0  # the length of a markdown file with one entry at most
     label: str = ""  # such as `paused`, for work that another tool keeps and that is no thread
+    disputed: bool = False  # whether another resolution stands beside `resolution`
 
     @property
     def active(self) -> bool:
@@ -119,6 +120,7 @@ class Summary:
             "path": self.path,
             "wait": self.wait.to_json() if self.wait else None,
             **({"store": self.store} if self.store else {}),
+            **({"disputed": True} if self.disputed else {}),
         }
 
 

@@ -93,12 +93,12 @@ class Brief:
         return [one for one in self.statements if one.entry and not one.is_bookkeeping]
 
     def latest(self, count: int) -> list[Statement]:
-        """Of the last entries, those that stand whole and that no list above holds."""
-        in_part = {one.attributes.get("in_entry") for one in self.statements if one.is_withdrawn}
+        """Of the last entries, those that stand and that no list above holds."""
+        cuts = {f"[{one.fate}]" for one in self.statements if "cut_from_entry" in one.attributes}
         return [
             one
             for one in [one for one in self.entries if "context" not in one.attributes][-count:]
-            if one.stands and not one.disputed and one.entry not in in_part
+            if one.stands and not one.disputed and one.text.lstrip("-*+ ") not in cuts
             if one.kind not in ("next", "question") and one.words not in self._told
         ]
 

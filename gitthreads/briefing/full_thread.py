@@ -26,7 +26,7 @@ def whole_thread(
     """With `only`, the heading and those entries."""
     numbers = {entry.id: entry.number for entry in thread.entries}
     rows = select_entries(thread, statements) if only is None else only
-    entries = "\n".join(_entry(row, numbers) for row in rows)
+    entries = "\n".join(_entry(row, numbers, only is None) for row in rows)
     questions = (f"- {one.id}: {one.text}" for one in thread.questions if one.open)
     settled = (
         one for one in statements if not one.entry and one.settled_by and one.state != "answered"
@@ -40,7 +40,7 @@ def whole_thread(
         ("Entries", entries),
         ("Disagreements", "\n".join(map(_disagreement, disagreements(statements)))),
         ("Open questions", "\n".join(questions)),
-        ("Resolution", thread.resolution or ""),
+        ("Resolution" + " (disputed)" * thread.disputed, thread.resolution or ""),
     ]
     if only is not None:
         count = f"{sum(bool(row.entry.number) for row in only)} of {thread.entry_count}"
@@ -101,7 +101,8 @@ def _wait(thread: Thread) -> str:
     return "\n".join(lines)
 
 
-def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
+def _entry(row: LogEntry, numbers: dict[str, int], is_whole: bool) -> str:
+    """Only the whole thread lists the withdrawn parts of a note, and so may give their words."""
     entry = row.entry
     facts = [entry.timestamp or "undated", entry.author if entry.number else "typed by hand"]
     facts.append(row.statement.id)
@@ -125,7 +126,7 @@ def _entry(row: LogEntry, numbers: dict[str, int]) -> str:
     head = one_line(
         f"{f'{entry.number}.' if entry.number else '-'} [{row.kind}] ({', '.join(facts)})"
     )
-    return f"{head}\n{indented(entry.content, 3)}"
+    return f"{head}\n{indented(entry.content if is_whole else row.statement.text, 3)}"
 
 
 def indented(text: str, width: int) -> str:

@@ -55,7 +55,8 @@ def as_it_stands(thread: Thread, statements: list[Statement] | None = None) -> T
     """The thread with the resolution that stands, and only the questions that are still open."""
     if statements is None:
         is_linked = any({"corrects", "retires"} & one.attributes.keys() for one in thread.entries)
-        if not is_linked and (thread.active or thread.resolution):
+        closes = sum(one.type == "resolution" for one in thread.entries)
+        if not is_linked and (thread.active or (thread.resolution and closes < 2)):
             return thread
         statements = statements_of(thread)
     written = thread.as_written or thread
@@ -63,12 +64,13 @@ def as_it_stands(thread: Thread, statements: list[Statement] | None = None) -> T
     resolution = ending.text if ending else None
     if ending and not ending.entry:  # a typed statement is masked
         resolution = written.resolution or resolution
-    questions = _questions(written, statements)
-    if (resolution, questions) == (thread.resolution, thread.questions):
+    questions, disputed = _questions(written, statements), bool(ending and ending.disputed)
+    if (resolution, disputed, questions) == (thread.resolution, thread.disputed, thread.questions):
         return thread
     return replace(
         thread,
         resolution=resolution,
+        disputed=disputed,
         questions=questions,
         open_questions=tuple(question.text for question in questions if question.open),
         as_written=written,
@@ -142,8 +144,7 @@ class _Standing:
         for at in self._linking:
             for target in (*self._targets(at, "corrects"), *self._targets(at, "settles")):
                 for place in self._with_twins(target, at):
-                    twin = self.statements[place]
-                    if not twin.entry or twin.id == self.statements[target].id:
+                    if self.statements[place].id == self.statements[target].id:
                         self._replaced_by.setdefault(place, []).append(at)
         named = {
             self.statements[one].id for at in self._linking for one in self._targets(at, "corrects")
@@ -227,11 +228,11 @@ class _Standing:
         return sorted(seen - self._replaced_by.keys())
 
     def _with_twins(self, place: int, before: int) -> list[int]:
-        """It, and the statements before a place that say the same, as two branches often do."""
+        """It, and the entries before a place that say the same, as two branches often do."""
         one = self.statements[place]
         earlier = (at for at in self._by_words[one.kind, one.words] if at == place or at < before)
         said = ((at, self.statements[at]) for at in earlier)
-        return [at for at, other in said if not other.entry or is_copy(one, other)]
+        return [at for at, other in said if at == place or (other.entry and is_copy(one, other))]
 
     @cached_property
     def _by_words(self) -> dict[tuple[str, str], list[int]]:

@@ -8,7 +8,7 @@ from gitthreads.formats.fields import question_words
 from gitthreads.formats.traits import traits_of
 from gitthreads.knowledge.handwritten.ids import TypedIds
 from gitthreads.knowledge.handwritten.items import FILLER
-from gitthreads.knowledge.handwritten.sorting import Handwritten, Point, date_of
+from gitthreads.knowledge.handwritten.sorting import Handwritten, Point, date_of, subheading_of
 from gitthreads.knowledge.statement import Statement
 from gitthreads.model import Entry, Question, Thread, typed_by
 from gitthreads.secrets import mask
@@ -83,6 +83,8 @@ class Stated:
         item, thread = point.item, self._thread
         headings = item.headings or [""]
         layout = {"topic": item.kind, "box": item.box, "code": item.is_code}
+        if point.kind in ("constraint", "next"):
+            layout |= {"label": item.label, "subheading": subheading_of(item)}
         attributes: dict[str, Any] = {name: value for name, value in layout.items() if value}
         if session := handwritten.session_of(item):
             attributes |= {"in_entry": session.number, "in_entry_id": session.id}

@@ -58,6 +58,8 @@ def find_binding(index: Index, ref: str | None) -> Rulebook:
         for one in landed
         if one.stands and (_key(one) not in withdrawn or (one.scope, one.checks) in reworded)
     ]
+    disputes = {_key(one): one.disputes for one in here}
+    kept = [one._replace(disputes=disputes.get(_key(one), one.disputes)) for one in kept]
     # What another thread has superseded is no longer advice, but only retiring ends a check.
     by, days = index.successors.of, {row[2]: row[3] for row in index.facts("constraints").values()}
     current = [

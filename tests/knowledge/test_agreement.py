@@ -140,8 +140,10 @@ CASES = {
         + "## Session 2026-05-04\n\n- The pool is slow.\n- Decided to keep\n  **ten** sockets.\n",
         [("retire", "pool", "t468c64")],
         "sockets",
-        given={"sockets": ("search", "recall")},
-        never={r"^(?!.*retired).*sockets": ("search", "recall", "prompt", "resume", *BRIEFINGS)},
+        given={"sockets": ("search", "recall"), "pool is slow": ("resume", "log")},
+        never={
+            r"^(?!.*retired).*sockets": ("search", "recall", "prompt", "resume", "log", *BRIEFINGS)
+        },
     ),
     "prose has one kind": Case(
         HEAD.format("open")
@@ -288,6 +290,27 @@ def test_a_second_close_says_which_lessons_no_longer_stand(repo, store):
         "- **No longer stands:** Ten sockets",
         "- **No longer stands:** Size 500",
     ]
+
+
+def test_a_lesson_that_was_said_again_still_stands(repo, store):
+    store.open("Connection pool", id="pool")
+    for command in (
+        add("Ten sockets", "--type=decision"),
+        (*close("Done"), "--learn"),
+        add("Ten sockets", "--corrects=1", "--applies-to=src/"),
+        ("reopen", "pool", "--reason=More"),
+        (*close("Done"), "--learn"),
+    ):
+        repo.run(*command)
+    assert "No longer stands" not in repo.read("LEARNINGS.md")
+
+
+def test_the_resolution_that_stands_comes_before_one_that_was_reopened(repo, store):
+    store.open("Connection pool", id="pool")
+    for command in (close("Use pgbouncer"), ("reopen", "pool", "--reason=No"), close("No proxy")):
+        repo.run(*command)
+    [hit] = store.recall("pgbouncer")
+    assert [one.text for one in hit.entries] == ["No proxy", "Use pgbouncer"]
 
 
 KINDS = ("note", "decision", "finding", "question", "next", "dead-end", "constraint")

@@ -272,6 +272,56 @@ def test_a_withdrawn_claim_supersedes_nothing(store):
     assert store.statements(kind="constraint")[0].superseded_by is None
 
 
+def superseded(store):
+    return sorted({one.thread for one in store.statements() if one.superseded_by})
+
+
+def test_every_claim_in_a_run_of_entries_counts(store, thread):
+    for name in ("old-a", "old-b", "old-c"):
+        store.open(name, context="Why", format="silver")
+    first = thread.add("Supersedes: old-a")
+    thread.add("Supersedes: old-b")
+    assert superseded(store) == ["old-a", "old-b"]
+    thread.add("Supersedes: old-c", corrects=first)
+    assert superseded(store) == ["old-b", "old-c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("---\nsupersedes: [old-a, old-b]\n---\n# New\n\nWhy", ["old-a", "old-b"]),
+        ("# New\n\nOwner: ada\nSupersedes:\n- old-a\n- old-b\n", ["old-a", "old-b"]),
+        ("# New (supersedes old-a)\n\nWhy", ["old-a"]),
+        ("# New\n\n## Context\n\nIt is faster. This\nsupersedes `old-b`.\n", ["old-b"]),
+        ("# New\n\n## Context\n\nI doubt that this\nsupersedes `old-b`.\n", []),
+        ("# New\n\n## Context\n\nThis supersedes old-b?\n", []),
+        ("# New\n\n## Open questions\n\n- Supersedes: old-a?\n", []),
+        ("# New\n\n## Next steps\n\n- [ ] Write Supersedes: old-a\n", []),
+        ("# New\n\nSuperseded by: old-a\n\n## Decisions\n\n- Use A\n", ["new"]),
+        ("---\nsuperseded_by: old-a\n---\n# New\n\nWhy", ["new"]),
+        ("# New\n\n## Decisions\n\n- Use A\n  - Superseded by B\n", []),
+    ],
+)
+def test_only_a_claim_supersedes(repo, store, text, expected):
+    for name, typed in {"old-a": "# A\n\nWhy", "old-b": "# B\n\nWhy", "new": text}.items():
+        repo.write(f".planning/threads/{name}.md", typed)
+    assert superseded(store) == expected
+
+
+def test_a_question_or_a_reason_supersedes_nothing(store, thread):
+    store.open("Old plan", context="Why", format="silver")
+    thread.add("Not sure whether this supersedes old-plan", "question")
+    thread.retire(thread.add("Supersedes: old-plan"), reason="Wrong: this supersedes old-plan")
+    assert superseded(store) == []
+
+
+def test_retiring_its_correction_undoes_a_retirement_or_a_done(thread):
+    rule, step = thread.add("No Redis", "constraint"), thread.add("Measure it", "next")
+    for settling in (thread.retire(rule), thread.add("", done=step)):
+        thread.retire(thread.add("A better reason", corrects=settling))
+    assert thread.standing(["constraint", "next"]) == ["No Redis", "Measure it"]
+
+
 def test_statements_come_from_every_source(repo, store):
     store.open("Queue")
     store.append("queue", "One queue", type="decision", author="ada")
@@ -343,7 +393,9 @@ def test_two_branches_that_close_differently_disagree(repo, store, format):
     assert sorted(side.text for side in found.sides) == ["Size 10", "Size 20"]
     assert "different resolutions: Size" in store.resume(name)
     assert "are different resolutions" in repo.run("show", name).stdout
+    assert "0 [disputed]" in repo.run("list", "--all").stdout and store.get(name).disputed
     store.append(name, "Size 15", corrects=found.sides[0].id)
+    assert "disputed" not in repo.run("list", "--all").stdout
     assert [one.text for one in store.statements(name, kind="resolution", state="standing")] == [
         "Size 15"
     ]

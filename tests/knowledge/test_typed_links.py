@@ -116,3 +116,59 @@ def test_show_doctor_and_the_page_follow_the_link_too(repo, store):
     store.browse(repo.path.parent / "pages")
     page = (repo.path.parent / "pages/threads/plan.html").read_text()
     assert store.get("plan").entries[0].attributes["corrects"] not in page
+
+
+@pytest.mark.parametrize(
+    ("sections", "text", "stands"),
+    [
+        ([("## Plan", ["**Do NOT:** Open a branch"])], "Fork it", "Do NOT: Fork it"),
+        ([("## Plan", ["**Do NOT:** Open a branch"])], "Never fork it", "Never fork it"),
+        ([("## Rules", []), ("### Staging", ["Open a branch"])], "Fork it", "Staging: Fork it"),
+        ([("## Rules", []), ("### Staging", ["Never Open"])], "No forks", "Staging: No forks"),
+        ([("## Avoid", []), ("### Staging", ["Open it"])], "Forks", "Avoid: Staging: Forks"),
+        ([("## Next", []), ("### Staging", ["Open a branch"])], "Fork it", "Staging: Fork it"),
+        ([("## Decisions", []), ("### Use Redis", ["Open source"])], "Use Kafka", "Use Kafka"),
+    ],
+)
+def test_a_correction_keeps_what_gave_the_item_its_sense(repo, store, sections, text, stands):
+    type_in(repo, sections)
+    store.append("plan", text, corrects=named(store, "Open"))
+    assert standing(store) == [stands]
+
+
+def test_the_same_box_under_two_headings_is_two_steps(repo, store):
+    boxes = [(f"### {one}", ["[ ] Migrate", f"[ ] Tell {one}"]) for one in ("Staging", "Live")]
+    type_in(repo, [("## Next steps", []), *boxes])
+    assert all(f"{one}: Migrate" in store.resume("plan") for one in ("Staging", "Live"))
+    store.append("plan", "", done=named(store, "Staging: Migrate"))
+    assert standing(store) == ["Live: Migrate", "Tell Live", "Tell Staging"]
+
+
+@pytest.mark.parametrize("as_entry", [False, True])
+@pytest.mark.parametrize(
+    "settle", [("append", "--done"), ("retire",), ("append", "Wait", "--type=note", "--corrects")]
+)
+def test_copies_are_settled_together_but_not_one_that_is_typed_later(repo, store, settle, as_entry):
+    type_in(repo, [("## Next steps", ["[ ] Migrate"] * 2)])
+    if as_entry:
+        store.append("plan", "Migrate", type="next")
+    repo.run(settle[0], "plan", *settle[1:], store.statements("plan", kind="next")[0].id)
+    assert standing(store) == []
+    repo.write(PATH, repo.read(PATH).replace("Migrate\n", "Migrate\n- [ ] Migrate\n", 1))
+    assert standing(store) == ["Migrate"]
+
+
+@pytest.mark.parametrize("fragments", [False, True])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_an_answer_goes_to_its_own_of_two_questions_that_read_alike(repo, store, order, fragments):
+    store.init(fragments=fragments)
+    asked = [(f"### {one}", ["Is it backed up?"]) for one in ("Staging", "Live")]
+    type_in(repo, [("## Open questions", []), *asked])
+    repo.commit_all()
+    first, second = (store.get("plan").questions[at].id for at in order)
+    store.append("plan", "Yes", answers=first)
+    assert [one.id for one in store.get("plan").questions if one.open] == [second]
+    store.append("plan", "No", answers=second)
+    found = store.statements("plan", kind="question")
+    assert {one.id: one.settled_by for one in found} == {first: (1,), second: (2,)}
+    assert not any(one.disputed for one in store.statements("plan"))

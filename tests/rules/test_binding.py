@@ -77,6 +77,17 @@ def test_a_landed_rule_binds_until_its_retirement_is_committed(landed, store, se
     assert binding(landed) == []
 
 
+def test_a_landed_rule_is_disputed_as_soon_as_its_rival_is_written(repo, store):
+    add_rule(store, "First")
+    store.append("style", "Landed", corrects=1)
+    repo.commit_all()
+    store.append("style", "Rival", corrects=1)
+    assert [(one.text, one.disputed) for one in store.rules()] == [
+        ("Landed", True),
+        ("Rival", True),
+    ]
+
+
 @pytest.mark.parametrize("retired_on", ["main", "topic"])
 def test_a_rule_that_is_brought_back_binds_at_once_for_who_did_that(landed, tmp_path, retired_on):
     landed.git("switch", "-C", retired_on)

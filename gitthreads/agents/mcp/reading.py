@@ -113,7 +113,7 @@ def read_log(
         ref, type=type or (), since=since, author=author, tags=tags, limit=limit + 1
     )
     entries = [
-        row.to_json() | {"content": one_line(row.entry.content, _ENTRY_CHARACTERS)}
+        row.to_json() | {"content": one_line(row.statement.text, _ENTRY_CHARACTERS)}
         for row in rows[:limit]
     ]
     return call.reply({"entries": entries, "more": len(rows) > limit}, rows.problems)

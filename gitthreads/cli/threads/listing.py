@@ -68,7 +68,7 @@ def _detail(thread: Summary, places: list[str]) -> str:
     """A row's last part: the resolution or the wait's state, and where the thread is."""
     parts = []
     if not thread.active:
-        parts.append(one_line(thread.resolution or "", 100))
+        parts.append(one_line(thread.resolution or "", 100) + " [disputed]" * thread.disputed)
     elif thread.wait:
         parts.append(f"waiting, {wait_state(thread)}")
         parts.append(wait_facts(thread.wait, beside=thread.title))

@@ -61,4 +61,4 @@ def _text(row: LogEntry) -> str:
     if origin := row.statement.origin:
         status = f" ({row.statement.status})" * bool(row.statement.status)
         head = one_line(f"{origin} [{row.kind}]{status}: {row.thread.title}")
-    return f"  {head}\n{indented(row.entry.content, 4)}"
+    return f"  {head}\n{indented(row.statement.text, 4)}"

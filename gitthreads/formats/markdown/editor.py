@@ -7,7 +7,7 @@ from itertools import groupby
 from gitthreads import times
 from gitthreads.formats.document import Draft
 from gitthreads.formats.edit import Batch, Edit
-from gitthreads.formats.fields import read_tags, wait_values
+from gitthreads.formats.fields import read_tags, wait_values, with_ids
 from gitthreads.formats.lines import Lines
 from gitthreads.formats.markdown.entry_lines import render_entry, starts_entry
 from gitthreads.formats.markdown.formatters import unformatted
@@ -176,9 +176,11 @@ class MarkdownEditor:
 
     def _ask_and_answer(self, new: list[Entry]) -> None:
         answered = {name for entry in new for name in entry.targets("answers")}
+        listed = self._layout.questions if answered else []
+        by_id = dict(zip(listed, with_ids((one.text, True) for one in listed), strict=True))
         for question in self._layout.open_questions if answered else ():
-            if question.id in answered:
-                answered.remove(question.id)  # a typed question may be there twice
+            if names := answered & {question.id, by_id[question].id}:
+                answered -= names  # a typed question may be there twice
                 struck = question.struck_lines(self._layout.lines)
                 self._lines.replace(question.at, question.end, struck)
         bullets = []

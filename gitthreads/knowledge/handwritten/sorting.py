@@ -58,6 +58,9 @@ class Handwritten:
         updates = (_update_day(item) for item in self._items if item.kind == "step")
         self._last_update = max(updates, default="")
         self._with_lists = {item.source for item in self._items if item.listed}
+        self._places_of_box: dict[str, set[str]] = {}
+        for item in (item for item in self._items if item.box):
+            self._places_of_box.setdefault(bare_words(item.text), set()).add(subheading_of(item))
         for item in self._items:
             self._sort(item)
         for at, (name, text, _) in enumerate(self._sections):
@@ -115,9 +118,9 @@ class Handwritten:
         if item.source in self._with_lists and not item.listed and _is_preamble(item.text):
             self._skip(item)
             return
-        text = item.text
-        if not (item.label or speaks_for_itself(text)):
-            text = f"{item.source}: {_under_subheading(item)}"
+        text = _under_subheading(item)
+        if not (item.label or speaks_for_itself(item.text)):
+            text = f"{item.source}: {text}"
         # What was out of scope for a thread ends with it.
         ended = not self._thread.active and item.kind == "non-goal" and not is_warning(text)
         order = _HEADED_AND_LONG if len(text) > _LONG_ITEM else _HEADED
@@ -126,7 +129,7 @@ class Handwritten:
     def _add_step(self, item: Item) -> None:
         """What is called next comes first, then what remains, unticked boxes and advice."""
         if item.done:
-            self._add("next", _step(item), item, state="done")
+            self._add("next", self._step(item), item, state="done")
             return
         is_overtaken = item.label and not item.box and "" < _update_day(item) < self._last_update
         in_old_session = self.session_of(item) and item.headings[:1] != [self._last_session]
@@ -152,7 +155,15 @@ class Handwritten:
         if self._is_ticked_elsewhere(item):
             order, item.text = 5, f"{item.text} (ticked elsewhere in the thread)"
         self._has_step |= bool(_said(item))
-        self._add("next", _said(item) and _step(item), item, order)
+        self._add("next", _said(item) and self._step(item), item, order)
+
+    def _step(self, item: Item) -> str:
+        """A box has its subheading only where that tells it from another with the same words."""
+        text = _said(item) if item.kind in ("step", "suggestion") else item.text
+        is_repeated = item.box and len(self._places_of_box.get(bare_words(item.text), ())) > 1
+        if not item.label and (is_repeated or not item.box):
+            text = _under_subheading(item)
+        return f"(begun) {text}" if item.box.strip() and not item.done else text
 
     def _choose_verdict(self) -> None:
         """The newest verdict stands. A closed thread has one ending, which may be its closeout."""
@@ -267,17 +278,14 @@ def _said(item: Item) -> str:
     return "" if text.strip("[]().\"' ").lower() in _NOTHING else text
 
 
+def subheading_of(item: Item) -> str:
+    """It names what the item is about, as "Staging" does under "Constraints"."""
+    is_below = item.headings and not item.label and item.headings[-1] != item.source
+    return item.headings[-1] if is_below else ""
+
+
 def _under_subheading(item: Item) -> str:
-    """In a list of decisions or attempts, a subheading names the one that the text is about."""
-    named = item.headings and not item.label and item.headings[-1] != item.source
-    return f"{item.headings[-1]}: {item.text}" if named else item.text
-
-
-def _step(item: Item) -> str:
-    text = _said(item) if item.kind in ("step", "suggestion") else item.text
-    if not item.box and not item.label:
-        text = _under_subheading(item)
-    return f"(begun) {text}" if item.box.strip() and not item.done else text
+    return f"{name}: {item.text}" if (name := subheading_of(item)) else item.text
 
 
 def date_of(item: Item) -> str:

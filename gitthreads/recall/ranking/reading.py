@@ -91,7 +91,10 @@ class Reading:
                 break
             is_replaced = line.state in ("corrected", "answered")
             later = replacements(line, self.thread.statements) if is_replaced else []
-            for one in later if line.state == "corrected" else [line, *later]:
+            told = later if line.state == "corrected" else [line, *later]
+            if line.kind == "resolution" and (ending := resolution_of(self.thread.statements)):
+                told.insert(0, ending)
+            for one in told:
                 if not any(is_same(one, other) for other in found):
                     found.append(one)
         return found

@@ -103,7 +103,8 @@ def append_entry(
             links["answers"] = targets.answer_link(answers)
         if steps := {step.id: step for step in map(targets.open_step, to_finish)}:
             finished = "; ".join(first_line(mask(step.text)) for step in steps.values())
-            said, links["done"] = content or f"Done: {finished}", " ".join(steps)
+            said = content or f"Done: {finished}"
+            links["done"] = ids_of(targets.with_typed_copies(steps.values()))
         if to_confirm:  # all are checked before the first is written
             confirmed = [targets.to_confirm(name) for name in to_confirm][turn]
             said, links["confirms"] = said or "Still holds.", confirmed.id
@@ -146,9 +147,10 @@ def retire(
     def plan(document: Document) -> Edit:
         thread, targets = document.thread, Targets(store, document)
         retired = targets.with_same_retirements(list(map(targets.to_retire, names)))
-        is_undoing = all("retires" in one.attributes for one in retired)
+        is_undoing = all("retires" in targets.first_wording(one).attributes for one in retired)
         said = why or ("Undone." if is_undoing else "No longer applies.")
-        entry = writer.entry(thread, "note", said, retires=ids_of(retired))
+        ids = ids_of(targets.with_typed_copies(retired))
+        entry = writer.entry(thread, "note", said, retires=ids)
         return append_edit(thread, entry) if thread.active else Edit(entry)
 
     threads = writer.change([ref], plan)

@@ -100,13 +100,14 @@ def _lessons(thread: Thread, successors: Successors) -> dict[str, str]:
 def _withdrawals(thread: Thread, lines: list[str], recorded: set[str]) -> dict[str, str]:
     """What the file has from an earlier close, and that no longer stands."""
     has_block = any(line.startswith("## ") and f" ({thread.id}, " in line for line in lines)
-    found = {}
-    for one in statements_of(thread) if has_block else ():
+    found, statements = {}, statements_of(thread) if has_block else []
+    said_again = {(one.kind, one.words) for one in statements if one.stands}
+    for one in statements:
         if one.kind == "resolution":
             was_told = one.text != thread.resolution and _resolution_line(one.text) in lines
         else:
             was_told = short_hash(f"{thread.id} {one.id if one.entry else one.text}") in recorded
-        if was_told and not one.stands:
+        if was_told and (one.kind, one.words) not in said_again:
             key = short_hash(f"{thread.id} {one.id} withdrawn")
             found[key] = f"**No longer stands:** {one.text}"
     return found

@@ -57,7 +57,7 @@ class Targets:
         for others, cause in ((sides, "settles a disagreement"), (copies, "was said twice")):
             if numbers := " and ".join(dict.fromkeys(str(one.entry) for one in others)):
                 self._store.notify(f"this {cause}, so it also replaces entry {numbers}")
-        settled = ids_of([*sides, *copies])
+        settled = ids_of([*sides, *copies, *self.with_typed_copies(targets)[len(targets) :]])
         return {"corrects": ids_of(targets)} | ({"settles": settled} if settled else {})
 
     def type_to_keep(self, targets: list[Statement]) -> str:
@@ -72,22 +72,40 @@ class Targets:
 
     def with_heading(self, text: str, target: Statement) -> str:
         """An item under "Non-goals" means the opposite without that, and so would its rewording."""
-        first, by_id = target, {one.id: one for one in reversed(self._statements)}
-        while earlier := by_id.pop(first.attributes.get("corrects", "").partition(" ")[0], None):
-            first = earlier
-        start = f"{first.heading}: "
-        is_headed = target.kind == "constraint" and target.text.startswith(start)
-        is_clear = is_neutral(first.heading) or text.startswith(start) or speaks_for_itself(text)
-        return start + text if is_headed and not is_clear else text
+        first = self.first_wording(target)
+        if first.entry:
+            return text
+        sense = first.attributes.get("label", first.heading)
+        is_clear = target.kind != "constraint" or is_neutral(sense) or speaks_for_itself(text)
+        for name in filter(None, (first.attributes.get("subheading"), not is_clear and sense)):
+            if f"{name}: " in target.text and f"{name}:" not in text:
+                text = f"{name}: {text}"
+        return text
+
+    def first_wording(self, statement: Statement) -> Statement:
+        """The start of its chain of corrections."""
+        by_id = {one.id: one for one in reversed(self._statements)}
+        while earlier := by_id.pop(statement.attributes.get("corrects", "").split(" ")[0], None):
+            statement = earlier
+        return statement
+
+    def with_typed_copies(self, targets: Iterable[Statement]) -> list[Statement]:
+        """A link names each, so that it leaves alone the same words when they are typed later."""
+        named = list(targets)
+        said = {(one.kind, one.words) for one in named}
+        typed = (one for one in self._statements if one.stands and not one.entry)
+        return [*named, *(s for s in typed if (s.kind, s.words) in said and s not in named)]
 
     def answer_link(self, name: int | str) -> str:
         """What an answer's `answers` attribute must hold."""
         thread = self._thread
         question = find_question(as_it_stands(thread, self._statements), name)
+        asked = self.find(question.id)
+        if not asked.entry and sum(one.text == question.text for one in thread.questions) > 1:
+            return question.id  # a hash of the text would name the first
         listed = [one.id for one in thread.questions if one.open]
         if question.id in listed:
             return self._document.question_id(listed.index(question.id) + 1)
-        asked = self.find(question.id)
         return asked.id if asked.entry else short_hash(question.text)
 
     def open_step(self, name: int | str) -> Statement:
@@ -125,12 +143,17 @@ class Targets:
         return target
 
     def with_same_retirements(self, targets: list[Statement]) -> list[Statement]:
-        """Two branches may each have retired an entry. It comes back only if both are undone."""
+        """Two branches may each have retired an entry. It comes back only if both are undone.
+
+        Retiring the correction of a retirement, or of a `--done`, undoes that too.
+        """
+        firsts = (one for one in map(self.first_wording, targets) if one not in targets)
+        targets = [*targets, *(one for one in firsts if {"retires", "done"} & set(one.attributes))]
         undone = {name for one in targets for name in one.attributes.get("retires", "").split()}
         same = []
         for one in self._statements:
             names = set(one.attributes.get("retires", "").split())
-            if one.stands and one not in targets and names & undone:
+            if not one.retired and one not in targets and names & undone:
                 if names <= undone:
                     same.append(one)
                 how = "so it is undone too" if names <= undone else "with more, and still does"
