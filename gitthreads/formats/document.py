@@ -75,8 +75,7 @@ class Document:
         if old.id.endswith(old.title) or old.id in self.source.text or thread_id in old.references:
             moved.summary = self._summarise(path, thread_id)
         else:
-            moved.summary = copy(old)  # `replace` is slower, and a move may be of every thread
-            vars(moved.summary).update(id=thread_id, path=path)
+            moved.summary = replace(old, id=thread_id, path=path)
         moved.thread = Thread(**vars(self.thread) | vars(moved.summary))
         return moved
 

@@ -13,7 +13,7 @@ from gitthreads.index.index import Index
 from gitthreads.sources import threads
 from gitthreads.store import paths
 from gitthreads.store.scan import thread_paths
-from gitthreads.system.files import read_file, read_plain_file
+from gitthreads.system.files import read_file
 from gitthreads.threads.elsewhere.committed import try_parse
 
 
@@ -33,8 +33,7 @@ def renamed_threads(
 
     def was_renamed(path: str) -> bool:
         try:
-            data = read_plain_file(repository.path(path), limits.THREAD_BYTES) or read(path)
-            return RENAMED_FROM in decode(data, path).text
+            return RENAMED_FROM in decode(read(path), path).text
         except FileError:
             return False
 
