@@ -114,19 +114,20 @@ def _entry(row: LogEntry, numbers: dict[str, int], is_whole: bool) -> str:
         if cited := from_attributes({name: value}):
             facts.append(f"cites {cited[0]}")  # its fingerprint tells a reader nothing
             continue
-        targets = targets_of(entry, row.statement, name) if name in _LINKS else []
         if name in _LINKS:
-            value = " ".join(targets) or "an item that is gone"
-        number = " and ".join(str(numbers[one]) for one in targets if one in numbers)
-        others = (one for one in targets if one not in numbers)
-        facts.append(
-            " and ".join([f"{name} entry {number}", *others]) if number else f"{name} {value}"
-        )
+            value = _linked(targets_of(entry, row.statement, name), numbers)
+        facts.append(f"{name} {value}")
     facts += fate(row.statement)
     head = one_line(
         f"{f'{entry.number}.' if entry.number else '-'} [{row.kind}] ({', '.join(facts)})"
     )
     return f"{head}\n{indented(entry.content if is_whole else row.statement.text, 3)}"
+
+
+def _linked(targets: list[str], numbers: dict[str, int]) -> str:
+    if number := " and ".join(str(numbers[one]) for one in targets if one in numbers):
+        return " and ".join([f"entry {number}", *(one for one in targets if one not in numbers)])
+    return " ".join(targets) or "an item that is gone"
 
 
 def indented(text: str, width: int) -> str:

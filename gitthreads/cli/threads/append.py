@@ -136,7 +136,8 @@ def _retire(arguments: Arguments) -> int:
         entry = thread.entries[-1]
         say(f"{thread.id}: added entry {entry.number}")
         _name_targets("retired", statements := statements_of(thread), entry.targets("retires"))
-        _name_targets("stands again", statements, [one.id for one in brought_back(thread)])
+        restored = [one.id for one in brought_back(statements, entry)]
+        _name_targets("stands again", statements, restored)
         _note_if_binding(store, statements, entry.targets("retires"))
 
     write = partial(retire, store, arguments.ref, arguments.entries, reason=reason)

@@ -51,8 +51,10 @@ class TypedIds:
             return name
         _, heading, start, neighbours, copies, *_ = [*anchor.split("-"), "1", "1"]
         there = self._at.get((heading, start), [])
-        if name in there or (len(there) == 1 and neighbours == "1"):
-            return name if name in there else there[0]
+        if name in there:
+            return name
+        if len(there) == 1 and neighbours == "1":
+            return there[0]
         # It was moved, or its heading was renamed. Among copies, there is no telling which it is.
         item = self._items.get(name)
         return "" if item and (copies != "1" or self._copies[item.words] > 1) else name

@@ -10,7 +10,7 @@ from gitthreads.formats.edit import Edit
 from gitthreads.knowledge.rule_terms import CHECKED_KINDS, RuleTerms, Texts, given_terms
 from gitthreads.knowledge.standing import last_statement, statements_of
 from gitthreads.knowledge.statement import Statement
-from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Thread
+from gitthreads.model import ENTRY_TYPES, KIND_TYPES, Entry, Thread
 from gitthreads.secrets import mask
 from gitthreads.store.own_rules import note_as_own
 from gitthreads.text import PERSONAL, first_line
@@ -155,14 +155,15 @@ def retire(
 
     threads = writer.change([ref], plan)
     if not threads[0].store:
-        note_as_own(store.repository, [one for one in brought_back(threads[0]) if one.is_rule])
+        restored = brought_back(statements_of(threads[0]), threads[0].entries[-1])
+        note_as_own(store.repository, [one for one in restored if one.is_rule])
     writer.finish("retire entries of", threads)
     return threads[0]
 
 
-def brought_back(thread: Thread) -> list[Statement]:
-    """What stands again because the last entry retires its retirement."""
-    statements, undone = statements_of(thread), thread.entries[-1].targets("retires")
+def brought_back(statements: list[Statement], entry: Entry) -> list[Statement]:
+    """What stands again because this entry retires its retirement."""
+    undone = entry.targets("retires")
     links = (one.attributes.get("retires", "") for one in statements if one.id in undone)
     ids = " ".join(links).split()
     return [one for one in statements if one.id in ids and one.stands]

@@ -54,10 +54,7 @@ def record_learnings(repository: Repository, threads: list[Thread]) -> int:
         nonlocal count
         lines = Lines(decode(current or b"", path))
         recorded = {key for line in lines.lines if line.startswith(BEGIN) for key in line.split()}
-        every = (
-            _lessons(one, successors) | _withdrawals(one, lines.lines, recorded) for one in threads
-        )
-        new = [{key: text for key, text in each.items() if key not in recorded} for each in every]
+        new = [_unrecorded(thread, successors, lines.lines, recorded) for thread in threads]
         if not any(new):
             return None
         count = sum(map(len, new))
@@ -85,36 +82,50 @@ def has_only_generated_changes(repository: Repository) -> bool:
     return BEGIN in current and _hand_written_words(current) == _hand_written_words(before)
 
 
-def _lessons(thread: Thread, successors: Successors) -> dict[str, str]:
-    standing = [one for one in statements_of(thread) if one.stands and one.kind in _LABELS]
+def _unrecorded(
+    thread: Thread, successors: Successors, lines: list[str], recorded: set[str]
+) -> dict[str, str]:
+    statements = statements_of(thread)
+    found = _lessons(thread, statements, successors)
+    if any(line.startswith("## ") and f" ({thread.id}, " in line for line in lines):
+        found |= _withdrawals(thread, statements, lines, recorded)
+    return {key: text for key, text in found.items() if key not in recorded}
+
+
+def _lessons(thread: Thread, statements: list[Statement], successors: Successors) -> dict[str, str]:
+    standing = [one for one in statements if one.stands and one.kind in _LABELS]
     superseded = supersession(thread.id, successors.of(thread.id, thread.created))
     lessons = {}
     for lesson in sorted(under_one_heading(once_each(standing)), key=_lesson_order):
         caveats = joined(*lesson.caveats, superseded)
         label = _LABELS[lesson.kind] + f" ({caveats})" * bool(caveats)
-        lessons[lesson.id if lesson.entry else lesson.text] = f"**{label}:** {lesson.text}"
+        lessons[_name_of(lesson)] = f"**{label}:** {lesson.text}"
     lessons |= {name: f"**Seed:** {name}" for name in thread.references if name.startswith("SEED-")}
-    return {short_hash(f"{thread.id} {key}"): text for key, text in lessons.items()}
+    return {_key(thread, name): text for name, text in lessons.items()}
 
 
-def _withdrawals(thread: Thread, lines: list[str], recorded: set[str]) -> dict[str, str]:
+def _withdrawals(
+    thread: Thread, statements: list[Statement], lines: list[str], recorded: set[str]
+) -> dict[str, str]:
     """What the file has from an earlier close, and that no longer stands."""
-    has_block = any(line.startswith("## ") and f" ({thread.id}, " in line for line in lines)
-    found, statements = {}, statements_of(thread) if has_block else []
+    found = {}
     said_again = {(one.kind, one.words) for one in statements if one.stands}
     for one in statements:
         if one.kind == "resolution":
-            was_told = one.text != thread.resolution and _resolution_line(one.text) in lines
+            was_told = one.text != thread.resolution and _resolution_bullet(one.text)[0] in lines
         else:
-            was_told = short_hash(f"{thread.id} {one.id if one.entry else one.text}") in recorded
+            was_told = _key(thread, _name_of(one)) in recorded
         if was_told and (one.kind, one.words) not in said_again:
-            key = short_hash(f"{thread.id} {one.id} withdrawn")
-            found[key] = f"**No longer stands:** {one.text}"
+            found[_key(thread, f"{one.id} withdrawn")] = f"**No longer stands:** {one.text}"
     return found
 
 
-def _resolution_line(text: str) -> str:
-    return "- **Resolution:** " + mask(text).partition("\n")[0]
+def _name_of(lesson: Statement) -> str:
+    return lesson.id if lesson.entry else lesson.text
+
+
+def _key(thread: Thread, name: str) -> str:
+    return short_hash(f"{thread.id} {name}")
 
 
 def _lesson_order(lesson: Statement) -> tuple[bool, int]:
@@ -122,12 +133,20 @@ def _lesson_order(lesson: Statement) -> tuple[bool, int]:
 
 
 def _block(thread: Thread, lessons: dict[str, str]) -> list[str]:
-    bullets = []
-    for text in (f"**Resolution:** {thread.resolution}", *lessons.values()):
-        first, *further = mask(text).split("\n")
-        bullets += [f"- {first}", *(f"  {line}" if line else "" for line in further)]
+    bullets = _resolution_bullet(thread.resolution)
+    for text in lessons.values():
+        bullets += _bullet(text)
     heading = f"## {one_line(thread.title)} ({thread.id}, {thread.updated})"
     return ["", f"{BEGIN}{' '.join(lessons)} -->", "", heading, "", *bullets, "", END]
+
+
+def _resolution_bullet(resolution: str | None) -> list[str]:
+    return _bullet(f"**Resolution:** {resolution}")
+
+
+def _bullet(text: str) -> list[str]:
+    first, *further = mask(text).split("\n")
+    return [f"- {first}", *(f"  {line}" if line else "" for line in further)]
 
 
 def _hand_written_words(text: str) -> list[str]:
